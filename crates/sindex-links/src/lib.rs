@@ -1,0 +1,59 @@
+//! Link functions σ of the single-index model y = σ(⟨x, θ*⟩).
+//!
+//! ```
+//! let link = sindex_links::parse("hard:8")?;
+//! assert_eq!(link.at(2.0), [4.0, 4.0, 2.0]); // σ, σ′, σ″
+//! assert_eq!(link.at(3.0), [8.0, 0.0, 0.0]);
+//! # Ok::<(), sindex_links::LinkError>(())
+//! ```
+
+mod quadratic;
+mod smooth;
+mod spelling;
+
+pub use quadratic::{Hard, Quadratic};
+pub use smooth::Smooth;
+pub use spelling::{LinkError, parse};
+
+/// A scalar function with two derivatives. Only [`Link::at`] is required.
+pub trait Link: Send + Sync {
+    /// σ(z), σ′(z) and σ″(z). On a kink, those of one side.
+    fn at(&self, z: f64) -> [f64; 3];
+
+    /// The spelling that [`parse`] reads, for links that have one.
+    fn name(&self) -> String {
+        "custom".into()
+    }
+
+    /// The points, in increasing order, where σ is not analytic. Integrals are split there.
+    fn kinks(&self) -> &[f64] {
+        &[]
+    }
+
+    /// Whether σ(−z) = σ(z), so that labels determine θ* only up to sign.
+    fn is_even(&self) -> bool {
+        false
+    }
+
+    /// The infimum and supremum of σ; infinite where it is unbounded.
+    fn range(&self) -> (f64, f64) {
+        (f64::NEG_INFINITY, f64::INFINITY)
+    }
+
+    /// The level M up to which σ(z) = z²: infinite for the quadratic link, `None` for links of another family.
+    fn truncation(&self) -> Option<f64> {
+        None
+    }
+
+    /// Writes σ and σ′ of each `z`, as far as the shortest slice goes.
+    fn block(&self, z: &[f64], values: &mut [f64], slopes: &mut [f64]) {
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for ((&z, value), slope) in z.iter().zip(values).zip(slopes) {
+                    [*value, *slope, _] = self.at(z);
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,52 @@
+//! The loss of one row.
+
+/// A loss ℓ(s, y) of the prediction s = σ(⟨x, θ⟩) and the label y. Only [`RowLoss::at`] is required.
+pub trait RowLoss: Send + Sync {
+    /// ℓ and its first two derivatives in s.
+    fn at(&self, prediction: f64, label: f64) -> [f64; 3];
+
+    /// Whether ℓ is linear in s. With the quadratic link the gradient is then linear in θ.
+    fn is_linear(&self) -> bool {
+        false
+    }
+
+    /// Replaces each of `values` (σ) by ℓ, and writes the weights ℓ′·σ′, as far as the shortest slice goes.
+    fn block(&self, values: &mut [f64], slopes: &[f64], labels: &[f64], weights: &mut [f64]) {
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for (((value, slope), &label), weight) in values.iter_mut().zip(slopes).zip(labels).zip(weights) {
+                    let [loss, derivative, _] = self.at(*value, label);
+                    (*value, *weight) = (loss, derivative * slope);
+                }
+            },
+        );
+    }
+}
+
+/// ℓ = −y·s, the paper's (3.1).
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Correlation;
+
+impl RowLoss for Correlation {
+    #[inline(always)]
+    fn at(&self, prediction: f64, label: f64) -> [f64; 3] {
+        [-label * prediction, -label, 0.0]
+    }
+
+    fn is_linear(&self) -> bool {
+        true
+    }
+}
+
+/// ℓ = ½(s − y)², the paper's (4.1).
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Squared;
+
+impl RowLoss for Squared {
+    #[inline(always)]
+    fn at(&self, prediction: f64, label: f64) -> [f64; 3] {
+        let residual = prediction - label;
+        [0.5 * residual * residual, residual, 1.0]
+    }
+}

@@ -1,0 +1,104 @@
+//! What an algorithm may ask of a design matrix.
+
+/// How a matrix is stored and multiplied. Vectors are always `f64`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Precision {
+    /// Double precision.
+    F64,
+    /// Single precision: half the memory, about twice the speed.
+    F32,
+}
+
+impl Precision {
+    /// The size of one entry.
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::F64 => 8,
+            Self::F32 => 4,
+        }
+    }
+
+    /// The gap between 1 and the next number.
+    pub fn epsilon(self) -> f64 {
+        match self {
+            Self::F64 => f64::EPSILON,
+            Self::F32 => f32::EPSILON.into(),
+        }
+    }
+}
+
+/// Why a matrix could not be made or applied.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum ModelError {
+    #[error("{what} must be at least 1")]
+    Empty { what: &'static str },
+    #[error("{what} has {found} entries where {expected} are needed")]
+    Shape { what: &'static str, found: usize, expected: usize },
+    #[error("a block of {block} orthogonal teachers does not fit in dimension {d}; use a block from 1 to {d}")]
+    Block { block: usize, d: usize },
+    #[error("the system refused memory for a {rows} × {columns} matrix; use a smaller problem")]
+    OutOfMemory { rows: usize, columns: usize },
+    #[error("the memory budget holds only {capacity} directions; raise it or take fewer steps")]
+    Exhausted { capacity: usize },
+}
+
+impl ModelError {
+    /// `Ok` if `what` has the expected length.
+    pub fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Self> {
+        if found == expected { Ok(()) } else { Err(Self::Shape { what, found, expected }) }
+    }
+}
+
+/// A function applied row by row between Xv and Xᵀ.
+pub trait RowMap: Sync {
+    /// Replaces `z`, the entries of X·v from `first_row` on for vector number `vector`, by their weights.
+    /// Returns a number, such as these rows' loss, to be summed over all rows.
+    fn apply(&self, vector: usize, first_row: usize, z: &mut [f64]) -> f64;
+}
+
+impl<F: Fn(usize, usize, &mut [f64]) -> f64 + Sync> RowMap for F {
+    fn apply(&self, vector: usize, first_row: usize, z: &mut [f64]) -> f64 {
+        self(vector, first_row, z)
+    }
+}
+
+/// An n × d matrix X, seen through products. Each product takes any number of vectors, one after another.
+pub trait Design: Send {
+    /// The number of rows.
+    fn n(&self) -> usize;
+
+    /// The number of columns.
+    fn d(&self) -> usize;
+
+    /// The precision of the products.
+    fn precision(&self) -> Precision {
+        Precision::F64
+    }
+
+    /// z = Xv.
+    fn mul(&mut self, v: &[f64], z: &mut [f64]) -> Result<(), ModelError>;
+
+    /// g = Xᵀw.
+    fn mul_t(&mut self, w: &[f64], g: &mut [f64]) -> Result<(), ModelError>;
+
+    /// g = Xᵀf(Xv), with the sum of what `f` returns for each vector in `sums`. A stored X is read once.
+    fn pass(&mut self, v: &[f64], f: &dyn RowMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
+        let mut z = vec![0.0; self.n() * sums.len()];
+        self.mul(v, &mut z)?;
+        for (vector, (z, sum)) in z.chunks_mut(self.n().max(1)).zip(sums).enumerate() {
+            *sum = f.apply(vector, 0, z);
+        }
+        self.mul_t(&z, g)
+    }
+}
+
+/// How many vectors of length `from` the input holds, if the output holds as many of length `to`.
+pub(crate) fn vector_count(input: &[f64], from: usize, output: &[f64], to: usize) -> Result<usize, ModelError> {
+    let count = input.len().div_ceil(from);
+    ModelError::check_length("the input", input.len(), count * from)?;
+    ModelError::check_length("the output", output.len(), count * to)?;
+    Ok(count)
+}

@@ -1,0 +1,66 @@
+//! Named streams of random numbers.
+
+use rand::seq::SliceRandom;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+
+use crate::vector::normalize;
+
+/// Random numbers determined by a purpose and a list of integers, and by nothing drawn elsewhere.
+#[derive(Debug, Clone)]
+pub struct Stream(Xoshiro256PlusPlus);
+
+fn absorb(state: u64, word: u64) -> u64 {
+    SplitMix64::seed_from_u64(state ^ word).next_u64()
+}
+
+impl Stream {
+    /// The stream for `purpose` at `key`, such as a seed and a trial's index.
+    pub fn new(purpose: &str, key: &[u64]) -> Self {
+        let words = purpose.bytes().map(u64::from).chain(key.iter().copied());
+        Self(Xoshiro256PlusPlus::seed_from_u64(words.fold(0, absorb)))
+    }
+
+    /// An independent stream for each `index`, so that parallel work need not share one.
+    pub fn branch(&self, index: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(absorb(self.0.clone().next_u64(), index)))
+    }
+
+    /// A standard normal number.
+    #[inline]
+    pub fn normal(&mut self) -> f64 {
+        self.0.sample(StandardNormal)
+    }
+
+    /// Fills `values` with standard normal numbers.
+    pub fn fill_normal(&mut self, values: &mut [f64]) {
+        // A local copy stays in registers.
+        let mut local = self.clone();
+        values.fill_with(|| local.normal());
+        *self = local;
+    }
+
+    /// A uniform number in [0, 1).
+    pub fn uniform(&mut self) -> f64 {
+        self.0.random()
+    }
+
+    /// A uniform index below `length`; 0 if there is none.
+    pub fn index(&mut self, length: usize) -> usize {
+        self.0.random_range(0..length.max(1))
+    }
+
+    /// A uniform point of the unit sphere in dimension `d`.
+    pub fn direction(&mut self, d: usize) -> Vec<f64> {
+        let mut direction = vec![0.0; d];
+        self.fill_normal(&mut direction);
+        normalize(&mut direction);
+        direction
+    }
+
+    /// Puts `items` in a uniform order.
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        items.shuffle(&mut self.0);
+    }
+}

@@ -1,0 +1,195 @@
+//! Products with a stored matrix.
+//!
+//! Rows are cut into chunks, one task each, and chunks into blocks that stay in cache between Xv and Xᵀw. Both cuts
+//! depend on the shape alone and chunks are summed in order, so threads never change a bit.
+
+use std::ops::Range;
+
+use pulp::Simd;
+use rayon::prelude::*;
+
+use crate::buffer::{Scratch, stride};
+use crate::design::vector_count;
+use crate::kernels::{Rows, combine, dots, with_simd};
+use crate::real::{Real, add_widened, narrow_into, unit, widen_into};
+use crate::{Design, ModelError, Precision, RowMap};
+
+const BLOCK_BYTES: usize = 96 << 10;
+const MAX_CHUNKS: usize = 64;
+
+pub(crate) struct Stored<'a, T> {
+    x: Rows<'a, T>,
+    block_rows: usize,
+    chunks: Vec<Chunk<T>>,
+    vectors: Scratch<T>,
+    backwards: bool,
+}
+
+#[derive(Default)]
+struct Chunk<T> {
+    rows: Range<usize>,
+    block: Scratch<T>,
+    wide: Vec<f64>,
+    /// This chunk's share of Xᵀw, for each vector in multiples of its entry in `units`.
+    share: Scratch<T>,
+    units: Vec<f64>,
+    sums: Vec<f64>,
+}
+
+/// One sweep over X: z = Xv if `v` is given (else 0), `map` on z, then Xᵀ of that if `pull_back`.
+#[derive(Clone, Copy)]
+struct Sweep<'a, T> {
+    x: Rows<'a, T>,
+    block_rows: usize,
+    count: usize,
+    v: Option<(Rows<'a, T>, &'a [f64])>,
+    map: &'a dyn RowMap,
+    pull_back: bool,
+}
+
+impl<'a, T: Real> Stored<'a, T> {
+    pub(crate) fn new(x: Rows<'a, T>) -> Self {
+        let (n, d) = (x.count(), x.length());
+        let block_rows = (BLOCK_BYTES / (d * size_of::<T>()) / 6 * 6).clamp(12, 192);
+        let least_rows = ((1 << 17) / d).max(384);
+        let count = (n / least_rows).clamp(1, MAX_CHUNKS);
+        let chunk_rows = n.div_ceil(if count > 1 { count & !1 } else { 1 }).next_multiple_of(6);
+        let chunk = |first: usize| Chunk { rows: first..n.min(first + chunk_rows), ..Chunk::default() };
+        let chunks = (0..n).step_by(chunk_rows).map(chunk).collect();
+        Self { x, block_rows, chunks, vectors: Scratch::default(), backwards: false }
+    }
+
+    fn sweep(&mut self, count: usize, v: Option<&[f64]>, map: &dyn RowMap, g: Option<&mut [f64]>) {
+        let (d, stride) = (self.d(), stride::<T>(self.d()));
+        let mut units = Vec::with_capacity(count);
+        let narrowed = self.vectors.take(count * stride);
+        with_simd!(|_simd| {
+            for (v, narrowed) in v.unwrap_or_default().chunks(d).zip(narrowed.chunks_mut(stride)) {
+                units.push(unit::<T>(v));
+                narrow_into(v, units[units.len() - 1], narrowed);
+            }
+        });
+        let v = v.map(|_| (Rows::new(narrowed, count, d, stride), &units[..]));
+        let sweep = Sweep { x: self.x, block_rows: self.block_rows, count, v, map, pull_back: g.is_some() };
+        let run = |chunk: &mut Chunk<T>| with_simd!(|simd| chunk.run(simd, sweep));
+        // Turning round each time starts on the rows that the last sweep left in cache.
+        self.backwards = !self.backwards;
+        let backwards = self.backwards;
+        let share = self.chunks.len().div_ceil(rayon::current_num_threads());
+        match &mut self.chunks[..] {
+            [only] => run(only),
+            chunks => chunks.par_chunks_mut(share).for_each(|chunks| {
+                let mut order: Vec<&mut Chunk<T>> = chunks.iter_mut().collect();
+                if backwards {
+                    order.reverse();
+                }
+                order.into_par_iter().for_each(run);
+            }),
+        }
+        if let Some(g) = g {
+            g.fill(0.0);
+            with_simd!(|_simd| {
+                for chunk in &mut self.chunks {
+                    let shares = chunk.share.take(count * stride).chunks(stride);
+                    for ((g, share), &unit) in g.chunks_mut(d).zip(shares).zip(&chunk.units) {
+                        add_widened(share, unit, g);
+                    }
+                }
+            });
+        }
+    }
+}
+
+impl<T: Real> Chunk<T> {
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, sweep: Sweep<T>) {
+        let Sweep { x, block_rows, count, v, map, pull_back } = sweep;
+        let stride = stride::<T>(x.length());
+        let block = self.block.take(count * block_rows);
+        let share = self.share.take(if pull_back { count * stride } else { 0 });
+        share.fill(T::default());
+        self.wide.resize(block_rows, 0.0);
+        for per_vector in [&mut self.units, &mut self.sums] {
+            per_vector.clear();
+            per_vector.resize(count, 0.0);
+        }
+        for first in self.rows.clone().step_by(block_rows) {
+            let rows = x.rows(first..self.rows.end.min(first + block_rows));
+            let wide = &mut self.wide[..rows.count()];
+            if let Some((v, _)) = v {
+                dots(simd, rows, v, block, block_rows);
+            }
+            for (vector, block) in block.chunks_mut(block_rows).enumerate() {
+                if let Some((_, units)) = v {
+                    widen_into(block, units[vector], wide);
+                }
+                self.sums[vector] += map.apply(vector, first, wide);
+                if pull_back {
+                    let (needed, current) = (unit::<T>(wide), &mut self.units[vector]);
+                    // The first weights set the unit; it moves only if later ones come near overflow.
+                    if needed > *current * 1e12 {
+                        if *current > 0.0 {
+                            for entry in &mut share[vector * stride..][..stride] {
+                                *entry = T::narrow(entry.widen() * (*current / needed));
+                            }
+                        }
+                        *current = needed;
+                    }
+                    narrow_into(wide, *current, block);
+                }
+            }
+            if pull_back {
+                let weights = Rows::new(block, count, rows.count(), block_rows);
+                combine(simd, rows, weights, share, stride, block_rows * x.stride());
+            }
+        }
+    }
+}
+
+impl<T: Real> Design for Stored<'_, T> {
+    fn n(&self) -> usize {
+        self.x.count()
+    }
+
+    fn d(&self) -> usize {
+        self.x.length()
+    }
+
+    fn precision(&self) -> Precision {
+        T::PRECISION
+    }
+
+    fn mul(&mut self, v: &[f64], z: &mut [f64]) -> Result<(), ModelError> {
+        let n = self.n();
+        let count = vector_count(v, self.d(), z, n)?;
+        let z = std::sync::Mutex::new(z);
+        let keep = |vector: usize, first: usize, block: &mut [f64]| {
+            let mut z = z.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+            z[vector * n + first..][..block.len()].copy_from_slice(block);
+            0.0
+        };
+        self.sweep(count, Some(v), &keep, None);
+        Ok(())
+    }
+
+    fn mul_t(&mut self, w: &[f64], g: &mut [f64]) -> Result<(), ModelError> {
+        let n = self.n();
+        let count = vector_count(w, n, g, self.d())?;
+        let fetch = |vector: usize, first: usize, block: &mut [f64]| {
+            block.copy_from_slice(&w[vector * n + first..][..block.len()]);
+            0.0
+        };
+        self.sweep(count, None, &fetch, Some(g));
+        Ok(())
+    }
+
+    fn pass(&mut self, v: &[f64], f: &dyn RowMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
+        let count = vector_count(v, self.d(), g, self.d())?;
+        ModelError::check_length("the list of sums", sums.len(), count)?;
+        self.sweep(count, Some(v), f, Some(g));
+        for (vector, sum) in sums.iter_mut().enumerate() {
+            *sum = self.chunks.iter().map(|chunk| chunk.sums[vector]).sum();
+        }
+        Ok(())
+    }
+}
