@@ -203,7 +203,7 @@ impl<T: Real> Sweep<'_, T> {
             if self.pull_back {
                 let unit = unit::<T>(wide);
                 narrow_into(wide, unit, narrow);
-                dots(simd, panel, Rows::single(narrow), products, 0);
+                dots(simd, panel, Rows::single(narrow), products, 0, 0);
                 add_widened(products, unit, &mut share);
             }
         }

@@ -84,17 +84,17 @@ fn prefetch<T>(at: *const T) {
     let _ = at;
 }
 
-/// `out[c·stride + r]` = ⟨row r of `a`, row c of `b`⟩.
+/// `out[c·stride + r]` = ⟨row r of `a`, row c of `b`⟩. The entries `ahead` of `a`'s are prefetched meanwhile.
 #[inline(always)]
-pub(crate) fn dots<S: Simd, T: Real>(simd: S, a: Rows<T>, b: Rows<T>, out: &mut [T], stride: usize) {
+pub(crate) fn dots<S: Simd, T: Real>(simd: S, a: Rows<T>, b: Rows<T>, out: &mut [T], stride: usize, ahead: usize) {
     assert_eq!(a.length, b.length);
     for first in (0..b.count).step_by(4) {
         let (b, out) = (b.rows(first..b.count.min(first + 4)), &mut out[first * stride..]);
         match b.count {
-            1 => dots_of_group::<S, T, 6, 1>(simd, a, b, out, stride),
-            2 => dots_of_group::<S, T, 6, 2>(simd, a, b, out, stride),
-            3 => dots_of_group::<S, T, 3, 3>(simd, a, b, out, stride),
-            _ => dots_of_group::<S, T, 3, 4>(simd, a, b, out, stride),
+            1 => dots_of_group::<S, T, 6, 1>(simd, a, b, out, stride, ahead),
+            2 => dots_of_group::<S, T, 6, 2>(simd, a, b, out, stride, ahead),
+            3 => dots_of_group::<S, T, 3, 3>(simd, a, b, out, stride, ahead),
+            _ => dots_of_group::<S, T, 3, 4>(simd, a, b, out, stride, ahead),
         }
     }
 }
@@ -106,18 +106,19 @@ fn dots_of_group<S: Simd, T: Real, const R: usize, const C: usize>(
     b: Rows<T>,
     out: &mut [T],
     stride: usize,
+    ahead: usize,
 ) {
     let mut first = 0;
     while first + R <= a.count {
-        dot_tile::<S, T, R, C>(simd, a.rows(first..first + R), b, &mut out[first..], stride);
+        dot_tile::<S, T, R, C>(simd, a.rows(first..first + R), b, &mut out[first..], stride, ahead);
         first += R;
     }
     while first + 2 <= a.count {
-        dot_tile::<S, T, 2, C>(simd, a.rows(first..first + 2), b, &mut out[first..], stride);
+        dot_tile::<S, T, 2, C>(simd, a.rows(first..first + 2), b, &mut out[first..], stride, ahead);
         first += 2;
     }
     if first < a.count {
-        dot_tile::<S, T, 1, C>(simd, a.rows(first..first + 1), b, &mut out[first..], stride);
+        dot_tile::<S, T, 1, C>(simd, a.rows(first..first + 1), b, &mut out[first..], stride, ahead);
     }
 }
 
@@ -128,6 +129,7 @@ fn dot_tile<S: Simd, T: Real, const R: usize, const C: usize>(
     b: Rows<T>,
     out: &mut [T],
     stride: usize,
+    ahead: usize,
 ) {
     assert!(a.count == R && b.count == C && a.length == b.length);
     let whole = a.length - a.length % lanes::<S, T>();
@@ -140,6 +142,12 @@ fn dot_tile<S: Simd, T: Real, const R: usize, const C: usize>(
         unsafe {
             for r in 0..R {
                 x[r] = load::<S, T>(a.entries.as_ptr().add(r * a.stride + at));
+            }
+            if C == 1 && ahead > 0 && at % (4 * lanes::<S, T>()) == 0 {
+                // Half of each later row here and half in `add_rows`, so that memory never rests.
+                for r in 0..R {
+                    prefetch(a.entries.as_ptr().wrapping_add(ahead + r * a.stride + at / 2));
+                }
             }
             for c in 0..C {
                 let v = load::<S, T>(b.entries.as_ptr().add(c * b.stride + at));
@@ -298,11 +306,12 @@ fn add_rows<S: Simd, T: Real, const R: usize>(simd: S, a: Rows<T>, weights: &[T]
         unsafe {
             let mut sum = load::<S, T>(out.as_ptr().add(at));
             for r in 0..R {
-                let entry = a.entries.as_ptr().add(r * a.stride + at);
-                if ahead > 0 {
-                    prefetch(entry.wrapping_add(ahead));
+                sum = T::fma(simd, factors[r], load::<S, T>(a.entries.as_ptr().add(r * a.stride + at)), sum);
+            }
+            if ahead > 0 && at % (4 * lanes::<S, T>()) == 0 {
+                for r in 0..R {
+                    prefetch(a.entries.as_ptr().wrapping_add(ahead + r * a.stride + (a.length + at) / 2));
                 }
-                sum = T::fma(simd, factors[r], load::<S, T>(entry), sum);
             }
             out.as_mut_ptr().add(at).cast::<T::Lanes<S>>().write_unaligned(sum);
         }
@@ -317,25 +326,31 @@ fn add_rows<S: Simd, T: Real, const R: usize>(simd: S, a: Rows<T>, weights: &[T]
     }
 }
 
+/// Makes a closure `FnOnce` alone. Any other kind is called through a shim that loses the vector instructions.
+#[inline(always)]
+pub(crate) fn once<R, F: FnOnce() -> R>(closure: F) -> F {
+    closure
+}
+
 /// Evaluates `$body`, with `$simd` bound, under the best vector instructions of this processor.
 macro_rules! with_simd {
     (|$simd:ident| $body:expr) => {
         match pulp::Arch::new() {
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V4($simd) => $simd.vectorize(
+            pulp::Arch::V4($simd) => $simd.vectorize($crate::kernels::once(
                 #[inline(always)]
                 || $body,
-            ),
+            )),
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V3($simd) => $simd.vectorize(
+            pulp::Arch::V3($simd) => $simd.vectorize($crate::kernels::once(
                 #[inline(always)]
                 || $body,
-            ),
+            )),
             #[cfg(target_arch = "aarch64")]
-            pulp::Arch::Neon($simd) => $simd.vectorize(
+            pulp::Arch::Neon($simd) => $simd.vectorize($crate::kernels::once(
                 #[inline(always)]
                 || $body,
-            ),
+            )),
             _ => {
                 let $simd = pulp::Scalar::new();
                 $body
@@ -357,7 +372,7 @@ mod tests {
             let (a, b, w) = (numbers(count * length, 1), numbers(vectors * length, 2), numbers(vectors * count, 3));
             let rows = Rows::new(&a, count, length, length);
             let (mut z, mut g) = (vec![0.0; w.len()], b.clone());
-            dots(simd, rows, Rows::new(&b, vectors, length, length), &mut z, count);
+            dots(simd, rows, Rows::new(&b, vectors, length, length), &mut z, count, 64);
             combine(simd, rows, Rows::new(&w, vectors, count, count), &mut g, length, 64);
             for c in 0..vectors {
                 for r in 0..count {

@@ -105,6 +105,8 @@ impl<T: Real> Chunk<T> {
     fn run<S: Simd>(&mut self, simd: S, sweep: Sweep<T>) {
         let Sweep { x, block_rows, count, v, map, pull_back } = sweep;
         let stride = stride::<T>(x.length());
+        // A lone product is one plain stream, which the processor prefetches best by itself.
+        let ahead = if count > 1 || (pull_back && v.is_some()) { block_rows * x.stride() } else { 0 };
         let block = self.block.take(count * block_rows);
         let share = self.share.take(if pull_back { count * stride } else { 0 });
         share.fill(T::default());
@@ -117,7 +119,7 @@ impl<T: Real> Chunk<T> {
             let rows = x.rows(first..self.rows.end.min(first + block_rows));
             let wide = &mut self.wide[..rows.count()];
             if let Some((v, _)) = v {
-                dots(simd, rows, v, block, block_rows);
+                dots(simd, rows, v, block, block_rows, ahead);
             }
             for (vector, block) in block.chunks_mut(block_rows).enumerate() {
                 if let Some((_, units)) = v {
@@ -140,7 +142,7 @@ impl<T: Real> Chunk<T> {
             }
             if pull_back {
                 let weights = Rows::new(block, count, rows.count(), block_rows);
-                combine(simd, rows, weights, share, stride, block_rows * x.stride());
+                combine(simd, rows, weights, share, stride, ahead);
             }
         }
     }

@@ -1,13 +1,16 @@
 //! Arithmetic on vectors. Where two differ in length, the longer is cut.
 
-use pulp::Arch;
+#[inline(always)]
+fn vectorized<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
 
 /// Σ term(aᵢ, bᵢ), in 16 running sums so that it vectorises alike on every processor.
 #[inline(always)]
 pub(crate) fn sum_of(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let length = a.len().min(b.len());
     let ((a, a_tail), (b, b_tail)) = (a[..length].as_chunks::<16>(), b[..length].as_chunks::<16>());
-    Arch::new().dispatch(
+    vectorized(
         #[inline(always)]
         || {
             let mut sums = [0.0; 16];
@@ -45,7 +48,7 @@ pub fn norm(a: &[f64]) -> f64 {
 
 /// y += factor · x.
 pub fn axpy(factor: f64, x: &[f64], y: &mut [f64]) {
-    Arch::new().dispatch(
+    vectorized(
         #[inline(always)]
         || y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x),
     );
@@ -53,7 +56,7 @@ pub fn axpy(factor: f64, x: &[f64], y: &mut [f64]) {
 
 /// a *= factor.
 pub fn scale(factor: f64, a: &mut [f64]) {
-    Arch::new().dispatch(
+    vectorized(
         #[inline(always)]
         || a.iter_mut().for_each(|a| *a *= factor),
     );

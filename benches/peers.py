@@ -1,0 +1,68 @@
+"""The peers: each workload as a careful researcher would write it in NumPy or JAX.
+
+`peers.py NAME JSON` calls the function NAME with those keywords and prints its seconds. They cover drawing the data
+and every step, and leave out imports and compilation.
+"""
+
+import json
+import sys
+import time
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+LEVEL = 8.0
+
+
+def advance(x: Array, y: Array, theta: Array, figure: int) -> Any:
+    """One step of Figure 1(b) or 2, on one iterate or on a column for each trial."""
+    z = x @ theta
+    square = z * z
+    weights = (square <= LEVEL) * z * (y if figure == 1 else y - square)
+    ascent = (weights @ x if theta.ndim == 1 else x.T @ weights) * (2 / len(y))
+    if figure == 2:
+        return theta + (0.1 / LEVEL**2) * ascent
+    moved = theta + 0.1 * (ascent - (ascent * theta).sum(axis=0) * theta)
+    return moved / (moved * moved).sum(axis=0) ** 0.5
+
+
+def problem(seed: int, figure: int, d: int, delta: int, columns: int) -> tuple[Array, Array, Array]:
+    """Single precision. The teachers are coordinate axes, which costs the peer nothing."""
+    rng = np.random.default_rng(seed)
+    x = rng.standard_normal((delta * d, d), dtype=np.float32)
+    start = rng.standard_normal((d, columns), dtype=np.float32)
+    start /= np.linalg.norm(start, axis=0) * (1 if figure == 1 else d * d)
+    return x, np.square(x[:, :columns]).clip(max=LEVEL).squeeze(), start.squeeze()
+
+
+def numpy(figure: int, d: int, delta: int, trials: int, steps: int, together: int = 1) -> float:
+    began = time.perf_counter()
+    for seed in range(trials // together):
+        x, y, theta = problem(seed, figure, d, delta, together)
+        for _ in range(steps):
+            theta = advance(x, y, theta, figure)
+        assert theta.dtype == np.float32
+    return time.perf_counter() - began
+
+
+def numpy_batched(figure: int, d: int, delta: int, trials: int, steps: int) -> float:
+    return numpy(figure, d, delta, trials, steps, together=trials)
+
+
+def jax(figure: int, d: int, delta: int, trials: int, steps: int) -> float:
+    from jax import jit, lax
+
+    def train(x: Array, y: Array, start: Array) -> Any:
+        return lax.fori_loop(0, steps, lambda _, theta: advance(x, y, theta, figure), start)
+
+    program = jit(train).lower(*problem(0, figure, d, delta, 1)).compile()
+    began = time.perf_counter()
+    for seed in range(trials):
+        program(*problem(seed, figure, d, delta, 1)).block_until_ready()
+    return time.perf_counter() - began
+
+
+if __name__ == "__main__":
+    print(globals()[sys.argv[1]](**json.loads(sys.argv[2])))

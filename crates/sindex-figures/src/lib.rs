@@ -1,0 +1,26 @@
+//! The figures: each is some sweep files, a reduction of their results, and what theory says about them.
+//!
+//! ```
+//! use sindex_figures::Reproduction;
+//! use sindex_lab::Control;
+//!
+//! let experiments = [("fig2", "d = [16, 32]\ntrials = 4\nsteps = 3000\nrecord_every = 100")];
+//! let folder = tempfile::tempdir()?;
+//! Reproduction::new(&experiments, folder.path()).make(&["fig2a"], &Control::new())?;
+//! assert!(folder.path().join("fig2a.png").exists());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod catalogue;
+mod error;
+mod figure1;
+mod figure2;
+mod panel;
+mod reduce;
+mod reproduction;
+mod trajectory;
+
+pub use catalogue::figure_names;
+pub use error::FigureError;
+pub use reproduction::Reproduction;
+pub use trajectory::trajectory_plot;

@@ -1,0 +1,91 @@
+//! Making figures into a folder.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use sha2::{Digest, Sha256};
+use sindex_lab::{Control, Results, Scale, Shard, Sweep};
+
+use crate::FigureError;
+use crate::catalogue::select;
+use crate::panel::write_report;
+
+/// Sweep files by name, and the folder that their figures go to.
+#[derive(Debug, Clone)]
+pub struct Reproduction<'a> {
+    experiments: &'a [(&'a str, &'a str)],
+    folder: &'a Path,
+    scale: Scale,
+}
+
+impl<'a> Reproduction<'a> {
+    /// Figures at the standard scale, from the name and text of each sweep file.
+    pub fn new(experiments: &'a [(&'a str, &'a str)], folder: &'a Path) -> Self {
+        Self { experiments, folder, scale: Scale::Standard }
+    }
+
+    /// The same at another scale.
+    pub fn with_scale(self, scale: Scale) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// The experiment's sweep and its folder. An edited experiment gets a new folder.
+    fn sweep(&self, name: &str) -> Result<(Sweep, PathBuf), FigureError> {
+        let found = self.experiments.iter().find(|(known, _)| *known == name);
+        let sweep = Sweep::parse(found.ok_or_else(|| FigureError::MissingExperiment(name.into()))?.1, self.scale)?;
+        let cells = sweep.cells().iter().map(|cell| serde_json::json!([cell.label, cell.run.settings()]).to_string());
+        let hash = cells.fold(Sha256::new(), Sha256::chain_update).finalize();
+        let folder = format!("sweeps/{name}-{}-{:02x}{:02x}{:02x}", self.scale.name(), hash[0], hash[1], hash[2]);
+        Ok((sweep, self.folder.join(folder)))
+    }
+
+    /// The sweeps that the named figures need, each with its name and folder.
+    pub fn sweeps(&self, names: &[&str]) -> Result<Vec<(&'static str, Sweep, PathBuf)>, FigureError> {
+        let mut experiments: Vec<&str> = select(names)?.iter().flat_map(|figure| figure.experiments).copied().collect();
+        experiments.sort_unstable();
+        experiments.dedup();
+        experiments.into_iter().map(|name| self.sweep(name).map(|(sweep, folder)| (name, sweep, folder))).collect()
+    }
+
+    /// Makes the named figures, or with no name the paper's, and returns the id and title of each panel. Finished
+    /// trials are reused, and `index.html` is rewritten after each panel.
+    pub fn make(&self, names: &[&str], control: &Control) -> Result<Vec<(&'static str, String)>, FigureError> {
+        let seconds = self
+            .sweeps(names)?
+            .iter()
+            .map(|(_, sweep, folder)| sweep.remaining_seconds(folder))
+            .sum::<Result<f64, _>>()?;
+        control.expect(seconds);
+        let context = Context { reproduction: self, control, results: RefCell::default() };
+        let mut made = Vec::new();
+        for figure in select(names)? {
+            let panel = (figure.draw)(&context)?;
+            made.push((figure.id, panel.title.clone()));
+            panel.write(figure.id, self.folder)?;
+            write_report(self.folder)?;
+        }
+        Ok(made)
+    }
+}
+
+/// What a figure draws from.
+pub(crate) struct Context<'a> {
+    reproduction: &'a Reproduction<'a>,
+    pub(crate) control: &'a Control,
+    results: RefCell<HashMap<String, Rc<Results>>>,
+}
+
+impl Context<'_> {
+    /// The results of an experiment, computed on first use.
+    pub(crate) fn results(&self, name: &str) -> Result<Rc<Results>, FigureError> {
+        if let Some(results) = self.results.borrow().get(name) {
+            return Ok(results.clone());
+        }
+        let (sweep, folder) = self.reproduction.sweep(name)?;
+        let results = Rc::new(sweep.execute(&folder, Shard::WHOLE, self.control)?);
+        self.results.borrow_mut().insert(name.into(), results.clone());
+        Ok(results)
+    }
+}

@@ -1,0 +1,86 @@
+//! A dense real array.
+
+use crate::Fault;
+
+/// Entries in row-major order. Single precision stays single, so that a file takes no more memory than its size.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Values {
+    /// Double precision.
+    F64(Vec<f64>),
+    /// Single precision.
+    F32(Vec<f32>),
+}
+
+impl From<Vec<f64>> for Values {
+    fn from(values: Vec<f64>) -> Self {
+        Self::F64(values)
+    }
+}
+
+impl From<Vec<f32>> for Values {
+    fn from(values: Vec<f32>) -> Self {
+        Self::F32(values)
+    }
+}
+
+impl Values {
+    /// The entries in double precision.
+    pub fn into_f64(self) -> Vec<f64> {
+        match self {
+            Self::F64(values) => values,
+            Self::F32(values) => values.into_iter().map(f64::from).collect(),
+        }
+    }
+}
+
+/// A shape and its entries.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Array {
+    shape: Vec<usize>,
+    values: Values,
+}
+
+impl Array {
+    /// The array of this shape with these entries, row by row.
+    pub fn new(shape: Vec<usize>, values: impl Into<Values>) -> Result<Self, Fault> {
+        let values = values.into();
+        let length = match &values {
+            Values::F64(values) => values.len(),
+            Values::F32(values) => values.len(),
+        };
+        if shape.iter().try_fold(1usize, |count, &size| count.checked_mul(size)) == Some(length) {
+            Ok(Self { shape, values })
+        } else {
+            Err(Fault::Shape { shape, length })
+        }
+    }
+
+    /// The size along each axis.
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// The entries.
+    pub fn values(&self) -> &Values {
+        &self.values
+    }
+
+    /// The entries, without a copy.
+    pub fn into_values(self) -> Values {
+        self.values
+    }
+
+    /// Names the first NaN or infinity, if there is one.
+    pub fn check_finite(&self, name: &str) -> Result<(), Fault> {
+        let found = match &self.values {
+            Values::F64(values) => values.iter().position(|value| !value.is_finite()).map(|at| (at, values[at])),
+            Values::F32(values) => values.iter().position(|value| !value.is_finite()).map(|at| (at, values[at].into())),
+        };
+        let Some((at, value)) = found else { return Ok(()) };
+        let place = match self.shape[..] {
+            [_, columns] => format!("row {}, column {}", at / columns + 1, at % columns + 1),
+            _ => format!("row {}", at + 1),
+        };
+        Err(Fault::NotFinite { name: name.into(), value, place: place + " (counting from 1)" })
+    }
+}

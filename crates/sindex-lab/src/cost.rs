@@ -1,0 +1,102 @@
+//! Estimates of memory and time, made before any work.
+
+use sindex_optim::Optimizer;
+
+use crate::{Engine, Geometry, LabError, Method, PathPoint, Precision, Run, StopRule, TrialResult};
+
+/// Nominal rates of one core. They only balance work and start the estimate of time left.
+const BYTES_PER_SECOND: f64 = 16e9;
+const SECONDS_PER_NORMAL: f64 = 3e-9;
+const SECONDS_PER_ROW: f64 = 1.2e-9;
+/// How much faster an entry of X is used when trials share it.
+const SHARING: f64 = 4.5;
+
+/// The memory that this process may still take, in bytes, within its container's limit.
+pub fn available_memory() -> u64 {
+    // Where the system cannot tell, its allocator is the only check.
+    let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
+    system.refresh_memory();
+    // A container's use includes file cache, which is given back on demand.
+    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    system.available_memory().min(limit)
+}
+
+impl Run {
+    fn entry_bytes(&self) -> f64 {
+        sindex_model::Precision::from(self.settings.precision).bytes() as f64
+    }
+
+    /// The most bytes that one job takes.
+    pub fn memory(&self) -> f64 {
+        let settings = &self.settings;
+        let (n, d, together) = (settings.n as f64, settings.d as f64, settings.trials.min(settings.block) as f64);
+        let matrix = if self.data.is_some() { 0.0 } else { n * (d + 16.0) * self.entry_bytes() };
+        let vectors = 8.0 * (together + 2.0) * (2.0 * n + (8.0 + (n / 384.0).min(64.0)) * d);
+        let basis = match settings.engine {
+            Engine::Krylov => together * d.min(Optimizer::KRYLOV_VECTORS as f64) * d * 8.0,
+            Engine::Subspace => d.min(Optimizer::SUBSPACE_VECTORS as f64) * (n * self.entry_bytes() + d * 8.0),
+            _ => 0.0,
+        };
+        matrix + vectors + basis
+    }
+
+    /// The bytes that all results take, with or without each θ.
+    pub(crate) fn result_memory(&self, with_theta: bool) -> f64 {
+        let points = self.settings.steps.checked_div(self.settings.record_every).unwrap_or(0) as f64;
+        let theta = if with_theta { 16.0 * self.settings.d as f64 } else { 0.0 };
+        self.settings.trials as f64
+            * (2.0 * size_of::<TrialResult>() as f64 + 2.0 * points * size_of::<PathPoint>() as f64 + theta)
+    }
+
+    /// Refuses a run that cannot fit beside `results` bytes, and says what would.
+    pub(crate) fn check_memory(&self, results: f64, available: f64) -> Result<(), LabError> {
+        let needed = self.memory() + results;
+        if needed <= available {
+            return Ok(());
+        }
+        let remedy = if results > self.memory() {
+            "most of it is results, so use fewer trials or a larger record_every".into()
+        } else {
+            let mut smaller = self.clone();
+            while smaller.settings.d > 1 && smaller.memory() > 0.9 * available {
+                smaller.settings.d = smaller.settings.d * 19 / 20;
+                smaller.settings.n = (smaller.settings.d as f64 * self.settings.delta) as usize;
+            }
+            let single = if self.settings.precision == Precision::F64 { ", and more with precision f32" } else { "" };
+            format!("at this delta, d = {} would fit{single}", smaller.settings.d)
+        };
+        Err(LabError::Memory { needed, available, remedy })
+    }
+
+    /// How many steps a trial is likely to take.
+    pub(crate) fn likely_steps(&self) -> f64 {
+        let settings = &self.settings;
+        let likely_time = match (settings.method, settings.stop, settings.geometry) {
+            (Method::Flow, ..) => return settings.steps.min(2000) as f64,
+            (Method::Sgd, ..) | (_, StopRule::Never, _) => f64::INFINITY,
+            (_, _, Geometry::Euclidean) => 12.0 - settings.init_radius.ln().min(0.0) / 6.0,
+            (_, StopRule::Settled, _) if settings.delta >= 4.0 => {
+                100.0 + 40.0 * settings.d as f64 / settings.delta.powi(3)
+            }
+            _ => f64::INFINITY,
+        };
+        (likely_time / settings.eta.unwrap_or(1.0)).min(settings.steps as f64).max(1.0)
+    }
+
+    /// The likely seconds, on one core, of a job of this many trials.
+    pub(crate) fn job_seconds(&self, trials: usize) -> f64 {
+        let settings = &self.settings;
+        let (n, d, steps, trials) = (settings.n as f64, settings.d as f64, self.likely_steps(), trials as f64);
+        let pass = n * (d * self.entry_bytes() / BYTES_PER_SECOND + SECONDS_PER_ROW) + 3e-7;
+        let shared_pass = pass * (trials / SHARING).max(1.0);
+        let training = match (settings.method, settings.engine) {
+            (Method::Sgd, _) => trials * steps * (1.0 + settings.batch.unwrap_or(1) as f64) * (5e-8 + 5e-10 * d),
+            (Method::Flow, _) => trials * steps * 7.0 * pass,
+            (_, Engine::Batched) => steps * shared_pass,
+            (_, Engine::Krylov) => steps.min(150.0) * shared_pass + trials * steps.min(1e4) * 4e-7,
+            (_, Engine::Subspace) => trials * (steps.min(200.0) * pass + steps * pass * (40.0 / d).min(1.0)),
+            _ => trials * steps * pass,
+        };
+        n * d * SECONDS_PER_NORMAL + training + 1e-4
+    }
+}

@@ -1,0 +1,54 @@
+//! What can go wrong with an experiment.
+
+use std::path::PathBuf;
+
+/// Why an experiment did not run, or did not finish.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum LabError {
+    #[error("unknown key `{key}`; did you mean `{nearest}`?")]
+    UnknownKey { key: String, nearest: &'static str },
+    #[error("`{key}`: {problem}")]
+    Setting { key: &'static str, problem: String },
+    #[error("line {line}: {error}")]
+    Line { line: usize, error: Box<LabError> },
+    #[error("{0}")]
+    SweepFile(String),
+    #[error("{}: {problem}", path.display())]
+    Data { path: PathBuf, problem: String },
+    #[error("this needs {:.1} GB of memory and {:.1} GB is available; {remedy}", needed / 1e9, available / 1e9)]
+    Memory { needed: f64, available: f64, remedy: String },
+    #[error("{}: {problem}", path.display())]
+    Folder { path: PathBuf, problem: String },
+    #[error(transparent)]
+    Read(sindex_io::IoError),
+    #[error("could not write {}: {cause}; finished work is kept, so mend that and run the command again", path.display())]
+    Write { path: PathBuf, cause: String },
+    #[error(transparent)]
+    Model(#[from] sindex_model::ModelError),
+    #[error(transparent)]
+    Optim(#[from] sindex_optim::OptimError),
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl LabError {
+    /// Whether the request was at fault, rather than the work or the machine.
+    pub fn is_bad_input(&self) -> bool {
+        !matches!(self, Self::Write { .. } | Self::Cancelled)
+    }
+
+    pub(crate) fn setting(key: &'static str, problem: impl ToString) -> Self {
+        Self::Setting { key, problem: problem.to_string() }
+    }
+
+    pub(crate) fn folder(path: impl Into<PathBuf>, problem: impl ToString) -> Self {
+        Self::Folder { path: path.into(), problem: problem.to_string() }
+    }
+
+    /// A failure to write a file.
+    pub fn writing(error: sindex_io::IoError) -> Self {
+        Self::Write { cause: error.fault.to_string(), path: error.path }
+    }
+}

@@ -1,0 +1,76 @@
+//! The names of the settings. Flags, sweep files and Python keywords all come from this list.
+
+use crate::LabError;
+
+/// One setting's name and help.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Key {
+    /// The name, with underscores.
+    pub name: &'static str,
+    /// A word for its value.
+    pub value: &'static str,
+    /// What it means, and its default.
+    pub help: &'static str,
+    /// Whether it describes the data, rather than the training.
+    pub describes_problem: bool,
+}
+
+const fn problem(name: &'static str, value: &'static str, help: &'static str) -> Key {
+    Key { name, value, help, describes_problem: true }
+}
+
+const fn training(name: &'static str, value: &'static str, help: &'static str) -> Key {
+    Key { name, value, help, describes_problem: false }
+}
+
+/// Every setting.
+pub const KEYS: &[Key] = &[
+    problem("link", "LINK", "quadratic, hard:M or smooth:M [default: hard:8]"),
+    problem("d", "D", "Dimension [default: 256]"),
+    problem("delta", "X", "Samples per dimension, n/d [default: 10]"),
+    problem("n", "N", "Samples, instead of delta"),
+    problem(
+        "data",
+        "FILE",
+        "An .npz with X (n×d), y, and optionally theta_star and theta0, instead of a drawn problem",
+    ),
+    problem("trials", "K", "Number of trials [default: 1]"),
+    problem("seed", "S", "Seed of every random draw [default: 0]"),
+    problem("block", "B", "Trials that share one X, with orthogonal teachers [default: min(16, d)]"),
+    problem("design", "KIND", "auto or stored [default: auto]"),
+    problem("precision", "P", "f64 or f32: how X is stored and multiplied [default: f64]"),
+    training("loss", "LOSS", "squared or correlation [default: squared]"),
+    training("method", "METHOD", "gd, flow or sgd [default: gd]"),
+    training("geometry", "G", "euclidean or sphere [default: sphere with the correlation loss, else euclidean]"),
+    training(
+        "eta",
+        "FORMULA",
+        "Step size, in d, n, delta and M [default: 0.1/M^2, with correlation 0.1; sgd: 0.02/d and 0.1/d]",
+    ),
+    training(
+        "steps",
+        "FORMULA",
+        "Most steps of gd, or of the flow's solver [default: 20000, with correlation 1000*ln(d)^2; flow: 100000]",
+    ),
+    training("time", "FORMULA", "End time of the flow [default: 40, with correlation 100*ln(d)^2]"),
+    training("batch", "FORMULA", "Rows averaged in a step of sgd [default: 1]"),
+    training("passes", "K", "Passes of sgd over the data, reshuffled after the first [default: 1]"),
+    training("init_radius", "FORMULA", "Norm of the start; always 1 on the sphere [default: 1/d^2]"),
+    training("stop", "RULE", "never, converged or settled [default: converged]"),
+    training("stop_overlap", "X", "Also stop when overlap² reaches this"),
+    training("engine", "ENGINE", "auto, plain, batched, krylov or subspace [default: auto]"),
+    training("record_every", "K", "Steps between the points of a saved path; 0 saves none"),
+];
+
+/// The key that `text` spells, in any letter case and with hyphens or underscores.
+pub(crate) fn canonical(text: &str, also: &[&'static str]) -> Result<&'static str, LabError> {
+    let spelled = text.trim().to_lowercase().replace('-', "_");
+    let names = || KEYS.iter().map(|key| key.name).chain(also.iter().copied());
+    names().find(|&name| name == spelled).ok_or_else(|| {
+        let likeness =
+            |name: &str| strsim::normalized_damerau_levenshtein(name, &spelled) + strsim::jaro_winkler(name, &spelled);
+        let nearest = names().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
+        LabError::UnknownKey { key: text.into(), nearest }
+    })
+}

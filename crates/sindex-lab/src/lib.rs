@@ -1,0 +1,45 @@
+//! Experiments: one [`Settings`] type, runs, durable sweeps over grids, and their statistics.
+//!
+//! ```
+//! use sindex_lab::{Control, Settings};
+//!
+//! let run = Settings::new().with("d", 32)?.with("eta", "1/M^2")?.with("trials", 2)?.resolve()?;
+//! let trials = run.execute(&Control::new())?;
+//! assert!(trials.iter().all(|trial| trial.stop == "converged" && trial.error_sq < Some(1e-12)));
+//! # Ok::<(), sindex_lab::LabError>(())
+//! ```
+
+mod choices;
+mod control;
+mod cost;
+mod data;
+mod engines;
+mod error;
+mod grid;
+mod keys;
+mod problem;
+mod record;
+mod resolve;
+mod results;
+mod run;
+mod schedule;
+mod settings;
+pub mod stats;
+mod store;
+mod sweep;
+
+pub use choices::{DesignKind, Engine, Geometry, Loss, Method, Precision, StopRule};
+pub use control::Control;
+pub use cost::available_memory;
+pub use error::LabError;
+pub use grid::Scale;
+pub use keys::{KEYS, Key};
+pub use problem::Problem;
+pub use record::{PathPoint, TrialResult};
+pub use results::{CellResults, Results};
+pub use run::Run;
+pub use settings::{Resolved, Settings};
+pub use sweep::{Cell, Shard, Sweep};
+
+/// The format version of every JSON value and stored folder.
+pub const FORMAT: u32 = 1;

@@ -1,0 +1,113 @@
+//! The X, labels, teachers and starts of some trials.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use sindex_io::{Array, write_npz};
+use sindex_model::vector::{normalize, scale};
+use sindex_model::{Design, GaussianModel, Matrix};
+
+use crate::data::Dataset;
+use crate::{LabError, Run, available_memory};
+
+/// Where a job's X comes from.
+pub(crate) enum Source {
+    File(Arc<Dataset>),
+    Drawn(Matrix<'static>),
+}
+
+impl Source {
+    pub(crate) fn matrix(&self) -> &Matrix<'static> {
+        match self {
+            Self::File(data) => &data.x,
+            Self::Drawn(x) => x,
+        }
+    }
+}
+
+/// What one trial has besides X.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The labels y.
+    pub labels: Vec<f64>,
+    /// θ*, unless a data file lacks it.
+    pub teacher: Option<Vec<f64>>,
+    /// θ₀.
+    pub start: Vec<f64>,
+}
+
+impl Problem {
+    pub(crate) fn trial(&self) -> sindex_optim::Trial<'_> {
+        let trial = sindex_optim::Trial::new(&self.labels, &self.start);
+        self.teacher.as_ref().map_or(trial, |teacher| trial.with_teacher(teacher))
+    }
+}
+
+impl Run {
+    pub(crate) fn model(&self) -> Result<GaussianModel, LabError> {
+        Ok(GaussianModel::new(self.settings.n, self.settings.d, self.settings.seed)?.with_block(self.settings.block)?)
+    }
+
+    pub(crate) fn source(&self, trial: usize) -> Result<Source, LabError> {
+        Ok(match &self.data {
+            Some(data) => Source::File(data.clone()),
+            None => Source::Drawn(self.model()?.matrix(trial, self.settings.precision.into())?),
+        })
+    }
+
+    /// The problems of `trials`, which increase and share `design`.
+    pub(crate) fn problems(&self, design: &mut dyn Design, trials: &[usize]) -> Result<Vec<Problem>, LabError> {
+        let model = self.model()?;
+        let (first, last) = (trials.first().map_or(0, |&first| first), trials.last().map_or(0, |&last| last));
+        let (labels, teachers): (Vec<Vec<f64>>, Vec<Option<Vec<f64>>>) = match &self.data {
+            Some(data) => trials.iter().map(|_| (data.labels.clone(), data.teacher.clone())).unzip(),
+            None => {
+                let all = model.teachers(first..last + 1);
+                let teachers: Vec<f64> = trials.iter().flat_map(|trial| &all[trial - first]).copied().collect();
+                let mut z = vec![0.0; design.n() * trials.len()];
+                design.mul(&teachers, &mut z)?;
+                let labels = z.chunks(design.n()).map(|z| z.iter().map(|&z| self.link.at(z)[0]).collect());
+                labels.zip(teachers.chunks(design.d()).map(|teacher| Some(teacher.to_vec()))).unzip()
+            }
+        };
+        let problem = |((&trial, labels), teacher): ((&usize, Vec<f64>), Option<Vec<f64>>)| {
+            let mut start =
+                self.data.as_ref().and_then(|data| data.start.clone()).unwrap_or_else(|| model.start(trial));
+            if sindex_model::vector::norm(&start) != self.settings.init_radius {
+                normalize(&mut start);
+                scale(self.settings.init_radius, &mut start);
+            }
+            Ok(Problem { labels, teacher, start })
+        };
+        trials.iter().zip(labels).zip(teachers).map(problem).collect()
+    }
+
+    /// The first trial's `X`, `y` and `theta_star`, as the setting `data` reads them.
+    pub fn sample(&self) -> Result<Vec<(&'static str, Array)>, LabError> {
+        let (n, d) = (self.settings.n, self.settings.d);
+        self.check_memory(
+            0.0,
+            available_memory() as f64 * self.memory() / (self.memory() + 8.0 * n as f64 * d as f64),
+        )?;
+        let source = self.source(0)?;
+        let mut rows = vec![0.0; n * d];
+        rows.chunks_mut(d).enumerate().for_each(|(index, row)| source.matrix().read_row(index, row));
+        let mut arrays = vec![("X", vec![n, d], rows)];
+        for problem in self.problems(&mut *source.matrix().design(), &[0])? {
+            arrays.push(("y", vec![n], problem.labels));
+            arrays.extend(problem.teacher.map(|teacher| ("theta_star", vec![d], teacher)));
+        }
+        Ok(arrays
+            .into_iter()
+            .filter_map(|(name, shape, values)| Some((name, Array::new(shape, values).ok()?)))
+            .collect())
+    }
+
+    /// Writes [`Run::sample`] as an `.npz`.
+    pub fn write_sample(&self, path: &Path) -> Result<(), LabError> {
+        let arrays = self.sample()?;
+        write_npz(path, &arrays.iter().map(|(name, array)| (*name, array)).collect::<Vec<_>>())
+            .map_err(LabError::writing)
+    }
+}

@@ -1,0 +1,194 @@
+//! A grid of runs, computed into a folder.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use sha2::{Digest, Sha256};
+
+use crate::grid::Grid;
+use crate::resolve::MAX_TRIALS;
+use crate::schedule::{Job, deal, run_jobs};
+use crate::store::{self, Entry, Finished, Log, Manifest};
+use crate::{Control, LabError, Results, Run, Scale, available_memory};
+
+const MAX_FILE_BYTES: u64 = 4 << 20;
+
+/// One point of a grid.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Cell {
+    /// The label of its series.
+    pub label: Option<String>,
+    /// Its settings.
+    pub run: Run,
+    /// Names everything that its trials depend on.
+    digest: String,
+}
+
+/// Part `index` of `count`, from 0. Parts are of about equal cost.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shard {
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    /// The most shards that a sweep is cut into.
+    pub const MOST: usize = 100_000;
+    /// The only part of one.
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
+}
+
+impl std::str::FromStr for Shard {
+    type Err = LabError;
+
+    fn from_str(text: &str) -> Result<Self, LabError> {
+        match text.split_once('/').map(|(index, count)| (index.trim().parse(), count.trim().parse())) {
+            Some((Ok(index), Ok(count))) if index < count && count <= Self::MOST => Ok(Self { index, count }),
+            _ => Err(LabError::setting(
+                "shard",
+                format!("`{text}` is not i/N with i from 0 to N − 1 and N at most {}", Self::MOST),
+            )),
+        }
+    }
+}
+
+/// The cells of a sweep file, each checked.
+#[derive(Clone)]
+pub struct Sweep {
+    pub(crate) cells: Vec<Cell>,
+}
+
+fn digest(run: &Run, data: &[u8]) -> String {
+    let mut settings = run.settings.to_map();
+    // Unset keys are left out, so that a key added later does not orphan stored results.
+    settings.retain(|key, value| !value.is_null() && key != "trials" && key != "data");
+    settings.sort_keys();
+    let hash =
+        Sha256::new().chain_update(serde_json::Value::Object(settings).to_string()).chain_update(data).finalize();
+    hash[..10].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl Sweep {
+    /// Reads a sweep file. A relative `data` path is taken from the file's folder.
+    pub fn read(path: &Path, scale: Scale) -> Result<Self, LabError> {
+        let fail = |problem: String| LabError::Data { path: path.into(), problem };
+        if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
+            return Err(fail("a sweep file is at most 4 MB".into()));
+        }
+        let text = std::fs::read_to_string(path)
+            .map_err(|error| fail(format!("{error}; a sweep file is TOML, saved as UTF-8")))?;
+        Self::parse_in(&text, scale, path.parent().unwrap_or(Path::new(""))).map_err(|error| fail(error.to_string()))
+    }
+
+    /// Parses the text of a sweep file.
+    pub fn parse(text: &str, scale: Scale) -> Result<Self, LabError> {
+        Self::parse_in(text, scale, Path::new(""))
+    }
+
+    fn parse_in(text: &str, scale: Scale, folder: &Path) -> Result<Self, LabError> {
+        let Grid { series, cells: grid } = Grid::parse(text, scale)?;
+        let (mut cells, mut seen, mut files) = (Vec::new(), HashSet::new(), HashMap::new());
+        for (index, settings) in grid {
+            let mut resolve = || -> Result<(Run, String), LabError> {
+                let file = (settings.get("data").map(String::from), settings.get("precision").map(String::from));
+                if !files.contains_key(&file) {
+                    let located = file
+                        .0
+                        .iter()
+                        .try_fold(settings.clone(), |all, path| all.with("data", folder.join(path).display()))?;
+                    let data = located.load_data()?;
+                    files
+                        .insert(file.clone(), (data.as_ref().map(|data| data.fingerprint()).unwrap_or_default(), data));
+                }
+                let (fingerprint, data) = &files[&file];
+                let run = settings.resolve_with(data.clone())?;
+                Ok((run.clone(), digest(&run, fingerprint)))
+            };
+            let (run, digest) = resolve().map_err(|error| series[index].locate(error))?;
+            let label = series[index].label.clone();
+            if seen.insert((label.clone(), digest.clone(), run.settings.trials)) {
+                cells.push(Cell { label, run, digest });
+            }
+        }
+        if cells.iter().map(|cell| cell.run.settings.trials as u64).sum::<u64>() > MAX_TRIALS {
+            return Err(LabError::SweepFile(format!(
+                "the sweep has more than {MAX_TRIALS} trials; split it into several"
+            )));
+        }
+        Ok(Self { cells })
+    }
+
+    /// The cells, in the order of the file.
+    pub fn cells(&self) -> &[Cell] {
+        &self.cells
+    }
+
+    fn manifest(&self) -> Manifest {
+        let entry = |cell: &Cell| Entry {
+            digest: cell.digest.clone(),
+            label: cell.label.clone(),
+            settings: cell.run.settings.clone(),
+        };
+        Manifest::new(self.cells.iter().map(entry).collect())
+    }
+
+    /// What `shard` still has to do. Shards are dealt from the whole grid, so they do not move as work gets done.
+    fn jobs(&self, finished: &Finished, shard: Shard) -> Vec<Job> {
+        let mut planned = HashSet::new();
+        let mut jobs: Vec<Job> = self.cells.iter().enumerate().flat_map(|(index, cell)| cell.run.jobs(index)).collect();
+        for job in &mut jobs {
+            job.trials.retain(|&trial| planned.insert((&self.cells[job.cell].digest, trial)));
+        }
+        jobs.retain(|job| !job.trials.is_empty());
+        let unfinished = |Job { cell, mut trials, .. }: Job| {
+            let done = finished.get(&self.cells[cell].digest);
+            trials.retain(|trial| done.is_none_or(|done| !done.contains_key(trial)));
+            (!trials.is_empty()).then(|| self.cells[cell].run.job(cell, trials))
+        };
+        deal(jobs, shard.count).swap_remove(shard.index).into_iter().filter_map(unfinished).collect()
+    }
+
+    /// The likely seconds, on one core, of what `folder` still lacks.
+    pub fn remaining_seconds(&self, folder: &Path) -> Result<f64, LabError> {
+        self.manifest().check(folder)?;
+        Ok(self.jobs(&store::finished(folder)?, Shard::WHOLE).iter().map(|job| job.seconds).sum())
+    }
+
+    /// Computes what `folder` lacks of `shard`, then writes its tables from all that it holds.
+    pub fn execute(&self, folder: &Path, shard: Shard, control: &Control) -> Result<Results, LabError> {
+        let (results, available) =
+            (self.cells.iter().map(|cell| cell.run.result_memory(false)).sum(), available_memory() as f64);
+        let jobs = self.jobs(&store::finished(folder)?, shard);
+        jobs.iter().try_for_each(|job| self.cells[job.cell].run.check_memory(results, available))?;
+        self.manifest().claim(folder)?;
+        if !jobs.is_empty() {
+            let log = Mutex::new(Log::create(folder)?);
+            run_jobs(jobs, control, |job| {
+                let cell = &self.cells[job.cell];
+                let trials = cell.run.train(&job.trials, control)?;
+                log.lock().unwrap_or_else(PoisonError::into_inner).append(&cell.digest, trials)
+            })?;
+        }
+        self.merge(folder)
+    }
+
+    /// Writes the tables from what `folder` holds, and computes nothing.
+    pub fn merge(&self, folder: &Path) -> Result<Results, LabError> {
+        let manifest = self.manifest();
+        manifest.claim(folder)?;
+        let gather = || store::finished(folder).map(|finished| Results::gather(&manifest, &finished));
+        let results = gather()?;
+        results.write(folder)?;
+        if !results.is_complete() {
+            // Another process may have finished meanwhile, and these tables may just have replaced its full ones.
+            let latest = gather()?;
+            if latest.is_complete() {
+                latest.write(folder)?;
+                return Ok(latest);
+            }
+        }
+        Ok(results)
+    }
+}

@@ -1,0 +1,38 @@
+//! Gradient descent, gradient flow and SGD, and the engines that run them fast.
+//!
+//! ```
+//! use sindex_links::{Hard, Link};
+//! use sindex_losses::{Geometry, Objective, Squared};
+//! use sindex_model::{GaussianModel, Precision};
+//! use sindex_optim::{GradientStep, Optimizer, Stop, Trial};
+//!
+//! let (model, link) = (GaussianModel::new(320, 32, 0)?, Hard::new(8.0)?);
+//! let (x, teacher) = (model.matrix(0, Precision::F64)?, model.teacher(0));
+//! let mut y = vec![0.0; 320];
+//! x.design().mul(&teacher, &mut y)?;
+//! y.iter_mut().for_each(|y| *y = link.at(*y)[0]);
+//!
+//! let start: Vec<f64> = model.start(0).iter().map(|entry| entry * 1e-3).collect();
+//! let trial = Trial::new(&y, &start).with_teacher(&teacher);
+//! let step = GradientStep::new(0.02, Geometry::Euclidean);
+//! let outcomes = Optimizer::new(Objective::new(&link, &Squared), 5000).descend(&mut *x.design(), &step, &[trial])?;
+//! assert_eq!(outcomes[0].stop, Stop::Converged);
+//! assert!(outcomes[0].last.error_sq < Some(1e-15));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod descent;
+mod flow;
+mod frame;
+mod krylov;
+mod monitor;
+mod optimizer;
+mod outcome;
+mod sgd;
+mod step;
+mod subspace;
+
+pub use optimizer::{Observer, OptimError, Optimizer, StopRule, Trial};
+pub use outcome::{Outcome, Point, Stop};
+pub use sgd::Schedule;
+pub use step::{GradientStep, Step};

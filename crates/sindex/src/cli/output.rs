@@ -1,0 +1,63 @@
+//! What a command prints, and its exit status.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::anyhow;
+use sindex_figures::FigureError;
+use sindex_lab::LabError;
+use sindex_report::{Format, Plot, significant};
+
+pub(super) struct Output {
+    summary: String,
+    json: serde_json::Value,
+    /// Advice, for standard error.
+    pub(super) notes: Vec<String>,
+    /// Whether the work ran to its end and failed.
+    pub(super) failed: bool,
+}
+
+impl Output {
+    pub(super) fn new(summary: String, json: serde_json::Value) -> Self {
+        Self { summary, json, notes: Vec::new(), failed: false }
+    }
+
+    pub(super) fn print(self, json: bool) -> u8 {
+        let text = if json { self.json.to_string() } else { self.summary };
+        let printed = writeln!(std::io::stdout(), "{}", text.trim_end());
+        self.notes.iter().for_each(|note| eprintln!("note: {note}"));
+        match printed {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                eprintln!("error: could not print the result: {error}");
+                1
+            }
+            _ => self.failed.into(),
+        }
+    }
+}
+
+/// 1 if the machine or the work was at fault, else 2.
+pub(super) fn exit_status(error: &anyhow::Error) -> u8 {
+    let lab = match error.downcast_ref() {
+        Some(FigureError::Lab(lab)) => Some(lab),
+        Some(FigureError::Report(_)) => return 1,
+        _ => error.downcast_ref::<LabError>(),
+    };
+    if lab.is_none_or(LabError::is_bad_input) { 2 } else { 1 }
+}
+
+/// A number for a summary.
+pub(super) fn shown(value: Option<f64>) -> String {
+    value.filter(|value| value.is_finite()).map_or_else(|| "–".into(), |value| significant(value, 4))
+}
+
+/// Makes the output folder before any work is spent on it.
+pub(super) fn prepare_folder(folder: &Path) -> anyhow::Result<()> {
+    std::fs::create_dir_all(folder)
+        .map_err(|error| anyhow!("cannot make the folder {}: {error}; choose another --out", folder.display()))
+}
+
+pub(super) fn write_plot(plot: &Plot, path: &Path, format: Format) -> anyhow::Result<()> {
+    let bytes = plot.render(format).map_err(FigureError::from)?;
+    Ok(sindex_io::write_atomically(path, |out| out.write_all(&bytes)).map_err(LabError::writing)?)
+}

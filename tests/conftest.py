@@ -1,0 +1,21 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROGRAM = Path(os.environ.get("SINDEX", Path(__file__).parents[1] / "target/debug/sindex")).resolve()
+
+
+@pytest.fixture
+def sindex(tmp_path, monkeypatch):
+    """Runs the program in an empty folder. Returns its JSON, or its message when a failure is expected."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(words, *more, status=0):
+        done = subprocess.run([PROGRAM, *words.split(), *map(str, more), "--json"], capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        return done.stderr if status == 2 else json.loads(done.stdout)
+
+    return call

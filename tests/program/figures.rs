@@ -1,0 +1,34 @@
+use sindex::figures::Reproduction;
+use sindex::lab::{Control, Scale, Sweep};
+
+use crate::common::Sandbox;
+
+#[test]
+fn small_figures_read_as_before() {
+    let sphere = "loss = 'correlation'\nd = [16, 32, 64]\ndelta = [2, 4, 12]\ntrials = 8\nsteps = 40\n";
+    let quadratic = format!("{sphere}link = 'quadratic'");
+    let descent = "d = [16, 32, 64]\ntrials = 4\nsteps = 2500\nrecord_every = 50";
+    let experiments = [("fig1a", &*quadratic), ("fig1b", sphere), ("fig1b-every-step", sphere), ("fig2", descent)];
+    let sandbox = Sandbox::new();
+    let panels = Reproduction::new(&experiments, &sandbox.path("")).make(&[], &Control::new()).unwrap();
+    let report = sandbox.read("index.html");
+    assert!(
+        panels.iter().all(|(_, title)| report.contains(title)) && !report.contains("NaN") && !report.contains("http")
+    );
+    for panel in ["fig1a", "fig1b", "fig1c", "fig2a", "fig2b", "fig2c", "fig2d"] {
+        assert!(["csv", "svg", "png", "pdf"].iter().all(|ending| sandbox.path(&format!("{panel}.{ending}")).exists()));
+    }
+    for table in ["fig1b", "fig1c-summary", "fig2c-summary"] {
+        insta::assert_snapshot!(table, sandbox.read(&format!("{table}.csv")));
+    }
+}
+
+#[test]
+fn every_built_in_experiment_is_valid_at_every_scale() {
+    for (name, text) in sindex::EXPERIMENTS {
+        for scale in [Scale::Quick, Scale::Standard, Scale::Full] {
+            assert!(Sweep::parse(text, scale).map_err(|error| panic!("{name}: {error}")).is_ok());
+        }
+    }
+    Sandbox::new().refuses("reproduce fig9", "fig1a");
+}

@@ -1,0 +1,6 @@
+//! End-to-end tests of the program.
+
+mod common;
+mod figures;
+mod run;
+mod sweep;

@@ -1,0 +1,52 @@
+//! `cargo xtask reproduce | test | bench`. It launches other programs and does no numerics.
+
+mod tools;
+
+use std::process::ExitCode;
+
+use tools::{Outcome, cargo, python_environment, release_program, run};
+
+const USAGE: &str = "\
+cargo xtask reproduce [FIGURE…] [--quick | --full] [--out DIR]   build, then make figures
+cargo xtask test                                                 every check
+cargo xtask bench [NAME…]                                        speed beside the peers; `kernels` for criterion";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let outcome = match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
+        Some(("reproduce", rest)) => {
+            release_program().and_then(|program| run(std::process::Command::new(program).arg("reproduce").args(rest)))
+        }
+        Some(("test", [])) => test(),
+        Some(("bench", rest)) => bench(rest),
+        _ => {
+            eprintln!("{USAGE}");
+            Err(2)
+        }
+    };
+    outcome.map_or_else(ExitCode::from, |()| ExitCode::SUCCESS)
+}
+
+fn test() -> Outcome<()> {
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo().args(["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"]))?;
+    run(cargo().args(["doc", "--locked", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-D warnings"))?;
+    let python = python_environment("tests/requirements.txt")?;
+    run(python.module("ruff").args(["format", "--check"]))?;
+    run(python.module("ruff").arg("check"))?;
+    run(&mut python.module("mypy"))?;
+    run(cargo().args(["test", "--locked", "--workspace"]))?;
+    run(python.module("pytest").env("SINDEX", tools::program("debug")))
+}
+
+fn bench(names: &[String]) -> Outcome<()> {
+    if names != ["kernels"] {
+        let program = release_program()?;
+        let python = python_environment("benches/requirements.txt")?;
+        run(python.script("benches/compare.py").arg(program).args(names.iter().filter(|&name| name != "kernels")))?;
+    }
+    if names.is_empty() || names.iter().any(|name| name == "kernels") {
+        run(cargo().args(["bench", "--locked", "--bench", "kernels"]))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! Launching cargo and Python.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// On failure, the exit status to pass on.
+pub type Outcome<T> = Result<T, u8>;
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap_or(Path::new("."))
+}
+
+fn target() -> PathBuf {
+    std::env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), |folder| root().join(folder))
+}
+
+fn at_root(program: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(root());
+    command
+}
+
+pub fn run(command: &mut Command) -> Outcome<()> {
+    match command.status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)),
+        Err(error) => {
+            eprintln!("error: could not start {}: {error}; install it and try again", command.get_program().display());
+            Err(1)
+        }
+    }
+}
+
+pub fn cargo() -> Command {
+    let mut command = at_root(env!("CARGO"));
+    // Build scripts that watch these would otherwise rebuild between `cargo xtask` and plain `cargo`.
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CARGO_PKG_")) {
+        command.env_remove(name);
+    }
+    command
+}
+
+pub fn program(profile: &str) -> PathBuf {
+    target().join(profile).join(format!("sindex{EXE_SUFFIX}"))
+}
+
+pub fn release_program() -> Outcome<PathBuf> {
+    run(cargo().args(["build", "--locked", "--release", "--package", "sindex"]))?;
+    Ok(program("release"))
+}
+
+/// The project's own virtual environment.
+pub struct Python(PathBuf);
+
+pub fn python_environment(requirements: &str) -> Outcome<Python> {
+    let folder = target().join("python");
+    let python = Python(folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" }));
+    if !python.0.exists() {
+        run(at_root("python3").args(["-m", "venv"]).arg(&folder))?;
+    }
+    run(python.module("pip").args(["install", "--quiet", "--requirement", requirements]))?;
+    Ok(python)
+}
+
+impl Python {
+    pub fn script(&self, path: &str) -> Command {
+        let mut command = at_root(&self.0);
+        command.arg(path);
+        command
+    }
+
+    pub fn module(&self, name: &str) -> Command {
+        let mut command = self.script("-m");
+        command.arg(name);
+        command
+    }
+}
