@@ -84,7 +84,23 @@ def subspace(d: int) -> None:
     print(f"  largest gap to plain at any step: overlap² {overlap:.1e}, norm {norm:.1e}", flush=True)
 
 
+def lanczos() -> None:
+    def ours() -> float:
+        # This tolerance ends at a residual no larger than that of eigsh; both are printed.
+        seconds, _, result = sindex("spectrum", d=4096, delta=10, tolerance=5e-10)
+        print(f"  residual of sindex: {max(result['trials'][0][f'residual{i}'] for i in (1, 2)):.1e}", flush=True)
+        return seconds
+
+    race(
+        "top two eigenpairs, d = 4096, δ = 10",
+        ours,
+        {"eigsh": partial(peer, "eigsh", d=4096, delta=10, tolerance=1e-8)},
+        1,
+    )
+
+
 WORKLOADS: dict[str, Callable[[], None]] = {
+    "lanczos": lanczos,
     "plain": plain,
     "batched": batched,
     "subspace-1024": partial(subspace, 1024),

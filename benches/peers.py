@@ -64,5 +64,20 @@ def jax(figure: int, d: int, delta: int, trials: int, steps: int) -> float:
     return time.perf_counter() - began
 
 
+def eigsh(d: int, delta: int, tolerance: float) -> float:
+    """The top two pairs of A*, in double precision, on a product operator."""
+    from scipy.sparse import linalg
+
+    began = time.perf_counter()
+    x = np.random.default_rng(0).standard_normal((delta * d, d))
+    weights = 2 * np.square(x[:, 0]).clip(max=LEVEL) / len(x)
+    operator = linalg.LinearOperator((d, d), lambda v: (weights * (x @ v.ravel())) @ x, dtype=float)
+    values, vectors = linalg.eigsh(operator, 2, which="LA", tol=tolerance, rng=0)
+    seconds = time.perf_counter() - began
+    residual = np.linalg.norm(operator @ vectors - vectors * values, axis=0).max()
+    print(f"  residual of eigsh: {residual:.1e}", file=sys.stderr)
+    return seconds
+
+
 if __name__ == "__main__":
     print(globals()[sys.argv[1]](**json.loads(sys.argv[2])))

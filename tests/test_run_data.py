@@ -88,3 +88,13 @@ def test_a_flipped_bit_is_noticed(sindex, tmp_path):
     content[1000] ^= 1
     (tmp_path / "data.npz").write_bytes(content)
     assert "checksum" in sindex("run --data data.npz", status=2)
+
+
+def test_the_spectrum_matches_numpy(sindex):
+    data = problem(400, 70)
+    np.savez("data.npz", **data)
+    values, vectors = np.linalg.eigh(2 * data["X"].T * data["y"] @ data["X"] / 400)
+    (found,) = sindex("spectrum --data data.npz --all")["trials"]
+    np.testing.assert_allclose(found["eigenvalues"], values[::-1], atol=1e-12)
+    expected = [values[-1], values[-2], (vectors[:, -1] @ data["theta_star"]) ** 2]
+    np.testing.assert_allclose([found["lambda1"], found["lambda2"], found["overlap_sq"]], expected, atol=1e-9)

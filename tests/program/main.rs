@@ -4,3 +4,4 @@ mod common;
 mod figures;
 mod run;
 mod sweep;
+mod theory;

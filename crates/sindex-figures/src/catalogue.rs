@@ -2,7 +2,7 @@
 
 use crate::panel::Panel;
 use crate::reproduction::Context;
-use crate::{FigureError, figure1, figure2};
+use crate::{FigureError, figure1, figure2, theory};
 
 pub(crate) struct Figure {
     /// Names the figure and its files.
@@ -33,6 +33,13 @@ pub(crate) const FIGURES: &[Figure] = &[
     figure("fig2b", &["paper", "fig2"], &["fig2"], figure2::norm),
     figure("fig2c", &["paper", "fig2"], &["fig2"], figure2::steps_needed),
     figure("fig2d", &["paper", "fig2"], &["fig2"], figure2::error),
+    figure("fig1b-smooth", &["theory"], &["fig1b-smooth"], theory::smooth_link),
+    figure("spectrum-density", &["theory"], &[], theory::histogram),
+    figure("spectrum-eigenvalues", &["theory"], &[], theory::eigenvalues),
+    figure("spectrum-overlap", &["theory"], &[], theory::eigenvector),
+    figure("spectrum-gap", &["theory"], &[], theory::gap_along_a_run),
+    figure("spectral-threshold", &["theory"], &[], theory::thresholds),
+    figure("claims", &["theory"], &[], theory::claims),
 ];
 
 /// The names that select figures: groups first, then single panels.

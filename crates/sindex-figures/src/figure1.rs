@@ -5,8 +5,11 @@ use sindex_lab::{CellResults, Results};
 use sindex_report::{Axis, Color, Datum, Plot, Series, Table, significant};
 
 use crate::FigureError;
+use crate::overlay::{link_of, spectral_curve};
 use crate::panel::Panel;
-use crate::reduce::{LogFits, Needed, TARGETS, bracketed, by_dimension, listed, overlaps, provenance, unit_datum};
+use crate::reduce::{
+    LogFits, Needed, TARGETS, bracketed, by_dimension, largest_gap, listed, overlaps, provenance, unit_datum,
+};
 use crate::reproduction::Context;
 
 /// The overlap² from which a trial counts as escaped.
@@ -39,9 +42,14 @@ fn across_dimensions(results: &Results, delta: f64, estimate: impl Fn(&CellResul
 
 pub(crate) fn quadratic(context: &Context) -> Result<Panel, FigureError> {
     let results = context.results("fig1a")?;
-    let mut plot = overlap_plot("Quadratic link");
+    let (mut plot, mut gaps) = (overlap_plot("Quadratic link"), Vec::new());
     for (d, color, cells) in by_dimension(&results) {
         let means = against_delta(&cells, mean_overlap);
+        let deltas: Vec<f64> = means.iter().map(|mean| mean.x).collect();
+        let predicted =
+            spectral_curve(&*link_of(&cells[0].settings)?, Some(d), &deltas, |prediction| prediction.overlap_sq)?;
+        gaps.push(format!("{} for d = {d}", largest_gap(&means, &predicted)));
+        plot.add(Series::dashed(predicted).named(format!("theory, d = {d}")).colored(color));
         let spline = |field: fn(&Datum) -> f64| {
             MonotoneSpline::fit(&means.iter().map(|mean| (mean.x, field(mean))).collect::<Vec<_>>())
         };
@@ -61,11 +69,15 @@ pub(crate) fn quadratic(context: &Context) -> Result<Panel, FigureError> {
     }
     Ok(Panel {
         title: "Figure 1(a): overlap against δ, quadratic link".into(),
-        plot: Some(plot),
+        plot: Some(plot.with(Series::dashed([]).labelled("theory").colored(Color::Ink))),
         settings: settings(&results)
-            + " Dots are means; lines and bands are monotone cubic splines through them and their intervals.",
+            + " Dots are means; lines and bands are monotone cubic splines through them and their intervals. Dashed lines are Appendix C’s equations, averaged over samples of n labels.",
         paper: "A larger d needs a larger δ for weak recovery, so no finite δ serves every d (Theorem 3.1).".into(),
-        measured: format!("The mean final overlap². {}", across_dimensions(&results, 4.0, mean_overlap)),
+        measured: format!(
+            "The mean final overlap². {} Its largest gap to the theory is {}.",
+            across_dimensions(&results, 4.0, mean_overlap),
+            gaps.join(", ")
+        ),
         table: None,
     })
 }
@@ -123,6 +135,7 @@ pub(crate) fn stop_rule(context: &Context) -> Result<Panel, FigureError> {
         "pairs",
         "stopped early",
         "change in mean overlap²",
+        "± (95%)",
         "largest change at one δ",
         "steps saved",
     ]);
@@ -139,12 +152,16 @@ pub(crate) fn stop_rule(context: &Context) -> Result<Panel, FigureError> {
             }
             largest = largest.max(stats::mean(&changes[first..]).map_or(0.0, |change| change.value.abs()));
         }
-        let (change, saved) = (stats::mean(&changes).map(bracketed), 100.0 - 100.0 * steps[0] as f64 / steps[1] as f64);
+        let [change, width] = stats::mean(&changes)
+            .map(|mean| [mean.value, mean.high - mean.value].map(|value| format!("{value:.5}")))
+            .unwrap_or_default();
+        let saved = 100.0 - 100.0 * steps[0] as f64 / steps[1] as f64;
         table.push([
             d.to_string(),
             changes.len().to_string(),
             early.to_string(),
-            change.unwrap_or_default(),
+            change,
+            width,
             significant(largest, 2),
             format!("{saved:.0}%"),
         ]);

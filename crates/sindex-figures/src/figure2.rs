@@ -2,9 +2,10 @@
 
 use sindex_lab::stats::{self, Estimate};
 use sindex_lab::{CellResults, PathPoint, Results, TrialResult};
-use sindex_report::{Axis, Color, Plot, Series, Table};
+use sindex_report::{Axis, Color, Datum, Plot, Series, Table};
 
 use crate::FigureError;
+use crate::overlay::Descent;
 use crate::panel::Panel;
 use crate::reduce::{
     LogFits, Needed, TARGETS, bracketed, by_dimension, datum, first_passage, mean_path, provenance, unit_datum,
@@ -53,7 +54,14 @@ fn passages(results: &Results, what: &str, level: f64, field: Field) -> String {
     )
 }
 
-fn path_plot(results: &Results, title: &str, label: &str, field: Field) -> Plot {
+/// Overlap² or norm with its predictions, and a sentence on the phases.
+fn path_plot(results: &Results, of_norm: bool) -> Result<(Plot, String), FigureError> {
+    let (title, label, field): (_, _, Field) = match of_norm {
+        true => ("Convergence of norm", "‖θ‖", |point| point.norm),
+        false => ("Convergence of direction", "overlap²", |point| point.overlap_sq),
+    };
+    let largest = &results.cells[results.cells.len() - 1].settings;
+    let theory = Descent::new(largest)?;
     let mut plot =
         Plot::new(title, Axis::linear("steps").between(0.0, SHOWN_STEPS), Axis::linear(label).between(0.0, 1.02));
     for (d, color, cells) in by_dimension(results) {
@@ -61,16 +69,34 @@ fn path_plot(results: &Results, title: &str, label: &str, field: Field) -> Plot 
         plot.add(
             Series::curve(path.map(|(step, mean)| unit_datum(step, mean))).labelled(format!("d = {d}")).colored(color),
         );
+        plot.add(
+            Series::dashed(theory.linear_curve(&cells[0].settings, of_norm))
+                .named(format!("linear phase, d = {d}"))
+                .colored(color),
+        );
     }
-    plot
+    plot.add(Series::dashed([]).labelled("linear phase").colored(Color::Ink));
+    plot.add(
+        Series::dotted(theory.population_curve(largest, SHOWN_STEPS, of_norm)?)
+            .labelled(format!("δ = ∞, d = {}", largest.d))
+            .colored(Color::Ink),
+    );
+    let phases = theory.mark_phases(&mut plot, largest)?;
+    Ok((
+        plot,
+        format!(
+            "Dashed lines are power iteration under A*’s limiting spectrum; the dotted line is population descent. {phases}"
+        ),
+    ))
 }
 
 pub(crate) fn overlap(context: &Context) -> Result<Panel, FigureError> {
     let results = context.results("fig2")?;
+    let (plot, theory) = path_plot(&results, false)?;
     Ok(Panel {
         title: "Figure 2(a): overlap against steps".into(),
-        plot: Some(path_plot(&results, "Convergence of direction", "overlap²", |point| point.overlap_sq)),
-        settings: settings(&results),
+        plot: Some(plot),
+        settings: format!("{} {theory}", settings(&results)),
         paper: "The time to a non-trivial overlap increases with d.".into(),
         measured: passages(&results, "overlap²", 0.5, |point| point.overlap_sq),
         table: None,
@@ -81,16 +107,17 @@ pub(crate) fn norm(context: &Context) -> Result<Panel, FigureError> {
     let results = context.results("fig2")?;
     Ok(Panel {
         title: "Figure 2(b): norm against steps".into(),
-        plot: Some(path_plot(&results, "Convergence of norm", "‖θ‖", |point| point.norm)),
-        settings: "The trials of Figure 2(a).".into(),
+        plot: Some(path_plot(&results, true)?.0),
+        settings: "The trials and predictions of Figure 2(a).".into(),
         paper: "The time for the norm to grow increases with d.".into(),
         measured: passages(&results, "the norm", 0.25, |point| point.norm),
         table: None,
     })
 }
 
-/// The steps to reach each target, against d.
-pub(crate) fn step_fits(results: &Results, d_axis: Axis) -> LogFits {
+/// The steps to reach each target against d, with what the linear phase predicts.
+pub(crate) fn step_fits(results: &Results, d_axis: Axis) -> Result<LogFits, FigureError> {
+    let theory = Descent::new(&results.cells[0].settings)?;
     let mut fits = LogFits::new(Plot::new("Steps needed", d_axis, Axis::linear("steps")));
     for (index, target) in TARGETS.into_iter().enumerate() {
         let points: Vec<_> = results
@@ -98,13 +125,18 @@ pub(crate) fn step_fits(results: &Results, d_axis: Axis) -> LogFits {
             .iter()
             .map(|cell| (cell.settings.d as f64, steps_to(cell, target, |point| point.overlap_sq)))
             .collect();
-        fits.add(&format!("overlap² {target}"), Color::Ordered(index, TARGETS.len()), &points);
+        let color = Color::Ordered(index, TARGETS.len());
+        fits.add(&format!("overlap² {target}"), color, &points);
+        let predicted = points.iter().map(|&(d, _)| Datum::new(d, theory.steps_to(d as usize, target)));
+        fits.plot.add(Series::dotted(predicted).named(format!("theory, overlap² {target}")).colored(color));
     }
-    fits
+    fits.plot.add(Series::dashed([]).labelled("fit").colored(Color::Ink));
+    fits.plot.add(Series::dotted([]).labelled("theory").colored(Color::Ink));
+    Ok(fits)
 }
 
 pub(crate) fn steps_needed(context: &Context) -> Result<Panel, FigureError> {
-    let (plot, table, measured) = step_fits(&*context.results("fig2")?, Axis::log2("d (logarithmic)")).finish();
+    let (plot, table, measured) = step_fits(&*context.results("fig2")?, Axis::log2("d (logarithmic)"))?.finish();
     Ok(Panel {
         title: "Figure 2(c): steps needed against ln d".into(),
         plot: Some(plot),

@@ -15,12 +15,16 @@ mod catalogue;
 mod error;
 mod figure1;
 mod figure2;
+mod overlay;
 mod panel;
 mod reduce;
 mod reproduction;
+mod spectrum;
+mod theory;
 mod trajectory;
 
 pub use catalogue::figure_names;
 pub use error::FigureError;
 pub use reproduction::Reproduction;
+pub use spectrum::spectrum_plot;
 pub use trajectory::trajectory_plot;

@@ -1,6 +1,6 @@
 //! Reductions that several figures share.
 
-use sindex_lab::stats::{self, Estimate, Line, MonotoneSpline};
+use sindex_lab::stats::{self, Estimate, Line};
 use sindex_lab::{CellResults, PathPoint, Results, TrialResult};
 use sindex_report::{Color, Datum, Plot, Series, Table, significant};
 
@@ -20,6 +20,13 @@ pub(crate) fn unit_datum(x: f64, estimate: Estimate) -> Datum {
 pub(crate) fn bracketed(estimate: Estimate) -> String {
     let end = |value: f64| if value.is_finite() { significant(value, 3) } else { "unbounded".into() };
     format!("{} [{}, {}]", end(estimate.value), end(estimate.low), end(estimate.high))
+}
+
+/// The largest difference between measured points and a prediction at the same δ, and where it is.
+pub(crate) fn largest_gap(measured: &[Datum], predicted: &[Datum]) -> String {
+    let gaps = measured.iter().zip(predicted).map(|(measured, predicted)| (measured.y - predicted.y, measured.x));
+    gaps.max_by(|a, b| a.0.abs().total_cmp(&b.0.abs()))
+        .map_or_else(String::new, |(gap, delta)| format!("{gap:+.3} at δ = {delta}"))
 }
 
 /// Items that share a key, in the order of first appearance.
@@ -100,11 +107,7 @@ pub(crate) enum Needed {
 impl Needed {
     /// Where the mean of each group, as a monotone spline in `xs`, reaches `level`.
     pub(crate) fn crossing(xs: &[f64], groups: &[Vec<f64>], level: f64) -> Self {
-        let estimate = stats::bootstrap(groups, |groups| {
-            let means = xs.iter().zip(groups).filter(|(_, group)| !group.is_empty());
-            let means: Vec<_> = means.map(|(&x, group)| (x, group.iter().sum::<f64>() / group.len() as f64)).collect();
-            MonotoneSpline::fit(&means).crossing(level)
-        });
+        let estimate = stats::crossing(xs, groups, level);
         match estimate.value {
             f64::INFINITY => Self::AtLeast(xs.last().map_or(0.0, |&x| x)),
             f64::NEG_INFINITY => Self::AtMost(xs.first().map_or(0.0, |&x| x)),

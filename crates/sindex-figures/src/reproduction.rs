@@ -1,12 +1,12 @@
 //! Making figures into a folder.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use sha2::{Digest, Sha256};
-use sindex_lab::{Control, Results, Scale, Shard, Sweep};
+use sindex_lab::{Control, Results, Scale, Shard, Spectrum, Sweep};
 
 use crate::FigureError;
 use crate::catalogue::select;
@@ -58,7 +58,7 @@ impl<'a> Reproduction<'a> {
             .map(|(_, sweep, folder)| sweep.remaining_seconds(folder))
             .sum::<Result<f64, _>>()?;
         control.expect(seconds);
-        let context = Context { reproduction: self, control, results: RefCell::default() };
+        let context = Context { reproduction: self, control, results: RefCell::default(), transition: OnceCell::new() };
         let mut made = Vec::new();
         for figure in select(names)? {
             let panel = (figure.draw)(&context)?;
@@ -75,9 +75,23 @@ pub(crate) struct Context<'a> {
     reproduction: &'a Reproduction<'a>,
     pub(crate) control: &'a Control,
     results: RefCell<HashMap<String, Rc<Results>>>,
+    transition: OnceCell<Vec<Vec<Spectrum>>>,
 }
 
 impl Context<'_> {
+    pub(crate) fn scale(&self) -> Scale {
+        self.reproduction.scale
+    }
+
+    /// The spectra that two panels share, computed on first use.
+    pub(crate) fn transition_spectra(&self) -> Result<&[Vec<Spectrum>], FigureError> {
+        if let Some(spectra) = self.transition.get() {
+            return Ok(spectra);
+        }
+        let spectra = crate::theory::transition_spectra(self)?;
+        Ok(self.transition.get_or_init(|| spectra))
+    }
+
     /// The results of an experiment, computed on first use.
     pub(crate) fn results(&self, name: &str) -> Result<Rc<Results>, FigureError> {
         if let Some(results) = self.results.borrow().get(name) {

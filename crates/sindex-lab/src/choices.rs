@@ -103,6 +103,22 @@ choice! {
     }
 }
 
+choice! {
+    /// The matrix whose spectrum is asked for.
+    MatrixKind {
+        /// A* = (2/n) Σ yᵢxᵢxᵢᵀ.
+        AStar = "a-star",
+        /// A(θ).
+        ATheta = "a-theta",
+        /// B(θ) = A* − A(θ).
+        BTheta = "b-theta",
+        /// The loss's Hessian, in the run's geometry.
+        Hessian = "hessian",
+        /// The Gram matrix (4.9) of θ and θ*.
+        Gram = "gram",
+    }
+}
+
 impl Loss {
     pub(crate) fn rows(self) -> &'static dyn sindex_losses::RowLoss {
         match self {
@@ -136,6 +152,19 @@ impl From<Precision> for sindex_model::Precision {
         match precision {
             Precision::F64 => Self::F64,
             Precision::F32 => Self::F32,
+        }
+    }
+}
+
+impl MatrixKind {
+    /// The name in mathematics.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::AStar => "A*",
+            Self::ATheta => "A(θ)",
+            Self::BTheta => "B(θ)",
+            Self::Hessian => "Hessian",
+            Self::Gram => "Gram matrix",
         }
     }
 }

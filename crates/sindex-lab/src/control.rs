@@ -3,6 +3,10 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
+use sindex_model::{Design, ModelError, Precision, RowMap};
+
+use crate::LabError;
+
 /// Progress, in estimated seconds of one core, and a way to cancel.
 #[derive(Debug, Default)]
 pub struct Control {
@@ -17,7 +21,7 @@ impl Control {
         Self::default()
     }
 
-    /// Asks the work to end at its next step, with [`LabError::Cancelled`](crate::LabError::Cancelled).
+    /// Asks the work to end at its next step, with [`LabError::Cancelled`].
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
@@ -40,5 +44,59 @@ impl Control {
     /// Counts work as done.
     pub fn advance(&self, seconds: f64) {
         self.done_micros.fetch_add((seconds * 1e6) as u64, Relaxed);
+    }
+}
+
+impl Control {
+    /// [`LabError::Cancelled`] once the work is cancelled.
+    pub fn check(&self) -> Result<(), LabError> {
+        if self.is_cancelled() { Err(LabError::Cancelled) } else { Ok(()) }
+    }
+
+    /// What an optimizer's observer should answer.
+    pub fn flow(&self) -> std::ops::ControlFlow<()> {
+        if self.is_cancelled() { std::ops::ControlFlow::Break(()) } else { std::ops::ControlFlow::Continue(()) }
+    }
+
+    /// Makes a design refuse products once the work is cancelled, for solvers that take no observer.
+    pub(crate) fn guard<'a>(&'a self, design: &'a mut dyn Design) -> impl Design + 'a {
+        Guarded { design, control: self }
+    }
+}
+
+struct Guarded<'a> {
+    design: &'a mut dyn Design,
+    control: &'a Control,
+}
+
+impl Guarded<'_> {
+    fn live(&mut self) -> Result<&mut dyn Design, ModelError> {
+        if self.control.is_cancelled() { Err(ModelError::Exhausted { capacity: 0 }) } else { Ok(self.design) }
+    }
+}
+
+impl Design for Guarded<'_> {
+    fn n(&self) -> usize {
+        self.design.n()
+    }
+
+    fn d(&self) -> usize {
+        self.design.d()
+    }
+
+    fn precision(&self) -> Precision {
+        self.design.precision()
+    }
+
+    fn mul(&mut self, v: &[f64], z: &mut [f64]) -> Result<(), ModelError> {
+        self.live()?.mul(v, z)
+    }
+
+    fn mul_t(&mut self, w: &[f64], g: &mut [f64]) -> Result<(), ModelError> {
+        self.live()?.mul_t(w, g)
+    }
+
+    fn pass(&mut self, v: &[f64], f: &dyn RowMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
+        self.live()?.pass(v, f, g, sums)
     }
 }

@@ -55,7 +55,7 @@ impl Run {
             return Ok(());
         }
         let remedy = if results > self.memory() {
-            "most of it is results, so use fewer trials or a larger record_every".into()
+            "most of it is results, so ask for fewer trials, recorded steps or eigenvalues".into()
         } else {
             let mut smaller = self.clone();
             while smaller.settings.d > 1 && smaller.memory() > 0.9 * available {
@@ -83,11 +83,17 @@ impl Run {
         (likely_time / settings.eta.unwrap_or(1.0)).min(settings.steps as f64).max(1.0)
     }
 
+    /// The likely seconds, on one core, of one pass over X.
+    pub(crate) fn pass_seconds(&self) -> f64 {
+        self.settings.n as f64 * (self.settings.d as f64 * self.entry_bytes() / BYTES_PER_SECOND + SECONDS_PER_ROW)
+            + 3e-7
+    }
+
     /// The likely seconds, on one core, of a job of this many trials.
     pub(crate) fn job_seconds(&self, trials: usize) -> f64 {
         let settings = &self.settings;
         let (n, d, steps, trials) = (settings.n as f64, settings.d as f64, self.likely_steps(), trials as f64);
-        let pass = n * (d * self.entry_bytes() / BYTES_PER_SECOND + SECONDS_PER_ROW) + 3e-7;
+        let pass = self.pass_seconds();
         let shared_pass = pass * (trials / SHARING).max(1.0);
         let training = match (settings.method, settings.engine) {
             (Method::Sgd, _) => trials * steps * (1.0 + settings.batch.unwrap_or(1) as f64) * (5e-8 + 5e-10 * d),

@@ -29,6 +29,10 @@ pub enum LabError {
     Model(#[from] sindex_model::ModelError),
     #[error(transparent)]
     Optim(#[from] sindex_optim::OptimError),
+    #[error(transparent)]
+    Theory(#[from] sindex_theory::TheoryError),
+    #[error(transparent)]
+    Spectral(#[from] sindex_spectral::SpectralError),
     #[error("cancelled")]
     Cancelled,
 }

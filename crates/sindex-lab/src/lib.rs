@@ -24,22 +24,26 @@ mod results;
 mod run;
 mod schedule;
 mod settings;
+mod spectrum;
 pub mod stats;
 mod store;
 mod sweep;
+mod theory;
 
-pub use choices::{DesignKind, Engine, Geometry, Loss, Method, Precision, StopRule};
+pub use choices::{DesignKind, Engine, Geometry, Loss, MatrixKind, Method, Precision, StopRule};
 pub use control::Control;
 pub use cost::available_memory;
 pub use error::LabError;
 pub use grid::Scale;
 pub use keys::{KEYS, Key};
-pub use problem::Problem;
+use problem::Problem;
 pub use record::{PathPoint, TrialResult};
 pub use results::{CellResults, Results};
 pub use run::Run;
 pub use settings::{Resolved, Settings};
+pub use spectrum::{Spectrum, SpectrumRequest};
 pub use sweep::{Cell, Shard, Sweep};
+pub use theory::{THEORY_TABLES, TheoryQuery, TheoryRows, TheoryTable};
 
 /// The format version of every JSON value and stored folder.
 pub const FORMAT: u32 = 1;

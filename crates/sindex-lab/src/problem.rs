@@ -17,6 +17,10 @@ pub(crate) enum Source {
 }
 
 impl Source {
+    pub(crate) fn design(&self) -> Box<dyn Design + '_> {
+        self.matrix().design()
+    }
+
     pub(crate) fn matrix(&self) -> &Matrix<'static> {
         match self {
             Self::File(data) => &data.x,
@@ -27,8 +31,7 @@ impl Source {
 
 /// What one trial has besides X.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Problem {
+pub(crate) struct Problem {
     /// The labels y.
     pub labels: Vec<f64>,
     /// θ*, unless a data file lacks it.

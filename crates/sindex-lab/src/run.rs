@@ -1,6 +1,5 @@
 //! A checked run, and the work of one job.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -40,6 +39,11 @@ impl Run {
     /// The teacher's link.
     pub fn link(&self) -> &dyn Link {
         &*self.link
+    }
+
+    /// Whether the data are drawn from the model that `sindex-theory` describes.
+    pub fn is_noiseless_model(&self) -> bool {
+        self.data.is_none()
     }
 
     /// The same run with its path recorded, unless it is already: every step, or about 50,000 of them.
@@ -89,12 +93,10 @@ impl Run {
             if point.step % REPORT_EVERY == REPORT_EVERY - 1 && reports.fetch_add(1, Ordering::Relaxed) < most_reports {
                 control.advance(share);
             }
-            if control.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            control.flow()
         };
         let outcomes = self.outcomes(&self.optimizer().with_observer(&observer), trials)?;
-        if control.is_cancelled() {
-            return Err(LabError::Cancelled);
-        }
+        control.check()?;
         control.advance(seconds - share * reports.into_inner().min(most_reports) as f64);
         Ok(trials
             .iter()
@@ -103,9 +105,13 @@ impl Run {
             .collect())
     }
 
+    pub(crate) fn objective(&self) -> Objective<'_> {
+        Objective::new(&*self.link, self.settings.loss.rows())
+    }
+
     pub(crate) fn optimizer(&self) -> Optimizer<'_> {
         let settings = &self.settings;
-        let optimizer = Optimizer::new(Objective::new(&*self.link, settings.loss.rows()), settings.steps)
+        let optimizer = Optimizer::new(self.objective(), settings.steps)
             .with_stop(settings.stop.into())
             .with_record_every(settings.record_every);
         settings.stop_overlap.map_or(optimizer, |target| optimizer.with_target(target))

@@ -33,7 +33,7 @@ pub(crate) fn run_jobs(
         let (next, failure) = (AtomicUsize::new(0), Mutex::new(Ok(())));
         let worker = || {
             while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
-                if let Err(error) = if control.is_cancelled() { Err(LabError::Cancelled) } else { work(job) } {
+                if let Err(error) = control.check().and_then(|()| work(job)) {
                     next.store(jobs.len(), Ordering::Relaxed);
                     *failure.lock().unwrap_or_else(PoisonError::into_inner) = Err(error);
                 }

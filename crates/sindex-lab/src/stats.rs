@@ -202,3 +202,12 @@ impl MonotoneSpline {
         high
     }
 }
+
+/// Where the groups' means, as a [`MonotoneSpline`] in `xs`, reach `level`; ±∞ if they do not bracket it.
+pub fn crossing(xs: &[f64], groups: &[Vec<f64>], level: f64) -> Estimate {
+    bootstrap(groups, |groups| {
+        let filled = xs.iter().zip(groups).filter(|(_, group)| !group.is_empty());
+        let means: Vec<_> = filled.map(|(&x, group)| (x, group.iter().sum::<f64>() / group.len() as f64)).collect();
+        MonotoneSpline::fit(&means).crossing(level)
+    })
+}

@@ -88,8 +88,17 @@ fn bound_glyph(style: Style) -> Option<&'static str> {
 
 /// The series in plotted units, cut wherever a point cannot be drawn.
 fn placed_runs(plot: &Plot, series: &Series, y: &Span) -> Vec<Vec<Datum>> {
+    // The interval of a single trial is the whole line, and is not drawn.
     let place = |datum: &Datum| {
-        let end = |value: f64| plot.y.place(if value.is_nan() { datum.y } else { value }).clamp(y.low, y.high);
+        let end = |value: f64| {
+            plot.y
+                .place(if value.is_nan() || (datum.high - datum.low == f64::INFINITY && datum.low == -datum.high) {
+                    datum.y
+                } else {
+                    value
+                })
+                .clamp(y.low, y.high)
+        };
         Datum::new(plot.x.place(datum.x), plot.y.place(datum.y)).within(end(datum.low), end(datum.high))
     };
     let placed: Vec<Datum> = series.data.iter().map(place).collect();

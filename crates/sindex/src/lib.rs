@@ -11,6 +11,7 @@
 
 pub mod cli;
 
+pub use sindex_claims as claims;
 pub use sindex_figures as figures;
 pub use sindex_formula as formula;
 pub use sindex_io as io;
@@ -20,6 +21,8 @@ pub use sindex_losses as losses;
 pub use sindex_model as model;
 pub use sindex_optim as optim;
 pub use sindex_report as report;
+pub use sindex_spectral as spectral;
+pub use sindex_theory as theory;
 
 macro_rules! experiments {
     ($($name:literal),+ $(,)?) => {
@@ -28,4 +31,4 @@ macro_rules! experiments {
 }
 
 /// The name and text of each sweep file that the figures read.
-pub const EXPERIMENTS: &[(&str, &str)] = experiments!["fig1a", "fig1b", "fig1b-every-step", "fig2"];
+pub const EXPERIMENTS: &[(&str, &str)] = experiments!["fig1a", "fig1b", "fig1b-every-step", "fig1b-smooth", "fig2"];

@@ -1,11 +1,14 @@
 //! The command line.
 
+mod check;
 mod flags;
 mod output;
 mod progress;
 mod reproduce;
 mod run;
+mod spectrum;
 mod sweep;
+mod theory;
 
 use std::ffi::OsString;
 
@@ -33,6 +36,9 @@ enum Command {
     Run(run::Train),
     Sample(run::Sample),
     Sweep(sweep::SweepCommand),
+    Theory(theory::Theory),
+    Spectrum(spectrum::SpectrumCommand),
+    Check(check::Check),
 }
 
 impl Command {
@@ -42,6 +48,9 @@ impl Command {
             Self::Run(command) => command.execute(),
             Self::Sample(command) => command.execute(),
             Self::Sweep(command) => command.execute(),
+            Self::Theory(command) => command.execute(),
+            Self::Spectrum(command) => command.execute(),
+            Self::Check(command) => command.execute(),
         }
     }
 }

@@ -1,0 +1,332 @@
+//! Tables of theory, asked for by name with parameters as text.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value, json};
+use sindex_formula::Formula;
+use sindex_links::{Hard, Link, Smooth};
+use sindex_theory::{LabelLaw, LabelPosterior, PhaseBounds, Quadrature, TheoryError};
+
+use crate::LabError;
+
+const MAX_ROWS: usize = 100_000;
+
+type Row = Map<String, Value>;
+type Evaluate = fn(&Inputs, &mut Vec<String>) -> Result<Vec<Value>, LabError>;
+
+/// One table that [`TheoryQuery`] can compute.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct TheoryTable {
+    /// Its name.
+    pub name: &'static str,
+    /// What it gives.
+    pub help: &'static str,
+    /// Its parameters besides the link, each with its default; an empty default means that it may be left out.
+    pub parameters: &'static [(&'static str, &'static str)],
+    evaluate: Evaluate,
+}
+
+const fn table(
+    name: &'static str,
+    help: &'static str,
+    parameters: &'static [(&'static str, &'static str)],
+    evaluate: Evaluate,
+) -> TheoryTable {
+    TheoryTable { name, help, parameters, evaluate }
+}
+
+/// Every table.
+pub const THEORY_TABLES: &[TheoryTable] = &[
+    table("link", "σ, σ′ and σ″", &[("z", "-4:4:0.5")], link_values),
+    table("constants", "c¹σ, c²σ, Hermite coefficients and the information exponent", &[], constants),
+    table(
+        "bbp",
+        "the limits of A*'s eigenvalues and overlap; with d, the finite-d prediction",
+        &[("d", ""), ("delta", "10")],
+        bbp,
+    ),
+    table(
+        "density",
+        "the limiting density of A*'s eigenvalues",
+        &[("delta", "10"), ("eigenvalue", "0:8:0.5")],
+        density,
+    ),
+    table("threshold", "the δ above which A*'s top eigenvector overlaps θ*", &[], threshold),
+    table("best-truncation", "the M with the least threshold, in the link's family", &[], best_truncation),
+    table("optimal-spectral", "the best overlap² of any spectral method", &[("delta", "10")], optimal_spectral),
+    table(
+        "population",
+        "the population loss and its gradient Aθ − Bθ*",
+        &[("norm", "1"), ("angle", "0.5")],
+        population,
+    ),
+    table(
+        "descent",
+        "population descent in norm and angle",
+        &[("norm", "0.001"), ("angle", "1.5"), ("eta", "0.02"), ("steps", "200")],
+        descent,
+    ),
+    table(
+        "phases",
+        "the phase bounds of Appendix D, and sharp predictions",
+        &[("d", "1024"), ("delta", "10"), ("eta", "0.1/M^2"), ("init_radius", "1/d^2")],
+        phases,
+    ),
+];
+
+struct Inputs<'a> {
+    link: &'a dyn Link,
+    values: &'a [(&'a str, f64)],
+}
+
+impl Inputs<'_> {
+    fn optional(&self, name: &str) -> Option<f64> {
+        self.values.iter().find(|(known, _)| *known == name).map(|&(_, value)| value)
+    }
+
+    fn get(&self, name: &str) -> f64 {
+        self.optional(name).unwrap_or(f64::NAN)
+    }
+}
+
+fn link_values(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
+    let [sigma, dsigma, d2sigma] = inputs.link.at(inputs.get("z"));
+    Ok(vec![json!({ "z": inputs.get("z"), "sigma": sigma, "dsigma": dsigma, "d2sigma": d2sigma })])
+}
+
+fn constants(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
+    let law = LabelLaw::new(inputs.link)?;
+    let constants = law.constants();
+    Ok(vec![json!({
+        "c1": constants.c1, "c2": constants.c2, "he1": law.hermite(1), "he2": law.hermite(2), "he3": law.hermite(3),
+        "he4": law.hermite(4), "sigma_sq": constants.sigma_sq, "information_exponent": constants.information_exponent,
+    })])
+}
+
+const FINITE_HINT: &str = "`theory bbp` with a value for d gives the prediction at that dimension";
+
+fn bbp(inputs: &Inputs, notes: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
+    let (delta, d) = (inputs.get("delta"), inputs.optional("d"));
+    let limit = match d
+        .map_or_else(|| LabelLaw::new(inputs.link)?.bbp(delta), |d| sindex_theory::finite_bbp(inputs.link, d, delta))
+    {
+        Err(degenerate @ TheoryError::Unbounded) => {
+            notes.push(format!("{degenerate}; {FINITE_HINT} (--d 1024)"));
+            None
+        }
+        limit => Some(limit?),
+    };
+    let field = |field: fn(sindex_theory::Bbp) -> f64| limit.map(field);
+    Ok(vec![json!({
+        "delta": delta, "lambda_bar": field(|limit| limit.lambda_bar), "lambda_star": field(|limit| limit.lambda_star),
+        "overlap_sq": field(|limit| limit.overlap_sq).unwrap_or(0.0), "lambda1": field(|limit| limit.lambda1),
+        "lambda2": field(|limit| limit.lambda2), "lambda_min": field(|limit| limit.lambda_min), "d": d, "degenerate": limit.is_none(),
+    })])
+}
+
+fn density(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
+    let (delta, x) = (inputs.get("delta"), inputs.get("eigenvalue"));
+    Ok(vec![json!({ "delta": delta, "eigenvalue": x, "density": LabelLaw::new(inputs.link)?.density(delta, x)? })])
+}
+
+fn threshold(inputs: &Inputs, notes: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
+    let delta_c = match LabelLaw::new(inputs.link)?.threshold() {
+        Ok(None) => {
+            Err("labels of this link do not weight large z² enough: A*'s top eigenvector never overlaps θ*".into())
+        }
+        Err(degenerate @ TheoryError::Unbounded) => Err(format!("{degenerate}; {FINITE_HINT}")),
+        found => Ok(found?),
+    };
+    Ok(vec![json!({ "delta_c": delta_c.map_err(|note| notes.push(note)).ok() })])
+}
+
+fn best_truncation(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
+    let best = match inputs.link.name().split_once(':') {
+        Some(("hard", _)) => sindex_theory::best_truncation(Hard::new),
+        Some(("smooth", _)) => sindex_theory::best_truncation(Smooth::new),
+        _ => None,
+    };
+    let (level, delta_c) =
+        best.ok_or_else(|| LabError::setting("link", "only the families hard and smooth have a level M"))?;
+    Ok(vec![json!({ "M": (level * 1e5).round() / 1e5, "delta_c": delta_c })])
+}
+
+fn optimal_spectral(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
+    let delta = inputs.get("delta");
+    Ok(vec![json!({ "delta": delta, "overlap_sq": LabelPosterior::new(inputs.link)?.optimal_overlap_sq(delta)? })])
+}
+
+fn population(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
+    let state = sindex_theory::population(inputs.link, inputs.get("norm"), inputs.get("angle"), &Quadrature::fine())?;
+    Ok(vec![json!({ "norm": state.norm, "angle": state.angle, "loss": state.loss, "A": state.a, "B": state.b })])
+}
+
+fn descent(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
+    let [norm, angle, eta, steps] = ["norm", "angle", "eta", "steps"].map(|name| inputs.get(name));
+    if !(0.0..=MAX_ROWS as f64).contains(&steps) {
+        return Err(LabError::setting("steps", format!("must be from 0 to {MAX_ROWS}")));
+    }
+    let path = sindex_theory::population_descent(inputs.link, norm, angle, eta, steps.round() as usize)?;
+    let row = |(step, state): (usize, &sindex_theory::Population)| json!({ "eta": eta, "step": step, "norm": state.norm, "angle": state.angle, "overlap_sq": state.angle.cos().powi(2), "loss": state.loss });
+    Ok(path.iter().enumerate().map(row).collect())
+}
+
+fn phases(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
+    let [d, delta, eta, radius, level] = ["d", "delta", "eta", "init_radius", "M"].map(|name| inputs.get(name));
+    let (bounds, limit) = (PhaseBounds::new(d, eta, level, radius)?, LabelLaw::new(inputs.link)?.bbp(delta)?);
+    let verdict = |holds: bool| if holds { "met" } else { "unmet" };
+    Ok(vec![json!({
+        "d": d, "eta": eta, "r0": radius, "delta": delta,
+        "t_angle": bounds.t_angle, "t_angle_sharp": limit.sharp_t_angle(d, eta),
+        "t_norm": bounds.t_norm, "t_norm_sharp": limit.sharp_t_norm(d, eta, radius),
+        "eta_max": bounds.eta_max, "r_d": bounds.r_d, "lambda1": limit.lambda1, "lambda2": limit.lambda2,
+        "hypothesis_link": verdict(inputs.link.range().1 == level),
+        "hypothesis_eta": verdict(eta <= bounds.eta_max),
+        "hypothesis_r0": verdict(radius <= d.powi(-15) * (1.0 + 1e-12)),
+        "hypothesis_gap": verdict(limit.lambda1 - limit.lambda2 >= 1.99),
+        "hypothesis_delta": "unknown", "delta_over_M4": delta / level.powi(4),
+    })])
+}
+
+/// Splits at the commas that are outside parentheses.
+fn items(text: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    text.split(move |c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        c == ',' && depth == 0
+    })
+}
+
+/// The numbers of a list whose items are formulas or ranges `first:last:step`.
+fn numbers(key: &'static str, text: &str, variables: &[(&str, f64)]) -> Result<Vec<f64>, LabError> {
+    let mut values = Vec::new();
+    for item in items(text) {
+        let parts = item.split(':').map(|part| Formula::parse(part)?.eval(variables)).collect::<Result<Vec<f64>, _>>();
+        match parts.map_err(|error| LabError::setting(key, error))?[..] {
+            [value] if value.is_finite() => values.push(value),
+            [first, last, step]
+                if (0.0..(MAX_ROWS - values.len().min(MAX_ROWS)) as f64).contains(&((last - first) / step))
+                    && step.is_finite() =>
+            {
+                // Rounding keeps 0.1 + 0.2 from showing as 0.30000000000000004.
+                let tidy = |value: f64| format!("{value:.13e}").parse().unwrap_or(value);
+                values.extend(
+                    (0..=((last - first) / step + 1e-9) as u32).map(|index| tidy(first + step * f64::from(index))),
+                );
+            }
+            _ => {
+                return Err(LabError::setting(
+                    key,
+                    format!(
+                        "`{item}` is neither a finite number nor a range first:last:step of at most {MAX_ROWS} values"
+                    ),
+                ));
+            }
+        }
+    }
+    Ok(values)
+}
+
+/// The rows of a table, and remarks on them.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct TheoryRows {
+    /// One row for each combination of parameters. An infinite or undefined value is null.
+    pub rows: Vec<Map<String, Value>>,
+    /// Why values are null.
+    pub notes: Vec<String>,
+}
+
+/// A table and its parameters. Each may be a list, as in `1,2,4`, or a range, as in `0.5:4:0.5`.
+#[derive(Debug, Clone)]
+pub struct TheoryQuery {
+    table: TheoryTable,
+    given: BTreeMap<String, String>,
+}
+
+impl TheoryQuery {
+    /// The table of this name, with its defaults.
+    pub fn new(name: &str) -> Result<Self, LabError> {
+        let table = THEORY_TABLES
+            .iter()
+            .find(|table| table.name.eq_ignore_ascii_case(&name.replace('_', "-")))
+            .ok_or_else(|| {
+                let names: Vec<&str> = THEORY_TABLES.iter().map(|table| table.name).collect();
+                LabError::setting("table", format!("`{name}` is not one of {}", names.join(", ")))
+            })?;
+        Ok(Self { table: *table, given: BTreeMap::new() })
+    }
+
+    /// The same with `link` or a parameter set.
+    pub fn with(mut self, key: &str, value: impl ToString) -> Result<Self, LabError> {
+        let known: Vec<&str> =
+            ["link"].into_iter().chain(self.table.parameters.iter().map(|&(name, _)| name)).collect();
+        if !known.contains(&key) {
+            return Err(LabError::setting(
+                "table",
+                format!("{} has no use for `{key}`; it takes {}", self.table.name, known.join(", ")),
+            ));
+        }
+        self.given.insert(key.into(), value.to_string());
+        Ok(self)
+    }
+
+    /// Computes the rows.
+    pub fn execute(&self) -> Result<TheoryRows, LabError> {
+        let (mut rows, mut notes) = (Vec::new(), Vec::new());
+        let default_link = if matches!(self.table.name, "optimal-spectral" | "amp") { "quadratic" } else { "hard:8" };
+        for spelling in items(self.given.get("link").map_or(default_link, String::as_str)) {
+            let is_family = self.table.name == "best-truncation" && !spelling.contains(':');
+            let link = sindex_links::parse(&format!("{spelling}{}", if is_family { ":8" } else { "" }))
+                .map_err(|error| LabError::setting("link", error))?;
+            let level = link.truncation().filter(|level| level.is_finite());
+            if level.is_none() && self.table.name == "phases" {
+                return Err(LabError::setting(
+                    "link",
+                    "the phase bounds need a truncation level M; use hard:M or smooth:M",
+                ));
+            }
+            let name = link.name();
+            let family = name.split_once(':').filter(|_| level.is_some()).map_or(&*name, |(family, _)| family);
+            for values in self.combinations(level)? {
+                for found in (self.table.evaluate)(&Inputs { link: &*link, values: &values }, &mut notes)? {
+                    let columns = found.as_object().cloned().unwrap_or_default();
+                    rows.push(
+                        [("link".into(), json!(family)), ("M".into(), json!(level))]
+                            .into_iter()
+                            .chain(columns)
+                            .collect::<Row>(),
+                    );
+                }
+            }
+        }
+        notes.dedup();
+        Ok(TheoryRows { rows, notes })
+    }
+
+    /// Every combination of values. A formula may use M and the parameters before it.
+    fn combinations(&self, level: Option<f64>) -> Result<Vec<Vec<(&'static str, f64)>>, LabError> {
+        let mut combinations = vec![Vec::from_iter(level.map(|level| ("M", level)))];
+        for &(key, default) in self.table.parameters {
+            let Some(text) = self.given.get(key).map(String::as_str).or((!default.is_empty()).then_some(default))
+            else {
+                continue;
+            };
+            let mut longer = Vec::new();
+            for earlier in &combinations {
+                longer.extend(
+                    numbers(key, text, earlier)?.into_iter().map(|value| [&earlier[..], &[(key, value)]].concat()),
+                );
+                if longer.len() > MAX_ROWS {
+                    return Err(LabError::setting(
+                        key,
+                        format!("the table would have more than {MAX_ROWS} rows; ask for fewer"),
+                    ));
+                }
+            }
+            combinations = longer;
+        }
+        Ok(combinations)
+    }
+}

@@ -1,0 +1,125 @@
+//! The spectrum of A* = (2/n) Σ yᵢxᵢxᵢᵀ as d → ∞: the paper's Appendix C.
+//!
+//! With φ(λ) = λ·E[y·z²/(λ − y)] and ψ(λ) = λ·(1/δ + E[y/(λ − y)]), for λ above τ = sup y. The searches are in
+//! the excess λ − τ, which for a large M is far below τ's rounding error.
+
+use std::f64::consts::PI;
+
+use sindex_links::{Link, LinkError};
+
+use crate::error::{check_delta, require};
+use crate::solve::{bisect, bisect_positive};
+use crate::{LabelLaw, TheoryError};
+
+/// The limits of A*'s spectrum at one δ.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Bbp {
+    /// λ̄, which minimises ψ.
+    pub lambda_bar: f64,
+    /// λ*, which solves ψ(max(λ, λ̄)) = φ(λ).
+    pub lambda_star: f64,
+    /// The squared overlap of the top eigenvector with θ*; 0 below the transition.
+    pub overlap_sq: f64,
+    /// The largest eigenvalue, 2ψ(max(λ*, λ̄)).
+    pub lambda1: f64,
+    /// The second, at the bulk's upper edge 2ψ(λ̄).
+    pub lambda2: f64,
+    /// The bulk's lower edge; −∞ if y is unbounded below.
+    pub lambda_min: f64,
+}
+
+impl LabelLaw {
+    fn top(&self) -> Result<f64, TheoryError> {
+        match self.range.1 {
+            f64::INFINITY => Err(TheoryError::Unbounded),
+            top if top > 0.0 => Ok(top),
+            _ => Err(TheoryError::NeverPositive),
+        }
+    }
+
+    /// E f(z², y/(λ − y)) at λ = τ + excess.
+    fn above(&self, excess: f64, f: impl Fn(f64, f64) -> f64) -> f64 {
+        self.mean(|z, y| f(z * z, y / (excess + (self.range.1 - y).max(0.0))))
+    }
+
+    /// The limits at δ = n/d.
+    pub fn bbp(&self, delta: f64) -> Result<Bbp, TheoryError> {
+        check_delta(delta)?;
+        let top = self.top()?;
+        let phi = |excess: f64| (top + excess) * self.above(excess, |square, ratio| square * ratio);
+        let psi = |excess: f64| (top + excess) * (delta.recip() + self.above(excess, |_, ratio| ratio));
+        let psi_slope = |excess: f64| delta.recip() - self.above(excess, |_, ratio| ratio * ratio);
+        let bar = bisect_positive(top, |excess| psi_slope(excess) < 0.0);
+        let edge = psi(bar);
+        let has_outlier = |excess: f64| self.above(excess, |square, ratio| (square - 1.0) * ratio) * delta > 1.0;
+        let star = bisect_positive(top, |excess| if excess < bar { phi(excess) > edge } else { has_outlier(excess) });
+        let rise = psi_slope(star);
+        let overlap_sq =
+            if star > bar { rise / (rise + self.above(star, |square, ratio| square * ratio * ratio)) } else { 0.0 };
+        Ok(Bbp {
+            lambda_bar: top + bar,
+            lambda_star: top + star,
+            overlap_sq: overlap_sq.max(0.0),
+            lambda1: 2.0 * psi(star.max(bar)),
+            lambda2: 2.0 * edge,
+            lambda_min: self.lower_edge(delta).1,
+        })
+    }
+
+    /// The stationary point of ψ below every label, and 2ψ there.
+    fn lower_edge(&self, delta: f64) -> (f64, f64) {
+        let floor = self.range.0.min(0.0);
+        if floor == f64::NEG_INFINITY {
+            return (floor, floor);
+        } else if floor == 0.0 && delta * self.mean(|_, y| f64::from(y > 0.0)) <= 1.0 + 1e-12 {
+            return (0.0, 0.0);
+        }
+        let ratio = |depth: f64, y: f64| -y / (depth + (y - floor).max(0.0));
+        let depth =
+            bisect_positive(self.range.1 - floor, |depth| delta * self.mean(|_, y| ratio(depth, y).powi(2)) > 1.0);
+        (floor - depth, 2.0 * (floor - depth) * (delta.recip() + self.mean(|_, y| ratio(depth, y))))
+    }
+
+    /// δ_c, above which the top eigenvector overlaps θ*; `None` if it never does.
+    pub fn threshold(&self) -> Result<Option<f64>, TheoryError> {
+        let top = self.top()?;
+        // At the transition λ* = λ̄, so E[(z² − 1)·y/(λ − y)] and E[(y/(λ − y))²] both equal 1/δ.
+        let excess =
+            bisect_positive(top, |excess| self.above(excess, |square, ratio| ratio * (ratio - square + 1.0)) > 0.0);
+        let delta = self.above(excess, |square, ratio| (square - 1.0) * ratio).recip();
+        Ok((delta > 0.0 && delta < 1e12).then_some(delta))
+    }
+
+    /// The limiting density of A*'s eigenvalues at `x`. For δ < 1 the mass 1 − δ at zero is left out.
+    pub fn density(&self, delta: f64, x: f64) -> Result<f64, TheoryError> {
+        require(x.is_finite(), "the eigenvalue", "finite", x)?;
+        require(self.range.0.is_finite(), "the link's lower bound", "finite", self.range.0)?;
+        let limit = self.bbp(delta)?;
+        if x <= limit.lambda_min || x >= limit.lambda2 {
+            return Ok(0.0);
+        }
+        // x = 2ψ(a + ib) is real along a curve b(a), and rises with a.
+        let height = |a: f64| {
+            let is_below = |log: f64| {
+                let b_sq = (2.0 * log).exp();
+                delta * self.mean(|_, y| y * y / ((a - y).powi(2) + b_sq)) > 1.0
+            };
+            let highest = (delta * self.mean(|_, y| y * y)).sqrt().ln();
+            bisect(highest - 30.0, highest, 36, is_below).exp()
+        };
+        let position = |a: f64, b: f64| {
+            2.0 * (a / delta + self.mean(|_, y| y * (a * (a - y) + b * b) / ((a - y).powi(2) + b * b)))
+        };
+        let a = bisect(self.lower_edge(delta).0, limit.lambda_bar, 34, |a| position(a, height(a)) < x);
+        let b = height(a);
+        Ok(delta * b / (2.0 * PI * (a * a + b * b)))
+    }
+}
+
+/// The level M in [½, 32] at which a family of links has its least δ_c, and that δ_c.
+pub fn best_truncation<L: Link>(family: impl Fn(f64) -> Result<L, LinkError>) -> Option<(f64, f64)> {
+    let threshold = |level: f64| LabelLaw::new(&family(level).ok()?).ok()?.threshold().ok()?;
+    let level = bisect(0.5, 32.0, 28, |level| threshold(level + 1e-4) < threshold(level - 1e-4));
+    Some((level, threshold(level)?))
+}

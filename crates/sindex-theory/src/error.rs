@@ -1,0 +1,32 @@
+//! Parameters outside a formula's domain.
+
+/// Why a formula has no value.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum TheoryError {
+    #[error("{what} must be {domain}, not {value}")]
+    Domain { what: &'static str, domain: &'static str, value: f64 },
+    #[error(
+        "the link is unbounded, so the limit d → ∞ degenerates: λ₁ diverges and its eigenvector's overlap vanishes at every δ"
+    )]
+    Unbounded,
+    #[error("the link is never positive, so A* has no positive eigenvalue; change its sign")]
+    NeverPositive,
+    #[error(
+        "the link has no finite Gaussian moments; use one that is finite everywhere and grows at most exponentially"
+    )]
+    NotIntegrable,
+}
+
+pub(crate) fn require(holds: bool, what: &'static str, domain: &'static str, value: f64) -> Result<(), TheoryError> {
+    if holds { Ok(()) } else { Err(TheoryError::Domain { what, domain, value }) }
+}
+
+pub(crate) fn positive(what: &'static str, value: f64) -> Result<(), TheoryError> {
+    require(value > 0.0 && value.is_finite(), what, "positive and finite", value)
+}
+
+pub(crate) fn check_delta(delta: f64) -> Result<(), TheoryError> {
+    require((1e-9..=1e12).contains(&delta), "delta", "positive, from 1e-9 to 1e12", delta)
+}

@@ -1,0 +1,49 @@
+//! The joint law of z and y = σ(z).
+
+use sindex_links::Link;
+
+use crate::{Quadrature, TheoryError};
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Node {
+    pub(crate) z: f64,
+    pub(crate) y: f64,
+    pub(crate) weight: f64,
+}
+
+/// The law of (z, σ(z)), tabulated once so that each later expectation is a short sum.
+#[derive(Debug, Clone)]
+pub struct LabelLaw {
+    /// In increasing z; for an even link only z > 0, with doubled weights.
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) is_even: bool,
+    /// The infimum and supremum of y.
+    pub(crate) range: (f64, f64),
+    /// M, if the link is min(z², M) or z².
+    pub(crate) hard_level: Option<f64>,
+}
+
+impl LabelLaw {
+    /// The law for a standard normal z.
+    pub fn new(link: &dyn Link) -> Result<Self, TheoryError> {
+        // However light it is, the plateau beyond the last kink decides where the spectrum ends.
+        let last_kink = link.kinks().iter().fold(0.0, |last: f64, kink| last.max(kink.abs()));
+        Self::within(link, &Quadrature::with_density(48, 1.5, 0.0), (last_kink + 6.0).clamp(13.0, 37.0))
+    }
+
+    /// The part of the law with |z| < `reach`.
+    pub(crate) fn within(link: &dyn Link, rule: &Quadrature, reach: f64) -> Result<Self, TheoryError> {
+        let (is_even, range, mut nodes) = (link.is_even(), link.range(), Vec::new());
+        let (low, copies) = if is_even { (0.0, 2.0) } else { (-reach, 1.0) };
+        rule.visit(low, reach, link.kinks().iter().copied().chain([0.0]), |z, weight| {
+            nodes.push(Node { z, y: link.at(z)[0], weight: copies * weight });
+        });
+        let law = Self { nodes, is_even, range, hard_level: link.truncation().filter(|&level| level == range.1) };
+        if law.mean(|_, y| y * y).is_finite() { Ok(law) } else { Err(TheoryError::NotIntegrable) }
+    }
+
+    /// E f(z, y). For an even link f must be even in z.
+    pub(crate) fn mean(&self, f: impl Fn(f64, f64) -> f64) -> f64 {
+        self.nodes.iter().map(|node| node.weight * f(node.z, node.y)).sum()
+    }
+}

@@ -1,0 +1,31 @@
+//! What the mathematics predicts for y = σ(z), z ~ N(0, 1), for any link. `docs/theory.md` lists the formulas.
+//!
+//! ```
+//! use sindex_links::Hard;
+//! use sindex_theory::LabelLaw;
+//!
+//! let limit = LabelLaw::new(&Hard::new(8.0)?)?.bbp(10.0)?;
+//! assert!((limit.overlap_sq - 0.714).abs() < 1e-3 && (limit.lambda1 - 7.180).abs() < 1e-3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod bbp;
+mod constants;
+mod error;
+mod finite;
+mod law;
+mod optimal;
+mod phases;
+mod population;
+mod quadrature;
+mod solve;
+
+pub use bbp::{Bbp, best_truncation};
+pub use constants::{Constants, hard_closed_form};
+pub use error::TheoryError;
+pub use finite::finite_bbp;
+pub use law::LabelLaw;
+pub use optimal::LabelPosterior;
+pub use phases::{LinearPhase, PhaseBounds};
+pub use population::{Population, population, population_descent};
+pub use quadrature::Quadrature;

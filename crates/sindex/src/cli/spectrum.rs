@@ -1,0 +1,102 @@
+//! `sindex spectrum`.
+
+use std::path::{Path, PathBuf};
+
+use sindex_figures::spectrum_plot;
+use sindex_io::write_csv;
+use sindex_lab::{LabError, Spectrum, SpectrumRequest};
+use sindex_report::{Format, Table};
+
+use super::flags::SettingFlags;
+use super::output::{Output, prepare_folder, shown, write_plot};
+use super::progress::with_progress;
+use super::run::describe_problem;
+
+/// Find the top eigenpairs of A*, or of a matrix along a run
+#[derive(clap::Args)]
+#[command(after_help = "The training flags matter only for a matrix that depends on θ.\n\nExamples:\n  \
+    sindex spectrum --d 1024 --delta 4 --trials 4\n  sindex spectrum --d 512 --all --out spectrum\n  \
+    sindex spectrum --link smooth:8 --loss correlation --steps 60 --along 5")]
+pub(super) struct SpectrumCommand {
+    /// a-star, or where training ends a-theta, b-theta, hessian or gram [default: a-star; with --along, a-theta]
+    #[arg(long)]
+    matrix: Option<String>,
+    /// Also measure every K steps of the run
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(1..))]
+    along: Option<u64>,
+    /// Also find every eigenvalue
+    #[arg(long)]
+    all: bool,
+    /// The residual sought, relative to the matrix's norm [default: 1e-10; with f32, 1e-6]
+    #[arg(long)]
+    tolerance: Option<f64>,
+    /// Write spectrum.csv here, and with --all or --along a plot
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    settings: SettingFlags<true>,
+}
+
+fn table(spectra: &[Spectrum], number: fn(Option<f64>) -> String) -> Table {
+    let mut table = Table::new(["trial", "step", "lambda1", "lambda2", "gap", "overlap_sq", "residual1", "residual2"]);
+    for row in spectra.iter().flat_map(|end| end.path.iter().filter(|point| point.step != end.step).chain([end])) {
+        let numbers =
+            [Some(row.lambda1), row.lambda2, row.gap, row.overlap_sq, Some(row.residual1), row.residual2].map(number);
+        table.push(
+            [row.trial.to_string(), row.step.map_or_else(|| number(None), |step| step.to_string())]
+                .into_iter()
+                .chain(numbers),
+        );
+    }
+    table
+}
+
+fn write_tables(folder: &Path, spectra: &[Spectrum]) -> Result<(), sindex_io::IoError> {
+    write_csv(
+        &folder.join("spectrum.csv"),
+        table(spectra, |value| value.map(|value| format!("{value:?}")).unwrap_or_default()).lines(),
+    )?;
+    let mut rows = spectra
+        .iter()
+        .flat_map(|one| one.eigenvalues.iter().map(|value| [one.trial.to_string(), format!("{value:?}")]))
+        .peekable();
+    if rows.peek().is_some() {
+        write_csv(
+            &folder.join("eigenvalues.csv"),
+            [["trial", "eigenvalue"].map(String::from)].into_iter().chain(rows),
+        )?;
+    }
+    Ok(())
+}
+
+impl SpectrumCommand {
+    pub(super) fn execute(self) -> anyhow::Result<Output> {
+        let mut request =
+            self.matrix.iter().try_fold(SpectrumRequest::new(), |request, name| request.with_matrix(name))?;
+        request = self.tolerance.into_iter().try_fold(request, SpectrumRequest::with_tolerance)?;
+        request = self.along.into_iter().fold(if self.all { request.whole() } else { request }, SpectrumRequest::along);
+        let run = self.settings.0.resolve()?;
+        self.out.as_deref().map(prepare_folder).transpose()?;
+        let spectra = with_progress(|control| run.spectra(request, control))?;
+        if let Some(folder) = &self.out {
+            write_tables(folder, &spectra).map_err(LabError::writing)?;
+            if let Some(plot) = spectrum_plot(&run, request, &spectra)? {
+                write_plot(&plot, &folder.join("spectrum.svg"), Format::Svg)?;
+                write_plot(&plot, &folder.join("spectrum.png"), Format::Png)?;
+            }
+        }
+        let mut json = run.to_json(&spectra);
+        json["matrix"] = request.matrix().to_string().into();
+        let mut output = Output::new(
+            format!(
+                "{} for {}\n\n{}",
+                request.matrix().symbol(),
+                describe_problem(run.settings()),
+                table(&spectra, shown)
+            ),
+            json,
+        );
+        output.notes.extend((self.all && self.out.is_none()).then(|| "--json or --out gives every eigenvalue".into()));
+        Ok(output)
+    }
+}
