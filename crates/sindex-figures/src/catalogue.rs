@@ -2,7 +2,7 @@
 
 use crate::panel::Panel;
 use crate::reproduction::Context;
-use crate::{FigureError, figure1, figure2, theory};
+use crate::{FigureError, figure1, figure2, separation, theory};
 
 pub(crate) struct Figure {
     /// Names the figure and its files.
@@ -11,6 +11,8 @@ pub(crate) struct Figure {
     groups: &'static [&'static str],
     /// The sweep files that it reads.
     pub(crate) experiments: &'static [&'static str],
+    /// The sweep files of which it runs single cells, as it needs them.
+    pub(crate) searches: &'static [&'static str],
     pub(crate) draw: fn(&Context) -> Result<Panel, FigureError>,
 }
 
@@ -20,10 +22,23 @@ const fn figure(
     experiments: &'static [&'static str],
     draw: fn(&Context) -> Result<Panel, FigureError>,
 ) -> Figure {
-    Figure { id, groups, experiments, draw }
+    Figure { id, groups, experiments, searches: &[], draw }
 }
 
+impl Figure {
+    const fn searching(self, searches: &'static [&'static str]) -> Self {
+        Self { searches, ..self }
+    }
+}
+
+const FULL_BATCH: &[&str] = &["separation-quadratic", "separation-truncated"];
+
 pub(crate) const FIGURES: &[Figure] = &[
+    figure("separation-quarter", &["separation"], &["separation-sgd"], separation::quarter).searching(FULL_BATCH),
+    figure("separation-half", &["separation"], &["separation-sgd"], separation::half).searching(FULL_BATCH),
+    figure("fig1c-wide", &["separation"], &[], separation::wide_figure_1c).searching(&["separation-quadratic"]),
+    figure("fig2c-wide", &["separation"], &["separation-steps"], separation::wide_figure_2c),
+    figure("escape-time", &["separation"], &[], separation::escape_time).searching(&["escape"]),
     figure("fig1a", &["paper", "fig1"], &["fig1a"], figure1::quadratic),
     figure("fig1b", &["paper", "fig1"], &["fig1b"], figure1::truncated),
     figure("fig1b-escaped", &["paper", "fig1", "fig1b"], &["fig1b"], figure1::escaped),

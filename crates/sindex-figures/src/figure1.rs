@@ -79,6 +79,7 @@ pub(crate) fn quadratic(context: &Context) -> Result<Panel, FigureError> {
             gaps.join(", ")
         ),
         table: None,
+        cells: None,
     })
 }
 
@@ -102,6 +103,7 @@ pub(crate) fn truncated(context: &Context) -> Result<Panel, FigureError> {
         paper: "The curves of different d mostly collapse, except at small δ, which suggests a threshold that does not grow with d.".into(),
         measured,
         table: None,
+        cells: None,
     })
 }
 
@@ -125,6 +127,7 @@ pub(crate) fn escaped(context: &Context) -> Result<Panel, FigureError> {
         paper: "It plots the overlap only.".into(),
         measured: format!("The fraction that ends with overlap² ≥ {ESCAPED}. {}", across_dimensions(&results, 3.0, share)),
         table: None,
+        cells: None,
     })
 }
 
@@ -175,6 +178,7 @@ pub(crate) fn stop_rule(context: &Context) -> Result<Panel, FigureError> {
         paper: "Every trial takes all T steps.".into(),
         measured: format!("Over {} pairs the rule changes the mean overlap² by {}.", all.len(), stats::mean(&all).map(bracketed).unwrap_or_default()),
         table: Some(table),
+        cells: None,
     })
 }
 
@@ -203,5 +207,6 @@ pub(crate) fn thresholds(context: &Context) -> Result<Panel, FigureError> {
         paper: "The δ needed is a straight line in log d.".into(),
         measured,
         table: Some(table),
+        cells: None,
     })
 }

@@ -100,6 +100,7 @@ pub(crate) fn overlap(context: &Context) -> Result<Panel, FigureError> {
         paper: "The time to a non-trivial overlap increases with d.".into(),
         measured: passages(&results, "overlap²", 0.5, |point| point.overlap_sq),
         table: None,
+        cells: None,
     })
 }
 
@@ -112,6 +113,7 @@ pub(crate) fn norm(context: &Context) -> Result<Panel, FigureError> {
         paper: "The time for the norm to grow increases with d.".into(),
         measured: passages(&results, "the norm", 0.25, |point| point.norm),
         table: None,
+        cells: None,
     })
 }
 
@@ -145,6 +147,7 @@ pub(crate) fn steps_needed(context: &Context) -> Result<Panel, FigureError> {
         paper: "The steps needed are a straight line in log d.".into(),
         measured,
         table: Some(table),
+        cells: None,
     })
 }
 
@@ -189,5 +192,6 @@ pub(crate) fn error(context: &Context) -> Result<Panel, FigureError> {
             "The table gives the mean step at which error² reaches 1e-10, and α as measured between 1e-5 and 1e-8."
                 .into(),
         table: Some(table),
+        cells: None,
     })
 }

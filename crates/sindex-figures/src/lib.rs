@@ -19,6 +19,8 @@ mod overlay;
 mod panel;
 mod reduce;
 mod reproduction;
+mod search;
+mod separation;
 mod spectrum;
 mod theory;
 mod trajectory;

@@ -11,7 +11,6 @@ use sindex_report::{Format, Plot, Section, Table};
 use crate::FigureError;
 use crate::catalogue::FIGURES;
 
-#[derive(Default)]
 pub(crate) struct Panel {
     pub(crate) title: String,
     pub(crate) plot: Option<Plot>,
@@ -20,6 +19,8 @@ pub(crate) struct Panel {
     pub(crate) measured: String,
     /// Shown in the report, and saved beside the plotted numbers.
     pub(crate) table: Option<Table>,
+    /// The cells that were run, saved but not shown.
+    pub(crate) cells: Option<Table>,
 }
 
 /// A panel's text, kept so that a later command can rewrite the report without computing it again.
@@ -37,6 +38,9 @@ impl Panel {
                 write_atomically(&folder.join(format!("{id}.{}", format.extension())), |out| out.write_all(&bytes))?;
             }
             write_csv(&folder.join(format!("{id}.csv")), plot.table().lines())?;
+        }
+        if let Some(cells) = &self.cells {
+            write_csv(&folder.join(format!("{id}-cells.csv")), cells.lines())?;
         }
         let mut section = Section::new(id, self.title)
             .with_note("Settings", self.settings)

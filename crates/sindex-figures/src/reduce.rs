@@ -105,6 +105,14 @@ pub(crate) enum Needed {
 }
 
 impl Needed {
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        match self {
+            Self::Measured(estimate) => Self::Measured(estimate.map(|value| factor * value)),
+            Self::AtLeast(bound) => Self::AtLeast(factor * bound),
+            Self::AtMost(bound) => Self::AtMost(factor * bound),
+        }
+    }
+
     /// Where the mean of each group, as a monotone spline in `xs`, reaches `level`.
     pub(crate) fn crossing(xs: &[f64], groups: &[Vec<f64>], level: f64) -> Self {
         let estimate = stats::crossing(xs, groups, level);

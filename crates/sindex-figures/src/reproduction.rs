@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use sha2::{Digest, Sha256};
-use sindex_lab::{Control, Results, Scale, Shard, Spectrum, Sweep};
+use sindex_lab::{Cell, CellResults, Control, Results, Scale, Shard, Spectrum, Sweep};
 
 use crate::FigureError;
 use crate::catalogue::select;
@@ -41,6 +41,24 @@ impl<'a> Reproduction<'a> {
         Ok((sweep, self.folder.join(folder)))
     }
 
+    /// A single cell's folder. Figures and scales that want the same trials share it.
+    fn cell_folder(&self, cell: &Cell) -> PathBuf {
+        self.folder.join("sweeps/cells").join(cell.digest())
+    }
+
+    /// The likely cost of the searches, which run about half of their cells.
+    fn search_seconds(&self, names: &[&str]) -> Result<f64, FigureError> {
+        let searches: std::collections::BTreeSet<&str> =
+            select(names)?.iter().flat_map(|figure| figure.searches).copied().collect();
+        let mut seconds = 0.0;
+        for name in searches {
+            for cell in self.sweep(name)?.0.cells() {
+                seconds += 0.5 * cell.alone().remaining_seconds(&self.cell_folder(cell))?;
+            }
+        }
+        Ok(seconds)
+    }
+
     /// The sweeps that the named figures need, each with its name and folder.
     pub fn sweeps(&self, names: &[&str]) -> Result<Vec<(&'static str, Sweep, PathBuf)>, FigureError> {
         let mut experiments: Vec<&str> = select(names)?.iter().flat_map(|figure| figure.experiments).copied().collect();
@@ -57,7 +75,7 @@ impl<'a> Reproduction<'a> {
             .iter()
             .map(|(_, sweep, folder)| sweep.remaining_seconds(folder))
             .sum::<Result<f64, _>>()?;
-        control.expect(seconds);
+        control.expect(seconds + self.search_seconds(names)?);
         let context = Context { reproduction: self, control, results: RefCell::default(), transition: OnceCell::new() };
         let mut made = Vec::new();
         for figure in select(names)? {
@@ -81,6 +99,16 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     pub(crate) fn scale(&self) -> Scale {
         self.reproduction.scale
+    }
+
+    /// The cells of an experiment, none of them run yet.
+    pub(crate) fn cells(&self, name: &str) -> Result<Vec<Cell>, FigureError> {
+        Ok(self.reproduction.sweep(name)?.0.cells().to_vec())
+    }
+
+    /// The results of one cell.
+    pub(crate) fn cell(&self, cell: &Cell) -> Result<CellResults, FigureError> {
+        Ok(cell.alone().execute(&self.reproduction.cell_folder(cell), Shard::WHOLE, self.control)?.cells.remove(0))
     }
 
     /// The spectra that two panels share, computed on first use.

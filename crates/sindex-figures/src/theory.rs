@@ -62,6 +62,7 @@ pub(crate) fn smooth_link(context: &Context) -> Result<Panel, FigureError> {
         paper: "Theorem 3.2 is about this link's flow, at δ ≥ CM⁴. The paper plots only the hard link.".into(),
         measured,
         table: None,
+        cells: None,
     })
 }
 
@@ -88,6 +89,7 @@ pub(crate) fn histogram(context: &Context) -> Result<Panel, FigureError> {
             limit.lambda_min,
         ),
         table: None,
+        cells: None,
     })
 }
 
@@ -122,6 +124,7 @@ fn transition(
         paper: paper.into(),
         measured: format!("The largest gap between a mean and its limit is, for {}.", gaps.join("; for ")),
         table: None,
+        cells: None,
     })
 }
 
@@ -180,6 +183,7 @@ pub(crate) fn gap_along_a_run(context: &Context) -> Result<Panel, FigureError> {
         paper: "Theorem B.3: for δ ≥ CM⁴, every A(θ) has a gap and a top eigenvector near θ*.".into(),
         measured: format!("Over every trial and every second step, λ₁ − λ₂ lies between {least:.2} and {most:.2}."),
         table: None,
+        cells: None,
     })
 }
 
@@ -228,6 +232,7 @@ pub(crate) fn thresholds(_: &Context) -> Result<Panel, FigureError> {
         paper: "Its theorems take M large, and its figures M = 8.".into(),
         measured: sentences.join(" "),
         table: None,
+        cells: None,
     })
 }
 
@@ -266,5 +271,6 @@ pub(crate) fn claims(context: &Context) -> Result<Panel, FigureError> {
             reports.iter().filter(|report| report.is_refutation()).count()
         ),
         table: Some(table),
+        cells: None,
     })
 }

@@ -82,6 +82,8 @@ choice! {
         Krylov = "krylov",
         /// In a growing subspace.
         Subspace = "subspace",
+        /// One-pass SGD as a chain on the norm and the overlap.
+        Chain = "chain",
     }
 }
 
@@ -90,6 +92,10 @@ choice! {
     DesignKind {
         /// Whole, in memory.
         Stored = "stored",
+        /// Drawn only along the directions that are asked for.
+        Lazy = "lazy",
+        /// Not at all: the chain draws each sample as it is used.
+        Fresh = "fresh",
     }
 }
 

@@ -44,6 +44,8 @@ struct Axis {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Series {
     pub(crate) label: Option<String>,
+    /// The key of which only the best value is reported.
+    pub(crate) best_of: Option<&'static str>,
     axes: Vec<Axis>,
 }
 
@@ -77,7 +79,7 @@ impl Series {
         let (mut series, mut scaled, mut seen) = (Vec::new(), None, HashSet::new());
         for (name, value) in table {
             let line = text[..name.span().start].matches('\n').count() + 1;
-            let key = keys::canonical(name.get_ref(), &["series", "label", "quick", "full"])
+            let key = keys::canonical(name.get_ref(), &["series", "label", "best_of", "quick", "full"])
                 .map_err(|error| at_line(line, error))?;
             let fail = |problem: &str| at_line(line, LabError::setting(key, problem));
             if !seen.insert(key) {
@@ -94,6 +96,16 @@ impl Series {
                 }
                 ("series", _) => return Err(fail("write each series as a [[series]] table")),
                 ("quick" | "full", _) => return Err(fail("must be a table of keys")),
+                ("best_of", _) => {
+                    let name = scalar(value).ok_or_else(|| fail("must name one key, such as \"eta\""))?;
+                    let rival = keys::canonical(&name, &[]).map_err(|error| at_line(line, error))?;
+                    if matches!(rival, "seed" | "trials") {
+                        return Err(fail(
+                            "the best seed or number of trials is only luck; name a setting such as \"eta\"",
+                        ));
+                    }
+                    self.best_of = Some(rival);
+                }
                 ("label", _) => self.label = Some(scalar(value).ok_or_else(|| fail("must be text"))?),
                 (_, found) => {
                     let values =
@@ -167,6 +179,11 @@ impl Grid {
             return Err(LabError::SweepFile(format!(
                 "the grid has more than {MAX_CELLS} cells; split it into several sweeps"
             )));
+        }
+        if let Some(key) =
+            series.iter().find_map(|one| one.best_of.filter(|&key| one.axes.iter().all(|axis| axis.key != key)))
+        {
+            return Err(LabError::setting("best_of", format!("`{key}` has no values to choose from; give it a list")));
         }
         // Methods with different knobs share a file: a key that some cell uses is dropped from those that cannot.
         let (mut cells, mut used, mut idle) = (Vec::new(), HashSet::new(), BTreeMap::new());

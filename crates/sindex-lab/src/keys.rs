@@ -38,7 +38,8 @@ pub const KEYS: &[Key] = &[
     problem("trials", "K", "Number of trials [default: 1]"),
     problem("seed", "S", "Seed of every random draw [default: 0]"),
     problem("block", "B", "Trials that share one X, with orthogonal teachers [default: min(16, d)]"),
-    problem("design", "KIND", "auto or stored [default: auto]"),
+    problem("design", "KIND", "auto, stored, or lazy: X drawn on demand, for d too large to store [default: auto]"),
+    problem("memory", "GB", "What a lazy design may take in one trial [default: 8]"),
     problem("precision", "P", "f64 or f32: how X is stored and multiplied [default: f64]"),
     training("loss", "LOSS", "squared or correlation [default: squared]"),
     training("method", "METHOD", "gd, flow or sgd [default: gd]"),
@@ -59,7 +60,7 @@ pub const KEYS: &[Key] = &[
     training("init_radius", "FORMULA", "Norm of the start; always 1 on the sphere [default: 1/d^2]"),
     training("stop", "RULE", "never, converged or settled [default: converged]"),
     training("stop_overlap", "X", "Also stop when overlap² reaches this"),
-    training("engine", "ENGINE", "auto, plain, batched, krylov or subspace [default: auto]"),
+    training("engine", "ENGINE", "auto, plain, batched, krylov, subspace or chain [default: auto]"),
     training("record_every", "K", "Steps between the points of a saved path; 0 saves none"),
 ];
 

@@ -10,6 +10,7 @@
 //! ```
 
 mod choices;
+mod contest;
 mod control;
 mod cost;
 mod data;

@@ -5,26 +5,37 @@ use std::sync::Arc;
 
 use sindex_io::{Array, write_npz};
 use sindex_model::vector::{normalize, scale};
-use sindex_model::{Design, GaussianModel, Matrix};
+use sindex_model::{Design, GaussianModel, Matrix, Precision};
 
 use crate::data::Dataset;
-use crate::{LabError, Run, available_memory};
+use crate::{DesignKind, LabError, Run, available_memory};
 
 /// Where a job's X comes from.
 pub(crate) enum Source {
     File(Arc<Dataset>),
     Drawn(Matrix<'static>),
+    /// Each design made from it is the same matrix only if it is asked the same products.
+    Lazy {
+        model: GaussianModel,
+        trial: usize,
+        precision: Precision,
+        budget: u64,
+    },
 }
 
 impl Source {
-    pub(crate) fn design(&self) -> Box<dyn Design + '_> {
-        self.matrix().design()
+    pub(crate) fn design(&self) -> Result<Box<dyn Design + '_>, LabError> {
+        Ok(match *self {
+            Self::Lazy { model, trial, precision, budget } => Box::new(model.lazy(trial, precision, budget)?),
+            _ => self.matrix()?.design(),
+        })
     }
 
-    pub(crate) fn matrix(&self) -> &Matrix<'static> {
+    pub(crate) fn matrix(&self) -> Result<&Matrix<'static>, LabError> {
         match self {
-            Self::File(data) => &data.x,
-            Self::Drawn(x) => x,
+            Self::File(data) => Ok(&data.x),
+            Self::Drawn(x) => Ok(x),
+            Self::Lazy { .. } => Err(LabError::setting("design", "a lazy design has no rows; use stored")),
         }
     }
 }
@@ -55,6 +66,12 @@ impl Run {
     pub(crate) fn source(&self, trial: usize) -> Result<Source, LabError> {
         Ok(match &self.data {
             Some(data) => Source::File(data.clone()),
+            None if self.settings.design == DesignKind::Lazy => Source::Lazy {
+                model: self.model()?,
+                trial,
+                precision: self.settings.precision.into(),
+                budget: self.lazy_budget() as u64,
+            },
             None => Source::Drawn(self.model()?.matrix(trial, self.settings.precision.into())?),
         })
     }
@@ -94,10 +111,10 @@ impl Run {
             available_memory() as f64 * self.memory() / (self.memory() + 8.0 * n as f64 * d as f64),
         )?;
         let source = self.source(0)?;
-        let mut rows = vec![0.0; n * d];
-        rows.chunks_mut(d).enumerate().for_each(|(index, row)| source.matrix().read_row(index, row));
+        let (x, mut rows) = (source.matrix()?, vec![0.0; n * d]);
+        rows.chunks_mut(d).enumerate().for_each(|(index, row)| x.read_row(index, row));
         let mut arrays = vec![("X", vec![n, d], rows)];
-        for problem in self.problems(&mut *source.matrix().design(), &[0])? {
+        for problem in self.problems(&mut *x.design(), &[0])? {
             arrays.push(("y", vec![n], problem.labels));
             arrays.extend(problem.teacher.map(|teacher| ("theta_star", vec![d], teacher)));
         }
@@ -113,4 +130,13 @@ impl Run {
         write_npz(path, &arrays.iter().map(|(name, array)| (*name, array)).collect::<Vec<_>>())
             .map_err(LabError::writing)
     }
+}
+
+/// `along`·θ̂* + `across`·e, where e is the unit part of `other` that is orthogonal to the teacher θ*.
+pub(crate) fn combined(along: f64, teacher: &[f64], across: f64, mut other: Vec<f64>) -> Vec<f64> {
+    let mut direction = teacher.to_vec();
+    normalize(&mut direction);
+    sindex_model::vector::project_out(&direction, &mut other);
+    normalize(&mut other);
+    other.iter().zip(direction).map(|(other, direction)| along * direction + across * other).collect()
 }

@@ -123,6 +123,7 @@ impl Settings {
             stop_overlap,
             engine: Engine::Plain,
             design: DesignKind::Stored,
+            memory: Some(self.positive("memory", "8", variables)?),
             precision: self.choice("precision")?.unwrap_or(Precision::F64),
             record_every: self.count("record_every", "0", [0, MAX_STEPS], variables)?,
         };

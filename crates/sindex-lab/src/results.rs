@@ -66,8 +66,17 @@ impl Results {
     }
 
     pub(crate) fn gather(manifest: &Manifest, finished: &Finished) -> Self {
-        let cells = manifest.cells.iter().map(|entry| {
-            let trial = |index: usize| finished.get(&entry.digest)?.get(&index).cloned();
+        let winners = crate::contest::winners(&manifest.cells, finished);
+        // An undecided contest is shown by its first candidate, with no trials.
+        let places = manifest
+            .cells
+            .iter()
+            .enumerate()
+            .filter(|(index, entry)| entry.role.is_none_or(|role| role.contest == *index));
+        let cells = places.map(|(index, first)| {
+            let entry = winners.get(&index).map_or(first, |&winner| &manifest.cells[winner]);
+            let is_decided = entry.role.is_none_or(|role| winners.contains_key(&role.contest));
+            let trial = |index: usize| finished.get(&entry.digest).filter(|_| is_decided)?.get(&index).cloned();
             let trials = (0..entry.settings.trials).filter_map(trial).collect();
             CellResults { label: entry.label.clone(), settings: entry.settings.clone(), trials }
         });

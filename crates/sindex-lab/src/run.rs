@@ -9,7 +9,7 @@ use sindex_io::{Array, write_csv, write_npy};
 use sindex_links::Link;
 use sindex_losses::Objective;
 use sindex_model::Design;
-use sindex_optim::{GradientStep, Optimizer, Outcome, Point, Schedule, Trial};
+use sindex_optim::{FreshSamples, GradientStep, Optimizer, Outcome, Point, Schedule, Trial};
 
 use crate::data::Dataset;
 use crate::problem::Source;
@@ -21,6 +21,11 @@ use crate::{Control, Engine, FORMAT, LabError, Method, PathPoint, Problem, Resol
 const REPORT_EVERY: u64 = 64;
 /// Entries of an X small enough that splitting its trials over threads beats splitting its rows.
 const SMALL_MATRIX: usize = 1 << 19;
+
+/// Trials of the chain in one job: one for each of its lanes.
+const CHAIN_TRIALS: usize = 16;
+/// Entries of all θ together, above which the chain's are not written out.
+const MOST_CHAIN_ENTRIES: f64 = 2e7;
 
 /// Resolved settings, ready to execute.
 #[derive(Clone)]
@@ -65,7 +70,10 @@ impl Run {
         self.check()?;
         let results = Mutex::new(Vec::new());
         run_jobs(self.jobs(0), control, |job| {
-            let trials = self.train(&job.trials, control)?;
+            let mut trials = self.train(&job.trials, control)?;
+            if self.settings.engine == Engine::Chain {
+                trials.iter_mut().try_for_each(|trial| self.embed(trial))?;
+            }
             results.lock().unwrap_or_else(PoisonError::into_inner).extend(trials);
             Ok(())
         })?;
@@ -77,7 +85,10 @@ impl Run {
     /// One job for each block of trials.
     pub(crate) fn jobs(&self, cell: usize) -> Vec<Job> {
         let trials: Vec<usize> = (0..self.settings.trials).collect();
-        trials.chunks(self.settings.block).map(|trials| self.job(cell, trials.to_vec())).collect()
+        trials
+            .chunks(if self.settings.engine == Engine::Chain { CHAIN_TRIALS } else { self.settings.block })
+            .map(|trials| self.job(cell, trials.to_vec()))
+            .collect()
     }
 
     pub(crate) fn job(&self, cell: usize, trials: Vec<usize>) -> Job {
@@ -118,8 +129,15 @@ impl Run {
     }
 
     fn outcomes(&self, optimizer: &Optimizer, trials: &[usize]) -> Result<Vec<Outcome>, LabError> {
+        if self.settings.engine == Engine::Chain {
+            return self.chain(optimizer, trials);
+        }
         let source = self.source(trials[0])?;
-        let problems = self.problems(&mut *source.matrix().design(), trials)?;
+        let mut design = source.design()?;
+        let problems = self.problems(&mut *design, trials)?;
+        if trials.len() == 1 {
+            return self.drive(optimizer, &source, &mut *design, &problems, trials[0]);
+        }
         let together = match self.settings.engine {
             Engine::Plain => 1,
             Engine::Batched | Engine::Krylov if self.settings.n * self.settings.d < SMALL_MATRIX => 8,
@@ -127,11 +145,37 @@ impl Run {
         };
         let groups = problems.par_chunks(together).zip(trials.par_chunks(together));
         let outcomes: Vec<Vec<Outcome>> = groups
-            .map(|(problems, trials)| {
-                self.drive(optimizer, &source, &mut *source.matrix().design(), problems, trials[0])
-            })
+            .map(|(problems, trials)| self.drive(optimizer, &source, &mut *source.design()?, problems, trials[0]))
             .collect::<Result<_, _>>()?;
         Ok(outcomes.into_iter().flatten().collect())
+    }
+
+    fn step_rule(&self) -> GradientStep {
+        GradientStep::new(self.settings.eta.unwrap_or_default(), self.settings.geometry.into())
+    }
+
+    fn chain(&self, optimizer: &Optimizer, trials: &[usize]) -> Result<Vec<Outcome>, LabError> {
+        let (settings, model) = (&self.settings, self.model()?);
+        let samples = FreshSamples::new(&*self.link, settings.n as u64, settings.d, settings.init_radius)
+            .with_batch(settings.batch.unwrap_or(1) as u64);
+        let streams: Vec<_> = trials.iter().map(|&trial| model.stream("chain", trial)).collect();
+        Ok(optimizer.chain(&samples, &self.step_rule(), &streams)?)
+    }
+
+    /// Whether results carry each last iterate.
+    pub(crate) fn keeps_theta(&self) -> bool {
+        self.settings.engine != Engine::Chain
+            || self.settings.d as f64 * self.settings.trials as f64 <= MOST_CHAIN_ENTRIES
+    }
+
+    /// The chain knows θ's parts along θ* and across it. By symmetry the direction across is uniform.
+    fn embed(&self, result: &mut TrialResult) -> Result<(), LabError> {
+        let parts = std::mem::take(&mut result.theta);
+        if self.keeps_theta() {
+            let teacher = self.model()?.teacher(result.trial);
+            result.theta = crate::problem::combined(parts[0], &teacher, parts[1], self.model()?.start(result.trial));
+        }
+        Ok(())
     }
 
     /// Hands problems to the engine. `first` is the index of the first, and SGD and the flow take only that one.
@@ -145,14 +189,14 @@ impl Run {
     ) -> Result<Vec<Outcome>, LabError> {
         let settings = &self.settings;
         let trials: Vec<Trial> = problems.iter().map(Problem::trial).collect();
-        let rule = GradientStep::new(settings.eta.unwrap_or_default(), settings.geometry.into());
+        let rule = self.step_rule();
         Ok(match (settings.method, settings.engine) {
             (Method::Flow, _) => {
                 vec![optimizer.flow(design, settings.geometry.into(), settings.time.unwrap_or_default(), &trials[0])?]
             }
             (Method::Sgd, _) => {
                 let schedule = Schedule::new(settings.batch.unwrap_or(1), self.model()?.stream("shuffle", first));
-                vec![optimizer.sgd(source.matrix(), &rule, schedule, &trials[0])?]
+                vec![optimizer.sgd(source.matrix()?, &rule, schedule, &trials[0])?]
             }
             (_, Engine::Krylov) => optimizer.krylov(design, &rule, &trials)?,
             (_, Engine::Subspace) => {

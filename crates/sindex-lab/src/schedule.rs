@@ -45,17 +45,18 @@ pub(crate) fn run_jobs(
     Ok(())
 }
 
-/// Deals jobs, longest first, each to the shard with the least work so far.
-pub(crate) fn deal(mut jobs: Vec<Job>, shards: usize) -> Vec<Vec<Job>> {
+/// Deals bundles of jobs, longest first, each to the shard with the least work so far.
+pub(crate) fn deal(mut bundles: Vec<Vec<Job>>, shards: usize) -> Vec<Vec<Job>> {
     use std::cmp::Reverse;
-    jobs.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+    let cost = |bundle: &[Job]| (bundle.iter().map(|job| job.seconds).sum::<f64>() * 1e6) as u64;
+    bundles.sort_by_cached_key(|bundle| Reverse(cost(bundle)));
     let mut hands = vec![Vec::new(); shards];
     let mut loads: std::collections::BinaryHeap<_> = (0..shards).map(|shard| Reverse((0u64, shard))).collect();
-    for job in jobs {
+    for bundle in bundles {
         if let Some(mut lightest) = loads.peek_mut() {
             let Reverse((micros, shard)) = &mut *lightest;
-            *micros = micros.saturating_add((job.seconds * 1e6) as u64);
-            hands[*shard].push(job);
+            *micros = micros.saturating_add(cost(&bundle));
+            hands[*shard].extend(bundle);
         }
     }
     hands

@@ -112,6 +112,7 @@ pub struct Resolved {
     pub stop_overlap: Option<f64>,
     pub engine: Engine,
     pub design: DesignKind,
+    pub memory: Option<f64>,
     pub precision: Precision,
     pub record_every: u64,
 }

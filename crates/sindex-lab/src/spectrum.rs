@@ -9,7 +9,7 @@ use sindex_spectral::{Lanczos, Symmetric, WeightedGram};
 
 use crate::problem::Source;
 use crate::schedule::run_jobs;
-use crate::{Control, Engine, LabError, MatrixKind, Problem, Run, Settings, available_memory};
+use crate::{Control, DesignKind, Engine, LabError, MatrixKind, Problem, Run, Settings, available_memory};
 
 /// Which spectra to compute.
 #[derive(Debug, Clone, Copy, Default)]
@@ -92,6 +92,17 @@ impl Run {
     /// The spectrum of each trial.
     pub fn spectra(&self, request: SpectrumRequest, control: &Control) -> Result<Vec<Spectrum>, LabError> {
         let mut run = self.clone();
+        if run.settings.engine == Engine::Chain {
+            return Err(LabError::setting(
+                "method",
+                "one-pass sgd keeps no X to take a spectrum of; set the design to stored",
+            ));
+        } else if request.whole && run.settings.design == DesignKind::Lazy {
+            return Err(LabError::setting("design", "every eigenvalue needs all of X; set the design to stored"));
+        } else if request.matrix() == MatrixKind::AStar {
+            // Nothing is trained, and the estimates should count Lanczos's products.
+            run.settings.steps = 100;
+        }
         // Only the plain engine holds θ at every step.
         if request.along.is_some() || request.matrix() == MatrixKind::AStar {
             run.settings.engine = Engine::Plain;
@@ -109,7 +120,7 @@ impl Run {
         let found = Mutex::new(Vec::new());
         run_jobs(jobs, control, |job| {
             let source = run.source(job.trials[0])?;
-            let mut design = source.design();
+            let mut design = source.design()?;
             for (problem, &trial) in run.problems(&mut *design, &job.trials)?.iter().zip(&job.trials) {
                 let subject = Subject { run: &run, request, problem, trial, control };
                 let spectrum = if is_static {
@@ -177,6 +188,8 @@ impl Subject<'_> {
         let solve = |operator: &mut WeightedGram| -> Result<_, LabError> {
             let lanczos =
                 self.request.tolerance.map_or(Lanczos::new(2), |tolerance| Lanczos::new(2).with_tolerance(tolerance));
+            // λ₂ lies at the bulk's edge, and at a lazy design's sizes would take thousands of products.
+            let lanczos = if self.run.settings.design == DesignKind::Lazy { lanczos.waiting_for(1) } else { lanczos };
             Ok((
                 lanczos.solve(operator)?,
                 if self.request.whole { Symmetric::of(operator)?.eigenvalues()? } else { Vec::new() },

@@ -22,6 +22,8 @@ pub(crate) struct Entry {
     pub(crate) digest: String,
     pub(crate) label: Option<String>,
     pub(crate) settings: Resolved,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) role: Option<crate::contest::Role>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use sha2::{Digest, Sha256};
 
+use crate::contest::{PILOT_SEED_BIT, Role, winners};
 use crate::grid::Grid;
 use crate::resolve::MAX_TRIALS;
 use crate::schedule::{Job, deal, run_jobs};
@@ -23,7 +24,20 @@ pub struct Cell {
     /// Its settings.
     pub run: Run,
     /// Names everything that its trials depend on.
-    digest: String,
+    pub(crate) digest: String,
+    role: Option<Role>,
+}
+
+impl Cell {
+    /// A name for everything that the cell's trials depend on.
+    pub fn digest(&self) -> &str {
+        &self.digest
+    }
+
+    /// The sweep of this cell alone.
+    pub fn alone(&self) -> Sweep {
+        Sweep { cells: vec![Self { label: None, role: None, ..self.clone() }] }
+    }
 }
 
 /// Part `index` of `count`, from 0. Parts are of about equal cost.
@@ -90,8 +104,9 @@ impl Sweep {
     fn parse_in(text: &str, scale: Scale, folder: &Path) -> Result<Self, LabError> {
         let Grid { series, cells: grid } = Grid::parse(text, scale)?;
         let (mut cells, mut seen, mut files) = (Vec::new(), HashSet::new(), HashMap::new());
+        let mut contests = HashMap::new();
         for (index, settings) in grid {
-            let mut resolve = || -> Result<(Run, String), LabError> {
+            let mut resolve = || -> Result<(Run, Vec<u8>), LabError> {
                 let file = (settings.get("data").map(String::from), settings.get("precision").map(String::from));
                 if !files.contains_key(&file) {
                     let located = file
@@ -103,14 +118,29 @@ impl Sweep {
                         .insert(file.clone(), (data.as_ref().map(|data| data.fingerprint()).unwrap_or_default(), data));
                 }
                 let (fingerprint, data) = &files[&file];
-                let run = settings.resolve_with(data.clone())?;
-                Ok((run.clone(), digest(&run, fingerprint)))
+                Ok((settings.resolve_with(data.clone())?, fingerprint.clone()))
             };
-            let (run, digest) = resolve().map_err(|error| series[index].locate(error))?;
-            let label = series[index].label.clone();
-            if seen.insert((label.clone(), digest.clone(), run.settings.trials)) {
-                cells.push(Cell { label, run, digest });
+            let (mut run, fingerprint) = resolve().map_err(|error| series[index].locate(error))?;
+            let cell = |run: &Run, role: Option<Role>| Cell {
+                label: series[index].label.clone(),
+                digest: digest(run, &fingerprint),
+                run: run.clone(),
+                role,
+            };
+            if !seen.insert((series[index].label.clone(), digest(&run, &fingerprint), run.settings.trials)) {
+                continue;
             }
+            let Some(key) = series[index].best_of else {
+                cells.push(cell(&run, None));
+                continue;
+            };
+            let mut shared = settings;
+            shared.0.remove(key);
+            let contest = *contests.entry((index, shared)).or_insert(cells.len());
+            cells.push(cell(&run, Some(Role { contest, is_pilot: false })));
+            run.settings.seed ^= PILOT_SEED_BIT;
+            run.settings.record_every = 0;
+            cells.push(cell(&run, Some(Role { contest, is_pilot: true })));
         }
         if cells.iter().map(|cell| cell.run.settings.trials as u64).sum::<u64>() > MAX_TRIALS {
             return Err(LabError::SweepFile(format!(
@@ -120,7 +150,7 @@ impl Sweep {
         Ok(Self { cells })
     }
 
-    /// The cells, in the order of the file.
+    /// The cells, in the order of the file. Under `best_of`, each candidate is followed by its pilot.
     pub fn cells(&self) -> &[Cell] {
         &self.cells
     }
@@ -130,24 +160,45 @@ impl Sweep {
             digest: cell.digest.clone(),
             label: cell.label.clone(),
             settings: cell.run.settings.clone(),
+            role: cell.role,
         };
         Manifest::new(self.cells.iter().map(entry).collect())
     }
 
-    /// What `shard` still has to do. Shards are dealt from the whole grid, so they do not move as work gets done.
-    fn jobs(&self, finished: &Finished, shard: Shard) -> Vec<Job> {
-        let mut planned = HashSet::new();
-        let mut jobs: Vec<Job> = self.cells.iter().enumerate().flat_map(|(index, cell)| cell.run.jobs(index)).collect();
-        for job in &mut jobs {
-            job.trials.retain(|&trial| planned.insert((&self.cells[job.cell].digest, trial)));
+    /// The jobs of each of `count` shards, whether done or not, so that shards do not move as work gets done. A
+    /// contest goes whole to one shard, which then needs no other's pilots.
+    fn hands(&self, count: usize) -> Vec<Vec<Job>> {
+        let (mut planned, mut bundles, mut contests) = (HashSet::new(), Vec::<Vec<Job>>::new(), HashMap::new());
+        for (index, cell) in self.cells.iter().enumerate() {
+            for mut job in cell.run.jobs(index) {
+                job.trials.retain(|&trial| cell.role.is_some() || planned.insert((&cell.digest, trial)));
+                let bundle =
+                    cell.role.map_or(bundles.len(), |role| *contests.entry(role.contest).or_insert(bundles.len()));
+                bundles.resize_with(bundles.len().max(bundle + 1), Vec::new);
+                bundles[bundle].push(job);
+            }
         }
-        jobs.retain(|job| !job.trials.is_empty());
+        deal(bundles, count)
+    }
+
+    /// Those of `jobs` that are still to do. Until a contest is decided its first candidate stands in for the winner.
+    fn unfinished(&self, jobs: Vec<Job>, finished: &Finished) -> Vec<Job> {
+        let winners = winners(&self.manifest().cells, finished);
+        let is_wanted = |job: &Job| {
+            self.cells[job.cell]
+                .role
+                .is_none_or(|role| role.is_pilot || job.cell == *winners.get(&role.contest).unwrap_or(&role.contest))
+        };
         let unfinished = |Job { cell, mut trials, .. }: Job| {
             let done = finished.get(&self.cells[cell].digest);
             trials.retain(|trial| done.is_none_or(|done| !done.contains_key(trial)));
             (!trials.is_empty()).then(|| self.cells[cell].run.job(cell, trials))
         };
-        deal(jobs, shard.count).swap_remove(shard.index).into_iter().filter_map(unfinished).collect()
+        jobs.into_iter().filter(is_wanted).filter_map(unfinished).collect()
+    }
+
+    fn jobs(&self, finished: &Finished, shard: Shard) -> Vec<Job> {
+        self.unfinished(self.hands(shard.count).swap_remove(shard.index), finished)
     }
 
     /// The likely seconds, on one core, of what `folder` still lacks.
@@ -165,11 +216,19 @@ impl Sweep {
         self.manifest().claim(folder)?;
         if !jobs.is_empty() {
             let log = Mutex::new(Log::create(folder)?);
-            run_jobs(jobs, control, |job| {
+            let work = |job: &Job| {
                 let cell = &self.cells[job.cell];
                 let trials = cell.run.train(&job.trials, control)?;
                 log.lock().unwrap_or_else(PoisonError::into_inner).append(&cell.digest, trials)
-            })?;
+            };
+            control.expect(jobs.iter().map(|job| job.seconds).sum());
+            let (waiting, ready): (Vec<Job>, Vec<Job>) =
+                jobs.into_iter().partition(|job| self.cells[job.cell].role.is_some_and(|role| !role.is_pilot));
+            let has_contests = !waiting.is_empty() || ready.iter().any(|job| self.cells[job.cell].role.is_some());
+            run_jobs(ready, control, work)?;
+            if has_contests {
+                run_jobs(self.jobs(&store::finished(folder)?, shard), control, work)?;
+            }
         }
         self.merge(folder)
     }

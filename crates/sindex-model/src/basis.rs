@@ -140,73 +140,127 @@ impl Basis {
     }
 
     fn sweep(&self, c: &[f64], side: &mut [f64], visit: Visit, pull_back: bool) -> (Vec<f64>, f64) {
-        let (length, count) = (self.length, self.count);
-        match &self.entries {
-            Entries::F64(buffer) => {
-                sweep(Rows::new(buffer.entries(), count, length, stride::<f64>(length)), c, side, visit, pull_back)
-            }
-            Entries::F32(buffer) => {
-                sweep(Rows::new(buffer.entries(), count, length, stride::<f32>(length)), c, side, visit, pull_back)
-            }
-        }
+        let swept = sweep(Request { parts: &[(self, c)], visit, pull_back, probe: &[] }, side);
+        (swept.products, swept.sum)
+    }
+
+    /// The vectors, which must be stored as `T`.
+    fn rows<T: Real>(&self) -> Rows<'_, T> {
+        let entries = match &self.entries {
+            Entries::F64(buffer) => bytemuck::cast_slice(buffer.entries()),
+            Entries::F32(buffer) => bytemuck::cast_slice(buffer.entries()),
+        };
+        Rows::new(entries, self.count, self.length, stride::<T>(self.length))
+    }
+}
+
+/// One reading of some bases of equal length and precision: z = Σ Bc, `visit` on z, then each Bᵀz if `pull_back`.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub(crate) parts: &'a [(&'a Basis, &'a [f64])],
+    pub(crate) visit: Visit<'a>,
+    pub(crate) pull_back: bool,
+    /// If not empty, a vector of ordinary size to which each Bᵀ is applied as well.
+    pub(crate) probe: &'a [f64],
+}
+
+/// The products of all parts, one after another, and the sum of what `visit` returned.
+pub(crate) struct Swept {
+    pub(crate) products: Vec<f64>,
+    pub(crate) probed: Vec<f64>,
+    pub(crate) sum: f64,
+}
+
+impl Swept {
+    fn zero(count: usize) -> Self {
+        Self { products: vec![0.0; count], probed: vec![0.0; count], sum: 0.0 }
+    }
+}
+
+pub(crate) fn sweep(request: Request, side: &mut [f64]) -> Swept {
+    match request.parts[0].0.precision() {
+        Precision::F64 => Sweep::<f64>::new(request).in_tasks(side),
+        Precision::F32 => Sweep::<f32>::new(request).in_tasks(side),
     }
 }
 
 struct Sweep<'a, T> {
-    vectors: Rows<'a, T>,
-    c: &'a [T],
-    c_unit: f64,
-    visit: Visit<'a>,
-    pull_back: bool,
+    request: Request<'a>,
+    /// Each basis, with its coordinates in multiples of `unit`.
+    parts: Vec<(Rows<'a, T>, Vec<T>)>,
+    unit: f64,
+    count: usize,
 }
 
-fn sweep<T: Real>(vectors: Rows<T>, c: &[f64], side: &mut [f64], visit: Visit, pull_back: bool) -> (Vec<f64>, f64) {
-    let (length, c_unit) = (vectors.length(), unit::<T>(c));
-    let mut narrowed = vec![T::default(); c.len()];
-    narrow_into(c, c_unit, &mut narrowed);
-    let sweep = Sweep { vectors, c: &narrowed, c_unit, visit, pull_back };
-    let task_length = length.div_ceil(MAX_TASKS).next_multiple_of(PANEL_BYTES / size_of::<T>());
-    let mut sides = side.chunks_mut(task_length);
-    let tasks: Vec<_> =
-        (0..length).step_by(task_length).map(|first| (first, sides.next().unwrap_or_default())).collect();
-    let run = |(first, side): (usize, &mut [f64])| {
-        with_simd!(|simd| sweep.run(simd, first, length.min(first + task_length), side))
-    };
-    let shares: Vec<(Vec<f64>, f64)> = if tasks.len() > 1 && length * (vectors.count() + 8) >= PARALLEL_WORK {
-        tasks.into_par_iter().map(run).collect()
-    } else {
-        tasks.into_iter().map(run).collect()
-    };
-    let mut total = (vec![0.0; vectors.count()], 0.0);
-    for (share, sum) in shares {
-        axpy(1.0, &share, &mut total.0);
-        total.1 += sum;
+impl<'a, T: Real> Sweep<'a, T> {
+    fn new(request: Request<'a>) -> Self {
+        let unit = request.parts.iter().map(|(_, c)| unit::<T>(c)).fold(0.0, f64::max);
+        let parts = request
+            .parts
+            .iter()
+            .map(|(basis, c)| (basis.rows(), c.iter().map(|c| T::narrow(c / unit)).collect()))
+            .collect();
+        Self { request, parts, unit, count: request.parts.iter().map(|(basis, _)| basis.count).sum() }
     }
-    total
-}
 
-impl<T: Real> Sweep<'_, T> {
+    /// Panels of many long vectors outgrow the second cache level anyway, and then longer runs stream faster.
+    fn panel_length(&self) -> usize {
+        let is_large = self.count > 96 && self.parts[0].0.length() >= 1 << 16;
+        PANEL_BYTES / size_of::<T>() * if is_large { 4 } else { 1 }
+    }
+
+    fn in_tasks(&self, side: &mut [f64]) -> Swept {
+        let length = self.parts[0].0.length();
+        let task_length = length.div_ceil(MAX_TASKS).next_multiple_of(self.panel_length());
+        let mut sides = side.chunks_mut(task_length);
+        let tasks: Vec<_> =
+            (0..length).step_by(task_length).map(|first| (first, sides.next().unwrap_or_default())).collect();
+        let run = |(first, side): (usize, &mut [f64])| {
+            with_simd!(|simd| self.run(simd, first, length.min(first + task_length), side))
+        };
+        let shares: Vec<Swept> = if tasks.len() > 1 && length * (self.count + 8) >= PARALLEL_WORK {
+            tasks.into_par_iter().map(run).collect()
+        } else {
+            tasks.into_iter().map(run).collect()
+        };
+        let mut total = Swept::zero(self.count);
+        for share in shares {
+            axpy(1.0, &share.products, &mut total.products);
+            axpy(1.0, &share.probed, &mut total.probed);
+            total.sum += share.sum;
+        }
+        total
+    }
+
     #[inline(always)]
-    fn run<S: Simd>(&self, simd: S, start: usize, end: usize, side: &mut [f64]) -> (Vec<f64>, f64) {
-        let (count, panel_length) = (self.vectors.count(), (PANEL_BYTES / size_of::<T>()).min(end - start));
-        let mut scratch = Scratch::<T>::default();
-        let (narrow, products) = scratch.take(panel_length + count).split_at_mut(panel_length);
-        let (mut wide, mut share, mut sum) = (vec![0.0; panel_length], vec![0.0; count], 0.0);
-        let mut sides = side.chunks_mut(panel_length);
+    fn run<S: Simd>(&self, simd: S, start: usize, end: usize, side: &mut [f64]) -> Swept {
+        let (Request { visit, pull_back, probe, .. }, count) = (self.request, self.count);
+        let (panel_length, mut scratch) = (self.panel_length(), Scratch::<T>::default());
+        let (narrow, products) = scratch.take(2 * (panel_length + count)).split_at_mut(2 * panel_length);
+        let (mut wide, mut swept, mut sides) =
+            (vec![0.0; panel_length.min(end - start)], Swept::zero(count), side.chunks_mut(panel_length));
         for first in (start..end).step_by(panel_length) {
-            let panel = self.vectors.columns(first..end.min(first + panel_length));
-            let (narrow, wide) = (&mut narrow[..panel.length()], &mut wide[..panel.length()]);
-            narrow.fill(T::default());
-            combine(simd, panel.rows(0..self.c.len()), Rows::single(self.c), narrow, 0, 0);
-            widen_into(narrow, self.c_unit, wide);
-            sum += (self.visit)(first, wide, sides.next().unwrap_or_default());
-            if self.pull_back {
-                let unit = unit::<T>(wide);
+            let panel = first..end.min(first + panel_length);
+            let wide = &mut wide[..panel.len()];
+            narrow[..panel.len()].fill(T::default());
+            for (rows, c) in self.parts.iter().filter(|(_, c)| !c.is_empty()) {
+                combine(simd, rows.columns(panel.clone()).rows(0..c.len()), Rows::single(c), narrow, 0, 0);
+            }
+            widen_into(narrow, self.unit, wide);
+            swept.sum += visit(first, wide, sides.next().unwrap_or_default());
+            if pull_back {
+                let (unit, mut done) = (unit::<T>(wide), 0);
                 narrow_into(wide, unit, narrow);
-                dots(simd, panel, Rows::single(narrow), products, 0, 0);
-                add_widened(products, unit, &mut share);
+                narrow_into(probe.get(panel.clone()).unwrap_or_default(), 1.0, &mut narrow[panel_length..]);
+                let vectors = Rows::new(narrow, if probe.is_empty() { 1 } else { 2 }, panel.len(), panel_length);
+                for (rows, _) in self.parts.iter().filter(|(rows, _)| rows.count() > 0) {
+                    dots(simd, rows.columns(panel.clone()), vectors, &mut products[done..], count, 0);
+                    done += rows.count();
+                }
+                add_widened(products, unit, &mut swept.products);
+                add_widened(&products[count..], 1.0, &mut swept.probed);
             }
         }
-        (share, sum)
+        swept
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::matrix::check_shape;
 use crate::vector::{normalize, project_out};
-use crate::{Matrix, ModelError, Precision, Stream};
+use crate::{LazyGaussian, Matrix, ModelError, Precision, Stream};
 
 /// An endless list of trials, each a Gaussian X, a unit teacher θ* and a unit start.
 ///
@@ -47,6 +47,11 @@ impl GaussianModel {
             stream.branch(index as u64).fill_normal(row);
             row.iter_mut().for_each(|entry| *entry = f64::from(*entry as f32));
         })
+    }
+
+    /// A lazy X of `trial` alone, within `budget` bytes. It agrees with [`GaussianModel::matrix`] in law only.
+    pub fn lazy(&self, trial: usize, precision: Precision, budget: u64) -> Result<LazyGaussian, ModelError> {
+        LazyGaussian::new(self.n, self.d, precision, budget, self.stream("lazy", trial))
     }
 
     /// The θ* of `trial`.

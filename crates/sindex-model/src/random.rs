@@ -41,6 +41,12 @@ impl Stream {
         *self = local;
     }
 
+    /// A χ² number; 0 for no degrees of freedom.
+    #[inline]
+    pub fn chi_squared(&mut self, degrees: f64) -> f64 {
+        rand_distr::ChiSquared::new(degrees).map_or(0.0, |law| self.0.sample(law))
+    }
+
     /// A uniform number in [0, 1).
     pub fn uniform(&mut self) -> f64 {
         self.0.random()

@@ -21,6 +21,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod chain;
 mod descent;
 mod flow;
 mod frame;
@@ -32,6 +33,7 @@ mod sgd;
 mod step;
 mod subspace;
 
+pub use chain::FreshSamples;
 pub use optimizer::{Observer, OptimError, Optimizer, StopRule, Trial};
 pub use outcome::{Outcome, Point, Stop};
 pub use sgd::Schedule;

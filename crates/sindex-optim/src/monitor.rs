@@ -1,13 +1,14 @@
 //! Watches one trial: records its path and decides when, and why, it ends.
 
+use sindex_links::Link;
 use sindex_losses::Geometry;
 use sindex_model::vector::{axpy, dot, norm};
-use sindex_model::{Design, ModelError, Precision};
+use sindex_model::{Design, ModelError, Precision, Stream};
 
 use crate::{OptimError, Optimizer, Outcome, Point, Stop, StopRule};
 
 /// Growth of ‖θ‖, beyond the larger of 1 and its start, that counts as blowing up.
-const BLOW_UP: f64 = 1e30;
+pub(crate) const BLOW_UP: f64 = 1e30;
 
 pub(crate) struct Monitor<'a> {
     optimizer: Optimizer<'a>,
@@ -86,13 +87,12 @@ impl<'a> Monitor<'a> {
         design: &mut dyn Design,
         labels: &[f64],
     ) -> Result<Outcome, OptimError> {
-        if self.geometry == Geometry::Sphere || !matches!(stop, Stop::Steps | Stop::Converged | Stop::Settled) {
+        if !self.may_hide_failure(stop) {
             return Ok(self.finish(stop, theta));
         }
         let mut z = vec![0.0; labels.len()];
-        let saturated = self.optimizer.objective.link().range().1.is_finite()
-            && within_budget(design.mul(&theta, &mut z))?
-            && self.is_saturated(&z, labels);
+        let saturated =
+            self.has_plateau() && within_budget(design.mul(&theta, &mut z))? && self.is_saturated(&z, labels);
         z.fill(0.0);
         let loss_at_zero = self.optimizer.objective.weigh(&mut z, labels) / labels.len() as f64;
         let benchmark = loss_at_zero.max(self.first.and_then(|first| first.loss).unwrap_or(0.0));
@@ -107,6 +107,32 @@ impl<'a> Monitor<'a> {
             },
             theta,
         ))
+    }
+
+    /// The same without a data set: θ is its parts along θ* and across it, and is judged on fresh samples.
+    pub(crate) fn judge_fresh(
+        self,
+        stop: Stop,
+        theta: Vec<f64>,
+        teacher_link: &dyn Link,
+        stream: &mut Stream,
+    ) -> Outcome {
+        let sample = |_| {
+            let along = stream.normal();
+            (theta[0] * along + theta[1] * stream.normal(), teacher_link.at(along)[0])
+        };
+        let count = if self.may_hide_failure(stop) && self.has_plateau() { 1024 } else { 0 };
+        let (z, labels): (Vec<f64>, Vec<f64>) = (0..count).map(sample).unzip();
+        let stop = if self.is_saturated(&z, &labels) { Stop::Saturated } else { stop };
+        self.finish(stop, theta)
+    }
+
+    fn may_hide_failure(&self, stop: Stop) -> bool {
+        self.geometry != Geometry::Sphere && matches!(stop, Stop::Steps | Stop::Converged | Stop::Settled)
+    }
+
+    fn has_plateau(&self) -> bool {
+        self.optimizer.objective.link().range().1.is_finite()
     }
 
     /// Whether the student has under half as many rows off the plateau as the labels have.

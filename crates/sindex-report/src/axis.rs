@@ -13,6 +13,7 @@ pub struct Axis {
     /// The base of a logarithmic axis. Logarithms are taken here because kuva's own axes stop at 1e-10.
     base: Option<f64>,
     limits: Option<(f64, f64)>,
+    shows_zero: bool,
 }
 
 /// An axis fitted to data, in plotted units.
@@ -25,7 +26,7 @@ pub(crate) struct Span {
 impl Axis {
     /// A linear axis.
     pub fn linear(label: impl Into<String>) -> Self {
-        Self { label: label.into(), base: None, limits: None }
+        Self { label: label.into(), base: None, limits: None, shows_zero: false }
     }
 
     /// A logarithmic axis with ticks at powers of 10.
@@ -41,6 +42,11 @@ impl Axis {
     /// Fixes the ends, which otherwise follow the data.
     pub fn between(self, low: f64, high: f64) -> Self {
         Self { limits: Some((low, high)), ..self }
+    }
+
+    /// Starts a linear axis of positive data at zero.
+    pub fn with_zero(self) -> Self {
+        Self { shows_zero: true, ..self }
     }
 
     /// A value in plotted units; −∞ for one that a logarithmic axis cannot show.
@@ -63,7 +69,7 @@ impl Axis {
             }
             _ => {
                 let margin = 0.04 * (high - low);
-                let from_zero = self.base.is_none() && low >= 0.0 && low < 3.0 * margin;
+                let from_zero = self.base.is_none() && low >= 0.0 && (self.shows_zero || low < 3.0 * margin);
                 (if from_zero { 0.0 } else { low - margin }, high + margin)
             }
         };

@@ -4,14 +4,14 @@ use kuva::backend::svg::SvgBackend;
 use kuva::plot::legend::{LegendEntry, LegendShape};
 use kuva::plot::scatter::MarkerShape;
 use kuva::plot::{BandPlot, LinePlot, LineStyle, ScatterPlot};
-use kuva::render::annotations::{ReferenceLine, TextAnnotation};
+use kuva::render::annotations::ReferenceLine;
 use kuva::render::layout::Layout;
 use kuva::render::plots::Plot as Layer;
 use kuva::render::render::render_multiple;
 
 use crate::axis::Span;
 use crate::plot::Style;
-use crate::{Datum, Plot, Series};
+use crate::{Color, Datum, Plot, Series};
 
 /// kuva reads `$…$` as mathematics, and XML forbids control characters.
 pub(crate) fn literal(text: &str) -> String {
@@ -33,8 +33,12 @@ pub(crate) fn styled(layout: Layout, title: &str, x_label: &str, y_label: &str) 
 pub(crate) fn svg(plot: &Plot) -> String {
     let data = || plot.series.iter().flat_map(|series| &series.data);
     let marks = |vertical: bool| plot.marks.iter().filter(move |mark| mark.vertical == vertical).map(|mark| mark.value);
+    // The band of a fit does not stretch the axis.
+    let measured = plot.series.iter().filter(|series| series.style != Style::Dashed).flat_map(|series| &series.data);
     let x = plot.x.span(data().map(|datum| datum.x).chain(marks(true)));
-    let y = plot.y.span(data().flat_map(|datum| [datum.y, datum.low, datum.high]).chain(marks(false)));
+    let y = plot.y.span(
+        data().map(|datum| datum.y).chain(measured.flat_map(|datum| [datum.low, datum.high])).chain(marks(false)),
+    );
     let mut layout = styled(Layout::new((x.low, x.high), (y.low, y.high)), &plot.title, &plot.x.label, &plot.y.label)
         .with_x_axis_min(x.low)
         .with_x_axis_max(x.high)
@@ -63,11 +67,8 @@ pub(crate) fn svg(plot: &Plot) -> String {
     let mut layers = Vec::new();
     for series in &plot.series {
         for run in placed_runs(plot, series, &y) {
-            if let Some(glyph) = bound_glyph(series.style) {
-                for datum in run {
-                    let at = TextAnnotation::new(glyph, datum.x, datum.y - 0.012 * (y.high - y.low));
-                    layout = layout.with_annotation(at.with_color(series.color.hex()).with_font_size(13));
-                }
+            if bound_glyph(series.style).is_some() {
+                layers.extend(run.iter().map(|datum| triangle(series, datum, &x, &y)));
             } else {
                 layers.extend(draw(series, &run, y.low));
             }
@@ -76,6 +77,21 @@ pub(crate) fn svg(plot: &Plot) -> String {
     // Bands go beneath every line.
     layers.sort_by_key(|layer| !matches!(layer, Layer::Band(_)));
     SvgBackend::new().render_scene(&render_multiple(layers, layout))
+}
+
+/// An open triangle about a bound. Sizes differ with colour, so that equal bounds of two series both show.
+fn triangle(series: &Series, at: &Datum, x: &Span, y: &Span) -> Layer {
+    let size = match series.color {
+        Color::Category(index) | Color::Ordered(index, _) => 1.0 + 0.4 * (index % 4) as f64,
+        Color::Ink => 1.0,
+    };
+    let (width, height) = (
+        0.007 * size * (x.high - x.low),
+        0.007 * size * (y.high - y.low) * if series.style == Style::AtLeast { 1.0 } else { -1.0 },
+    );
+    let corners = [(0.0, 2.0), (1.0, -1.0), (-1.0, -1.0), (0.0, 2.0)]
+        .map(|(across, up)| (at.x + across * width, at.y + up * height));
+    Layer::Line(LinePlot::new().with_data(corners).with_color(series.color.hex()).with_stroke_width(1.3))
 }
 
 fn bound_glyph(style: Style) -> Option<&'static str> {

@@ -31,4 +31,15 @@ macro_rules! experiments {
 }
 
 /// The name and text of each sweep file that the figures read.
-pub const EXPERIMENTS: &[(&str, &str)] = experiments!["fig1a", "fig1b", "fig1b-every-step", "fig1b-smooth", "fig2"];
+pub const EXPERIMENTS: &[(&str, &str)] = experiments![
+    "fig1a",
+    "fig1b",
+    "fig1b-every-step",
+    "fig1b-smooth",
+    "fig2",
+    "separation-sgd",
+    "separation-quadratic",
+    "separation-truncated",
+    "separation-steps",
+    "escape"
+];

@@ -75,7 +75,11 @@ impl SpectrumCommand {
             self.matrix.iter().try_fold(SpectrumRequest::new(), |request, name| request.with_matrix(name))?;
         request = self.tolerance.into_iter().try_fold(request, SpectrumRequest::with_tolerance)?;
         request = self.along.into_iter().fold(if self.all { request.whole() } else { request }, SpectrumRequest::along);
-        let run = self.settings.0.resolve()?;
+        let settings = self.settings.0;
+        let needs_rows = self.all || settings.get("method").is_some_and(|method| method.eq_ignore_ascii_case("sgd"));
+        let run =
+            if needs_rows && settings.get("design").is_none() { settings.with("design", "stored")? } else { settings }
+                .resolve()?;
         self.out.as_deref().map(prepare_folder).transpose()?;
         let spectra = with_progress(|control| run.spectra(request, control))?;
         if let Some(folder) = &self.out {
@@ -97,6 +101,10 @@ impl SpectrumCommand {
             json,
         );
         output.notes.extend((self.all && self.out.is_none()).then(|| "--json or --out gives every eigenvalue".into()));
+        let is_lazy = run.settings().design == sindex_lab::DesignKind::Lazy;
+        output.notes.extend(
+            is_lazy.then(|| "on a lazy design only the top pair is converged; lambda2 is a lower bound".into()),
+        );
         Ok(output)
     }
 }

@@ -1,0 +1,76 @@
+//! The lazy design is one consistent matrix, and that matrix is Gaussian.
+
+use sindex_model::vector::{dot, norm};
+use sindex_model::{Design, LazyGaussian, ModelError, Precision, Stream, error_sq};
+
+fn times(x: &mut LazyGaussian, v: &[f64]) -> Vec<f64> {
+    let mut z = vec![0.0; v.len() / x.d() * x.n()];
+    x.mul(v, &mut z).unwrap();
+    z
+}
+
+fn axes(d: usize) -> Vec<f64> {
+    (0..d * d).map(|at| f64::from(at % (d + 1) == 0)).collect()
+}
+
+#[test]
+fn every_answer_comes_from_one_matrix() {
+    // Both k = d and k = n are reached, by queries that are nearly dependent and of any size.
+    for (n, d, precision) in
+        [(40, 12, Precision::F64), (9, 30, Precision::F64), (1, 1, Precision::F64), (3000, 45, Precision::F32)]
+    {
+        let mut stream = Stream::new("test", &[]);
+        let mut x = LazyGaussian::new(n, d, precision, 1 << 30, stream.branch(1)).unwrap();
+        let (mut v, mut history) = (stream.direction(d), Vec::new());
+        for round in 0..60 {
+            let size = 10f64.powi(-(round % 9));
+            v.iter_mut().for_each(|entry| *entry += size * stream.normal());
+            let v: Vec<f64> = v.iter().map(|entry| entry * size.powi(12)).collect();
+            let (u, mut back, mut fused) = (stream.direction(n), vec![0.0; d], vec![0.0; d]);
+            let forward = times(&mut x, &v);
+            x.mul_t(&u, &mut back).unwrap();
+            x.pass(&v, &|_, _, _: &mut [f64]| 0.0, &mut fused, &mut [0.0]).unwrap();
+            history.push((v, forward, u, back, fused));
+        }
+        let (columns, tolerance) = (times(&mut x, &axes(d)), 2000.0 * precision.epsilon() * (n as f64).sqrt());
+        let transposed = |u: &[f64]| columns.chunks(n).map(|column| dot(column, u)).collect::<Vec<_>>();
+        let drawn = x.directions();
+        for (v, forward, u, back, fused) in history {
+            let expected: Vec<f64> = (0..n).map(|i| (0..d).map(|j| columns[j * n + i] * v[j]).sum()).collect();
+            assert!(error_sq(&forward, &expected, false).sqrt() < tolerance * norm(&v));
+            assert!(error_sq(&back, &transposed(&u), false).sqrt() < tolerance);
+            assert!(error_sq(&fused, &transposed(&expected), false).sqrt() < tolerance * norm(&expected));
+            assert!((dot(&u, &forward) - dot(&back, &v)).abs() < tolerance * norm(&v));
+            assert!(error_sq(&times(&mut x, &v), &forward, false).sqrt() < tolerance * norm(&v));
+        }
+        assert_eq!(x.directions(), drawn);
+    }
+}
+
+#[test]
+fn entries_are_standard_normal_after_adaptive_queries() {
+    let mut moments = [0.0; 3];
+    for seed in 0..4000 {
+        let mut x = LazyGaussian::new(4, 3, Precision::F64, 1 << 20, Stream::new("test", &[seed])).unwrap();
+        let mut v = vec![1.0, 2.0, 0.0];
+        for _ in 0..2 {
+            let squares: Vec<f64> = times(&mut x, &v).iter().map(|z| z * z).collect();
+            x.mul_t(&squares, &mut v).unwrap();
+        }
+        for entry in times(&mut x, &axes(3)) {
+            moments.iter_mut().zip([1, 2, 4]).for_each(|(sum, power)| *sum += entry.powi(power) / 48_000.0);
+        }
+    }
+    assert!(
+        moments[0].abs() < 0.018 && (moments[1] - 1.0).abs() < 0.026 && (moments[2] - 3.0).abs() < 0.18,
+        "{moments:?}"
+    );
+}
+
+#[test]
+fn an_ended_budget_keeps_earlier_answers() {
+    let mut x = LazyGaussian::new(6, 4, Precision::F64, 160, Stream::new("test", &[])).unwrap();
+    let first = times(&mut x, &axes(4)[..8]);
+    assert_eq!(x.mul(&axes(4)[8..12], &mut [0.0; 6]), Err(ModelError::Exhausted { capacity: 2 }));
+    assert_eq!(times(&mut x, &axes(4)[..8]), first);
+}
