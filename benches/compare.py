@@ -99,7 +99,56 @@ def lanczos() -> None:
     )
 
 
+def formula() -> None:
+    def run(link: str) -> float:
+        return sindex("run", link=link, d=64, engine="plain", eta=0.001, steps=100_000, stop="never")[0]
+
+    race("plain with min(z^2, 8), d = 64", partial(run, "min(z^2, 8)"), {"hard:8": partial(run, "hard:8")}, 5)
+
+
+def lazy_descent() -> None:
+    def ours() -> float:
+        seconds, memory, result = sindex("run", d=100_000, steps=5500, precision="f32")
+        print(f"  error² of sindex: {result['trials'][0]['error_sq']:.1e}, in {memory:.1f} GB", flush=True)
+        return seconds
+
+    race("Figure 2, d = 1e5, 5500 steps", ours, {"numpy": partial(peer, "lazy_descent", d=100_000, steps=5500)}, 1)
+
+
+def lazy_sphere() -> None:
+    size = {"d": 65536, "delta": 6, "steps": 300}
+    race(
+        "300 spherical steps, d = 65536",
+        partial(descend, "plain", 1, **size),
+        {"numpy": partial(peer, "lazy_sphere", **size)},
+        1,
+    )
+
+
+def million() -> None:
+    for command, settings in (("run", {"stop_overlap": 0.9}), ("spectrum", {"delta": 4})):
+        seconds, memory, result = sindex(command, d=10**6, precision="f32", **settings)
+        overlap = result["trials"][0]["overlap_sq"]
+        print(f"{command}, d = 1e6: {seconds:.1f} s, {memory:.1f} GB, overlap² {overlap:.4f}", flush=True)
+
+
+def chain() -> None:
+    def nanoseconds(d: int) -> float:
+        return sindex("run", method="sgd", loss="correlation", d=d, n=10**6, trials=32)[0] / 32e6 * 1e9
+
+    # The peer runs one trial on one core, so it is credited with a trial on each.
+    loop = peer("one_pass", d=10**4, samples=20_000) / 20_000 * 1e9 / (os.cpu_count() or 1)
+    costs = {d: nanoseconds(d) for d in (10**2, 10**4, 10**6, 10**9)}
+    print(f"one-pass SGD, d = 1e4, 32 trials: {loop / costs[10**4]:.0f}× numpy ({loop / 1e3:.0f} µs a sample)")
+    print("  ns a sample: " + ", ".join(f"{cost:.1f} at d = {d:.0e}" for d, cost in costs.items()), flush=True)
+
+
 WORKLOADS: dict[str, Callable[[], None]] = {
+    "formula": formula,
+    "chain": chain,
+    "lazy-sphere": lazy_sphere,
+    "lazy-descent": lazy_descent,
+    "million": million,
     "lanczos": lanczos,
     "plain": plain,
     "batched": batched,

@@ -9,6 +9,7 @@ import sys
 import time
 from typing import Any
 
+import lazy_peers
 import numpy as np
 from numpy.typing import NDArray
 
@@ -77,6 +78,31 @@ def eigsh(d: int, delta: int, tolerance: float) -> float:
     residual = np.linalg.norm(operator @ vectors - vectors * values, axis=0).max()
     print(f"  residual of eigsh: {residual:.1e}", file=sys.stderr)
     return seconds
+
+
+def one_pass(d: int, samples: int) -> float:
+    """Spherical SGD, a fresh sample each step."""
+    rng = np.random.default_rng(0)
+    began = time.perf_counter()
+    theta = np.full(d, d**-0.5)
+    for _ in range(samples):
+        x = rng.standard_normal(d)
+        z = x @ theta
+        theta += (0.2 / d * min(x[0] ** 2, LEVEL) * z * (z * z <= LEVEL)) * (x - z * theta)
+        theta /= np.linalg.norm(theta)
+    return time.perf_counter() - began
+
+
+def lazy_sphere(d: int, delta: int, steps: int) -> float:
+    began = time.perf_counter()
+    lazy_peers.sphere(d, delta, steps)
+    return time.perf_counter() - began
+
+
+def lazy_descent(d: int, steps: int) -> float:
+    began = time.perf_counter()
+    print(f"  error² of the peer: {lazy_peers.descent(d, steps):.1e}", file=sys.stderr)
+    return time.perf_counter() - began
 
 
 if __name__ == "__main__":

@@ -16,6 +16,6 @@ def sindex(tmp_path, monkeypatch):
     def call(words, *more, status=0):
         done = subprocess.run([PROGRAM, *words.split(), *map(str, more), "--json"], capture_output=True, text=True)
         assert done.returncode == status, done.stderr
-        return done.stderr if status == 2 else json.loads(done.stdout)
+        return done.stderr if status else json.loads(done.stdout)
 
     return call

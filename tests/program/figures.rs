@@ -32,3 +32,20 @@ fn every_built_in_experiment_is_valid_at_every_scale() {
     }
     Sandbox::new().refuses("reproduce fig9", "fig1a");
 }
+
+#[test]
+fn a_censored_point_is_a_bound_and_stays_out_of_the_fit() {
+    let sandbox = Sandbox::new();
+    let full_batch = "loss = 'correlation'\ndelta = [0.25, 1, 2, 4, 8, 16]\ntrials = 8\nd = [8, 16]\n";
+    let sgd = "loss = 'correlation'\nmethod = 'sgd'\ndelta = 40\nstop_overlap = 0.5\nd = [16, 64]\ntrials = 16";
+    let quadratic = format!("{full_batch}link = 'quadratic'");
+    let truncated = format!(
+        "{full_batch}stop_overlap = 0.5\n[[series]]\nlabel = 'T'\n[[series]]\nlabel = 'cut'\nd = 128\nsteps = 200"
+    );
+    let experiments =
+        [("separation-sgd", sgd), ("separation-quadratic", &*quadratic), ("separation-truncated", &*truncated)];
+    Reproduction::new(&experiments, &sandbox.path("")).make(&["separation-half"], &Control::new()).unwrap();
+    assert!(sandbox.read("separation-half.csv").contains("\"full batch, hard:8\",upper bound,128,"));
+    assert!(!sandbox.read("separation-half.csv").contains("hard:8\",line,128,"));
+    assert!(sandbox.column("separation-half-cells.csv", "d").iter().filter(|&d| d == "128").count() <= 3);
+}

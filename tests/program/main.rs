@@ -1,7 +1,10 @@
 //! End-to-end tests of the program.
 
 mod common;
+mod durability;
 mod figures;
+mod plot;
 mod run;
 mod sweep;
 mod theory;
+mod variations;

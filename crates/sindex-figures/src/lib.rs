@@ -11,6 +11,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod axes;
 mod catalogue;
 mod error;
 mod figure1;
@@ -22,6 +23,7 @@ mod reproduction;
 mod search;
 mod separation;
 mod spectrum;
+mod sweep_plot;
 mod theory;
 mod trajectory;
 
@@ -29,4 +31,5 @@ pub use catalogue::figure_names;
 pub use error::FigureError;
 pub use reproduction::Reproduction;
 pub use spectrum::spectrum_plot;
+pub use sweep_plot::{Picture, PlotRequest};
 pub use trajectory::trajectory_plot;

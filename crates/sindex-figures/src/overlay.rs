@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use sindex_lab::{LabError, Resolved};
 use sindex_links::Link;
 use sindex_report::{Datum, Plot};
-use sindex_theory::{Bbp, LabelLaw, LinearPhase, PhaseBounds, finite_bbp, population_descent};
+use sindex_theory::{Bbp, LabelLaw, Landscape, LinearPhase, PhaseBounds, finite_bbp};
 
 /// Starts averaged over, at evenly spaced quantiles of their overlap with v₁.
 const STARTS: u32 = 200;
@@ -89,7 +89,8 @@ impl Descent {
         of_norm: bool,
     ) -> Result<Vec<Datum>, LabError> {
         let angle = (self.shares[self.shares.len() / 2] / settings.d as f64).sqrt().acos();
-        let path = population_descent(&*link_of(settings)?, settings.init_radius, angle, self.eta, steps as usize)?;
+        let path =
+            Landscape::new(&*link_of(settings)?).descend(settings.init_radius, angle, self.eta, steps as usize)?;
         let states = path.iter().enumerate().step_by(20);
         Ok(states
             .map(|(step, state)| Datum::new(step as f64, if of_norm { state.norm } else { state.angle.cos().powi(2) }))

@@ -35,7 +35,7 @@ impl<'a> Reproduction<'a> {
     fn sweep(&self, name: &str) -> Result<(Sweep, PathBuf), FigureError> {
         let found = self.experiments.iter().find(|(known, _)| *known == name);
         let sweep = Sweep::parse(found.ok_or_else(|| FigureError::MissingExperiment(name.into()))?.1, self.scale)?;
-        let cells = sweep.cells().iter().map(|cell| serde_json::json!([cell.label, cell.run.settings()]).to_string());
+        let cells = sweep.cells().iter().map(|cell| cell.digest());
         let hash = cells.fold(Sha256::new(), Sha256::chain_update).finalize();
         let folder = format!("sweeps/{name}-{}-{:02x}{:02x}{:02x}", self.scale.name(), hash[0], hash[1], hash[2]);
         Ok((sweep, self.folder.join(folder)))
@@ -46,17 +46,16 @@ impl<'a> Reproduction<'a> {
         self.folder.join("sweeps/cells").join(cell.digest())
     }
 
-    /// The likely cost of the searches, which run about half of their cells.
-    fn search_seconds(&self, names: &[&str]) -> Result<f64, FigureError> {
+    /// Each cell that the named figures' searches may run, as a sweep with its experiment's name and its folder.
+    /// A search runs about half of its cells.
+    pub fn search_cells(&self, names: &[&str]) -> Result<Vec<(&'static str, Sweep, PathBuf)>, FigureError> {
         let searches: std::collections::BTreeSet<&str> =
             select(names)?.iter().flat_map(|figure| figure.searches).copied().collect();
-        let mut seconds = 0.0;
+        let mut cells = Vec::new();
         for name in searches {
-            for cell in self.sweep(name)?.0.cells() {
-                seconds += 0.5 * cell.alone().remaining_seconds(&self.cell_folder(cell))?;
-            }
+            cells.extend(self.sweep(name)?.0.cells().iter().map(|cell| (name, cell.alone(), self.cell_folder(cell))));
         }
-        Ok(seconds)
+        Ok(cells)
     }
 
     /// The sweeps that the named figures need, each with its name and folder.
@@ -70,12 +69,10 @@ impl<'a> Reproduction<'a> {
     /// Makes the named figures, or with no name the paper's, and returns the id and title of each panel. Finished
     /// trials are reused, and `index.html` is rewritten after each panel.
     pub fn make(&self, names: &[&str], control: &Control) -> Result<Vec<(&'static str, String)>, FigureError> {
-        let seconds = self
-            .sweeps(names)?
-            .iter()
-            .map(|(_, sweep, folder)| sweep.remaining_seconds(folder))
-            .sum::<Result<f64, _>>()?;
-        control.expect(seconds + self.search_seconds(names)?);
+        let seconds = |sweeps: Vec<(&str, Sweep, PathBuf)>| {
+            sweeps.iter().map(|(_, sweep, folder)| sweep.remaining_seconds(folder)).sum::<Result<f64, _>>()
+        };
+        control.expect(seconds(self.sweeps(names)?)? + 0.5 * seconds(self.search_cells(names)?)?);
         let context = Context { reproduction: self, control, results: RefCell::default(), transition: OnceCell::new() };
         let mut made = Vec::new();
         for figure in select(names)? {

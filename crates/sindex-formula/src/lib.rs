@@ -11,9 +11,12 @@
 //! ```
 
 mod expr;
+mod function;
 mod parse;
+mod shape;
 
 use expr::Expr;
+pub use function::Function;
 
 /// The longest formula accepted, in characters.
 const MAX_LENGTH: usize = 500;
@@ -49,6 +52,11 @@ impl Formula {
             return Err(FormulaError::TooLarge);
         }
         parse::formula(text).map(Self)
+    }
+
+    /// The formula as a function of `variable`, which must be the only one in it.
+    pub fn function_of(&self, variable: &str) -> Result<Function, FormulaError> {
+        function::Node::compile(&self.0, variable).map(Function::new)
     }
 
     /// The value at the named variables.

@@ -34,6 +34,8 @@ choice! {
         Squared = "squared",
         /// −y·σ.
         Correlation = "correlation",
+        /// ½(√σ − √y)².
+        Amplitude = "amplitude",
     }
 }
 
@@ -129,6 +131,7 @@ impl Loss {
     pub(crate) fn rows(self) -> &'static dyn sindex_losses::RowLoss {
         match self {
             Self::Squared => &sindex_losses::Squared,
+            Self::Amplitude => &sindex_losses::Amplitude,
             Self::Correlation => &sindex_losses::Correlation,
         }
     }

@@ -32,7 +32,7 @@ fn score(trials: &[&TrialResult]) -> [f64; 3] {
 
 /// The index of the winner of each contest whose pilots have all finished.
 pub(crate) fn winners(cells: &[Entry], finished: &Finished) -> HashMap<usize, usize> {
-    let mut scores: HashMap<usize, Vec<Option<([f64; 3], usize)>>> = HashMap::new();
+    let mut scores: HashMap<usize, Vec<_>> = HashMap::new();
     for (index, cell) in cells.iter().enumerate() {
         if let Some(role) = cell.role.filter(|role| role.is_pilot) {
             let trials: Option<Vec<_>> =

@@ -1,6 +1,6 @@
 //! Which engine and design serve which settings.
 
-use crate::{DesignKind, Engine, LabError, Loss, Method, Run};
+use crate::{DesignKind, Engine, LabError, Loss, Method, Run, Start};
 
 /// The largest step at which a path is smooth enough for `auto` to choose `subspace`.
 const SMALL_STEP: f64 = 0.004;
@@ -26,7 +26,10 @@ impl Run {
             (Engine::Krylov, long),
             (
                 Engine::Subspace,
-                long && settings.d >= 512 && settings.loss == Loss::Squared && settings.eta <= Some(SMALL_STEP),
+                long && settings.d >= 512
+                    && settings.loss == Loss::Squared
+                    && settings.eta <= Some(SMALL_STEP)
+                    && self.student.truncation().is_some(),
             ),
             (Engine::Batched, true),
         ];
@@ -68,6 +71,9 @@ impl Run {
             Engine::Chain if self.data.is_some() => Some("it draws its own samples, and cannot use a data file"),
             Engine::Chain if design.is_some_and(|design| design != DesignKind::Fresh) => {
                 Some("it has no design matrix, stored or lazy")
+            }
+            Engine::Chain if matches!(self.settings.init, Start::Spectral | Start::OptimalSpectral) => {
+                Some("a spectral start needs the data beforehand")
             }
             Engine::Chain => None,
             _ if self.settings.method != Method::Gd => Some("it runs full-batch descent (the method gd) only"),

@@ -26,7 +26,12 @@ const fn training(name: &'static str, value: &'static str, help: &'static str) -
 
 /// Every setting.
 pub const KEYS: &[Key] = &[
-    problem("link", "LINK", "quadratic, hard:M or smooth:M [default: hard:8]"),
+    problem(
+        "link",
+        "LINK",
+        "quadratic, hard:M, smooth:M, abs, relu, tanh, hermite:k, or a formula in z [default: hard:8]",
+    ),
+    problem("noise", "SD", "Standard deviation of Gaussian noise on the labels [default: 0]"),
     problem("d", "D", "Dimension [default: 256]"),
     problem("delta", "X", "Samples per dimension, n/d [default: 10]"),
     problem("n", "N", "Samples, instead of delta"),
@@ -41,13 +46,14 @@ pub const KEYS: &[Key] = &[
     problem("design", "KIND", "auto, stored, or lazy: X drawn on demand, for d too large to store [default: auto]"),
     problem("memory", "GB", "What a lazy design may take in one trial [default: 8]"),
     problem("precision", "P", "f64 or f32: how X is stored and multiplied [default: f64]"),
-    training("loss", "LOSS", "squared or correlation [default: squared]"),
+    training("student", "LINK", "The link that is trained, if not the teacher's"),
+    training("loss", "LOSS", "squared, correlation or amplitude [default: squared]"),
     training("method", "METHOD", "gd, flow or sgd [default: gd]"),
     training("geometry", "G", "euclidean or sphere [default: sphere with the correlation loss, else euclidean]"),
     training(
         "eta",
         "FORMULA",
-        "Step size, in d, n, delta and M [default: 0.1/M^2, with correlation 0.1; sgd: 0.02/d and 0.1/d]",
+        "Step size, in d, n, delta and M [default: 0.1/M^2, with correlation 0.1, with amplitude 0.5; sgd: 0.02/d, 0.1/d, 0.5/d]",
     ),
     training(
         "steps",
@@ -57,9 +63,23 @@ pub const KEYS: &[Key] = &[
     training("time", "FORMULA", "End time of the flow [default: 40, with correlation 100*ln(d)^2]"),
     training("batch", "FORMULA", "Rows averaged in a step of sgd [default: 1]"),
     training("passes", "K", "Passes of sgd over the data, reshuffled after the first [default: 1]"),
-    training("init_radius", "FORMULA", "Norm of the start; always 1 on the sphere [default: 1/d^2]"),
+    training(
+        "init",
+        "START",
+        "random, overlap:X, overlap_sq:X, spectral or optimal-spectral [default: random, or the data file's theta0]",
+    ),
+    training(
+        "init_radius",
+        "FORMULA",
+        "Norm of the start; always 1 on the sphere [default: 1/d^2 for a random start, else 1]",
+    ),
     training("stop", "RULE", "never, converged or settled [default: converged]"),
     training("stop_overlap", "X", "Also stop when overlap² reaches this"),
+    training(
+        "success",
+        "X",
+        "The final overlap² that a sweep's summary counts as success [default: stop_overlap, else 0.25]",
+    ),
     training("engine", "ENGINE", "auto, plain, batched, krylov, subspace or chain [default: auto]"),
     training("record_every", "K", "Steps between the points of a saved path; 0 saves none"),
 ];

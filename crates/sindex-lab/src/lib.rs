@@ -26,6 +26,7 @@ mod run;
 mod schedule;
 mod settings;
 mod spectrum;
+mod start;
 pub mod stats;
 mod store;
 mod sweep;
@@ -38,12 +39,13 @@ pub use error::LabError;
 pub use grid::Scale;
 pub use keys::{KEYS, Key};
 use problem::Problem;
-pub use record::{PathPoint, TrialResult};
+pub use record::{Field, PathPoint, TrialResult};
 pub use results::{CellResults, Results};
 pub use run::Run;
 pub use settings::{Resolved, Settings};
 pub use spectrum::{Spectrum, SpectrumRequest};
-pub use sweep::{Cell, Shard, Sweep};
+pub use start::Start;
+pub use sweep::{Cell, CellPlan, Shard, Sweep};
 pub use theory::{THEORY_TABLES, TheoryQuery, TheoryRows, TheoryTable};
 
 /// The format version of every JSON value and stored folder.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sindex_io::{Array, write_npz};
-use sindex_model::vector::{normalize, scale};
+use sindex_model::vector::normalize;
 use sindex_model::{Design, GaussianModel, Matrix, Precision};
 
 use crate::data::Dataset;
@@ -87,17 +87,17 @@ impl Run {
                 let teachers: Vec<f64> = trials.iter().flat_map(|trial| &all[trial - first]).copied().collect();
                 let mut z = vec![0.0; design.n() * trials.len()];
                 design.mul(&teachers, &mut z)?;
-                let labels = z.chunks(design.n()).map(|z| z.iter().map(|&z| self.link.at(z)[0]).collect());
+                let labels = z.chunks(design.n()).zip(trials).map(|(z, &trial)| {
+                    let (mut stream, noise) = (model.stream("noise", trial), self.settings.noise);
+                    z.iter()
+                        .map(|&z| self.link.at(z)[0] + if noise > 0.0 { noise * stream.normal() } else { 0.0 })
+                        .collect()
+                });
                 labels.zip(teachers.chunks(design.d()).map(|teacher| Some(teacher.to_vec()))).unzip()
             }
         };
         let problem = |((&trial, labels), teacher): ((&usize, Vec<f64>), Option<Vec<f64>>)| {
-            let mut start =
-                self.data.as_ref().and_then(|data| data.start.clone()).unwrap_or_else(|| model.start(trial));
-            if sindex_model::vector::norm(&start) != self.settings.init_radius {
-                normalize(&mut start);
-                scale(self.settings.init_radius, &mut start);
-            }
+            let start = self.start(design, trial, &labels, teacher.as_deref())?;
             Ok(Problem { labels, teacher, start })
         };
         trials.iter().zip(labels).zip(teachers).map(problem).collect()

@@ -34,6 +34,14 @@ impl From<Point> for PathPoint {
 }
 
 impl PathPoint {
+    /// The measurements, by name.
+    pub const FIELDS: &[(&str, Field<Self>)] = &[
+        ("overlap_sq", |point| point.overlap_sq),
+        ("norm", |point| point.norm),
+        ("error_sq", |point| point.error_sq),
+        ("loss", |point| point.loss),
+    ];
+
     pub(crate) const COLUMNS: [&str; 5] = ["step", "overlap_sq", "norm", "error_sq", "loss"];
 
     pub(crate) fn cells(&self) -> impl Iterator<Item = String> {
@@ -74,7 +82,19 @@ pub struct TrialResult {
     pub theta: Vec<f64>,
 }
 
+/// Reads one number from a `T`.
+pub type Field<T> = fn(&T) -> Option<f64>;
+
 impl TrialResult {
+    /// The numeric results, by name.
+    pub const FIELDS: &[(&str, Field<Self>)] = &[
+        ("overlap_sq", |trial| trial.overlap_sq),
+        ("norm", |trial| trial.norm),
+        ("error_sq", |trial| trial.error_sq),
+        ("loss", |trial| trial.loss),
+        ("steps", |trial| Some(trial.steps as f64)),
+    ];
+
     pub(crate) fn new(trial: usize, engine: Engine, outcome: Outcome) -> Self {
         let PathPoint { step: steps, overlap_sq, norm, error_sq, loss, .. } = outcome.last.into();
         let path = outcome.path.into_iter().map(PathPoint::from).collect();

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use crate::data::Dataset;
-use crate::{DesignKind, Engine, Geometry, LabError, Loss, Method, Precision, Resolved, Run, Settings, StopRule};
+use crate::{
+    DesignKind, Engine, Geometry, LabError, Loss, Method, Precision, Resolved, Run, Settings, Start, StopRule,
+};
 
 pub(crate) const MAX_TRIALS: u64 = 10_000_000;
 const MAX_SIZE: u64 = 1_000_000_000_000;
@@ -52,17 +54,29 @@ impl Settings {
         let link = sindex_links::parse(self.get("link").unwrap_or("hard:8"))
             .map_err(|error| LabError::setting("link", error))?;
         let loss = self.choice("loss")?.unwrap_or(Loss::Squared);
+        let student = self
+            .get("student")
+            .map_or(Ok(link.clone()), sindex_links::parse)
+            .map_err(|error| LabError::setting("student", error))?;
+        if loss == Loss::Amplitude && student.range().0 < 0.0 {
+            return Err(LabError::setting(
+                "loss",
+                format!("amplitude takes roots, and the link {} can be negative; use squared", student.name()),
+            ));
+        }
         let method = self.choice("method")?.unwrap_or(Method::Gd);
         let figure_1 = loss == Loss::Correlation;
         let geometry =
             self.choice("geometry")?.unwrap_or(if figure_1 { Geometry::Sphere } else { Geometry::Euclidean });
         let (n, d, delta) = self.size(data.as_deref())?;
 
-        let level = link.truncation().filter(|level| level.is_finite());
+        let level = [&student, &link].into_iter().find_map(|link| link.truncation().filter(|level| level.is_finite()));
         let mut variables = vec![("d", d as f64), ("n", n as f64), ("delta", delta)];
         variables.extend(level.map(|level| ("M", level)));
         let variables = &variables[..];
         let default_eta = match (method, figure_1) {
+            (Method::Sgd, _) if loss == Loss::Amplitude => "0.5/d",
+            _ if loss == Loss::Amplitude => "0.5",
             (Method::Sgd, true) => "0.1/d",
             (Method::Sgd, false) => "0.02/d",
             (_, true) => "0.1",
@@ -82,13 +96,16 @@ impl Settings {
             Method::Sgd => passes * (n as u64).div_ceil(batch),
         };
 
-        let given_start = data.as_ref().and_then(|data| data.start.as_deref()).map(sindex_model::vector::norm);
-        let radius = self.positive("init_radius", "1/d^2", variables)?;
-        let init_radius = match given_start {
-            _ if geometry == Geometry::Sphere => 1.0,
-            Some(length) if self.get("init_radius").is_none() => length,
-            _ => radius,
+        let (init, radius) = self.start(data.as_deref(), variables)?;
+        let init_radius = if geometry == Geometry::Sphere { 1.0 } else { radius };
+        let noise = match self.number("noise", "0", variables)? {
+            noise if noise < 0.0 => return Err(LabError::setting("noise", "a standard deviation cannot be negative")),
+            noise if noise > 0.0 && data.is_some() => {
+                return Err(LabError::setting("noise", "the data file sets the labels; leave this out"));
+            }
+            noise => noise.abs(),
         };
+        let success = self.positive("success", self.get("stop_overlap").unwrap_or("0.25"), variables);
         let stop_overlap =
             self.get("stop_overlap").map(|_| self.positive("stop_overlap", "", variables)).transpose()?;
         if stop_overlap > Some(1.0) {
@@ -103,6 +120,10 @@ impl Settings {
 
         let settings = Resolved {
             link: link.name(),
+            student: student.name(),
+            noise,
+            init,
+            success: success?,
             loss,
             method,
             geometry,
@@ -127,9 +148,27 @@ impl Settings {
             precision: self.choice("precision")?.unwrap_or(Precision::F64),
             record_every: self.count("record_every", "0", [0, MAX_STEPS], variables)?,
         };
-        let mut run = Run { settings, link, data };
+        let mut run = Run { settings, link, student, data };
         run.choose_engine(self.choice("engine")?, self.choice("design")?)?;
         Ok(run)
+    }
+
+    /// The start and its radius.
+    fn start(&self, data: Option<&Dataset>, variables: crate::settings::Variables) -> Result<(Start, f64), LabError> {
+        let stored = data.and_then(|data| data.start.as_deref()).map(sindex_model::vector::norm);
+        let init = self.get("init").map_or(Ok(if stored.is_some() { Start::File } else { Start::Random }), |text| {
+            text.to_string().try_into()
+        })?;
+        match (init, stored) {
+            (Start::File, None) => Err(LabError::setting("init", "there is no data file with a `theta0`")),
+            (Start::File, Some(length)) if self.get("init_radius").is_none() => Ok((init, length)),
+            (Start::Overlap(_), _) if data.is_some_and(|data| data.teacher.is_none()) => {
+                Err(LabError::setting("init", "a start at a given overlap needs `theta_star` in the data file"))
+            }
+            _ => {
+                Ok((init, self.positive("init_radius", if init == Start::Random { "1/d^2" } else { "1" }, variables)?))
+            }
+        }
     }
 
     /// n, d and δ.

@@ -15,7 +15,9 @@ use crate::data::Dataset;
 use crate::problem::Source;
 use crate::record::cell;
 use crate::schedule::{Job, run_jobs};
-use crate::{Control, Engine, FORMAT, LabError, Method, PathPoint, Problem, Resolved, TrialResult, available_memory};
+use crate::{
+    Control, Engine, FORMAT, LabError, Method, PathPoint, Problem, Resolved, Start, TrialResult, available_memory,
+};
 
 /// Steps between reports of progress.
 const REPORT_EVERY: u64 = 64;
@@ -32,6 +34,7 @@ const MOST_CHAIN_ENTRIES: f64 = 2e7;
 pub struct Run {
     pub(crate) settings: Resolved,
     pub(crate) link: Arc<dyn Link>,
+    pub(crate) student: Arc<dyn Link>,
     pub(crate) data: Option<Arc<Dataset>>,
 }
 
@@ -48,7 +51,7 @@ impl Run {
 
     /// Whether the data are drawn from the model that `sindex-theory` describes.
     pub fn is_noiseless_model(&self) -> bool {
-        self.data.is_none()
+        self.data.is_none() && self.settings.noise == 0.0
     }
 
     /// The same run with its path recorded, unless it is already: every step, or about 50,000 of them.
@@ -106,7 +109,7 @@ impl Run {
             }
             control.flow()
         };
-        let outcomes = self.outcomes(&self.optimizer().with_observer(&observer), trials)?;
+        let outcomes = self.outcomes(&self.optimizer().with_observer(&observer), trials, control)?;
         control.check()?;
         control.advance(seconds - share * reports.into_inner().min(most_reports) as f64);
         Ok(trials
@@ -117,24 +120,31 @@ impl Run {
     }
 
     pub(crate) fn objective(&self) -> Objective<'_> {
-        Objective::new(&*self.link, self.settings.loss.rows())
+        Objective::new(&*self.student, self.settings.loss.rows())
+    }
+
+    /// With an even link on either side, nothing tells θ* from −θ*.
+    pub(crate) fn is_up_to_sign(&self) -> bool {
+        self.link.is_even() || self.student.is_even()
     }
 
     pub(crate) fn optimizer(&self) -> Optimizer<'_> {
         let settings = &self.settings;
         let optimizer = Optimizer::new(self.objective(), settings.steps)
             .with_stop(settings.stop.into())
+            .with_sign_ambiguity(self.is_up_to_sign())
             .with_record_every(settings.record_every);
         settings.stop_overlap.map_or(optimizer, |target| optimizer.with_target(target))
     }
 
-    fn outcomes(&self, optimizer: &Optimizer, trials: &[usize]) -> Result<Vec<Outcome>, LabError> {
+    fn outcomes(&self, optimizer: &Optimizer, trials: &[usize], control: &Control) -> Result<Vec<Outcome>, LabError> {
         if self.settings.engine == Engine::Chain {
             return self.chain(optimizer, trials);
         }
         let source = self.source(trials[0])?;
         let mut design = source.design()?;
-        let problems = self.problems(&mut *design, trials)?;
+        let problems = self.problems(&mut control.guard(&mut *design), trials);
+        let problems = control.check().and(problems)?;
         if trials.len() == 1 {
             return self.drive(optimizer, &source, &mut *design, &problems, trials[0]);
         }
@@ -158,6 +168,12 @@ impl Run {
         let (settings, model) = (&self.settings, self.model()?);
         let samples = FreshSamples::new(&*self.link, settings.n as u64, settings.d, settings.init_radius)
             .with_batch(settings.batch.unwrap_or(1) as u64);
+        let samples = if let Start::Overlap(cosine) = settings.init {
+            samples.with_start_overlap(cosine * cosine)
+        } else {
+            samples
+        }
+        .with_noise(settings.noise);
         let streams: Vec<_> = trials.iter().map(|&trial| model.stream("chain", trial)).collect();
         Ok(optimizer.chain(&samples, &self.step_rule(), &streams)?)
     }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use sindex_formula::Formula;
 
 use crate::choices::Choice;
-use crate::{DesignKind, Engine, Geometry, LabError, Loss, Method, Precision, StopRule, keys};
+use crate::{DesignKind, Engine, Geometry, LabError, Loss, Method, Precision, Start, StopRule, keys};
 
 /// Values for some of the [`KEYS`](crate::KEYS). What is left out follows the paper.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -92,6 +92,8 @@ impl Settings {
 #[allow(missing_docs)]
 pub struct Resolved {
     pub link: String,
+    pub student: String,
+    pub noise: f64,
     pub loss: Loss,
     pub method: Method,
     pub geometry: Geometry,
@@ -104,12 +106,14 @@ pub struct Resolved {
     pub time: Option<f64>,
     pub batch: Option<usize>,
     pub passes: Option<u64>,
+    pub init: Start,
     pub init_radius: f64,
     pub trials: usize,
     pub seed: u64,
     pub block: usize,
     pub stop: StopRule,
     pub stop_overlap: Option<f64>,
+    pub success: f64,
     pub engine: Engine,
     pub design: DesignKind,
     pub memory: Option<f64>,

@@ -21,6 +21,8 @@ const SYNC_EVERY: Duration = Duration::from_secs(1);
 pub(crate) struct Entry {
     pub(crate) digest: String,
     pub(crate) label: Option<String>,
+    /// The keys as the sweep file gave them, less the one under `best_of`.
+    pub(crate) given: std::collections::BTreeMap<String, String>,
     pub(crate) settings: Resolved,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) role: Option<crate::contest::Role>,
@@ -103,7 +105,7 @@ impl Manifest {
         let differences = |cell: &Entry| -> Vec<String> {
             let new = cell.settings.to_map();
             old.iter()
-                .filter(|&(key, value)| key != "trials" && new.get(key) != Some(value))
+                .filter(|&(key, value)| !matches!(key.as_str(), "trials" | "success") && new.get(key) != Some(value))
                 .map(|(key, value)| format!("{key} = {value}"))
                 .collect()
         };

@@ -26,6 +26,25 @@ pub struct Cell {
     /// Names everything that its trials depend on.
     pub(crate) digest: String,
     role: Option<Role>,
+    given: std::collections::BTreeMap<String, String>,
+}
+
+/// What one cell still costs.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct CellPlan {
+    /// The label of its series.
+    pub label: Option<String>,
+    /// Its settings, the engine among them.
+    pub settings: crate::Resolved,
+    /// Whether it is a pilot of `best_of`.
+    pub pilot: bool,
+    /// The trials still to run.
+    pub remaining: usize,
+    /// The most bytes that one of its jobs takes.
+    pub memory: f64,
+    /// A rough estimate of the seconds still needed, on one core.
+    pub seconds: f64,
 }
 
 impl Cell {
@@ -52,6 +71,11 @@ impl Shard {
     pub const MOST: usize = 100_000;
     /// The only part of one.
     pub const WHOLE: Self = Self { index: 0, count: 1 };
+
+    /// The part `by` places on. Sweeps that are sharded together use it, so that their largest jobs fall apart.
+    pub fn rotated(self, by: usize) -> Self {
+        Self { index: (self.index + by % self.count) % self.count, ..self }
+    }
 }
 
 impl std::str::FromStr for Shard {
@@ -76,8 +100,14 @@ pub struct Sweep {
 
 fn digest(run: &Run, data: &[u8]) -> String {
     let mut settings = run.settings.to_map();
-    // Unset keys are left out, so that a key added later does not orphan stored results.
-    settings.retain(|key, value| !value.is_null() && key != "trials" && key != "data");
+    // Keys that are unset or neutral are left out, so that a key added later does not orphan stored results.
+    settings.retain(|key, value| match key.as_str() {
+        "trials" | "data" | "success" => false,
+        "student" => *value != run.settings.link,
+        "noise" => *value != 0.0,
+        "init" => *value != "random",
+        _ => !value.is_null(),
+    });
     settings.sort_keys();
     let hash =
         Sha256::new().chain_update(serde_json::Value::Object(settings).to_string()).chain_update(data).finalize();
@@ -87,13 +117,18 @@ fn digest(run: &Run, data: &[u8]) -> String {
 impl Sweep {
     /// Reads a sweep file. A relative `data` path is taken from the file's folder.
     pub fn read(path: &Path, scale: Scale) -> Result<Self, LabError> {
+        Self::read_copy(path, scale, path.parent().unwrap_or(Path::new("")))
+    }
+
+    /// Reads a copy of a sweep file whose original lies in `home`.
+    pub fn read_copy(path: &Path, scale: Scale, home: &Path) -> Result<Self, LabError> {
         let fail = |problem: String| LabError::Data { path: path.into(), problem };
         if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
             return Err(fail("a sweep file is at most 4 MB".into()));
         }
         let text = std::fs::read_to_string(path)
             .map_err(|error| fail(format!("{error}; a sweep file is TOML, saved as UTF-8")))?;
-        Self::parse_in(&text, scale, path.parent().unwrap_or(Path::new(""))).map_err(|error| fail(error.to_string()))
+        Self::parse_in(&text, scale, home).map_err(|error| fail(error.to_string()))
     }
 
     /// Parses the text of a sweep file.
@@ -121,7 +156,14 @@ impl Sweep {
                 Ok((settings.resolve_with(data.clone())?, fingerprint.clone()))
             };
             let (mut run, fingerprint) = resolve().map_err(|error| series[index].locate(error))?;
+            let given = settings
+                .0
+                .iter()
+                .filter(|&(&key, _)| Some(key) != series[index].best_of)
+                .map(|(key, value)| (key.to_string(), value.clone()));
+            let given: std::collections::BTreeMap<String, String> = given.collect();
             let cell = |run: &Run, role: Option<Role>| Cell {
+                given: given.clone(),
                 label: series[index].label.clone(),
                 digest: digest(run, &fingerprint),
                 run: run.clone(),
@@ -130,13 +172,11 @@ impl Sweep {
             if !seen.insert((series[index].label.clone(), digest(&run, &fingerprint), run.settings.trials)) {
                 continue;
             }
-            let Some(key) = series[index].best_of else {
+            if series[index].best_of.is_none() {
                 cells.push(cell(&run, None));
                 continue;
-            };
-            let mut shared = settings;
-            shared.0.remove(key);
-            let contest = *contests.entry((index, shared)).or_insert(cells.len());
+            }
+            let contest = *contests.entry((index, given.clone())).or_insert(cells.len());
             cells.push(cell(&run, Some(Role { contest, is_pilot: false })));
             run.settings.seed ^= PILOT_SEED_BIT;
             run.settings.record_every = 0;
@@ -161,6 +201,7 @@ impl Sweep {
             label: cell.label.clone(),
             settings: cell.run.settings.clone(),
             role: cell.role,
+            given: cell.given.clone(),
         };
         Manifest::new(self.cells.iter().map(entry).collect())
     }
@@ -182,8 +223,7 @@ impl Sweep {
     }
 
     /// Those of `jobs` that are still to do. Until a contest is decided its first candidate stands in for the winner.
-    fn unfinished(&self, jobs: Vec<Job>, finished: &Finished) -> Vec<Job> {
-        let winners = winners(&self.manifest().cells, finished);
+    fn unfinished(&self, jobs: Vec<Job>, finished: &Finished, winners: &HashMap<usize, usize>) -> Vec<Job> {
         let is_wanted = |job: &Job| {
             self.cells[job.cell]
                 .role
@@ -198,13 +238,45 @@ impl Sweep {
     }
 
     fn jobs(&self, finished: &Finished, shard: Shard) -> Vec<Job> {
-        self.unfinished(self.hands(shard.count).swap_remove(shard.index), finished)
+        self.unfinished(
+            self.hands(shard.count).swap_remove(shard.index),
+            finished,
+            &winners(&self.manifest().cells, finished),
+        )
+    }
+
+    fn finished_in(&self, folder: Option<&Path>) -> Result<Finished, LabError> {
+        folder.map_or(Ok(Finished::new()), |folder| self.manifest().check(folder).and_then(|_| store::finished(folder)))
+    }
+
+    /// What each cell costs, beyond what `folder` holds. Nothing is written.
+    pub fn plan(&self, folder: Option<&Path>) -> Result<Vec<CellPlan>, LabError> {
+        let plan = |cell: &Cell| {
+            let (label, settings, pilot) =
+                (cell.label.clone(), cell.run.settings.clone(), cell.role.is_some_and(|role| role.is_pilot));
+            CellPlan { label, settings, pilot, remaining: 0, memory: cell.run.memory(), seconds: 0.0 }
+        };
+        let mut plans: Vec<CellPlan> = self.cells.iter().map(plan).collect();
+        for job in self.jobs(&self.finished_in(folder)?, Shard::WHOLE) {
+            plans[job.cell].remaining += job.trials.len();
+            plans[job.cell].seconds += job.seconds;
+        }
+        Ok(plans)
     }
 
     /// The likely seconds, on one core, of what `folder` still lacks.
     pub fn remaining_seconds(&self, folder: &Path) -> Result<f64, LabError> {
-        self.manifest().check(folder)?;
-        Ok(self.jobs(&store::finished(folder)?, Shard::WHOLE).iter().map(|job| job.seconds).sum())
+        Ok(self.plan(Some(folder))?.iter().map(|plan| plan.seconds).sum())
+    }
+
+    /// The indices of those of `count` shards that `folder` lacks something of.
+    pub fn unfinished_shards(&self, folder: &Path, count: usize) -> Result<Vec<usize>, LabError> {
+        let finished = self.finished_in(Some(folder))?;
+        let winners = winners(&self.manifest().cells, &finished);
+        let hands = self.hands(count.min(Shard::MOST)).into_iter().enumerate();
+        Ok(hands
+            .filter_map(|(index, jobs)| (!self.unfinished(jobs, &finished, &winners).is_empty()).then_some(index))
+            .collect())
     }
 
     /// Computes what `folder` lacks of `shard`, then writes its tables from all that it holds.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 use sindex_formula::Formula;
 use sindex_links::{Hard, Link, Smooth};
-use sindex_theory::{LabelLaw, LabelPosterior, PhaseBounds, Quadrature, TheoryError};
+use sindex_theory::{LabelLaw, LabelPosterior, Landscape, PhaseBounds, Quadrature, TheoryError};
 
 use crate::LabError;
 
@@ -39,11 +39,11 @@ const fn table(
 /// Every table.
 pub const THEORY_TABLES: &[TheoryTable] = &[
     table("link", "σ, σ′ and σ″", &[("z", "-4:4:0.5")], link_values),
-    table("constants", "c¹σ, c²σ, Hermite coefficients and the information exponent", &[], constants),
+    table("constants", "c¹σ, c²σ, Hermite coefficients and the information exponent", &[("noise", "")], constants),
     table(
         "bbp",
         "the limits of A*'s eigenvalues and overlap; with d, the finite-d prediction",
-        &[("d", ""), ("delta", "10")],
+        &[("d", ""), ("delta", "10"), ("noise", "")],
         bbp,
     ),
     table(
@@ -52,19 +52,24 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
         &[("delta", "10"), ("eigenvalue", "0:8:0.5")],
         density,
     ),
-    table("threshold", "the δ above which A*'s top eigenvector overlaps θ*", &[], threshold),
+    table("threshold", "the δ above which A*'s top eigenvector overlaps θ*", &[("noise", "")], threshold),
     table("best-truncation", "the M with the least threshold, in the link's family", &[], best_truncation),
-    table("optimal-spectral", "the best overlap² of any spectral method", &[("delta", "10")], optimal_spectral),
+    table(
+        "optimal-spectral",
+        "the best overlap² of any spectral method",
+        &[("delta", "10"), ("noise", "")],
+        optimal_spectral,
+    ),
     table(
         "population",
         "the population loss and its gradient Aθ − Bθ*",
-        &[("norm", "1"), ("angle", "0.5")],
+        &[("norm", "1"), ("angle", "0.5"), ("noise", "")],
         population,
     ),
     table(
         "descent",
         "population descent in norm and angle",
-        &[("norm", "0.001"), ("angle", "1.5"), ("eta", "0.02"), ("steps", "200")],
+        &[("norm", "0.001"), ("angle", "1.5"), ("eta", "0.02"), ("steps", "200"), ("noise", "")],
         descent,
     ),
     table(
@@ -77,10 +82,24 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
 
 struct Inputs<'a> {
     link: &'a dyn Link,
+    student: &'a dyn Link,
     values: &'a [(&'a str, f64)],
 }
 
 impl Inputs<'_> {
+    fn noise(&self) -> f64 {
+        self.optional("noise").unwrap_or(0.0)
+    }
+
+    fn landscape(&self) -> Landscape<'_> {
+        Landscape::new(self.link).with_student(self.student).with_noise(self.noise())
+    }
+
+    /// The law of the labels. Gaussian noise makes them unbounded.
+    fn bounded_law(&self) -> Result<LabelLaw, TheoryError> {
+        if self.noise() > 0.0 { Err(TheoryError::Unbounded) } else { LabelLaw::new(self.link) }
+    }
+
     fn optional(&self, name: &str) -> Option<f64> {
         self.values.iter().find(|(known, _)| *known == name).map(|&(_, value)| value)
     }
@@ -100,7 +119,7 @@ fn constants(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabErro
     let constants = law.constants();
     Ok(vec![json!({
         "c1": constants.c1, "c2": constants.c2, "he1": law.hermite(1), "he2": law.hermite(2), "he3": law.hermite(3),
-        "he4": law.hermite(4), "sigma_sq": constants.sigma_sq, "information_exponent": constants.information_exponent,
+        "he4": law.hermite(4), "sigma_sq": constants.sigma_sq + inputs.noise().powi(2), "information_exponent": constants.information_exponent,
     })])
 }
 
@@ -108,8 +127,14 @@ const FINITE_HINT: &str = "`theory bbp` with a value for d gives the prediction 
 
 fn bbp(inputs: &Inputs, notes: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
     let (delta, d) = (inputs.get("delta"), inputs.optional("d"));
+    if d.is_some() && inputs.noise() > 0.0 {
+        return Err(LabError::setting(
+            "noise",
+            "the finite-d prediction is for noiseless labels; measure it with `spectrum`",
+        ));
+    }
     let limit = match d
-        .map_or_else(|| LabelLaw::new(inputs.link)?.bbp(delta), |d| sindex_theory::finite_bbp(inputs.link, d, delta))
+        .map_or_else(|| inputs.bounded_law()?.bbp(delta), |d| sindex_theory::finite_bbp(inputs.link, d, delta))
     {
         Err(degenerate @ TheoryError::Unbounded) => {
             notes.push(format!("{degenerate}; {FINITE_HINT} (--d 1024)"));
@@ -131,7 +156,7 @@ fn density(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError>
 }
 
 fn threshold(inputs: &Inputs, notes: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
-    let delta_c = match LabelLaw::new(inputs.link)?.threshold() {
+    let delta_c = match inputs.bounded_law().and_then(|law| law.threshold()) {
         Ok(None) => {
             Err("labels of this link do not weight large z² enough: A*'s top eigenvector never overlaps θ*".into())
         }
@@ -154,11 +179,13 @@ fn best_truncation(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, L
 
 fn optimal_spectral(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
     let delta = inputs.get("delta");
-    Ok(vec![json!({ "delta": delta, "overlap_sq": LabelPosterior::new(inputs.link)?.optimal_overlap_sq(delta)? })])
+    Ok(vec![
+        json!({ "delta": delta, "overlap_sq": LabelPosterior::new(inputs.link)?.with_noise(inputs.noise())?.optimal_overlap_sq(delta)? }),
+    ])
 }
 
 fn population(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
-    let state = sindex_theory::population(inputs.link, inputs.get("norm"), inputs.get("angle"), &Quadrature::fine())?;
+    let state = inputs.landscape().at(inputs.get("norm"), inputs.get("angle"), &Quadrature::fine())?;
     Ok(vec![json!({ "norm": state.norm, "angle": state.angle, "loss": state.loss, "A": state.a, "B": state.b })])
 }
 
@@ -167,7 +194,7 @@ fn descent(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError>
     if !(0.0..=MAX_ROWS as f64).contains(&steps) {
         return Err(LabError::setting("steps", format!("must be from 0 to {MAX_ROWS}")));
     }
-    let path = sindex_theory::population_descent(inputs.link, norm, angle, eta, steps.round() as usize)?;
+    let path = inputs.landscape().descend(norm, angle, eta, steps.round() as usize)?;
     let row = |(step, state): (usize, &sindex_theory::Population)| json!({ "eta": eta, "step": step, "norm": state.norm, "angle": state.angle, "overlap_sq": state.angle.cos().powi(2), "loss": state.loss });
     Ok(path.iter().enumerate().map(row).collect())
 }
@@ -258,10 +285,13 @@ impl TheoryQuery {
         Ok(Self { table: *table, given: BTreeMap::new() })
     }
 
-    /// The same with `link` or a parameter set.
+    /// The same with `link`, `student` or a parameter set.
     pub fn with(mut self, key: &str, value: impl ToString) -> Result<Self, LabError> {
-        let known: Vec<&str> =
-            ["link"].into_iter().chain(self.table.parameters.iter().map(|&(name, _)| name)).collect();
+        let known: Vec<&str> = ["link"]
+            .into_iter()
+            .chain(matches!(self.table.name, "population" | "descent").then_some("student"))
+            .chain(self.table.parameters.iter().map(|&(name, _)| name))
+            .collect();
         if !known.contains(&key) {
             return Err(LabError::setting(
                 "table",
@@ -289,9 +319,16 @@ impl TheoryQuery {
             }
             let name = link.name();
             let family = name.split_once(':').filter(|_| level.is_some()).map_or(&*name, |(family, _)| family);
+            let student = self.given.get("student").map_or(Ok(link.clone()), |student| sindex_links::parse(student));
+            let student = student.map_err(|error| LabError::setting("student", error))?;
             for values in self.combinations(level)? {
-                for found in (self.table.evaluate)(&Inputs { link: &*link, values: &values }, &mut notes)? {
-                    let columns = found.as_object().cloned().unwrap_or_default();
+                let inputs = Inputs { link: &*link, student: &*student, values: &values };
+                if inputs.noise() < 0.0 {
+                    return Err(LabError::setting("noise", "a standard deviation cannot be negative"));
+                }
+                for found in (self.table.evaluate)(&inputs, &mut notes)? {
+                    let mut columns = found.as_object().cloned().unwrap_or_default();
+                    columns.extend(inputs.optional("noise").map(|noise| ("noise".into(), json!(noise))));
                     rows.push(
                         [("link".into(), json!(family)), ("M".into(), json!(level))]
                             .into_iter()

@@ -10,6 +10,7 @@
 mod quadratic;
 mod smooth;
 mod spelling;
+mod written;
 
 pub use quadratic::{Hard, Quadratic};
 pub use smooth::Smooth;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::written::Written;
 use crate::{Hard, Link, Quadratic, Smooth};
 
 /// Why a link could not be made.
@@ -9,13 +10,20 @@ use crate::{Hard, Link, Quadratic, Smooth};
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum LinkError {
-    #[error("unknown link `{0}`; use quadratic, hard:M or smooth:M")]
+    #[error("unknown link `{0}`; use quadratic, hard:M, smooth:M, abs, relu, tanh, hermite:k or a formula in z")]
     Unknown(String),
     #[error("the truncation level M must be a positive number, not `{0}`; write it as in hard:8")]
     Level(String),
+    #[error("the degree k must be a whole number from 1 to 12, not `{0}`; write it as in hermite:3")]
+    Degree(String),
+    #[error(transparent)]
+    Formula(#[from] sindex_formula::FormulaError),
+    #[error("the link `{name}` {problem}")]
+    Unusable { name: String, problem: String },
 }
 
-/// The link spelled `quadratic`, `hard:M` or `smooth:M`, in any letter case.
+/// The link spelled `quadratic`, `hard:M`, `smooth:M`, `abs`, `relu`, `tanh`, `hermite:k` (He₃ is z³ − 3z), or as a
+/// formula in z such as `min(z^2, 8)`, in any letter case.
 pub fn parse(text: &str) -> Result<Arc<dyn Link>, LinkError> {
     let lowercase = text.trim().to_lowercase();
     let (family, argument) = lowercase.split_once(':').unwrap_or((&lowercase, ""));
@@ -24,6 +32,14 @@ pub fn parse(text: &str) -> Result<Arc<dyn Link>, LinkError> {
         ("quadratic", "") => Arc::new(Quadratic),
         ("hard", _) => Arc::new(Hard::new(level()?)?),
         ("smooth", _) => Arc::new(Smooth::new(level()?)?),
+        (name @ ("abs" | "relu" | "tanh"), "") => Arc::new(Written::new(name, &format!("{name}(z)"))?),
+        ("hermite", _) => {
+            let degree = argument.trim().parse().ok().filter(|degree| (1..=12).contains(degree));
+            Arc::new(Written::hermite(degree.ok_or_else(|| LinkError::Degree(argument.into()))?)?)
+        }
+        (formula, "") if formula == "z" || !formula.chars().all(char::is_alphabetic) => {
+            Arc::new(Written::new(formula, formula)?)
+        }
         _ => return Err(LinkError::Unknown(text.into())),
     })
 }

@@ -34,7 +34,22 @@ fn the_smooth_link_is_the_integral_of_its_cutoff_between_table_nodes() {
 #[test]
 fn derivatives_match_differences_and_blocks_match_points() {
     let z: Vec<f64> = (0..301).map(|i| -4.513 + 0.03 * f64::from(i)).collect();
-    for name in ["quadratic", "hard:8", "smooth:8", "smooth:0.5"] {
+    for name in [
+        "quadratic",
+        "hard:8",
+        "smooth:8",
+        "smooth:0.5",
+        "abs",
+        "relu",
+        "tanh",
+        "hermite:1",
+        "hermite:5",
+        "min(z^2, 8)",
+        "max(z, sin(3*z))/(2 + cos(z))",
+        "2^z - (1 + z^2)^(z/9)",
+        "ln(1 + exp(z))*log2(2 + z^4) + log10(9 - z/2)",
+        "sqrt(1 + abs(z)^2.5) - floor(z)",
+    ] {
         let link = parse(name).unwrap();
         let (mut values, mut slopes) = (vec![0.0; z.len()], vec![0.0; z.len()]);
         link.block(&z, &mut values, &mut slopes);
@@ -55,4 +70,45 @@ fn spellings_are_checked() {
         assert!(parse(bad).err().unwrap().to_string().contains("positive number"), "{bad}");
     }
     assert!(parse("cubic").err().unwrap().to_string().contains("unknown link"));
+}
+
+#[test]
+fn formulas_know_their_shape() {
+    let (root, infinity) = (8f64.sqrt(), f64::INFINITY);
+    let cases: [(_, &[f64], _, _); 9] = [
+        ("min(z^2, 8)", &[-root, root], true, (0.0, 8.0)),
+        ("abs", &[0.0], true, (0.0, infinity)),
+        ("sqrt(z^2)", &[0.0], true, (0.0, infinity)),
+        ("relu", &[0.0], false, (0.0, infinity)),
+        ("tanh", &[], false, (-1.0, 1.0)),
+        ("z^3 - 3*z", &[], false, (-infinity, infinity)),
+        ("hermite:4", &[], true, (-6.0, infinity)),
+        ("sin(z)^2", &[], true, (0.0, 1.0)),
+        ("max(z^2, z + 2)", &[-1.0, 2.0], false, (1.0, infinity)),
+    ];
+    let close = |a: f64, b: f64| a == b || (a - b).abs() < 1e-12;
+    for (name, kinks, is_even, range) in cases {
+        let link = parse(name).unwrap();
+        assert!(
+            link.kinks().len() == kinks.len() && link.kinks().iter().zip(kinks).all(|(a, b)| close(*a, *b)),
+            "{name}: {:?}",
+            link.kinks()
+        );
+        assert!(
+            link.is_even() == is_even && close(link.range().0, range.0) && close(link.range().1, range.1),
+            "{name}: {:?}",
+            link.range()
+        );
+    }
+    assert_eq!(parse("hermite:4").unwrap().at(2.0), [-5.0, 8.0, 36.0]);
+    for (bad, cause) in [
+        ("ln(z)", "not finite"),
+        ("1/z", "not finite"),
+        ("3", "does not depend"),
+        ("x^2", "`x`"),
+        ("z^", "parse"),
+        ("hermite:0", "degree"),
+    ] {
+        assert!(parse(bad).err().unwrap().to_string().contains(cause), "{bad}");
+    }
 }

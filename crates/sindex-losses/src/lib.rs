@@ -16,4 +16,4 @@ mod objective;
 mod row_loss;
 
 pub use objective::{Geometry, Objective};
-pub use row_loss::{Correlation, RowLoss, Squared};
+pub use row_loss::{Amplitude, Correlation, RowLoss, Squared};

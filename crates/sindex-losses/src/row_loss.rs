@@ -50,3 +50,16 @@ impl RowLoss for Squared {
         [0.5 * residual * residual, residual, 1.0]
     }
 }
+
+/// ℓ = ½(√s − √y)², for a link that is never negative. A negative label counts as 0.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Amplitude;
+
+impl RowLoss for Amplitude {
+    #[inline(always)]
+    fn at(&self, prediction: f64, label: f64) -> [f64; 3] {
+        let (root, target) = (prediction.max(0.0).sqrt(), label.max(0.0).sqrt());
+        let ratio = if root > 0.0 { target / root } else { 1.0 };
+        [0.5 * (root - target).powi(2), 0.5 * (1.0 - ratio), if root > 0.0 { 0.25 * ratio / prediction } else { 0.0 }]
+    }
+}

@@ -16,7 +16,7 @@ fn derivatives_match_differences() {
     for name in ["quadratic", "hard:2", "smooth:1"] {
         let link = sindex_links::parse(name).unwrap();
         let y: Vec<f64> = z.iter().map(|&z| link.at(z)[0]).collect();
-        for loss in [&Squared as &dyn RowLoss, &Correlation] {
+        for loss in [&Squared as &dyn RowLoss, &Correlation, &sindex_losses::Amplitude] {
             for geometry in [Geometry::Euclidean, Geometry::Sphere] {
                 let objective = Objective::new(&*link, loss);
                 let along = |t: f64| {

@@ -12,12 +12,14 @@
 mod axis;
 mod draw;
 mod export;
+mod heat;
 mod page;
 mod plot;
 mod table;
 
 pub use axis::Axis;
 pub use export::{Format, ReportError};
+pub use heat::HeatMap;
 pub use page::{Section, page};
 pub use plot::{Color, Datum, Plot, Series};
 pub use table::{Table, significant};

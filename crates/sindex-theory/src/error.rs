@@ -8,7 +8,7 @@ pub enum TheoryError {
     #[error("{what} must be {domain}, not {value}")]
     Domain { what: &'static str, domain: &'static str, value: f64 },
     #[error(
-        "the link is unbounded, so the limit d → ∞ degenerates: λ₁ diverges and its eigenvector's overlap vanishes at every δ"
+        "the labels are unbounded, so the limit d → ∞ degenerates: λ₁ diverges and its eigenvector's overlap vanishes at every δ"
     )]
     Unbounded,
     #[error("the link is never positive, so A* has no positive eigenvalue; change its sign")]

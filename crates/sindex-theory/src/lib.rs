@@ -27,5 +27,5 @@ pub use finite::finite_bbp;
 pub use law::LabelLaw;
 pub use optimal::LabelPosterior;
 pub use phases::{LinearPhase, PhaseBounds};
-pub use population::{Population, population, population_descent};
+pub use population::{Landscape, Population};
 pub use quadrature::Quadrature;

@@ -21,45 +21,74 @@ pub struct Population {
     pub b: f64,
 }
 
-/// The population quantities at a norm and an angle in [0, π].
-pub fn population(link: &dyn Link, norm: f64, angle: f64, rule: &Quadrature) -> Result<Population, TheoryError> {
-    positive("the norm", norm)?;
-    require((0.0..=std::f64::consts::PI + 1e-9).contains(&angle), "the angle", "in radians, from 0 to π", angle)?;
-    let student_kinks: Vec<f64> = link.kinks().iter().map(|kink| kink / norm).collect();
-    let [loss, b, radial] = rule.plane(&student_kinks, link.kinks(), angle, |u| {
-        let [value, slope, _] = link.at(norm * u);
-        move |v: f64, _: f64| {
-            let [label, label_slope, _] = link.at(v);
-            [0.5 * (value - label).powi(2), slope * label_slope, (value - label) * slope * u]
-        }
-    });
-    let a = (radial + b * angle.cos()) / norm;
-    require((loss + a + b).is_finite(), "the norm", "small enough for the loss to be finite", norm)?;
-    Ok(Population { norm, angle, loss, a, b })
+/// The population loss of a student on a teacher's labels.
+#[derive(Clone, Copy)]
+pub struct Landscape<'a> {
+    teacher: &'a dyn Link,
+    student: &'a dyn Link,
+    noise: f64,
 }
 
-/// The states of gradient descent on the population loss, from step 0 to `steps`, to about 1e-5.
-pub fn population_descent(
-    link: &dyn Link,
-    norm: f64,
-    angle: f64,
-    eta: f64,
-    steps: usize,
-) -> Result<Vec<Population>, TheoryError> {
-    positive("eta", eta)?;
-    require(steps <= 1_000_000, "steps", "at most 1e6", steps as f64)?;
-    let rule = Quadrature::coarse();
-    let mut path = vec![population(link, norm, angle, &rule)?];
-    for step in 0..steps {
-        let Population { norm, angle, a, b, .. } = path[step];
-        let kept = norm * (1.0 - eta * a);
-        let (along, across) = (kept * angle.cos() + eta * b, (kept * angle.sin()).abs());
-        let next = population(link, along.hypot(across), across.atan2(along), &rule);
-        path.push(next.or(Err(TheoryError::Domain {
-            what: "eta",
-            domain: "small enough for descent not to diverge",
-            value: eta,
-        }))?);
+impl<'a> Landscape<'a> {
+    /// The same link for both, and no noise.
+    pub fn new(link: &'a dyn Link) -> Self {
+        Self { teacher: link, student: link, noise: 0.0 }
     }
-    Ok(path)
+
+    /// Gives the student another link.
+    pub fn with_student(self, student: &'a dyn Link) -> Self {
+        Self { student, ..self }
+    }
+
+    /// Adds label noise of this standard deviation, which raises the loss and leaves its gradient.
+    pub fn with_noise(self, noise: f64) -> Self {
+        Self { noise, ..self }
+    }
+
+    /// The quantities at a norm and an angle in [0, π].
+    pub fn at(&self, norm: f64, angle: f64, rule: &Quadrature) -> Result<Population, TheoryError> {
+        positive("the norm", norm)?;
+        require((0.0..=std::f64::consts::PI + 1e-9).contains(&angle), "the angle", "in radians, from 0 to π", angle)?;
+        let student_kinks: Vec<f64> = self.student.kinks().iter().map(|kink| kink / norm).collect();
+        let [loss, mut b, radial] = rule.plane(&student_kinks, self.teacher.kinks(), angle, |u| {
+            let [value, slope, _] = self.student.at(norm * u);
+            move |v: f64, _: f64| {
+                let [label, label_slope, _] = self.teacher.at(v);
+                [0.5 * (value - label).powi(2), slope * label_slope, (value - label) * slope * u]
+            }
+        });
+        // Where the teacher jumps, as sign(z) does, its slope has a point mass.
+        for &kink in self.teacher.kinks() {
+            let jump = self.teacher.at(kink + 1e-12)[0] - self.teacher.at(kink - 1e-12)[0];
+            if jump.abs() > 1e-5 {
+                let kinks: Vec<f64> =
+                    student_kinks.iter().map(|own| (own - kink * angle.cos()) / angle.sin()).collect();
+                let slope = rule.line(&kinks, |w| self.student.at(norm * (kink * angle.cos() + w * angle.sin()))[1]);
+                b += jump * slope * (-kink * kink / 2.0).exp() / std::f64::consts::TAU.sqrt();
+            }
+        }
+        let (a, loss) = ((radial + b * angle.cos()) / norm, loss + 0.5 * self.noise * self.noise);
+        require((loss + a + b).is_finite(), "the norm", "small enough for the loss to be finite", norm)?;
+        Ok(Population { norm, angle, loss, a, b })
+    }
+
+    /// The states of gradient descent, from step 0 to `steps`, to about 1e-5.
+    pub fn descend(&self, norm: f64, angle: f64, eta: f64, steps: usize) -> Result<Vec<Population>, TheoryError> {
+        positive("eta", eta)?;
+        require(steps <= 1_000_000, "steps", "at most 1e6", steps as f64)?;
+        let rule = Quadrature::coarse();
+        let mut path = vec![self.at(norm, angle, &rule)?];
+        for step in 0..steps {
+            let Population { norm, angle, a, b, .. } = path[step];
+            let kept = norm * (1.0 - eta * a);
+            let (along, across) = (kept * angle.cos() + eta * b, (kept * angle.sin()).abs());
+            let next = self.at(along.hypot(across), across.atan2(along), &rule);
+            path.push(next.or(Err(TheoryError::Domain {
+                what: "eta",
+                domain: "small enough for descent not to diverge",
+                value: eta,
+            }))?);
+        }
+        Ok(path)
+    }
 }

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use sindex_links::{Hard, Link, Quadratic, Smooth};
-use sindex_theory::{
-    LabelLaw, LabelPosterior, PhaseBounds, Quadrature, best_truncation, finite_bbp, population, population_descent,
-};
+use sindex_theory::{LabelLaw, LabelPosterior, Landscape, PhaseBounds, Quadrature, best_truncation, finite_bbp};
 
 fn rows(table: &str) -> Vec<(String, Vec<f64>)> {
     let text = std::fs::read_to_string(format!("{}/tests/reference/{table}.csv", env!("CARGO_MANIFEST_DIR"))).unwrap();
@@ -77,7 +75,7 @@ fn optimal_spectral() {
 #[test]
 fn population_loss_and_gradient() {
     for (line, numbers) in rows("population") {
-        let found = population(&*link(&line), numbers[1], numbers[2], &Quadrature::fine()).unwrap();
+        let found = Landscape::new(&*link(&line)).at(numbers[1], numbers[2], &Quadrature::fine()).unwrap();
         assert_close(&line, &[found.loss, found.a, found.b], &numbers[3..]);
     }
 }
@@ -94,7 +92,7 @@ fn phase_bounds() {
 fn descent_follows_the_quadratic_closed_form() {
     // There A = 6r² − 2 and B = 4·⟨θ, θ*⟩.
     let (mut along, mut across) = (0.01 * 1.4f64.cos(), 0.01 * 1.4f64.sin());
-    for state in population_descent(&Quadratic, 0.01, 1.4, 0.02, 120).unwrap() {
+    for state in Landscape::new(&Quadratic).descend(0.01, 1.4, 0.02, 120).unwrap() {
         assert!((state.norm - along.hypot(across)).abs() < 1e-4 && (state.angle - across.atan2(along)).abs() < 1e-4);
         let a = 6.0 * (along * along + across * across) - 2.0;
         (along, across) = (along * (1.0 - 0.02 * (a - 4.0)), across * (1.0 - 0.02 * a));
@@ -141,10 +139,27 @@ fn parameters_outside_a_domain_are_errors() {
     assert!([0.0, -1.0, f64::NAN, f64::INFINITY].iter().all(|&delta| law.bbp(delta).is_err()));
     assert!(LabelLaw::new(&Quadratic).unwrap().bbp(4.0).unwrap_err().to_string().contains("degenerates"));
     assert!(
-        population(&Quadratic, 0.0, 1.0, &Quadrature::fine()).is_err() && PhaseBounds::new(9.0, 0.1, 8.0, 1.0).is_err()
+        Landscape::new(&Quadratic).at(0.0, 1.0, &Quadrature::fine()).is_err()
+            && PhaseBounds::new(9.0, 0.1, 8.0, 1.0).is_err()
     );
     for level in [1e-6, 300.0, 1e9] {
         let limit = LabelLaw::new(&Smooth::new(level).unwrap()).unwrap().bbp(1e4).unwrap();
         assert!(limit.lambda1.is_finite() && (0.0..=1.0).contains(&limit.overlap_sq), "{level}: {limit:?}");
     }
+}
+
+#[test]
+fn other_links_students_and_noise() {
+    let link = |name: &str| sindex_links::parse(name).unwrap();
+    let exponent = |name: &str| LabelLaw::new(&*link(name)).unwrap().constants().information_exponent;
+    assert_eq!(["relu", "abs", "hermite:4", "(2*z^3 - 3*z)*exp(-z^2/2)"].map(exponent), [1, 2, 4, 3].map(Some));
+    let threshold = LabelLaw::new(&*link("min(z^2, 8)")).unwrap().threshold().unwrap().unwrap();
+    assert!((threshold - 0.96373952977588).abs() < 1e-10);
+    // A linear student has the gradient θ − E[y·z]·θ*.
+    let state = Landscape::new(&*link("sign(z)")).with_student(&*link("z")).at(0.7, 1.0, &Quadrature::fine()).unwrap();
+    assert!((state.a - 1.0).abs() < 1e-10 && (state.b - (2.0 / std::f64::consts::PI).sqrt()).abs() < 1e-10);
+    // For y = z + ξ with unit noise, μ − 1 = (y² − 2)/4 has variance ½, so recovery starts at δ = 2.
+    let linear = link("z");
+    let posterior = LabelPosterior::new(&*linear).unwrap().with_noise(1.0).unwrap();
+    assert!(posterior.optimal_overlap_sq(1.99).unwrap() == 0.0 && posterior.optimal_overlap_sq(2.01).unwrap() > 0.0);
 }

@@ -2,7 +2,7 @@
 
 use sindex_model::vector::{dot, norm, normalize, project_out};
 use sindex_spectral::{Symmetric, WeightedGram};
-use sindex_theory::{Quadrature, population};
+use sindex_theory::{Landscape, Quadrature};
 
 use super::spectrum::operator_norm;
 use crate::attack::in_annulus;
@@ -39,7 +39,8 @@ pub(crate) fn gradient(setup: &Setup) -> Checked {
     let rule = Quadrature::coarse();
     let ratios = setup.over_delta(|sample| {
         let deviation = |theta: &[f64]| {
-            let expected = population(sample.link(), norm(theta), angle_between(theta, &sample.teacher), &rule)?;
+            let expected =
+                Landscape::new(sample.link()).at(norm(theta), angle_between(theta, &sample.teacher), &rule)?;
             Ok(norm(&shifted(&shifted(&sample.gradient(theta)?, -expected.a, theta), expected.b, &sample.teacher))
                 / norm(theta))
         };

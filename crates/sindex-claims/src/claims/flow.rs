@@ -111,7 +111,8 @@ pub(crate) fn hessian_and_jacobian(setup: &Setup) -> Checked {
     )?)?;
     let mut v = sample.start.clone();
     project_out(&limit, &mut v);
-    let derivative = |map: &dyn Fn(&[f64]) -> Result<Vec<f64>, LabError>| {
+    type Image = Result<Vec<f64>, LabError>;
+    let derivative = |map: &dyn Fn(&[f64]) -> Image| {
         let [after, before] = [h, -h].map(|step| map(&in_annulus(&shifted(&limit, step, &v), [1.0, 1.0])));
         Ok::<_, LabError>(scaled(0.5 / h, &shifted(&after?, -1.0, &before?)))
     };

@@ -3,14 +3,14 @@
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
 
 use sindex_lab::LabError;
-use sindex_theory::{Population, Quadrature, population};
+use sindex_theory::{Landscape, Population, Quadrature};
 
 use crate::finding::Finding;
 use crate::setup::{Checked, Setup, largest};
 
 pub(crate) fn decomposition(setup: &Setup) -> Checked {
     let (rule, h, mut residuals) = (Quadrature::fine(), 1e-5, Vec::new());
-    let at = |norm: f64, angle: f64| population(&*setup.link, norm, angle, &rule);
+    let at = |norm: f64, angle: f64| Landscape::new(&*setup.link).at(norm, angle, &rule);
     for (norm, angle) in [(0.3, 1.2), (1.0, 0.5), (2.0, 2.2)] {
         let Population { a, b, .. } = at(norm, angle)?;
         let radial = (at(norm + h, angle)?.loss - at(norm - h, angle)?.loss) / (2.0 * h);
@@ -30,7 +30,7 @@ fn b_bracket(level: f64, norm: f64, angle: f64) -> f64 {
 
 pub(crate) fn coefficient_bounds(setup: &Setup) -> Checked {
     let (rule, sides) = (Quadrature::coarse(), [[0.01, 10.0], [0.0, PI]]);
-    let at = |[norm, angle]: [f64; 2]| population(&*setup.link, norm, angle, &rule);
+    let at = |[norm, angle]: [f64; 2]| Landscape::new(&*setup.link).at(norm, angle, &rule);
     let largest_a = setup.attack_box(sides, |point| Ok(at(point)?.a.abs()))?;
     let shortfall = setup
         .attack_box(sides, |point| Ok(b_bracket(setup.level, point[0], point[1]) - at(point)?.b / (4.0 * point[0])))?;
@@ -51,7 +51,7 @@ pub(super) fn cone_escape(
 ) -> Checked {
     let rule = Quadrature::coarse();
     let excess = |[norm, cone, depth, pace]: [f64; 4]| -> Result<f64, LabError> {
-        let state = population(&*setup.link, norm, cone * depth, &rule)?;
+        let state = Landscape::new(&*setup.link).at(norm, cone * depth, &rule)?;
         let (eta, error) = limits(&state, cone);
         let (eta, kept) = (pace * eta, norm * (1.0 - pace * eta * state.a));
         let (along, across) = (kept * state.angle.cos() + eta * state.b, kept * state.angle.sin());

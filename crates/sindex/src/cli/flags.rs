@@ -50,6 +50,11 @@ pub(super) struct ScaleFlags {
 }
 
 impl ScaleFlags {
+    /// The flags again, for a script.
+    pub(super) fn words(&self) -> Vec<String> {
+        Vec::from_iter((self.quick || self.full).then(|| format!("--{}", self.scale().name())))
+    }
+
     pub(super) fn scale(&self) -> Scale {
         match (self.quick, self.full) {
             (true, _) => Scale::Quick,

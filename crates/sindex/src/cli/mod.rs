@@ -3,9 +3,12 @@
 mod check;
 mod flags;
 mod output;
+mod plan;
+mod plot;
 mod progress;
 mod reproduce;
 mod run;
+mod slurm;
 mod spectrum;
 mod sweep;
 mod theory;
@@ -36,6 +39,7 @@ enum Command {
     Run(run::Train),
     Sample(run::Sample),
     Sweep(sweep::SweepCommand),
+    Plot(plot::PlotCommand),
     Theory(theory::Theory),
     Spectrum(spectrum::SpectrumCommand),
     Check(check::Check),
@@ -48,6 +52,7 @@ impl Command {
             Self::Run(command) => command.execute(),
             Self::Sample(command) => command.execute(),
             Self::Sweep(command) => command.execute(),
+            Self::Plot(command) => command.execute(),
             Self::Theory(command) => command.execute(),
             Self::Spectrum(command) => command.execute(),
             Self::Check(command) => command.execute(),

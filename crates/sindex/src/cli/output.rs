@@ -41,6 +41,7 @@ pub(super) fn exit_status(error: &anyhow::Error) -> u8 {
     let lab = match error.downcast_ref() {
         Some(FigureError::Lab(lab)) => Some(lab),
         Some(FigureError::Report(_)) => return 1,
+        None if error.is::<super::slurm::Refused>() => return 1,
         _ => error.downcast_ref::<LabError>(),
     };
     if lab.is_none_or(LabError::is_bad_input) { 2 } else { 1 }
@@ -58,6 +59,9 @@ pub(super) fn prepare_folder(folder: &Path) -> anyhow::Result<()> {
 }
 
 pub(super) fn write_plot(plot: &Plot, path: &Path, format: Format) -> anyhow::Result<()> {
-    let bytes = plot.render(format).map_err(FigureError::from)?;
-    Ok(sindex_io::write_atomically(path, |out| out.write_all(&bytes)).map_err(LabError::writing)?)
+    write_file(path, &plot.render(format).map_err(FigureError::from)?)
+}
+
+pub(super) fn write_file(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    Ok(sindex_io::write_atomically(path, |out| out.write_all(bytes)).map_err(LabError::writing)?)
 }

@@ -34,6 +34,12 @@ pub(super) struct Theory {
     /// The link [default: hard:8; for optimal-spectral and amp, quadratic]
     #[arg(long)]
     link: Option<String>,
+    /// The student's link, for population and descent [default: the teacher's]
+    #[arg(long)]
+    student: Option<String>,
+    /// The standard deviation of the label noise
+    #[arg(long)]
+    noise: Option<String>,
     /// The link's argument
     #[arg(long)]
     z: Option<String>,
@@ -73,9 +79,22 @@ fn text(value: &Value) -> String {
 
 impl Theory {
     pub(super) fn execute(self) -> anyhow::Result<Output> {
-        let Self { table, link, z, delta, eigenvalue, norm, angle, d, eta, steps, init_radius } = self;
-        let names = ["link", "z", "delta", "eigenvalue", "norm", "angle", "d", "eta", "steps", "init_radius"];
-        let values = [link, z, delta, eigenvalue, norm, angle, d, eta, steps, init_radius];
+        let Self { table, link, student, noise, z, delta, eigenvalue, norm, angle, d, eta, steps, init_radius } = self;
+        let names = [
+            "link",
+            "student",
+            "noise",
+            "z",
+            "delta",
+            "eigenvalue",
+            "norm",
+            "angle",
+            "d",
+            "eta",
+            "steps",
+            "init_radius",
+        ];
+        let values = [link, student, noise, z, delta, eigenvalue, norm, angle, d, eta, steps, init_radius];
         let mut given = names.into_iter().zip(values).filter_map(|(name, value)| Some((name, value?)));
         let found =
             given.try_fold(TheoryQuery::new(&table)?, |query, (name, value)| query.with(name, value))?.execute()?;
