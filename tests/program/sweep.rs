@@ -47,6 +47,7 @@ fn slips_are_reported_with_their_line() {
         ("d = 8\n[full]\ndetla = 2", "line 3: unknown key `detla`; did you mean `delta`?"),
         ("\nd = [8, 0]", "line 2: `d`"),
         ("d = []", "empty"),
+        ("# nothing", "no key"),
         ("d = 8\nD = 9", "twice"),
         ("batch = 2", "line 1: `batch`"),
         ("link = hard:8", "line 1"),

@@ -30,6 +30,7 @@ fn outside_a_domain_there_is_a_message() {
         ("population --norm 0", "positive"),
         ("phases --link quadratic", "truncation level"),
         ("phases --init-radius 1", "below ¼"),
+        ("constants --link exp(z^2/3)", "finite Gaussian moments"),
         ("spectra", "not one of"),
     ] {
         sandbox.refuses(&format!("theory {words}"), cause);

@@ -37,8 +37,11 @@ fn starts_have_the_overlap_that_theory_gives() {
     assert!((start("--init overlap:0.3") - 0.09).abs() < 1e-12);
     assert!((start("--init spectral --link hard:3") - theory("bbp --link hard:3")).abs() < 0.03);
     for labels in ["--link quadratic", "--link quadratic --noise 0.5", "--link hermite:4"] {
+        // These weights approach their limit slowly: hermite:4 is still 0.03 short at d = 300.
+        let words =
+            format!("run --d 5000 --delta 4 --steps 0 --trials 2 --precision f32 --init optimal-spectral {labels}");
         let (found, expected) =
-            (start(&format!("--init optimal-spectral {labels}")), theory(&format!("optimal-spectral {labels}")));
+            (mean(&sandbox.field(&words, "overlap_sq")), theory(&format!("optimal-spectral {labels}")));
         assert!((found - expected).abs() < 0.03, "{labels}: {found} against {expected}");
     }
     assert!(

@@ -160,6 +160,9 @@ fn scalar(value: &Spanned<DeValue>) -> Option<String> {
 impl Grid {
     pub(crate) fn parse(text: &str, scale: Scale) -> Result<Self, LabError> {
         let table = DeTable::parse(text).map_err(|error| LabError::SweepFile(error.to_string()))?;
+        if table.get_ref().is_empty() {
+            return Err(LabError::SweepFile("the file sets no key; give at least one, such as d = [64, 128]".into()));
+        }
         let mut common = Series::default();
         let mut series = Vec::new();
         for table in common.apply(table.get_ref(), scale, text)? {

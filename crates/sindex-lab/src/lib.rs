@@ -30,7 +30,9 @@ mod start;
 pub mod stats;
 mod store;
 mod sweep;
+mod sweep_work;
 mod theory;
+mod theory_query;
 
 pub use choices::{DesignKind, Engine, Geometry, Loss, MatrixKind, Method, Precision, StopRule};
 pub use control::Control;
@@ -45,8 +47,10 @@ pub use run::Run;
 pub use settings::{Resolved, Settings};
 pub use spectrum::{Spectrum, SpectrumRequest};
 pub use start::Start;
-pub use sweep::{Cell, CellPlan, Shard, Sweep};
-pub use theory::{THEORY_TABLES, TheoryQuery, TheoryRows, TheoryTable};
+pub use sweep::{Cell, Sweep};
+pub use sweep_work::{CellPlan, Shard};
+pub use theory::{THEORY_TABLES, TheoryTable};
+pub use theory_query::{TheoryQuery, TheoryRows};
 
 /// The format version of every JSON value and stored folder.
 pub const FORMAT: u32 = 1;

@@ -194,3 +194,18 @@ fn an_observer_cancels() {
         .unwrap();
     assert_eq!((outcomes[0].stop, outcomes[0].last.step), (Stop::Cancelled, 3));
 }
+
+#[test]
+fn subspace_goes_on_past_a_full_basis() {
+    // Rows cross the kink at every step, so each step needs a new vector, and the paths agree only on average.
+    let case = Case::new("hard:8", 2400, 300, 1.0, Precision::F32);
+    let (optimizer, rule, trial) =
+        (case.optimizer(&Correlation, 900), GradientStep::new(0.1, Geometry::Sphere), case.trials()[0]);
+    let late_mean =
+        |outcome: &Outcome| outcome.path[500..].iter().map(|point| point.overlap_sq.unwrap()).sum::<f64>() / 401.0;
+    let plain = late_mean(&optimizer.descend(&mut *case.x.design(), &rule, &[trial]).unwrap()[0]);
+    assert!(
+        plain > 0.6
+            && (late_mean(&optimizer.subspace(&mut *case.x.design(), &rule, &trial).unwrap()) - plain).abs() < 0.02
+    );
+}

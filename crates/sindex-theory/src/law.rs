@@ -28,7 +28,11 @@ impl LabelLaw {
     pub fn new(link: &dyn Link) -> Result<Self, TheoryError> {
         // However light it is, the plateau beyond the last kink decides where the spectrum ends.
         let last_kink = link.kinks().iter().fold(0.0, |last: f64, kink| last.max(kink.abs()));
-        Self::within(link, &Quadrature::with_density(48, 1.5, 0.0), (last_kink + 6.0).clamp(13.0, 37.0))
+        let reach = (last_kink + 6.0).clamp(13.0, 37.0);
+        let law = Self::within(link, &Quadrature::with_density(48, 1.5, 0.0), reach)?;
+        // If the rim still carries weight, the integrals diverge or the rule cuts them short.
+        let rim = law.mean(|z, y| if z.abs() > reach - 1.0 { y * y } else { 0.0 });
+        if rim <= 1e-10 * law.mean(|_, y| y * y) { Ok(law) } else { Err(TheoryError::NotIntegrable) }
     }
 
     /// The part of the law with |z| < `reach`.
