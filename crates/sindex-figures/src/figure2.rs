@@ -63,7 +63,7 @@ fn path_plot(results: &Results, of_norm: bool) -> Result<(Plot, String), FigureE
     let largest = &results.cells[results.cells.len() - 1].settings;
     let theory = Descent::new(largest)?;
     let mut plot =
-        Plot::new(title, Axis::linear("steps").between(0.0, SHOWN_STEPS), Axis::linear(label).between(0.0, 1.02));
+        Plot::new(title, Axis::linear("steps").between(0.0, SHOWN_STEPS), Axis::linear(label).between(0.0, 1.1));
     for (d, color, cells) in by_dimension(results) {
         let path = mean_path(&cells[0].trials, field).into_iter().filter(|&(step, _)| step <= SHOWN_STEPS);
         plot.add(

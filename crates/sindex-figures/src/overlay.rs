@@ -100,8 +100,9 @@ impl Descent {
     /// Marks where the phases end, and returns a sentence that compares them with the paper's bounds.
     pub(crate) fn mark_phases(&self, plot: &mut Plot, settings: &Resolved) -> Result<String, LabError> {
         let (found, grown) = (self.steps_to(settings.d, 0.5), self.end(settings));
-        plot.mark_x(found, "direction found");
-        plot.mark_x(grown, "‖θ‖ = ¼");
+        for (step, phase) in [(0.0, "search"), (found, "growth"), (grown, "refinement")] {
+            plot.mark_x(step, phase);
+        }
         let level = link_of(settings)?.truncation().unwrap_or_default();
         let bounds = PhaseBounds::new(settings.d as f64, self.eta, level, settings.init_radius)?;
         Ok(format!(
