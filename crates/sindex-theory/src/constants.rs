@@ -15,7 +15,7 @@ pub struct Constants {
     pub c1: f64,
     /// c²σ = E\[y\].
     pub c2: f64,
-    /// E[y²].
+    /// E\[y²\].
     pub sigma_sq: f64,
     /// The least k ≥ 1 with E[y·Heₖ(z)] ≠ 0, if there is one up to 16.
     pub information_exponent: Option<usize>,
