@@ -97,7 +97,7 @@ impl TheoryQuery {
     /// Computes the rows.
     pub fn execute(&self) -> Result<TheoryRows, LabError> {
         let (mut rows, mut notes) = (Vec::new(), Vec::new());
-        let default_link = if matches!(self.table.name, "optimal-spectral" | "amp") { "quadratic" } else { "hard:8" };
+        let default_link = if self.table.name == "optimal-spectral" { "quadratic" } else { "hard:8" };
         for spelling in items(self.given.get("link").map_or(default_link, String::as_str)) {
             let is_family = self.table.name == "best-truncation" && !spelling.contains(':');
             let link = sindex_links::parse(&format!("{spelling}{}", if is_family { ":8" } else { "" }))
