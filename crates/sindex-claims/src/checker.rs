@@ -64,10 +64,6 @@ pub struct Checker {
     quick: bool,
 }
 
-fn refuse<T>(key: &'static str, problem: String) -> Result<T, LabError> {
-    Err(LabError::Setting { key, problem })
-}
-
 impl Checker {
     /// Each claim with its own link at M = 8, at d = 64 and δ = 10.
     pub fn new() -> Self {
@@ -107,9 +103,9 @@ impl Checker {
             available_memory() as f64,
         );
         if d < 4 {
-            return refuse("d", format!("must be at least 4 to check claims, not {d}"));
+            return Err(LabError::setting("d", format!("must be at least 4 to check claims, not {d}")));
         } else if !(delta > 0.0 && delta.is_finite()) {
-            return refuse("delta", format!("must be positive, not {delta}"));
+            return Err(LabError::setting("delta", format!("must be positive, not {delta}")));
         } else if needed > available {
             return Err(LabError::Memory {
                 needed,
@@ -119,13 +115,13 @@ impl Checker {
         }
         let find = |id: &&str| match CLAIMS.iter().find(|claim| claim.id.eq_ignore_ascii_case(id.trim())) {
             Some(claim) => Ok(claim),
-            None => refuse(
+            None => Err(LabError::setting(
                 "claim",
                 format!(
                     "there is no claim `{id}`; the ids are {}",
                     CLAIMS.iter().map(|claim| claim.id).collect::<Vec<_>>().join(", ")
                 ),
-            ),
+            )),
         };
         let claims: Vec<&Claim> =
             if ids.is_empty() { CLAIMS.iter().collect() } else { ids.iter().map(find).collect::<Result<_, _>>()? };
@@ -139,7 +135,7 @@ impl Checker {
 
     fn report(&self, claim: &Claim, d: usize, delta: f64, control: &Control) -> Result<Report, LabError> {
         let link = self.link.clone().map_or_else(|| sindex_links::parse(claim.about.usual_link()), Ok);
-        let link = link.or_else(|error| refuse("link", error.to_string()))?;
+        let link = link.map_err(|error| LabError::setting("link", error))?;
         let level = link.truncation().unwrap_or(f64::NAN);
         let setup = Setup { link: link.clone(), level, d, delta, seed: self.seed, quick: self.quick, control };
         let is_stated = level.is_finite() || matches!(claim.about, About::Quadratic | About::AnyLink);

@@ -24,7 +24,7 @@ fn mean_overlap(cell: &CellResults) -> Option<Estimate> {
     stats::mean(&overlaps(cell))
 }
 
-pub(crate) fn overlap_plot(title: &str) -> Plot {
+fn overlap_plot(title: &str) -> Plot {
     Plot::new(title, Axis::linear("δ = n/d"), Axis::linear("overlap²").between(0.0, 1.0))
 }
 
@@ -183,7 +183,8 @@ pub(crate) fn stop_rule(context: &Context) -> Result<Panel, FigureError> {
 }
 
 /// The δ at which the mean overlap² reaches each target, against d.
-pub(crate) fn threshold_fits(results: &Results, d_axis: Axis) -> LogFits {
+fn threshold_fits(results: &Results) -> LogFits {
+    let d_axis = Axis::log2("d (logarithmic)");
     let mut fits = LogFits::new(Plot::new("Samples needed, quadratic link", d_axis, Axis::linear("δ needed")));
     for (index, target) in TARGETS.into_iter().enumerate() {
         let needed = |(d, _, cells): (usize, Color, Vec<&CellResults>)| {
@@ -198,7 +199,7 @@ pub(crate) fn threshold_fits(results: &Results, d_axis: Axis) -> LogFits {
 }
 
 pub(crate) fn thresholds(context: &Context) -> Result<Panel, FigureError> {
-    let (plot, table, measured) = threshold_fits(&*context.results("fig1a")?, Axis::log2("d (logarithmic)")).finish();
+    let (plot, table, measured) = threshold_fits(&*context.results("fig1a")?).finish();
     Ok(Panel {
         title: "Figure 1(c): the δ needed against ln d, quadratic link".into(),
         plot: Some(plot),

@@ -16,7 +16,7 @@ use crate::reproduction::Context;
 const SHOWN_STEPS: f64 = 3000.0;
 const SMALLEST_ERROR: f64 = 1e-10;
 
-type Field = fn(&PathPoint) -> Option<f64>;
+type Field = sindex_lab::Field<PathPoint>;
 
 /// −ln(error²), which rises as the others do.
 const DEPTH: Field = |point| point.error_sq.map(|error| -error.max(f64::MIN_POSITIVE).ln());

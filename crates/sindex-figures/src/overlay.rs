@@ -12,7 +12,7 @@ use sindex_theory::{Bbp, LabelLaw, Landscape, LinearPhase, PhaseBounds, finite_b
 const STARTS: u32 = 200;
 
 pub(crate) fn link_of(settings: &Resolved) -> Result<std::sync::Arc<dyn Link>, LabError> {
-    sindex_links::parse(&settings.link).map_err(|error| LabError::Setting { key: "link", problem: error.to_string() })
+    sindex_links::parse(&settings.link).map_err(|error| LabError::setting("link", error))
 }
 
 /// `count` + 1 evenly spaced values.

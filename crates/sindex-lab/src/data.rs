@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
-use sindex_io::{Array, IoError, Reader, Values};
+use sindex_io::{Array, Reader, Values};
 use sindex_model::vector::norm;
 use sindex_model::{Matrix, Precision};
 
@@ -36,7 +36,7 @@ impl Dataset {
     pub(crate) fn load(path: &Path, precision: Precision) -> Result<Self, LabError> {
         let fail = |problem: String| LabError::Data { path: path.into(), problem };
         let reader = Reader::new().with_memory(available_memory()).with_names(&["X", "y", "theta_star", "theta0"]);
-        let mut arrays = reader.read(path).map_err(|error: IoError| LabError::Read(error))?;
+        let mut arrays = reader.read(path).map_err(LabError::Read)?;
         let mut take = |name: &str| -> Result<Option<Array>, LabError> {
             let exact = arrays.iter().position(|(found, _)| found == name);
             let Some(at) = exact.or(arrays.iter().position(|(found, _)| found.eq_ignore_ascii_case(name))) else {

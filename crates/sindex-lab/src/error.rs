@@ -43,7 +43,8 @@ impl LabError {
         !matches!(self, Self::Write { .. } | Self::Cancelled)
     }
 
-    pub(crate) fn setting(key: &'static str, problem: impl ToString) -> Self {
+    /// A fault in the value of `key`.
+    pub fn setting(key: &'static str, problem: impl ToString) -> Self {
         Self::Setting { key, problem: problem.to_string() }
     }
 

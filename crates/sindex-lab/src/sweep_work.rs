@@ -160,9 +160,10 @@ impl Sweep {
                 log.lock().unwrap_or_else(PoisonError::into_inner).append(&cell.digest, trials)
             };
             control.expect(jobs.iter().map(|job| job.seconds).sum());
-            let (waiting, ready): (Vec<Job>, Vec<Job>) =
-                jobs.into_iter().partition(|job| self.cells[job.cell].role.is_some_and(|role| !role.is_pilot));
-            let has_contests = !waiting.is_empty() || ready.iter().any(|job| self.cells[job.cell].role.is_some());
+            let role = |job: &Job| self.cells[job.cell].role;
+            let has_contests = jobs.iter().any(|job| role(job).is_some());
+            // A candidate waits until its contest's pilots have named the winner.
+            let ready = jobs.into_iter().filter(|job| role(job).is_none_or(|role| role.is_pilot)).collect();
             run_jobs(ready, control, work)?;
             if has_contests {
                 run_jobs(self.jobs(&store::finished(folder)?, shard), control, work)?;
