@@ -9,7 +9,8 @@ use sindex_model::{Matrix, Precision};
 
 use crate::{LabError, available_memory};
 
-pub(crate) struct Dataset {
+/// An X with its labels.
+pub struct Dataset {
     pub(crate) x: Matrix<'static>,
     pub(crate) labels: Vec<f64>,
     pub(crate) teacher: Option<Vec<f64>>,

@@ -37,6 +37,7 @@ mod theory_query;
 pub use choices::{DesignKind, Engine, Geometry, Loss, MatrixKind, Method, Precision, StopRule};
 pub use control::Control;
 pub use cost::available_memory;
+pub use data::Dataset;
 pub use error::LabError;
 pub use grid::Scale;
 pub use keys::{KEYS, Key};
