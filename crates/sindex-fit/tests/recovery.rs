@@ -1,0 +1,161 @@
+//! The default solver finds θ from as few rows as the manual says, and the others find it from more.
+
+mod common;
+
+use common::{Case, link, median, square};
+use rayon::prelude::*;
+use sindex_fit::{Estimator, Solver, Verdict};
+use sindex_model::vector::{dot, norm};
+use sindex_model::{Matrix, overlap_sq};
+
+/// The share of `trials` problems in which θ is found to 1e-6 and the verdict says so.
+fn recovered(
+    estimator: &Estimator,
+    trials: u64,
+    case: impl Fn(u64) -> Case + Sync,
+    label: impl Fn(f64) -> f64 + Sync,
+) -> f64 {
+    let is_recovered = |case: &Case| {
+        let fit = case.fit(estimator, |z, _| label(z));
+        fit.verdict == Verdict::Recovered && case.error(&fit.theta) < 1e-6
+    };
+    (0..trials).into_par_iter().map(&case).filter(is_recovered).count() as f64 / trials as f64
+}
+
+#[test]
+fn the_quadratic_link_is_solved_from_few_rows() {
+    type Change = fn(Case) -> Case;
+    let designs: [(&str, usize, usize, u64, Change, f64); 7] = [
+        ("Gaussian", 1250, 1000, 10, |case| case, 0.9),
+        ("Gaussian", 300, 200, 100, |case| case, 0.9),
+        ("±1", 300, 200, 100, Case::signs, 0.9),
+        ("scaled columns", 300, 200, 100, |case| case.column_scales(1e4), 0.9),
+        ("correlated columns", 400, 200, 100, |case| case.column_scales(1e4).rotated(), 0.85),
+        ("0/1 masks", 600, 200, 100, Case::masks, 0.9),
+        ("log-normal gains", 600, 200, 100, Case::log_normal_gains, 0.9),
+    ];
+    for (name, n, d, trials, change, least) in designs {
+        let share = recovered(&link("quadratic"), trials, |seed| change(Case::gaussian(n, d, seed)), |z| z * z);
+        println!("{name}, {n} × {d}: {share} of {trials}");
+        assert!(share >= least, "{name}");
+    }
+}
+
+#[test]
+fn other_links_are_solved() {
+    for (spelling, n) in [
+        ("abs", 100),
+        ("hard:2", 150),
+        ("hard:0.5", 300),
+        ("smooth:1", 200),
+        ("z^4", 100),
+        ("tanh", 100),
+        ("relu", 200),
+    ] {
+        let sigma = sindex_links::parse(spelling).unwrap();
+        assert_eq!(
+            recovered(&link(spelling), 5, |seed| Case::gaussian(n, 50, seed), |z| sigma.at(z)[0]),
+            1.0,
+            "{spelling}"
+        );
+    }
+}
+
+#[test]
+fn the_norm_of_theta_does_not_matter() {
+    for length in [1e-30, 1e-3, 40.0, 1e30] {
+        let mut case = Case::gaussian(80, 30, 0);
+        case.theta.iter_mut().for_each(|entry| *entry *= length);
+        assert_eq!(recovered(&link("quadratic"), 1, |_| case.clone(), |z| z * z), 1.0, "{length}");
+        assert_eq!(
+            recovered(&link("quadratic").with_offset(true), 1, |_| case.clone(), |z| z * z + length * length),
+            1.0
+        );
+    }
+}
+
+#[test]
+fn an_offset_and_a_saturation_level_are_found() {
+    let (case, both) = (Case::gaussian(300, 50, 0), link("hard:auto").with_offset(true));
+    let fit = case.fit(&both, |z, _| (z * z).min(1.7) - 3.0);
+    assert!(fit.verdict == Verdict::Recovered && case.error(&fit.theta) < 1e-9);
+    assert!((fit.offset.unwrap() + 3.0).abs() < 1e-9 && (fit.level.unwrap() - 1.7).abs() < 1e-9);
+    assert_eq!(fit.saturated_rows, case.labels(square).iter().filter(|&&y| y > 1.699).count());
+
+    let noisy = case.fit(&both, |z, noise| (z * z).min(1.7) - 3.0 + 0.03 * noise);
+    assert!(noisy.verdict == Verdict::Approximate && case.error(&noisy.theta) < 0.03);
+    assert!((noisy.offset.unwrap() + 3.0).abs() < 4.0 * noisy.offset_error.unwrap());
+    assert!((noisy.level.unwrap() - 1.7).abs() < 0.02);
+
+    let unsaturated = case.fit(&link("hard:auto"), square);
+    assert_eq!((unsaturated.verdict, unsaturated.level), (Verdict::Recovered, None));
+}
+
+#[test]
+fn noisy_labels_give_a_small_error_and_their_noise_level() {
+    let error = |seed| {
+        let case = Case::gaussian(800, 200, seed);
+        let fit = case.fit(&link("quadratic"), |z, noise| z * z + 0.1 * noise);
+        assert!(
+            fit.verdict == Verdict::Approximate && fit.noise_power == 0 && (fit.noise.unwrap() - 0.1).abs() < 0.012
+        );
+        case.error(&fit.theta)
+    };
+    let error = median((0..9).into_par_iter().map(error).collect());
+    println!("median error {error}");
+    assert!(error <= 0.08);
+}
+
+#[test]
+fn standard_errors_match_the_actual_errors() {
+    for (power, noise) in [(0, 0.1), (1, 0.05), (2, 0.05)] {
+        let scores = |seed| {
+            let case = Case::gaussian(600, 20, seed).column_scales(100.0);
+            let label = |z: f64, unit: f64| z * z + noise * unit * (z * z + 0.1).powf(0.5 * f64::from(power));
+            let fit = case.fit(&link("quadratic").with_restarts(3), label);
+            assert_eq!(fit.noise_power, power);
+            let (sign, errors) = (dot(&fit.theta, &case.theta).signum(), fit.standard_errors.unwrap());
+            (0..20).map(|at| (sign * fit.theta[at] - case.theta[at]) / errors[at]).collect::<Vec<_>>()
+        };
+        let scores: Vec<f64> = (0..20).into_par_iter().flat_map(scores).collect();
+        assert!((norm(&scores) / 20.0 - 1.0).abs() < 0.12, "power {power}: {}", norm(&scores) / 20.0);
+    }
+}
+
+#[test]
+fn single_precision_is_no_obstacle() {
+    let case = Case::gaussian(300, 100, 0);
+    let rounded =
+        |case: &Case| Matrix::from_f32(300, 100, Vec::from_iter(case.rows.concat().iter().map(|&x| x as f32))).unwrap();
+    let fit = link("quadratic").fit(&rounded(&case), &case.labels(|z, _| f64::from((z * z) as f32))).unwrap();
+    assert!(fit.verdict == Verdict::Recovered && case.error(&fit.theta) < 1e-6, "{fit:?}");
+    let masks = case.masks();
+    assert!(masks.error(&link("quadratic").estimate(&rounded(&masks), &masks.labels(square)).unwrap()) < 1e-12);
+}
+
+#[test]
+fn the_classical_solvers_work_on_ample_data_of_any_conditioning() {
+    for case in [Case::gaussian(1000, 50, 0), Case::gaussian(1000, 50, 1).column_scales(1e3).rotated()] {
+        for solver in [Solver::Gd, Solver::AmplitudeFlow] {
+            assert_eq!(recovered(&link("hard:6").with_solver(solver), 1, |_| case.clone(), |z| (z * z).min(6.0)), 1.0);
+        }
+        let overlap = |solver| {
+            let fit = case.fit(&link("abs").with_solver(solver), |z, _| z.abs());
+            assert_eq!((fit.verdict, fit.standard_errors.is_none()), (Verdict::Approximate, true));
+            overlap_sq(&fit.predict(&case.x()).unwrap().z, &case.labels(|z, _| z))
+        };
+        let (plain, optimal) = (overlap(Solver::Spectral), overlap(Solver::OptimalSpectral));
+        assert!(0.75 < plain && plain < optimal && optimal < 0.99, "{plain} {optimal}");
+    }
+}
+
+#[test]
+fn threads_change_no_bit() {
+    let case = Case::gaussian(1500, 150, 0);
+    let fit = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let fit = pool.install(|| case.fit(&link("quadratic"), |z, noise| z * z + 0.1 * noise));
+        (fit.theta, fit.standard_errors, fit.shuffled_r_squared, fit.condition)
+    };
+    assert_eq!(fit(1), fit(3));
+}

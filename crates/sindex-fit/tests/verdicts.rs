@@ -1,0 +1,179 @@
+//! A verdict never claims more than the data supports.
+
+mod common;
+
+use std::ops::ControlFlow;
+
+use common::{Case, link, square};
+use rayon::prelude::*;
+use sindex_fit::{FitError, Solver, Verdict};
+use sindex_model::Matrix;
+
+fn lone_row(case: Case) -> Case {
+    case.map(|row, column, value| if column == 0 && row != 2 { 0.0 } else { value })
+}
+
+fn two_groups(case: Case) -> Case {
+    case.map(|row, column, value| if row % 2 == column % 2 { value } else { 0.0 })
+}
+
+fn each_row_thrice(mut case: Case) -> Case {
+    let multiples = |row: &Vec<f64>| [1.0, -1.0, 2.5].map(|factor| row.iter().map(|value| factor * value).collect());
+    case.rows = case.rows.iter().flat_map(multiples).collect();
+    case
+}
+
+/// Two groups of columns that share only column 0, where θ is zero.
+fn joined_by_a_zero(mut case: Case) -> Case {
+    case.theta[0] = 0.0;
+    case.map(|row, column, value| if column == 0 || row % 2 == column % 2 { value } else { 0.0 })
+}
+
+fn repeated_column(mut case: Case) -> Case {
+    case.rows.iter_mut().for_each(|row| row[1] = 3.0 * row[0]);
+    case
+}
+
+fn sparse_theta(mut case: Case, entries: usize) -> Case {
+    case.theta[entries..].fill(0.0);
+    case
+}
+
+fn whole_theta(mut case: Case) -> Case {
+    case.theta = case.theta.iter().map(|entry| entry.signum()).collect();
+    case
+}
+
+#[test]
+fn each_obstacle_is_named() {
+    let ample = |d| Case::gaussian(12 * d, d, 0);
+    let cases = [
+        (Case::gaussian(5, 8, 0), "too few"),
+        (Case::gaussian(5, 4, 0), "accident"),
+        (each_row_thrice(Case::gaussian(5, 4, 0)), "5 distinct"),
+        (repeated_column(ample(8)), "rank 7"),
+        (ample(8).map(|_, column, value| if column == 3 { 0.0 } else { value }), "column 4 is zero"),
+        (lone_row(ample(30)), "row 3 has leverage 1"),
+        (lone_row(ample(30)).rotated(), "row 3 has leverage 1"),
+        (each_row_thrice(lone_row(ample(30))), "not connected"),
+        (two_groups(ample(30)), "not connected"),
+        (two_groups(ample(30)).rotated(), "not connected"),
+        (joined_by_a_zero(ample(30)), "where θ is zero"),
+        (joined_by_a_zero(ample(12)).rotated(), "another θ"),
+        (sparse_theta(ample(30).signs(), 1), "all equal"),
+        (sparse_theta(ample(30).signs(), 2), "two values"),
+    ];
+    for (case, cause) in cases {
+        let fit = case.fit(&link("quadratic"), square);
+        assert!(fit.verdict == Verdict::Failed && fit.reason.contains(cause), "{cause}: {fit:?}");
+    }
+}
+
+#[test]
+fn sparse_rows_that_do_determine_theta_are_accepted() {
+    let banded = Case::gaussian(360, 12, 0).map(|row, column, value| if (row + column) % 12 < 4 { value } else { 0.0 });
+    let mut with_zero_rows = Case::gaussian(100, 10, 0);
+    with_zero_rows.rows[..5].iter_mut().for_each(|row| row.fill(0.0));
+    for case in [banded, with_zero_rows, sparse_theta(Case::gaussian(100, 30, 0), 1), Case::gaussian(6, 1, 0)] {
+        assert_eq!(case.fit(&link("quadratic"), square).verdict, Verdict::Recovered);
+    }
+}
+
+#[test]
+fn no_hard_case_is_falsely_recovered() {
+    let verdict = |seed: u64| {
+        let (kind, d) = (seed % 15, 3 + (seed / 15 % 24) as usize);
+        let rows = |n: usize| Case::gaussian(n, d, seed);
+        let case = match kind {
+            0 => rows(d + 1),
+            1 => rows(d + 2 + d / 6),
+            2 => lone_row(rows(4 * d)),
+            3 => each_row_thrice(lone_row(rows(3 * d))).rotated(),
+            4 => two_groups(rows(6 * d)),
+            5 => two_groups(rows(6 * d)).column_scales(1e3).rotated(),
+            6 => repeated_column(rows(4 * d)),
+            7 => each_row_thrice(rows(d + 1)),
+            8 => joined_by_a_zero(rows(6 * d)),
+            9 => sparse_theta(rows(4 * d).signs(), 1 + (seed % 2) as usize),
+            10 => whole_theta(rows(d + 4).signs()),
+            11 => whole_theta(rows(2 * d).map(|_, _, value| f64::from(value > 1.0))),
+            12 => rows(3 * d).map(|_, _, value| if value.abs() > 1.6 { value } else { 0.0 }),
+            _ => rows(3 * d),
+        };
+        let fit = match kind {
+            13 => case.fit(&link("hard:0.25").with_restarts(8), |z, _| (z * z).min(0.25)),
+            14 => case.fit(&link("quadratic").with_restarts(4), |z, noise| z * z + 3e-7 * noise),
+            _ => case.fit(&link("quadratic").with_restarts(8), square),
+        };
+        (seed, fit.stop == "exact", fit.verdict == Verdict::Recovered, case.error(&fit.theta) >= 1e-6)
+    };
+    let verdicts: Vec<_> = (0..1500).into_par_iter().map(verdict).collect();
+    let false_ones: Vec<_> = verdicts.iter().filter(|&&(_, _, recovered, wrong)| recovered && wrong).collect();
+    let traps = verdicts.iter().filter(|&&(_, exact, _, wrong)| exact && wrong).count();
+    let recovered = verdicts.iter().filter(|verdict| verdict.2).count();
+    println!("{traps} exact fits were wrong; {recovered} were called recovered, {} of them falsely", false_ones.len());
+    assert!(false_ones.is_empty(), "{false_ones:?}");
+    assert!(traps > 300 && recovered > 100);
+}
+
+#[test]
+fn labels_that_ignore_x_fail() {
+    let passes = |&seed: &u64| {
+        let (n, d) = [(200, 3), (40, 5), (32, 20), (120, 20)][seed as usize % 4];
+        let case =
+            if seed % 8 < 4 { Case::gaussian(n, d, seed) } else { Case::gaussian(n, d, seed).log_normal_gains() };
+        // A strong row has a large label here too, as it would under any θ.
+        let gains = case.rows.iter().map(|row| if seed % 8 < 4 { 1.0 } else { row.iter().map(|x| x * x).sum() });
+        let labels: Vec<f64> =
+            case.labels(|_, noise| noise * noise).iter().zip(gains).map(|(y, gain)| y * gain).collect();
+        link("quadratic").with_restarts(6).fit(&case.x(), &labels).unwrap().verdict != Verdict::Failed
+    };
+    let passed: Vec<u64> = (0..200).into_par_iter().filter(passes).collect();
+    println!("{passed:?}");
+    assert!(passed.len() <= 2);
+}
+
+#[test]
+fn the_condition_number_is_that_of_the_design() {
+    // A Gaussian design's singular values span (1 ± 1/√δ).
+    let gaussian = Case::gaussian(1200, 300, 0).column_scales(1e6).fit(&link("quadratic"), square);
+    assert!((gaussian.condition.unwrap() - 3.0).abs() < 0.15);
+    let correlated = Case::gaussian(2000, 40, 0).column_scales(1e4).rotated().fit(&link("quadratic"), square);
+    assert!((5e3..2e4).contains(&correlated.condition.unwrap()));
+}
+
+#[test]
+fn degenerate_input_gets_a_verdict_or_an_error() {
+    let values = [0.0, 1.0, -1.0, 1e-200, 1e99];
+    for spelling in ["quadratic", "abs", "hard:auto", "smooth:1", "relu", "hermite:3"] {
+        for (n, d) in [(1, 1), (2, 1), (1, 3), (7, 2)] {
+            for (x, y) in values.iter().flat_map(|&x| values.map(|y| (x, y))) {
+                let case = Case::gaussian(n, d, 0).map(|_, _, value| value * x);
+                for &solver in Solver::ALL {
+                    let estimator = link(spelling).with_solver(solver).with_offset(solver == Solver::Auto && n > 2);
+                    match estimator.with_restarts(3).fit(&case.x(), &case.labels(|_, noise| noise * y)) {
+                        Ok(fit) => assert!(
+                            fit.verdict != Verdict::Recovered && fit.theta.iter().all(|entry| !entry.is_nan()),
+                            "{spelling} {solver:?} {n} {d} {x} {y}"
+                        ),
+                        Err(error) => assert!(
+                            matches!(error, FitError::Unsuited { .. }),
+                            "{spelling} {solver:?} {n} {d} {x} {y}: {error}"
+                        ),
+                    }
+                }
+            }
+        }
+    }
+    let x = Matrix::from_f64(3, 1, vec![1.0, f64::NAN, 2.0]).unwrap();
+    assert!(link("abs").fit(&x, &[1.0; 3]).unwrap_err().to_string().contains("X holds NaN in row 2"));
+    assert!(link("abs").fit(&x, &[1.0, 1.0, f64::INFINITY]).unwrap_err().to_string().contains("y holds inf in row 3"));
+    assert!(link("abs").fit(&x, &[1.0; 2]).is_err());
+}
+
+#[test]
+fn an_observer_can_cancel() {
+    let case = Case::gaussian(50, 10, 0);
+    let cancelled = link("quadratic").with_observer(&|_| ControlFlow::Break(())).fit(&case.x(), &case.labels(square));
+    assert_eq!(cancelled.unwrap_err(), FitError::Cancelled);
+}
