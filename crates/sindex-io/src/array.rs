@@ -31,6 +31,22 @@ impl Values {
             Self::F32(values) => values.into_iter().map(f64::from).collect(),
         }
     }
+
+    pub(crate) fn get(&self, at: usize) -> Option<f64> {
+        match self {
+            Self::F64(values) => values.get(at).copied(),
+            Self::F32(values) => values.get(at).copied().map(f64::from),
+        }
+    }
+
+    /// The positions and values of the NaNs and infinities.
+    pub(crate) fn not_finite(&self) -> Box<dyn Iterator<Item = (usize, f64)> + '_> {
+        let is_bad = |(_, value): &(usize, f64)| !value.is_finite();
+        match self {
+            Self::F64(values) => Box::new(values.iter().copied().enumerate().filter(is_bad)),
+            Self::F32(values) => Box::new(values.iter().copied().map(f64::from).enumerate().filter(is_bad)),
+        }
+    }
 }
 
 /// A shape and its entries.
@@ -72,11 +88,7 @@ impl Array {
 
     /// Names the first NaN or infinity, if there is one.
     pub fn check_finite(&self, name: &str) -> Result<(), Fault> {
-        let found = match &self.values {
-            Values::F64(values) => values.iter().position(|value| !value.is_finite()).map(|at| (at, values[at])),
-            Values::F32(values) => values.iter().position(|value| !value.is_finite()).map(|at| (at, values[at].into())),
-        };
-        let Some((at, value)) = found else { return Ok(()) };
+        let Some((at, value)) = self.values.not_finite().next() else { return Ok(()) };
         let place = match self.shape[..] {
             [_, columns] => format!("row {}, column {}", at / columns + 1, at % columns + 1),
             _ => format!("row {}", at + 1),

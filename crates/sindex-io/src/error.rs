@@ -32,6 +32,12 @@ pub enum Fault {
     TooLarge { name: String, needed: u128, available: u64 },
     #[error("`{name}` holds {value} at {place}; remove that row or fill the value in")]
     NotFinite { name: String, value: f64, place: String },
+    #[error("this is {kind}; {remedy}")]
+    Format { kind: &'static str, remedy: &'static str },
+    #[error("line {line} {problem}")]
+    Line { line: usize, problem: String },
+    #[error("line {line}, {column} {problem}")]
+    Cell { line: usize, column: String, problem: String },
     #[error("an array of shape {shape:?} cannot hold {length} values")]
     Shape { shape: Vec<usize>, length: usize },
 }
@@ -44,4 +50,27 @@ impl Fault {
     pub(crate) fn damaged(format: &'static str, detail: impl ToString) -> Self {
         Self::Damaged { format, detail: detail.to_string() }
     }
+}
+
+/// Why a variable cannot be read as real numbers.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Obstacle {
+    pub(crate) kind: &'static str,
+    pub(crate) remedy: &'static str,
+}
+
+impl Obstacle {
+    pub(crate) const DIMENSIONS: Self =
+        Self { kind: "an array of more than two dimensions", remedy: "reshape it to one row for each sample" };
+
+    pub(crate) fn of(self, name: &str) -> Fault {
+        Fault::Unsupported { name: excerpt(name), kind: self.kind, remedy: self.remedy }
+    }
+}
+
+/// Text from a file, made short and safe to print.
+pub(crate) fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 48;
+    let shown = text.chars().take(LONGEST).map(|letter| if letter.is_control() { ' ' } else { letter });
+    shown.chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
 }

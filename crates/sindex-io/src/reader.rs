@@ -1,16 +1,28 @@
-//! Opening a file of named arrays.
+//! Opening a file of any supported kind.
 
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-use crate::{Array, Fault, IoError, npy};
+use crate::kind::{self, Kind};
+use crate::{Archive, Array, Fault, IoError, Table, npy, text};
 
-/// Reads `.npz` files within a memory limit.
+/// Reads files within a memory limit. Their first bytes tell their kind, whatever their name.
 #[derive(Debug, Clone)]
 pub struct Reader {
     memory: u64,
-    wanted: Option<Vec<String>>,
+}
+
+/// What a file holds.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Contents {
+    /// The array of an `.npy` file.
+    Array(Array),
+    /// The variables of an `.npz` or MAT file, not yet loaded.
+    Archive(Archive),
+    /// The rows of a text file.
+    Table(Table),
 }
 
 impl Default for Reader {
@@ -19,50 +31,35 @@ impl Default for Reader {
     }
 }
 
-pub(crate) fn reserve(name: &str, needed: u128, available: &mut u64) -> Result<(), Fault> {
-    if needed > u128::from(*available) {
-        return Err(Fault::TooLarge { name: name.into(), needed, available: *available });
-    }
-    *available -= needed as u64;
-    Ok(())
-}
-
 impl Reader {
-    /// Reads every array, up to 64 GB in all.
+    /// Reads arrays of up to 64 GB.
     pub fn new() -> Self {
-        Self { memory: 64_000_000_000, wanted: None }
+        Self { memory: 64_000_000_000 }
     }
 
-    /// Refuses, from its header alone, a file that needs more than `bytes`.
+    /// Refuses an array that needs more than `bytes`, from its header alone if it has one.
     pub fn with_memory(self, bytes: u64) -> Self {
-        Self { memory: bytes, ..self }
+        Self { memory: bytes }
     }
 
-    /// Skips arrays that have none of these names, in any letter case.
-    pub fn with_names(self, names: &[&str]) -> Self {
-        Self { wanted: Some(names.iter().map(|name| name.to_lowercase()).collect()), ..self }
+    /// Reads an array or a table, or lists an archive.
+    pub fn open(&self, path: &Path) -> Result<Contents, IoError> {
+        self.contents(path).map_err(|fault| fault.at(path))
     }
 
-    /// The arrays of the file, with their names.
-    pub fn read(&self, path: &Path) -> Result<Vec<(String, Array)>, IoError> {
-        self.read_npz(path).map_err(|fault| fault.at(path))
-    }
-
-    fn read_npz(&self, path: &Path) -> Result<Vec<(String, Array)>, Fault> {
-        let damaged = |error: zip::result::ZipError| Fault::damaged(".npz", error);
-        let mut archive = zip::ZipArchive::new(BufReader::new(File::open(path)?)).map_err(damaged)?;
-        let (mut arrays, mut available) = (Vec::new(), self.memory);
-        for index in 0..archive.len() {
-            let entry = archive.by_index(index).map_err(damaged)?;
-            let name = entry.name().map_err(damaged)?.trim_end_matches(".npy").to_string();
-            if self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&name.to_lowercase())) {
-                let (held, mut stream) = (entry.size(), BufReader::with_capacity(1 << 16, entry));
-                let array = npy::read(&name, &mut stream, held, &mut available)?;
-                // The checksum is verified on reaching the end.
-                stream.read(&mut [0]).map_err(|error| Fault::damaged(".npz", error))?;
-                arrays.push((name, array));
+    fn contents(&self, path: &Path) -> Result<Contents, Fault> {
+        let (file, mut head) = (File::open(path)?, Vec::new());
+        (&file).take(kind::HEAD_BYTES).read_to_end(&mut head)?;
+        let (metadata, stream) = (file.metadata()?, head.as_slice().chain(&file));
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        Ok(match kind::of(&head)? {
+            Kind::Text => Contents::Table(text::read(&name, stream, self.memory)?),
+            _ if !metadata.is_file() => {
+                return Err(Fault::Format { kind: "binary data in a pipe", remedy: "save it to a file first" });
             }
-        }
-        Ok(arrays)
+            Kind::Npy => Contents::Array(npy::read(&name, &mut BufReader::new(stream), metadata.len(), self.memory)?),
+            Kind::Zip => Contents::Archive(Archive::npz(path, file, self.memory)?),
+            Kind::Mat(order) => Contents::Archive(Archive::mat(path, file, order, self.memory)?),
+        })
     }
 }

@@ -1,13 +1,23 @@
-//! A data set from a file.
+//! A data set from files.
+
+mod columns;
+mod labels;
+mod new_rows;
+mod source;
+mod variables;
 
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
-use sindex_io::{Array, Reader, Values};
+use sindex_io::{Archive, Array, Table, Values};
 use sindex_model::vector::norm;
 use sindex_model::{Matrix, Precision};
 
 use crate::{LabError, available_memory};
+use columns::Columns;
+use labels::Labels;
+use source::{Opened, Source};
+use variables::Variables;
 
 /// An X with its labels.
 pub struct Dataset {
@@ -15,9 +25,136 @@ pub struct Dataset {
     pub(crate) labels: Vec<f64>,
     pub(crate) teacher: Option<Vec<f64>>,
     pub(crate) start: Option<Vec<f64>>,
+    origin: Origin,
+    notes: Vec<String>,
+}
+
+/// How X lay in its file, so that new rows can be matched with it.
+#[derive(Default)]
+struct Origin {
+    variable: Option<String>,
+    columns: Option<Vec<String>>,
+    label_name: Option<String>,
+    /// How many of X's columns came before the labels, if they shared a table.
+    label_place: Option<usize>,
+    /// The names of the columns that were left out. They are empty if there was no header.
+    left_out: Vec<String>,
 }
 
 impl Dataset {
+    /// Reads X and y from `file`, or X from `file` and y from `labels`: text, `.npy`, `.npz` or MAT.
+    ///
+    /// `target` is the name of the labels' column or variable, or the column's number from 1. X stays in the precision
+    /// that it was stored in.
+    pub fn read(file: &Path, labels: Option<&Path>, target: Option<&str>) -> Result<Self, LabError> {
+        let mut notes = Vec::new();
+        // The labels are small, so their faults are found before the wait for X.
+        let labels = labels.map(|path| Labels::read(Source(path), target, &mut notes)).transpose()?;
+        let (source, target) = (Source(file), target.filter(|_| labels.is_none()));
+        let mut data = match source.open()? {
+            Opened::Table(table) => Self::from_table(source, table, labels, target, notes),
+            Opened::Archive(archive) => Self::from_archive(source, &archive, labels, target, notes),
+        }?;
+        let (n, d) = (data.x.n(), data.x.d());
+        if d > n && data.origin.label_place.is_some() && data.origin.columns.is_none() {
+            data.notes.push(format!("X is {n} × {d}; if each column is a sample, the file is transposed"));
+        }
+        Ok(data)
+    }
+
+    /// The samples, one in each row.
+    pub fn x(&self) -> &Matrix<'static> {
+        &self.x
+    }
+
+    /// y, one value for each row of X.
+    pub fn labels(&self) -> &[f64] {
+        &self.labels
+    }
+
+    /// The file's `theta_star`.
+    pub fn teacher(&self) -> Option<&[f64]> {
+        self.teacher.as_deref()
+    }
+
+    /// The names of X's columns, if the file had a header.
+    pub fn columns(&self) -> Option<&[String]> {
+        self.origin.columns.as_deref()
+    }
+
+    /// The choices made in reading the files that their owner should see.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Reads more rows with this data set's columns, from a file of any kind.
+    ///
+    /// If both files have a header, columns are matched by name. A column of labels is ignored.
+    pub fn read_new_rows(&self, file: &Path) -> Result<Matrix<'static>, LabError> {
+        let source = Source(file);
+        matrix(source, new_rows::read(source, &self.origin, self.x.d())?)
+    }
+
+    fn from_table(
+        source: Source,
+        table: Table,
+        given: Option<Labels>,
+        target: Option<&str>,
+        mut notes: Vec<String>,
+    ) -> Result<Self, LabError> {
+        notes.extend_from_slice(table.notes());
+        let mut columns = Columns::of(source, &table, target)?;
+        let mut origin = Origin::default();
+        let labels = match given {
+            Some(given) => {
+                given.check_order(columns.row_keys().as_deref())?;
+                let labels = given.for_rows([table.rows(), columns.kept.len()], &mut notes)?;
+                columns.leave_out_copy_of(&labels, &mut notes);
+                labels
+            }
+            None => {
+                let (place, column) = columns.take_label(&mut notes)?;
+                origin.label_place = Some(place);
+                origin.label_name = table.names().map(|names| names[column].clone());
+                // Together, so that the first bad cell of the file is the one named.
+                source.check(&table, &[&columns.kept[..], &[column]].concat())?;
+                table.column(column).collect()
+            }
+        };
+        notes.extend(columns.notes());
+        origin.columns = table.names().map(|_| columns.kept.iter().map(|&kept| columns.name(kept).into()).collect());
+        origin.left_out = columns.left_out.iter().map(|&column| columns.name(column).into()).collect();
+        let kept = columns.kept;
+        let x = matrix(source, source.select(table, &kept)?)?;
+        Ok(Self { x, labels, teacher: None, start: None, origin, notes })
+    }
+
+    fn from_archive(
+        source: Source,
+        archive: &Archive,
+        given: Option<Labels>,
+        target: Option<&str>,
+        mut notes: Vec<String>,
+    ) -> Result<Self, LabError> {
+        let variables = Variables { source, archive };
+        let x = variables.matrix(&mut notes)?;
+        let shape @ [_, d] = variables.shape_of_matrix(x)?;
+        let labels = match given {
+            Some(given) => given,
+            None if variables.only_real().is_some() && target.is_some_and(|name| name.parse::<usize>().is_ok()) => {
+                return Self::from_table(source, variables.load(x)?.into(), None, target, notes);
+            }
+            None => Labels::from_variable(source, &variables, variables.labels(target, Some(x), &mut notes)?)?,
+        };
+        let labels = labels.for_rows(shape, &mut notes)?;
+        let (teacher, start) = (variables.parameter("theta_star", d)?, variables.parameter("theta0", d)?);
+        if teacher.as_deref().is_some_and(|teacher| norm(teacher) == 0.0) {
+            return Err(source.fail("theta_star is zero, so no overlap is defined; leave it out"));
+        }
+        let origin = Origin { variable: Some(x.name().into()), ..Origin::default() };
+        Ok(Self { x: matrix(source, variables.load(x)?)?, labels, teacher, start, origin, notes })
+    }
+
     /// A digest of the numbers, so that a sweep notices when its file has changed.
     pub(crate) fn fingerprint(&self) -> Vec<u8> {
         let (mut hash, mut row) = (Sha256::new(), vec![0.0; self.x.d()]);
@@ -34,53 +171,31 @@ impl Dataset {
         hash.finalize().to_vec()
     }
 
-    pub(crate) fn load(path: &Path, precision: Precision) -> Result<Self, LabError> {
-        let fail = |problem: String| LabError::Data { path: path.into(), problem };
-        let reader = Reader::new().with_memory(available_memory()).with_names(&["X", "y", "theta_star", "theta0"]);
-        let mut arrays = reader.read(path).map_err(LabError::Read)?;
-        let mut take = |name: &str| -> Result<Option<Array>, LabError> {
-            let exact = arrays.iter().position(|(found, _)| found == name);
-            let Some(at) = exact.or(arrays.iter().position(|(found, _)| found.eq_ignore_ascii_case(name))) else {
-                return Ok(None);
-            };
-            let (_, array) = arrays.swap_remove(at);
-            array.check_finite(name).map_err(|fault| fail(fault.to_string()))?;
-            Ok(Some(array))
-        };
-        let missing = |name: &str| {
-            fail(format!("there is no array named `{name}`; save the file as numpy.savez(file, X=X, y=y)"))
-        };
-        let x = take("X")?.ok_or_else(|| missing("X"))?;
-        let &[n, d] = x.shape() else {
-            return Err(fail(format!("X has shape {:?}; it must be a matrix with one row for each sample", x.shape())));
-        };
-        let mut vector = |name: &str, length: usize, axis: &str| -> Result<Option<Vec<f64>>, LabError> {
-            let Some(array) = take(name)? else { return Ok(None) };
-            let (shape, count) = (array.shape().to_vec(), array.shape().iter().product::<usize>());
-            if count == length && shape.iter().filter(|&&size| size > 1).count() <= 1 {
-                return Ok(Some(array.into_values().into_f64()));
-            }
-            let remedy =
-                if name == "y" && count == d { "X looks transposed, so save X.T" } else { "make the shapes agree" };
-            Err(fail(format!(
-                "{name} has shape {shape:?}, but X is {n} × {d} and needs one value for each of its {length} {axis}; {remedy}"
-            )))
-        };
-        let labels = vector("y", n, "rows")?.ok_or_else(|| missing("y"))?;
-        let (teacher, start) = (vector("theta_star", d, "columns")?, vector("theta0", d, "columns")?);
-        if teacher.as_deref().is_some_and(|teacher| norm(teacher) == 0.0) {
-            return Err(fail("theta_star is zero, so no overlap is defined; leave it out".into()));
+    /// The same with X in the precision of a run.
+    pub(crate) fn in_precision(self, precision: Precision, file: &Path) -> Result<Self, LabError> {
+        if self.x.precision() == precision {
+            return Ok(self);
         }
-        let x = match x.into_values() {
-            Values::F64(values) if precision == Precision::F32 && values.iter().any(|value| value.abs() > 1e18) => {
-                return Err(fail("X has entries too large for single precision; use precision f64".into()));
-            }
-            Values::F64(values) => Matrix::from_f64(n, d, values),
-            Values::F32(values) => Matrix::from_f32(n, d, values),
-        }?;
-        let x = if x.precision() == precision { x } else { converted(&x, precision)? };
-        Ok(Self { x, labels, teacher, start })
+        let mut row = vec![0.0; self.x.d()];
+        let is_too_large = |index| {
+            self.x.read_row(index, &mut row);
+            row.iter().any(|value| value.abs() > 1e18)
+        };
+        if precision == Precision::F32 && (0..self.x.n()).any(is_too_large) {
+            return Err(Source(file).fail("X has entries too large for single precision; use precision f64"));
+        }
+        Ok(Self { x: converted(&self.x, precision)?, ..self })
     }
+}
+
+fn matrix(source: Source, array: Array) -> Result<Matrix<'static>, LabError> {
+    let &[n @ (1..), d @ (1..)] = array.shape() else {
+        return Err(source.fail(format!("X has shape {:?}; it needs at least one row and one column", array.shape())));
+    };
+    Ok(match array.into_values() {
+        Values::F64(values) => Matrix::from_f64(n, d, values),
+        Values::F32(values) => Matrix::from_f32(n, d, values),
+    }?)
 }
 
 fn converted(x: &Matrix, precision: Precision) -> Result<Matrix<'static>, LabError> {

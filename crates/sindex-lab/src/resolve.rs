@@ -1,5 +1,6 @@
 //! The one place where settings get their defaults and are checked.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::data::Dataset;
@@ -27,7 +28,14 @@ impl Settings {
 
     pub(crate) fn load_data(&self) -> Result<Option<Arc<Dataset>>, LabError> {
         let precision = self.choice("precision")?.unwrap_or(Precision::F64);
-        self.get("data").map(|path| Dataset::load(path.as_ref(), precision.into()).map(Arc::new)).transpose()
+        let Some(file) = self.get("data").map(Path::new) else {
+            return match ["labels", "target"].into_iter().find(|key| self.get(key).is_some()) {
+                Some(key) => Err(LabError::setting(key, "there is no data file; set `data` or leave this out")),
+                None => Ok(None),
+            };
+        };
+        let data = Dataset::read(file, self.get("labels").map(Path::new), self.get("target"))?;
+        Ok(Some(Arc::new(data.in_precision(precision.into(), file)?)))
     }
 
     /// The keys that are set although the method has no use for them, each with the reason.
@@ -131,6 +139,8 @@ impl Settings {
             n,
             delta,
             data: self.get("data").map(String::from),
+            labels: self.get("labels").map(String::from),
+            target: self.get("target").map(String::from),
             eta,
             steps,
             time,

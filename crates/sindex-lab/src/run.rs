@@ -49,6 +49,11 @@ impl Run {
         &*self.link
     }
 
+    /// The choices made in reading the data file, if there is one.
+    pub fn notes(&self) -> &[String] {
+        self.data.as_deref().map_or(&[], Dataset::notes)
+    }
+
     /// Whether the data are drawn from the model that `sindex-theory` describes.
     pub fn is_noiseless_model(&self) -> bool {
         self.data.is_none() && self.settings.noise == 0.0

@@ -101,6 +101,8 @@ pub struct Resolved {
     pub n: usize,
     pub delta: f64,
     pub data: Option<String>,
+    pub labels: Option<String>,
+    pub target: Option<String>,
     pub eta: Option<f64>,
     pub steps: u64,
     pub time: Option<f64>,

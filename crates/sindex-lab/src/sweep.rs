@@ -48,7 +48,7 @@ fn digest(run: &Run, data: &[u8]) -> String {
     let mut settings = run.settings.to_map();
     // Keys that are unset or neutral are left out, so that a key added later does not orphan stored results.
     settings.retain(|key, value| match key.as_str() {
-        "trials" | "data" | "success" => false,
+        "trials" | "data" | "labels" | "target" | "success" => false,
         "student" => *value != run.settings.link,
         "noise" => *value != 0.0,
         "init" => *value != "random",
@@ -61,7 +61,7 @@ fn digest(run: &Run, data: &[u8]) -> String {
 }
 
 impl Sweep {
-    /// Reads a sweep file. A relative `data` path is taken from the file's folder.
+    /// Reads a sweep file. A relative `data` or `labels` path is taken from the file's folder.
     pub fn read(path: &Path, scale: Scale) -> Result<Self, LabError> {
         Self::read_copy(path, scale, path.parent().unwrap_or(Path::new("")))
     }
@@ -88,12 +88,12 @@ impl Sweep {
         let mut contests = HashMap::new();
         for (index, settings) in grid {
             let mut resolve = || -> Result<(Run, Vec<u8>), LabError> {
-                let file = (settings.get("data").map(String::from), settings.get("precision").map(String::from));
+                let file = ["data", "labels", "target", "precision"].map(|key| settings.get(key).map(String::from));
                 if !files.contains_key(&file) {
-                    let located = file
-                        .0
-                        .iter()
-                        .try_fold(settings.clone(), |all, path| all.with("data", folder.join(path).display()))?;
+                    let located = ["data", "labels"]
+                        .into_iter()
+                        .filter_map(|key| Some((key, folder.join(settings.get(key)?))))
+                        .try_fold(settings.clone(), |all, (key, path)| all.with(key, path.display()))?;
                     let data = located.load_data()?;
                     files
                         .insert(file.clone(), (data.as_ref().map(|data| data.fingerprint()).unwrap_or_default(), data));

@@ -111,7 +111,7 @@ impl Train {
             write_plot(&plot, &folder.join("trajectory.png"), Format::Png)?;
         }
         let mut output = Output::new(summary(&run, &trials), run.to_json(&trials));
-        output.notes = advice(trials.iter().map(|trial| (run.settings(), trial)));
+        output.notes = [run.notes(), &advice(trials.iter().map(|trial| (run.settings(), trial)))].concat();
         output.failed = trials.iter().all(TrialResult::diverged);
         Ok(output)
     }
@@ -121,6 +121,7 @@ impl Train {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sindex sample --link hard:8 --d 64 --delta 10 --seed 1 --out problem.npz")]
 #[command(mut_arg("data", |flag| flag.hide(true)), mut_arg("design", |flag| flag.hide(true)), mut_arg("trials", |flag| flag.hide(true)))]
+#[command(mut_arg("labels", |flag| flag.hide(true)), mut_arg("target", |flag| flag.hide(true)))]
 pub(super) struct Sample {
     /// The file to write, with X, y and theta_star
     #[arg(long, value_name = "FILE.npz")]

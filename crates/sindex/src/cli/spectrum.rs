@@ -100,6 +100,7 @@ impl SpectrumCommand {
             ),
             json,
         );
+        output.notes.extend_from_slice(run.notes());
         output.notes.extend((self.all && self.out.is_none()).then(|| "--json or --out gives every eigenvalue".into()));
         let is_lazy = run.settings().design == sindex_lab::DesignKind::Lazy;
         output.notes.extend(
