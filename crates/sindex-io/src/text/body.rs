@@ -102,6 +102,9 @@ impl<'a> Body<'a> {
             return Err(Fault::Line { line: self.last_line, problem });
         }
         notes.extend(self.words_from.map(|line| format!("skipped the footer from line {line} on")));
+        if names.is_none() && kept.last().is_some_and(|&last| last + 1 < width) {
+            notes.push("left out the empty cells at the end of every row".into());
+        }
         let names = names.map(|names| kept.iter().map(|&column| names[column].clone()).collect());
         let columns = kept.iter().map(|&column| std::mem::take(&mut columns[column])).collect();
         Ok(Table {

@@ -5,6 +5,9 @@ use super::lines::Line;
 use super::number::{Content, content};
 use crate::Fault;
 
+/// Empty cells at the end of the first row that later rows may fill. Each takes memory in every row.
+const WIDEST_MARGIN: usize = 16;
+
 /// What stands above the rows.
 pub(super) struct Heading {
     /// An index into the sample.
@@ -54,17 +57,24 @@ impl<'a> Row<'a> {
 
     /// Whether it names the columns of the rows `below`, although it has numbers in it.
     fn is_numbered_header(&self, below: &[Row]) -> bool {
-        let (Some(first), Some(next)) = (self.counts_from(), below.first()) else { return false };
+        let Some(next) = below.first() else { return false };
         let mut pairs = self.cells.iter().zip(&next.cells).map(|(above, under)| (above.text, under.text));
         let has_corner = pairs.clone().next().is_some_and(|(above, under)| above.is_empty() && !under.is_empty());
         let has_name = pairs.any(|(above, under)| content(above) == Content::Text && content(under) == Content::Number);
         let has_fractions = below.iter().flat_map(Row::numerals).any(|text| text.parse::<i64>().is_err());
         // The longer the count, the less likely that it is a sample.
-        let shortest = match (first, has_corner || has_name, has_fractions) {
-            (0, true, _) => 1,
-            (0, false, true) | (_, true, _) => 2,
-            (0, false, false) => 4,
-            _ => 5,
+        let shortest = match (self.counts_from(), has_corner || has_name, has_fractions) {
+            (Some(0), true, _) => 1,
+            (Some(0), false, true) | (Some(_), true, _) => 2,
+            (Some(0), false, false) => 4,
+            (Some(_), false, _) => 5,
+            // Such as wavelengths.
+            (None, true, _)
+                if self.numerals().map(|text| text.parse::<u64>().ok()).is_sorted_by(|a, b| a.is_some() && a < b) =>
+            {
+                5
+            }
+            (None, ..) => return false,
         };
         self.numbers >= shortest
     }
@@ -118,6 +128,7 @@ impl Heading {
         if header_at.is_none() && model.numbers > 1 && model.counts_from().is_some() && rows.len() > 1 {
             heading.notes.push(format!("took line {} as a sample; if it is a header, delete it", model.line.number));
         }
+        heading.width = heading.width.min(heading.extent + WIDEST_MARGIN);
         Ok(heading)
     }
 
@@ -171,7 +182,8 @@ impl Heading {
 fn has_row_names(header: &Row, model: &Row) -> bool {
     let is_name = |first: &Cell| first.is_quoted || content(first.text) == Content::Text;
     // In `1,5` under one name, the comma may be a decimal mark.
-    let is_count = |first: &Cell| first.text == "1" && !model.line.text.starts_with("1,");
+    let is_count =
+        |first: &Cell| matches!(first.text, "0" | "1") && (header.cells.len() > 1 || !model.line.text.contains(','));
     header.cells.len() + 1 == model.extent && model.cells.first().is_some_and(|first| is_name(first) || is_count(first))
 }
 

@@ -7,6 +7,7 @@ use crate::LabError;
 
 const INDEX_NAMES: [&str; 13] =
     ["id", "index", "idx", "row", "rowid", "rownames", "row.names", "sample", "name", "no", "no.", "obs", "#"];
+const REMARK_NAMES: [&str; 7] = ["remark", "remarks", "note", "notes", "comment", "comments", "description"];
 /// Fewer rows could count up by chance.
 const FEWEST_COUNTED_ROWS: usize = 4;
 
@@ -27,7 +28,7 @@ impl<'a> Columns<'a> {
             let is_leading = columns.kept.is_empty();
             let is_index = columns.has_index_name(column, is_leading) || (is_leading && columns.counts_rows(column));
             let is_label = columns.target == Some(column) || columns.is_named_as_label(column);
-            if is_index && !is_label && table.width() > 1 {
+            if (is_index || columns.holds_remarks(column)) && !is_label && table.width() > 1 {
                 columns.check_index(column)?;
                 columns.left_out.push(column);
             } else {
@@ -74,11 +75,17 @@ impl<'a> Columns<'a> {
     fn has_index_name(&self, column: usize, is_leading: bool) -> bool {
         let name = self.name(column).to_lowercase();
         if name.is_empty() || name.starts_with("unnamed: 0") || name == "...1" {
-            return is_leading && self.table.names().is_some();
+            return self.table.names().is_some() && (is_leading || self.counts_rows(column));
         }
         // Measurements can have such a name too, as a refractive index does, but they are not all whole.
         (INDEX_NAMES.contains(&name.as_str()) || ["_id", " id", ".id"].iter().any(|ending| name.ends_with(ending)))
             && self.table.column(column).all(|value| value.is_nan() || value.fract() == 0.0)
+    }
+
+    /// Any other column of words may be a feature that has to be coded, so it is a fault.
+    fn holds_remarks(&self, column: usize) -> bool {
+        REMARK_NAMES.iter().any(|name| name.eq_ignore_ascii_case(self.name(column)))
+            && self.table.column(column).all(f64::is_nan)
     }
 
     fn counts_rows(&self, column: usize) -> bool {
@@ -104,7 +111,11 @@ impl<'a> Columns<'a> {
 
     /// The column that the target or its own name marks as the labels.
     pub(super) fn named_label(&self, notes: &mut Vec<String>) -> Result<Option<usize>, LabError> {
-        if self.target.is_some() {
+        if let Some(target) = self.target {
+            // The name wins over the number, and pandas' names start at 0.
+            if self.name(target).parse::<usize>().is_ok() {
+                notes.push(format!("took {} as the labels", self.table.describe(target)));
+            }
             return Ok(self.target);
         }
         let candidates: Vec<usize> = self.kept.iter().copied().filter(|&kept| self.is_named_as_label(kept)).collect();
@@ -122,9 +133,10 @@ impl<'a> Columns<'a> {
     pub(super) fn take_label(&mut self, notes: &mut Vec<String>) -> Result<(usize, usize), LabError> {
         let &[_, .., last] = &self.kept[..] else {
             self.source.check(self.table, &self.kept)?;
-            return Err(self.source.fail(
-                "there is only one column of data; give X and y as columns of one table, or the labels in a second file",
-            ));
+            let beside = self.index_note().map_or_else(String::new, |note| format!(" ({note})"));
+            return Err(self.source.fail(format!(
+                "there is only one column of data{beside}; give X and y as columns of one table, or y in a second file"
+            )));
         };
         let label = self.named_label(notes)?.unwrap_or_else(|| {
             let column = self.table.describe(last);
@@ -150,13 +162,15 @@ impl<'a> Columns<'a> {
         }
     }
 
+    pub(super) fn index_note(&self) -> Option<String> {
+        (!self.left_out.is_empty()).then(|| format!("left out as an index or remarks: {}", self.list(&self.left_out)))
+    }
+
     /// What was left out, and what perhaps should have been.
     pub(super) fn notes(&self) -> Vec<String> {
         let counters: Vec<usize> = self.kept.iter().copied().filter(|&column| self.counts_rows(column)).collect();
-        let left_out =
-            (!self.left_out.is_empty()).then(|| format!("left out the index, {}", self.list(&self.left_out)));
         let kept = (!counters.is_empty())
             .then(|| format!("kept {} in X, though it only counts the rows; delete an index", self.list(&counters)));
-        left_out.into_iter().chain(kept).collect()
+        self.index_note().into_iter().chain(kept).collect()
     }
 }

@@ -53,9 +53,7 @@ impl<'a> Labels<'a> {
                 chosen.len()
             )));
         }
-        if named.is_none() && !columns.left_out.is_empty() {
-            notes.push(format!("left out the index, {}", columns.list(&columns.left_out)));
-        }
+        notes.extend(columns.index_note().filter(|_| named.is_none()));
         let may_start_with_header = table.may_start_with_header();
         let values = source.select(table, &chosen)?.into_values().into_f64();
         Ok(Self { source, shape: vec![values.len()], values, row_keys, may_start_with_header })

@@ -92,3 +92,59 @@ fn by_place(
     let remedy = if table.rows() == d { "they look transposed, so save their .T" } else { "keep only X's columns" };
     Err(source.fail(format!("the new rows have {} columns, but X has {d}; {remedy}", kept.len())))
 }
+
+#[cfg(test)]
+mod tests {
+    use sindex_io::{Array, write_npy, write_npz};
+
+    use crate::{Dataset, LabError};
+
+    const NAMED: &str = ",a,y,b\n0,1.5,9,2\n1,3,8,4\n";
+
+    fn new_rows(training: &str, write: impl FnOnce(&std::path::Path)) -> Result<Vec<[f64; 2]>, LabError> {
+        let folder = tempfile::tempdir().unwrap();
+        let (old, new) = (folder.path().join("old"), folder.path().join("new"));
+        std::fs::write(&old, training).unwrap();
+        write(&new);
+        let rows = Dataset::read(&old, None, None).unwrap().read_new_rows(&new)?;
+        assert_eq!(rows.d(), 2);
+        let mut read = vec![[0.0; 2]; rows.n()];
+        read.iter_mut().enumerate().for_each(|(index, row)| rows.read_row(index, row));
+        Ok(read)
+    }
+
+    fn from_text(training: &str, text: &str) -> Result<Vec<[f64; 2]>, LabError> {
+        new_rows(training, |path| std::fs::write(path, text).unwrap())
+    }
+
+    #[test]
+    fn columns_are_matched_by_name_or_by_place() {
+        for text in ["b,a\n6,5", "id,b,y,a\nq,6,NA,5", "a,b,y\n5,6,", "5,6", "5\n6", "5,0,6"] {
+            assert_eq!(from_text(NAMED, text).unwrap(), [[5.0, 6.0]], "{text}");
+        }
+        for text in ["5 6", "5,6,7", "y,p,q\n7,5,6", ",0,1\n0,5,6"] {
+            assert_eq!(from_text("1.5,2,9\n3,4,8", text).unwrap(), [[5.0, 6.0]], "{text}");
+        }
+        assert_eq!(from_text(NAMED, "1,7\n2,7\n3,7\n4,7").unwrap()[3], [4.0, 7.0]);
+    }
+
+    #[test]
+    fn one_sample_may_be_a_vector() {
+        let row = Array::new(vec![2], vec![5.0, 6.0]).unwrap();
+        assert_eq!(new_rows(NAMED, |path| write_npy(path, &row).unwrap()).unwrap(), [[5.0, 6.0]]);
+        assert_eq!(new_rows(NAMED, |path| write_npz(path, &[("new", &row)]).unwrap()).unwrap(), [[5.0, 6.0]]);
+    }
+
+    #[test]
+    fn other_columns_are_refused() {
+        for (text, cause) in [
+            ("a,c\n5,6", "no column is named `b`"),
+            ("a,b,c\n5,6,7", "column 3 (`c`)"),
+            ("5,6,7,8", "have 4 columns, but X has 2"),
+            ("b,a\n6,NA", "line 2, column 2"),
+        ] {
+            let message = from_text(NAMED, text).unwrap_err().to_string();
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+}
