@@ -1,8 +1,10 @@
 //! The tables of theory, and the columns of each.
 
+use std::cell::OnceCell;
+
 use serde_json::{Value, json};
 use sindex_links::{Hard, Link, Smooth};
-use sindex_theory::{LabelLaw, LabelPosterior, Landscape, PhaseBounds, Quadrature, TheoryError};
+use sindex_theory::{LabelLaw, LabelPosterior, Landscape, PhaseBounds, Quadrature, StateEvolution, TheoryError};
 
 use crate::LabError;
 
@@ -74,12 +76,15 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
         &[("d", "1024"), ("delta", "10"), ("eta", "0.1/M^2"), ("init_radius", "1/d^2")],
         phases,
     ),
+    table("amp", "the error of Bayes-optimal message passing, by state evolution", &[("delta", "0.4:1.3:0.05")], amp),
 ];
 
 pub(crate) struct Inputs<'a> {
     pub(crate) link: &'a dyn Link,
     pub(crate) student: &'a dyn Link,
     pub(crate) values: &'a [(&'a str, f64)],
+    /// Shared by the rows of one link.
+    pub(crate) evolution: &'a OnceCell<Result<StateEvolution, TheoryError>>,
 }
 
 impl Inputs<'_> {
@@ -209,5 +214,14 @@ fn phases(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> 
         "hypothesis_r0": verdict(radius <= d.powi(-15) * (1.0 + 1e-12)),
         "hypothesis_gap": verdict(limit.lambda1 - limit.lambda2 >= 1.99),
         "hypothesis_delta": "unknown", "delta_over_M4": delta / level.powi(4),
+    })])
+}
+
+fn amp(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
+    let evolution = inputs.evolution.get_or_init(|| StateEvolution::new(inputs.link)).as_ref().map_err(Clone::clone)?;
+    let (delta, overlap_sq) = (inputs.get("delta"), evolution.overlap_sq(inputs.get("delta"))?);
+    Ok(vec![json!({
+        "delta": delta, "mse": 1.0 - overlap_sq, "overlap_sq": overlap_sq,
+        "delta_weak": evolution.weak_threshold(), "delta_exact": evolution.exact_threshold(),
     })])
 }

@@ -97,7 +97,7 @@ impl TheoryQuery {
     /// Computes the rows.
     pub fn execute(&self) -> Result<TheoryRows, LabError> {
         let (mut rows, mut notes) = (Vec::new(), Vec::new());
-        let default_link = if self.table.name == "optimal-spectral" { "quadratic" } else { "hard:8" };
+        let default_link = if matches!(self.table.name, "optimal-spectral" | "amp") { "quadratic" } else { "hard:8" };
         for spelling in items(self.given.get("link").map_or(default_link, String::as_str)) {
             let is_family = self.table.name == "best-truncation" && !spelling.contains(':');
             let link = sindex_links::parse(&format!("{spelling}{}", if is_family { ":8" } else { "" }))
@@ -113,8 +113,9 @@ impl TheoryQuery {
             let family = name.split_once(':').filter(|_| level.is_some()).map_or(&*name, |(family, _)| family);
             let student = self.given.get("student").map_or(Ok(link.clone()), |student| sindex_links::parse(student));
             let student = student.map_err(|error| LabError::setting("student", error))?;
+            let evolution = std::cell::OnceCell::new();
             for values in self.combinations(level)? {
-                let inputs = Inputs { link: &*link, student: &*student, values: &values };
+                let inputs = Inputs { link: &*link, student: &*student, values: &values, evolution: &evolution };
                 if inputs.noise() < 0.0 {
                     return Err(LabError::setting("noise", "a standard deviation cannot be negative"));
                 }

@@ -9,6 +9,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod amp;
 mod bbp;
 mod constants;
 mod error;
@@ -20,6 +21,7 @@ mod population;
 mod quadrature;
 mod solve;
 
+pub use amp::StateEvolution;
 pub use bbp::{Bbp, best_truncation};
 pub use constants::{Constants, hard_closed_form};
 pub use error::TheoryError;

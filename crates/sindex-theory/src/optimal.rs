@@ -23,10 +23,12 @@ impl<'a> LabelPosterior<'a> {
     /// The posterior for noiseless labels.
     pub fn new(link: &'a dyn Link) -> Result<Self, TheoryError> {
         let law = LabelLaw::new(link)?;
-        let direction = |node: &Node| link.at(node.z)[1].partial_cmp(&0.0);
+        // A smooth link rounds to its top value before its slope reaches zero.
+        let slope = |node: &Node| if node.y == law.range.1 { 0.0 } else { link.at(node.z)[1] };
+        let direction = |node: &Node| slope(node).partial_cmp(&0.0);
         let (mut branches, mut atoms) = (Vec::new(), Vec::<[f64; 3]>::new());
         for run in law.nodes.chunk_by(|a, b| direction(a) == direction(b)) {
-            if link.at(run[0].z)[1] != 0.0 {
+            if slope(&run[0]) != 0.0 {
                 branches.push((run[0], run[run.len() - 1]));
                 continue;
             }
@@ -98,7 +100,7 @@ impl<'a> LabelPosterior<'a> {
     /// The largest overlap² of any spectral method: 1/(1 + b), where E[(μ − 1)²/(1 + μ/b)] = 1/δ.
     pub fn optimal_overlap_sq(&self, delta: f64) -> Result<f64, TheoryError> {
         check_delta(delta)?;
-        let is_invertible = |node: &Node| self.branches.len() == 1 && self.link.at(node.z)[1] != 0.0;
+        let is_invertible = |node: &Node| self.branches.len() == 1 && self.atoms.iter().all(|atom| atom[0] != node.y);
         let moment = |node: &Node| if is_invertible(node) { node.z * node.z } else { self.second_moment(node.y) };
         let moments: Vec<(f64, f64)> = match self.noisy.is_empty() {
             true => self.law.nodes.iter().map(|node| (node.weight, moment(node))).collect(),

@@ -31,7 +31,7 @@ fn tables_help() -> String {
 pub(super) struct Theory {
     /// The table to compute
     table: String,
-    /// The link [default: hard:8; for optimal-spectral, quadratic]
+    /// The link [default: hard:8; for optimal-spectral and amp, quadratic]
     #[arg(long)]
     link: Option<String>,
     /// The student's link, for population and descent [default: the teacher's]
