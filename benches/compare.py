@@ -143,7 +143,21 @@ def chain() -> None:
     print("  ns a sample: " + ", ".join(f"{cost:.1f} at d = {d:.0e}" for d, cost in costs.items()), flush=True)
 
 
+def fit() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        file = str(Path(folder, "problem.npz"))
+        sindex("sample", link="quadratic", d=1000, delta=4, out=file)
+
+        def ours() -> float:
+            seconds, _, result = sindex("fit", file)
+            assert result["verdict"] == "recovered"
+            return seconds
+
+        race("fit, d = 1000, δ = 4", ours, {"amplitude flow": partial(peer, "amplitude_flow", file=file)}, 9)
+
+
 WORKLOADS: dict[str, Callable[[], None]] = {
+    "fit": fit,
     "formula": formula,
     "chain": chain,
     "lazy-sphere": lazy_sphere,

@@ -93,6 +93,27 @@ def one_pass(d: int, samples: int) -> float:
     return time.perf_counter() - began
 
 
+def amplitude_flow(file: str) -> float:
+    """Reweighted amplitude flow with its published settings, to a relative residual of 2e-7. Loading is not timed."""
+    with np.load(file) as data:
+        x, amplitudes = data["X"], np.sqrt(data["y"])
+    began = time.perf_counter()
+    strongest = np.argsort(-amplitudes)[: 3 * len(x) // 13]
+    weighted = x[strongest] * amplitudes[strongest, None] ** 0.25
+    theta = np.random.default_rng(0).standard_normal(x.shape[1])
+    for _ in range(200):
+        theta = weighted.T @ (weighted @ theta)
+        theta /= np.linalg.norm(theta)
+    theta *= np.linalg.norm(amplitudes) / np.sqrt(len(x))
+    for _ in range(2000):
+        z = x @ theta
+        gaps = np.abs(z) - amplitudes
+        if np.linalg.norm(gaps) < 2e-7 * np.linalg.norm(amplitudes):
+            return time.perf_counter() - began
+        theta -= x.T @ (gaps * z / (np.abs(z) + 10 * amplitudes)) * (2 / len(x))
+    raise RuntimeError("amplitude flow did not converge")
+
+
 def lazy_sphere(d: int, delta: int, steps: int) -> float:
     began = time.perf_counter()
     lazy_peers.sphere(d, delta, steps)

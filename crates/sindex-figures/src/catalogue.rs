@@ -2,7 +2,7 @@
 
 use crate::panel::Panel;
 use crate::reproduction::Context;
-use crate::{FigureError, figure1, figure2, separation, theory};
+use crate::{FigureError, figure1, figure2, recovery, separation, theory};
 
 pub(crate) struct Figure {
     /// Names the figure and its files.
@@ -55,6 +55,8 @@ pub(crate) const FIGURES: &[Figure] = &[
     figure("spectrum-gap", &["theory"], &[], theory::gap_along_a_run),
     figure("spectral-threshold", &["theory"], &[], theory::thresholds),
     figure("claims", &["theory"], &[], theory::claims),
+    figure("recovery", &[], &[], recovery::success),
+    figure("recovery-overlap", &["recovery"], &[], recovery::overlap),
 ];
 
 /// The names that select figures: groups first, then single panels.

@@ -16,8 +16,10 @@ mod catalogue;
 mod error;
 mod figure1;
 mod figure2;
+mod fit;
 mod overlay;
 mod panel;
+mod recovery;
 mod reduce;
 mod reproduction;
 mod search;
@@ -29,6 +31,7 @@ mod trajectory;
 
 pub use catalogue::figure_names;
 pub use error::FigureError;
+pub use fit::{fit_account, fit_page, fit_plot, fit_table};
 pub use reproduction::Reproduction;
 pub use spectrum::spectrum_plot;
 pub use sweep_plot::{Picture, PlotRequest};

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use sha2::{Digest, Sha256};
-use sindex_lab::{Cell, CellResults, Control, Results, Scale, Shard, Spectrum, Sweep};
+use sindex_lab::{Cell, CellResults, Control, LabError, Results, Scale, Shard, Spectrum, Sweep};
 
 use crate::FigureError;
 use crate::catalogue::select;
 use crate::panel::write_report;
+use crate::recovery::Attempts;
 
 /// Sweep files by name, and the folder that their figures go to.
 #[derive(Debug, Clone)]
@@ -73,7 +74,13 @@ impl<'a> Reproduction<'a> {
             sweeps.iter().map(|(_, sweep, folder)| sweep.remaining_seconds(folder)).sum::<Result<f64, _>>()
         };
         control.expect(seconds(self.sweeps(names)?)? + 0.5 * seconds(self.search_cells(names)?)?);
-        let context = Context { reproduction: self, control, results: RefCell::default(), transition: OnceCell::new() };
+        let context = Context {
+            reproduction: self,
+            control,
+            results: RefCell::default(),
+            transition: OnceCell::new(),
+            recovery: OnceCell::new(),
+        };
         let mut made = Vec::new();
         for figure in select(names)? {
             let panel = (figure.draw)(&context)?;
@@ -91,6 +98,14 @@ pub(crate) struct Context<'a> {
     pub(crate) control: &'a Control,
     results: RefCell<HashMap<String, Rc<Results>>>,
     transition: OnceCell<Vec<Vec<Spectrum>>>,
+    recovery: OnceCell<Vec<Attempts>>,
+}
+
+fn cached<T>(cell: &OnceCell<T>, compute: impl FnOnce() -> Result<T, LabError>) -> Result<&T, LabError> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => compute().map(|value| cell.get_or_init(|| value)),
+    }
 }
 
 impl Context<'_> {
@@ -110,11 +125,12 @@ impl Context<'_> {
 
     /// The spectra that two panels share, computed on first use.
     pub(crate) fn transition_spectra(&self) -> Result<&[Vec<Spectrum>], FigureError> {
-        if let Some(spectra) = self.transition.get() {
-            return Ok(spectra);
-        }
-        let spectra = crate::theory::transition_spectra(self)?;
-        Ok(self.transition.get_or_init(|| spectra))
+        Ok(cached(&self.transition, || crate::theory::transition_spectra(self))?)
+    }
+
+    /// The fits that two panels share, computed on first use.
+    pub(crate) fn recovery(&self) -> Result<&[Attempts], FigureError> {
+        Ok(cached(&self.recovery, || crate::recovery::attempts(self))?)
     }
 
     /// The results of an experiment, computed on first use.

@@ -33,6 +33,8 @@ pub enum LabError {
     Theory(#[from] sindex_theory::TheoryError),
     #[error(transparent)]
     Spectral(#[from] sindex_spectral::SpectralError),
+    #[error(transparent)]
+    Fit(#[from] sindex_fit::FitError),
     #[error("cancelled")]
     Cancelled,
 }

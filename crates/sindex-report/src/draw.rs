@@ -141,8 +141,9 @@ fn draw(series: &Series, run: &[Datum], floor: f64) -> Vec<Layer> {
         Layer::Band(band.with_color(&color).with_opacity(opacity))
     };
     let has_intervals = run.iter().any(|datum| datum.high > datum.low);
-    if series.style == Style::Points || run.len() == 1 {
-        let mut dots = ScatterPlot::new().with_data(points).with_color(&color).with_size(3.0);
+    if matches!(series.style, Style::Points | Style::Cloud) || run.len() == 1 {
+        let size = if series.style == Style::Cloud && run.len() > 200 { 1.5 } else { 3.0 };
+        let mut dots = ScatterPlot::new().with_data(points).with_color(&color).with_size(size);
         if has_intervals {
             dots = dots.with_y_err_asymmetric(run.iter().map(|datum| (datum.y - datum.low, datum.high - datum.y)));
         }
@@ -176,7 +177,7 @@ fn legend_entry(series: &Series) -> LegendEntry {
             shape: LegendShape::Line,
             dasharray: None,
         },
-        (_, Style::Points) => {
+        (_, Style::Points | Style::Cloud) => {
             LegendEntry { label, color, shape: LegendShape::Marker(MarkerShape::Circle), dasharray: None }
         }
         (_, Style::Bars) => LegendEntry { label, color, shape: LegendShape::Rect, dasharray: None },

@@ -46,6 +46,8 @@ impl Format {
         let size = tree.size().to_int_size().scale_by(PNG_SCALE);
         let pixels = size.and_then(|size| tiny_skia::Pixmap::new(size.width(), size.height()));
         let mut pixels = pixels.ok_or_else(|| fail(&"the picture has no area"))?;
+        // The size is rounded up to whole pixels, which the drawing's own background may not cover.
+        pixels.fill(tiny_skia::Color::WHITE);
         resvg::render(&tree, tiny_skia::Transform::from_scale(PNG_SCALE, PNG_SCALE), &mut pixels.as_mut());
         pixels.encode_png().map_err(|error| fail(&error))
     }

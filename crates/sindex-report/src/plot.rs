@@ -61,6 +61,7 @@ pub(crate) enum Style {
     Dashed,
     Dotted,
     Points,
+    Cloud,
     AtLeast,
     AtMost,
     Bars,
@@ -105,6 +106,11 @@ impl Series {
     /// Dots with error bars.
     pub fn points(data: impl IntoIterator<Item = Datum>) -> Self {
         Self::new(Style::Points, data)
+    }
+
+    /// Many small dots.
+    pub fn cloud(data: impl IntoIterator<Item = Datum>) -> Self {
+        Self::new(Style::Cloud, data)
     }
 
     /// Lower bounds, drawn as triangles that point up.
@@ -196,7 +202,7 @@ impl Plot {
                 Style::AtLeast => "lower bound",
                 Style::AtMost => "upper bound",
                 Style::Dashed | Style::Dotted => "line",
-                Style::Curve | Style::Points | Style::Bars => "measured",
+                Style::Curve | Style::Points | Style::Cloud | Style::Bars => "measured",
             };
             for datum in &series.data {
                 let numbers = [datum.x, datum.y, datum.low, datum.high].map(|value| crate::significant(value, 6));

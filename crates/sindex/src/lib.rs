@@ -13,6 +13,7 @@ pub mod cli;
 
 pub use sindex_claims as claims;
 pub use sindex_figures as figures;
+pub use sindex_fit as fit;
 pub use sindex_formula as formula;
 pub use sindex_io as io;
 pub use sindex_lab as lab;

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod fit;
 mod flags;
 mod output;
 mod plan;
@@ -43,6 +44,7 @@ enum Command {
     Theory(theory::Theory),
     Spectrum(spectrum::SpectrumCommand),
     Check(check::Check),
+    Fit(fit::FitCommand),
 }
 
 impl Command {
@@ -56,6 +58,7 @@ impl Command {
             Self::Theory(command) => command.execute(),
             Self::Spectrum(command) => command.execute(),
             Self::Check(command) => command.execute(),
+            Self::Fit(command) => command.execute(),
         }
     }
 }

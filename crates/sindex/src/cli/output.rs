@@ -62,6 +62,13 @@ pub(super) fn write_plot(plot: &Plot, path: &Path, format: Format) -> anyhow::Re
     write_file(path, &plot.render(format).map_err(FigureError::from)?)
 }
 
+/// Writes `stem`.svg and `stem`.png.
+pub(super) fn write_plots(plot: &Plot, stem: &Path) -> anyhow::Result<()> {
+    [Format::Svg, Format::Png]
+        .into_iter()
+        .try_for_each(|format| write_plot(plot, &stem.with_extension(format.extension()), format))
+}
+
 pub(super) fn write_file(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     Ok(sindex_io::write_atomically(path, |out| out.write_all(bytes)).map_err(LabError::writing)?)
 }
