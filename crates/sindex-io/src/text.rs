@@ -19,9 +19,10 @@ use lines::{Line, Lines};
 use number::Notation;
 
 const SAMPLE_LINES: usize = 1000;
+const SAMPLE_COMMENTS: usize = 8;
 const SAMPLE_BYTES: usize = 1 << 20;
 /// However long the lines are, there is room for a header and some rows.
-const FEWEST_SAMPLE_LINES: usize = 4;
+const FEWEST_SAMPLE_LINES: usize = SAMPLE_COMMENTS + 4;
 
 pub(crate) fn read(name: &str, stream: impl Read, memory: u64) -> Result<Table, Fault> {
     let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(stream);
@@ -47,15 +48,15 @@ pub(crate) fn read(name: &str, stream: impl Read, memory: u64) -> Result<Table, 
     Ok(Table { may_start_with_header, ..table })
 }
 
-/// The first lines. Of a run of comments only the last is kept, which may be a header.
+/// The first lines. Of a run of comments only the last few are kept, of which one may be a header.
 fn sample(lines: &mut Lines<impl Read>) -> Result<Vec<Line>, Fault> {
     let (mut sample, mut bytes) = (Vec::<Line>::new(), 0);
     while sample.len() < SAMPLE_LINES && (bytes < SAMPLE_BYTES || sample.len() < FEWEST_SAMPLE_LINES) {
         let Some(line) = lines.next()? else { break };
-        if line.comment().is_some() {
-            sample.pop_if(|last| last.comment().is_some());
-        } else {
+        if line.comment().is_none() {
             bytes += line.text.len();
+        } else if sample.iter().rev().take_while(|line| line.comment().is_some()).count() == SAMPLE_COMMENTS {
+            sample.remove(sample.len() - SAMPLE_COMMENTS);
         }
         sample.push(line);
     }

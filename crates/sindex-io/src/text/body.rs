@@ -55,6 +55,9 @@ impl<'a> Body<'a> {
                 "has {count} cells, but line {model_line} has {extent}; give every row the same columns, or delete this line"
             )));
         }
+        if cells.first().is_some_and(|first| first.text == "y") && self.columns_are_only_numbered() {
+            return Err(line.fault("is named `y`, so the table looks transposed; save it with one sample in each row"));
+        }
         self.make_room()?;
         for (index, column) in self.columns.iter_mut().enumerate() {
             let text = cells.get(index).map_or("", |cell| cell.text);
@@ -81,6 +84,15 @@ impl<'a> Body<'a> {
             && (is_prose || 2 * words().count() <= self.heading.extent)
             && !cells.is_empty()
             && !has_room_for_values
+    }
+
+    /// Whether the names, if any, are the defaults of pandas or R.
+    fn columns_are_only_numbered(&self) -> bool {
+        self.heading
+            .names
+            .iter()
+            .flatten()
+            .all(|name| name.trim_start_matches('V').bytes().all(|byte| byte.is_ascii_digit()))
     }
 
     fn make_room(&mut self) -> Result<(), Fault> {

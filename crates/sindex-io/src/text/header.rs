@@ -103,7 +103,10 @@ impl Heading {
         let is_numbered = |at: usize| rows[at].is_numbered_header(&rows[at + 1..]);
         let model_at = full + usize::from(is_numbered(full));
         let model = &rows[model_at];
-        let is_wide = |row: &Row| 2 * row.texts > model.numbers || (row.texts == 1 && has_row_names(row, model));
+        let has_row_names = |header: &Row| has_row_names(header, model, rows.get(model_at + 1));
+        // Unquoted decimal commas double the cells of a row, and its header must not pass for a title then.
+        let is_halved = |row: &Row| delimiter == Delimiter::Mark(',') && 2 * row.cells.len() == model.numbers;
+        let is_wide = |row: &Row| 2 * row.texts > model.numbers || is_halved(row) || has_row_names(row);
         let header_at = (0..model_at).rfind(|&at| is_numbered(at) || (rows[at].is_words() && is_wide(&rows[at])));
         // Without a header, only words are a title: anything else may be a damaged row, and is reported as one.
         let titles = header_at.unwrap_or_else(|| rows.iter().take_while(|row| row.is_words()).count());
@@ -122,7 +125,10 @@ impl Heading {
             });
         }
         match header_at {
-            Some(at) => heading.take_header(&rows[at], rows[..at].last(), model, delimiter)?,
+            Some(at) => {
+                check_single_header(&rows[at], rows[..at].last())?;
+                heading.take_header(&rows[at], has_row_names(&rows[at]), model, delimiter)?;
+            }
             None => heading.take_comment(sample, model, delimiter),
         }
         if header_at.is_none() && model.numbers > 1 && model.counts_from().is_some() && rows.len() > 1 {
@@ -135,17 +141,12 @@ impl Heading {
     fn take_header(
         &mut self,
         header: &Row,
-        above: Option<&Row>,
+        has_row_names: bool,
         model: &Row,
         delimiter: Delimiter,
     ) -> Result<(), Fault> {
-        let is_twin = |above: &&Row| above.texts >= header.texts.max(2) && above.extent == header.extent;
-        if let Some(above) = above.filter(is_twin).filter(|above| above.line.number + 1 == header.line.number) {
-            let problem = format!("and line {} both look like a header; keep one row of names", header.line.number);
-            return Err(above.line.fault(problem));
-        }
         let mut names = header.names();
-        if has_row_names(header, model) {
+        if has_row_names {
             names.insert(0, String::new());
         } else if header.cells.len() < model.extent || header.extent > model.cells.len() {
             let remedy = if delimiter == Delimiter::Mark(',') && header.extent < model.extent {
@@ -167,24 +168,40 @@ impl Heading {
 
     /// `numpy.savetxt` writes its header as a comment, with whatever delimiter was typed.
     fn take_comment(&mut self, sample: &[Line], model: &Row, delimiter: Delimiter) {
-        let Some(line) = sample[..self.first_row].iter().rfind(|line| line.comment().is_some()) else { return };
-        let mut readings = [delimiter].into_iter().chain(Delimiter::ALL).map(|delimiter| Row::new(0, line, delimiter));
-        if let Some(header) = readings.find(|row| row.is_words() && row.extent == model.extent) {
+        let comments = sample[..self.first_row].iter().filter(|line| line.comment().is_some());
+        let reading = |line| {
+            let mut readings =
+                [delimiter].into_iter().chain(Delimiter::ALL).map(|delimiter| Row::new(0, line, delimiter));
+            readings.find(|row| row.is_words() && row.extent == model.extent)
+        };
+        // Names are shorter than a remark that happens to have as many words.
+        if let Some(header) = comments.filter_map(reading).min_by_key(|row| row.line.text.len()) {
             let mut names = header.names();
             names.resize(self.width, String::new());
-            self.notes.push(format!("took the comment on line {} as the names of the columns", line.number));
+            self.notes.push(format!("took the comment on line {} as the names of the columns", header.line.number));
             self.names = Some(names);
         }
     }
 }
 
+fn check_single_header(header: &Row, above: Option<&Row>) -> Result<(), Fault> {
+    let is_twin = |above: &&Row| above.texts >= header.texts.max(2) && above.extent == header.extent;
+    if let Some(above) = above.filter(is_twin).filter(|above| above.line.number + 1 == header.line.number) {
+        let problem = format!("and line {} both look like a header; keep one row of names", header.line.number);
+        return Err(above.line.fault(problem));
+    }
+    Ok(())
+}
+
 /// R's `write.table` gives its row names no place in the header.
-fn has_row_names(header: &Row, model: &Row) -> bool {
+fn has_row_names(header: &Row, model: &Row, next: Option<&Row>) -> bool {
     let is_name = |first: &Cell| first.is_quoted || content(first.text) == Content::Text;
+    let start = |row: &Row| row.cells.first()?.text.parse::<u8>().ok();
+    let counts =
+        matches!((start(model), next.map(start)), (Some(0), None | Some(Some(1))) | (Some(1), None | Some(Some(2))));
     // In `1,5` under one name, the comma may be a decimal mark.
-    let is_count =
-        |first: &Cell| matches!(first.text, "0" | "1") && (header.cells.len() > 1 || !model.line.text.contains(','));
-    header.cells.len() + 1 == model.extent && model.cells.first().is_some_and(|first| is_name(first) || is_count(first))
+    let is_count = counts && (header.cells.len() > 1 || !model.line.text.contains(','));
+    header.cells.len() + 1 == model.extent && (is_count || model.cells.first().is_some_and(is_name))
 }
 
 fn no_numbers(rows: &[Row]) -> Fault {
