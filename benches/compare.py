@@ -148,12 +148,17 @@ def fit() -> None:
         file = str(Path(folder, "problem.npz"))
         sindex("sample", link="quadratic", d=1000, delta=4, out=file)
 
-        def ours() -> float:
+        def estimate() -> float:
+            return float(subprocess.check_output(["cargo", "bench", "--quiet", "--bench", "estimate", "--", file]))
+
+        def command() -> float:
             seconds, _, result = sindex("fit", file)
             assert result["verdict"] == "recovered"
             return seconds
 
-        race("fit, d = 1000, δ = 4", ours, {"amplitude flow": partial(peer, "amplitude_flow", file=file)}, 9)
+        peers: dict[str, Timer] = {"amplitude flow": partial(peer, "amplitude_flow", file=file)}
+        race("θ alone, d = 1000, δ = 4", estimate, peers, 9)
+        race("the whole fit command", command, peers, 9)
 
 
 WORKLOADS: dict[str, Callable[[], None]] = {

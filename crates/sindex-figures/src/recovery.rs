@@ -28,7 +28,7 @@ fn size(context: &Context) -> (usize, usize) {
     match context.scale() {
         Scale::Quick => (48, 8),
         Scale::Full => (512, 64),
-        _ => (160, 32),
+        _ => (160, 24),
     }
 }
 
@@ -106,10 +106,10 @@ pub(crate) fn success(context: &Context) -> Result<Panel, FigureError> {
         measured.extend(most.map(|delta| format!("{} from δ = {delta}", label(*solver))));
         plot.add(Series::curve(shares).labelled(label(*solver)).colored(Color::Category(color)));
     }
-    plot.mark_x(0.5, "weak recovery");
-    plot.mark_x(1.0, "n = d");
-    plot.mark_x(exact, format!("{exact:.3}"));
-    plot.mark_x(2.0, "n = 2d");
+    plot.mark_x(0.5, "½: weak recovery");
+    plot.mark_x(1.0, "1");
+    plot.mark_x(exact, format!("{exact:.3}: AMP"));
+    plot.mark_x(2.0, "2: injective");
     Ok(Panel {
         title: "Rows needed to recover θ* exactly".into(),
         plot: Some(plot),
@@ -160,8 +160,8 @@ pub(crate) fn overlap(context: &Context) -> Result<Panel, FigureError> {
         title: "The overlap that each solver reaches".into(),
         plot: Some(plot),
         settings: settings(context)
-            + " Below its threshold the default solver lies under state evolution: it ends with least squares, not at \
-               the posterior mean.",
+            + " Just above δ = 1 the default solver lies far under state evolution: it ends with least squares, not \
+               at the posterior mean.",
         paper: "Section 3 measures weak recovery by this overlap.".into(),
         measured: format!("At δ = 2 the mean overlap² is {}.", at_two.join(", ")),
         table: None,

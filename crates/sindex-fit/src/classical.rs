@@ -17,14 +17,16 @@ use crate::{FitError, Solver};
 
 /// The paper's M, for labels of mean 1.
 const LEVEL: f64 = 8.0;
+/// The optimal weight 1 − 1/z² is cut off here, since huge weights stall Lanczos.
+const LEAST_SQUARE: f64 = 0.01;
 
 type Ended = Result<(Vec<f64>, &'static str), FitError>;
 
 pub(crate) fn solve(problem: &Problem, labels: &[f64], index: usize) -> Result<Candidate, FitError> {
     let Amplitudes { rows, unit } = Amplitudes::new(problem, labels, Guess::from_labels(problem, labels, 0.0));
     let run = |design: &mut dyn Design| -> Ended {
-        let (squares, delta) = (rows.iter().map(|row| row.value().powi(2)), problem.delta());
-        let weight = |square: f64| (square - 1.0) / (square + ((2.0 * delta).sqrt() - 1.0).max(0.01));
+        let squares = rows.iter().map(|row| row.value().powi(2));
+        let weight = |square: f64| 1.0 - square.max(LEAST_SQUARE).recip();
         match problem.estimator.solver {
             Solver::Spectral => Ok((top_eigenvector(design, squares.map(|square| square.min(LEVEL)))?, "converged")),
             Solver::OptimalSpectral => Ok((top_eigenvector(design, squares.map(weight))?, "converged")),
@@ -32,7 +34,7 @@ pub(crate) fn solve(problem: &Problem, labels: &[f64], index: usize) -> Result<C
             _ => descend(problem, design, &rows, index),
         }
     };
-    let (theta, stop) = if problem.is_isotropic() {
+    let (theta, stop) = if problem.gram.is_isotropic(problem.x.n()) {
         run(&mut problem.x.design())?
     } else {
         let mut design = problem.whitened();

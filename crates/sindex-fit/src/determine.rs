@@ -1,10 +1,11 @@
 //! Whether the rows that fit θ also rule out every other θ.
 
 use sindex_model::Stream;
-use sindex_model::vector::axpy;
+use sindex_model::vector::{axpy, dot};
 
 use crate::FitError;
-use crate::gram::{Gram, Inverse};
+use crate::gram::Gram;
+use crate::inverse::Inverse;
 use crate::problem::{Candidate, Problem, rms};
 use crate::response::Shape;
 use crate::scaled::{Products, times};
@@ -12,6 +13,7 @@ use crate::signs::{MOST_COLUMNS, has_rival};
 
 /// An exact fit counts only if chance would give one less often than once in 2 to this power.
 const SAFETY_BITS: f64 = 30.0;
+const MOST_REFINEMENTS: usize = 8;
 
 /// The rows whose labels pin z down: neither saturated nor zero.
 pub(crate) struct Informative<'a> {
@@ -106,9 +108,14 @@ impl<'a> Informative<'a> {
         self.problem.watch.check()?;
         let mut design = self.problem.x.design();
         let mut theta = self.inverse().solve(&design.backward(&times(v, &self.mask))?);
-        for _ in 0..if self.inverse().eigenpairs().is_some() { 3 } else { 1 } {
+        for _ in 0..MOST_REFINEMENTS {
             let (rest, _) = design.through(&theta, |index, z| (self.mask[index] * (v[index] - z), 0.0))?;
-            axpy(1.0, &self.inverse().solve(&rest), &mut theta);
+            let correction = self.inverse().solve(&rest);
+            axpy(1.0, &correction, &mut theta);
+            // This is the squared change of H·v, and what is left is of the order of its square.
+            if dot(&rest, &correction) < 1e-11 * dot(v, v).min(1.0) {
+                break;
+            }
         }
         Ok(times(&design.forward(&theta)?, &self.mask))
     }

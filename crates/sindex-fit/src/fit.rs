@@ -1,12 +1,12 @@
 //! An estimate and the account of it.
 
 use serde::Serialize;
-use sindex_model::{Matrix, ModelError};
+use sindex_model::{Matrix, ModelError, Precision};
 
 use crate::FitError;
 use crate::estimator::check_values;
 use crate::response::{Extras, Response};
-use crate::scaled::{Products, double_precision};
+use crate::scaled::Products;
 
 /// How far θ can be trusted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -112,7 +112,7 @@ impl Fit {
     /// Applies the fit to the rows of `x`.
     pub fn predict(&self, x: &Matrix) -> Result<Prediction, FitError> {
         ModelError::check_length("each row", x.d(), self.theta.len())?;
-        let z = double_precision(x).forward(&self.theta)?;
+        let z = x.design_in(Precision::F64).forward(&self.theta)?;
         check_values("Xθ", z.iter().copied().enumerate())?;
         Ok(Prediction { y: z.iter().map(|&z| self.label_at(z)).collect(), z })
     }

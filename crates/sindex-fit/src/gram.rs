@@ -1,19 +1,20 @@
-//! Gram matrices JᵀJ and their inverses. faer runs on one thread in each task, so threads change no bit.
+//! Gram matrices JᵀJ. faer runs on one thread in each task, so threads change no bit.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
+use faer::traits::RealField;
 use faer::{Accum, Mat, MatRef, Par};
 use rayon::prelude::*;
+use sindex_model::ModelError;
 use sindex_model::vector::{axpy, dot};
-use sindex_model::{Design, ModelError};
 use sindex_spectral::{Eigenpair, Operator, Symmetric};
 
 use crate::FitError;
+use crate::inverse::{Inverse, Root};
 use crate::problem::Watch;
-use crate::scaled::{Scaled, times};
+use crate::scaled::Scaled;
 
 const BLOCK_ROWS: usize = 512;
 const PANEL_COLUMNS: usize = 128;
@@ -28,6 +29,41 @@ pub(crate) struct Gram {
     scale: Vec<f64>,
 }
 
+/// The lower triangle of JᵀJ, summed in the type that `round` gives.
+fn accumulate<T: RealField + Copy>(
+    x: &Scaled,
+    (factors, extra_columns): (&[f64], &[Vec<f64>]),
+    round: impl Fn(f64) -> T + Sync,
+    watch: &Watch,
+) -> Result<Mat<T>, FitError> {
+    let (d, order, one) = (x.d(), x.d() + extra_columns.len(), round(1.0));
+    let (mut lower, mut block) = (Mat::<T>::zeros(order, order), vec![round(0.0); BLOCK_ROWS.min(x.n()) * order]);
+    for first in (0..x.n()).step_by(BLOCK_ROWS) {
+        watch.check()?;
+        let count = BLOCK_ROWS.min(x.n() - first);
+        let block = &mut block[..count * order];
+        let rows = block.par_chunks_mut(order).enumerate().with_min_len((1 << 16) / order);
+        rows.for_each_init(
+            || vec![0.0; order],
+            |wide, (index, row)| {
+                x.read_row(first + index, factors[first + index], &mut wide[..d]);
+                wide[d..].iter_mut().zip(extra_columns).for_each(|(entry, column)| *entry = column[first + index]);
+                row.iter_mut().zip(wide).for_each(|(entry, value)| *entry = round(*value));
+            },
+        );
+        let rows = MatRef::from_column_major_slice(block, order, count);
+        lower.par_col_chunks_mut(PANEL_COLUMNS).enumerate().with_max_len(1).for_each(|(index, panel)| {
+            let (start, width) = (index * PANEL_COLUMNS, panel.ncols());
+            let (square, below) = panel.subrows_mut(start, order - start).split_at_row_mut(width);
+            let (own, later) = rows.subrows(start, order - start).split_at_row(width);
+            let (triangle, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+            triangular::matmul(square, triangle, Accum::Add, own, full, own.transpose(), full, one, Par::Seq);
+            matmul(below, Accum::Add, later, own.transpose(), one, Par::Seq);
+        });
+    }
+    Ok(lower)
+}
+
 impl Gram {
     /// For the J whose row i is `factors[i]` times that of `x`, followed by the entries of `extra_columns`.
     pub(crate) fn new(
@@ -36,40 +72,41 @@ impl Gram {
         extra_columns: &[Vec<f64>],
         watch: &Watch,
     ) -> Result<Self, FitError> {
-        let (d, order) = (x.d(), x.d() + extra_columns.len());
-        let (mut lower, mut block) = (Mat::<f64>::zeros(order, order), vec![0.0; BLOCK_ROWS.min(x.n()) * order]);
-        for first in (0..x.n()).step_by(BLOCK_ROWS) {
-            watch.check()?;
-            let count = BLOCK_ROWS.min(x.n() - first);
-            let block = &mut block[..count * order];
-            block.par_chunks_mut(order).enumerate().with_min_len((1 << 16) / order).for_each(|(index, row)| {
-                x.read_row(first + index, factors[first + index], &mut row[..d]);
-                row[d..].iter_mut().zip(extra_columns).for_each(|(entry, column)| *entry = column[first + index]);
-            });
-            let rows = MatRef::from_column_major_slice(block, order, count);
-            lower.par_col_chunks_mut(PANEL_COLUMNS).enumerate().with_max_len(1).for_each(|(index, panel)| {
-                let (start, width) = (index * PANEL_COLUMNS, panel.ncols());
-                let (square, below) = panel.subrows_mut(start, order - start).split_at_row_mut(width);
-                let (own, later) = rows.subrows(start, order - start).split_at_row(width);
-                let (triangle, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-                triangular::matmul(square, triangle, Accum::Add, own, full, own.transpose(), full, 1.0, Par::Seq);
-                matmul(below, Accum::Add, later, own.transpose(), 1.0, Par::Seq);
-            });
+        accumulate(x, (factors, extra_columns), |value| value, watch).map(Self::with_unit_diagonal)
+    }
+
+    /// For J = `x`, with its inverse. Single precision takes half the time, and serves a large, well-conditioned `x`:
+    /// every solve that needs more digits is iterated.
+    pub(crate) fn with_inverse(x: &Scaled, watch: &Watch) -> Result<(Self, Inverse), FitError> {
+        let factors = vec![1.0; x.n()];
+        if x.d() >= 256 && x.n() >= 2 * x.d() {
+            let single = accumulate(x, (&factors, &[]), |value| value as f32, watch)?;
+            let gram = Self::with_unit_diagonal(Mat::from_fn(x.d(), x.d(), |row, column| single[(row, column)].into()));
+            if let Some(inverse) = gram.is_isotropic(x.n()).then(|| gram.cholesky(0.0, 0.2)).flatten() {
+                return Ok((gram, inverse));
+            }
         }
+        let gram = Self::new(x, &factors, &[], watch)?;
+        gram.inverse().map(|inverse| (gram, inverse))
+    }
+
+    fn with_unit_diagonal(mut lower: Mat<f64>) -> Self {
+        let order = lower.nrows();
         let scale = |index: usize| if lower[(index, index)] > 1e-280 { lower[(index, index)].powf(-0.5) } else { 0.0 };
         let scale: Vec<f64> = (0..order).map(scale).collect();
         for column in 0..order {
             let entries = lower.col_as_slice_mut(column)[column..].iter_mut();
             entries.zip(&scale[column..]).for_each(|(entry, row)| *entry *= row * scale[column]);
         }
-        Ok(Self { lower, scale })
+        Self { lower, scale }
     }
 
-    /// The mean of the squared eigenvalues: 1 + d/n for independent columns, and more for correlated ones.
-    pub(crate) fn mean_square_eigenvalue(&self) -> f64 {
-        let below = |column: usize| &self.lower.col_as_slice(column)[column + 1..];
-        let order = self.scale.len();
-        1.0 + 2.0 * (0..order).map(|column| dot(below(column), below(column))).sum::<f64>() / order as f64
+    /// Whether the columns are no more correlated than independent ones of `n` rows, whose eigenvalues have a mean
+    /// square of 1 + d/n.
+    pub(crate) fn is_isotropic(&self, n: usize) -> bool {
+        let (order, below) = (self.scale.len(), |column: usize| &self.lower.col_as_slice(column)[column + 1..]);
+        let excess = 2.0 * (0..order).map(|column| dot(below(column), below(column))).sum::<f64>() / order as f64;
+        1.0 + excess < 1.15 * (1.0 + order as f64 / n as f64)
     }
 
     /// The eigenpairs that do not count as zero, from the largest.
@@ -80,29 +117,26 @@ impl Gram {
         Ok(pairs)
     }
 
-    fn cholesky(&self, ridge: f64) -> Option<Mat<f64>> {
+    /// The inverse after adding `ridge` to the diagonal, if each pivot exceeds `least_pivot`.
+    fn cholesky(&self, ridge: f64, least_pivot: f64) -> Option<Inverse> {
         let (mut lower, order) = (self.lower.clone(), self.scale.len());
         (0..order).for_each(|index| lower[(index, index)] += ridge);
         let mut scratch = MemBuffer::new(cholesky_in_place_scratch::<f64>(order, Par::Seq, Default::default()));
         let stack = MemStack::new(&mut scratch);
         cholesky_in_place(lower.as_mut(), Default::default(), Par::Seq, stack, Default::default()).ok()?;
-        Some(lower)
+        let is_sound = (0..order).all(|index| lower[(index, index)].powi(2) > least_pivot);
+        is_sound.then(|| Inverse { root: Root::Cholesky(lower), scale: self.scale.clone() })
     }
 
     /// The inverse of JᵀJ on its range.
     pub(crate) fn inverse(&self) -> Result<Inverse, FitError> {
-        let is_sound = |lower: &Mat<f64>| lower.diagonal().column_vector().iter().all(|root| root * root > LEAST_PIVOT);
-        let root = match self.cholesky(0.0).filter(is_sound) {
-            Some(lower) => Root::Cholesky(lower),
-            None => Root::Eigen(self.eigenpairs()?),
-        };
-        Ok(Inverse { root, scale: self.scale.clone() })
+        let by_eigenpairs = || Ok(Inverse { root: Root::Eigen(self.eigenpairs()?), scale: self.scale.clone() });
+        self.cholesky(0.0, LEAST_PIVOT).map_or_else(by_eigenpairs, Ok)
     }
 
     /// The inverse after adding as small a ridge as makes the matrix definite; none if it is not finite.
     pub(crate) fn ridged_inverse(&self) -> Option<Inverse> {
-        let lower = [1e-13, 1e-9, 1e-4].into_iter().find_map(|ridge| self.cholesky(ridge))?;
-        Some(Inverse { root: Root::Cholesky(lower), scale: self.scale.clone() })
+        [1e-13, 1e-9, 1e-4].into_iter().find_map(|ridge| self.cholesky(ridge, 0.0))
     }
 }
 
@@ -119,130 +153,6 @@ impl Operator for &Gram {
                 axpy(v[column], &entries[1..], &mut product[column + 1..]);
                 product[column] += dot(entries, &v[column..]);
             }
-        }
-        Ok(())
-    }
-}
-
-enum Root {
-    Cholesky(Mat<f64>),
-    Eigen(Vec<Eigenpair>),
-}
-
-/// (JᵀJ)⁺ = W·Wᵀ, where J·W has orthonormal columns.
-pub(crate) struct Inverse {
-    root: Root,
-    scale: Vec<f64>,
-}
-
-impl Inverse {
-    pub(crate) fn rank(&self) -> usize {
-        self.eigenpairs().map_or(self.scale.len(), <[Eigenpair]>::len)
-    }
-
-    /// The Gram matrix's eigenpairs, if they were needed.
-    pub(crate) fn eigenpairs(&self) -> Option<&[Eigenpair]> {
-        if let Root::Eigen(pairs) = &self.root { Some(pairs) } else { None }
-    }
-
-    /// Wᵀv.
-    fn whiten(&self, v: &[f64]) -> Vec<f64> {
-        let mut v = times(v, &self.scale);
-        match &self.root {
-            Root::Eigen(pairs) => return pairs.iter().map(|pair| dot(&pair.vector, &v) / pair.value.sqrt()).collect(),
-            Root::Cholesky(lower) => (0..v.len()).for_each(|column| {
-                let entries = &lower.col_as_slice(column)[column..];
-                v[column] /= entries[0];
-                axpy(-v[column], &entries[1..], &mut v[column + 1..]);
-            }),
-        }
-        v
-    }
-
-    /// W·u.
-    pub(crate) fn color(&self, u: &[f64]) -> Vec<f64> {
-        let mut v = vec![0.0; self.scale.len()];
-        match &self.root {
-            Root::Eigen(pairs) => {
-                pairs.iter().zip(u).for_each(|(pair, u)| axpy(u / pair.value.sqrt(), &pair.vector, &mut v));
-            }
-            Root::Cholesky(lower) => (0..v.len()).rev().for_each(|column| {
-                let entries = &lower.col_as_slice(column)[column..];
-                v[column] = (u[column] - dot(&entries[1..], &v[column + 1..])) / entries[0];
-            }),
-        }
-        times(&v, &self.scale)
-    }
-
-    /// (JᵀJ)⁺v.
-    pub(crate) fn solve(&self, v: &[f64]) -> Vec<f64> {
-        self.color(&self.whiten(v))
-    }
-
-    /// The diagonal of (JᵀJ)⁺.
-    pub(crate) fn diagonal(&self) -> Vec<f64> {
-        let (order, mut diagonal) = (self.scale.len(), vec![0.0; self.scale.len()]);
-        match &self.root {
-            Root::Eigen(pairs) => {
-                pairs
-                    .iter()
-                    .for_each(|pair| axpy(pair.value.recip(), &times(&pair.vector, &pair.vector), &mut diagonal));
-            }
-            Root::Cholesky(lower) => diagonal.par_chunks_mut(PANEL_COLUMNS).enumerate().for_each(|(index, panel)| {
-                let (start, rest) = (index * PANEL_COLUMNS, order - index * PANEL_COLUMNS);
-                let mut columns = Mat::<f64>::identity(rest, panel.len());
-                solve_lower_triangular_in_place(lower.submatrix(start, start, rest, rest), columns.as_mut(), Par::Seq);
-                panel.iter_mut().zip(columns.col_iter()).for_each(|(entry, column)| *entry = column.squared_norm_l2());
-            }),
-        }
-        times(&times(&diagonal, &self.scale), &self.scale)
-    }
-}
-
-impl Operator for &Inverse {
-    fn dim(&self) -> usize {
-        self.scale.len()
-    }
-
-    fn apply(&mut self, v: &[f64], product: &mut [f64]) -> Result<(), ModelError> {
-        let pairs = v.chunks(self.dim()).zip(product.chunks_mut(self.dim()));
-        pairs.for_each(|(v, product)| product.copy_from_slice(&self.solve(v)));
-        Ok(())
-    }
-}
-
-/// √n·X·W: the design with uncorrelated columns of mean square 1.
-pub(crate) struct Whitened<'a, D> {
-    pub(crate) design: D,
-    pub(crate) inverse: &'a Inverse,
-}
-
-impl<D: Design> Whitened<'_, D> {
-    /// The θ of X that these coordinates stand for.
-    pub(crate) fn theta(&self, coordinates: &[f64]) -> Vec<f64> {
-        times(&self.inverse.color(coordinates), &[(self.n() as f64).sqrt()])
-    }
-}
-
-impl<D: Design> Design for Whitened<'_, D> {
-    fn n(&self) -> usize {
-        self.design.n()
-    }
-
-    fn d(&self) -> usize {
-        self.inverse.rank()
-    }
-
-    fn mul(&mut self, v: &[f64], z: &mut [f64]) -> Result<(), ModelError> {
-        let thetas: Vec<f64> = v.chunks(self.d()).flat_map(|v| self.theta(v)).collect();
-        self.design.mul(&thetas, z)
-    }
-
-    fn mul_t(&mut self, w: &[f64], g: &mut [f64]) -> Result<(), ModelError> {
-        let (mut pulled, root_n) = (vec![0.0; self.design.d()], (self.n() as f64).sqrt());
-        for (w, g) in w.chunks(self.n()).zip(g.chunks_mut(self.d())) {
-            self.design.mul_t(w, &mut pulled)?;
-            g.copy_from_slice(&times(&self.inverse.whiten(&pulled), &[root_n]));
         }
         Ok(())
     }

@@ -43,8 +43,8 @@ fn hopeless(problem: &Problem, labels: &[f64]) -> Option<String> {
 
 pub(crate) fn fit(problem: &Problem, labels: &[f64]) -> Result<Fit, FitError> {
     let (effort, hopeless) = (Effort::until_exact(problem), hopeless(problem, labels));
-    let found =
-        search(problem, labels, Effort { starts: if hopeless.is_some() { 1 } else { effort.starts }, ..effort })?;
+    let effort = Effort { starts: if hopeless.is_some() { 1 } else { effort.starts }, ..effort };
+    let found = search(problem, labels, effort)?;
     let misfit = Some(problem.misfit(&found.best)).filter(|&misfit| misfit <= EXACT);
     let is_default = problem.estimator.solver == Solver::Auto;
 

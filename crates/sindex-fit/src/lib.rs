@@ -22,6 +22,7 @@ mod error;
 mod estimator;
 mod fit;
 mod gram;
+mod inverse;
 mod judge;
 mod problem;
 mod refine;

@@ -7,7 +7,8 @@ use sindex_model::vector::norm;
 use sindex_model::{Matrix, Stream};
 use sindex_spectral::Eigenpair;
 
-use crate::gram::{Gram, Inverse, Whitened};
+use crate::gram::Gram;
+use crate::inverse::{Inverse, Whitened};
 use crate::response::{Extras, Response};
 use crate::scaled::{Products, Scaled, ScaledDesign, times};
 use crate::{Estimator, FitError, Observer};
@@ -66,8 +67,7 @@ pub(crate) fn rms(values: &[f64]) -> f64 {
 impl<'a> Problem<'a> {
     pub(crate) fn new(estimator: &'a Estimator<'a>, x: &'a Matrix<'a>) -> Result<Self, FitError> {
         let (x, watch) = (Scaled::new(x)?, Watch { observer: estimator.observer, finished_starts: AtomicU64::new(0) });
-        let gram = Gram::new(&x, &vec![1.0; x.n()], &[], &watch)?;
-        let inverse = gram.inverse()?;
+        let (gram, inverse) = Gram::with_inverse(&x, &watch)?;
         Ok(Self { estimator, response: &estimator.response, x, gram, inverse, watch, spectrum: OnceLock::new() })
     }
 
@@ -80,11 +80,6 @@ impl<'a> Problem<'a> {
     /// Rows for each direction that X can see.
     pub(crate) fn delta(&self) -> f64 {
         self.x.n() as f64 / self.inverse.rank().max(1) as f64
-    }
-
-    /// Whether the columns are no more correlated than independent ones would be.
-    pub(crate) fn is_isotropic(&self) -> bool {
-        self.gram.mean_square_eigenvalue() < 1.15 * (1.0 + self.x.d() as f64 / self.x.n() as f64)
     }
 
     pub(crate) fn whitened(&self) -> Whitened<'_, ScaledDesign<'_>> {

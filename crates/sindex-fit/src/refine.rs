@@ -3,7 +3,8 @@
 use sindex_model::vector::{axpy, dot, norm};
 
 use crate::FitError;
-use crate::gram::{Gram, Inverse};
+use crate::gram::Gram;
+use crate::inverse::Inverse;
 use crate::problem::{Candidate, Problem};
 use crate::scaled::{Products, times};
 

@@ -105,6 +105,8 @@ impl Response {
             return value.max(0.0).sqrt();
         } else if value <= self.link.at(0.0)[0] {
             return 0.0;
+        } else if matches!(self.link.at(value), [same, slope, _] if same == value && slope > 0.0) {
+            return value;
         }
         // Positive floats are ordered as their bits are, so this bisection is exact at every scale.
         let (mut low, mut high) = (0, 1e100f64.to_bits());

@@ -89,39 +89,9 @@ impl<'a> Scaled<'a> {
         if self.rows[index] > 0.0 { self.rows[index].recip() } else { 0.0 }
     }
 
+    /// Products are in double precision: 0/1 masks are exact in f32, and their products are not.
     pub(crate) fn design(&self) -> ScaledDesign<'_> {
-        ScaledDesign { scaled: self, inner: double_precision(self.x) }
-    }
-}
-
-/// Products in double precision, however X is stored: 0/1 masks are exact in f32, and their products are not.
-pub(crate) fn double_precision<'a>(x: &'a Matrix<'a>) -> Box<dyn Design + 'a> {
-    if x.precision() == Precision::F64 { x.design() } else { Box::new(Widened(x)) }
-}
-
-struct Widened<'a>(&'a Matrix<'a>);
-
-impl Design for Widened<'_> {
-    fn n(&self) -> usize {
-        self.0.n()
-    }
-
-    fn d(&self) -> usize {
-        self.0.d()
-    }
-
-    fn mul(&mut self, v: &[f64], z: &mut [f64]) -> Result<(), ModelError> {
-        for (v, z) in v.chunks(self.d()).zip(z.chunks_mut(self.n())) {
-            over_rows(self.0, z, |row, z, _| *z = dot(row, v));
-        }
-        Ok(())
-    }
-
-    fn mul_t(&mut self, w: &[f64], g: &mut [f64]) -> Result<(), ModelError> {
-        for (w, g) in w.chunks(self.n()).zip(g.chunks_mut(self.d())) {
-            g.copy_from_slice(&over_rows(self.0, &mut w.to_vec(), |row, weight, sum| axpy(*weight, row, sum)));
-        }
-        Ok(())
+        ScaledDesign { scaled: self, inner: self.x.design_in(Precision::F64) }
     }
 }
 

@@ -27,7 +27,11 @@ pub(crate) struct Effort {
 impl Effort {
     pub(crate) fn until_exact(problem: &Problem) -> Self {
         let entries = problem.x.n() * problem.x.d();
-        let default = if problem.estimator.solver == Solver::Auto { (1_200_000 / entries).clamp(6, 48) } else { 3 };
+        let default = match problem.estimator.solver {
+            _ if problem.delta() <= 1.0 => 1,
+            Solver::Auto => (1_200_000 / entries).clamp(6, 48),
+            _ => 3,
+        };
         Self { starts: problem.estimator.restarts.unwrap_or(default), ends_when_exact: true }
     }
 }
@@ -71,7 +75,9 @@ fn attempt(problem: &Problem, labels: &[f64], index: usize, best: Option<&Candid
         (Solver::Auto, _) => starts::general(problem, labels, index)?,
         _ => return classical::solve(problem, labels, index),
     };
-    if let Some(exact) = exact_fit_near(problem, labels, &start)? {
+    if problem.delta() <= 1.0 {
+        return Ok(start);
+    } else if let Some(exact) = exact_fit_near(problem, labels, &start)? {
         return Ok(exact);
     }
     let end = LeastSquares { problem, labels, weights: &even_weights(labels) }.minimize(start)?;

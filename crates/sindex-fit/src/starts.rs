@@ -14,6 +14,8 @@ use crate::vamp::{Prior, polish, vamp};
 /// From here on the whitened prior nearly always succeeds, and it is the cheaper one.
 const AMPLE_DELTA: f64 = 2.5;
 const FEW_COLUMNS: usize = 30;
+/// The size of the first belief. A faint one lets the best direction emerge; firmer ones make later starts differ.
+const FIRST_BELIEFS: [f64; 2] = [0.02, 0.3];
 
 /// Start number `index` for a folded link. Successive ones alternate priors, and pairs of them take the noise and the
 /// extras from the extreme labels, from the `best` fit so far, and from the labels' quantiles.
@@ -29,7 +31,8 @@ pub(crate) fn folded(
         _ => Guess::from_labels(problem, labels, 0.0),
     };
     let is_ample = problem.delta() >= AMPLE_DELTA;
-    let is_whitened = if is_ample && index < 3 { true } else { index % 2 == 1 && problem.delta() > 1.0 };
+    let is_whitened =
+        index.is_multiple_of(2) == is_ample || (is_ample && index == 1 && problem.gram.is_isotropic(problem.x.n()));
     let prior = if is_whitened { Prior::Whitened } else { Prior::Isotropic };
     let Amplitudes { rows, unit } = Amplitudes::new(problem, labels, guess);
     let evaluate = |theta: &[f64]| problem.evaluate(labels, times(theta, &[unit]), guess.extras);
@@ -37,8 +40,12 @@ pub(crate) fn folded(
     // With few columns message passing can lead every start to one wrong minimum, which a blind start may miss.
     let theta = match index >= 4 && index % 3 == 1 && problem.x.d() <= FEW_COLUMNS {
         true => problem.whitened().theta(&stream.direction(problem.inverse.rank())),
-        false => vamp(problem, &rows, prior, stream)?,
+        false => vamp(problem, &rows, prior, FIRST_BELIEFS[index.min(1)], stream)?,
     };
+    if problem.delta() <= 1.0 {
+        // Any signs at all can be fitted exactly, so least squares would only discard what the prior knows.
+        return evaluate(&theta);
+    }
     let polished = evaluate(&polish(problem, &rows, theta.clone())?)?;
     // Polishing trusts every row alike, which weak rows full of noise do not deserve.
     let is_noisy = guess.noise > 0.0;

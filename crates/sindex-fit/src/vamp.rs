@@ -12,7 +12,9 @@ use crate::problem::Problem;
 use crate::scaled::{Products, times};
 
 const MOST_STEPS: usize = 250;
+/// The share of each new message that is taken.
 const DAMPING: f64 = 0.7;
+
 /// At this precision the signs are known, and least squares is quicker.
 const CERTAIN: f64 = 1e5;
 
@@ -65,16 +67,17 @@ fn linear(problem: &Problem, prior: Prior, pulled: &[f64], precision: f64) -> Re
     Ok((theta, variance))
 }
 
-/// The posterior mean of θ, from a weak random belief.
+/// The posterior mean of θ, from a random field whose root mean square is `belief`.
 pub(crate) fn vamp(
     problem: &Problem,
     rows: &[Amplitude],
     prior: Prior,
+    belief: f64,
     mut stream: Stream,
 ) -> Result<Vec<f64>, FitError> {
     let (mut design, n) = (problem.x.design(), rows.len() as f64);
-    let mut field = problem.whitened().forward(&times(&stream.direction(problem.inverse.rank()), &[0.3]))?;
-    let (mut precision, mut theta) = (1.09, vec![0.0; problem.x.d()]);
+    let mut field = problem.whitened().forward(&times(&stream.direction(problem.inverse.rank()), &[belief]))?;
+    let (mut precision, mut theta) = (1.0 + belief * belief, vec![0.0; problem.x.d()]);
     for step in 0..MOST_STEPS {
         problem.watch.check()?;
         let (mut reply, mut variance) = (Vec::with_capacity(rows.len()), 0.0);

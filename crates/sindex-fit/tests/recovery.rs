@@ -145,7 +145,7 @@ fn the_classical_solvers_work_on_ample_data_of_any_conditioning() {
             overlap_sq(&fit.predict(&case.x()).unwrap().z, &case.labels(|z, _| z))
         };
         let (plain, optimal) = (overlap(Solver::Spectral), overlap(Solver::OptimalSpectral));
-        assert!(0.75 < plain && plain < optimal && optimal < 0.99, "{plain} {optimal}");
+        assert!(0.75 < plain && plain < optimal && optimal < 0.9999, "{plain} {optimal}");
     }
 }
 
@@ -158,4 +158,16 @@ fn threads_change_no_bit() {
         (fit.theta, fit.standard_errors, fit.shuffled_r_squared, fit.condition)
     };
     assert_eq!(fit(1), fit(3));
+}
+
+#[test]
+fn a_positive_theta_under_masks_survives_photon_noise() {
+    for seed in 0..4 {
+        let mut case = Case::gaussian(600, 60, seed).masks();
+        case.theta.iter_mut().for_each(|entry| *entry = 100.0 * entry.abs());
+        let fit = case.fit(&link("quadratic"), |z, noise| z * z + z * noise);
+        assert!(fit.verdict == Verdict::Approximate && case.error(&fit.theta) < 0.02, "{fit:?}");
+        // Shuffled labels too are fitted with all signs alike, or the comparison would be too easy.
+        assert!(fit.shuffled_r_squared > Some(0.0), "{:?}", fit.shuffled_r_squared);
+    }
 }

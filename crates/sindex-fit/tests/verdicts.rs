@@ -52,6 +52,8 @@ fn each_obstacle_is_named() {
         (Case::gaussian(5, 4, 0), "accident"),
         (each_row_thrice(Case::gaussian(5, 4, 0)), "5 distinct"),
         (repeated_column(ample(8)), "rank 7"),
+        (repeated_column(Case::gaussian(1200, 300, 0)).rotated(), "rank 299"),
+        (two_groups(Case::gaussian(2400, 300, 0)).rotated(), "not connected"),
         (ample(8).map(|_, column, value| if column == 3 { 0.0 } else { value }), "column 4 is zero"),
         (lone_row(ample(30)), "row 3 has leverage 1"),
         (lone_row(ample(30)).rotated(), "row 3 has leverage 1"),
@@ -129,7 +131,7 @@ fn labels_that_ignore_x_fail() {
         link("quadratic").with_restarts(6).fit(&case.x(), &labels).unwrap().verdict != Verdict::Failed
     };
     let passed: Vec<u64> = (0..200).into_par_iter().filter(passes).collect();
-    println!("{passed:?}");
+    println!("{} of 200 passed", passed.len());
     assert!(passed.len() <= 2);
 }
 

@@ -13,7 +13,7 @@ use sindex_io::{Archive, Array, Table, Values};
 use sindex_model::vector::norm;
 use sindex_model::{Matrix, Precision};
 
-use crate::{LabError, available_memory};
+use crate::LabError;
 use columns::Columns;
 use labels::Labels;
 use source::{Opened, Source};
@@ -184,7 +184,7 @@ impl Dataset {
         if precision == Precision::F32 && (0..self.x.n()).any(is_too_large) {
             return Err(Source(file).fail("X has entries too large for single precision; use precision f64"));
         }
-        Ok(Self { x: converted(&self.x, precision)?, ..self })
+        Ok(Self { x: self.x.with_precision(precision), ..self })
     }
 }
 
@@ -196,13 +196,4 @@ fn matrix(source: Source, array: Array) -> Result<Matrix<'static>, LabError> {
         Values::F64(values) => Matrix::from_f64(n, d, values),
         Values::F32(values) => Matrix::from_f32(n, d, values),
     }?)
-}
-
-fn converted(x: &Matrix, precision: Precision) -> Result<Matrix<'static>, LabError> {
-    let (needed, available) =
-        (x.n() as f64 * (x.d() + 16) as f64 * precision.bytes() as f64, available_memory() as f64);
-    if needed > available {
-        return Err(LabError::Memory { needed, available, remedy: "use the precision that X is saved in".into() });
-    }
-    Ok(Matrix::from_fn(x.n(), x.d(), precision, |index, row| x.read_row(index, row))?)
 }

@@ -1,20 +1,23 @@
 //! A stored design matrix.
 
-use std::borrow::Cow;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
 use crate::buffer::{Buffer, stride};
 use crate::kernels::Rows;
-use crate::real::{Real, widen_into};
-use crate::stored::Stored;
+use crate::real::Real;
+use crate::stored::{Source, Stored};
 use crate::{Design, ModelError, Precision};
 
-/// An n × d matrix held row by row, owned or borrowed.
+/// An n × d matrix, owned or borrowed. Its products are the same bytes however it lies in memory, and fastest if it
+/// lies row by row in their precision.
 pub struct Matrix<'a> {
     n: usize,
     d: usize,
     entries: Entries<'a>,
+    is_column_major: bool,
+    precision: Precision,
 }
 
 enum Entries<'a> {
@@ -24,7 +27,7 @@ enum Entries<'a> {
 
 enum Store<'a, T: Real> {
     Padded(Buffer<T>),
-    Packed(Cow<'a, [T]>),
+    Packed(Box<dyn AsRef<[T]> + Send + Sync + 'a>),
 }
 
 impl<T: Real> Store<'_, T> {
@@ -41,10 +44,27 @@ impl<T: Real> Store<'_, T> {
         Ok(Self::Padded(buffer))
     }
 
-    fn rows(&self, n: usize, d: usize) -> Rows<'_, T> {
+    /// The entries as `count` runs of `length`.
+    fn runs(&self, count: usize, length: usize) -> Rows<'_, T> {
         match self {
-            Self::Padded(buffer) => Rows::new(buffer.entries(), n, d, stride::<T>(d)),
-            Self::Packed(entries) => Rows::new(entries, n, d, d),
+            Self::Padded(buffer) => Rows::new(buffer.entries(), count, length, stride::<T>(length)),
+            Self::Packed(entries) => Rows::new((**entries).as_ref(), count, length, length),
+        }
+    }
+
+    #[inline(always)]
+    fn copy<U: Real>(&self, x: &Matrix, rows: Range<usize>, to: &mut [U], stride: usize) {
+        if x.is_column_major {
+            let columns = self.runs(x.d, x.n);
+            for column in 0..x.d.min(to.len()) {
+                let slots = to[column..].iter_mut().step_by(stride);
+                slots.zip(&columns.row(column)[rows.clone()]).for_each(|(to, from)| *to = U::narrow(from.widen()));
+            }
+        } else {
+            let all = self.runs(x.n, x.d);
+            for (to, row) in to.chunks_mut(stride).zip(rows) {
+                to.iter_mut().zip(all.row(row)).for_each(|(to, from)| *to = U::narrow(from.widen()));
+            }
         }
     }
 }
@@ -58,22 +78,21 @@ pub(crate) fn check_shape(n: usize, d: usize) -> Result<(), ModelError> {
 }
 
 impl<'a> Matrix<'a> {
-    /// Takes a `Vec`, or borrows a slice, of rows.
-    pub fn from_f64(n: usize, d: usize, rows: impl Into<Cow<'a, [f64]>>) -> Result<Self, ModelError> {
-        let rows = rows.into();
-        Self::packed(n, d, rows.len(), Entries::F64(Store::Packed(rows)))
+    /// Holds `rows`, one after another, without a copy: a `Vec`, a slice, or any other owner of one.
+    pub fn from_f64(n: usize, d: usize, rows: impl AsRef<[f64]> + Send + Sync + 'a) -> Result<Self, ModelError> {
+        ModelError::check_length("X", rows.as_ref().len(), n.saturating_mul(d))?;
+        Self::new(n, d, Entries::F64(Store::Packed(Box::new(rows))))
     }
 
-    /// Takes a `Vec`, or borrows a slice, of single-precision rows.
-    pub fn from_f32(n: usize, d: usize, rows: impl Into<Cow<'a, [f32]>>) -> Result<Self, ModelError> {
-        let rows = rows.into();
-        Self::packed(n, d, rows.len(), Entries::F32(Store::Packed(rows)))
+    /// The same in single precision.
+    pub fn from_f32(n: usize, d: usize, rows: impl AsRef<[f32]> + Send + Sync + 'a) -> Result<Self, ModelError> {
+        ModelError::check_length("X", rows.as_ref().len(), n.saturating_mul(d))?;
+        Self::new(n, d, Entries::F32(Store::Packed(Box::new(rows))))
     }
 
-    fn packed(n: usize, d: usize, length: usize, entries: Entries<'a>) -> Result<Self, ModelError> {
-        check_shape(n, d)?;
-        ModelError::check_length("X", length, n.saturating_mul(d))?;
-        Ok(Self { n, d, entries })
+    fn new(n: usize, d: usize, entries: Entries<'a>) -> Result<Self, ModelError> {
+        let precision = if matches!(entries, Entries::F64(_)) { Precision::F64 } else { Precision::F32 };
+        check_shape(n, d).map(|()| Self { n, d, entries, is_column_major: false, precision })
     }
 
     /// The matrix whose rows `fill(index, row)` writes, in parallel.
@@ -84,11 +103,20 @@ impl<'a> Matrix<'a> {
         fill: impl Fn(usize, &mut [f64]) + Sync,
     ) -> Result<Self, ModelError> {
         check_shape(n, d)?;
-        let entries = match precision {
-            Precision::F64 => Entries::F64(Store::filled(n, d, fill)?),
-            Precision::F32 => Entries::F32(Store::filled(n, d, fill)?),
-        };
-        Ok(Self { n, d, entries })
+        match precision {
+            Precision::F64 => Self::new(n, d, Entries::F64(Store::filled(n, d, fill)?)),
+            Precision::F32 => Self::new(n, d, Entries::F32(Store::filled(n, d, fill)?)),
+        }
+    }
+
+    /// Xᵀ, without a copy. This is how to hold an array that lies column by column.
+    pub fn transposed(self) -> Self {
+        Self { n: self.d, d: self.n, is_column_major: !self.is_column_major, ..self }
+    }
+
+    /// Sets the precision of the products, without a copy. By default it is that of the entries.
+    pub fn with_precision(self, precision: Precision) -> Self {
+        Self { precision, ..self }
     }
 
     /// The number of rows.
@@ -101,28 +129,44 @@ impl<'a> Matrix<'a> {
         self.d
     }
 
-    /// How the entries are stored.
+    /// The precision of the products.
     pub fn precision(&self) -> Precision {
-        match self.entries {
-            Entries::F64(_) => Precision::F64,
-            Entries::F32(_) => Precision::F32,
+        self.precision
+    }
+
+    /// Copies `rows` into `to`, at distances of `stride`.
+    #[inline(always)]
+    pub(crate) fn copy_rows<U: Real>(&self, rows: Range<usize>, to: &mut [U], stride: usize) {
+        match &self.entries {
+            Entries::F64(store) => store.copy(self, rows, to, stride),
+            Entries::F32(store) => store.copy(self, rows, to, stride),
         }
     }
 
     /// Copies row `index` into `row`, as far as it fits. Rows past the last read as zeros.
     pub fn read_row(&self, index: usize, row: &mut [f64]) {
-        match &self.entries {
-            _ if index >= self.n => row.fill(0.0),
-            Entries::F64(store) => widen_into(store.rows(self.n, self.d).row(index), 1.0, row),
-            Entries::F32(store) => widen_into(store.rows(self.n, self.d).row(index), 1.0, row),
+        if index >= self.n {
+            return row.fill(0.0);
+        }
+        self.copy_rows(index..index + 1, row, self.d);
+        if self.precision == Precision::F32 && matches!(self.entries, Entries::F64(_)) {
+            row.iter_mut().take(self.d).for_each(|entry| *entry = f32::narrow(*entry).widen());
         }
     }
 
     /// Products with this matrix. Each design has its own working space, so threads can share the matrix.
     pub fn design(&self) -> Box<dyn Design + '_> {
-        match &self.entries {
-            Entries::F64(store) => Box::new(Stored::new(store.rows(self.n, self.d))),
-            Entries::F32(store) => Box::new(Stored::new(store.rows(self.n, self.d))),
+        self.design_in(self.precision)
+    }
+
+    /// The same in the given precision.
+    pub fn design_in(&self, precision: Precision) -> Box<dyn Design + '_> {
+        let (n, d) = (self.n, self.d);
+        match (&self.entries, precision, self.is_column_major) {
+            (Entries::F64(store), Precision::F64, false) => Box::new(Stored::new(Source::InPlace(store.runs(n, d)))),
+            (Entries::F32(store), Precision::F32, false) => Box::new(Stored::new(Source::InPlace(store.runs(n, d)))),
+            (_, Precision::F64, _) => Box::new(Stored::<f64>::new(Source::Copied(self))),
+            (_, Precision::F32, _) => Box::new(Stored::<f32>::new(Source::Copied(self))),
         }
     }
 }

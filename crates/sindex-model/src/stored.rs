@@ -12,13 +12,30 @@ use crate::buffer::{Scratch, stride};
 use crate::design::vector_count;
 use crate::kernels::{Rows, combine, dots, with_simd};
 use crate::real::{Real, add_widened, narrow_into, unit, widen_into};
-use crate::{Design, ModelError, Precision, RowMap};
+use crate::{Design, Matrix, ModelError, Precision, RowMap};
 
 const BLOCK_BYTES: usize = 96 << 10;
 const MAX_CHUNKS: usize = 64;
 
+/// Where the kernels get their rows.
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a, T> {
+    InPlace(Rows<'a, T>),
+    /// A block at a time, from a matrix in another order or precision.
+    Copied(&'a Matrix<'a>),
+}
+
+impl<T: Real> Source<'_, T> {
+    fn shape(self) -> (usize, usize) {
+        match self {
+            Self::InPlace(rows) => (rows.count(), rows.length()),
+            Self::Copied(x) => (x.n(), x.d()),
+        }
+    }
+}
+
 pub(crate) struct Stored<'a, T> {
-    x: Rows<'a, T>,
+    x: Source<'a, T>,
     block_rows: usize,
     chunks: Vec<Chunk<T>>,
     vectors: Scratch<T>,
@@ -28,6 +45,7 @@ pub(crate) struct Stored<'a, T> {
 #[derive(Default)]
 struct Chunk<T> {
     rows: Range<usize>,
+    copy: Scratch<T>,
     block: Scratch<T>,
     wide: Vec<f64>,
     /// This chunk's share of Xᵀw, for each vector in multiples of its entry in `units`.
@@ -39,7 +57,7 @@ struct Chunk<T> {
 /// One sweep over X: z = Xv if `v` is given (else 0), `map` on z, then Xᵀ of that if `pull_back`.
 #[derive(Clone, Copy)]
 struct Sweep<'a, T> {
-    x: Rows<'a, T>,
+    x: Source<'a, T>,
     block_rows: usize,
     count: usize,
     v: Option<(Rows<'a, T>, &'a [f64])>,
@@ -48,8 +66,8 @@ struct Sweep<'a, T> {
 }
 
 impl<'a, T: Real> Stored<'a, T> {
-    pub(crate) fn new(x: Rows<'a, T>) -> Self {
-        let (n, d) = (x.count(), x.length());
+    pub(crate) fn new(x: Source<'a, T>) -> Self {
+        let (n, d) = x.shape();
         let block_rows = (BLOCK_BYTES / (d * size_of::<T>()) / 6 * 6).clamp(12, 192);
         let least_rows = ((1 << 17) / d).max(384);
         let count = (n / least_rows).clamp(1, MAX_CHUNKS);
@@ -104,9 +122,12 @@ impl<T: Real> Chunk<T> {
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, sweep: Sweep<T>) {
         let Sweep { x, block_rows, count, v, map, pull_back } = sweep;
-        let stride = stride::<T>(x.length());
+        let (d, stride) = (x.shape().1, stride::<T>(x.shape().1));
         // A lone product is one plain stream, which the processor prefetches best by itself.
-        let ahead = if count > 1 || (pull_back && v.is_some()) { block_rows * x.stride() } else { 0 };
+        let ahead = match x {
+            Source::InPlace(x) if count > 1 || (pull_back && v.is_some()) => block_rows * x.stride(),
+            _ => 0,
+        };
         let block = self.block.take(count * block_rows);
         let share = self.share.take(if pull_back { count * stride } else { 0 });
         share.fill(T::default());
@@ -116,7 +137,15 @@ impl<T: Real> Chunk<T> {
             per_vector.resize(count, 0.0);
         }
         for first in self.rows.clone().step_by(block_rows) {
-            let rows = x.rows(first..self.rows.end.min(first + block_rows));
+            let range = first..self.rows.end.min(first + block_rows);
+            let rows = match x {
+                Source::InPlace(x) => x.rows(range),
+                Source::Copied(x) => {
+                    let copy = self.copy.take(range.len() * stride);
+                    x.copy_rows(range.clone(), copy, stride);
+                    Rows::new(copy, range.len(), d, stride)
+                }
+            };
             let wide = &mut self.wide[..rows.count()];
             if let Some((v, _)) = v {
                 dots(simd, rows, v, block, block_rows, ahead);
@@ -150,11 +179,11 @@ impl<T: Real> Chunk<T> {
 
 impl<T: Real> Design for Stored<'_, T> {
     fn n(&self) -> usize {
-        self.x.count()
+        self.x.shape().0
     }
 
     fn d(&self) -> usize {
-        self.x.length()
+        self.x.shape().1
     }
 
     fn precision(&self) -> Precision {

@@ -130,3 +130,25 @@ fn metrics_ignore_scale_and_sign_as_stated() {
     assert_eq!(error_sq(&[-1.0, 2.0], &[1.0, 0.0], true), 4.0);
     assert_eq!(error_sq(&[-1.0, 2.0], &[1.0, 0.0], false), 8.0);
 }
+
+#[test]
+fn order_and_stored_precision_change_no_bit() {
+    let (n, d) = (901, 37);
+    let entry = |row: usize, column: usize| ((row * 31 + column * column) as f32).sin();
+    let rows: Vec<f32> = (0..n * d).map(|at| entry(at / d, at % d)).collect();
+    let columns: Vec<f64> = (0..n * d).map(|at| entry(at % n, at / n).into()).collect();
+    let v: Vec<f64> = (0..2 * d).map(|at| (at as f64).cos()).collect();
+    for precision in [Precision::F64, Precision::F32] {
+        let products = |x: Matrix| {
+            let (x, mut z, mut g, mut row) = (x.with_precision(precision), vec![0.0; 2 * n], v.clone(), vec![0.0; d]);
+            x.design().mul(&v, &mut z).unwrap();
+            x.design().mul_t(&z, &mut g).unwrap();
+            x.read_row(n - 1, &mut row);
+            (z, g, row)
+        };
+        let fill = |row: usize, to: &mut [f64]| (0..d).for_each(|column| to[column] = entry(row, column).into());
+        let native = products(Matrix::from_fn(n, d, precision, fill).unwrap());
+        assert_eq!(native, products(Matrix::from_f32(n, d, &rows).unwrap()));
+        assert_eq!(native, products(Matrix::from_f64(d, n, &columns).unwrap().transposed()));
+    }
+}
