@@ -1,4 +1,4 @@
-//! `cargo xtask reproduce | test | bench`. It launches other programs and does no numerics.
+//! `cargo xtask reproduce | test | installs | bench`. It launches other programs and does no numerics.
 
 mod tools;
 
@@ -9,6 +9,7 @@ use tools::{Outcome, cargo, python_environment, release_program, run};
 const USAGE: &str = "\
 cargo xtask reproduce [FIGURE…] [--quick | --full] [--out DIR]   build, then make figures
 cargo xtask test                                                 every check
+cargo xtask installs                                             each way of installing, and the manual's commands
 cargo xtask bench [NAME…]                                        speed beside the peers; `kernels` for criterion";
 
 fn main() -> ExitCode {
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
             release_program().and_then(|program| run(std::process::Command::new(program).arg("reproduce").args(rest)))
         }
         Some(("test", [])) => test(),
+        Some(("installs", rest)) => installs(rest),
         Some(("bench", rest)) => bench(rest),
         _ => {
             eprintln!("{USAGE}");
@@ -35,8 +37,18 @@ fn test() -> Outcome<()> {
     run(python.module("ruff").args(["format", "--check"]))?;
     run(python.module("ruff").arg("check"))?;
     run(&mut python.module("mypy"))?;
+    // With --tests the dependencies get the features that they have under `cargo test`, and are compiled once.
+    run(cargo().args(["build", "--locked", "--workspace", "--lib", "--bins", "--tests"]))?;
     run(cargo().args(["test", "--locked", "--workspace"]))?;
-    run(python.module("pytest").env("SINDEX", tools::program("debug")))
+    let package = tools::python_package()?;
+    run(python.module("mypy.stubtest").args(["--concise", "sindex._native"]).env("PYTHONPATH", &package))?;
+    run(python.module("pytest").env("SINDEX", tools::program("debug")).env("PYTHONPATH", &package))
+}
+
+/// Several release builds, so it is kept apart from `test`.
+fn installs(pytest_arguments: &[String]) -> Outcome<()> {
+    let (program, python) = (release_program()?, python_environment("tests/requirements.txt")?);
+    run(python.module("pytest").arg("tests/release").args(pytest_arguments).env("SINDEX", program))
 }
 
 fn bench(names: &[String]) -> Outcome<()> {

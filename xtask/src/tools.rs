@@ -1,6 +1,6 @@
 //! Launching cargo and Python.
 
-use std::env::consts::EXE_SUFFIX;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -48,6 +48,17 @@ pub fn program(profile: &str) -> PathBuf {
 pub fn release_program() -> Outcome<PathBuf> {
     run(cargo().args(["build", "--locked", "--release", "--package", "sindex"]))?;
     Ok(program("release"))
+}
+
+/// Puts the debug build of the native module into the Python package, and returns the folder to import it from.
+pub fn python_package() -> Outcome<PathBuf> {
+    let folder = root().join("crates/sindex-python/python");
+    let library = target().join(format!("debug/{DLL_PREFIX}sindex_native{DLL_SUFFIX}"));
+    let module = folder.join(if cfg!(windows) { "sindex/_native.pyd" } else { "sindex/_native.abi3.so" });
+    std::fs::copy(&library, module).map(|_| folder).map_err(|error| {
+        eprintln!("error: could not copy {}: {error}", library.display());
+        1
+    })
 }
 
 /// The project's own virtual environment.

@@ -70,9 +70,9 @@ impl Checker {
         Self::default()
     }
 
-    /// Fewer samples, shorter searches, and by default d = 32.
-    pub fn quick(self) -> Self {
-        Self { quick: true, ..self }
+    /// Sets whether to take fewer samples, shorter searches, and by default d = 32.
+    pub fn with_quick(self, quick: bool) -> Self {
+        Self { quick, ..self }
     }
 
     /// Checks every claim with this link, whether or not it is the claim's own.

@@ -6,7 +6,7 @@
 //! use sindex_claims::{Checker, Verdict};
 //! use sindex_lab::Control;
 //!
-//! let reports = Checker::new().quick().check(&["eq-b.2", "lem-d.27"], &Control::new())?;
+//! let reports = Checker::new().with_quick(true).check(&["eq-b.2", "lem-d.27"], &Control::new())?;
 //! assert!(reports.iter().all(|report| report.verdict == Verdict::Holds));
 //! # Ok::<(), sindex_lab::LabError>(())
 //! ```

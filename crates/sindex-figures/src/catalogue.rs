@@ -2,7 +2,7 @@
 
 use crate::panel::Panel;
 use crate::reproduction::Context;
-use crate::{FigureError, figure1, figure2, recovery, separation, theory};
+use crate::{FigureError, claims, figure1, figure2, recovery, separation, theory};
 
 pub(crate) struct Figure {
     /// Names the figure and its files.
@@ -54,7 +54,7 @@ pub(crate) const FIGURES: &[Figure] = &[
     figure("spectrum-overlap", &["theory"], &[], theory::eigenvector),
     figure("spectrum-gap", &["theory"], &[], theory::gap_along_a_run),
     figure("spectral-threshold", &["theory"], &[], theory::thresholds),
-    figure("claims", &["theory"], &[], theory::claims),
+    figure("claims", &["theory"], &[], claims::table),
     figure("recovery", &[], &[], recovery::success),
     figure("recovery-overlap", &["recovery"], &[], recovery::overlap),
 ];

@@ -9,6 +9,7 @@ use crate::overlay::spaced;
 const MOST_POINTS: usize = 3000;
 
 /// What a reader needs to judge a fit, as headed lines.
+#[doc(hidden)]
 pub fn fit_account(fitted: &Fitted) -> Vec<(&'static str, String)> {
     let (fit, number) = (&fitted.fit, |value: f64| significant(value, 3));
     let stop = match fit.stop {
@@ -64,6 +65,7 @@ pub fn fit_account(fitted: &Fitted) -> Vec<(&'static str, String)> {
 }
 
 /// The first `most` entries of θ, with their names and standard errors.
+#[doc(hidden)]
 pub fn fit_table(fitted: &Fitted, most: usize) -> Table {
     let mut table = Table::new(["column", "theta", "standard error"]);
     for (at, (name, &entry)) in fitted.columns.iter().zip(&fitted.fit.theta).take(most).enumerate() {

@@ -13,6 +13,7 @@
 
 mod axes;
 mod catalogue;
+mod claims;
 mod error;
 mod figure1;
 mod figure2;
@@ -25,8 +26,10 @@ mod reproduction;
 mod search;
 mod separation;
 mod spectrum;
+mod sweep_layout;
 mod sweep_plot;
 mod theory;
+mod theory_plot;
 mod trajectory;
 
 pub use catalogue::figure_names;
@@ -35,4 +38,5 @@ pub use fit::{fit_account, fit_page, fit_plot, fit_table};
 pub use reproduction::Reproduction;
 pub use spectrum::spectrum_plot;
 pub use sweep_plot::{Picture, PlotRequest};
+pub use theory_plot::theory_plot;
 pub use trajectory::trajectory_plot;

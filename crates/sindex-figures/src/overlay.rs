@@ -27,9 +27,10 @@ pub(crate) fn spectral_curve(
     deltas: &[f64],
     field: fn(&Bbp) -> f64,
 ) -> Result<Vec<Datum>, LabError> {
-    let law = LabelLaw::new(link)?;
+    let law = d.is_none().then(|| LabelLaw::new(link)).transpose()?;
     let at = |&delta: &f64| {
-        Ok(Datum::new(delta, field(&d.map_or_else(|| law.bbp(delta), |d| finite_bbp(link, d as f64, delta))?)))
+        let finite = || finite_bbp(link, d.unwrap_or_default() as f64, delta);
+        Ok(Datum::new(delta, field(&law.as_ref().map_or_else(finite, |law| law.bbp(delta))?)))
     };
     deltas.par_iter().map(at).collect()
 }

@@ -49,6 +49,7 @@ impl<'a> Reproduction<'a> {
 
     /// Each cell that the named figures' searches may run, as a sweep with its experiment's name and its folder.
     /// A search runs about half of its cells.
+    #[doc(hidden)]
     pub fn search_cells(&self, names: &[&str]) -> Result<Vec<(&'static str, Sweep, PathBuf)>, FigureError> {
         let searches: std::collections::BTreeSet<&str> =
             select(names)?.iter().flat_map(|figure| figure.searches).copied().collect();
@@ -60,6 +61,7 @@ impl<'a> Reproduction<'a> {
     }
 
     /// The sweeps that the named figures need, each with its name and folder.
+    #[doc(hidden)]
     pub fn sweeps(&self, names: &[&str]) -> Result<Vec<(&'static str, Sweep, PathBuf)>, FigureError> {
         let mut experiments: Vec<&str> = select(names)?.iter().flat_map(|figure| figure.experiments).copied().collect();
         experiments.sort_unstable();

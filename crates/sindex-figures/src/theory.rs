@@ -1,9 +1,8 @@
-//! Figures that set the spectra, thresholds and claims beside their theory.
+//! Figures that set the spectra and thresholds beside their theory.
 
-use sindex_claims::{Checker, Verdict};
 use sindex_lab::{LabError, Scale, Settings, Spectrum, SpectrumRequest, stats};
 use sindex_links::{Hard, Link, LinkError, Smooth};
-use sindex_report::{Axis, Color, Datum, Plot, Series, Table, significant};
+use sindex_report::{Axis, Color, Datum, Plot, Series, significant};
 use sindex_theory::{Bbp, LabelLaw, LabelPosterior, best_truncation};
 
 use crate::overlay::{link_of, spaced, spectral_curve};
@@ -68,7 +67,7 @@ pub(crate) fn smooth_link(context: &Context) -> Result<Panel, FigureError> {
 
 pub(crate) fn histogram(context: &Context) -> Result<Panel, FigureError> {
     let run = problem(dimension(context), 4.0, 4)?.resolve()?;
-    let request = SpectrumRequest::new().whole();
+    let request = SpectrumRequest::new().with_all(true);
     let spectra = run.spectra(request, context.control)?;
     let limit = LabelLaw::new(run.link()).and_then(|law| law.bbp(4.0)).map_err(LabError::from)?;
     let mean = |field: fn(&Spectrum) -> Option<f64>| {
@@ -169,7 +168,7 @@ pub(crate) fn gap_along_a_run(context: &Context) -> Result<Panel, FigureError> {
         .with("loss", "correlation")?
         .with("steps", 60)?;
     let (run, request) =
-        (settings.with("stop", "never")?.resolve()?, SpectrumRequest::new().along(2).with_tolerance(1e-4)?);
+        (settings.with("stop", "never")?.resolve()?, SpectrumRequest::new().with_along(2).with_tolerance(1e-4)?);
     let spectra = run.spectra(request, context.control)?;
     let gaps = spectra.iter().flat_map(|spectrum| &spectrum.path).filter_map(|point| point.gap);
     let (least, most) = gaps.fold((f64::MAX, 0.0f64), |(least, most), gap| (least.min(gap), most.max(gap)));
@@ -232,45 +231,6 @@ pub(crate) fn thresholds(_: &Context) -> Result<Panel, FigureError> {
         paper: "Its theorems take M large, and its figures M = 8.".into(),
         measured: sentences.join(" "),
         table: None,
-        cells: None,
-    })
-}
-
-pub(crate) fn claims(context: &Context) -> Result<Panel, FigureError> {
-    let checker = if context.scale() == Scale::Quick { Checker::new().quick() } else { Checker::new() };
-    let reports = checker.check(&[], context.control)?;
-    let mut table = Table::new(["claim", "kind", "verdict", "hypotheses", "statement", "measured"]);
-    for report in &reports {
-        let statement = report
-            .correction
-            .map_or(report.statement.into(), |correction| format!("{}. ({correction}.)", report.statement));
-        table.push([
-            report.id.into(),
-            report.kind.to_string(),
-            report.verdict.to_string(),
-            report.hypotheses.to_string(),
-            statement,
-            report.measured.clone(),
-        ]);
-    }
-    let count = |verdict: Verdict| reports.iter().filter(|report| report.verdict == verdict).count();
-    Ok(Panel {
-        title: "The paper’s claims, checked".into(),
-        plot: None,
-        settings: format!(
-            "As `sindex check`: each claim with its own link, from d = {} and δ = {}.",
-            reports[0].d, reports[0].delta
-        ),
-        paper: "A verdict is on the conclusion at these sizes. Hypotheses are “unknown” where they hide a constant."
-            .into(),
-        measured: format!(
-            "{} hold, {} are inconclusive and {} are violated, {} of them under hypotheses that are met.",
-            count(Verdict::Holds),
-            count(Verdict::Inconclusive),
-            count(Verdict::Violated),
-            reports.iter().filter(|report| report.is_refutation()).count()
-        ),
-        table: Some(table),
         cells: None,
     })
 }

@@ -31,6 +31,12 @@ pub enum Solver {
     AmplitudeFlow,
 }
 
+impl std::fmt::Display for Solver {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 impl Solver {
     /// Every solver.
     pub const ALL: &[Self] = &[Self::Auto, Self::Gd, Self::Spectral, Self::OptimalSpectral, Self::AmplitudeFlow];

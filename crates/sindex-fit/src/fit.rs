@@ -21,6 +21,12 @@ pub enum Verdict {
     Failed,
 }
 
+impl std::fmt::Display for Verdict {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 impl Verdict {
     /// The word used in results.
     pub fn name(self) -> &'static str {

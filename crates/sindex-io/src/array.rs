@@ -4,6 +4,7 @@ use crate::Fault;
 
 /// Entries in row-major order. Single precision stays single, so that a file takes no more memory than its size.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Values {
     /// Double precision.
     F64(Vec<f64>),
@@ -87,6 +88,7 @@ impl Array {
     }
 
     /// Names the first NaN or infinity, if there is one.
+    #[doc(hidden)]
     pub fn check_finite(&self, name: &str) -> Result<(), Fault> {
         let Some((at, value)) = self.values.not_finite().next() else { return Ok(()) };
         let place = match self.shape[..] {

@@ -67,6 +67,7 @@ impl Table {
     }
 
     /// Whether the table is one column whose first row is a bare `0`, which is also pandas' header for a series.
+    #[doc(hidden)]
     pub fn may_start_with_header(&self) -> bool {
         self.may_start_with_header
     }
@@ -78,11 +79,13 @@ impl Table {
     }
 
     /// The column that is at this place in the file, counting from 1 and including empty columns.
+    #[doc(hidden)]
     pub fn numbered(&self, number: usize) -> Option<usize> {
         (0..self.width).find(|&column| self.place(column) + 1 == number)
     }
 
     /// A column as messages name it, such as ``column 3 (`y`)``.
+    #[doc(hidden)]
     pub fn describe(&self, column: usize) -> String {
         let number = self.place(column).saturating_add(1);
         match self.names().and_then(|names| names.get(column)).filter(|name| !name.is_empty()) {
@@ -96,6 +99,7 @@ impl Table {
     }
 
     /// Names the first cell of these columns that is not a finite number.
+    #[doc(hidden)]
     pub fn check(&self, columns: &[usize]) -> Result<(), Fault> {
         let flaws = columns.iter().filter_map(|&column| Some((self.columns.get(column)?.flaw.as_ref()?, column)));
         if let Some(((line, problem), column)) = flaws.min_by_key(|&((line, _), column)| (line, column)) {

@@ -1,6 +1,9 @@
 //! Settings that are one of a few words.
 
 use serde::{Deserialize, Serialize};
+use sindex_losses::Geometry;
+use sindex_model::Precision;
+use sindex_optim::StopRule;
 
 pub(crate) trait Choice: Copy + 'static {
     const WORDS: &[(&str, Self)];
@@ -52,28 +55,6 @@ choice! {
 }
 
 choice! {
-    /// Where θ lives.
-    Geometry {
-        /// All of ℝᵈ.
-        Euclidean = "euclidean",
-        /// The unit sphere.
-        Sphere = "sphere",
-    }
-}
-
-choice! {
-    /// When a trial may end early.
-    StopRule {
-        /// Take every step.
-        Never = "never",
-        /// When the gradient is negligible.
-        Converged = "converged",
-        /// Also when the overlap is high and steady.
-        Settled = "settled",
-    }
-}
-
-choice! {
     /// How the steps are computed.
     Engine {
         /// As written, one trial at a time.
@@ -102,16 +83,6 @@ choice! {
 }
 
 choice! {
-    /// How X is stored and multiplied.
-    Precision {
-        /// Double precision.
-        F64 = "f64",
-        /// Single precision.
-        F32 = "f32",
-    }
-}
-
-choice! {
     /// The matrix whose spectrum is asked for.
     MatrixKind {
         /// A* = (2/n) Σ yᵢxᵢxᵢᵀ.
@@ -127,6 +98,37 @@ choice! {
     }
 }
 
+impl Choice for Geometry {
+    const WORDS: &[(&str, Self)] = &[("euclidean", Self::Euclidean), ("sphere", Self::Sphere)];
+}
+
+impl Choice for StopRule {
+    const WORDS: &[(&str, Self)] =
+        &[("never", Self::Never), ("converged", Self::Converged), ("settled", Self::Settled)];
+}
+
+impl Choice for Precision {
+    const WORDS: &[(&str, Self)] = &[("f64", Self::F64), ("f32", Self::F32)];
+}
+
+/// Stores a choice by its word, for those of crates that know nothing of files.
+pub(crate) mod by_word {
+    use serde::{Deserialize, Deserializer, Serializer, de, ser};
+
+    use super::Choice;
+
+    pub(crate) fn serialize<T: Choice + PartialEq, S: Serializer>(choice: &T, out: S) -> Result<S::Ok, S::Error> {
+        let found = T::WORDS.iter().find(|(_, known)| known == choice);
+        out.serialize_str(found.ok_or_else(|| ser::Error::custom("a choice has no word"))?.0)
+    }
+
+    pub(crate) fn deserialize<'a, T: Choice, D: Deserializer<'a>>(from: D) -> Result<T, D::Error> {
+        let word = String::deserialize(from)?;
+        let found = T::WORDS.iter().find(|(known, _)| *known == word);
+        found.map(|&(_, choice)| choice).ok_or_else(|| de::Error::custom(format!("unknown word `{word}`")))
+    }
+}
+
 impl Loss {
     pub(crate) fn rows(self) -> &'static dyn sindex_losses::RowLoss {
         match self {
@@ -137,36 +139,9 @@ impl Loss {
     }
 }
 
-impl From<Geometry> for sindex_losses::Geometry {
-    fn from(geometry: Geometry) -> Self {
-        match geometry {
-            Geometry::Euclidean => Self::Euclidean,
-            Geometry::Sphere => Self::Sphere,
-        }
-    }
-}
-
-impl From<StopRule> for sindex_optim::StopRule {
-    fn from(rule: StopRule) -> Self {
-        match rule {
-            StopRule::Never => Self::Never,
-            StopRule::Converged => Self::Converged,
-            StopRule::Settled => Self::Settled,
-        }
-    }
-}
-
-impl From<Precision> for sindex_model::Precision {
-    fn from(precision: Precision) -> Self {
-        match precision {
-            Precision::F64 => Self::F64,
-            Precision::F32 => Self::F32,
-        }
-    }
-}
-
 impl MatrixKind {
     /// The name in mathematics.
+    #[doc(hidden)]
     pub fn symbol(self) -> &'static str {
         match self {
             Self::AStar => "A*",

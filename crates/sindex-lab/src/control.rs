@@ -27,7 +27,7 @@ impl Control {
     }
 
     /// Whether [`Control::cancel`] was called.
-    pub fn is_cancelled(&self) -> bool {
+    fn is_cancelled(&self) -> bool {
         self.cancelled.load(Relaxed)
     }
 
@@ -37,23 +37,25 @@ impl Control {
     }
 
     /// Announces that at least this much work is still to come.
+    #[doc(hidden)]
     pub fn expect(&self, seconds: f64) {
         self.planned_micros.fetch_max(self.done_micros.load(Relaxed).saturating_add((seconds * 1e6) as u64), Relaxed);
     }
 
     /// Counts work as done.
+    #[doc(hidden)]
     pub fn advance(&self, seconds: f64) {
         self.done_micros.fetch_add((seconds * 1e6) as u64, Relaxed);
     }
-}
 
-impl Control {
     /// [`LabError::Cancelled`] once the work is cancelled.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<(), LabError> {
         if self.is_cancelled() { Err(LabError::Cancelled) } else { Ok(()) }
     }
 
     /// What an optimizer's observer should answer.
+    #[doc(hidden)]
     pub fn flow(&self) -> std::ops::ControlFlow<()> {
         if self.is_cancelled() { std::ops::ControlFlow::Break(()) } else { std::ops::ControlFlow::Continue(()) }
     }

@@ -12,6 +12,7 @@ const SECONDS_PER_ROW: f64 = 1.2e-9;
 const SHARING: f64 = 4.5;
 
 /// The memory that this process may still take, in bytes, within its container's limit.
+#[doc(hidden)]
 pub fn available_memory() -> u64 {
     // Where the system cannot tell, its allocator is the only check.
     let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
@@ -23,7 +24,7 @@ pub fn available_memory() -> u64 {
 
 impl Run {
     pub(crate) fn entry_bytes(&self) -> f64 {
-        sindex_model::Precision::from(self.settings.precision).bytes() as f64
+        self.settings.precision.bytes() as f64
     }
 
     /// The most bytes that one job takes.

@@ -1,5 +1,6 @@
 //! A data set from files.
 
+mod arrays;
 mod columns;
 mod labels;
 mod new_rows;
@@ -172,7 +173,7 @@ impl Dataset {
     }
 
     /// The same with X in the precision of a run.
-    pub(crate) fn in_precision(self, precision: Precision, file: &Path) -> Result<Self, LabError> {
+    pub(crate) fn in_precision(self, precision: Precision) -> Result<Self, LabError> {
         if self.x.precision() == precision {
             return Ok(self);
         }
@@ -182,7 +183,7 @@ impl Dataset {
             row.iter().any(|value| value.abs() > 1e18)
         };
         if precision == Precision::F32 && (0..self.x.n()).any(is_too_large) {
-            return Err(Source(file).fail("X has entries too large for single precision; use precision f64"));
+            return Err(LabError::setting("precision", "X has entries too large for single precision; use f64"));
         }
         Ok(Self { x: self.x.with_precision(precision), ..self })
     }
@@ -193,7 +194,7 @@ fn matrix(source: Source, array: Array) -> Result<Matrix<'static>, LabError> {
         return Err(source.fail(format!("X has shape {:?}; it needs at least one row and one column", array.shape())));
     };
     Ok(match array.into_values() {
-        Values::F64(values) => Matrix::from_f64(n, d, values),
         Values::F32(values) => Matrix::from_f32(n, d, values),
+        values => Matrix::from_f64(n, d, values.into_f64()),
     }?)
 }

@@ -22,6 +22,12 @@ pub enum Scale {
     Full,
 }
 
+impl std::fmt::Display for Scale {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 impl Scale {
     /// `quick`, `standard` or `full`.
     pub fn name(self) -> &'static str {

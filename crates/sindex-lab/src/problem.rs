@@ -1,9 +1,8 @@
 //! The X, labels, teachers and starts of some trials.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use sindex_io::{Array, write_npz};
+use sindex_io::Array;
 use sindex_model::vector::normalize;
 use sindex_model::{Design, GaussianModel, Matrix, Precision};
 
@@ -69,10 +68,10 @@ impl Run {
             None if self.settings.design == DesignKind::Lazy => Source::Lazy {
                 model: self.model()?,
                 trial,
-                precision: self.settings.precision.into(),
+                precision: self.settings.precision,
                 budget: self.lazy_budget() as u64,
             },
-            None => Source::Drawn(self.model()?.matrix(trial, self.settings.precision.into())?),
+            None => Source::Drawn(self.model()?.matrix(trial, self.settings.precision)?),
         })
     }
 
@@ -122,13 +121,6 @@ impl Run {
             .into_iter()
             .filter_map(|(name, shape, values)| Some((name, Array::new(shape, values).ok()?)))
             .collect())
-    }
-
-    /// Writes [`Run::sample`] as an `.npz`.
-    pub fn write_sample(&self, path: &Path) -> Result<(), LabError> {
-        let arrays = self.sample()?;
-        write_npz(path, &arrays.iter().map(|(name, array)| (*name, array)).collect::<Vec<_>>())
-            .map_err(LabError::writing)
     }
 }
 

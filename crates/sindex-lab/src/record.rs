@@ -35,6 +35,7 @@ impl From<Point> for PathPoint {
 
 impl PathPoint {
     /// The measurements, by name.
+    #[doc(hidden)]
     pub const FIELDS: &[(&str, Field<Self>)] = &[
         ("overlap_sq", |point| point.overlap_sq),
         ("norm", |point| point.norm),
@@ -83,10 +84,12 @@ pub struct TrialResult {
 }
 
 /// Reads one number from a `T`.
+#[doc(hidden)]
 pub type Field<T> = fn(&T) -> Option<f64>;
 
 impl TrialResult {
     /// The numeric results, by name.
+    #[doc(hidden)]
     pub const FIELDS: &[(&str, Field<Self>)] = &[
         ("overlap_sq", |trial| trial.overlap_sq),
         ("norm", |trial| trial.norm),

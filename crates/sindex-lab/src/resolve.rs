@@ -15,7 +15,23 @@ const MAX_STEPS: u64 = 1_000_000_000_000_000;
 impl Settings {
     /// Fills in defaults, reads the data file if there is one, checks every value and chooses the engine.
     pub fn resolve(&self) -> Result<Run, LabError> {
-        let mut run = self.resolve_with(self.load_data()?)?;
+        self.resolve_alone(self.load_data()?)
+    }
+
+    /// The same for data that is in memory, in place of a data file.
+    pub fn resolve_on(&self, data: Dataset) -> Result<Run, LabError> {
+        if let Some(key) = ["data", "labels", "target"].into_iter().find(|key| self.get(key).is_some()) {
+            return Err(LabError::setting(key, "the data is in memory; leave this out"));
+        }
+        self.resolve_alone(Some(self.in_precision(data)?))
+    }
+
+    fn in_precision(&self, data: Dataset) -> Result<Arc<Dataset>, LabError> {
+        data.in_precision(self.choice("precision")?.unwrap_or(Precision::F64)).map(Arc::new)
+    }
+
+    fn resolve_alone(&self, data: Option<Arc<Dataset>>) -> Result<Run, LabError> {
+        let mut run = self.resolve_with(data)?;
         // A sweep's cells skip this: their engine must not depend on the number of trials.
         if run.settings.trials == 1
             && run.settings.engine == Engine::Batched
@@ -27,7 +43,6 @@ impl Settings {
     }
 
     pub(crate) fn load_data(&self) -> Result<Option<Arc<Dataset>>, LabError> {
-        let precision = self.choice("precision")?.unwrap_or(Precision::F64);
         let Some(file) = self.get("data").map(Path::new) else {
             return match ["labels", "target"].into_iter().find(|key| self.get(key).is_some()) {
                 Some(key) => Err(LabError::setting(key, "there is no data file; set `data` or leave this out")),
@@ -35,7 +50,7 @@ impl Settings {
             };
         };
         let data = Dataset::read(file, self.get("labels").map(Path::new), self.get("target"))?;
-        Ok(Some(Arc::new(data.in_precision(precision.into(), file)?)))
+        self.in_precision(data).map(Some)
     }
 
     /// The keys that are set although the method has no use for them, each with the reason.

@@ -16,6 +16,7 @@ pub struct CellResults {
     /// The label of its series.
     pub label: Option<String>,
     /// Its keys as the sweep file gave them, less the one under `best_of`.
+    #[doc(hidden)]
     pub given: std::collections::BTreeMap<String, String>,
     /// Its settings.
     pub settings: Resolved,
@@ -31,6 +32,7 @@ impl CellResults {
 
     /// The label and settings under their column names. Results own `loss` and `steps`, so those settings are
     /// `loss_name` and `max_steps`.
+    #[doc(hidden)]
     pub fn columns(&self) -> Vec<(String, Value)> {
         let label = ("label".to_string(), self.label.clone().map_or(Value::Null, Value::String));
         let rename = |(key, value): (String, Value)| match key.as_str() {
@@ -85,7 +87,7 @@ pub struct Results {
 
 impl Results {
     /// Reads what a sweep's folder holds now.
-    pub fn open(folder: &Path) -> Result<Self, LabError> {
+    pub fn read(folder: &Path) -> Result<Self, LabError> {
         let manifest = Manifest::read(folder)?
             .ok_or_else(|| LabError::folder(folder, "has no sweep.json; give the folder that a sweep wrote"))?;
         Ok(Self::gather(&manifest, &store::finished(folder)?))
@@ -141,7 +143,7 @@ impl Results {
     }
 
     /// The lines of `results.csv`: a header, then a row for each trial.
-    pub fn trial_table(&self) -> impl Iterator<Item = Vec<String>> {
+    fn trial_table(&self) -> impl Iterator<Item = Vec<String>> {
         let row = |trial: &TrialResult| {
             let numbers = [trial.overlap_sq, trial.norm, trial.error_sq, trial.loss].map(cell);
             [trial.trial.to_string()]
@@ -156,7 +158,7 @@ impl Results {
     }
 
     /// The lines of `summary.csv`: a header, then a row for each cell.
-    pub fn summary_table(&self) -> impl Iterator<Item = Vec<String>> {
+    fn summary_table(&self) -> impl Iterator<Item = Vec<String>> {
         let statistics = TrialResult::FIELDS
             .iter()
             .flat_map(|(name, _)| ["mean", "median"].map(|statistic| format!("{name}_{statistic}")));

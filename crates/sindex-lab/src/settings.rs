@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sindex_formula::Formula;
 
-use crate::choices::Choice;
+use crate::choices::{Choice, by_word};
 use crate::{DesignKind, Engine, Geometry, LabError, Loss, Method, Precision, Start, StopRule, keys};
 
 /// Values for some of the [`KEYS`](crate::KEYS). What is left out follows the paper.
@@ -96,6 +96,7 @@ pub struct Resolved {
     pub noise: f64,
     pub loss: Loss,
     pub method: Method,
+    #[serde(with = "by_word")]
     pub geometry: Geometry,
     pub d: usize,
     pub n: usize,
@@ -113,18 +114,21 @@ pub struct Resolved {
     pub trials: usize,
     pub seed: u64,
     pub block: usize,
+    #[serde(with = "by_word")]
     pub stop: StopRule,
     pub stop_overlap: Option<f64>,
     pub success: f64,
     pub engine: Engine,
     pub design: DesignKind,
     pub memory: Option<f64>,
+    #[serde(with = "by_word")]
     pub precision: Precision,
     pub record_every: u64,
 }
 
 impl Resolved {
     /// The settings by name.
+    #[doc(hidden)]
     pub fn to_map(&self) -> Map<String, Value> {
         match serde_json::to_value(self) {
             Ok(Value::Object(map)) => map,

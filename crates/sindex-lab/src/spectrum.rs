@@ -32,13 +32,13 @@ impl SpectrumRequest {
     }
 
     /// Also every `steps` steps along the run. The matrix is then A(θ) by default.
-    pub fn along(self, steps: u64) -> Self {
+    pub fn with_along(self, steps: u64) -> Self {
         Self { along: Some(steps.max(1)), ..self }
     }
 
-    /// Also every eigenvalue, by a dense solver.
-    pub fn whole(self) -> Self {
-        Self { whole: true, ..self }
+    /// Sets whether every eigenvalue is found too, by a dense solver.
+    pub fn with_all(self, all: bool) -> Self {
+        Self { whole: all, ..self }
     }
 
     /// Sets the residual sought, relative to the matrix's norm.
@@ -180,9 +180,7 @@ impl Subject<'_> {
             MatrixKind::AStar => WeightedGram::a_star(design, labels),
             MatrixKind::ATheta => WeightedGram::a_theta(design, link, labels, theta),
             MatrixKind::BTheta => WeightedGram::b_theta(design, link, labels, theta),
-            MatrixKind::Hessian => {
-                WeightedGram::hessian(design, objective, labels, theta, self.run.settings.geometry.into())
-            }
+            MatrixKind::Hessian => WeightedGram::hessian(design, objective, labels, theta, self.run.settings.geometry),
             MatrixKind::Gram => WeightedGram::gram(design, link, theta, teacher.unwrap_or(theta)),
         };
         let solve = |operator: &mut WeightedGram| -> Result<_, LabError> {

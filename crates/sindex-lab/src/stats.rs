@@ -149,6 +149,7 @@ impl Line {
 
 /// An increasing cubic spline: neighbours that are out of order are pooled, then joined without overshoot.
 #[derive(Debug, Clone, PartialEq)]
+#[doc(hidden)]
 pub struct MonotoneSpline {
     /// x, y and slope.
     knots: Vec<[f64; 3]>,

@@ -28,11 +28,13 @@ pub struct Cell {
 
 impl Cell {
     /// A name for everything that the cell's trials depend on.
+    #[doc(hidden)]
     pub fn digest(&self) -> &str {
         &self.digest
     }
 
     /// The sweep of this cell alone.
+    #[doc(hidden)]
     pub fn alone(&self) -> Sweep {
         Sweep { cells: vec![Self { label: None, role: None, ..self.clone() }] }
     }
@@ -67,6 +69,7 @@ impl Sweep {
     }
 
     /// Reads a copy of a sweep file whose original lies in `home`.
+    #[doc(hidden)]
     pub fn read_copy(path: &Path, scale: Scale, home: &Path) -> Result<Self, LabError> {
         let fail = |problem: String| LabError::Data { path: path.into(), problem };
         if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {

@@ -36,11 +36,13 @@ pub struct Shard {
 
 impl Shard {
     /// The most shards that a sweep is cut into.
+    #[doc(hidden)]
     pub const MOST: usize = 100_000;
     /// The only part of one.
     pub const WHOLE: Self = Self { index: 0, count: 1 };
 
     /// The part `by` places on. Sweeps that are sharded together use it, so that their largest jobs fall apart.
+    #[doc(hidden)]
     pub fn rotated(self, by: usize) -> Self {
         Self { index: (self.index + by % self.count) % self.count, ..self }
     }
@@ -131,11 +133,13 @@ impl Sweep {
     }
 
     /// The likely seconds, on one core, of what `folder` still lacks.
+    #[doc(hidden)]
     pub fn remaining_seconds(&self, folder: &Path) -> Result<f64, LabError> {
         Ok(self.plan(Some(folder))?.iter().map(|plan| plan.seconds).sum())
     }
 
     /// The indices of those of `count` shards that `folder` lacks something of.
+    #[doc(hidden)]
     pub fn unfinished_shards(&self, folder: &Path, count: usize) -> Result<Vec<usize>, LabError> {
         let finished = self.finished_in(Some(folder))?;
         let winners = winners(&self.manifest().cells, &finished);

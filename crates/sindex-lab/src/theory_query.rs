@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 use sindex_formula::Formula;
 
-use crate::LabError;
 use crate::theory::{Inputs, MAX_ROWS, THEORY_TABLES, TheoryTable};
+use crate::{Control, LabError};
 
 /// Splits at the commas that are outside parentheses.
 fn items(text: &str) -> impl Iterator<Item = &str> {
@@ -95,7 +95,7 @@ impl TheoryQuery {
     }
 
     /// Computes the rows.
-    pub fn execute(&self) -> Result<TheoryRows, LabError> {
+    pub fn execute(&self, control: &Control) -> Result<TheoryRows, LabError> {
         let (mut rows, mut notes) = (Vec::new(), Vec::new());
         let default_link = if matches!(self.table.name, "optimal-spectral" | "amp") { "quadratic" } else { "hard:8" };
         for spelling in items(self.given.get("link").map_or(default_link, String::as_str)) {
@@ -114,7 +114,11 @@ impl TheoryQuery {
             let student = self.given.get("student").map_or(Ok(link.clone()), |student| sindex_links::parse(student));
             let student = student.map_err(|error| LabError::setting("student", error))?;
             let evolution = std::cell::OnceCell::new();
-            for values in self.combinations(level)? {
+            let combinations = self.combinations(level)?;
+            control.expect(combinations.len() as f64);
+            for values in combinations {
+                control.check()?;
+                control.advance(1.0);
                 let inputs = Inputs { link: &*link, student: &*student, values: &values, evolution: &evolution };
                 if inputs.noise() < 0.0 {
                     return Err(LabError::setting("noise", "a standard deviation cannot be negative"));

@@ -16,6 +16,15 @@ pub enum Geometry {
     Sphere,
 }
 
+impl std::fmt::Display for Geometry {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Euclidean => "euclidean",
+            Self::Sphere => "sphere",
+        })
+    }
+}
+
 /// The function z ↦ ℓ(σ(z), y), and its average over rows.
 #[derive(Clone, Copy)]
 pub struct Objective<'a> {
@@ -47,6 +56,7 @@ impl<'a> Objective<'a> {
     }
 
     /// Replaces each z by the loss's derivative in it, and returns the summed loss.
+    #[doc(hidden)]
     pub fn weigh(&self, z: &mut [f64], labels: &[f64]) -> f64 {
         const BLOCK: usize = 192;
         let (mut values, mut slopes) = ([0.0; BLOCK], [0.0; BLOCK]);

@@ -18,6 +18,7 @@ const MAX_TASKS: usize = 64;
 const PARALLEL_WORK: usize = 1 << 16;
 
 /// Up to `capacity` vectors of one length. Memory is taken as they are pushed.
+#[doc(hidden)]
 pub struct Basis {
     length: usize,
     count: usize,

@@ -10,6 +10,15 @@ pub enum Precision {
     F32,
 }
 
+impl std::fmt::Display for Precision {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(match self {
+            Self::F64 => "f64",
+            Self::F32 => "f32",
+        })
+    }
+}
+
 impl Precision {
     /// The size of one entry.
     pub fn bytes(self) -> usize {
@@ -47,6 +56,7 @@ pub enum ModelError {
 
 impl ModelError {
     /// `Ok` if `what` has the expected length.
+    #[doc(hidden)]
     pub fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Self> {
         if found == expected { Ok(()) } else { Err(Self::Shape { what, found, expected }) }
     }

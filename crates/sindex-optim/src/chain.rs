@@ -44,7 +44,7 @@ impl<'a> FreshSamples<'a> {
     }
 
     /// Starts at exactly this squared overlap.
-    pub fn with_start_overlap(self, overlap_sq: f64) -> Self {
+    pub fn with_start_overlap_sq(self, overlap_sq: f64) -> Self {
         Self { overlap_sq: Some(overlap_sq.clamp(0.0, 1.0)), ..self }
     }
 

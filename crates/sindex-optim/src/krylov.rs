@@ -28,6 +28,7 @@ struct Lane<'a, S> {
 
 impl Optimizer<'_> {
     /// The most vectors that [`Optimizer::krylov`] keeps. Only a path that oscillates for ever asks for more.
+    #[doc(hidden)]
     pub const KRYLOV_VECTORS: usize = 256;
 
     /// The path of [`Optimizer::descend`] for the quadratic link and a linear loss, in few passes over X.

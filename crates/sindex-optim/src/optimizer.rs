@@ -38,6 +38,16 @@ pub enum StopRule {
     Settled,
 }
 
+impl std::fmt::Display for StopRule {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Never => "never",
+            Self::Converged => "converged",
+            Self::Settled => "settled",
+        })
+    }
+}
+
 /// Sees each step of each trial, with θ where the engine holds it, and may cancel the trial.
 pub type Observer<'a> = &'a (dyn Fn(usize, &Point, Option<&[f64]>) -> ControlFlow<()> + Sync);
 
@@ -98,7 +108,7 @@ impl<'a> Optimizer<'a> {
     }
 
     /// Also stops once overlap² is at least `overlap_sq`.
-    pub fn with_target(self, overlap_sq: f64) -> Self {
+    pub fn with_stop_overlap(self, overlap_sq: f64) -> Self {
         Self { target: Some(overlap_sq), ..self }
     }
 

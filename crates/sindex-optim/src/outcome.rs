@@ -27,6 +27,12 @@ pub enum Stop {
     Cancelled,
 }
 
+impl std::fmt::Display for Stop {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 impl Stop {
     /// The word used in results.
     pub fn name(self) -> &'static str {

@@ -94,6 +94,7 @@ impl Space<'_> {
 
 impl Optimizer<'_> {
     /// The most vectors that [`Optimizer::subspace`] keeps before it starts a new basis from θ.
+    #[doc(hidden)]
     pub const SUBSPACE_VECTORS: usize = 256;
 
     /// The path of [`Optimizer::descend`] to about 1e-3, in far fewer passes over X when the steps are small.

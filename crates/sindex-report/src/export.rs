@@ -32,7 +32,9 @@ impl Format {
         }
     }
 
-    pub(crate) fn convert(self, svg: String) -> Result<Vec<u8>, ReportError> {
+    /// Turns a picture that was rendered as SVG into this format.
+    #[doc(hidden)]
+    pub fn convert(self, svg: String) -> Result<Vec<u8>, ReportError> {
         let fail = |detail: &dyn ToString| ReportError { format: self.extension(), detail: detail.to_string() };
         if self == Self::Svg {
             return Ok(svg.into_bytes());

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// `value` to `digits` significant digits, without trailing zeros; empty if it is not finite.
+#[doc(hidden)]
 pub fn significant(value: f64, digits: usize) -> String {
     let rounded: f64 = format!("{value:.*e}", digits.clamp(1, 17) - 1).parse().unwrap_or(value);
     match value.abs() {

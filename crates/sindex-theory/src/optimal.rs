@@ -45,6 +45,7 @@ impl<'a> LabelPosterior<'a> {
     }
 
     /// The least noise, other than none, that the quadrature resolves.
+    #[doc(hidden)]
     pub const LEAST_NOISE: f64 = 0.02;
 
     /// The posterior for labels with Gaussian noise of this standard deviation; accurate to about 1e-3.

@@ -63,7 +63,8 @@ fn scalings_notice_a_wrong_rate() {
 
 #[test]
 fn a_violation_outside_the_hypotheses_refutes_nothing() {
-    let report = Checker::new().quick().with_link(smooth()).check(&["eq-b.2"], &Control::new()).unwrap().remove(0);
+    let report =
+        Checker::new().with_quick(true).with_link(smooth()).check(&["eq-b.2"], &Control::new()).unwrap().remove(0);
     assert_eq!(
         (report.verdict, report.hypotheses, report.is_refutation()),
         (Verdict::Violated, Hypotheses::Unmet, false)

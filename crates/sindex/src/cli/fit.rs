@@ -8,8 +8,8 @@ use sindex_fit::{Estimator, Prediction, Solver, Verdict};
 use sindex_lab::{Dataset, Fitted};
 use sindex_report::{Table, significant};
 
+use super::Caller;
 use super::output::{Output, prepare_folder, write_file, write_plots};
-use super::progress::with_progress;
 
 const LISTED: usize = 20;
 
@@ -68,14 +68,15 @@ fn summary(fitted: &Fitted, predictions: Option<&Prediction>) -> String {
 }
 
 impl FitCommand {
-    pub(super) fn execute(self) -> anyhow::Result<Output> {
+    pub(super) fn execute(self, caller: Caller) -> anyhow::Result<Output> {
         let estimator =
             Estimator::parse(&self.link)?.with_offset(self.offset).with_solver(self.solver).with_seed(self.seed);
         let estimator = self.restarts.map(usize::from).into_iter().fold(estimator, Estimator::with_restarts);
-        let data = Dataset::read(&self.file, self.labels.as_deref(), self.target.as_deref())?;
+        let read = || Dataset::read(&self.file, self.labels.as_deref(), self.target.as_deref());
+        let data = caller.data.map_or_else(read, Ok)?;
         let new_rows = self.predict.as_deref().map(|file| data.read_new_rows(file)).transpose()?;
         self.out.as_deref().map(prepare_folder).transpose()?;
-        let fitted = with_progress(|control| data.fit(&estimator, control))?;
+        let fitted = data.fit(&estimator, caller.control)?;
         let predictions = new_rows.map(|rows| fitted.fit.predict(&rows)).transpose()?;
         if let Some(folder) = &self.out {
             fitted.write(folder, predictions.as_ref())?;
@@ -88,6 +89,9 @@ impl FitCommand {
         let mut output = Output::new(summary(&fitted, predictions.as_ref()), json);
         output.notes = [data.notes(), &fitted.advice()].concat();
         output.failed = fitted.fit.verdict == Verdict::Failed;
+        if caller.is_embedded {
+            output.attach_plot(Some(&fit_plot(&fitted)))?;
+        }
         Ok(output)
     }
 }

@@ -5,21 +5,39 @@ use std::path::Path;
 
 use anyhow::anyhow;
 use sindex_figures::FigureError;
+use sindex_io::Array;
 use sindex_lab::LabError;
 use sindex_report::{Format, Plot, significant};
 
-pub(super) struct Output {
-    summary: String,
-    json: serde_json::Value,
+/// What a command found.
+pub struct Output {
+    /// For a reader.
+    pub summary: String,
+    /// For a program.
+    pub json: serde_json::Value,
     /// Advice, for standard error.
-    pub(super) notes: Vec<String>,
+    pub notes: Vec<String>,
     /// Whether the work ran to its end and failed.
-    pub(super) failed: bool,
+    pub failed: bool,
+    /// For an embedding caller, the numbers that the JSON leaves out.
+    pub arrays: Vec<(&'static str, Array)>,
+    /// For an embedding caller, the picture as SVG.
+    pub svg: Option<Vec<u8>>,
 }
 
 impl Output {
     pub(super) fn new(summary: String, json: serde_json::Value) -> Self {
-        Self { summary, json, notes: Vec::new(), failed: false }
+        Self { summary, json, notes: Vec::new(), failed: false, arrays: Vec::new(), svg: None }
+    }
+
+    /// Hands over `values` as an array of this shape, if they fill it.
+    pub(super) fn attach(&mut self, name: &'static str, shape: Vec<usize>, values: impl IntoIterator<Item = f64>) {
+        self.arrays.extend(Array::new(shape, Vec::from_iter(values)).ok().map(|array| (name, array)));
+    }
+
+    pub(super) fn attach_plot(&mut self, plot: Option<&Plot>) -> Result<(), FigureError> {
+        self.svg = plot.map(|plot| plot.render(Format::Svg)).transpose()?;
+        Ok(())
     }
 
     pub(super) fn print(self, json: bool) -> u8 {
@@ -58,15 +76,11 @@ pub(super) fn prepare_folder(folder: &Path) -> anyhow::Result<()> {
         .map_err(|error| anyhow!("cannot make the folder {}: {error}; choose another --out", folder.display()))
 }
 
-pub(super) fn write_plot(plot: &Plot, path: &Path, format: Format) -> anyhow::Result<()> {
-    write_file(path, &plot.render(format).map_err(FigureError::from)?)
-}
-
 /// Writes `stem`.svg and `stem`.png.
 pub(super) fn write_plots(plot: &Plot, stem: &Path) -> anyhow::Result<()> {
-    [Format::Svg, Format::Png]
-        .into_iter()
-        .try_for_each(|format| write_plot(plot, &stem.with_extension(format.extension()), format))
+    [Format::Svg, Format::Png].into_iter().try_for_each(|format| {
+        write_file(&stem.with_extension(format.extension()), &plot.render(format).map_err(FigureError::from)?)
+    })
 }
 
 pub(super) fn write_file(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {

@@ -8,6 +8,7 @@ use sindex_figures::{FigureError, PlotRequest};
 use sindex_lab::{FORMAT, Results};
 use sindex_report::Format;
 
+use super::Caller;
 use super::output::{Output, write_file};
 
 /// Draw the results of a sweep
@@ -40,7 +41,7 @@ pub(super) struct PlotCommand {
 }
 
 impl PlotCommand {
-    pub(super) fn execute(self) -> anyhow::Result<Output> {
+    pub(super) fn execute(self, caller: Caller) -> anyhow::Result<Output> {
         let ending =
             self.out.as_ref().and_then(|out| out.extension()).map(|ending| ending.to_string_lossy().to_lowercase());
         let named = self.format.map(|name| name.to_lowercase());
@@ -60,11 +61,11 @@ impl PlotCommand {
             .map(find)
             .transpose()?
             .map_or(vec![Format::Svg, Format::Png], |format| vec![format]);
-        let (results, mut request) = (Results::open(&self.folder)?, PlotRequest::default());
+        let (results, mut request) = (Results::read(&self.folder)?, PlotRequest::default());
         (request.x, request.y, request.group, request.threshold) = (self.x, self.y, self.group, self.threshold);
         let (picture, stem) = (request.draw(&results)?, self.out.unwrap_or(self.folder.join("plot")));
         let mut files = Vec::new();
-        for format in formats {
+        for format in formats.into_iter().filter(|_| !caller.is_embedded) {
             let path = if ending.is_some() { stem.clone() } else { stem.with_extension(format.extension()) };
             write_file(&path, &picture.render(format).map_err(FigureError::from)?)?;
             files.push(path.display().to_string());
@@ -74,6 +75,7 @@ impl PlotCommand {
             Output::new(summary, json!({ "format": FORMAT, "caption": picture.caption(), "files": files }));
         let (done, all) = results.progress();
         output.notes.extend((done < all).then(|| format!("only {done} of {all} trials are finished")));
+        output.svg = caller.is_embedded.then(|| picture.render(Format::Svg)).transpose().map_err(FigureError::from)?;
         Ok(output)
     }
 }

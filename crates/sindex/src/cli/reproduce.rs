@@ -6,10 +6,10 @@ use serde_json::json;
 use sindex_figures::{Reproduction, figure_names};
 use sindex_lab::{CellPlan, FORMAT, LabError, Sweep};
 
+use super::Caller;
 use super::flags::ScaleFlags;
 use super::output::{Output, prepare_folder};
 use super::plan;
-use super::progress::with_progress;
 use super::slurm::{WorkFlags, absolute};
 
 /// The cells of some sweeps, labelled by their experiments; with `is_resumed`, less what is done.
@@ -29,7 +29,7 @@ fn plans(sweeps: &[(&str, Sweep, PathBuf)], is_resumed: bool) -> Result<Vec<Cell
 #[command(
     after_help = "Examples:\n  sindex reproduce\n  sindex reproduce fig1b --quick\n  sindex reproduce all --out figures"
 )]
-pub(super) struct Reproduce {
+pub(super) struct ReproduceCommand {
     #[arg(value_name = "FIGURE", help = format!("Any of {} [default: paper]", figure_names().join(", ")))]
     figures: Vec<String>,
     #[command(flatten)]
@@ -41,8 +41,8 @@ pub(super) struct Reproduce {
     work: WorkFlags,
 }
 
-impl Reproduce {
-    pub(super) fn execute(self) -> anyhow::Result<Output> {
+impl ReproduceCommand {
+    pub(super) fn execute(self, Caller { control, .. }: Caller) -> anyhow::Result<Output> {
         let names: Vec<&str> = self.figures.iter().map(String::as_str).collect();
         let reproduction = Reproduction::new(crate::EXPERIMENTS, &self.out).with_scale(self.scale.scale());
         let (mut sweeps, searches) = (reproduction.sweeps(&names)?, reproduction.search_cells(&names)?);
@@ -67,12 +67,9 @@ impl Reproduce {
             .concat();
             return self.work.submit(&arguments, &[], &Vec::from_iter(shards), &self.out);
         } else if let Some(shard) = self.work.shard {
-            let mut turns = sweeps.iter().enumerate();
-            with_progress(|control| {
-                turns.try_for_each(|(turn, (_, sweep, folder))| {
-                    sweep.execute(folder, shard.rotated(turn), control).map(drop)
-                })
-            })?;
+            for (turn, (_, sweep, folder)) in sweeps.iter().enumerate() {
+                sweep.execute(folder, shard.rotated(turn), control)?;
+            }
         }
         if self.work.dry_run || self.work.status || self.work.shard.is_some() {
             let left = plans(&sweeps, true)?;
@@ -82,7 +79,7 @@ impl Reproduce {
             return Ok(output);
         }
         prepare_folder(&self.out)?;
-        let panels = with_progress(|control| reproduction.make(&names, control))?;
+        let panels = reproduction.make(&names, control)?;
         let report = self.out.join("index.html").display().to_string();
         let summary: String = panels.iter().map(|(id, title)| format!("{id:22} {title}\n")).collect();
         let ids: Vec<&str> = panels.iter().map(|&(id, _)| id).collect();

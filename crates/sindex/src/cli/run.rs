@@ -1,24 +1,27 @@
-//! `sindex run` and `sindex sample`.
+//! `sindex run`.
 
 use std::path::PathBuf;
 
-use serde_json::json;
 use sindex_figures::trajectory_plot;
-use sindex_lab::{FORMAT, Method, Resolved, Run, TrialResult, stats};
-use sindex_report::{Format, Table};
+use sindex_lab::{PathPoint, Resolved, Run, TrialResult, stats};
+use sindex_report::Table;
 
+use super::Caller;
+use super::advice::advice;
 use super::flags::SettingFlags;
-use super::output::{Output, prepare_folder, shown, write_plot};
-use super::progress::with_progress;
+use super::output::{Output, prepare_folder, shown, write_plots};
 
 const LISTED_TRIALS: usize = 32;
+/// Points of a path in a file, and for an embedding caller that did not ask for one.
+const SAVED_POINTS: u64 = 50_000;
+const SHOWN_POINTS: u64 = 2000;
 
 /// Train on a drawn problem or a data file
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  sindex run --d 512 --out run\n  \
     sindex run --loss correlation --delta 6 --trials 16 --stop settled\n  \
     sindex run --data problem.npz --eta 0.01 --init-radius 'd^-15'")]
-pub(super) struct Train {
+pub(super) struct RunCommand {
     /// Write trajectory.csv, theta.npy, settings.json and a plot here
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -63,38 +66,11 @@ fn summary(run: &Run, trials: &[TrialResult]) -> String {
     text
 }
 
-/// What to do about each kind of failure that occurred.
-pub(super) fn advice<'a>(trials: impl Iterator<Item = (&'a Resolved, &'a TrialResult)> + Clone) -> Vec<String> {
-    let note = |stop: &str| {
-        let (settings, _) = trials.clone().find(|(_, trial)| trial.stop == stop)?;
-        let remedy = match (stop, settings.link.strip_prefix("hard:")) {
-            ("diverged" | "saturated", _) if settings.method == Method::Flow => {
-                "this loss does not hold ‖θ‖ in check; use --geometry sphere".into()
-            }
-            ("diverged", _) => "the step is too large, or the loss has no minimum; lower --eta".into(),
-            ("saturated", _) => "θ lies on the link's plateau; lower --eta or --init-radius".into(),
-            ("stalled", Some(level)) => {
-                format!("the flow is stuck on the hard link's kinks; use the smooth link, --link smooth:{level}")
-            }
-            ("stalled", None) => {
-                "the solver's budget is too small; raise --steps, or if the link has kinks use a smooth one".into()
-            }
-            _ => "the lazy design's budget ended; raise --memory or take fewer steps".to_string(),
-        };
-        Some(format!(
-            "{} of {} trials ended as {stop}: {remedy}",
-            trials.clone().filter(|(_, trial)| trial.stop == stop).count(),
-            trials.clone().count()
-        ))
-    };
-    ["diverged", "saturated", "stalled", "memory"].into_iter().filter_map(note).collect()
-}
-
-impl Train {
-    pub(super) fn execute(self) -> anyhow::Result<Output> {
-        let mut run = self.settings.0.resolve()?;
+impl RunCommand {
+    pub(super) fn execute(self, mut caller: Caller) -> anyhow::Result<Output> {
+        let mut run = caller.resolve(&self.settings.0)?;
         if let Some(folder) = &self.out {
-            run = run.recorded();
+            run = run.recorded(SAVED_POINTS);
             run.check()?;
             anyhow::ensure!(
                 !folder.join("sweep.json").exists(),
@@ -103,40 +79,33 @@ impl Train {
             );
             prepare_folder(folder)?;
         }
-        let trials = with_progress(|control| run.execute(control))?;
+        let trials = if caller.is_embedded { run.clone().recorded(SHOWN_POINTS) } else { run.clone() }
+            .execute(caller.control)?;
+        let plot = trajectory_plot(&describe_problem(run.settings()), &trials);
         if let Some(folder) = &self.out {
             run.write(folder, &trials)?;
-            let plot = trajectory_plot(&describe_problem(run.settings()), &trials);
-            write_plot(&plot, &folder.join("trajectory.svg"), Format::Svg)?;
-            write_plot(&plot, &folder.join("trajectory.png"), Format::Png)?;
+            write_plots(&plot, &folder.join("trajectory"))?;
         }
         let mut output = Output::new(summary(&run, &trials), run.to_json(&trials));
         output.notes = [run.notes(), &advice(trials.iter().map(|trial| (run.settings(), trial)))].concat();
         output.failed = trials.iter().all(TrialResult::diverged);
+        if caller.is_embedded {
+            attach_paths(&mut output, &trials, run.settings().d);
+            output.attach_plot(Some(&plot))?;
+        }
         Ok(output)
     }
 }
 
-/// Write a drawn problem as an .npz that --data reads
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  sindex sample --link hard:8 --d 64 --delta 10 --seed 1 --out problem.npz")]
-#[command(mut_arg("data", |flag| flag.hide(true)), mut_arg("design", |flag| flag.hide(true)), mut_arg("trials", |flag| flag.hide(true)))]
-#[command(mut_arg("labels", |flag| flag.hide(true)), mut_arg("target", |flag| flag.hide(true)))]
-pub(super) struct Sample {
-    /// The file to write, with X, y and theta_star
-    #[arg(long, value_name = "FILE.npz")]
-    out: PathBuf,
-    #[command(flatten)]
-    settings: SettingFlags<false>,
-}
-
-impl Sample {
-    pub(super) fn execute(self) -> anyhow::Result<Output> {
-        let run = self.settings.0.with("design", "stored")?.resolve()?;
-        self.out.parent().map(prepare_folder).transpose()?;
-        run.write_sample(&self.out)?;
-        let file = self.out.display().to_string();
-        let summary = format!("Wrote {file}: {}", describe_problem(run.settings()));
-        Ok(Output::new(summary, json!({ "format": FORMAT, "settings": run.settings(), "file": file })))
+/// Hands over the last iterates, and the columns of `trajectory.csv`.
+fn attach_paths(output: &mut Output, trials: &[TrialResult], d: usize) {
+    output.attach("theta", vec![trials.len(), d], trials.iter().flat_map(|trial| &trial.theta).copied());
+    let points = || trials.iter().flat_map(|trial| trial.path.iter().map(|point| (trial.trial, point)));
+    let count = points().count();
+    output.attach("trial", vec![count], points().map(|(trial, _)| trial as f64));
+    output.attach("step", vec![count], points().map(|(_, point)| point.step as f64));
+    for (name, field) in PathPoint::FIELDS {
+        output.attach(name, vec![count], points().map(|(_, point)| field(point).unwrap_or(f64::NAN)));
     }
+    output.attach("time", vec![count], points().filter_map(|(_, point)| point.time));
 }

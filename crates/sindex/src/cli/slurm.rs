@@ -35,6 +35,8 @@ pub(super) struct WorkFlags {
     /// Any other options for sbatch, after --
     #[arg(last = true, requires = "slurm", value_name = "SBATCH OPTIONS")]
     sbatch: Vec<String>,
+    #[arg(from_global)]
+    python: Option<std::path::PathBuf>,
 }
 
 /// The cluster did not take a job.
@@ -90,12 +92,17 @@ impl WorkFlags {
         folder: &Path,
     ) -> anyhow::Result<Output> {
         let logs = folder.join("slurm");
-        let (program, log_pattern) = (absolute(&std::env::current_exe()?)?, absolute(&logs)?.replace('%', "%%"));
+        // -P keeps a folder named sindex in the job's directory from shadowing the package.
+        let program = match &self.python {
+            Some(python) => vec![absolute(python)?, "-P".into(), "-m".into(), "sindex".into()],
+            None => vec![absolute(&std::env::current_exe()?)?],
+        };
+        let log_pattern = absolute(&logs)?.replace('%', "%%");
         ensure!(
             !log_pattern.contains('\\'),
             "Slurm cannot write logs to a path with a backslash; choose another --out"
         );
-        let command = shlex::try_join([&program].into_iter().chain(arguments).map(String::as_str))?;
+        let command = shlex::try_join(program.iter().chain(arguments).map(String::as_str))?;
         let script =
             |more: &str| format!("#!/bin/sh\nexec {command} --threads \"${{SLURM_CPUS_PER_TASK:-1}}\" {more}\n");
         let (array_script, merge_script) =

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use sindex_figures::spectrum_plot;
 use sindex_io::write_csv;
 use sindex_lab::{LabError, Spectrum, SpectrumRequest};
-use sindex_report::{Format, Table};
+use sindex_report::Table;
 
+use super::Caller;
 use super::flags::SettingFlags;
-use super::output::{Output, prepare_folder, shown, write_plot};
-use super::progress::with_progress;
+use super::output::{Output, prepare_folder, shown, write_plots};
 use super::run::describe_problem;
 
 /// Find the top eigenpairs of A*, or of a matrix along a run
@@ -70,24 +70,23 @@ fn write_tables(folder: &Path, spectra: &[Spectrum]) -> Result<(), sindex_io::Io
 }
 
 impl SpectrumCommand {
-    pub(super) fn execute(self) -> anyhow::Result<Output> {
+    pub(super) fn execute(self, mut caller: Caller) -> anyhow::Result<Output> {
         let mut request =
             self.matrix.iter().try_fold(SpectrumRequest::new(), |request, name| request.with_matrix(name))?;
         request = self.tolerance.into_iter().try_fold(request, SpectrumRequest::with_tolerance)?;
-        request = self.along.into_iter().fold(if self.all { request.whole() } else { request }, SpectrumRequest::along);
+        request = self.along.into_iter().fold(request.with_all(self.all), SpectrumRequest::with_along);
         let settings = self.settings.0;
         let needs_rows = self.all || settings.get("method").is_some_and(|method| method.eq_ignore_ascii_case("sgd"));
+        let is_left_open = settings.get("design").is_none();
         let run =
-            if needs_rows && settings.get("design").is_none() { settings.with("design", "stored")? } else { settings }
-                .resolve()?;
+            caller.resolve(&if needs_rows && is_left_open { settings.with("design", "stored")? } else { settings })?;
         self.out.as_deref().map(prepare_folder).transpose()?;
-        let spectra = with_progress(|control| run.spectra(request, control))?;
+        let spectra = run.spectra(request, caller.control)?;
+        let is_drawn = self.out.is_some() || caller.is_embedded;
+        let plot = is_drawn.then(|| spectrum_plot(&run, request, &spectra)).transpose()?.flatten();
         if let Some(folder) = &self.out {
             write_tables(folder, &spectra).map_err(LabError::writing)?;
-            if let Some(plot) = spectrum_plot(&run, request, &spectra)? {
-                write_plot(&plot, &folder.join("spectrum.svg"), Format::Svg)?;
-                write_plot(&plot, &folder.join("spectrum.png"), Format::Png)?;
-            }
+            plot.iter().try_for_each(|plot| write_plots(plot, &folder.join("spectrum")))?;
         }
         let mut json = run.to_json(&spectra);
         json["matrix"] = request.matrix().to_string().into();
@@ -101,11 +100,16 @@ impl SpectrumCommand {
             json,
         );
         output.notes.extend_from_slice(run.notes());
-        output.notes.extend((self.all && self.out.is_none()).then(|| "--json or --out gives every eigenvalue".into()));
+        output.notes.extend((self.all && !is_drawn).then(|| "--json or --out gives every eigenvalue".into()));
         let is_lazy = run.settings().design == sindex_lab::DesignKind::Lazy;
         output.notes.extend(
             is_lazy.then(|| "on a lazy design only the top pair is converged; lambda2 is a lower bound".into()),
         );
+        if caller.is_embedded {
+            let vectors = spectra.iter().flat_map(|spectrum| &spectrum.vector).copied();
+            output.attach("vector", vec![spectra.len(), run.settings().d], vectors);
+            output.attach_plot(plot.as_ref())?;
+        }
         Ok(output)
     }
 }

@@ -7,11 +7,11 @@ use anyhow::Context;
 use serde_json::json;
 use sindex_lab::{FORMAT, Results, Shard, Sweep};
 
+use super::Caller;
+use super::advice::advice;
 use super::flags::ScaleFlags;
 use super::output::{Output, write_file};
 use super::plan;
-use super::progress::with_progress;
-use super::run::advice;
 use super::slurm::{WorkFlags, absolute};
 
 /// Run a grid of settings from a TOML file into a folder
@@ -52,7 +52,7 @@ fn report(results: &Results, folder: &Path) -> Output {
 }
 
 impl SweepCommand {
-    pub(super) fn execute(self) -> anyhow::Result<Output> {
+    pub(super) fn execute(self, caller: Caller) -> anyhow::Result<Output> {
         let home = self.home.as_deref().or(self.file.parent()).unwrap_or(Path::new(""));
         let sweep = Sweep::read_copy(&self.file, self.scale.scale(), home)?;
         if self.work.dry_run && self.work.slurm.is_none() {
@@ -66,10 +66,7 @@ impl SweepCommand {
         } else if self.merge {
             return Ok(report(&sweep.merge(folder)?, folder));
         }
-        Ok(report(
-            &with_progress(|control| sweep.execute(folder, self.work.shard.unwrap_or(Shard::WHOLE), control))?,
-            folder,
-        ))
+        Ok(report(&sweep.execute(folder, self.work.shard.unwrap_or(Shard::WHOLE), caller.control)?, folder))
     }
 
     fn submit(&self, sweep: &Sweep, home: &Path, folder: &Path, count: usize) -> anyhow::Result<Output> {

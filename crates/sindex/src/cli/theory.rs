@@ -4,6 +4,9 @@ use serde_json::Value;
 use sindex_lab::{THEORY_TABLES, TheoryQuery};
 use sindex_report::{Table, significant};
 
+use sindex_figures::theory_plot;
+
+use super::Caller;
 use super::output::Output;
 
 fn tables_help() -> String {
@@ -28,7 +31,7 @@ fn tables_help() -> String {
 /// Compute what the mathematics predicts
 #[derive(clap::Args)]
 #[command(after_help = tables_help(), mut_args(|flag| if flag.is_positional() { flag } else { flag.allow_hyphen_values(true) }))]
-pub(super) struct Theory {
+pub(super) struct TheoryCommand {
     /// The table to compute
     table: String,
     /// The link [default: hard:8; for optimal-spectral and amp, quadratic]
@@ -77,8 +80,8 @@ fn text(value: &Value) -> String {
     }
 }
 
-impl Theory {
-    pub(super) fn execute(self) -> anyhow::Result<Output> {
+impl TheoryCommand {
+    pub(super) fn execute(self, caller: Caller) -> anyhow::Result<Output> {
         let Self { table, link, student, noise, z, delta, eigenvalue, norm, angle, d, eta, steps, init_radius } = self;
         let names = [
             "link",
@@ -96,8 +99,10 @@ impl Theory {
         ];
         let values = [link, student, noise, z, delta, eigenvalue, norm, angle, d, eta, steps, init_radius];
         let mut given = names.into_iter().zip(values).filter_map(|(name, value)| Some((name, value?)));
-        let found =
-            given.try_fold(TheoryQuery::new(&table)?, |query, (name, value)| query.with(name, value))?.execute()?;
+        let found = given
+            .try_fold(TheoryQuery::new(&table)?, |query, (name, value)| query.with(name, value))?
+            .execute(caller.control)?;
+        let plot = caller.is_embedded.then(|| theory_plot(&table, &found)).flatten();
         let mut output = if let [row] = &found.rows[..] {
             Output::new(
                 row.iter().map(|(name, value)| format!("{name:21}{}\n", text(value))).collect(),
@@ -109,6 +114,7 @@ impl Theory {
             Output::new(table.to_string(), found.rows.into())
         };
         output.notes = found.notes;
+        output.attach_plot(plot.as_ref())?;
         Ok(output)
     }
 }

@@ -1,0 +1,58 @@
+"""A laboratory for single-index learning, y = σ(⟨x, θ*⟩), and real phase retrieval.
+
+Keywords are the flags of the `sindex` program, with underscores, and give the same results.
+
+>>> import sindex
+>>> problem = sindex.sample(link="quadratic", d=100, delta=2)
+>>> sindex.fit(problem.X, problem.y).verdict
+'recovered'
+"""
+
+from typing import TYPE_CHECKING
+
+from . import theory
+from ._call import Note
+from ._commands import check, fit, run, sample, spectrum
+from ._lazy import LazyGaussian
+from ._native import VERSION
+from ._plot import Plot
+from ._records import Record, Table
+from ._results import Check, Claim, Fit, Run, Sample, Spectra, Spectrum, Trial
+from ._sweep import Sweep, sweep
+
+__version__ = VERSION
+__all__ = [
+    "Check",
+    "Claim",
+    "Fit",
+    "LazyGaussian",
+    "Note",
+    "Plot",
+    "Record",
+    "Run",
+    "Sample",
+    "Spectra",
+    "Spectrum",
+    "Sweep",
+    "Table",
+    "Trial",
+    "check",
+    "fit",
+    "run",
+    "sample",
+    "spectrum",
+    "sweep",
+    "theory",
+]
+
+if TYPE_CHECKING:
+    from .sklearn import SingleIndexRegressor as SingleIndexRegressor
+else:
+
+    def __getattr__(name: str) -> object:
+        # scikit-learn is optional, and slow to import.
+        if name == "SingleIndexRegressor":
+            from .sklearn import SingleIndexRegressor
+
+            return SingleIndexRegressor
+        raise AttributeError(f"module 'sindex' has no attribute {name!r}")

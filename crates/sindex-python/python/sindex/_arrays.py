@@ -1,0 +1,96 @@
+"""Users' arrays, as the engines take them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Bytes = NDArray[np.uint8]
+
+
+def real(name: str, values: ArrayLike) -> NDArray[Any]:
+    """`values` as an array of real numbers, without a copy if it is one."""
+    if hasattr(values, "toarray"):
+        raise ValueError(f"`{name}` is sparse; pass its .toarray()")
+    if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
+        raise ValueError(f"`{name}` has masked entries; remove those rows or fill the values in")
+    try:
+        array = np.asarray(values)
+        if array.dtype == object and array.ndim > 0:
+            array = array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"`{name}` is not an array of numbers ({error}); convert it with .astype(float)") from None
+    if array.dtype.kind == "c":
+        raise ValueError(f"`{name}` is complex; only real data is supported, so pass its .real if that is all it has")
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"`{name}` is not an array of numbers, but of {array.dtype}; convert it with .astype(float)")
+    return array
+
+
+def raw(array: NDArray[Any], dtype: type[np.floating[Any]] = np.float64) -> Bytes:
+    """The bytes of `array` in row order, without a copy if it already lies so."""
+    return np.require(array, dtype, ["C_CONTIGUOUS", "ALIGNED"]).reshape(-1).view(np.uint8)
+
+
+def matrix(name: str, values: ArrayLike) -> NDArray[Any]:
+    array = real(name, values)
+    if array.ndim != 2 or array.size == 0:
+        raise ValueError(f"`{name}` has shape {array.shape}; it must be a matrix with one row for each sample")
+    return array
+
+
+def vector(name: str, values: ArrayLike) -> Bytes:
+    array = real(name, values)
+    if sum(size > 1 for size in array.shape) > 1:
+        raise ValueError(f"`{name}` has shape {array.shape}; it must be one row or one column")
+    return raw(array)
+
+
+def column_names(table: object) -> list[str] | None:
+    """The header of a data frame."""
+    columns = getattr(table, "columns", None)
+    return None if columns is None else [str(name) for name in columns]
+
+
+@dataclass(frozen=True)
+class Data:
+    """What the native module reads a data set from. One of `x64` and `x32` is set."""
+
+    shape: tuple[int, int]
+    is_column_major: bool
+    x64: Bytes | None
+    x32: Bytes | None
+    y: Bytes
+    theta_star: Bytes | None
+    theta0: Bytes | None
+    columns: list[str] | None
+
+    @classmethod
+    def of(
+        cls, x: ArrayLike, y: ArrayLike, theta_star: ArrayLike | None = None, theta0: ArrayLike | None = None
+    ) -> "Data":
+        array = matrix("X", x)
+        is_column_major = array.flags.f_contiguous and not array.flags.c_contiguous
+        # Single precision holds small integers exactly, in half the memory.
+        is_single = np.can_cast(array.dtype, np.float32)
+        entries = raw(array.T if is_column_major else array, np.float32 if is_single else np.float64)
+        return cls(
+            shape=(array.shape[0], array.shape[1]),
+            is_column_major=is_column_major,
+            x64=None if is_single else entries,
+            x32=entries if is_single else None,
+            y=vector("y", y),
+            theta_star=None if theta_star is None else vector("theta_star", theta_star),
+            theta0=None if theta0 is None else vector("theta0", theta0),
+            columns=column_names(x),
+        )
+
+    @classmethod
+    def named(cls, arrays: Any) -> "Data":
+        """From a mapping with X and y, and perhaps theta_star and theta0, in any letter case."""
+        keys = {str(key).lower(): key for key in arrays.keys()} if hasattr(arrays, "keys") else {}
+        if not {"x", "y"} <= keys.keys():
+            raise ValueError("the data must be a file's path, or a mapping such as {'X': X, 'y': y}")
+        return cls.of(**{name: arrays[keys[name]] for name in ("x", "y", "theta_star", "theta0") if name in keys})

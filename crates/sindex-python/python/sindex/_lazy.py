@@ -1,0 +1,85 @@
+"""A Gaussian matrix too large to store."""
+
+import copy
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arrays import Floats, raw, real
+
+NUMBER = int | float | np.integer | np.floating
+
+
+def whole(name: str, value: Any, least: int, most: int) -> int:
+    if isinstance(value, NUMBER) and least <= value <= most and value % 1 == 0:
+        return int(value)
+    raise ValueError(f"`{name}`: must be a whole number, at least {least} and at most {most}, not {value!r}")
+
+
+class LazyGaussian:
+    """An n × d matrix of independent standard normal entries, drawn only along the directions that are asked for.
+
+    Any algorithm that uses `X @ v` and `X.T @ u` has the law that it has on a stored matrix, and
+    `scipy.sparse.linalg.aslinearoperator` accepts it. The values depend on the seed and on the order of the products.
+    Each new direction keeps n + d numbers of this `precision` ("f64" or "f32"); past `memory` GB a product raises
+    MemoryError. k products take time of order k²(n + d).
+
+    >>> X = LazyGaussian(400_000, 100_000, seed=0)
+    >>> u, v = np.ones(400_000), np.ones(100_000)
+    >>> bool(np.isclose(u @ (X @ v), (X.T @ u) @ v))
+    True
+    """
+
+    dtype = np.dtype(np.float64)
+    ndim = 2
+    shape: tuple[int, int]
+    _matrix: _native.LazyGaussian
+    _is_transposed: bool
+    # Makes NumPy leave `u @ X` to this class.
+    __array_ufunc__ = None
+
+    def __init__(
+        self, n: int, d: int, seed: int = 0, *, precision: str = "f64", memory: float = 8, threads: int | None = None
+    ) -> None:
+        self.shape = (whole("n", n, 1, 10**12), whole("d", d, 1, 10**12))
+        if precision not in ("f64", "f32"):
+            raise ValueError(f"`precision`: `{precision}` is not one of f64, f32")
+        if not (isinstance(memory, NUMBER) and memory > 0):
+            raise ValueError(f"`memory`: must be a positive number of GB, not {memory!r}")
+        threads = None if threads is None else whole("threads", threads, 1, 4096)
+        self._matrix = _native.LazyGaussian(
+            *self.shape, whole("seed", seed, 0, 2**64 - 1), precision == "f32", memory, threads
+        )
+        self._is_transposed = False
+
+    @property
+    def T(self) -> Self:
+        """The transpose of the same matrix."""
+        transpose = copy.copy(self)
+        transpose.shape, transpose._is_transposed = (self.shape[1], self.shape[0]), not self._is_transposed
+        return transpose
+
+    def matvec(self, v: ArrayLike) -> Floats:
+        """X·v, for a vector or a matrix of them."""
+        vectors = real("v", v)
+        if vectors.ndim not in (1, 2) or len(vectors) != self.shape[1]:
+            raise ValueError(f"a matrix of shape {self.shape} cannot multiply one of shape {vectors.shape}")
+        if not (np.abs(vectors, dtype=float) < 1e150).all():
+            raise ValueError("the vector is not finite, or has entries above 1e150; rescale it")
+        products = self._matrix.multiply(raw(vectors.T), self._is_transposed)
+        return products.reshape(*vectors.shape[1:], self.shape[0]).T
+
+    def rmatvec(self, u: ArrayLike) -> Floats:
+        """Xᵀ·u, for a vector or a matrix of them."""
+        return self.T.matvec(u)
+
+    __matmul__ = matmat = matvec
+    rmatmat = rmatvec
+
+    def __rmatmul__(self, u: ArrayLike) -> Floats:
+        return self.rmatvec(real("u", u).T).T
+
+    def __repr__(self) -> str:
+        return f"<LazyGaussian of shape {self.shape}>"

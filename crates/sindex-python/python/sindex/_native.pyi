@@ -1,0 +1,23 @@
+from collections.abc import Callable
+from typing import final
+
+from ._arrays import Bytes, Data, Floats
+
+__all__ = ["VERSION", "LazyGaussian", "call", "convert_picture", "link_values", "main", "settings_help"]
+
+VERSION: str
+
+def call(
+    words: list[str], data: Data | None, progress: Callable[[float], object] | None
+) -> tuple[str, str, list[str], dict[str, Floats], str | None]: ...
+def main(args: list[str]) -> int: ...
+def settings_help() -> list[tuple[str, str, bool]]: ...
+def link_values(link: str, z: Bytes) -> Floats: ...
+def convert_picture(svg: str, ending: str) -> bytes: ...
+
+@final
+class LazyGaussian:
+    def __new__(
+        cls, n: int, d: int, seed: int, is_single: bool, memory: float, threads: int | None
+    ) -> LazyGaussian: ...
+    def multiply(self, vectors: Bytes, transposed: bool) -> Floats: ...

@@ -1,0 +1,189 @@
+"""What the commands return. The attributes are the keys of the program's JSON, and some arrays besides."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arrays import Floats, column_names, matrix, raw, real
+from ._call import Reply
+from ._plot import Drawn
+from ._records import Record, Table
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Result(Record, Drawn):
+    """The fields of a command's JSON, with its `notes`. It prints as the program's summary."""
+
+    notes: list[str]
+
+    def __init__(self, reply: Reply, **fields: Any) -> None:
+        super().__init__({**reply.json, **fields, "notes": reply.notes})
+        self._summary, self._svg = reply.summary, reply.svg
+
+    def __repr__(self) -> str:
+        return self._summary
+
+
+class Trial(Record):
+    """How one trial ended, with its last iterate `theta` and its `path`. An unknown value is None."""
+
+    trial: int
+    overlap_sq: float | None
+    norm: float | None
+    error_sq: float | None
+    loss: float | None
+    steps: int
+    stop: str
+    engine: str
+    theta: Floats | None
+
+
+class Run(Result):
+    """The trials of a run. `theta` is trials × d, and `trajectory` has a row for each recorded step of each."""
+
+    settings: Record
+    trials: Table[Trial]
+    theta: Floats | None
+    trajectory: Table[Record]
+
+    def __init__(self, reply: Reply) -> None:
+        arrays: dict[str, Any] = dict(reply.arrays)
+        theta, rows = arrays.pop("theta", None), reply.json["trials"]
+        trajectory: Table[Record] = Table(arrays | {name: arrays[name].astype(int) for name in ("trial", "step")})
+        ends = np.searchsorted(trajectory.trial, np.arange(len(rows) + 1))
+        rows = [row | {"path": trajectory[ends[at] : ends[at + 1]]} for at, row in enumerate(rows)]
+        trials = with_column(Table.of_rows(rows, Trial), "theta", theta)
+        super().__init__(
+            reply, settings=Record(reply.json["settings"]), trials=trials, theta=theta, trajectory=trajectory
+        )
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each trial."""
+        return self.trials.to_pandas()
+
+
+def with_column(table: Table[Any], name: str, rows: Floats | None) -> Table[Any]:
+    table._columns[name] = [None] * len(table) if rows is None else rows
+    return table
+
+
+class Sample(Result):
+    """A drawn problem. It can be passed whole to `fit`, and as `data` to `run` and `spectrum`."""
+
+    settings: Record
+    X: Floats
+    y: Floats
+    theta_star: Floats
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__(reply, settings=Record(reply.json["settings"]), **reply.arrays)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The columns x1, x2, … and y."""
+        return Table({f"x{at + 1}": column for at, column in enumerate(self.X.T)} | {"y": self.y}).to_pandas()
+
+
+class Spectrum(Record):
+    """The top of one trial's spectrum, with its eigenvector `vector`; `eigenvalues` and `path` if asked for."""
+
+    trial: int
+    lambda1: float
+    lambda2: float | None
+    gap: float | None
+    overlap_sq: float | None
+    vector: Floats
+
+
+class Spectra(Result):
+    """The spectrum of each trial."""
+
+    settings: Record
+    matrix: str
+    trials: Table[Spectrum]
+
+    def __init__(self, reply: Reply) -> None:
+        rows = reply.json["trials"]
+        rows = [row | {"path": Table.of_rows(row["path"])} if "path" in row else row for row in rows]
+        trials = with_column(Table.of_rows(rows, Spectrum), "vector", reply.arrays["vector"])
+        if "eigenvalues" in rows[0]:
+            trials = with_column(trials, "eigenvalues", np.array([row["eigenvalues"] for row in rows]))
+        super().__init__(reply, settings=Record(reply.json["settings"]), trials=trials)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each trial."""
+        return self.trials.to_pandas()
+
+
+class Claim(Record):
+    """One statement of the paper, and what was measured."""
+
+    id: str
+    kind: str
+    statement: str
+    verdict: str
+    hypotheses: str
+    measured: str
+
+
+class Check(Result):
+    """The claims that were checked."""
+
+    claims: Table[Claim]
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__(reply, claims=Table.of_rows(reply.json["claims"], Claim))
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each claim."""
+        return self.claims.to_pandas()
+
+
+class Fit(Result):
+    """θ, and how far to trust it. A value that does not apply is None."""
+
+    theta: Floats
+    verdict: Literal["recovered", "approximate", "failed"]
+    reason: str
+    columns: list[str]
+    link: str
+    standard_errors: Floats | None
+    offset: float | None
+    level: float | None
+    residual: float | None
+    r_squared: float | None
+    noise: float | None
+    rank: int
+    condition: float | None
+    sign_ambiguous: bool
+    predictions: Floats | None
+
+    def __init__(self, reply: Reply) -> None:
+        vectors = (name for name in ("theta", "standard_errors", "predictions") if reply.json[name] is not None)
+        super().__init__(reply, **{name: np.array(reply.json[name], dtype=float) for name in vectors})
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """The labels predicted for the rows of `X`. The columns of a data frame are matched by name."""
+        names = column_names(X)
+        is_numbered = self.columns == [f"x{at + 1}" for at in range(len(self.columns))]
+        if names is not None and names != self.columns and (not is_numbered or set(self.columns) <= set(names)):
+            if unclear := [name for name in self.columns if names.count(name) != 1]:
+                raise ValueError(f"`X` needs exactly one column `{unclear[0]}`; give it the columns that were fitted")
+            frame: Any = X
+            X = frame[[frame.columns[names.index(name)] for name in self.columns]]
+        rows = matrix("X", np.atleast_2d(real("X", X)))
+        if rows.shape[1] != len(self.theta):
+            raise ValueError(f"`X` has {rows.shape[1]} columns, and the fit has {len(self.theta)}; make them agree")
+        z = rows @ self.theta
+        if not np.isfinite(z).all():
+            row = np.argmin(np.isfinite(z)) + 1
+            raise ValueError(f"`X` is not finite in row {row} (counting from 1); remove that row or fill the value in")
+        return _native.link_values(self.link, raw(z)) + (self.offset or 0.0)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each entry of θ, as in theta.csv."""
+        errors = np.full_like(self.theta, np.nan) if self.standard_errors is None else self.standard_errors
+        return Table({"column": self.columns, "theta": self.theta, "standard_error": errors}).to_pandas()

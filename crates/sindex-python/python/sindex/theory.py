@@ -1,0 +1,116 @@
+"""What the mathematics predicts: the tables of `sindex theory`.
+
+A parameter may be a number, a formula, a list or array, or a range such as "1:10:0.5". Single values give a `Record`,
+and several a `Table` with a row for each combination. What is left out has the program's default.
+
+>>> round(bbp(link="hard:8", delta=10).overlap_sq, 3)
+0.714
+>>> amp(delta=[0.4, 0.7, 1.2]).mse.round(3)
+array([1.   , 0.876, 0.   ])
+"""
+
+from collections.abc import Iterable as _Iterable
+from typing import Any as _Any
+
+from . import _call, _records
+
+__all__ = [
+    "amp",
+    "bbp",
+    "best_truncation",
+    "constants",
+    "density",
+    "descent",
+    "link",
+    "optimal_spectral",
+    "phases",
+    "population",
+    "threshold",
+]
+
+_Values = float | str | _Iterable[float | str] | None
+_Links = str | _Iterable[str] | None
+
+
+def _table(name: str, **parameters: object) -> _Any:
+    reply = _call.call("theory", parameters, name)
+    if isinstance(reply.json, dict) and not any(map(_call.is_list, parameters.values())):
+        return _records.Record(reply.json)
+    table: _records.Table[_records.Record] = _records.Table.of_rows(
+        [reply.json] if isinstance(reply.json, dict) else reply.json
+    )
+    table._svg = reply.svg
+    return table
+
+
+def link(link: _Links = None, *, z: _Values = None) -> _Any:
+    """σ, σ′ and σ″ at z, as `sigma`, `dsigma` and `d2sigma`."""
+    return _table("link", link=link, z=z)
+
+
+def constants(link: _Links = None, *, noise: _Values = None) -> _Any:
+    """`c1`, `c2`, the Hermite coefficients `he1` to `he4`, and the `information_exponent`."""
+    return _table("constants", link=link, noise=noise)
+
+
+def bbp(link: _Links = None, *, delta: _Values = None, d: _Values = None, noise: _Values = None) -> _Any:
+    """The limits of A*'s `lambda1`, `lambda2` and `overlap_sq`; with `d`, the prediction at that dimension."""
+    return _table("bbp", link=link, delta=delta, d=d, noise=noise)
+
+
+def density(link: _Links = None, *, delta: _Values = None, eigenvalue: _Values = None) -> _Any:
+    """The limiting `density` of A*'s eigenvalues."""
+    return _table("density", link=link, delta=delta, eigenvalue=eigenvalue)
+
+
+def threshold(link: _Links = None, *, noise: _Values = None) -> _Any:
+    """`delta_c`, above which A*'s top eigenvector overlaps θ*."""
+    return _table("threshold", link=link, noise=noise)
+
+
+def best_truncation(link: _Links = None) -> _Any:
+    """The level `M` with the least `delta_c`, for the family "hard" or "smooth"."""
+    return _table("best-truncation", link=link)
+
+
+def optimal_spectral(link: _Links = None, *, delta: _Values = None, noise: _Values = None) -> _Any:
+    """The best `overlap_sq` of any spectral method. The link is quadratic by default."""
+    return _table("optimal-spectral", link=link, delta=delta, noise=noise)
+
+
+def population(
+    link: _Links = None,
+    *,
+    norm: _Values = None,
+    angle: _Values = None,
+    noise: _Values = None,
+    student: str | None = None,
+) -> _Any:
+    """The population `loss` at a θ of this norm and angle, and its gradient `A`·θ − `B`·θ*."""
+    return _table("population", link=link, norm=norm, angle=angle, noise=noise, student=student)
+
+
+def descent(
+    link: _Links = None,
+    *,
+    norm: _Values = None,
+    angle: _Values = None,
+    eta: _Values = None,
+    steps: _Values = None,
+    noise: _Values = None,
+    student: str | None = None,
+) -> _Any:
+    """The path of gradient descent on the population loss, from this norm and angle."""
+    return _table("descent", link=link, norm=norm, angle=angle, eta=eta, steps=steps, noise=noise, student=student)
+
+
+def phases(
+    link: _Links = None, *, d: _Values = None, delta: _Values = None, eta: _Values = None, init_radius: _Values = None
+) -> _Any:
+    """The paper's bounds `t_angle` and `t_norm` on the phases of descent, their sharp values, and its hypotheses."""
+    return _table("phases", link=link, d=d, delta=delta, eta=eta, init_radius=init_radius)
+
+
+def amp(link: _Links = None, *, delta: _Values = None) -> _Any:
+    """The `mse` and `overlap_sq` of Bayes-optimal message passing. The link is quadratic by default."""
+    return _table("amp", link=link, delta=delta)
