@@ -5,15 +5,12 @@ import re
 import shutil
 import subprocess
 import sys
-import tarfile
-import tomllib
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
 URL = ROOT.as_uri()
-VERSION = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
 # Only compiled dependencies are shared between the installs.
 TARGET = ROOT / "target/installs"
 PNG = b"\x89PNG"
@@ -43,16 +40,10 @@ def test_cargo_install_from_git(tmp_path):
 
 def test_cargo_install_from_packages(tmp_path, clone):
     shutil.rmtree(TARGET / "package", ignore_errors=True)
-    run("cargo", "package", "--workspace", "--no-verify", "--exclude=own-link", "--exclude=theory-only", cwd=clone)
-    shutil.rmtree(clone)
-    for package in (TARGET / "package").glob("sindex*.crate"):
-        with tarfile.open(package) as archive:
-            archive.extractall(tmp_path, filter="data")
-    libraries = (folder for folder in tmp_path.glob(f"sindex-*-{VERSION}") if "python" not in folder.name)
-    patches = [
-        f"--config=patch.crates-io.{crate.name.removesuffix('-' + VERSION)}.path='{crate}'" for crate in libraries
-    ]
-    run("cargo", "install", "--path", f"sindex-{VERSION}", "--root", "root", *patches, cwd=tmp_path)
+    TARGET.mkdir(parents=True, exist_ok=True)
+    (clone / "target").symlink_to(TARGET)
+    recipe = re.search(r"```sh\n(cargo package.*?)\n```", (ROOT / "docs/installing.md").read_text(), re.DOTALL)[1]
+    run("bash", "-ec", f"export TMPDIR='{tmp_path}'; {recipe} --root '{tmp_path}/root'", cwd=clone)
     assert_makes_a_figure(tmp_path / "root/bin/sindex", tmp_path)
 
 

@@ -1,5 +1,6 @@
 //! A laboratory for single-index learning, y = σ(⟨x, θ*⟩). This crate is the `sindex` program, and re-exports the
-//! libraries under it, each of which can be used alone.
+//! libraries under it, each of which can be used alone. Items that the documentation hides are plumbing between
+//! these crates, and may change.
 //!
 //! ```
 //! use sindex::lab::{Control, Settings};

@@ -82,8 +82,8 @@ def is_watched() -> bool:
     return type(sys.stderr).__module__.startswith("ipykernel") or (sys.stderr is not None and sys.stderr.isatty())
 
 
-def call(command: str, keywords: Mapping[str, object], *words: str, data: Data | None = None) -> Reply:
-    """Runs `command`. The keyword `progress` is taken here, and the others become flags."""
+def call(command: str, keywords: Mapping[str, object], *words: str, data: Data | None = None, depth: int = 1) -> Reply:
+    """Runs `command` for a user who is `depth` calls away. Each keyword but `progress` becomes a flag."""
     keywords = dict(keywords)
     progress = keywords.pop("progress", None)
     bar = ProgressBar(QUIET_SECONDS if progress is None else 0)
@@ -94,5 +94,5 @@ def call(command: str, keywords: Mapping[str, object], *words: str, data: Data |
     finally:
         bar.clear()
     for note in notes:
-        warnings.warn(note, Note, stacklevel=3)
+        warnings.warn(note, Note, stacklevel=2 + depth)
     return Reply(json.loads(text), summary.rstrip(), notes, arrays, svg)

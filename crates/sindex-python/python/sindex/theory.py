@@ -1,7 +1,8 @@
 """What the mathematics predicts: the tables of `sindex theory`.
 
 A parameter may be a number, a formula, a list or array, or a range such as "1:10:0.5". Single values give a `Record`,
-and several a `Table` with a row for each combination. What is left out has the program's default.
+and several a `Table` with a row for each combination. What is left out has the program's default. Each function also
+takes `threads` and `progress`.
 
 >>> round(bbp(link="hard:8", delta=10).overlap_sq, 3)
 0.714
@@ -11,8 +12,10 @@ array([1.   , 0.876, 0.   ])
 
 from collections.abc import Iterable as _Iterable
 from typing import Any as _Any
+from typing import Unpack as _Unpack
 
 from . import _call, _records
+from ._keywords import Common as _Common
 
 __all__ = [
     "amp",
@@ -33,7 +36,7 @@ _Links = str | _Iterable[str] | None
 
 
 def _table(name: str, **parameters: object) -> _Any:
-    reply = _call.call("theory", parameters, name)
+    reply = _call.call("theory", parameters, name, depth=2)
     if isinstance(reply.json, dict) and not any(map(_call.is_list, parameters.values())):
         return _records.Record(reply.json)
     table: _records.Table[_records.Record] = _records.Table.of_rows(
@@ -43,39 +46,45 @@ def _table(name: str, **parameters: object) -> _Any:
     return table
 
 
-def link(link: _Links = None, *, z: _Values = None) -> _Any:
+def link(link: _Links = None, *, z: _Values = None, **common: _Unpack[_Common]) -> _Any:
     """σ, σ′ and σ″ at z, as `sigma`, `dsigma` and `d2sigma`."""
-    return _table("link", link=link, z=z)
+    return _table("link", link=link, z=z, **common)
 
 
-def constants(link: _Links = None, *, noise: _Values = None) -> _Any:
+def constants(link: _Links = None, *, noise: _Values = None, **common: _Unpack[_Common]) -> _Any:
     """`c1`, `c2`, the Hermite coefficients `he1` to `he4`, and the `information_exponent`."""
-    return _table("constants", link=link, noise=noise)
+    return _table("constants", link=link, noise=noise, **common)
 
 
-def bbp(link: _Links = None, *, delta: _Values = None, d: _Values = None, noise: _Values = None) -> _Any:
+def bbp(
+    link: _Links = None, *, delta: _Values = None, d: _Values = None, noise: _Values = None, **common: _Unpack[_Common]
+) -> _Any:
     """The limits of A*'s `lambda1`, `lambda2` and `overlap_sq`; with `d`, the prediction at that dimension."""
-    return _table("bbp", link=link, delta=delta, d=d, noise=noise)
+    return _table("bbp", link=link, delta=delta, d=d, noise=noise, **common)
 
 
-def density(link: _Links = None, *, delta: _Values = None, eigenvalue: _Values = None) -> _Any:
+def density(
+    link: _Links = None, *, delta: _Values = None, eigenvalue: _Values = None, **common: _Unpack[_Common]
+) -> _Any:
     """The limiting `density` of A*'s eigenvalues."""
-    return _table("density", link=link, delta=delta, eigenvalue=eigenvalue)
+    return _table("density", link=link, delta=delta, eigenvalue=eigenvalue, **common)
 
 
-def threshold(link: _Links = None, *, noise: _Values = None) -> _Any:
+def threshold(link: _Links = None, *, noise: _Values = None, **common: _Unpack[_Common]) -> _Any:
     """`delta_c`, above which A*'s top eigenvector overlaps θ*."""
-    return _table("threshold", link=link, noise=noise)
+    return _table("threshold", link=link, noise=noise, **common)
 
 
-def best_truncation(link: _Links = None) -> _Any:
+def best_truncation(link: _Links = None, **common: _Unpack[_Common]) -> _Any:
     """The level `M` with the least `delta_c`, for the family "hard" or "smooth"."""
-    return _table("best-truncation", link=link)
+    return _table("best-truncation", link=link, **common)
 
 
-def optimal_spectral(link: _Links = None, *, delta: _Values = None, noise: _Values = None) -> _Any:
+def optimal_spectral(
+    link: _Links = None, *, delta: _Values = None, noise: _Values = None, **common: _Unpack[_Common]
+) -> _Any:
     """The best `overlap_sq` of any spectral method. The link is quadratic by default."""
-    return _table("optimal-spectral", link=link, delta=delta, noise=noise)
+    return _table("optimal-spectral", link=link, delta=delta, noise=noise, **common)
 
 
 def population(
@@ -85,9 +94,10 @@ def population(
     angle: _Values = None,
     noise: _Values = None,
     student: str | None = None,
+    **common: _Unpack[_Common],
 ) -> _Any:
     """The population `loss` at a θ of this norm and angle, and its gradient `A`·θ − `B`·θ*."""
-    return _table("population", link=link, norm=norm, angle=angle, noise=noise, student=student)
+    return _table("population", link=link, norm=norm, angle=angle, noise=noise, student=student, **common)
 
 
 def descent(
@@ -99,18 +109,27 @@ def descent(
     steps: _Values = None,
     noise: _Values = None,
     student: str | None = None,
+    **common: _Unpack[_Common],
 ) -> _Any:
     """The path of gradient descent on the population loss, from this norm and angle."""
-    return _table("descent", link=link, norm=norm, angle=angle, eta=eta, steps=steps, noise=noise, student=student)
+    return _table(
+        "descent", link=link, norm=norm, angle=angle, eta=eta, steps=steps, noise=noise, student=student, **common
+    )
 
 
 def phases(
-    link: _Links = None, *, d: _Values = None, delta: _Values = None, eta: _Values = None, init_radius: _Values = None
+    link: _Links = None,
+    *,
+    d: _Values = None,
+    delta: _Values = None,
+    eta: _Values = None,
+    init_radius: _Values = None,
+    **common: _Unpack[_Common],
 ) -> _Any:
     """The paper's bounds `t_angle` and `t_norm` on the phases of descent, their sharp values, and its hypotheses."""
-    return _table("phases", link=link, d=d, delta=delta, eta=eta, init_radius=init_radius)
+    return _table("phases", link=link, d=d, delta=delta, eta=eta, init_radius=init_radius, **common)
 
 
-def amp(link: _Links = None, *, delta: _Values = None) -> _Any:
+def amp(link: _Links = None, *, delta: _Values = None, **common: _Unpack[_Common]) -> _Any:
     """The `mse` and `overlap_sq` of Bayes-optimal message passing. The link is quadratic by default."""
-    return _table("amp", link=link, delta=delta)
+    return _table("amp", link=link, delta=delta, **common)
