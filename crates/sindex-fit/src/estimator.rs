@@ -107,7 +107,7 @@ impl<'a> Estimator<'a> {
         Self { seed, ..self }
     }
 
-    /// Sets the most starts to try. By default 6 to 48, fewer for a larger X; 3 for the solvers other than `auto`.
+    /// Sets the most starts to try. By default 6 to 200, fewer for a larger X; 3 for the solvers other than `auto`.
     pub fn with_restarts(self, restarts: usize) -> Self {
         Self { restarts: Some(restarts.max(1)), ..self }
     }

@@ -154,8 +154,13 @@ fn weigh(problem: &Problem, labels: &[f64], found: &Found, fit: &mut Fit) -> Res
     (fit.restarts, fit.agreeing_restarts) = (*starts, *agreeing);
     let r_squared = |loss: f64| 1.0 - (loss / spread(labels)).powi(2);
     let (shown, advice) = (r_squared(best.loss), "add rows, or check the link, the offset and the labels");
-    if *agreeing < 2 {
-        let reason = format!("no other of {starts} restarts agrees with the best fit (R² = {shown:.3}); {advice}");
+    if *starts < 2 {
+        return Ok((
+            Verdict::Failed,
+            "an inexact fit from a single start cannot be judged; allow more restarts".into(),
+        ));
+    } else if !found.is_agreed() {
+        let reason = format!("only {agreeing} of {starts} restarts ended at the best fit (R² = {shown:.3}); {advice}");
         return Ok((Verdict::Failed, reason));
     }
     let (n, d) = (fit.n as f64, fit.d as f64);

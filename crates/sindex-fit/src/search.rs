@@ -29,7 +29,9 @@ impl Effort {
         let entries = problem.x.n() * problem.x.d();
         let default = match problem.estimator.solver {
             _ if problem.delta() <= 1.0 => 1,
-            Solver::Auto => (1_200_000 / entries).clamp(6, 48),
+            Solver::Auto => {
+                (1_200_000 / entries).clamp(6, if problem.delta() < starts::AMPLE_DELTA { 200 } else { 48 })
+            }
             _ => 3,
         };
         Self { starts: problem.estimator.restarts.unwrap_or(default), ends_when_exact: true }
@@ -42,6 +44,13 @@ pub(crate) struct Found {
     pub(crate) starts: usize,
     /// How many of them ended where the best did, itself among them.
     pub(crate) agreeing: usize,
+}
+
+impl Found {
+    /// Whether a quarter of the starts agree. Among many, a wrong minimum too is found twice.
+    pub(crate) fn is_agreed(&self) -> bool {
+        self.agreeing >= (self.starts / 4).max(2)
+    }
 }
 
 pub(crate) fn search(problem: &Problem, labels: &[f64], effort: Effort) -> Result<Found, FitError> {
@@ -61,7 +70,7 @@ pub(crate) fn search(problem: &Problem, labels: &[f64], effort: Effort) -> Resul
         let agrees =
             |end: &&Vec<f64>| error_sq(end, &z, problem.response.link.is_even()) <= AGREEMENT.powi(2) * dot(&z, &z);
         let latest = Found { best, starts: ends.len(), agreeing: ends.iter().filter(agrees).count() };
-        let is_settled = latest.agreeing >= CONSENSUS && 4 * latest.starts >= effort.starts;
+        let is_settled = latest.is_agreed() && latest.agreeing >= CONSENSUS && 4 * latest.starts >= effort.starts;
         if is_last || is_settled || latest.starts >= effort.starts {
             return Ok(latest);
         }

@@ -12,7 +12,7 @@ use crate::scaled::{Products, times};
 use crate::vamp::{Prior, polish, vamp};
 
 /// From here on the whitened prior nearly always succeeds, and it is the cheaper one.
-const AMPLE_DELTA: f64 = 2.5;
+pub(crate) const AMPLE_DELTA: f64 = 2.5;
 const FEW_COLUMNS: usize = 30;
 /// The size of the first belief. A faint one lets the best direction emerge; firmer ones make later starts differ.
 const FIRST_BELIEFS: [f64; 2] = [0.02, 0.3];

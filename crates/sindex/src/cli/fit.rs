@@ -36,7 +36,7 @@ pub(super) struct FitCommand {
     /// auto, gd, spectral, optimal-spectral or amplitude-flow
     #[arg(long, default_value = "auto")]
     solver: Solver,
-    /// The most starts to try [default: 6 to 48, fewer for a larger X]
+    /// The most starts to try [default: 6 to 200, fewer for a larger X]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u16).range(1..))]
     restarts: Option<u16>,
     /// Seed of the starts and shuffles
