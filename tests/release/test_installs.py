@@ -27,6 +27,13 @@ def assert_makes_a_figure(program, folder):
     assert (folder / "figures/fig2a.png").read_bytes().startswith(PNG)
 
 
+@pytest.fixture(autouse=True)
+def forget_own_crates():
+    """Cargo goes by file times, which archives set to a fixed old date."""
+    for fingerprint in TARGET.glob("release/.fingerprint/sindex*"):
+        shutil.rmtree(fingerprint)
+
+
 @pytest.fixture
 def clone(tmp_path):
     run("git", "clone", "--quiet", URL, "clone", cwd=tmp_path)

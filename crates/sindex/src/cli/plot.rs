@@ -15,7 +15,7 @@ use super::output::{Output, write_file};
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  sindex plot study\n  sindex plot study --x delta --y success --group d --format pdf\n  \
-    sindex plot study --x delta --y d\n  sindex plot study --threshold overlap_sq=0.25"
+    sindex plot study --x d --y steps\n  sindex plot study --threshold overlap_sq=0.25"
 )]
 pub(super) struct PlotCommand {
     /// The sweep's folder
