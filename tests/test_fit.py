@@ -98,3 +98,10 @@ def test_the_example_is_recovered(sindex):
 def test_state_evolution_has_the_published_error(sindex):
     row = sindex("theory amp --delta 0.88")
     assert row["mse"] == pytest.approx(0.694, abs=2e-3) and row["overlap_sq"] == pytest.approx(1 - row["mse"])
+
+
+def test_a_fit_and_a_run_do_not_overwrite_each_other(sindex):
+    sindex("run --d 4 --steps 1 --out run"), sindex("fit --out fit", EXAMPLES / "intensities.csv")
+    assert "holds a run" in sindex("fit --out run", EXAMPLES / "intensities.csv", status=2)
+    assert "holds a fit" in sindex("run --d 4 --steps 1 --out fit", status=2)
+    assert (np.load("run/theta.npy").shape, np.load("fit/theta.npy").shape) == ((1, 4), (6,))

@@ -9,7 +9,7 @@ use sindex_lab::{Dataset, Fitted};
 use sindex_report::{Table, significant};
 
 use super::Caller;
-use super::output::{Output, prepare_folder, write_file, write_plots};
+use super::output::{Output, claim_folder, write_file, write_plots};
 
 const LISTED: usize = 20;
 
@@ -75,7 +75,8 @@ impl FitCommand {
         let read = || Dataset::read(&self.file, self.labels.as_deref(), self.target.as_deref());
         let data = caller.data.map_or_else(read, Ok)?;
         let new_rows = self.predict.as_deref().map(|file| data.read_new_rows(file)).transpose()?;
-        self.out.as_deref().map(prepare_folder).transpose()?;
+        let others = [("settings.json", "a run"), ("sections", "the report of some figures")];
+        self.out.iter().try_for_each(|folder| claim_folder(folder, &others))?;
         let fitted = data.fit(&estimator, caller.control)?;
         let predictions = new_rows.map(|rows| fitted.fit.predict(&rows)).transpose()?;
         if let Some(folder) = &self.out {
@@ -88,6 +89,8 @@ impl FitCommand {
         json["predictions"] = json!(predictions.as_ref().map(|predictions| &predictions.y));
         let mut output = Output::new(summary(&fitted, predictions.as_ref()), json);
         output.notes = [data.notes(), &fitted.advice()].concat();
+        let is_stale = predictions.is_none() && self.out.is_some_and(|folder| folder.join("predictions.csv").exists());
+        output.notes.extend(is_stale.then(|| "predictions.csv is from an earlier fit; --predict renews it".into()));
         output.failed = fitted.fit.verdict == Verdict::Failed;
         if caller.is_embedded {
             output.attach_plot(Some(&fit_plot(&fitted)))?;

@@ -76,6 +76,14 @@ pub(super) fn prepare_folder(folder: &Path) -> anyhow::Result<()> {
         .map_err(|error| anyhow!("cannot make the folder {}: {error}; choose another --out", folder.display()))
 }
 
+/// The same, unless one of `others`, each a file and what it marks, shows results that would be overwritten.
+pub(super) fn claim_folder(folder: &Path, others: &[(&str, &str)]) -> anyhow::Result<()> {
+    match others.iter().find(|(marker, _)| folder.join(marker).exists()) {
+        Some((_, what)) => Err(anyhow!("{} holds {what}; choose another --out", folder.display())),
+        None => prepare_folder(folder),
+    }
+}
+
 /// Writes `stem`.svg and `stem`.png.
 pub(super) fn write_plots(plot: &Plot, stem: &Path) -> anyhow::Result<()> {
     [Format::Svg, Format::Png].into_iter().try_for_each(|format| {

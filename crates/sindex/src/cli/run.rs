@@ -9,7 +9,7 @@ use sindex_report::Table;
 use super::Caller;
 use super::advice::advice;
 use super::flags::SettingFlags;
-use super::output::{Output, prepare_folder, shown, write_plots};
+use super::output::{Output, claim_folder, shown, write_plots};
 
 const LISTED_TRIALS: usize = 32;
 /// Points of a path in a file, and for an embedding caller that did not ask for one.
@@ -72,12 +72,7 @@ impl RunCommand {
         if let Some(folder) = &self.out {
             run = run.recorded(SAVED_POINTS);
             run.check()?;
-            anyhow::ensure!(
-                !folder.join("sweep.json").exists(),
-                "{} holds a sweep; choose another --out",
-                folder.display()
-            );
-            prepare_folder(folder)?;
+            claim_folder(folder, &[("sweep.json", "a sweep"), ("fit.json", "a fit")])?;
         }
         let trials = if caller.is_embedded { run.clone().recorded(SHOWN_POINTS) } else { run.clone() }
             .execute(caller.control)?;
