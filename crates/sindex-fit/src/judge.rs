@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use sindex_model::vector::{norm, sum};
 
 use crate::determine::Informative;
-use crate::problem::{Candidate, EXACT, Problem};
+use crate::problem::{Candidate, EXACT, Problem, centred};
 use crate::refine::LeastSquares;
 use crate::response::Shape;
 use crate::scaled::times;
@@ -19,8 +19,7 @@ const LEAD: f64 = 4.0;
 
 /// The norm of the labels about their mean.
 fn spread(labels: &[f64]) -> f64 {
-    let mean = sum(labels) / labels.len() as f64;
-    norm(&labels.iter().map(|label| label - mean).collect::<Vec<_>>())
+    norm(&centred(labels).1)
 }
 
 /// Why no fit at all could determine θ.

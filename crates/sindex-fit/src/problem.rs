@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use sindex_model::vector::norm;
+use sindex_model::vector::{norm, sum};
 use sindex_model::{Matrix, Stream};
 use sindex_spectral::Eigenpair;
 
@@ -62,6 +62,12 @@ pub(crate) struct Candidate {
 
 pub(crate) fn rms(values: &[f64]) -> f64 {
     norm(values) / (values.len().max(1) as f64).sqrt()
+}
+
+/// The mean, and the values less it.
+pub(crate) fn centred(values: &[f64]) -> (f64, Vec<f64>) {
+    let mean = sum(values) / values.len() as f64;
+    (mean, values.iter().map(|value| value - mean).collect())
 }
 
 impl<'a> Problem<'a> {

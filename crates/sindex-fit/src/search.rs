@@ -58,23 +58,22 @@ pub(crate) fn search(problem: &Problem, labels: &[f64], effort: Effort) -> Resul
         let best = problem.evaluate(labels, vec![0.0; problem.x.d()], Extras::NONE)?;
         return Ok(Found { best, starts: 0, agreeing: 0 });
     }
-    let (mut found, mut ends) = (None::<Found>, Vec::new());
+    let (mut earlier, mut ends) = (None::<Candidate>, Vec::new());
     loop {
-        let best = found.map(|found| found.best);
-        let candidate = attempt(problem, labels, ends.len(), best.as_ref())?;
+        let candidate = attempt(problem, labels, ends.len(), earlier.as_ref())?;
         problem.watch.finish_start();
         let is_last = effort.ends_when_exact && problem.misfit(&candidate) <= EXACT;
         ends.push(times(&candidate.z, &problem.x.rows));
-        let best = best.filter(|best| !is_last && best.loss <= candidate.loss).unwrap_or(candidate);
+        let best = earlier.filter(|best| !is_last && best.loss <= candidate.loss).unwrap_or(candidate);
         let z = times(&best.z, &problem.x.rows);
-        let agrees =
-            |end: &&Vec<f64>| error_sq(end, &z, problem.response.link.is_even()) <= AGREEMENT.powi(2) * dot(&z, &z);
+        let reach = AGREEMENT.powi(2) * dot(&z, &z);
+        let agrees = |end: &&Vec<f64>| error_sq(end, &z, problem.response.link.is_even()) <= reach;
         let latest = Found { best, starts: ends.len(), agreeing: ends.iter().filter(agrees).count() };
         let is_settled = latest.is_agreed() && latest.agreeing >= CONSENSUS && 4 * latest.starts >= effort.starts;
         if is_last || is_settled || latest.starts >= effort.starts {
             return Ok(latest);
         }
-        found = Some(latest);
+        earlier = Some(latest.best);
     }
 }
 

@@ -1,12 +1,11 @@
 //! The points from which the default solver begins least squares.
 
 use sindex_model::Design;
-use sindex_model::vector::sum;
 use sindex_spectral::{Lanczos, WeightedGram};
 
 use crate::FitError;
 use crate::amplitudes::{Amplitudes, Guess};
-use crate::problem::{Candidate, Problem, rms};
+use crate::problem::{Candidate, Problem, centred, rms};
 use crate::response::Extras;
 use crate::scaled::{Products, times};
 use crate::vamp::{Prior, polish, vamp};
@@ -64,10 +63,6 @@ pub(crate) fn top_eigenvector(
 /// Start number `index` for any other link: linear regression, the two ends of the spectrum, then random directions,
 /// each at its best length and sign.
 pub(crate) fn general(problem: &Problem, labels: &[f64], index: usize) -> Result<Candidate, FitError> {
-    let centred = |values: &[f64]| -> (f64, Vec<f64>) {
-        let mean = sum(values) / values.len() as f64;
-        (mean, values.iter().map(|value| value - mean).collect())
-    };
     let (mut design, deviations) = (problem.whitened(), centred(labels).1);
     let spread = rms(&deviations).max(1e-150);
     let tamed = |sign: f64| deviations.iter().map(move |deviation| sign * (deviation / spread).tanh());

@@ -5,8 +5,9 @@ use sindex_losses::Geometry;
 use sindex_model::Precision;
 use sindex_optim::StopRule;
 
-pub(crate) trait Choice: Copy + 'static {
-    const WORDS: &[(&str, Self)];
+/// Each value displays as its word.
+pub(crate) trait Choice: Copy + std::fmt::Display + 'static {
+    const ALL: &[Self];
 }
 
 macro_rules! choice {
@@ -19,7 +20,7 @@ macro_rules! choice {
         }
 
         impl Choice for $name {
-            const WORDS: &[(&str, Self)] = &[$(($word, Self::$variant)),+];
+            const ALL: &[Self] = &[$(Self::$variant),+];
         }
 
         impl std::fmt::Display for $name {
@@ -99,33 +100,31 @@ choice! {
 }
 
 impl Choice for Geometry {
-    const WORDS: &[(&str, Self)] = &[("euclidean", Self::Euclidean), ("sphere", Self::Sphere)];
+    const ALL: &[Self] = &[Self::Euclidean, Self::Sphere];
 }
 
 impl Choice for StopRule {
-    const WORDS: &[(&str, Self)] =
-        &[("never", Self::Never), ("converged", Self::Converged), ("settled", Self::Settled)];
+    const ALL: &[Self] = &[Self::Never, Self::Converged, Self::Settled];
 }
 
 impl Choice for Precision {
-    const WORDS: &[(&str, Self)] = &[("f64", Self::F64), ("f32", Self::F32)];
+    const ALL: &[Self] = &[Self::F64, Self::F32];
 }
 
 /// Stores a choice by its word, for those of crates that know nothing of files.
 pub(crate) mod by_word {
-    use serde::{Deserialize, Deserializer, Serializer, de, ser};
+    use serde::{Deserialize, Deserializer, Serializer, de};
 
     use super::Choice;
 
-    pub(crate) fn serialize<T: Choice + PartialEq, S: Serializer>(choice: &T, out: S) -> Result<S::Ok, S::Error> {
-        let found = T::WORDS.iter().find(|(_, known)| known == choice);
-        out.serialize_str(found.ok_or_else(|| ser::Error::custom("a choice has no word"))?.0)
+    pub(crate) fn serialize<T: Choice, S: Serializer>(choice: &T, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(choice)
     }
 
     pub(crate) fn deserialize<'a, T: Choice, D: Deserializer<'a>>(from: D) -> Result<T, D::Error> {
         let word = String::deserialize(from)?;
-        let found = T::WORDS.iter().find(|(known, _)| *known == word);
-        found.map(|&(_, choice)| choice).ok_or_else(|| de::Error::custom(format!("unknown word `{word}`")))
+        let found = T::ALL.iter().copied().find(|choice| choice.to_string() == word);
+        found.ok_or_else(|| de::Error::custom(format!("unknown word `{word}`")))
     }
 }
 

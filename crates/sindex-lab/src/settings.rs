@@ -36,11 +36,11 @@ impl Settings {
     /// One of `T`'s words. `None` if the key is absent, or `auto` where that is allowed.
     pub(crate) fn choice<T: Choice>(&self, key: &'static str) -> Result<Option<T>, LabError> {
         let Some(text) = self.get(key).map(str::trim) else { return Ok(None) };
-        let auto = matches!(key, "engine" | "design").then_some(("auto", None));
+        let auto = matches!(key, "engine" | "design").then(|| ("auto".to_string(), None));
         let words: Vec<_> =
-            auto.into_iter().chain(T::WORDS.iter().map(|&(word, choice)| (word, Some(choice)))).collect();
+            auto.into_iter().chain(T::ALL.iter().map(|&choice| (choice.to_string(), Some(choice)))).collect();
         words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|&(_, choice)| choice).ok_or_else(|| {
-            let words: Vec<&str> = words.iter().map(|&(word, _)| word).collect();
+            let words: Vec<&str> = words.iter().map(|(word, _)| word.as_str()).collect();
             LabError::setting(key, format!("`{text}` is not one of {}", words.join(", ")))
         })
     }

@@ -54,8 +54,6 @@ pub(crate) fn link_values<'py>(py: Python<'py>, link: &str, z: Floats<f64>) -> P
 /// An SVG picture in the format that has this file ending.
 #[pyfunction]
 pub(crate) fn convert_picture(py: Python, svg: String, ending: &str) -> PyResult<Vec<u8>> {
-    let format = Format::ALL.iter().find(|format| format.extension() == ending);
-    let format =
-        format.ok_or_else(|| PyValueError::new_err(format!("`{ending}` is not one of the formats svg, png, pdf")))?;
+    let format = Format::from_extension(ending).map_err(PyValueError::new_err)?;
     py.detach(|| format.convert(svg)).map_err(raised)
 }

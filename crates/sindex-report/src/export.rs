@@ -32,6 +32,13 @@ impl Format {
         }
     }
 
+    /// The format with this file ending, or the message for a user who gave another.
+    #[doc(hidden)]
+    pub fn from_extension(ending: &str) -> Result<Self, String> {
+        let found = Self::ALL.iter().copied().find(|format| format.extension() == ending);
+        found.ok_or_else(|| format!("`{ending}` is not one of the formats svg, png, pdf"))
+    }
+
     /// Turns a picture that was rendered as SVG into this format.
     #[doc(hidden)]
     pub fn convert(self, svg: String) -> Result<Vec<u8>, ReportError> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use serde_json::json;
 use sindex_figures::{FigureError, PlotRequest};
 use sindex_lab::{FORMAT, Results};
@@ -49,16 +49,9 @@ impl PlotCommand {
             named.is_none() || ending.is_none() || named == ending,
             "--format and the ending of --out disagree; leave one out"
         );
-        let find = |name: String| {
-            Format::ALL
-                .iter()
-                .copied()
-                .find(|format| format.extension() == name)
-                .with_context(|| format!("`{name}` is not one of the formats svg, png, pdf"))
-        };
         let formats = named
             .or(ending.clone())
-            .map(find)
+            .map(|name| Format::from_extension(&name).map_err(anyhow::Error::msg))
             .transpose()?
             .map_or(vec![Format::Svg, Format::Png], |format| vec![format]);
         let (results, mut request) = (Results::read(&self.folder)?, PlotRequest::default());
