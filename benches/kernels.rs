@@ -12,14 +12,17 @@ use sindex::model::{Basis, GaussianModel, Precision, Stream, vector};
 /// Runs `work` under criterion, and returns its median rate in `amount` per second.
 fn rate(criterion: &mut Criterion, name: &str, amount: u64, mut work: impl FnMut()) -> f64 {
     let mut rates = Vec::new();
-    criterion.benchmark_group("kernels").throughput(Throughput::Elements(amount)).bench_function(name, |bencher| {
-        bencher.iter_custom(|repeats| {
-            let start = Instant::now();
-            (0..repeats).for_each(|_| work());
-            rates.push((amount * repeats) as f64 / start.elapsed().as_secs_f64());
-            start.elapsed()
+    criterion
+        .benchmark_group("kernels")
+        .throughput(Throughput::Elements(amount))
+        .bench_function(name, |bencher| {
+            bencher.iter_custom(|repeats| {
+                let start = Instant::now();
+                (0..repeats).for_each(|_| work());
+                rates.push((amount * repeats) as f64 / start.elapsed().as_secs_f64());
+                start.elapsed()
+            });
         });
-    });
     sindex::lab::stats::median(&rates).map_or(f64::NAN, |median| median.value)
 }
 
@@ -54,41 +57,70 @@ fn measure() -> anyhow::Result<()> {
     let memory = rate(criterion, "limit: bytes read", 8 << 26, || {
         _ = black_box(vector::dot(quarters[0], quarters[1]) + vector::dot(quarters[2], quarters[3]))
     });
-    let arithmetic = rate(criterion, "limit: f32 operations", Arch::new().dispatch(Arithmetic), || {
-        _ = Arch::new().dispatch(Arithmetic)
-    });
-    let mut lines = vec![format!("limits of one core: {:.1} GB/s, {:.0} Gflop/s", memory / 1e9, arithmetic / 1e9)];
+    let arithmetic = rate(
+        criterion,
+        "limit: f32 operations",
+        Arch::new().dispatch(Arithmetic),
+        || _ = Arch::new().dispatch(Arithmetic),
+    );
+    let mut lines = vec![format!(
+        "limits of one core: {:.1} GB/s, {:.0} Gflop/s",
+        memory / 1e9,
+        arithmetic / 1e9
+    )];
 
     let link = Hard::new(8.0)?;
     let objective = Objective::new(&link, &Correlation);
     for (d, delta, trials) in [(4096, 8, 1), (1024, 6, 16), (512, 3, 16), (128, 4, 16)] {
         let (name, n) = (format!("gradient, d = {d}, {trials} at a time"), d * delta);
         let x = GaussianModel::new(n, d, 0)?.matrix(0, Precision::F32)?;
-        let (mut design, labels, thetas) = (x.design(), vec![1.0; n], Stream::new("bench", &[]).direction(d * trials));
+        let (mut design, labels, thetas) = (
+            x.design(),
+            vec![1.0; n],
+            Stream::new("bench", &[]).direction(d * trials),
+        );
         let (mut losses, mut gradients) = (vec![0.0; trials], thetas.clone());
         // An entry is 4 bytes, and 4 operations for each trial.
         let rate = rate(criterion, &name, (4 * n * d * trials) as u64, || {
             objective
-                .gradients(&mut *design, &vec![&labels[..]; trials], &thetas, &mut losses, &mut gradients)
+                .gradients(
+                    &mut *design,
+                    &vec![&labels[..]; trials],
+                    &thetas,
+                    &mut losses,
+                    &mut gradients,
+                )
                 .unwrap_or_default()
         });
-        let (limit, kind) = if trials == 1 { (memory, "memory") } else { (arithmetic, "arithmetic") };
+        let (limit, kind) = if trials == 1 {
+            (memory, "memory")
+        } else {
+            (arithmetic, "arithmetic")
+        };
         lines.push(format!("{name}: {:.0}% of the {kind} limit", 100.0 * rate / limit));
     }
 
-    let (mut basis, ones, mut total) =
-        (Basis::new(1 << 21, 64, Precision::F32)?, vec![1.0; 1 << 21], vec![0.0; 1 << 21]);
+    let (mut basis, ones, mut total) = (
+        Basis::new(1 << 21, 64, Precision::F32)?,
+        vec![1.0; 1 << 21],
+        vec![0.0; 1 << 21],
+    );
     (0..64).try_for_each(|_| basis.push(&ones))?;
     let weigh = |_: usize, first: usize, z: &mut [f64]| objective.weigh(z, &ones[first..]);
     let subspace = rate(criterion, "subspace step", (4 * 64 + 24) << 21, || {
         _ = black_box(basis.pass(&[0.01; 64], &weigh, &mut total))
     });
-    lines.push(format!("subspace step, 64 vectors: {:.0}% of the memory limit", 100.0 * subspace / memory));
+    lines.push(format!(
+        "subspace step, 64 vectors: {:.0}% of the memory limit",
+        100.0 * subspace / memory
+    ));
 
     let (mut z, mut values, mut slopes) = ([0.0; 1024], [0.0; 1024], [0.0; 1024]);
     Stream::new("bench", &[]).fill_normal(&mut z);
     for link in [&link as &dyn Link, &Smooth::new(8.0)?] {
-        let rows = rate(criterion, &link.name(), 1024, || link.block(black_box(&z), &mut values, &mut slopes));
+        let rows = rate(criterion, &link.name(), 1024, || {
+            link.block(black_box(&z), &mut values, &mut slopes)
+        });
         lines.push(format!("link {}: {:.2} ns a row", link.name(), 1e9 / rows));
     }
     println!("\n{}", lines.join("\n"));

@@ -40,7 +40,11 @@ impl Sandbox {
     pub fn run(&self, words: &str) -> Ran {
         let output = self.command(words).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Ran {
+            status: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     pub fn ok(&self, words: &str) -> String {
@@ -55,7 +59,12 @@ impl Sandbox {
 
     /// One number from each trial.
     pub fn field(&self, words: &str, name: &str) -> Vec<f64> {
-        self.json(words)["trials"].as_array().unwrap().iter().map(|trial| trial[name].as_f64().unwrap()).collect()
+        self.json(words)["trials"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|trial| trial[name].as_f64().unwrap())
+            .collect()
     }
 
     pub fn refuses(&self, words: &str, cause: &str) {
@@ -71,7 +80,15 @@ impl Sandbox {
     /// A column of a CSV file.
     pub fn column(&self, file: &str, name: &str) -> Vec<String> {
         let mut reader = csv::Reader::from_path(self.path(file)).unwrap();
-        let index = reader.headers().unwrap().iter().position(|column| column == name).unwrap();
-        reader.records().map(|record| record.unwrap()[index].to_string()).collect()
+        let index = reader
+            .headers()
+            .unwrap()
+            .iter()
+            .position(|column| column == name)
+            .unwrap();
+        reader
+            .records()
+            .map(|record| record.unwrap()[index].to_string())
+            .collect()
     }
 }

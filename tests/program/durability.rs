@@ -9,14 +9,23 @@ impl Sandbox {
     fn logged_trials(&self, folder: &str) -> usize {
         let parts = std::fs::read_dir(self.path(folder).join("parts")).into_iter().flatten();
         parts
-            .map(|part| std::fs::read(part.unwrap().path()).unwrap().iter().filter(|&&byte| byte == b'\n').count())
+            .map(|part| {
+                std::fs::read(part.unwrap().path())
+                    .unwrap()
+                    .iter()
+                    .filter(|&&byte| byte == b'\n')
+                    .count()
+            })
             .sum()
     }
 
     fn assert_equals_an_unbroken_run(&self, folder: &str) {
         self.ok("sweep grid.toml --out unbroken");
         for file in ["results.csv", "summary.csv", "sweep.json"] {
-            assert_eq!(self.read(&format!("{folder}/{file}")), self.read(&format!("unbroken/{file}")));
+            assert_eq!(
+                self.read(&format!("{folder}/{file}")),
+                self.read(&format!("unbroken/{file}"))
+            );
         }
     }
 }
@@ -27,17 +36,30 @@ fn interrupts_kills_and_a_full_disk_lose_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write("grid.toml", SLOW);
     // A limit on file size makes a write fail half way through a line, as a full disk does.
-    let limited =
-        format!("trap '' XFSZ; ulimit -f 16; exec '{}' sweep grid.toml --out out", env!("CARGO_BIN_EXE_sindex"));
-    let full = Command::new("sh").args(["-c", &limited]).current_dir(sandbox.path("")).output().unwrap();
+    let limited = format!(
+        "trap '' XFSZ; ulimit -f 16; exec '{}' sweep grid.toml --out out",
+        env!("CARGO_BIN_EXE_sindex")
+    );
+    let full = Command::new("sh")
+        .args(["-c", &limited])
+        .current_dir(sandbox.path(""))
+        .output()
+        .unwrap();
     assert!(full.status.code() == Some(1) && String::from_utf8_lossy(&full.stderr).contains("finished work is kept"));
     for signal in ["-INT", "-KILL"] {
         let before = sandbox.logged_trials("out");
-        let mut child = sandbox.command("sweep grid.toml --out out --threads 1").stdout(Stdio::null()).spawn().unwrap();
+        let mut child = sandbox
+            .command("sweep grid.toml --out out --threads 1")
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         while sandbox.logged_trials("out") == before {
             std::thread::sleep(Duration::from_millis(2));
         }
-        Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
+        Command::new("sh")
+            .args(["-c", &format!("kill {signal} {}", child.id())])
+            .status()
+            .unwrap();
         // A shell that started the tests in the background has told them to ignore SIGINT.
         std::thread::sleep(Duration::from_millis(20));
         child.kill().unwrap();
@@ -54,8 +76,13 @@ fn interrupts_kills_and_a_full_disk_lose_nothing() {
 fn two_processes_share_a_folder() {
     let sandbox = Sandbox::new();
     sandbox.write("grid.toml", &SLOW.replace("120", "24"));
-    let children =
-        [(); 2].map(|()| sandbox.command("sweep grid.toml --out out").stdout(Stdio::null()).spawn().unwrap());
+    let children = [(); 2].map(|()| {
+        sandbox
+            .command("sweep grid.toml --out out")
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap()
+    });
     assert!(children.map(|mut child| child.wait().unwrap().success()) == [true; 2]);
     sandbox.assert_equals_an_unbroken_run("out");
 }
@@ -78,7 +105,10 @@ fn a_larger_grid_computes_only_what_is_new_and_other_settings_are_refused() {
 fn best_of_chooses_on_other_seeds_and_shards_alike() {
     let sandbox = Sandbox::new();
     let common = "loss = 'correlation'\nmethod = 'sgd'\nd = [50, 100]\ndelta = 30\nstop_overlap = 0.25\ntrials = 32\n";
-    sandbox.write("grid.toml", &format!("eta = ['0.01/d', '0.2/d', '3/d']\nbest_of = 'eta'\n{common}"));
+    sandbox.write(
+        "grid.toml",
+        &format!("eta = ['0.01/d', '0.2/d', '3/d']\nbest_of = 'eta'\n{common}"),
+    );
     sandbox.write("best.toml", &format!("eta = '0.2/d'\n{common}"));
     sandbox.ok("sweep grid.toml --out out --shard 1/2");
     sandbox.ok("sweep grid.toml --out out --shard 0/2");
@@ -87,7 +117,13 @@ fn best_of_chooses_on_other_seeds_and_shards_alike() {
     assert_eq!(sandbox.logged_trials("out"), 2 * 4 * 32);
     sandbox.assert_equals_an_unbroken_run("out");
     let cells = sandbox.json("sweep grid.toml --dry-run")["cells"].clone();
-    assert!(cells.as_array().unwrap().iter().all(|cell| (cell["settings"]["seed"] != 0) == (cell["pilot"] == true)));
+    assert!(
+        cells
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|cell| (cell["settings"]["seed"] != 0) == (cell["pilot"] == true))
+    );
 }
 
 #[test]

@@ -8,15 +8,26 @@ fn small_figures_read_as_before() {
     let sphere = "loss = 'correlation'\nd = [16, 32, 64]\ndelta = [2, 4, 12]\ntrials = 8\nsteps = 40\n";
     let quadratic = format!("{sphere}link = 'quadratic'");
     let descent = "d = [16, 32, 64]\ntrials = 4\nsteps = 2500\nrecord_every = 50";
-    let experiments = [("fig1a", &*quadratic), ("fig1b", sphere), ("fig1b-every-step", sphere), ("fig2", descent)];
+    let experiments = [
+        ("fig1a", &*quadratic),
+        ("fig1b", sphere),
+        ("fig1b-every-step", sphere),
+        ("fig2", descent),
+    ];
     let sandbox = Sandbox::new();
-    let panels = Reproduction::new(&experiments, &sandbox.path("")).make(&[], &Control::new()).unwrap();
+    let panels = Reproduction::new(&experiments, &sandbox.path(""))
+        .make(&[], &Control::new())
+        .unwrap();
     let report = sandbox.read("index.html");
     assert!(
         panels.iter().all(|(_, title)| report.contains(title)) && !report.contains("NaN") && !report.contains("http")
     );
     for panel in ["fig1a", "fig1b", "fig1c", "fig2a", "fig2b", "fig2c", "fig2d"] {
-        assert!(["csv", "svg", "png", "pdf"].iter().all(|ending| sandbox.path(&format!("{panel}.{ending}")).exists()));
+        assert!(
+            ["csv", "svg", "png", "pdf"]
+                .iter()
+                .all(|ending| sandbox.path(&format!("{panel}.{ending}")).exists())
+        );
     }
     for table in ["fig1b", "fig1c-summary", "fig2c-summary"] {
         insta::assert_snapshot!(table, sandbox.read(&format!("{table}.csv")));
@@ -27,7 +38,11 @@ fn small_figures_read_as_before() {
 fn every_built_in_experiment_is_valid_at_every_scale() {
     for (name, text) in sindex::EXPERIMENTS {
         for scale in [Scale::Quick, Scale::Standard, Scale::Full] {
-            assert!(Sweep::parse(text, scale).map_err(|error| panic!("{name}: {error}")).is_ok());
+            assert!(
+                Sweep::parse(text, scale)
+                    .map_err(|error| panic!("{name}: {error}"))
+                    .is_ok()
+            );
         }
     }
     Sandbox::new().refuses("reproduce fig9", "fig1a");
@@ -42,10 +57,26 @@ fn a_censored_point_is_a_bound_and_stays_out_of_the_fit() {
     let truncated = format!(
         "{full_batch}stop_overlap = 0.5\n[[series]]\nlabel = 'T'\n[[series]]\nlabel = 'cut'\nd = 128\nsteps = 200"
     );
-    let experiments =
-        [("separation-sgd", sgd), ("separation-quadratic", &*quadratic), ("separation-truncated", &*truncated)];
-    Reproduction::new(&experiments, &sandbox.path("")).make(&["separation-half"], &Control::new()).unwrap();
-    assert!(sandbox.read("separation-half.csv").contains("\"full batch, hard:8\",upper bound,128,"));
+    let experiments = [
+        ("separation-sgd", sgd),
+        ("separation-quadratic", &*quadratic),
+        ("separation-truncated", &*truncated),
+    ];
+    Reproduction::new(&experiments, &sandbox.path(""))
+        .make(&["separation-half"], &Control::new())
+        .unwrap();
+    assert!(
+        sandbox
+            .read("separation-half.csv")
+            .contains("\"full batch, hard:8\",upper bound,128,")
+    );
     assert!(!sandbox.read("separation-half.csv").contains("hard:8\",line,128,"));
-    assert!(sandbox.column("separation-half-cells.csv", "d").iter().filter(|&d| d == "128").count() <= 3);
+    assert!(
+        sandbox
+            .column("separation-half-cells.csv", "d")
+            .iter()
+            .filter(|&d| d == "128")
+            .count()
+            <= 3
+    );
 }

@@ -5,7 +5,10 @@ fn summaries_and_settings_read_as_before() {
     let sandbox = Sandbox::new();
     insta::assert_snapshot!("figure_2", sandbox.ok("run --d 32 --steps 1200 --trials 2"));
     insta::assert_snapshot!("figure_1", sandbox.ok("run --d 32 --loss correlation --steps 20"));
-    insta::assert_snapshot!("settings", format!("{:#}", sandbox.json("run --d 8 --method sgd --batch 3")["settings"]));
+    insta::assert_snapshot!(
+        "settings",
+        format!("{:#}", sandbox.json("run --d 8 --method sgd --batch 3")["settings"])
+    );
 }
 
 #[test]
@@ -77,7 +80,10 @@ fn settling_ends_escaped_trials_without_moving_them() {
     let words = |stop: &str| {
         format!("run --d 128 --delta 5 --loss correlation --steps 6000 --trials 32 --precision f32 --stop {stop}")
     };
-    let (short, long) = (sandbox.field(&words("settled"), "overlap_sq"), sandbox.field(&words("never"), "overlap_sq"));
+    let (short, long) = (
+        sandbox.field(&words("settled"), "overlap_sq"),
+        sandbox.field(&words("never"), "overlap_sq"),
+    );
     assert!(sandbox.field(&words("settled"), "steps").iter().sum::<f64>() < 32.0 * 2000.0);
     assert!((short.iter().sum::<f64>() - long.iter().sum::<f64>()).abs() / 32.0 < 0.01);
 }

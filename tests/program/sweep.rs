@@ -7,11 +7,17 @@ fn a_cell_is_the_run_of_its_settings() {
     let sandbox = Sandbox::new();
     sandbox.write("grid.toml", GRID);
     sandbox.ok("sweep grid.toml --out out");
-    let swept: Vec<f64> =
-        sandbox.column("out/results.csv", "overlap_sq").iter().map(|cell| cell.parse().unwrap()).collect();
+    let swept: Vec<f64> = sandbox
+        .column("out/results.csv", "overlap_sq")
+        .iter()
+        .map(|cell| cell.parse().unwrap())
+        .collect();
     assert_eq!(
         swept[20..30],
-        sandbox.field("run --loss correlation --steps 30 --d 16 --delta 2 --trials 10 --block 4", "overlap_sq")
+        sandbox.field(
+            "run --loss correlation --steps 30 --d 16 --delta 2 --trials 10 --block 4",
+            "overlap_sq"
+        )
     );
 }
 
@@ -43,8 +49,14 @@ fn series_share_a_file_and_their_labels_stay_text() {
 fn slips_are_reported_with_their_line() {
     let sandbox = Sandbox::new();
     for (text, cause) in [
-        ("d = 8\ntrails = 2", "line 2: unknown key `trails`; did you mean `trials`?"),
-        ("d = 8\n[full]\ndetla = 2", "line 3: unknown key `detla`; did you mean `delta`?"),
+        (
+            "d = 8\ntrails = 2",
+            "line 2: unknown key `trails`; did you mean `trials`?",
+        ),
+        (
+            "d = 8\n[full]\ndetla = 2",
+            "line 3: unknown key `detla`; did you mean `delta`?",
+        ),
         ("\nd = [8, 0]", "line 2: `d`"),
         ("d = []", "empty"),
         ("# nothing", "no key"),

@@ -9,13 +9,31 @@ fn single_values_are_one_object_and_lists_a_table() {
         ("bbp --link hard:0.5 --delta 0.25", "lambda1", 7.5731182152614),
         ("threshold --link smooth:8", "delta_c", 1.8352103575931),
         ("best-truncation --link hard", "M", 4.51809),
-        ("optimal-spectral --link quadratic --delta 1", "overlap_sq", 0.23069704375053),
+        (
+            "optimal-spectral --link quadratic --delta 1",
+            "overlap_sq",
+            0.23069704375053,
+        ),
         ("population --link quadratic --norm 0.01 --angle 0", "A", -1.9994),
-        ("phases --link hard:2 --d 100 --eta 1e-4 --init-radius d^-15", "t_norm", 1781417.0),
+        (
+            "phases --link hard:2 --d 100 --eta 1e-4 --init-radius d^-15",
+            "t_norm",
+            1781417.0,
+        ),
     ] {
-        assert!((sandbox.json(&format!("theory {words}"))[key].as_f64().unwrap() - expected).abs() < 1e-10, "{words}");
+        assert!(
+            (sandbox.json(&format!("theory {words}"))[key].as_f64().unwrap() - expected).abs() < 1e-10,
+            "{words}"
+        );
     }
-    assert_eq!(sandbox.json("theory bbp --link hard:4,smooth:4 --delta 0.1:0.3:0.1,5").as_array().unwrap().len(), 8);
+    assert_eq!(
+        sandbox
+            .json("theory bbp --link hard:4,smooth:4 --delta 0.1:0.3:0.1,5")
+            .as_array()
+            .unwrap()
+            .len(),
+        8
+    );
     insta::assert_snapshot!("phases", sandbox.ok("theory phases --d 400"));
 }
 
@@ -35,7 +53,12 @@ fn outside_a_domain_there_is_a_message() {
     ] {
         sandbox.refuses(&format!("theory {words}"), cause);
     }
-    assert!(sandbox.run("theory bbp --link quadratic").stderr.contains("degenerates"));
+    assert!(
+        sandbox
+            .run("theory bbp --link quadratic")
+            .stderr
+            .contains("degenerates")
+    );
 }
 
 #[test]
@@ -46,9 +69,17 @@ fn spectra_meet_their_limits() {
         sandbox.json("spectrum --link hard:4 --d 400 --trials 16 --precision f32"),
     );
     for key in ["lambda1", "lambda2", "overlap_sq"] {
-        let mean =
-            found["trials"].as_array().unwrap().iter().map(|trial| trial[key].as_f64().unwrap()).sum::<f64>() / 16.0;
-        assert!((mean / limit[key].as_f64().unwrap() - 1.0).abs() < 0.03, "{key}: {mean}");
+        let mean = found["trials"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|trial| trial[key].as_f64().unwrap())
+            .sum::<f64>()
+            / 16.0;
+        assert!(
+            (mean / limit[key].as_f64().unwrap() - 1.0).abs() < 0.03,
+            "{key}: {mean}"
+        );
     }
 }
 
@@ -56,11 +87,21 @@ fn spectra_meet_their_limits() {
 fn the_linear_phase_predicts_descent() {
     use sindex::theory::{LabelLaw, LinearPhase};
     let sandbox = Sandbox::new();
-    let overlaps = sandbox
-        .field("run --d 512 --eta 0.02 --steps 60 --init-radius 1e-9 --trials 128 --precision f32", "overlap_sq");
-    let phase = LinearPhase::new(&LabelLaw::new(&sindex::links::Hard::new(8.0).unwrap()).unwrap(), 10.0, 0.02).unwrap();
+    let overlaps = sandbox.field(
+        "run --d 512 --eta 0.02 --steps 60 --init-radius 1e-9 --trials 128 --precision f32",
+        "overlap_sq",
+    );
+    let phase = LinearPhase::new(
+        &LabelLaw::new(&sindex::links::Hard::new(8.0).unwrap()).unwrap(),
+        10.0,
+        0.02,
+    )
+    .unwrap();
     let mut stream = sindex::model::Stream::new("test", &[]);
-    let predicted = (0..4000).map(|_| phase.at(60.0, stream.normal().powi(2) / 512.0).0).sum::<f64>() / 4000.0;
+    let predicted = (0..4000)
+        .map(|_| phase.at(60.0, stream.normal().powi(2) / 512.0).0)
+        .sum::<f64>()
+        / 4000.0;
     assert!(
         (0.3..0.6).contains(&predicted) && (overlaps.iter().sum::<f64>() / 128.0 - predicted).abs() < 0.08,
         "{predicted}"
@@ -83,7 +124,12 @@ fn no_claim_is_refuted_and_every_identity_holds() {
     let report = sandbox.json("check --quick");
     let claims = report["claims"].as_array().unwrap();
     assert_eq!(claims.len(), 37);
-    assert!(claims.iter().filter(|claim| claim["hypotheses"] == "met").all(|claim| claim["verdict"] == "holds"));
+    assert!(
+        claims
+            .iter()
+            .filter(|claim| claim["hypotheses"] == "met")
+            .all(|claim| claim["verdict"] == "holds")
+    );
     assert!(!report.to_string().contains("NaN"));
     sandbox.refuses("check --claim thm-9", "thm-4.1");
 }

@@ -31,8 +31,18 @@ fn main() -> ExitCode {
 
 fn test() -> Outcome<()> {
     run(cargo().args(["fmt", "--all", "--check"]))?;
-    run(cargo().args(["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"]))?;
-    run(cargo().args(["doc", "--locked", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-D warnings"))?;
+    run(cargo().args([
+        "clippy",
+        "--locked",
+        "--workspace",
+        "--all-targets",
+        "--",
+        "-D",
+        "warnings",
+    ]))?;
+    run(cargo()
+        .args(["doc", "--locked", "--workspace", "--no-deps"])
+        .env("RUSTDOCFLAGS", "-D warnings"))?;
     let python = python_environment("tests/requirements.txt")?;
     run(python.module("ruff").args(["format", "--check"]))?;
     run(python.module("ruff").arg("check"))?;
@@ -41,21 +51,34 @@ fn test() -> Outcome<()> {
     run(cargo().args(["build", "--locked", "--workspace", "--lib", "--bins", "--tests"]))?;
     run(cargo().args(["test", "--locked", "--workspace"]))?;
     let package = tools::python_package()?;
-    run(python.module("mypy.stubtest").args(["--concise", "sindex._native"]).env("PYTHONPATH", &package))?;
-    run(python.module("pytest").env("SINDEX", tools::program("debug")).env("PYTHONPATH", &package))
+    run(python
+        .module("mypy.stubtest")
+        .args(["--concise", "sindex._native"])
+        .env("PYTHONPATH", &package))?;
+    run(python
+        .module("pytest")
+        .env("SINDEX", tools::program("debug"))
+        .env("PYTHONPATH", &package))
 }
 
 /// Several release builds, so it is kept apart from `test`.
 fn installs(pytest_arguments: &[String]) -> Outcome<()> {
     let (program, python) = (release_program()?, python_environment("tests/requirements.txt")?);
-    run(python.module("pytest").arg("tests/release").args(pytest_arguments).env("SINDEX", program))
+    run(python
+        .module("pytest")
+        .arg("tests/release")
+        .args(pytest_arguments)
+        .env("SINDEX", program))
 }
 
 fn bench(names: &[String]) -> Outcome<()> {
     if names != ["kernels"] {
         let program = release_program()?;
         let python = python_environment("benches/requirements.txt")?;
-        run(python.script("benches/compare.py").arg(program).args(names.iter().filter(|&name| name != "kernels")))?;
+        run(python
+            .script("benches/compare.py")
+            .arg(program)
+            .args(names.iter().filter(|&name| name != "kernels")))?;
     }
     if names.is_empty() || names.iter().any(|name| name == "kernels") {
         run(cargo().args(["bench", "--locked", "--bench", "kernels"]))?;

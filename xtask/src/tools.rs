@@ -26,7 +26,10 @@ pub fn run(command: &mut Command) -> Outcome<()> {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => Err(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)),
         Err(error) => {
-            eprintln!("error: could not start {}: {error}; install it and try again", command.get_program().display());
+            eprintln!(
+                "error: could not start {}: {error}; install it and try again",
+                command.get_program().display()
+            );
             Err(1)
         }
     }
@@ -54,7 +57,11 @@ pub fn release_program() -> Outcome<PathBuf> {
 pub fn python_package() -> Outcome<PathBuf> {
     let folder = root().join("crates/sindex-python/python");
     let library = target().join(format!("debug/{DLL_PREFIX}sindex_native{DLL_SUFFIX}"));
-    let module = folder.join(if cfg!(windows) { "sindex/_native.pyd" } else { "sindex/_native.abi3.so" });
+    let module = folder.join(if cfg!(windows) {
+        "sindex/_native.pyd"
+    } else {
+        "sindex/_native.abi3.so"
+    });
     std::fs::copy(&library, module).map(|_| folder).map_err(|error| {
         eprintln!("error: could not copy {}: {error}", library.display());
         1
@@ -66,11 +73,17 @@ pub struct Python(PathBuf);
 
 pub fn python_environment(requirements: &str) -> Outcome<Python> {
     let folder = target().join("python");
-    let python = Python(folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" }));
+    let python = Python(folder.join(if cfg!(windows) {
+        "Scripts/python.exe"
+    } else {
+        "bin/python"
+    }));
     if !python.0.exists() {
         run(at_root("python3").args(["-m", "venv"]).arg(&folder))?;
     }
-    run(python.module("pip").args(["install", "--quiet", "--requirement", requirements]))?;
+    run(python
+        .module("pip")
+        .args(["install", "--quiet", "--requirement", requirements]))?;
     Ok(python)
 }
 

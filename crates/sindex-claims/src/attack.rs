@@ -24,10 +24,16 @@ fn climb(
         }
         Ok(is_better)
     };
-    starts.into_iter().try_for_each(|start| consider(start, &mut best).map(drop))?;
+    starts
+        .into_iter()
+        .try_for_each(|start| consider(start, &mut best).map(drop))?;
     let mut reach: f64 = 0.5;
     for _ in 0..budget {
-        reach *= if consider(propose(&best.1, reach), &mut best)? { 1.4 } else { 0.92 };
+        reach *= if consider(propose(&best.1, reach), &mut best)? {
+            1.4
+        } else {
+            0.92
+        };
         // Starting afresh lets it leave a local maximum.
         reach = if reach < 1e-3 { 0.5 } else { reach.min(1.0) };
     }
@@ -87,13 +93,20 @@ impl Setup<'_> {
         objective: impl Fn([f64; N]) -> Result<f64, LabError>,
     ) -> Result<f64, LabError> {
         let mut stream: Stream = self.stream();
-        let starts = (0..self.budget() / 4).map(|_| (0..N).map(|_| stream.uniform()).collect()).collect();
+        let starts = (0..self.budget() / 4)
+            .map(|_| (0..N).map(|_| stream.uniform()).collect())
+            .collect();
         let propose = |point: &[f64], reach: f64| {
-            point.iter().map(|x| (x + 0.5 * reach * stream.normal()).clamp(0.0, 1.0)).collect()
+            point
+                .iter()
+                .map(|x| (x + 0.5 * reach * stream.normal()).clamp(0.0, 1.0))
+                .collect()
         };
         let placed = |point: &[f64]| {
             self.control.check()?;
-            objective(std::array::from_fn(|axis| sides[axis][0] + point[axis] * (sides[axis][1] - sides[axis][0])))
+            objective(std::array::from_fn(|axis| {
+                sides[axis][0] + point[axis] * (sides[axis][1] - sides[axis][0])
+            }))
         };
         Ok(climb(starts, self.budget() / 2, propose, placed)?.0)
     }

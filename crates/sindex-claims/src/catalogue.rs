@@ -108,16 +108,36 @@ impl Claim {
         statement: &'static str,
     ) -> Self {
         // Every rate is stated for “large enough” constants.
-        let hypotheses = if matches!(kind, Kind::Scaling) { Hypotheses::Unknown } else { Hypotheses::Met };
-        Self { id, kind, statement, correction: None, about, hypotheses, ladder: None, check }
+        let hypotheses = if matches!(kind, Kind::Scaling) {
+            Hypotheses::Unknown
+        } else {
+            Hypotheses::Met
+        };
+        Self {
+            id,
+            kind,
+            statement,
+            correction: None,
+            about,
+            hypotheses,
+            ladder: None,
+            check,
+        }
     }
 
     const fn corrected(self, correction: &'static str) -> Self {
-        Self { correction: Some(correction), ..self }
+        Self {
+            correction: Some(correction),
+            ..self
+        }
     }
 
     const fn hiding(self, ladder: Ladder) -> Self {
-        Self { hypotheses: Hypotheses::Unknown, ladder: Some(ladder), ..self }
+        Self {
+            hypotheses: Hypotheses::Unknown,
+            ladder: Some(ladder),
+            ..self
+        }
     }
 }
 

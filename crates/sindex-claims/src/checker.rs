@@ -77,7 +77,10 @@ impl Checker {
 
     /// Checks every claim with this link, whether or not it is the claim's own.
     pub fn with_link(self, link: Arc<dyn Link>) -> Self {
-        Self { link: Some(link), ..self }
+        Self {
+            link: Some(link),
+            ..self
+        }
     }
 
     /// Sets the dimension.
@@ -87,7 +90,10 @@ impl Checker {
 
     /// Sets n/d.
     pub fn with_delta(self, delta: f64) -> Self {
-        Self { delta: Some(delta), ..self }
+        Self {
+            delta: Some(delta),
+            ..self
+        }
     }
 
     /// Sets the seed.
@@ -97,13 +103,19 @@ impl Checker {
 
     /// Checks the claims with these ids, or with none all.
     pub fn check(&self, ids: &[&str], control: &Control) -> Result<Vec<Report>, LabError> {
-        let (d, delta) = (self.d.unwrap_or(if self.quick { 32 } else { 64 }), self.delta.unwrap_or(10.0));
+        let (d, delta) = (
+            self.d.unwrap_or(if self.quick { 32 } else { 64 }),
+            self.delta.unwrap_or(10.0),
+        );
         let (needed, available) = (
             8.0 * 64.0 * delta.max(4.0) * (d as f64).powi(2) * rayon::current_num_threads() as f64,
             available_memory() as f64,
         );
         if d < 4 {
-            return Err(LabError::setting("d", format!("must be at least 4 to check claims, not {d}")));
+            return Err(LabError::setting(
+                "d",
+                format!("must be at least 4 to check claims, not {d}"),
+            ));
         } else if !(delta > 0.0 && delta.is_finite()) {
             return Err(LabError::setting("delta", format!("must be positive, not {delta}")));
         } else if needed > available {
@@ -123,8 +135,11 @@ impl Checker {
                 ),
             )),
         };
-        let claims: Vec<&Claim> =
-            if ids.is_empty() { CLAIMS.iter().collect() } else { ids.iter().map(find).collect::<Result<_, _>>()? };
+        let claims: Vec<&Claim> = if ids.is_empty() {
+            CLAIMS.iter().collect()
+        } else {
+            ids.iter().map(find).collect::<Result<_, _>>()?
+        };
         control.expect(claims.len() as f64);
         claims
             .into_par_iter()
@@ -134,10 +149,21 @@ impl Checker {
     }
 
     fn report(&self, claim: &Claim, d: usize, delta: f64, control: &Control) -> Result<Report, LabError> {
-        let link = self.link.clone().map_or_else(|| sindex_links::parse(claim.about.usual_link()), Ok);
+        let link = self
+            .link
+            .clone()
+            .map_or_else(|| sindex_links::parse(claim.about.usual_link()), Ok);
         let link = link.map_err(|error| LabError::setting("link", error))?;
         let level = link.truncation().unwrap_or(f64::NAN);
-        let setup = Setup { link: link.clone(), level, d, delta, seed: self.seed, quick: self.quick, control };
+        let setup = Setup {
+            link: link.clone(),
+            level,
+            d,
+            delta,
+            seed: self.seed,
+            quick: self.quick,
+            control,
+        };
         let is_stated = level.is_finite() || matches!(claim.about, About::Quadratic | About::AnyLink);
         let measure = |setup: &Setup| match (claim.check)(setup) {
             Err(error @ (LabError::Theory(_) | LabError::Spectral(_) | LabError::Optim(_))) => {
@@ -165,14 +191,28 @@ impl Checker {
                 holds_from = Some(rung);
             }
             let tried = format!("of {name} = {} … {}", rungs[0], rungs[rungs.len() - 1]);
-            finding =
-                finding.noting(holds_from.map_or(format!("{tried} it fails even at the last"), |rung| {
-                    format!("{tried} it holds from {rung}")
-                }));
+            finding = finding.noting(holds_from.map_or(format!("{tried} it fails even at the last"), |rung| {
+                format!("{tried} it holds from {rung}")
+            }));
         }
-        let Finding { verdict, summary: measured, residual, margin, fit, hypotheses } =
-            finding.assuming(claim.about.covers(&*link));
-        let (Claim { id, kind, statement, correction, .. }, hypotheses) = (*claim, hypotheses.max(claim.hypotheses));
+        let Finding {
+            verdict,
+            summary: measured,
+            residual,
+            margin,
+            fit,
+            hypotheses,
+        } = finding.assuming(claim.about.covers(&*link));
+        let (
+            Claim {
+                id,
+                kind,
+                statement,
+                correction,
+                ..
+            },
+            hypotheses,
+        ) = (*claim, hypotheses.max(claim.hypotheses));
         Ok(Report {
             id,
             kind,

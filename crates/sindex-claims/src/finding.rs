@@ -52,7 +52,12 @@ pub(crate) fn short(value: f64) -> String {
 }
 
 pub(crate) fn bracketed(estimate: Estimate) -> String {
-    format!("{} [{}, {}]", short(estimate.value), short(estimate.low), short(estimate.high))
+    format!(
+        "{} [{}, {}]",
+        short(estimate.value),
+        short(estimate.low),
+        short(estimate.high)
+    )
 }
 
 #[derive(Debug, Clone)]
@@ -68,7 +73,14 @@ pub(crate) struct Finding {
 
 impl Finding {
     fn new(verdict: Verdict, summary: String) -> Self {
-        Self { verdict, summary, residual: None, margin: None, fit: None, hypotheses: Hypotheses::Met }
+        Self {
+            verdict,
+            summary,
+            residual: None,
+            margin: None,
+            fit: None,
+            hypotheses: Hypotheses::Met,
+        }
     }
 
     pub(crate) fn decided(holds: bool, summary: impl Into<String>) -> Self {
@@ -81,8 +93,15 @@ impl Finding {
 
     /// An identity, whose two sides differ by `residual`. `tolerance` is the error of the method that evaluates them.
     pub(crate) fn identity(what: &str, residual: f64, tolerance: f64) -> Self {
-        let summary = format!("{what}: residual {} (tolerance {})", short(residual.abs()), short(tolerance));
-        Self { residual: Some(residual.abs()), ..Self::decided(residual.abs() <= tolerance, summary) }
+        let summary = format!(
+            "{what}: residual {} (tolerance {})",
+            short(residual.abs()),
+            short(tolerance)
+        );
+        Self {
+            residual: Some(residual.abs()),
+            ..Self::decided(residual.abs() <= tolerance, summary)
+        }
     }
 
     /// An explicit inequality, up to rounding.
@@ -101,16 +120,23 @@ impl Finding {
     }
 
     fn with_margin(summary: String, margin: f64) -> Self {
-        Self { margin: Some(margin), ..Self::decided(margin >= -1e-10, summary) }
+        Self {
+            margin: Some(margin),
+            ..Self::decided(margin >= -1e-10, summary)
+        }
     }
 
     /// A claim that `what` stays below a constant as `variable` grows, from samples of both.
     pub(crate) fn bounded(what: &str, variable: &str, samples: &[(f64, f64)]) -> Self {
-        let logs: Vec<_> = samples.iter().map(|&(x, ratio)| (x.ln(), Estimate::around(ratio.ln(), 0.0))).collect();
+        let logs: Vec<_> = samples
+            .iter()
+            .map(|&(x, ratio)| (x.ln(), Estimate::around(ratio.ln(), 0.0)))
+            .collect();
         let level = stats::mean(&logs.iter().map(|(_, log)| log.value).collect::<Vec<_>>());
-        let (Some(line), Some(level)) =
-            (Line::fit(&logs).filter(|line| logs.len() > 2 && line.slope.value.is_finite()), level)
-        else {
+        let (Some(line), Some(level)) = (
+            Line::fit(&logs).filter(|line| logs.len() > 2 && line.slope.value.is_finite()),
+            level,
+        ) else {
             return Self::inconclusive(format!("{what} was not positive and finite often enough to fit"));
         };
         let verdict = match line.slope {
@@ -123,7 +149,10 @@ impl Finding {
             bracketed(level.map(f64::exp)),
             bracketed(line.slope)
         );
-        Self { fit: Some(line.slope), ..Self::new(verdict, summary) }
+        Self {
+            fit: Some(line.slope),
+            ..Self::new(verdict, summary)
+        }
     }
 
     /// A claim that a fitted slope is positive.
@@ -135,7 +164,10 @@ impl Finding {
         } else {
             Verdict::Inconclusive
         };
-        Self { fit: Some(slope), ..Self::new(verdict, format!("{what} is {}", bracketed(slope))) }
+        Self {
+            fit: Some(slope),
+            ..Self::new(verdict, format!("{what} is {}", bracketed(slope)))
+        }
     }
 
     /// For a bound that has a floor of e^{−M/2}: a ratio that grows over a finite range cannot refute it.
@@ -143,7 +175,11 @@ impl Finding {
         if self.verdict < Verdict::Violated {
             return self;
         }
-        Self { verdict: Verdict::Inconclusive, ..self }.noting("it may yet level off at the bound's term in M")
+        Self {
+            verdict: Verdict::Inconclusive,
+            ..self
+        }
+        .noting("it may yet level off at the bound's term in M")
     }
 
     /// Marks a worst case as found by search.
@@ -152,11 +188,21 @@ impl Finding {
     }
 
     pub(crate) fn noting(self, note: impl AsRef<str>) -> Self {
-        Self { summary: format!("{}; {}", self.summary, note.as_ref()), ..self }
+        Self {
+            summary: format!("{}; {}", self.summary, note.as_ref()),
+            ..self
+        }
     }
 
     pub(crate) fn assuming(self, holds: bool) -> Self {
-        if holds { self } else { Self { hypotheses: Hypotheses::Unmet, ..self } }
+        if holds {
+            self
+        } else {
+            Self {
+                hypotheses: Hypotheses::Unmet,
+                ..self
+            }
+        }
     }
 
     /// Both parts of a statement. The worse decides.
@@ -167,7 +213,11 @@ impl Finding {
             summary: format!("{}; {}", self.summary, other.summary),
             residual: pick(self.residual, other.residual, f64::max),
             margin: pick(self.margin, other.margin, f64::min),
-            fit: if other.verdict > self.verdict { other.fit.or(self.fit) } else { self.fit.or(other.fit) },
+            fit: if other.verdict > self.verdict {
+                other.fit.or(self.fit)
+            } else {
+                self.fit.or(other.fit)
+            },
             hypotheses: self.hypotheses.max(other.hypotheses),
         }
     }

@@ -49,7 +49,9 @@ pub(crate) fn shifted(a: &[f64], factor: f64, b: &[f64]) -> Vec<f64> {
 
 /// The largest of some values; NaN if any is.
 pub(crate) fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
-    values.into_iter().fold(f64::NEG_INFINITY, |most, value| if value > most || value.is_nan() { value } else { most })
+    values.into_iter().fold(f64::NEG_INFINITY, |most, value| {
+        if value > most || value.is_nan() { value } else { most }
+    })
 }
 
 pub(crate) fn smallest(values: impl IntoIterator<Item = f64>) -> f64 {
@@ -63,7 +65,11 @@ pub(crate) fn angle(overlap_sq: Option<f64>) -> f64 {
 
 impl<'a> Setup<'a> {
     pub(crate) fn at(&self, d: usize, delta: f64) -> Self {
-        Self { d: d.max(2), delta, ..self.clone() }
+        Self {
+            d: d.max(2),
+            delta,
+            ..self.clone()
+        }
     }
 
     /// Independent samples at each size.
@@ -82,12 +88,30 @@ impl<'a> Setup<'a> {
 
     pub(crate) fn sample(&self, index: usize) -> Result<Sample<'_>, LabError> {
         self.control.check()?;
-        let model = GaussianModel::new(((self.delta * self.d as f64).round() as usize).max(1), self.d, self.seed)?
-            .with_block(1)?;
-        let (x, teacher, start) = (model.matrix(index, Precision::F64)?, model.teacher(index), model.start(index));
-        let mut sample =
-            Sample { setup: self, x, labels: Vec::new(), teacher, start, stream: model.stream("search", index) };
-        sample.labels = sample.projections(&sample.teacher)?.iter().map(|&z| self.link.at(z)[0]).collect();
+        let model = GaussianModel::new(
+            ((self.delta * self.d as f64).round() as usize).max(1),
+            self.d,
+            self.seed,
+        )?
+        .with_block(1)?;
+        let (x, teacher, start) = (
+            model.matrix(index, Precision::F64)?,
+            model.teacher(index),
+            model.start(index),
+        );
+        let mut sample = Sample {
+            setup: self,
+            x,
+            labels: Vec::new(),
+            teacher,
+            start,
+            stream: model.stream("search", index),
+        };
+        sample.labels = sample
+            .projections(&sample.teacher)?
+            .iter()
+            .map(|&z| self.link.at(z)[0])
+            .collect();
         Ok(sample)
     }
 
@@ -141,7 +165,10 @@ impl<'a> Setup<'a> {
 
 /// One part of each sample's measurement.
 pub(crate) fn part<const N: usize>(samples: &[(f64, [f64; N])], index: usize) -> Vec<(f64, f64)> {
-    samples.iter().map(|(variable, parts)| (*variable, parts[index])).collect()
+    samples
+        .iter()
+        .map(|(variable, parts)| (*variable, parts[index]))
+        .collect()
 }
 
 impl Sample<'_> {
@@ -181,11 +208,19 @@ impl Sample<'_> {
     }
 
     pub(crate) fn a_star(&self) -> Result<Symmetric, LabError> {
-        Ok(Symmetric::of(&mut WeightedGram::a_star(&mut *self.x.design(), &self.labels)?)?)
+        Ok(Symmetric::of(&mut WeightedGram::a_star(
+            &mut *self.x.design(),
+            &self.labels,
+        )?)?)
     }
 
     pub(crate) fn a_theta(&self, theta: &[f64]) -> Result<Symmetric, LabError> {
-        Ok(Symmetric::of(&mut WeightedGram::a_theta(&mut *self.x.design(), self.link(), &self.labels, theta)?)?)
+        Ok(Symmetric::of(&mut WeightedGram::a_theta(
+            &mut *self.x.design(),
+            self.link(),
+            &self.labels,
+            theta,
+        )?)?)
     }
 
     fn run(
@@ -195,14 +230,20 @@ impl Sample<'_> {
         engine: impl FnOnce(&Optimizer, Trial) -> Result<Outcome, LabError>,
     ) -> Result<Outcome, LabError> {
         let observer = |_: usize, _: &Point, _: Option<&[f64]>| self.setup.control.flow();
-        let outcome =
-            engine(&optimizer.with_observer(&observer), Trial::new(&self.labels, start).with_teacher(&self.teacher));
+        let outcome = engine(
+            &optimizer.with_observer(&observer),
+            Trial::new(&self.labels, start).with_teacher(&self.teacher),
+        );
         self.setup.control.check().and(outcome)
     }
 
     /// The spherical flow of the correlation loss, up to `time`, or with none until it converges.
     pub(crate) fn flow(&self, start: &[f64], time: Option<f64>) -> Result<Outcome, LabError> {
-        let rule = if time.is_some() { StopRule::Never } else { StopRule::Converged };
+        let rule = if time.is_some() {
+            StopRule::Never
+        } else {
+            StopRule::Converged
+        };
         let optimizer = Optimizer::new(Objective::new(self.link(), &Correlation), 20_000).with_stop(rule);
         self.run(optimizer, start, |optimizer, trial| {
             Ok(optimizer.flow(&mut *self.x.design(), Geometry::Sphere, time.unwrap_or(500.0), &trial)?)
@@ -214,7 +255,11 @@ impl Sample<'_> {
         let optimizer = Optimizer::new(Objective::new(self.link(), &Squared), steps.ceil() as u64).with_record_every(1);
         self.run(optimizer, &scaled(radius, &self.start), |optimizer, trial| {
             Ok(optimizer
-                .descend(&mut *self.x.design(), &GradientStep::new(eta, Geometry::Euclidean), &[trial])?
+                .descend(
+                    &mut *self.x.design(),
+                    &GradientStep::new(eta, Geometry::Euclidean),
+                    &[trial],
+                )?
                 .swap_remove(0))
         })
     }

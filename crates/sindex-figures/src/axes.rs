@@ -21,7 +21,12 @@ pub(crate) fn varying(results: &Results) -> Vec<String> {
         }
     }
     let count = |key: &str| {
-        results.cells.iter().map(|cell| cell.given.get(key)).collect::<std::collections::BTreeSet<_>>().len()
+        results
+            .cells
+            .iter()
+            .map(|cell| cell.given.get(key))
+            .collect::<std::collections::BTreeSet<_>>()
+            .len()
     };
     keys.sort_by_cached_key(|key| {
         let rank = PREFERRED
@@ -36,15 +41,26 @@ pub(crate) fn varying(results: &Results) -> Vec<String> {
 /// A setting as a number. That of a link is its level M.
 pub(crate) fn coordinate(cell: &CellResults, key: &str) -> Option<f64> {
     match key {
-        "link" => link_of(&cell.settings).ok()?.truncation().filter(|level| level.is_finite()),
+        "link" => link_of(&cell.settings)
+            .ok()?
+            .truncation()
+            .filter(|level| level.is_finite()),
         _ => cell.settings.to_map().get(key)?.as_f64(),
     }
 }
 
 pub(crate) fn is_numeric(results: &Results, key: &str) -> bool {
-    let mut cells = results.cells.iter().filter(|cell| cell.given.contains_key(key)).peekable();
+    let mut cells = results
+        .cells
+        .iter()
+        .filter(|cell| cell.given.contains_key(key))
+        .peekable();
     let family = |cell: &CellResults| cell.settings.link.split(':').next().map(String::from);
-    let is_one_family = key != "link" || results.cells.iter().all(|cell| family(cell) == family(&results.cells[0]));
+    let is_one_family = key != "link"
+        || results
+            .cells
+            .iter()
+            .all(|cell| family(cell) == family(&results.cells[0]));
     match cells.peek() {
         Some(_) => is_one_family && cells.all(|cell| coordinate(cell, key).is_some()),
         None => results.cells.iter().any(|cell| coordinate(cell, key).is_some()),
@@ -76,13 +92,22 @@ pub(crate) fn symbol(key: &str) -> &str {
 
 /// The cell's label and its values of `keys`.
 pub(crate) fn group_name(cell: &CellResults, keys: &[String]) -> String {
-    let values = keys.iter().filter_map(|key| Some(format!("{} = {}", symbol(key), spelled(cell, key)?)));
-    cell.label.clone().into_iter().chain(values).collect::<Vec<_>>().join(", ")
+    let values = keys
+        .iter()
+        .filter_map(|key| Some(format!("{} = {}", symbol(key), spelled(cell, key)?)));
+    cell.label
+        .clone()
+        .into_iter()
+        .chain(values)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Logarithmic if the values are positive and span a wide range.
 pub(crate) fn axis_for(key: &str, values: impl Iterator<Item = f64>) -> Axis {
-    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| {
+        (low.min(value), high.max(value))
+    });
     let label = match key {
         "link" => "truncation level M",
         "delta" => "δ = n/d",

@@ -22,7 +22,13 @@ const fn figure(
     experiments: &'static [&'static str],
     draw: fn(&Context) -> Result<Panel, FigureError>,
 ) -> Figure {
-    Figure { id, groups, experiments, searches: &[], draw }
+    Figure {
+        id,
+        groups,
+        experiments,
+        searches: &[],
+        draw,
+    }
 }
 
 impl Figure {
@@ -34,15 +40,42 @@ impl Figure {
 const FULL_BATCH: &[&str] = &["separation-quadratic", "separation-truncated"];
 
 pub(crate) const FIGURES: &[Figure] = &[
-    figure("separation-quarter", &["separation"], &["separation-sgd"], separation::quarter).searching(FULL_BATCH),
-    figure("separation-half", &["separation"], &["separation-sgd"], separation::half).searching(FULL_BATCH),
+    figure(
+        "separation-quarter",
+        &["separation"],
+        &["separation-sgd"],
+        separation::quarter,
+    )
+    .searching(FULL_BATCH),
+    figure(
+        "separation-half",
+        &["separation"],
+        &["separation-sgd"],
+        separation::half,
+    )
+    .searching(FULL_BATCH),
     figure("fig1c-wide", &["separation"], &[], separation::wide_figure_1c).searching(&["separation-quadratic"]),
-    figure("fig2c-wide", &["separation"], &["separation-steps"], separation::wide_figure_2c),
+    figure(
+        "fig2c-wide",
+        &["separation"],
+        &["separation-steps"],
+        separation::wide_figure_2c,
+    ),
     figure("escape-time", &["separation"], &[], separation::escape_time).searching(&["escape"]),
     figure("fig1a", &["paper", "fig1"], &["fig1a"], figure1::quadratic),
     figure("fig1b", &["paper", "fig1"], &["fig1b"], figure1::truncated),
-    figure("fig1b-escaped", &["paper", "fig1", "fig1b"], &["fig1b"], figure1::escaped),
-    figure("fig1b-stop-rule", &["paper", "fig1"], &["fig1b", "fig1b-every-step"], figure1::stop_rule),
+    figure(
+        "fig1b-escaped",
+        &["paper", "fig1", "fig1b"],
+        &["fig1b"],
+        figure1::escaped,
+    ),
+    figure(
+        "fig1b-stop-rule",
+        &["paper", "fig1"],
+        &["fig1b", "fig1b-every-step"],
+        figure1::stop_rule,
+    ),
     figure("fig1c", &["paper", "fig1"], &["fig1a"], figure1::thresholds),
     figure("fig2a", &["paper", "fig2"], &["fig2"], figure2::overlap),
     figure("fig2b", &["paper", "fig2"], &["fig2"], figure2::norm),
@@ -75,12 +108,17 @@ pub fn figure_names() -> Vec<&'static str> {
 pub(crate) fn select(names: &[&str]) -> Result<Vec<&'static Figure>, FigureError> {
     let mut names: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
     if let Some(name) = names.iter().find(|name| !figure_names().contains(&name.as_str())) {
-        return Err(FigureError::Unknown { name: name.clone(), known: figure_names().join(", ") });
+        return Err(FigureError::Unknown {
+            name: name.clone(),
+            known: figure_names().join(", "),
+        });
     } else if names.is_empty() {
         names.push("paper".into());
     }
     let is_chosen = |figure: &&Figure| {
-        names.iter().any(|name| name == "all" || name == figure.id || figure.groups.contains(&name.as_str()))
+        names
+            .iter()
+            .any(|name| name == "all" || name == figure.id || figure.groups.contains(&name.as_str()))
     };
     Ok(FIGURES.iter().filter(is_chosen).collect())
 }

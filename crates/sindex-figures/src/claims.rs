@@ -9,13 +9,17 @@ use crate::panel::Panel;
 use crate::reproduction::Context;
 
 pub(crate) fn table(context: &Context) -> Result<Panel, FigureError> {
-    let checker = if context.scale() == Scale::Quick { Checker::new().with_quick(true) } else { Checker::new() };
+    let checker = if context.scale() == Scale::Quick {
+        Checker::new().with_quick(true)
+    } else {
+        Checker::new()
+    };
     let reports = checker.check(&[], context.control)?;
     let mut table = Table::new(["claim", "kind", "verdict", "hypotheses", "statement", "measured"]);
     for report in &reports {
-        let statement = report
-            .correction
-            .map_or(report.statement.into(), |correction| format!("{}. ({correction}.)", report.statement));
+        let statement = report.correction.map_or(report.statement.into(), |correction| {
+            format!("{}. ({correction}.)", report.statement)
+        });
         table.push([
             report.id.into(),
             report.kind.to_string(),

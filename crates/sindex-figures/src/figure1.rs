@@ -17,7 +17,10 @@ pub(crate) const ESCAPED: f64 = 0.3;
 
 pub(crate) fn settings(results: &Results) -> String {
     let link = listed(results, |cell| cell.settings.link.clone());
-    format!("Link {link}, correlation loss, sphere, η = 0.1, T = 1000 ln²d steps. {}", provenance(results))
+    format!(
+        "Link {link}, correlation loss, sphere, η = 0.1, T = 1000 ln²d steps. {}",
+        provenance(results)
+    )
 }
 
 fn mean_overlap(cell: &CellResults) -> Option<Estimate> {
@@ -25,18 +28,26 @@ fn mean_overlap(cell: &CellResults) -> Option<Estimate> {
 }
 
 fn overlap_plot(title: &str) -> Plot {
-    Plot::new(title, Axis::linear("δ = n/d"), Axis::linear("overlap²").between(0.0, 1.0))
+    Plot::new(
+        title,
+        Axis::linear("δ = n/d"),
+        Axis::linear("overlap²").between(0.0, 1.0),
+    )
 }
 
 fn against_delta(cells: &[&CellResults], estimate: impl Fn(&CellResults) -> Option<Estimate>) -> Vec<Datum> {
-    cells.iter().filter_map(|cell| Some(unit_datum(cell.settings.delta, estimate(cell)?))).collect()
+    cells
+        .iter()
+        .filter_map(|cell| Some(unit_datum(cell.settings.delta, estimate(cell)?)))
+        .collect()
 }
 
 /// A sentence that gives `estimate` at one δ for every d.
 fn across_dimensions(results: &Results, delta: f64, estimate: impl Fn(&CellResults) -> Option<Estimate>) -> String {
     let cells = results.cells.iter().filter(|cell| cell.settings.delta == delta);
-    let values: Vec<String> =
-        cells.filter_map(|cell| Some(format!("{} at d = {}", bracketed(estimate(cell)?), cell.settings.d))).collect();
+    let values: Vec<String> = cells
+        .filter_map(|cell| Some(format!("{} at d = {}", bracketed(estimate(cell)?), cell.settings.d)))
+        .collect();
     format!("At δ = {delta} it is {}.", values.join(", "))
 }
 
@@ -46,16 +57,22 @@ pub(crate) fn quadratic(context: &Context) -> Result<Panel, FigureError> {
     for (d, color, cells) in by_dimension(&results) {
         let means = against_delta(&cells, mean_overlap);
         let deltas: Vec<f64> = means.iter().map(|mean| mean.x).collect();
-        let predicted =
-            spectral_curve(&*link_of(&cells[0].settings)?, Some(d), &deltas, |prediction| prediction.overlap_sq)?;
+        let predicted = spectral_curve(&*link_of(&cells[0].settings)?, Some(d), &deltas, |prediction| {
+            prediction.overlap_sq
+        })?;
         gaps.push(format!("{} for d = {d}", largest_gap(&means, &predicted)));
-        plot.add(Series::dashed(predicted).named(format!("theory, d = {d}")).colored(color));
+        plot.add(
+            Series::dashed(predicted)
+                .named(format!("theory, d = {d}"))
+                .colored(color),
+        );
         let spline = |field: fn(&Datum) -> f64| {
             MonotoneSpline::fit(&means.iter().map(|mean| (mean.x, field(mean))).collect::<Vec<_>>())
         };
         let (middle, low, high) = (spline(|mean| mean.y), spline(|mean| mean.low), spline(|mean| mean.high));
-        let fine =
-            means.windows(2).flat_map(|pair| (0..=6).map(|i| pair[0].x + (pair[1].x - pair[0].x) * f64::from(i) / 6.0));
+        let fine = means
+            .windows(2)
+            .flat_map(|pair| (0..=6).map(|i| pair[0].x + (pair[1].x - pair[0].x) * f64::from(i) / 6.0));
         plot.add(
             Series::curve(fine.map(|x| Datum::new(x, middle.at(x)).within(low.at(x), high.at(x))))
                 .labelled(format!("d = {d}"))
@@ -87,7 +104,11 @@ pub(crate) fn quadratic(context: &Context) -> Result<Panel, FigureError> {
 pub(crate) fn overlap_curves(title: &str, results: &Results) -> (Plot, String) {
     let mut plot = overlap_plot(title);
     for (d, color, cells) in by_dimension(results) {
-        plot.add(Series::curve(against_delta(&cells, mean_overlap)).labelled(format!("d = {d}")).colored(color));
+        plot.add(
+            Series::curve(against_delta(&cells, mean_overlap))
+                .labelled(format!("d = {d}"))
+                .colored(color),
+        );
     }
     let sentences = [2.0, 4.0, 8.0].map(|delta| across_dimensions(results, delta, mean_overlap));
     (plot, format!("The mean final overlap². {}", sentences.join(" ")))
@@ -110,7 +131,10 @@ pub(crate) fn truncated(context: &Context) -> Result<Panel, FigureError> {
 pub(crate) fn escaped(context: &Context) -> Result<Panel, FigureError> {
     let results = context.results("fig1b")?;
     let share = |cell: &CellResults| {
-        stats::fraction(overlaps(cell).iter().filter(|&&overlap| overlap >= ESCAPED).count(), cell.trials.len())
+        stats::fraction(
+            overlaps(cell).iter().filter(|&&overlap| overlap >= ESCAPED).count(),
+            cell.trials.len(),
+        )
     };
     let mut plot = Plot::new(
         "Truncated link: trials that escaped",
@@ -118,7 +142,11 @@ pub(crate) fn escaped(context: &Context) -> Result<Panel, FigureError> {
         Axis::linear("fraction with overlap² ≥ 0.3").between(0.0, 1.02),
     );
     for (d, color, cells) in by_dimension(&results) {
-        plot.add(Series::curve(against_delta(&cells, share)).labelled(format!("d = {d}")).colored(color));
+        plot.add(
+            Series::curve(against_delta(&cells, share))
+                .labelled(format!("d = {d}"))
+                .colored(color),
+        );
     }
     Ok(Panel {
         title: "Figure 1(b), continued: the fraction of trials that escaped".into(),
@@ -146,7 +174,10 @@ pub(crate) fn stop_rule(context: &Context) -> Result<Panel, FigureError> {
     for (d, _, cells) in by_dimension(&whole) {
         let (mut changes, mut largest, mut early, mut steps) = (Vec::new(), 0.0f64, 0, [0, 0]);
         for cell in cells {
-            let twins = stopped.cells.iter().filter(|twin| (twin.settings.d, twin.settings.n) == (d, cell.settings.n));
+            let twins = stopped
+                .cells
+                .iter()
+                .filter(|twin| (twin.settings.d, twin.settings.n) == (d, cell.settings.n));
             let first = changes.len();
             for (short, long) in twins.flat_map(|twin| twin.trials.iter().zip(&cell.trials)) {
                 changes.extend(short.overlap_sq.zip(long.overlap_sq).map(|(short, long)| short - long));
@@ -185,7 +216,11 @@ pub(crate) fn stop_rule(context: &Context) -> Result<Panel, FigureError> {
 /// The δ at which the mean overlap² reaches each target, against d.
 fn threshold_fits(results: &Results) -> LogFits {
     let d_axis = Axis::log2("d (logarithmic)");
-    let mut fits = LogFits::new(Plot::new("Samples needed, quadratic link", d_axis, Axis::linear("δ needed")));
+    let mut fits = LogFits::new(Plot::new(
+        "Samples needed, quadratic link",
+        d_axis,
+        Axis::linear("δ needed"),
+    ));
     for (index, target) in TARGETS.into_iter().enumerate() {
         let needed = |(d, _, cells): (usize, Color, Vec<&CellResults>)| {
             let (deltas, groups): (Vec<f64>, Vec<_>) =
@@ -193,7 +228,11 @@ fn threshold_fits(results: &Results) -> LogFits {
             (d as f64, Needed::crossing(&deltas, &groups, target))
         };
         let points: Vec<_> = by_dimension(results).into_iter().map(needed).collect();
-        fits.add(&format!("overlap² {target}"), Color::Ordered(index, TARGETS.len()), &points);
+        fits.add(
+            &format!("overlap² {target}"),
+            Color::Ordered(index, TARGETS.len()),
+            &points,
+        );
     }
     fits
 }

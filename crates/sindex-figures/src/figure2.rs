@@ -22,14 +22,24 @@ type Field = sindex_lab::Field<PathPoint>;
 const DEPTH: Field = |point| point.error_sq.map(|error| -error.max(f64::MIN_POSITIVE).ln());
 
 pub(crate) fn settings(results: &Results) -> String {
-    format!("Link hard:8, squared loss, Euclidean, η = 0.1/M², start radius 1/d², δ = 10. {}", provenance(results))
+    format!(
+        "Link hard:8, squared loss, Euclidean, η = 0.1/M², start radius 1/d², δ = 10. {}",
+        provenance(results)
+    )
 }
 
 /// The mean step at which `field` reaches `level`; a bound if some trial never does.
 fn steps_to(cell: &CellResults, level: f64, field: Field) -> Needed {
-    let passages: Vec<Option<f64>> = cell.trials.iter().map(|trial| first_passage(&trial.path, level, field)).collect();
-    let steps: Vec<f64> =
-        passages.iter().zip(&cell.trials).map(|(step, trial)| step.unwrap_or(trial.steps as f64)).collect();
+    let passages: Vec<Option<f64>> = cell
+        .trials
+        .iter()
+        .map(|trial| first_passage(&trial.path, level, field))
+        .collect();
+    let steps: Vec<f64> = passages
+        .iter()
+        .zip(&cell.trials)
+        .map(|(step, trial)| step.unwrap_or(trial.steps as f64))
+        .collect();
     match stats::mean(&steps) {
         Some(mean) if passages.contains(&None) => Needed::AtLeast(mean.value),
         Some(mean) if mean.value == 0.0 => Needed::AtMost(0.0),
@@ -62,12 +72,19 @@ fn path_plot(results: &Results, of_norm: bool) -> Result<(Plot, String), FigureE
     };
     let largest = &results.cells[results.cells.len() - 1].settings;
     let theory = Descent::new(largest)?;
-    let mut plot =
-        Plot::new(title, Axis::linear("steps").between(0.0, SHOWN_STEPS), Axis::linear(label).between(0.0, 1.1));
+    let mut plot = Plot::new(
+        title,
+        Axis::linear("steps").between(0.0, SHOWN_STEPS),
+        Axis::linear(label).between(0.0, 1.1),
+    );
     for (d, color, cells) in by_dimension(results) {
-        let path = mean_path(&cells[0].trials, field).into_iter().filter(|&(step, _)| step <= SHOWN_STEPS);
+        let path = mean_path(&cells[0].trials, field)
+            .into_iter()
+            .filter(|&(step, _)| step <= SHOWN_STEPS);
         plot.add(
-            Series::curve(path.map(|(step, mean)| unit_datum(step, mean))).labelled(format!("d = {d}")).colored(color),
+            Series::curve(path.map(|(step, mean)| unit_datum(step, mean)))
+                .labelled(format!("d = {d}"))
+                .colored(color),
         );
         plot.add(
             Series::dashed(theory.linear_curve(&cells[0].settings, of_norm))
@@ -129,8 +146,14 @@ pub(crate) fn step_fits(results: &Results, d_axis: Axis) -> Result<LogFits, Figu
             .collect();
         let color = Color::Ordered(index, TARGETS.len());
         fits.add(&format!("overlap² {target}"), color, &points);
-        let predicted = points.iter().map(|&(d, _)| Datum::new(d, theory.steps_to(d as usize, target)));
-        fits.plot.add(Series::dotted(predicted).named(format!("theory, overlap² {target}")).colored(color));
+        let predicted = points
+            .iter()
+            .map(|&(d, _)| Datum::new(d, theory.steps_to(d as usize, target)));
+        fits.plot.add(
+            Series::dotted(predicted)
+                .named(format!("theory, overlap² {target}"))
+                .colored(color),
+        );
     }
     fits.plot.add(Series::dashed([]).labelled("fit").colored(Color::Ink));
     fits.plot.add(Series::dotted([]).labelled("theory").colored(Color::Ink));
@@ -171,7 +194,10 @@ pub(crate) fn error(context: &Context) -> Result<Panel, FigureError> {
     for (d, color, cells) in by_dimension(&results) {
         let path = mean_path(&cells[0].trials, DEPTH).into_iter();
         let errors = path.map(|(step, depth)| {
-            datum(step, Estimate::new((-depth.value).exp(), (-depth.high).exp(), (-depth.low).exp()))
+            datum(
+                step,
+                Estimate::new((-depth.value).exp(), (-depth.high).exp(), (-depth.low).exp()),
+            )
         });
         plot.add(
             Series::curve(errors.take_while(|error| error.y >= 0.9 * SMALLEST_ERROR))
@@ -179,7 +205,11 @@ pub(crate) fn error(context: &Context) -> Result<Panel, FigureError> {
                 .colored(color),
         );
         let rate = decay_rate(cells[0]).map_or("not reached".into(), bracketed);
-        table.push([d.to_string(), in_words(steps_to(cells[0], -SMALLEST_ERROR.ln(), DEPTH)), rate]);
+        table.push([
+            d.to_string(),
+            in_words(steps_to(cells[0], -SMALLEST_ERROR.ln(), DEPTH)),
+            rate,
+        ]);
     }
     Ok(Panel {
         title: "Figure 2(d), not in the paper: error against steps".into(),

@@ -17,7 +17,9 @@ pub(crate) fn link_of(settings: &Resolved) -> Result<std::sync::Arc<dyn Link>, L
 
 /// `count` + 1 evenly spaced values.
 pub(crate) fn spaced(first: f64, last: f64, count: u32) -> Vec<f64> {
-    (0..=count).map(|index| first + (last - first) * f64::from(index) / f64::from(count)).collect()
+    (0..=count)
+        .map(|index| first + (last - first) * f64::from(index) / f64::from(count))
+        .collect()
 }
 
 /// A spectral prediction against δ: the limit, or with `d` the one at that dimension.
@@ -30,7 +32,10 @@ pub(crate) fn spectral_curve(
     let law = d.is_none().then(|| LabelLaw::new(link)).transpose()?;
     let at = |&delta: &f64| {
         let finite = || finite_bbp(link, d.unwrap_or_default() as f64, delta);
-        Ok(Datum::new(delta, field(&law.as_ref().map_or_else(finite, |law| law.bbp(delta))?)))
+        Ok(Datum::new(
+            delta,
+            field(&law.as_ref().map_or_else(finite, |law| law.bbp(delta))?),
+        ))
     };
     deltas.par_iter().map(at).collect()
 }
@@ -62,7 +67,8 @@ impl Descent {
 
     /// The step at which the linear phase ends.
     fn end(&self, settings: &Resolved) -> f64 {
-        self.limit.sharp_t_norm(settings.d as f64, self.eta, settings.init_radius)
+        self.limit
+            .sharp_t_norm(settings.d as f64, self.eta, settings.init_radius)
     }
 
     /// The mean overlap², or the mean norm, through the linear phase.
@@ -79,7 +85,9 @@ impl Descent {
 
     /// The mean step at which overlap² reaches `target`.
     pub(crate) fn steps_to(&self, d: usize, target: f64) -> f64 {
-        self.mean_over_starts(d, |share| self.phase.steps_to_overlap(target, share).unwrap_or(f64::NAN))
+        self.mean_over_starts(d, |share| {
+            self.phase.steps_to_overlap(target, share).unwrap_or(f64::NAN)
+        })
     }
 
     /// Overlap² or norm under population descent, from a start of median overlap.
@@ -94,7 +102,12 @@ impl Descent {
             Landscape::new(&*link_of(settings)?).descend(settings.init_radius, angle, self.eta, steps as usize)?;
         let states = path.iter().enumerate().step_by(20);
         Ok(states
-            .map(|(step, state)| Datum::new(step as f64, if of_norm { state.norm } else { state.angle.cos().powi(2) }))
+            .map(|(step, state)| {
+                Datum::new(
+                    step as f64,
+                    if of_norm { state.norm } else { state.angle.cos().powi(2) },
+                )
+            })
             .collect())
     }
 

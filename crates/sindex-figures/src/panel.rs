@@ -35,7 +35,9 @@ impl Panel {
         if let Some(plot) = &self.plot {
             for &format in Format::ALL {
                 let bytes = plot.render(format)?;
-                write_atomically(&folder.join(format!("{id}.{}", format.extension())), |out| out.write_all(&bytes))?;
+                write_atomically(&folder.join(format!("{id}.{}", format.extension())), |out| {
+                    out.write_all(&bytes)
+                })?;
             }
             write_csv(&folder.join(format!("{id}.csv")), plot.table().lines())?;
         }
@@ -51,7 +53,10 @@ impl Panel {
             write_csv(&folder.join(format!("{id}{suffix}.csv")), table.lines())?;
             section = section.with_table(table);
         }
-        let saved = Saved { format: FORMAT, section };
+        let saved = Saved {
+            format: FORMAT,
+            section,
+        };
         Ok(write_atomically(&folder.join(format!("sections/{id}.json")), |out| {
             Ok(serde_json::to_writer_pretty(out, &saved)?)
         })?)
@@ -70,5 +75,7 @@ pub(crate) fn write_report(folder: &Path) -> Result<(), FigureError> {
         Labels are y = σ(⟨x, θ*⟩) with Gaussian x, and δ = n/d. Logarithms are natural. Bands, bars and brackets are \
         95% intervals. Each panel’s numbers are in the CSV file of its name.";
     let page = sindex_report::page("Single-index learning, measured", introduction, &sections);
-    Ok(write_atomically(&folder.join("index.html"), |out| out.write_all(page.as_bytes()))?)
+    Ok(write_atomically(&folder.join("index.html"), |out| {
+        out.write_all(page.as_bytes())
+    })?)
 }

@@ -14,7 +14,9 @@ use crate::panel::Panel;
 use crate::reduce::unit_datum;
 use crate::reproduction::Context;
 
-const DELTAS: [f64; 17] = [0.5, 0.75, 1.0, 1.1, 1.15, 1.2, 1.25, 1.3, 1.5, 1.75, 2.0, 2.25, 2.5, 3.0, 4.0, 5.0, 6.0];
+const DELTAS: [f64; 17] = [
+    0.5, 0.75, 1.0, 1.1, 1.15, 1.2, 1.25, 1.3, 1.5, 1.75, 2.0, 2.25, 2.5, 3.0, 4.0, 5.0, 6.0,
+];
 const RECOVERED: f64 = 1e-6;
 
 /// One solver's trials at each of [`DELTAS`]: the error, and the overlap².
@@ -38,8 +40,16 @@ fn trial(solver: Solver, n: usize, d: usize, seed: u64, control: &Control) -> Re
     x.design().mul(&teacher, &mut labels)?;
     labels.iter_mut().for_each(|z| *z *= *z);
     let observer = |_: f64| control.flow();
-    let estimator = Estimator::parse("quadratic")?.with_solver(solver).with_seed(seed).with_observer(&observer);
-    let theta = if solver == Solver::Auto { estimator } else { estimator.with_restarts(1) }.estimate(&x, &labels);
+    let estimator = Estimator::parse("quadratic")?
+        .with_solver(solver)
+        .with_seed(seed)
+        .with_observer(&observer);
+    let theta = if solver == Solver::Auto {
+        estimator
+    } else {
+        estimator.with_restarts(1)
+    }
+    .estimate(&x, &labels);
     let theta = control.check().and(theta.map_err(LabError::from))?;
     Ok((error_sq(&theta, &teacher, true).sqrt(), overlap_sq(&theta, &teacher)))
 }
@@ -57,7 +67,10 @@ pub(crate) fn attempts(context: &Context) -> Result<Vec<Attempts>, LabError> {
     let solver = |&solver: &Solver| {
         Ok(Attempts {
             solver,
-            trials: DELTAS.iter().map(|&delta| cell(solver, delta)).collect::<Result<_, LabError>>()?,
+            trials: DELTAS
+                .iter()
+                .map(|&delta| cell(solver, delta))
+                .collect::<Result<_, LabError>>()?,
         })
     };
     Solver::ALL.iter().map(solver).collect()
@@ -86,7 +99,10 @@ fn delta_axis() -> Axis {
 }
 
 pub(crate) fn success(context: &Context) -> Result<Panel, FigureError> {
-    let exact = StateEvolution::new(&Quadratic).map_err(LabError::from)?.exact_threshold().unwrap_or(f64::NAN);
+    let exact = StateEvolution::new(&Quadratic)
+        .map_err(LabError::from)?
+        .exact_threshold()
+        .unwrap_or(f64::NAN);
     let y = Axis::linear("share of trials with error below 10⁻⁶").between(-0.02, 1.1);
     let mut plot = Plot::new(format!("Exact recovery, d = {}", size(context).0), delta_axis(), y);
     let (mut table, mut measured) = (Table::new(["solver", "δ for 50%", "δ for 90%"]), Vec::new());
@@ -96,15 +112,25 @@ pub(crate) fn success(context: &Context) -> Result<Panel, FigureError> {
             Some(unit_datum(delta, stats::fraction(recovered, trials.len())?))
         };
         let shares: Vec<Datum> = DELTAS.iter().zip(trials).filter_map(share).collect();
-        let [half, most] = [0.5, 0.9]
-            .map(|level| shares.iter().rev().take_while(|share| share.y >= level).last().map(|share| share.x));
+        let [half, most] = [0.5, 0.9].map(|level| {
+            shares
+                .iter()
+                .rev()
+                .take_while(|share| share.y >= level)
+                .last()
+                .map(|share| share.x)
+        });
         table.push(
             [label(*solver).into()]
                 .into_iter()
                 .chain([half, most].map(|delta| delta.map_or("none".into(), |delta| delta.to_string()))),
         );
         measured.extend(most.map(|delta| format!("{} from δ = {delta}", label(*solver))));
-        plot.add(Series::curve(shares).labelled(label(*solver)).colored(Color::Category(color)));
+        plot.add(
+            Series::curve(shares)
+                .labelled(label(*solver))
+                .colored(Color::Category(color)),
+        );
     }
     plot.mark_x(0.5, "½: weak recovery");
     plot.mark_x(1.0, "1");
@@ -132,24 +158,40 @@ pub(crate) fn overlap(context: &Context) -> Result<Panel, FigureError> {
     let (evolution, posterior) = (StateEvolution::new(&Quadratic), LabelPosterior::new(&Quadratic));
     let (evolution, posterior) = (evolution.map_err(LabError::from)?, posterior.map_err(LabError::from)?);
     let y = Axis::linear("overlap²").between(0.0, 1.05);
-    let (mut plot, mut at_two) =
-        (Plot::new(format!("Overlap with θ*, d = {}", size(context).0), delta_axis(), y), Vec::new());
+    let (mut plot, mut at_two) = (
+        Plot::new(format!("Overlap with θ*, d = {}", size(context).0), delta_axis(), y),
+        Vec::new(),
+    );
     for (color, Attempts { solver, trials }) in context.recovery()?.iter().enumerate() {
         let mean = |(&delta, trials): (&f64, &Vec<(f64, f64)>)| {
-            Some(unit_datum(delta, stats::mean(&trials.iter().map(|trial| trial.1).collect::<Vec<_>>())?))
+            Some(unit_datum(
+                delta,
+                stats::mean(&trials.iter().map(|trial| trial.1).collect::<Vec<_>>())?,
+            ))
         };
         let means: Vec<Datum> = DELTAS.iter().zip(trials).filter_map(mean).collect();
         at_two.extend(
-            means.iter().find(|mean| mean.x == 2.0).map(|mean| format!("{:.2} for {}", mean.y, label(*solver))),
+            means
+                .iter()
+                .find(|mean| mean.x == 2.0)
+                .map(|mean| format!("{:.2} for {}", mean.y, label(*solver))),
         );
-        plot.add(Series::curve(means).labelled(label(*solver)).colored(Color::Category(color)));
+        plot.add(
+            Series::curve(means)
+                .labelled(label(*solver))
+                .colored(Color::Category(color)),
+        );
     }
     let theory = |overlap_sq: &(dyn Fn(f64) -> Result<f64, sindex_theory::TheoryError> + Sync)| {
         let deltas = spaced(0.5f64.ln(), 6f64.ln(), 150).into_par_iter().map(f64::exp);
-        deltas.map(|delta| Ok(Datum::new(delta, overlap_sq(delta)?))).collect::<Result<Vec<_>, LabError>>()
+        deltas
+            .map(|delta| Ok(Datum::new(delta, overlap_sq(delta)?)))
+            .collect::<Result<Vec<_>, LabError>>()
     };
     plot.add(
-        Series::dashed(theory(&|delta| evolution.overlap_sq(delta))?).labelled("state evolution").colored(Color::Ink),
+        Series::dashed(theory(&|delta| evolution.overlap_sq(delta))?)
+            .labelled("state evolution")
+            .colored(Color::Ink),
     );
     plot.add(
         Series::dotted(theory(&|delta| posterior.optimal_overlap_sq(delta))?)

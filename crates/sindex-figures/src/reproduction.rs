@@ -24,7 +24,11 @@ pub struct Reproduction<'a> {
 impl<'a> Reproduction<'a> {
     /// Figures at the standard scale, from the name and text of each sweep file.
     pub fn new(experiments: &'a [(&'a str, &'a str)], folder: &'a Path) -> Self {
-        Self { experiments, folder, scale: Scale::Standard }
+        Self {
+            experiments,
+            folder,
+            scale: Scale::Standard,
+        }
     }
 
     /// The same at another scale.
@@ -35,10 +39,19 @@ impl<'a> Reproduction<'a> {
     /// The experiment's sweep and its folder. An edited experiment gets a new folder.
     fn sweep(&self, name: &str) -> Result<(Sweep, PathBuf), FigureError> {
         let found = self.experiments.iter().find(|(known, _)| *known == name);
-        let sweep = Sweep::parse(found.ok_or_else(|| FigureError::MissingExperiment(name.into()))?.1, self.scale)?;
+        let sweep = Sweep::parse(
+            found.ok_or_else(|| FigureError::MissingExperiment(name.into()))?.1,
+            self.scale,
+        )?;
         let cells = sweep.cells().iter().map(|cell| cell.digest());
         let hash = cells.fold(Sha256::new(), Sha256::chain_update).finalize();
-        let folder = format!("sweeps/{name}-{}-{:02x}{:02x}{:02x}", self.scale.name(), hash[0], hash[1], hash[2]);
+        let folder = format!(
+            "sweeps/{name}-{}-{:02x}{:02x}{:02x}",
+            self.scale.name(),
+            hash[0],
+            hash[1],
+            hash[2]
+        );
         Ok((sweep, self.folder.join(folder)))
     }
 
@@ -51,11 +64,20 @@ impl<'a> Reproduction<'a> {
     /// A search runs about half of its cells.
     #[doc(hidden)]
     pub fn search_cells(&self, names: &[&str]) -> Result<Vec<(&'static str, Sweep, PathBuf)>, FigureError> {
-        let searches: std::collections::BTreeSet<&str> =
-            select(names)?.iter().flat_map(|figure| figure.searches).copied().collect();
+        let searches: std::collections::BTreeSet<&str> = select(names)?
+            .iter()
+            .flat_map(|figure| figure.searches)
+            .copied()
+            .collect();
         let mut cells = Vec::new();
         for name in searches {
-            cells.extend(self.sweep(name)?.0.cells().iter().map(|cell| (name, cell.alone(), self.cell_folder(cell))));
+            cells.extend(
+                self.sweep(name)?
+                    .0
+                    .cells()
+                    .iter()
+                    .map(|cell| (name, cell.alone(), self.cell_folder(cell))),
+            );
         }
         Ok(cells)
     }
@@ -63,17 +85,27 @@ impl<'a> Reproduction<'a> {
     /// The sweeps that the named figures need, each with its name and folder.
     #[doc(hidden)]
     pub fn sweeps(&self, names: &[&str]) -> Result<Vec<(&'static str, Sweep, PathBuf)>, FigureError> {
-        let mut experiments: Vec<&str> = select(names)?.iter().flat_map(|figure| figure.experiments).copied().collect();
+        let mut experiments: Vec<&str> = select(names)?
+            .iter()
+            .flat_map(|figure| figure.experiments)
+            .copied()
+            .collect();
         experiments.sort_unstable();
         experiments.dedup();
-        experiments.into_iter().map(|name| self.sweep(name).map(|(sweep, folder)| (name, sweep, folder))).collect()
+        experiments
+            .into_iter()
+            .map(|name| self.sweep(name).map(|(sweep, folder)| (name, sweep, folder)))
+            .collect()
     }
 
     /// Makes the named figures, or with no name the paper's, and returns the id and title of each panel. Finished
     /// trials are reused, and `index.html` is rewritten after each panel.
     pub fn make(&self, names: &[&str], control: &Control) -> Result<Vec<(&'static str, String)>, FigureError> {
         let seconds = |sweeps: Vec<(&str, Sweep, PathBuf)>| {
-            sweeps.iter().map(|(_, sweep, folder)| sweep.remaining_seconds(folder)).sum::<Result<f64, _>>()
+            sweeps
+                .iter()
+                .map(|(_, sweep, folder)| sweep.remaining_seconds(folder))
+                .sum::<Result<f64, _>>()
         };
         control.expect(seconds(self.sweeps(names)?)? + 0.5 * seconds(self.search_cells(names)?)?);
         let context = Context {
@@ -122,7 +154,11 @@ impl Context<'_> {
 
     /// The results of one cell.
     pub(crate) fn cell(&self, cell: &Cell) -> Result<CellResults, FigureError> {
-        Ok(cell.alone().execute(&self.reproduction.cell_folder(cell), Shard::WHOLE, self.control)?.cells.remove(0))
+        Ok(cell
+            .alone()
+            .execute(&self.reproduction.cell_folder(cell), Shard::WHOLE, self.control)?
+            .cells
+            .remove(0))
     }
 
     /// The spectra that two panels share, computed on first use.

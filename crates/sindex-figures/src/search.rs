@@ -17,7 +17,11 @@ pub(crate) fn passage(trial: &TrialResult, target: f64) -> Option<f64> {
 
 /// The median step at which trials reach `target`; a bound if half of them never do.
 pub(crate) fn median_passage(cell: &CellResults, target: f64) -> Needed {
-    let steps: Vec<f64> = cell.trials.iter().map(|trial| passage(trial, target).unwrap_or(f64::INFINITY)).collect();
+    let steps: Vec<f64> = cell
+        .trials
+        .iter()
+        .map(|trial| passage(trial, target).unwrap_or(f64::INFINITY))
+        .collect();
     stats::median(&steps)
         .filter(|median| median.value.is_finite())
         .map_or(Needed::AtLeast(cell.settings.steps as f64), Needed::Measured)
@@ -34,11 +38,18 @@ pub(crate) struct Ladder<'a> {
 
 impl<'a> Ladder<'a> {
     pub(crate) fn all(context: &'a Context, experiment: &str) -> Result<Vec<Self>, FigureError> {
-        let groups =
-            group_by(context.cells(experiment)?, |cell| (cell.run.settings().link.clone(), cell.run.settings().d));
+        let groups = group_by(context.cells(experiment)?, |cell| {
+            (cell.run.settings().link.clone(), cell.run.settings().d)
+        });
         Ok(groups
             .into_iter()
-            .map(|((link, d), cells)| Self { context, cells, link, d, tried: BTreeMap::new() })
+            .map(|((link, d), cells)| Self {
+                context,
+                cells,
+                link,
+                d,
+                tried: BTreeMap::new(),
+            })
             .collect())
     }
 
@@ -60,18 +71,29 @@ impl<'a> Ladder<'a> {
         while low < high {
             let middle = (low + high) / 2;
             let scores = self.scores(middle, &score)?;
-            if scores.iter().sum::<f64>() >= level * scores.len() as f64 { high = middle } else { low = middle + 1 }
+            if scores.iter().sum::<f64>() >= level * scores.len() as f64 {
+                high = middle
+            } else {
+                low = middle + 1
+            }
         }
         let delta = |ladder: &Self, rung: usize| ladder.cells[rung.min(ladder.cells.len() - 1)].run.settings().delta;
         if self.is_censored() {
             // With more steps a smaller δ might do; and where even the largest failed, nothing is known.
-            return Ok(Needed::AtMost(if high < self.cells.len() { delta(self, high) } else { f64::NAN }));
+            return Ok(Needed::AtMost(if high < self.cells.len() {
+                delta(self, high)
+            } else {
+                f64::NAN
+            }));
         }
         // Rungs are added on whichever side the interval still reaches past.
         let mut rungs = high.saturating_sub(1)..(high + 1).min(self.cells.len());
         let needed = loop {
             let deltas: Vec<f64> = rungs.clone().map(|rung| delta(self, rung)).collect();
-            let groups = rungs.clone().map(|rung| self.scores(rung, &score)).collect::<Result<Vec<_>, _>>()?;
+            let groups = rungs
+                .clone()
+                .map(|rung| self.scores(rung, &score))
+                .collect::<Result<Vec<_>, _>>()?;
             match Needed::crossing(&deltas, &groups, level) {
                 Needed::Measured(found) if found.high.is_infinite() && rungs.end < self.cells.len() => rungs.end += 1,
                 Needed::Measured(found) if found.low.is_infinite() && rungs.start > 0 => rungs.start -= 1,
@@ -80,9 +102,11 @@ impl<'a> Ladder<'a> {
         };
         Ok(match needed {
             // Unanimous trials resample to themselves, and then only the bracket is known.
-            Needed::Measured(found) if found.low == found.high => {
-                Needed::Measured(Estimate::new(found.value, delta(self, high.saturating_sub(1)), delta(self, high)))
-            }
+            Needed::Measured(found) if found.low == found.high => Needed::Measured(Estimate::new(
+                found.value,
+                delta(self, high.saturating_sub(1)),
+                delta(self, high),
+            )),
             needed => needed,
         })
     }

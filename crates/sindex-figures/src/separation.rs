@@ -46,25 +46,48 @@ fn cell_table<'a>(cells: impl IntoIterator<Item = &'a CellResults>, target: f64)
             reached.to_string(),
             significant(mean, 4),
         ];
-        table.push([settings.method.to_string(), settings.link.clone()].into_iter().chain(numbers).chain(counts));
+        table.push(
+            [settings.method.to_string(), settings.link.clone()]
+                .into_iter()
+                .chain(numbers)
+                .chain(counts),
+        );
     }
     table
 }
 
 fn separation(context: &Context, target: f64, name: &str) -> Result<Panel, FigureError> {
-    let plot =
-        Plot::new(format!("Samples needed to reach overlap² {name}"), d_axis(), Axis::linear("δ = n/d").with_zero());
+    let plot = Plot::new(
+        format!("Samples needed to reach overlap² {name}"),
+        d_axis(),
+        Axis::linear("δ = n/d").with_zero(),
+    );
     let (mut fits, one_pass) = (LogFits::new(plot), context.results("separation-sgd")?);
-    let mut tried: Vec<CellResults> =
-        one_pass.cells.iter().filter(|cell| cell.settings.stop_overlap == Some(target)).cloned().collect();
+    let mut tried: Vec<CellResults> = one_pass
+        .cells
+        .iter()
+        .filter(|cell| cell.settings.stop_overlap == Some(target))
+        .cloned()
+        .collect();
     let samples = |cell: &CellResults| {
-        (cell.settings.d as f64, median_passage(cell, target).scaled((cell.settings.d as f64).recip()))
+        (
+            cell.settings.d as f64,
+            median_passage(cell, target).scaled((cell.settings.d as f64).recip()),
+        )
     };
-    fits.add("one-pass SGD, hard:8", Color::Category(1), &tried.iter().map(samples).collect::<Vec<_>>());
+    fits.add(
+        "one-pass SGD, hard:8",
+        Color::Category(1),
+        &tried.iter().map(samples).collect::<Vec<_>>(),
+    );
 
-    let ladders =
-        Ladder::all(context, "separation-quadratic")?.into_iter().chain(Ladder::all(context, "separation-truncated")?);
-    for ((link, ladders), color) in group_by(ladders, |ladder| ladder.link.clone()).into_iter().zip([4, 0, 2]) {
+    let ladders = Ladder::all(context, "separation-quadratic")?
+        .into_iter()
+        .chain(Ladder::all(context, "separation-truncated")?);
+    for ((link, ladders), color) in group_by(ladders, |ladder| ladder.link.clone())
+        .into_iter()
+        .zip([4, 0, 2])
+    {
         let mut points = Vec::new();
         for mut ladder in ladders {
             let needed = match &*link {
@@ -106,11 +129,16 @@ pub(crate) fn half(context: &Context) -> Result<Panel, FigureError> {
 }
 
 pub(crate) fn wide_figure_1c(context: &Context) -> Result<Panel, FigureError> {
-    let mut fits =
-        LogFits::new(Plot::new("Samples needed, quadratic link", d_axis(), Axis::linear("δ needed").with_zero()));
+    let mut fits = LogFits::new(Plot::new(
+        "Samples needed, quadratic link",
+        d_axis(),
+        Axis::linear("δ needed").with_zero(),
+    ));
     let mut ladders = Ladder::all(context, "separation-quadratic")?;
     for (index, target) in TARGETS.into_iter().enumerate() {
-        let points = ladders.iter_mut().map(|ladder| Ok((ladder.d as f64, ladder.needed(target, final_overlap)?)));
+        let points = ladders
+            .iter_mut()
+            .map(|ladder| Ok((ladder.d as f64, ladder.needed(target, final_overlap)?)));
         fits.add(
             &format!("overlap² {target}"),
             Color::Ordered(index, TARGETS.len()),
@@ -135,7 +163,10 @@ pub(crate) fn wide_figure_2c(context: &Context) -> Result<Panel, FigureError> {
     Ok(Panel {
         title: "Figure 2(c), over a wider range of d".into(),
         plot: Some(plot),
-        settings: format!("As Figure 2(c), with a lazy design above d = 512. {}", provenance(&results)),
+        settings: format!(
+            "As Figure 2(c), with a lazy design above d = 512. {}",
+            provenance(&results)
+        ),
         paper: "The steps needed are a straight line in log d.".into(),
         measured,
         table: Some(table),
@@ -144,10 +175,24 @@ pub(crate) fn wide_figure_2c(context: &Context) -> Result<Panel, FigureError> {
 }
 
 pub(crate) fn escape_time(context: &Context) -> Result<Panel, FigureError> {
-    let cells = context.cells("escape")?.iter().map(|cell| context.cell(cell)).collect::<Result<Vec<_>, _>>()?;
-    let mut plot = Plot::new("Steps to escape, hard:8", d_axis(), Axis::log10("median steps to overlap² ¼"));
-    let mut table =
-        Table::new(["δ", "d measured", "steps/ln d, first", "steps/ln d, last", "p in (ln d)^p", "over budget at d"]);
+    let cells = context
+        .cells("escape")?
+        .iter()
+        .map(|cell| context.cell(cell))
+        .collect::<Result<Vec<_>, _>>()?;
+    let mut plot = Plot::new(
+        "Steps to escape, hard:8",
+        d_axis(),
+        Axis::log10("median steps to overlap² ¼"),
+    );
+    let mut table = Table::new([
+        "δ",
+        "d measured",
+        "steps/ln d, first",
+        "steps/ln d, last",
+        "p in (ln d)^p",
+        "over budget at d",
+    ]);
     let groups = group_by(&cells, |cell| cell.settings.delta);
     for (index, (delta, cells)) in groups.iter().enumerate() {
         let (mut measured, mut bounds) = (Vec::new(), Vec::new());
@@ -157,13 +202,26 @@ pub(crate) fn escape_time(context: &Context) -> Result<Panel, FigureError> {
                 (d, _) => bounds.push(Datum::new(d, cell.settings.steps as f64)),
             }
         }
-        let logs: Vec<(f64, Estimate)> =
-            measured.iter().map(|&(d, steps, _)| (d.ln().ln(), steps.map(|steps| steps.max(1.0).ln()))).collect();
+        let logs: Vec<(f64, Estimate)> = measured
+            .iter()
+            .map(|&(d, steps, _)| (d.ln().ln(), steps.map(|steps| steps.max(1.0).ln())))
+            .collect();
         let ends = [measured.first(), measured.last()];
-        let [first, last] =
-            ends.map(|end| end.map(|(d, steps, _)| significant(steps.value / d.ln(), 3)).unwrap_or_default());
-        let range = ends.into_iter().flatten().map(|(d, ..)| d.to_string()).collect::<Vec<_>>().join(" to ");
-        let over = bounds.iter().map(|bound| bound.x.to_string()).collect::<Vec<_>>().join(", ");
+        let [first, last] = ends.map(|end| {
+            end.map(|(d, steps, _)| significant(steps.value / d.ln(), 3))
+                .unwrap_or_default()
+        });
+        let range = ends
+            .into_iter()
+            .flatten()
+            .map(|(d, ..)| d.to_string())
+            .collect::<Vec<_>>()
+            .join(" to ");
+        let over = bounds
+            .iter()
+            .map(|bound| bound.x.to_string())
+            .collect::<Vec<_>>()
+            .join(", ");
         table.push([
             delta.to_string(),
             range,
@@ -174,9 +232,13 @@ pub(crate) fn escape_time(context: &Context) -> Result<Panel, FigureError> {
         ]);
         let (label, color) = (format!("δ = {delta}"), Color::Ordered(index, groups.len()));
         plot.add(
-            Series::curve(measured.iter().map(|&(d, steps, budget)| datum(d, steps.map(|steps| steps.min(budget)))))
-                .labelled(&label)
-                .colored(color),
+            Series::curve(
+                measured
+                    .iter()
+                    .map(|&(d, steps, budget)| datum(d, steps.map(|steps| steps.min(budget)))),
+            )
+            .labelled(&label)
+            .colored(color),
         );
         plot.add(Series::at_least(bounds).named(label).colored(color));
     }

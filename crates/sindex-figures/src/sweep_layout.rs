@@ -20,8 +20,10 @@ pub(crate) fn named<T>(fields: &[(&str, Field<T>)], name: &str) -> Option<Field<
 fn values(cell: &CellResults, name: &str) -> Vec<f64> {
     let succeeded =
         |trial: &TrialResult| f64::from(!trial.diverged() && trial.overlap_sq >= Some(cell.settings.success));
-    named(TrialResult::FIELDS, name)
-        .map_or_else(|| cell.trials.iter().map(succeeded).collect(), |field| cell.values(field))
+    named(TrialResult::FIELDS, name).map_or_else(
+        || cell.trials.iter().map(succeeded).collect(),
+        |field| cell.values(field),
+    )
 }
 
 fn estimate(cell: &CellResults, name: &str) -> Option<Estimate> {
@@ -64,23 +66,36 @@ impl Layout<'_> {
             groups.len(),
             keys.len() == 1 && is_numeric(self.results, &keys[0]) && self.results.cells[0].label.is_none(),
         );
-        let color =
-            |index: usize| if is_ordered || count > 8 { Color::Ordered(index, count) } else { Color::Category(index) };
-        groups.into_iter().enumerate().map(|(index, (name, cells))| (name, color(index), cells)).collect()
+        let color = |index: usize| {
+            if is_ordered || count > 8 {
+                Color::Ordered(index, count)
+            } else {
+                Color::Category(index)
+            }
+        };
+        groups
+            .into_iter()
+            .enumerate()
+            .map(|(index, (name, cells))| (name, color(index), cells))
+            .collect()
     }
 
     /// The cells that have an x, in its order.
     fn along_x<'c>(&self, cells: &[&'c CellResults]) -> Vec<(f64, &'c CellResults)> {
-        let mut placed: Vec<_> = cells.iter().filter_map(|&cell| Some((coordinate(cell, &self.x)?, cell))).collect();
+        let mut placed: Vec<_> = cells
+            .iter()
+            .filter_map(|&cell| Some((coordinate(cell, &self.x)?, cell)))
+            .collect();
         placed.sort_by(|a, b| a.0.total_cmp(&b.0));
         placed
     }
 
     fn data(&self, cells: &[&CellResults]) -> Result<Vec<Datum>, FigureError> {
         Ok(match (&*self.x, named(PathPoint::FIELDS, &self.y)) {
-            ("step", Some(field)) if cells[0].settings.record_every > 0 => {
-                mean_path(&cells[0].trials, field).into_iter().map(|(step, mean)| datum(step, mean)).collect()
-            }
+            ("step", Some(field)) if cells[0].settings.record_every > 0 => mean_path(&cells[0].trials, field)
+                .into_iter()
+                .map(|(step, mean)| datum(step, mean))
+                .collect(),
             ("step", _) => {
                 return refuse(
                     "x",
@@ -111,16 +126,33 @@ impl Layout<'_> {
                 ),
             );
         }
-        let curves = groups.iter().map(|(_, _, cells)| self.data(cells)).collect::<Result<Vec<_>, _>>()?;
-        let (xs, ys) = (curves.iter().flatten().map(|datum| datum.x), curves.iter().flatten().map(|datum| datum.y));
+        let curves = groups
+            .iter()
+            .map(|(_, _, cells)| self.data(cells))
+            .collect::<Result<Vec<_>, _>>()?;
+        let (xs, ys) = (
+            curves.iter().flatten().map(|datum| datum.x),
+            curves.iter().flatten().map(|datum| datum.y),
+        );
         let (x_axis, y_axis) = (axis_for(&self.x, xs), axis_for(&self.y, ys));
-        let title = format!("{} against {}", symbol(&self.y), if self.x == "link" { "M" } else { symbol(&self.x) });
+        let title = format!(
+            "{} against {}",
+            symbol(&self.y),
+            if self.x == "link" { "M" } else { symbol(&self.x) }
+        );
         let (mut plot, mut has_theory) = (Plot::new(&title, x_axis, y_axis), false);
         for ((name, color, cells), data) in groups.into_iter().zip(curves) {
-            let series = if self.x == "trial" { Series::points(data) } else { Series::curve(data) }.colored(color);
+            let series = if self.x == "trial" {
+                Series::points(data)
+            } else {
+                Series::curve(data)
+            }
+            .colored(color);
             plot.add(if name.is_empty() { series } else { series.labelled(name) });
             let placed = self.along_x(&cells).into_iter().filter(|_| self.y == "overlap_sq");
-            let theory: Vec<Datum> = placed.filter_map(|(x, cell)| Some(Datum::new(x, prediction(cell)?))).collect();
+            let theory: Vec<Datum> = placed
+                .filter_map(|(x, cell)| Some(Datum::new(x, prediction(cell)?)))
+                .collect();
             has_theory |= theory.len() > 1;
             plot.add(Series::dashed(if theory.len() > 1 { theory } else { Vec::new() }).colored(color));
         }
@@ -146,7 +178,10 @@ impl Layout<'_> {
         if cells.len() < self.results.cells.len() {
             return refuse(
                 "y",
-                format!("a heat map needs one cell for each {} and {rows}, and this sweep varies more", self.x),
+                format!(
+                    "a heat map needs one cell for each {} and {rows}, and this sweep varies more",
+                    self.x
+                ),
             );
         }
         let value = |column: usize, row: usize| {
@@ -161,7 +196,10 @@ impl Layout<'_> {
             (symbol(rows).into(), up.clone()),
             value,
         );
-        Ok(Picture::of_map(map, format!("{} over {} and {}.", symbol(result), symbol(&self.x), symbol(rows))))
+        Ok(Picture::of_map(
+            map,
+            format!("{} over {} and {}.", symbol(result), symbol(&self.x), symbol(rows)),
+        ))
     }
 
     pub(crate) fn thresholds(&self, level: f64) -> Result<Picture, FigureError> {
@@ -172,19 +210,33 @@ impl Layout<'_> {
             );
         }
         // Errors and losses fall as a run does better.
-        let sign = if matches!(&*self.y, "error_sq" | "loss") { -1.0 } else { 1.0 };
+        let sign = if matches!(&*self.y, "error_sq" | "loss") {
+            -1.0
+        } else {
+            1.0
+        };
         let title = format!("The {} at which {} reaches {level}", symbol(&self.x), symbol(&self.y));
-        let mut fits = LogFits::new(Plot::new(&title, Axis::log2("d (logarithmic)"), Axis::linear(symbol(&self.x))));
+        let mut fits = LogFits::new(Plot::new(
+            &title,
+            Axis::log2("d (logarithmic)"),
+            Axis::linear(symbol(&self.x)),
+        ));
         let keys: Vec<String> = self.others.iter().filter(|&key| key != "d").cloned().collect();
         for (name, color, cells) in self.groups(&keys) {
             let needed = |(d, cells): (usize, Vec<&CellResults>)| {
-                let placed = self.along_x(&cells).into_iter().filter(|(_, cell)| !cell.trials.is_empty());
+                let placed = self
+                    .along_x(&cells)
+                    .into_iter()
+                    .filter(|(_, cell)| !cell.trials.is_empty());
                 let (xs, groups): (Vec<f64>, Vec<Vec<f64>>) = placed
                     .map(|(x, cell)| (x, values(cell, &self.y).iter().map(|value| sign * value).collect()))
                     .unzip();
                 (!xs.is_empty()).then(|| (d as f64, Needed::crossing(&xs, &groups, sign * level)))
             };
-            let mut points: Vec<_> = group_by(cells, |cell| cell.settings.d).into_iter().filter_map(needed).collect();
+            let mut points: Vec<_> = group_by(cells, |cell| cell.settings.d)
+                .into_iter()
+                .filter_map(needed)
+                .collect();
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
             fits.add(if name.is_empty() { "measured" } else { &name }, color, &points);
         }

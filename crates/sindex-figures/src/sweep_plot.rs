@@ -37,11 +37,17 @@ enum Drawing {
 
 impl Picture {
     pub(crate) fn of_map(map: HeatMap, caption: String) -> Self {
-        Self { drawing: Drawing::Heat(map), caption }
+        Self {
+            drawing: Drawing::Heat(map),
+            caption,
+        }
     }
 
     pub(crate) fn of(plot: Plot, caption: String) -> Self {
-        Self { drawing: Drawing::Plot(Box::new(plot)), caption }
+        Self {
+            drawing: Drawing::Plot(Box::new(plot)),
+            caption,
+        }
     }
 
     /// The bytes of the picture.
@@ -74,34 +80,57 @@ impl PlotRequest {
         if trials().next().is_none() {
             return refuse("plot", "the sweep has no finished trial yet; run it first".into());
         }
-        let (axes, groups): (Vec<String>, Vec<String>) =
-            (varying(results), self.group.iter().map(tidy).filter(|key| key != "label").collect());
+        let (axes, groups): (Vec<String>, Vec<String>) = (
+            varying(results),
+            self.group.iter().map(tidy).filter(|key| key != "label").collect(),
+        );
         if let Some(key) = groups.iter().find(|key| !is_setting(key)) {
-            return refuse("group", format!("`{key}` is not a setting; this sweep varies {}", axes.join(", ")));
+            return refuse(
+                "group",
+                format!("`{key}` is not a setting; this sweep varies {}", axes.join(", ")),
+            );
         }
-        let threshold = self
-            .threshold
-            .as_ref()
-            .map(|text| text.split_once('=').map(|(name, level)| (tidy(&name.into()), level.trim().parse::<f64>())));
+        let threshold = self.threshold.as_ref().map(|text| {
+            text.split_once('=')
+                .map(|(name, level)| (tidy(&name.into()), level.trim().parse::<f64>()))
+        });
         let (threshold_name, level) = match threshold {
             None => (None, None),
             Some(Some((name, Ok(level)))) if level.is_finite() => (Some(name), Some(level)),
-            Some(_) => return refuse("threshold", "write it as a result and a level, as in overlap_sq=0.25".into()),
+            Some(_) => {
+                return refuse(
+                    "threshold",
+                    "write it as a result and a level, as in overlap_sq=0.25".into(),
+                );
+            }
         };
-        let default_y = if trials().any(|trial| trial.overlap_sq.is_some()) { "overlap_sq" } else { "loss" };
+        let default_y = if trials().any(|trial| trial.overlap_sq.is_some()) {
+            "overlap_sq"
+        } else {
+            "loss"
+        };
         let y = threshold_name.or(self.y.as_ref().map(tidy)).unwrap_or(default_y.into());
-        let free: Vec<&String> =
-            axes.iter().filter(|key| is_numeric(results, key) && !groups.contains(key) && **key != y).collect();
+        let free: Vec<&String> = axes
+            .iter()
+            .filter(|key| is_numeric(results, key) && !groups.contains(key) && **key != y)
+            .collect();
         let has_paths = trials().any(|trial| !trial.path.is_empty());
         let automatic = match free.first() {
             Some(&key) if !(has_paths && key == "d") => key.clone(),
             _ => if has_paths { "step" } else { "trial" }.into(),
         };
-        let x = self.x.as_ref().map(tidy).map_or(automatic, |x| if x == "m" { "link".into() } else { x });
+        let x = self
+            .x
+            .as_ref()
+            .map(tidy)
+            .map_or(automatic, |x| if x == "m" { "link".into() } else { x });
         if !matches!(&*x, "step" | "trial") && !is_numeric(results, &x) {
             return refuse(
                 "x",
-                format!("`{x}` is not a numeric setting or `step`; this sweep varies {}", axes.join(", ")),
+                format!(
+                    "`{x}` is not a numeric setting or `step`; this sweep varies {}",
+                    axes.join(", ")
+                ),
             );
         }
         let others = group_by(groups.iter().chain(&axes).filter(|&key| *key != x), |&key| key.clone())
@@ -118,7 +147,10 @@ impl PlotRequest {
             None if !is_result && is_setting(&layout.y) => layout.heat_map(&layout.y, default_y),
             _ if !is_result => refuse(
                 "y",
-                format!("`{}` is not one of overlap_sq, norm, error_sq, loss, steps, success, or a setting", layout.y),
+                format!(
+                    "`{}` is not one of overlap_sq, norm, error_sq, loss, steps, success, or a setting",
+                    layout.y
+                ),
             ),
             Some(level) => layout.thresholds(level),
             // A few dimensions read better as curves.

@@ -23,7 +23,11 @@ fn dimension(context: &Context) -> usize {
 }
 
 fn problem(d: usize, delta: f64, trials: usize) -> Result<Settings, LabError> {
-    Settings::new().with("d", d)?.with("delta", delta)?.with("trials", trials)?.with("precision", "f32")
+    Settings::new()
+        .with("d", d)?
+        .with("delta", delta)?
+        .with("trials", trials)?
+        .with("precision", "f32")
 }
 
 /// The top of A*'s spectrum at each of [`DELTAS`].
@@ -31,13 +35,20 @@ pub(crate) fn transition_spectra(context: &Context) -> Result<Vec<Vec<Spectrum>>
     let request = SpectrumRequest::new().with_tolerance(1e-5)?;
     DELTAS
         .iter()
-        .map(|&delta| problem(dimension(context), delta, 16)?.resolve()?.spectra(request, context.control))
+        .map(|&delta| {
+            problem(dimension(context), delta, 16)?
+                .resolve()?
+                .spectra(request, context.control)
+        })
         .collect()
 }
 
 fn means(spectra: &[Vec<Spectrum>], field: fn(&Spectrum) -> Option<f64>) -> Vec<Datum> {
     let mean = |(&delta, trials): (&f64, &Vec<Spectrum>)| {
-        Some(datum(delta, stats::mean(&trials.iter().filter_map(field).collect::<Vec<_>>())?))
+        Some(datum(
+            delta,
+            stats::mean(&trials.iter().filter_map(field).collect::<Vec<_>>())?,
+        ))
     };
     DELTAS.iter().zip(spectra).filter_map(mean).collect()
 }
@@ -49,9 +60,12 @@ fn hard() -> Result<std::sync::Arc<dyn Link>, LabError> {
 pub(crate) fn smooth_link(context: &Context) -> Result<Panel, FigureError> {
     let results = context.results("fig1b-smooth")?;
     let (mut plot, measured) = figure1::overlap_curves("Smooth link, M = 8", &results);
-    let limit = spectral_curve(&*link_of(&results.cells[0].settings)?, None, &spaced(0.5, 12.0, 115), |limit| {
-        limit.overlap_sq
-    })?;
+    let limit = spectral_curve(
+        &*link_of(&results.cells[0].settings)?,
+        None,
+        &spaced(0.5, 12.0, 115),
+        |limit| limit.overlap_sq,
+    )?;
     plot.add(Series::dashed(limit).labelled("v₁(A*), d → ∞").colored(Color::Ink));
     Ok(Panel {
         title: "Figure 1(b) with the smooth link".into(),
@@ -69,14 +83,21 @@ pub(crate) fn histogram(context: &Context) -> Result<Panel, FigureError> {
     let run = problem(dimension(context), 4.0, 4)?.resolve()?;
     let request = SpectrumRequest::new().with_all(true);
     let spectra = run.spectra(request, context.control)?;
-    let limit = LabelLaw::new(run.link()).and_then(|law| law.bbp(4.0)).map_err(LabError::from)?;
+    let limit = LabelLaw::new(run.link())
+        .and_then(|law| law.bbp(4.0))
+        .map_err(LabError::from)?;
     let mean = |field: fn(&Spectrum) -> Option<f64>| {
-        stats::mean(&spectra.iter().filter_map(field).collect::<Vec<_>>()).map(bracketed).unwrap_or_default()
+        stats::mean(&spectra.iter().filter_map(field).collect::<Vec<_>>())
+            .map(bracketed)
+            .unwrap_or_default()
     };
     Ok(Panel {
         title: "The spectrum of A*, under its limiting density".into(),
         plot: spectrum_plot(&run, request, &spectra)?,
-        settings: format!("Link hard:8, δ = 4, d = {}; the eigenvalues of 4 trials.", run.settings().d),
+        settings: format!(
+            "Link hard:8, δ = 4, d = {}; the eigenvalues of 4 trials.",
+            run.settings().d
+        ),
         paper: "Appendix C: one eigenvalue leaves a bulk whose upper edge is 2ψ(λ̄).".into(),
         measured: format!(
             "λ₁ is {} against the limit {:.3}, λ₂ is {} against {:.3}, and the least eigenvalue is {} against {:.3}.",
@@ -105,23 +126,39 @@ fn transition(
     let (mut plot, mut gaps) = (Plot::new(title, Axis::linear("δ = n/d"), y), Vec::new());
     for (index, &(name, measured, predicted)) in quantities.iter().enumerate() {
         let (points, color) = (means(spectra, measured), Color::Category(index));
-        gaps.push(format!("{name}: {}", largest_gap(&points, &spectral_curve(&*link, None, &DELTAS, predicted)?)));
+        gaps.push(format!(
+            "{name}: {}",
+            largest_gap(&points, &spectral_curve(&*link, None, &DELTAS, predicted)?)
+        ));
         plot.add(
             Series::dashed(spectral_curve(&*link, None, &spaced(0.5, 10.0, 190), predicted)?)
                 .labelled(format!("{name}, d → ∞"))
                 .colored(color),
         );
-        plot.add(Series::points(points).labelled(format!("{name}, d = {}", dimension(context))).colored(color));
+        plot.add(
+            Series::points(points)
+                .labelled(format!("{name}, d = {}", dimension(context)))
+                .colored(color),
+        );
     }
-    if let Some(threshold) = LabelLaw::new(&*link).and_then(|law| law.threshold()).map_err(LabError::from)? {
+    if let Some(threshold) = LabelLaw::new(&*link)
+        .and_then(|law| law.threshold())
+        .map_err(LabError::from)?
+    {
         plot.mark_x(threshold, "threshold");
     }
     Ok(Panel {
         title: title.into(),
         plot: Some(plot),
-        settings: format!("A* for the link hard:8 at d = {}; 16 trials a point.", dimension(context)),
+        settings: format!(
+            "A* for the link hard:8 at d = {}; 16 trials a point.",
+            dimension(context)
+        ),
         paper: paper.into(),
-        measured: format!("The largest gap between a mean and its limit is, for {}.", gaps.join("; for ")),
+        measured: format!(
+            "The largest gap between a mean and its limit is, for {}.",
+            gaps.join("; for ")
+        ),
         table: None,
         cells: None,
     })
@@ -153,8 +190,9 @@ pub(crate) fn eigenvector(context: &Context) -> Result<Panel, FigureError> {
     )?;
     let link = hard()?;
     let posterior = LabelPosterior::new(&*link).map_err(LabError::from)?;
-    let best =
-        spaced(0.5, 10.0, 95).into_iter().map(|delta| Ok(Datum::new(delta, posterior.optimal_overlap_sq(delta)?)));
+    let best = spaced(0.5, 10.0, 95)
+        .into_iter()
+        .map(|delta| Ok(Datum::new(delta, posterior.optimal_overlap_sq(delta)?)));
     let best = Series::dotted(best.collect::<Result<Vec<_>, LabError>>()?)
         .labelled("best spectral method")
         .colored(Color::Ink);
@@ -167,10 +205,15 @@ pub(crate) fn gap_along_a_run(context: &Context) -> Result<Panel, FigureError> {
         .with("link", "smooth:8")?
         .with("loss", "correlation")?
         .with("steps", 60)?;
-    let (run, request) =
-        (settings.with("stop", "never")?.resolve()?, SpectrumRequest::new().with_along(2).with_tolerance(1e-4)?);
+    let (run, request) = (
+        settings.with("stop", "never")?.resolve()?,
+        SpectrumRequest::new().with_along(2).with_tolerance(1e-4)?,
+    );
     let spectra = run.spectra(request, context.control)?;
-    let gaps = spectra.iter().flat_map(|spectrum| &spectrum.path).filter_map(|point| point.gap);
+    let gaps = spectra
+        .iter()
+        .flat_map(|spectrum| &spectrum.path)
+        .filter_map(|point| point.gap);
     let (least, most) = gaps.fold((f64::MAX, 0.0f64), |(least, most), gap| (least.min(gap), most.max(gap)));
     Ok(Panel {
         title: "The gap of A(θ) along a run".into(),
@@ -192,7 +235,12 @@ fn threshold_curve<L: Link>(
     color: Color,
     family: fn(f64) -> Result<L, LinkError>,
 ) -> String {
-    let threshold = |level: f64| Some(Datum::new(level, LabelLaw::new(&family(level).ok()?).ok()?.threshold().ok()??));
+    let threshold = |level: f64| {
+        Some(Datum::new(
+            level,
+            LabelLaw::new(&family(level).ok()?).ok()?.threshold().ok()??,
+        ))
+    };
     plot.add(
         Series::curve(spaced(-1.0, 6.0, 70).into_iter().map(f64::exp2).filter_map(threshold))
             .labelled(name)

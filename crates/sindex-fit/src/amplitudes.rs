@@ -22,7 +22,10 @@ impl Guess {
             extras.offset = quantile(trim) - response.range(extras).0;
         }
         let (bottom, top) = response.range(extras);
-        let outside = labels.iter().map(|y| y - extras.offset).map(|y| (bottom - y).max(y - top));
+        let outside = labels
+            .iter()
+            .map(|y| y - extras.offset)
+            .map(|y| (bottom - y).max(y - top));
         let noise = rms(&outside.filter(|&excess| excess > 0.0).collect::<Vec<_>>());
         if response.fits_level {
             extras.level = (quantile(1.0 - 3.0 * trim) - extras.offset).max(0.0);
@@ -64,7 +67,10 @@ pub(crate) struct Amplitudes {
 
 /// The density and the upper tail of the standard normal law.
 pub(crate) fn normal_tail(x: f64) -> (f64, f64) {
-    ((-0.5 * x * x).exp() / std::f64::consts::TAU.sqrt(), 0.5 * libm::erfc(x / std::f64::consts::SQRT_2))
+    (
+        (-0.5 * x * x).exp() / std::f64::consts::TAU.sqrt(),
+        0.5 * libm::erfc(x / std::f64::consts::SQRT_2),
+    )
 }
 
 impl Amplitudes {
@@ -73,7 +79,9 @@ impl Amplitudes {
         // Reading a label as a bound loses little and is never wrong, so the cut lies a little below the top.
         let cut = bottom + (top - bottom) * (1.0 - (2.0 * noise / (top - bottom)).clamp(PLATEAU, 0.3));
         let row = |(label, &scale): (&f64, &f64)| {
-            let (label, amplitude) = (label - extras.offset, |value: f64| scale * response.amplitude(value.min(cut)));
+            let (label, amplitude) = (label - extras.offset, |value: f64| {
+                scale * response.amplitude(value.min(cut))
+            });
             if label >= cut {
                 Amplitude::AtLeast(amplitude(cut))
             } else if noise > 0.0 {

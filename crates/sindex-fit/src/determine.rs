@@ -36,7 +36,12 @@ impl<'a> Informative<'a> {
             saturated += usize::from(is_saturated);
         }
         let inverse = (saturated > 0).then(|| Gram::new(&problem.x, &mask, &[], &problem.watch)?.inverse());
-        Ok(Self { problem, inverse: inverse.transpose()?, mask, saturated })
+        Ok(Self {
+            problem,
+            inverse: inverse.transpose()?,
+            mask,
+            saturated,
+        })
     }
 
     pub(crate) fn inverse(&self) -> &Inverse {
@@ -61,7 +66,10 @@ impl<'a> Informative<'a> {
             return Ok(None);
         }
         let tolerance = (100.0 * misfit.unwrap_or(0.0)).max(1e-8);
-        if let Some(reason) = self.separate_rows(tolerance)?.or_else(|| self.separate_columns(fit, tolerance)) {
+        if let Some(reason) = self
+            .separate_rows(tolerance)?
+            .or_else(|| self.separate_columns(fit, tolerance))
+        {
             return Ok(Some(reason));
         } else if misfit.is_none() || shape != Shape::Folded {
             return Ok(None);
@@ -90,8 +98,14 @@ impl<'a> Informative<'a> {
     fn accident(&self, fit: &Candidate, misfit: f64) -> Obstacle {
         let Problem { x, response, .. } = self.problem;
         // A multiple of another row adds nothing, and has the same projection in size.
-        let probe = x.design().forward(&Stream::new("distinct rows", &[]).direction(x.d()))?;
-        let rows = if x.d() == 1 { self.rows().count() } else { self.distinct_sizes(&probe, 1e-12) };
+        let probe = x
+            .design()
+            .forward(&Stream::new("distinct rows", &[]).direction(x.d()))?;
+        let rows = if x.d() == 1 {
+            self.rows().count()
+        } else {
+            self.distinct_sizes(&probe, 1e-12)
+        };
         let unknowns = fit.theta.len() + usize::from(response.fits_offset);
         let bits = -misfit.clamp(1e-12, 0.1).log2();
         let needed = unknowns + (((unknowns as f64 + SAFETY_BITS) / (bits - 1.0)).ceil() as usize).max(2);
@@ -123,17 +137,24 @@ impl<'a> Informative<'a> {
     /// Rows that H does not tie to the others can change sign together. That covers rows of leverage 1 and groups of
     /// columns that share no row, also when copies of rows or a change of basis hide them.
     fn separate_rows(&self, tolerance: f64) -> Obstacle {
-        let Some(first) = self.rows().next() else { return Ok(None) };
+        let Some(first) = self.rows().next() else {
+            return Ok(None);
+        };
         let (mut stream, mut is_reached) = (Stream::new("linked rows", &[]), vec![false; self.mask.len()]);
         let (total, mut reached) = (self.rows().count(), 1);
         is_reached[first] = true;
         while reached < total {
-            let weights: Vec<f64> =
-                is_reached.iter().map(|&is| if is { 1.0 + stream.uniform() } else { 0.0 }).collect();
+            let weights: Vec<f64> = is_reached
+                .iter()
+                .map(|&is| if is { 1.0 + stream.uniform() } else { 0.0 })
+                .collect();
             let pulls = self.project(&weights)?;
             // Entries of H shrink as rows are added, and the projection's rounding error does not.
             let (before, least) = (reached, (tolerance / (total as f64).sqrt()).max(1e-9));
-            is_reached.iter_mut().zip(pulls).for_each(|(is, pull)| *is |= pull.abs() > least);
+            is_reached
+                .iter_mut()
+                .zip(pulls)
+                .for_each(|(is, pull)| *is |= pull.abs() > least);
             reached = is_reached.iter().filter(|&&is| is).count();
             if reached == before {
                 return self.describe_separation(&is_reached).map(Some);
@@ -146,7 +167,10 @@ impl<'a> Informative<'a> {
         let mut probe = vec![0.0; self.mask.len()];
         Stream::new("leverage", &[]).fill_normal(&mut probe);
         let projected = self.project(&probe)?;
-        if let Some(row) = self.rows().find(|&index| (probe[index] - projected[index]).abs() < 1e-8) {
+        if let Some(row) = self
+            .rows()
+            .find(|&index| (probe[index] - projected[index]).abs() < 1e-8)
+        {
             return Ok(format!(
                 "row {} has leverage 1: it alone sees one direction of θ, whose sign is then free; add rows that see it",
                 row + 1
@@ -173,12 +197,18 @@ impl<'a> Informative<'a> {
                 break;
             }
             x.read_row(index, 1.0, &mut row);
-            let mut met: Vec<usize> =
-                support.iter().filter(|&&column| row[column] != 0.0).map(|&column| group[column]).collect();
+            let mut met: Vec<usize> = support
+                .iter()
+                .filter(|&&column| row[column] != 0.0)
+                .map(|&column| group[column])
+                .collect();
             met.sort_unstable();
             met.dedup();
             if met.len() > 1 {
-                group.iter_mut().filter(|group| met.binary_search(group).is_ok()).for_each(|group| *group = met[0]);
+                group
+                    .iter_mut()
+                    .filter(|group| met.binary_search(group).is_ok())
+                    .for_each(|group| *group = met[0]);
                 groups -= met.len() - 1;
             }
         }

@@ -39,7 +39,13 @@ impl std::fmt::Display for Solver {
 
 impl Solver {
     /// Every solver.
-    pub const ALL: &[Self] = &[Self::Auto, Self::Gd, Self::Spectral, Self::OptimalSpectral, Self::AmplitudeFlow];
+    pub const ALL: &[Self] = &[
+        Self::Auto,
+        Self::Gd,
+        Self::Spectral,
+        Self::OptimalSpectral,
+        Self::AmplitudeFlow,
+    ];
 
     /// The word used on the command line.
     pub fn name(self) -> &'static str {
@@ -59,7 +65,9 @@ impl std::str::FromStr for Solver {
     fn from_str(text: &str) -> Result<Self, FitError> {
         let word = text.trim().to_lowercase().replace('_', "-");
         let found = Self::ALL.iter().copied().find(|solver| solver.name() == word);
-        found.or((word == "raf").then_some(Self::AmplitudeFlow)).ok_or_else(|| FitError::UnknownSolver(text.into()))
+        found
+            .or((word == "raf").then_some(Self::AmplitudeFlow))
+            .ok_or_else(|| FitError::UnknownSolver(text.into()))
     }
 }
 
@@ -78,7 +86,13 @@ impl<'a> Estimator<'a> {
 
     /// Fits y ≈ σ(Xθ) for this link.
     pub fn new(link: Arc<dyn Link>) -> Self {
-        Self { response: Response::new(link), solver: Solver::Auto, seed: 0, restarts: None, observer: None }
+        Self {
+            response: Response::new(link),
+            solver: Solver::Auto,
+            seed: 0,
+            restarts: None,
+            observer: None,
+        }
     }
 
     /// The same for a link as [`sindex_links::parse`] spells it, or for `hard:auto`, which also fits the level M.
@@ -109,12 +123,18 @@ impl<'a> Estimator<'a> {
 
     /// Sets the most starts to try. By default 6 to 200, fewer for a larger X; 3 for the solvers other than `auto`.
     pub fn with_restarts(self, restarts: usize) -> Self {
-        Self { restarts: Some(restarts.max(1)), ..self }
+        Self {
+            restarts: Some(restarts.max(1)),
+            ..self
+        }
     }
 
     /// Reports progress to `observer`.
     pub fn with_observer(self, observer: Observer<'a>) -> Self {
-        Self { observer: Some(observer), ..self }
+        Self {
+            observer: Some(observer),
+            ..self
+        }
     }
 
     /// The most bytes that a fit takes besides X.
@@ -136,9 +156,17 @@ impl<'a> Estimator<'a> {
     fn problem<'b>(&'b self, x: &'b Matrix, labels: &[f64]) -> Result<Problem<'b>, FitError> {
         ModelError::check_length("y", labels.len(), x.n())?;
         check_values("y", labels.iter().copied().enumerate())?;
-        let unsuited = |needs: &'static str| Err(FitError::Unsuited { solver: self.solver.name(), needs });
+        let unsuited = |needs: &'static str| {
+            Err(FitError::Unsuited {
+                solver: self.solver.name(),
+                needs,
+            })
+        };
         if x.d() > Self::MOST_COLUMNS {
-            Err(FitError::TooWide { d: x.d(), most: Self::MOST_COLUMNS })
+            Err(FitError::TooWide {
+                d: x.d(),
+                most: Self::MOST_COLUMNS,
+            })
         } else if self.solver != Solver::Auto && self.response.shape != Shape::Folded {
             unsuited("an even link that grows with |z|")
         } else if self.solver != Solver::Auto && self.response.extras() > 0 {
@@ -152,5 +180,11 @@ impl<'a> Estimator<'a> {
 /// Refuses values whose squares could overflow a sum. Each comes with its row.
 pub(crate) fn check_values(what: &'static str, mut values: impl Iterator<Item = (usize, f64)>) -> Result<(), FitError> {
     let found = values.find(|(_, value)| value.is_nan() || value.abs() >= 1e100);
-    found.map_or(Ok(()), |(row, value)| Err(FitError::Value { what, row: row + 1, value }))
+    found.map_or(Ok(()), |(row, value)| {
+        Err(FitError::Value {
+            what,
+            row: row + 1,
+            value,
+        })
+    })
 }

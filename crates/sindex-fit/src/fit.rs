@@ -94,7 +94,10 @@ pub struct Fit {
 
 impl std::fmt::Debug for Fit {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Fit").field("verdict", &self.verdict).field("reason", &self.reason).finish_non_exhaustive()
+        f.debug_struct("Fit")
+            .field("verdict", &self.verdict)
+            .field("reason", &self.reason)
+            .finish_non_exhaustive()
     }
 }
 
@@ -111,7 +114,10 @@ pub struct Prediction {
 impl Fit {
     /// The label that the fit predicts where ⟨x, θ⟩ = `z`.
     pub fn label_at(&self, z: f64) -> f64 {
-        let extras = Extras { offset: self.offset.unwrap_or(0.0), level: self.level.unwrap_or(f64::INFINITY) };
+        let extras = Extras {
+            offset: self.offset.unwrap_or(0.0),
+            level: self.level.unwrap_or(f64::INFINITY),
+        };
         self.response.at(z, extras).0
     }
 
@@ -120,6 +126,9 @@ impl Fit {
         ModelError::check_length("each row", x.d(), self.theta.len())?;
         let z = x.design_in(Precision::F64).forward(&self.theta)?;
         check_values("Xθ", z.iter().copied().enumerate())?;
-        Ok(Prediction { y: z.iter().map(|&z| self.label_at(z)).collect(), z })
+        Ok(Prediction {
+            y: z.iter().map(|&z| self.label_at(z)).collect(),
+            z,
+        })
     }
 }

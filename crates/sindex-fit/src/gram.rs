@@ -37,7 +37,10 @@ fn accumulate<T: RealField + Copy>(
     watch: &Watch,
 ) -> Result<Mat<T>, FitError> {
     let (d, order, one) = (x.d(), x.d() + extra_columns.len(), round(1.0));
-    let (mut lower, mut block) = (Mat::<T>::zeros(order, order), vec![round(0.0); BLOCK_ROWS.min(x.n()) * order]);
+    let (mut lower, mut block) = (
+        Mat::<T>::zeros(order, order),
+        vec![round(0.0); BLOCK_ROWS.min(x.n()) * order],
+    );
     for first in (0..x.n()).step_by(BLOCK_ROWS) {
         watch.check()?;
         let count = BLOCK_ROWS.min(x.n() - first);
@@ -47,19 +50,38 @@ fn accumulate<T: RealField + Copy>(
             || vec![0.0; order],
             |wide, (index, row)| {
                 x.read_row(first + index, factors[first + index], &mut wide[..d]);
-                wide[d..].iter_mut().zip(extra_columns).for_each(|(entry, column)| *entry = column[first + index]);
-                row.iter_mut().zip(wide).for_each(|(entry, value)| *entry = round(*value));
+                wide[d..]
+                    .iter_mut()
+                    .zip(extra_columns)
+                    .for_each(|(entry, column)| *entry = column[first + index]);
+                row.iter_mut()
+                    .zip(wide)
+                    .for_each(|(entry, value)| *entry = round(*value));
             },
         );
         let rows = MatRef::from_column_major_slice(block, order, count);
-        lower.par_col_chunks_mut(PANEL_COLUMNS).enumerate().with_max_len(1).for_each(|(index, panel)| {
-            let (start, width) = (index * PANEL_COLUMNS, panel.ncols());
-            let (square, below) = panel.subrows_mut(start, order - start).split_at_row_mut(width);
-            let (own, later) = rows.subrows(start, order - start).split_at_row(width);
-            let (triangle, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-            triangular::matmul(square, triangle, Accum::Add, own, full, own.transpose(), full, one, Par::Seq);
-            matmul(below, Accum::Add, later, own.transpose(), one, Par::Seq);
-        });
+        lower
+            .par_col_chunks_mut(PANEL_COLUMNS)
+            .enumerate()
+            .with_max_len(1)
+            .for_each(|(index, panel)| {
+                let (start, width) = (index * PANEL_COLUMNS, panel.ncols());
+                let (square, below) = panel.subrows_mut(start, order - start).split_at_row_mut(width);
+                let (own, later) = rows.subrows(start, order - start).split_at_row(width);
+                let (triangle, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+                triangular::matmul(
+                    square,
+                    triangle,
+                    Accum::Add,
+                    own,
+                    full,
+                    own.transpose(),
+                    full,
+                    one,
+                    Par::Seq,
+                );
+                matmul(below, Accum::Add, later, own.transpose(), one, Par::Seq);
+            });
     }
     Ok(lower)
 }
@@ -92,11 +114,19 @@ impl Gram {
 
     fn with_unit_diagonal(mut lower: Mat<f64>) -> Self {
         let order = lower.nrows();
-        let scale = |index: usize| if lower[(index, index)] > 1e-280 { lower[(index, index)].powf(-0.5) } else { 0.0 };
+        let scale = |index: usize| {
+            if lower[(index, index)] > 1e-280 {
+                lower[(index, index)].powf(-0.5)
+            } else {
+                0.0
+            }
+        };
         let scale: Vec<f64> = (0..order).map(scale).collect();
         for column in 0..order {
             let entries = lower.col_as_slice_mut(column)[column..].iter_mut();
-            entries.zip(&scale[column..]).for_each(|(entry, row)| *entry *= row * scale[column]);
+            entries
+                .zip(&scale[column..])
+                .for_each(|(entry, row)| *entry *= row * scale[column]);
         }
         Self { lower, scale }
     }
@@ -104,7 +134,9 @@ impl Gram {
     /// Whether the columns are no more correlated than independent ones of `n` rows, whose eigenvalues have a mean
     /// square of 1 + d/n.
     pub(crate) fn is_isotropic(&self, n: usize) -> bool {
-        let (order, below) = (self.scale.len(), |column: usize| &self.lower.col_as_slice(column)[column + 1..]);
+        let (order, below) = (self.scale.len(), |column: usize| {
+            &self.lower.col_as_slice(column)[column + 1..]
+        });
         let excess = 2.0 * (0..order).map(|column| dot(below(column), below(column))).sum::<f64>() / order as f64;
         1.0 + excess < 1.15 * (1.0 + order as f64 / n as f64)
     }
@@ -125,18 +157,28 @@ impl Gram {
         let stack = MemStack::new(&mut scratch);
         cholesky_in_place(lower.as_mut(), Default::default(), Par::Seq, stack, Default::default()).ok()?;
         let is_sound = (0..order).all(|index| lower[(index, index)].powi(2) > least_pivot);
-        is_sound.then(|| Inverse { root: Root::Cholesky(lower), scale: self.scale.clone() })
+        is_sound.then(|| Inverse {
+            root: Root::Cholesky(lower),
+            scale: self.scale.clone(),
+        })
     }
 
     /// The inverse of JᵀJ on its range.
     pub(crate) fn inverse(&self) -> Result<Inverse, FitError> {
-        let by_eigenpairs = || Ok(Inverse { root: Root::Eigen(self.eigenpairs()?), scale: self.scale.clone() });
+        let by_eigenpairs = || {
+            Ok(Inverse {
+                root: Root::Eigen(self.eigenpairs()?),
+                scale: self.scale.clone(),
+            })
+        };
         self.cholesky(0.0, LEAST_PIVOT).map_or_else(by_eigenpairs, Ok)
     }
 
     /// The inverse after adding as small a ridge as makes the matrix definite; none if it is not finite.
     pub(crate) fn ridged_inverse(&self) -> Option<Inverse> {
-        [1e-13, 1e-9, 1e-4].into_iter().find_map(|ridge| self.cholesky(ridge, 0.0))
+        [1e-13, 1e-9, 1e-4]
+            .into_iter()
+            .find_map(|ridge| self.cholesky(ridge, 0.0))
     }
 }
 

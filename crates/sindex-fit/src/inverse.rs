@@ -31,14 +31,23 @@ impl Inverse {
 
     /// The Gram matrix's eigenpairs, if they were needed.
     pub(crate) fn eigenpairs(&self) -> Option<&[Eigenpair]> {
-        if let Root::Eigen(pairs) = &self.root { Some(pairs) } else { None }
+        if let Root::Eigen(pairs) = &self.root {
+            Some(pairs)
+        } else {
+            None
+        }
     }
 
     /// Wᵀv.
     fn whiten(&self, v: &[f64]) -> Vec<f64> {
         let mut v = times(v, &self.scale);
         match &self.root {
-            Root::Eigen(pairs) => return pairs.iter().map(|pair| dot(&pair.vector, &v) / pair.value.sqrt()).collect(),
+            Root::Eigen(pairs) => {
+                return pairs
+                    .iter()
+                    .map(|pair| dot(&pair.vector, &v) / pair.value.sqrt())
+                    .collect();
+            }
             Root::Cholesky(lower) => (0..v.len()).for_each(|column| {
                 let entries = &lower.col_as_slice(column)[column..];
                 v[column] /= entries[0];
@@ -53,7 +62,10 @@ impl Inverse {
         let mut v = vec![0.0; self.scale.len()];
         match &self.root {
             Root::Eigen(pairs) => {
-                pairs.iter().zip(u).for_each(|(pair, u)| axpy(u / pair.value.sqrt(), &pair.vector, &mut v));
+                pairs
+                    .iter()
+                    .zip(u)
+                    .for_each(|(pair, u)| axpy(u / pair.value.sqrt(), &pair.vector, &mut v));
             }
             Root::Cholesky(lower) => (0..v.len()).rev().for_each(|column| {
                 let entries = &lower.col_as_slice(column)[column..];
@@ -77,12 +89,22 @@ impl Inverse {
                     .iter()
                     .for_each(|pair| axpy(pair.value.recip(), &times(&pair.vector, &pair.vector), &mut diagonal));
             }
-            Root::Cholesky(lower) => diagonal.par_chunks_mut(PANEL_COLUMNS).enumerate().for_each(|(index, panel)| {
-                let (start, rest) = (index * PANEL_COLUMNS, order - index * PANEL_COLUMNS);
-                let mut columns = Mat::<f64>::identity(rest, panel.len());
-                solve_lower_triangular_in_place(lower.submatrix(start, start, rest, rest), columns.as_mut(), Par::Seq);
-                panel.iter_mut().zip(columns.col_iter()).for_each(|(entry, column)| *entry = column.squared_norm_l2());
-            }),
+            Root::Cholesky(lower) => diagonal
+                .par_chunks_mut(PANEL_COLUMNS)
+                .enumerate()
+                .for_each(|(index, panel)| {
+                    let (start, rest) = (index * PANEL_COLUMNS, order - index * PANEL_COLUMNS);
+                    let mut columns = Mat::<f64>::identity(rest, panel.len());
+                    solve_lower_triangular_in_place(
+                        lower.submatrix(start, start, rest, rest),
+                        columns.as_mut(),
+                        Par::Seq,
+                    );
+                    panel
+                        .iter_mut()
+                        .zip(columns.col_iter())
+                        .for_each(|(entry, column)| *entry = column.squared_norm_l2());
+                }),
         }
         times(&times(&diagonal, &self.scale), &self.scale)
     }

@@ -26,7 +26,11 @@ impl Watch<'_> {
     pub(crate) fn check(&self) -> Result<(), FitError> {
         // How many starts a fit needs is not known until it ends; a noisy one takes about twelve.
         let done = 1.0 - 0.9 * (-(self.finished_starts.load(Ordering::Relaxed) as f64) / 8.0).exp();
-        if self.observer.is_some_and(|observer| observer(done).is_break()) { Err(FitError::Cancelled) } else { Ok(()) }
+        if self.observer.is_some_and(|observer| observer(done).is_break()) {
+            Err(FitError::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     pub(crate) fn finish_start(&self) {
@@ -72,14 +76,33 @@ pub(crate) fn centred(values: &[f64]) -> (f64, Vec<f64>) {
 
 impl<'a> Problem<'a> {
     pub(crate) fn new(estimator: &'a Estimator<'a>, x: &'a Matrix<'a>) -> Result<Self, FitError> {
-        let (x, watch) = (Scaled::new(x)?, Watch { observer: estimator.observer, finished_starts: AtomicU64::new(0) });
+        let (x, watch) = (
+            Scaled::new(x)?,
+            Watch {
+                observer: estimator.observer,
+                finished_starts: AtomicU64::new(0),
+            },
+        );
         let (gram, inverse) = Gram::with_inverse(&x, &watch)?;
-        Ok(Self { estimator, response: &estimator.response, x, gram, inverse, watch, spectrum: OnceLock::new() })
+        Ok(Self {
+            estimator,
+            response: &estimator.response,
+            x,
+            gram,
+            inverse,
+            watch,
+            spectrum: OnceLock::new(),
+        })
     }
 
     /// The eigenpairs of XᵀX/n, computed on first use.
     pub(crate) fn spectrum(&self) -> Result<&[Eigenpair], FitError> {
-        let computed = || self.spectrum.get_or_init(|| self.gram.eigenpairs()).as_deref().map_err(Clone::clone);
+        let computed = || {
+            self.spectrum
+                .get_or_init(|| self.gram.eigenpairs())
+                .as_deref()
+                .map_err(Clone::clone)
+        };
         self.inverse.eigenpairs().map_or_else(computed, Ok)
     }
 
@@ -89,7 +112,10 @@ impl<'a> Problem<'a> {
     }
 
     pub(crate) fn whitened(&self) -> Whitened<'_, ScaledDesign<'_>> {
-        Whitened { design: self.x.design(), inverse: &self.inverse }
+        Whitened {
+            design: self.x.design(),
+            inverse: &self.inverse,
+        }
     }
 
     pub(crate) fn stream(&self, purpose: &str, index: usize) -> Stream {
@@ -100,9 +126,22 @@ impl<'a> Problem<'a> {
         self.watch.check()?;
         let mut z = self.x.design().forward(&theta)?;
         z.iter_mut().enumerate().for_each(|(index, z)| *z *= self.x.gain(index));
-        let residuals: Vec<f64> = z.iter().zip(labels).map(|(&z, y)| self.response.at(z, extras).0 - y).collect();
-        let loss = Some(norm(&residuals)).filter(|loss| !loss.is_nan()).unwrap_or(f64::INFINITY);
-        Ok(Candidate { theta, extras, z, residuals, loss, stop: "converged" })
+        let residuals: Vec<f64> = z
+            .iter()
+            .zip(labels)
+            .map(|(&z, y)| self.response.at(z, extras).0 - y)
+            .collect();
+        let loss = Some(norm(&residuals))
+            .filter(|loss| !loss.is_nan())
+            .unwrap_or(f64::INFINITY);
+        Ok(Candidate {
+            theta,
+            extras,
+            z,
+            residuals,
+            loss,
+            stop: "converged",
+        })
     }
 
     /// The size of the signal that each row carries, which follows its gain.
@@ -112,26 +151,41 @@ impl<'a> Problem<'a> {
         let usual = (0..self.x.n()).map(|index| typical * self.x.gain(index));
         let sizes: Vec<f64> = usual.map(|z| signal(z).max(signal(-z))).collect();
         let overall = rms(&sizes).max(1e-150);
-        sizes.into_iter().map(|size| if size > 0.0 { size } else { overall }).collect()
+        sizes
+            .into_iter()
+            .map(|size| if size > 0.0 { size } else { overall })
+            .collect()
     }
 
     /// Weights that make each residual relative to its row's signal, so that weak rows count too.
     pub(crate) fn balanced_weights(&self, candidate: &Candidate) -> Vec<f64> {
         let rows = self.usual_signals(candidate).into_iter().zip(&candidate.z);
-        rows.map(|(usual, &z)| usual.max(self.response.signal(z, candidate.extras)).recip()).collect()
+        rows.map(|(usual, &z)| usual.max(self.response.signal(z, candidate.extras)).recip())
+            .collect()
     }
 
     /// The root mean square of the relative residuals.
     pub(crate) fn misfit(&self, candidate: &Candidate) -> f64 {
         let relative = times(&candidate.residuals, &self.balanced_weights(candidate));
-        Some(rms(&relative)).filter(|misfit| !misfit.is_nan()).unwrap_or(f64::INFINITY)
+        Some(rms(&relative))
+            .filter(|misfit| !misfit.is_nan())
+            .unwrap_or(f64::INFINITY)
     }
 
     /// θ for X as it was given. Under an even link its largest entry is positive.
     pub(crate) fn theta(&self, candidate: &Candidate) -> Vec<f64> {
         let theta = times(&candidate.theta, &self.x.columns);
-        let largest =
-            theta.iter().fold(0.0f64, |largest, &entry| if entry.abs() > largest.abs() { entry } else { largest });
-        times(&theta, &[if self.response.link.is_even() && largest < 0.0 { -1.0 } else { 1.0 }])
+        let largest = theta.iter().fold(
+            0.0f64,
+            |largest, &entry| if entry.abs() > largest.abs() { entry } else { largest },
+        );
+        times(
+            &theta,
+            &[if self.response.link.is_even() && largest < 0.0 {
+                -1.0
+            } else {
+                1.0
+            }],
+        )
     }
 }

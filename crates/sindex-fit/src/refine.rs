@@ -77,15 +77,22 @@ impl LeastSquares<'_> {
     pub(crate) fn minimize(&self, mut at: Candidate) -> Result<Candidate, FitError> {
         let mut gradient = self.gradient(&at)?;
         for _ in 0..ROUNDS {
-            let Some(inverse) = self.information(&at)?.ridged_inverse() else { break };
+            let Some(inverse) = self.information(&at)?.ridged_inverse() else {
+                break;
+            };
             let (mut history, before) = (Vec::new(), self.loss(&at));
             for _ in 0..STEPS_IN_A_ROUND {
                 let newton = newton_step(&inverse, &history, &gradient);
                 let gain = dot(&newton, &gradient);
                 if gain <= NEGLIGIBLE * self.loss(&at) {
-                    return Ok(Candidate { stop: "converged", ..at });
+                    return Ok(Candidate {
+                        stop: "converged",
+                        ..at
+                    });
                 }
-                let Some((step, end)) = self.line_search(&at, &newton, gain)? else { break };
+                let Some((step, end)) = self.line_search(&at, &newton, gain)? else {
+                    break;
+                };
                 let mut change = times(&gradient, &[-1.0]);
                 (gradient, at) = (self.gradient(&end)?, end);
                 axpy(1.0, &gradient, &mut change);
@@ -95,7 +102,10 @@ impl LeastSquares<'_> {
             }
             // Rounding, or a row that sits on a kink, keeps the gradient from vanishing.
             if self.loss(&at) >= (1.0 - 1e-5) * before {
-                return Ok(Candidate { stop: "converged", ..at });
+                return Ok(Candidate {
+                    stop: "converged",
+                    ..at
+                });
             }
         }
         Ok(Candidate { stop: "steps", ..at })

@@ -27,7 +27,10 @@ pub(crate) struct Extras {
 }
 
 impl Extras {
-    pub(crate) const NONE: Self = Self { offset: 0.0, level: f64::INFINITY };
+    pub(crate) const NONE: Self = Self {
+        offset: 0.0,
+        level: f64::INFINITY,
+    };
 }
 
 #[derive(Clone)]
@@ -40,17 +43,29 @@ pub(crate) struct Response {
 
 impl Response {
     pub(crate) fn new(link: Arc<dyn Link>) -> Self {
-        let slopes = |side: f64| (-300..400).map(|power| link.at(side * 1.02f64.powi(power))[1]).collect::<Vec<_>>();
+        let slopes = |side: f64| {
+            (-300..400)
+                .map(|power| link.at(side * 1.02f64.powi(power))[1])
+                .collect::<Vec<_>>()
+        };
         let (left, right) = (slopes(-1.0), slopes(1.0));
         let never = |sign: f64, slopes: &[f64]| !slopes.iter().any(|slope| sign * slope > 0.0);
         let shape = if link.is_even() && right[0] > 0.0 && never(-1.0, &right) {
             Shape::Folded
-        } else if [1.0, -1.0].into_iter().any(|sign| never(sign, &left) && never(sign, &right)) {
+        } else if [1.0, -1.0]
+            .into_iter()
+            .any(|sign| never(sign, &left) && never(sign, &right))
+        {
             Shape::Monotone
         } else {
             Shape::Other
         };
-        Self { link, shape, fits_offset: false, fits_level: false }
+        Self {
+            link,
+            shape,
+            fits_offset: false,
+            fits_level: false,
+        }
     }
 
     /// How many unknowns there are besides θ.
@@ -74,15 +89,32 @@ impl Response {
 
     /// For each fitted extra, the derivative of each row's prediction.
     pub(crate) fn extra_columns(&self, z: &[f64], extras: Extras) -> Vec<Vec<f64>> {
-        let clipped = || z.iter().map(|&z| f64::from(self.link.at(z)[0] > extras.level)).collect();
-        self.fits_offset.then(|| vec![1.0; z.len()]).into_iter().chain(self.fits_level.then(clipped)).collect()
+        let clipped = || {
+            z.iter()
+                .map(|&z| f64::from(self.link.at(z)[0] > extras.level))
+                .collect()
+        };
+        self.fits_offset
+            .then(|| vec![1.0; z.len()])
+            .into_iter()
+            .chain(self.fits_level.then(clipped))
+            .collect()
     }
 
     /// The extras after a step along [`Response::extra_columns`].
     pub(crate) fn moved(&self, extras: Extras, step: &[f64]) -> Extras {
         let mut step = step.iter();
-        let mut next = |is_fitted: bool| if is_fitted { step.next().copied().unwrap_or(0.0) } else { 0.0 };
-        Extras { offset: extras.offset + next(self.fits_offset), level: extras.level + next(self.fits_level) }
+        let mut next = |is_fitted: bool| {
+            if is_fitted {
+                step.next().copied().unwrap_or(0.0)
+            } else {
+                0.0
+            }
+        };
+        Extras {
+            offset: extras.offset + next(self.fits_offset),
+            level: extras.level + next(self.fits_level),
+        }
     }
 
     /// The least and greatest value of a folded link, without the offset.
@@ -112,7 +144,11 @@ impl Response {
         let (mut low, mut high) = (0, 1e100f64.to_bits());
         while high - low > 1 {
             let middle = low + (high - low) / 2;
-            *(if self.link.at(f64::from_bits(middle))[0] < value { &mut low } else { &mut high }) = middle;
+            *(if self.link.at(f64::from_bits(middle))[0] < value {
+                &mut low
+            } else {
+                &mut high
+            }) = middle;
         }
         f64::from_bits(high)
     }

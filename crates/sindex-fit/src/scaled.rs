@@ -30,7 +30,10 @@ fn over_rows(x: &Matrix, slots: &mut [f64], visit: impl Fn(&mut [f64], &mut f64,
         }
         sum
     };
-    let (parts, mut total) = (slots.par_chunks_mut(length).enumerate().map(part).collect::<Vec<_>>(), vec![0.0; x.d()]);
+    let (parts, mut total) = (
+        slots.par_chunks_mut(length).enumerate().map(part).collect::<Vec<_>>(),
+        vec![0.0; x.d()],
+    );
     parts.iter().for_each(|part| axpy(1.0, part, &mut total));
     total
 }
@@ -65,7 +68,9 @@ impl<'a> Scaled<'a> {
             }
             columns = sums.into_iter().map(|sum| ratio(n, sum)).collect();
         }
-        rows.iter_mut().chain(&mut columns).for_each(|square| *square = square.sqrt());
+        rows.iter_mut()
+            .chain(&mut columns)
+            .for_each(|square| *square = square.sqrt());
         Ok(Self { x, rows, columns })
     }
 
@@ -81,17 +86,26 @@ impl<'a> Scaled<'a> {
     pub(crate) fn read_row(&self, index: usize, factor: f64, row: &mut [f64]) {
         self.x.read_row(index, row);
         let factor = factor * self.rows[index];
-        row.iter_mut().zip(&self.columns).for_each(|(entry, column)| *entry *= factor * column);
+        row.iter_mut()
+            .zip(&self.columns)
+            .for_each(|(entry, column)| *entry *= factor * column);
     }
 
     /// 1/R: what turns a scaled row's z back into that of X.
     pub(crate) fn gain(&self, index: usize) -> f64 {
-        if self.rows[index] > 0.0 { self.rows[index].recip() } else { 0.0 }
+        if self.rows[index] > 0.0 {
+            self.rows[index].recip()
+        } else {
+            0.0
+        }
     }
 
     /// Products are in double precision: 0/1 masks are exact in f32, and their products are not.
     pub(crate) fn design(&self) -> ScaledDesign<'_> {
-        ScaledDesign { scaled: self, inner: self.x.design_in(Precision::F64) }
+        ScaledDesign {
+            scaled: self,
+            inner: self.x.design_in(Precision::F64),
+        }
     }
 }
 
@@ -101,7 +115,10 @@ pub(crate) struct ScaledDesign<'a> {
 }
 
 fn scale_each(values: &mut [f64], factors: &[f64]) {
-    values.iter_mut().zip(factors.iter().cycle()).for_each(|(value, factor)| *value *= factor);
+    values
+        .iter_mut()
+        .zip(factors.iter().cycle())
+        .for_each(|(value, factor)| *value *= factor);
 }
 
 impl Design for ScaledDesign<'_> {
@@ -114,11 +131,15 @@ impl Design for ScaledDesign<'_> {
     }
 
     fn mul(&mut self, v: &[f64], z: &mut [f64]) -> Result<(), ModelError> {
-        self.inner.mul(&times(v, &self.scaled.columns), z).map(|()| scale_each(z, &self.scaled.rows))
+        self.inner
+            .mul(&times(v, &self.scaled.columns), z)
+            .map(|()| scale_each(z, &self.scaled.rows))
     }
 
     fn mul_t(&mut self, w: &[f64], g: &mut [f64]) -> Result<(), ModelError> {
-        self.inner.mul_t(&times(w, &self.scaled.rows), g).map(|()| scale_each(g, &self.scaled.columns))
+        self.inner
+            .mul_t(&times(w, &self.scaled.rows), g)
+            .map(|()| scale_each(g, &self.scaled.columns))
     }
 
     fn pass(&mut self, v: &[f64], f: &dyn RowMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
@@ -129,7 +150,9 @@ impl Design for ScaledDesign<'_> {
             scale_each(z, &rows[first..]);
             sum
         };
-        self.inner.pass(&times(v, columns), &map, g, sums).map(|()| scale_each(g, columns))
+        self.inner
+            .pass(&times(v, columns), &map, g, sums)
+            .map(|()| scale_each(g, columns))
     }
 }
 

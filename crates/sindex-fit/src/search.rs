@@ -34,7 +34,10 @@ impl Effort {
             }
             _ => 3,
         };
-        Self { starts: problem.estimator.restarts.unwrap_or(default), ends_when_exact: true }
+        Self {
+            starts: problem.estimator.restarts.unwrap_or(default),
+            ends_when_exact: true,
+        }
     }
 }
 
@@ -56,7 +59,11 @@ impl Found {
 pub(crate) fn search(problem: &Problem, labels: &[f64], effort: Effort) -> Result<Found, FitError> {
     if problem.inverse.rank() == 0 {
         let best = problem.evaluate(labels, vec![0.0; problem.x.d()], Extras::NONE)?;
-        return Ok(Found { best, starts: 0, agreeing: 0 });
+        return Ok(Found {
+            best,
+            starts: 0,
+            agreeing: 0,
+        });
     }
     let (mut earlier, mut ends) = (None::<Candidate>, Vec::new());
     loop {
@@ -64,11 +71,17 @@ pub(crate) fn search(problem: &Problem, labels: &[f64], effort: Effort) -> Resul
         problem.watch.finish_start();
         let is_last = effort.ends_when_exact && problem.misfit(&candidate) <= EXACT;
         ends.push(times(&candidate.z, &problem.x.rows));
-        let best = earlier.filter(|best| !is_last && best.loss <= candidate.loss).unwrap_or(candidate);
+        let best = earlier
+            .filter(|best| !is_last && best.loss <= candidate.loss)
+            .unwrap_or(candidate);
         let z = times(&best.z, &problem.x.rows);
         let reach = AGREEMENT.powi(2) * dot(&z, &z);
         let agrees = |end: &&Vec<f64>| error_sq(end, &z, problem.response.link.is_even()) <= reach;
-        let latest = Found { best, starts: ends.len(), agreeing: ends.iter().filter(agrees).count() };
+        let latest = Found {
+            best,
+            starts: ends.len(),
+            agreeing: ends.iter().filter(agrees).count(),
+        };
         let is_settled = latest.is_agreed() && latest.agreeing >= CONSENSUS && 4 * latest.starts >= effort.starts;
         if is_last || is_settled || latest.starts >= effort.starts {
             return Ok(latest);
@@ -88,7 +101,12 @@ fn attempt(problem: &Problem, labels: &[f64], index: usize, best: Option<&Candid
     } else if let Some(exact) = exact_fit_near(problem, labels, &start)? {
         return Ok(exact);
     }
-    let end = LeastSquares { problem, labels, weights: &even_weights(labels) }.minimize(start)?;
+    let end = LeastSquares {
+        problem,
+        labels,
+        weights: &even_weights(labels),
+    }
+    .minimize(start)?;
     Ok(exact_fit_near(problem, labels, &end)?.unwrap_or(end))
 }
 
@@ -100,9 +118,16 @@ pub(crate) fn even_weights(labels: &[f64]) -> Vec<f64> {
 fn exact_fit_near(problem: &Problem, labels: &[f64], candidate: &Candidate) -> Result<Option<Candidate>, FitError> {
     let finished = match problem.misfit(candidate) {
         ..=SOLVED => candidate.clone(),
-        ..=CLOSE => LeastSquares { problem, labels, weights: &problem.balanced_weights(candidate) }
-            .minimize(candidate.clone())?,
+        ..=CLOSE => LeastSquares {
+            problem,
+            labels,
+            weights: &problem.balanced_weights(candidate),
+        }
+        .minimize(candidate.clone())?,
         _ => return Ok(None),
     };
-    Ok((problem.misfit(&finished) <= EXACT).then_some(Candidate { stop: "exact", ..finished }))
+    Ok((problem.misfit(&finished) <= EXACT).then_some(Candidate {
+        stop: "exact",
+        ..finished
+    }))
 }

@@ -25,7 +25,10 @@ pub(crate) fn folded(
     best: Option<&Candidate>,
 ) -> Result<Candidate, FitError> {
     let guess = match (index / 2 % 3, best) {
-        (1, Some(best)) => Guess { extras: best.extras, noise: rms(&best.residuals) },
+        (1, Some(best)) => Guess {
+            extras: best.extras,
+            noise: rms(&best.residuals),
+        },
         (2, _) => Guess::from_labels(problem, labels, 0.08),
         _ => Guess::from_labels(problem, labels, 0.0),
     };
@@ -48,7 +51,11 @@ pub(crate) fn folded(
     let polished = evaluate(&polish(problem, &rows, theta.clone())?)?;
     // Polishing trusts every row alike, which weak rows full of noise do not deserve.
     let is_noisy = guess.noise > 0.0;
-    Ok(is_noisy.then(|| evaluate(&theta)).transpose()?.filter(|raw| raw.loss < polished.loss).unwrap_or(polished))
+    Ok(is_noisy
+        .then(|| evaluate(&theta))
+        .transpose()?
+        .filter(|raw| raw.loss < polished.loss)
+        .unwrap_or(polished))
 }
 
 /// The unit eigenvector of Σ wᵢxᵢxᵢᵀ with the largest eigenvalue.
@@ -56,7 +63,9 @@ pub(crate) fn top_eigenvector(
     design: &mut dyn Design,
     weights: impl IntoIterator<Item = f64>,
 ) -> Result<Vec<f64>, FitError> {
-    let pairs = Lanczos::new(1).with_tolerance(1e-5).solve(&mut WeightedGram::new(design, weights)?)?;
+    let pairs = Lanczos::new(1)
+        .with_tolerance(1e-5)
+        .solve(&mut WeightedGram::new(design, weights)?)?;
     Ok(pairs.into_iter().flat_map(|pair| pair.vector).collect())
 }
 
@@ -65,7 +74,11 @@ pub(crate) fn top_eigenvector(
 pub(crate) fn general(problem: &Problem, labels: &[f64], index: usize) -> Result<Candidate, FitError> {
     let (mut design, deviations) = (problem.whitened(), centred(labels).1);
     let spread = rms(&deviations).max(1e-150);
-    let tamed = |sign: f64| deviations.iter().map(move |deviation| sign * (deviation / spread).tanh());
+    let tamed = |sign: f64| {
+        deviations
+            .iter()
+            .map(move |deviation| sign * (deviation / spread).tanh())
+    };
     let direction = match index {
         0 => design.backward(&deviations)?,
         1 | 2 => top_eigenvector(&mut design, tamed(if index == 1 { 1.0 } else { -1.0 }))?,
@@ -76,7 +89,11 @@ pub(crate) fn general(problem: &Problem, labels: &[f64], index: usize) -> Result
     for length in (-6..=60).flat_map(|power| [1.0, -1.0].map(|sign| sign * 2f64.powf(f64::from(power) / 2.0) / size)) {
         let gap = |(&z, y): (&f64, &f64)| y - problem.response.at(length * z, Extras::NONE).0;
         let gaps: Vec<f64> = along.z.iter().zip(labels).map(gap).collect();
-        let (offset, gaps) = if problem.response.fits_offset { centred(&gaps) } else { (0.0, gaps) };
+        let (offset, gaps) = if problem.response.fits_offset {
+            centred(&gaps)
+        } else {
+            (0.0, gaps)
+        };
         if rms(&gaps) < best.0 {
             best = (rms(&gaps), length, Extras { offset, ..Extras::NONE });
         }

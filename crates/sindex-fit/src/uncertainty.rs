@@ -21,7 +21,10 @@ pub(crate) fn unequal_noise(problem: &Problem, fit: &Candidate) -> Option<(Vec<f
         2.0 * (n * norm(&times(&fit.residuals, weights)).ln() - weights.iter().map(|weight| weight.ln()).sum::<f64>())
     };
     let (mut least, mut best) = (deviance(&vec![1.0; signals.len()]) - CONVINCING, None);
-    for (power, floor) in [1, 2].into_iter().flat_map(|power| [0.01, 0.1, 1.0].map(|floor| (power, floor))) {
+    for (power, floor) in [1, 2]
+        .into_iter()
+        .flat_map(|power| [0.01, 0.1, 1.0].map(|floor| (power, floor)))
+    {
         let weight = |signal: &f64| (signal / mean + floor).powf(-0.5 * f64::from(power)) / mean;
         let weights: Vec<f64> = signals.iter().map(weight).collect();
         if deviance(&weights) < least {
@@ -39,8 +42,13 @@ pub(crate) fn standard_errors(squares: &LeastSquares, fit: &Candidate) -> Result
     let columns = squares.problem.response.extra_columns(&fit.z, fit.extras);
     let unknowns = fit.theta.len() + columns.len() - columns.iter().filter(is_idle).count();
     let variance = squares.loss(fit) / n.saturating_sub(unknowns) as f64;
-    Ok((inverse.rank() >= unknowns && variance.is_finite())
-        .then(|| inverse.diagonal().into_iter().map(|entry| (variance * entry).sqrt()).collect()))
+    Ok((inverse.rank() >= unknowns && variance.is_finite()).then(|| {
+        inverse
+            .diagonal()
+            .into_iter()
+            .map(|entry| (variance * entry).sqrt())
+            .collect()
+    }))
 }
 
 /// The same for an exact fit of a known folded link, which is linear in the amplitudes and needs no new matrix.
@@ -49,14 +57,23 @@ pub(crate) fn amplitude_errors(rows: &Informative, labels: &[f64], fit: &Candida
     let residual = |index: usize| x.rows[index] * (fit.z[index].abs() - response.amplitude(labels[index]));
     let residuals: Vec<f64> = rows.rows().map(residual).collect();
     let deviation = norm(&residuals) / (residuals.len().saturating_sub(x.d()) as f64).sqrt();
-    (rows.inverse().rank() == x.d() && deviation.is_finite())
-        .then(|| rows.inverse().diagonal().into_iter().map(|entry| deviation * entry.sqrt()).collect())
+    (rows.inverse().rank() == x.d() && deviation.is_finite()).then(|| {
+        rows.inverse()
+            .diagonal()
+            .into_iter()
+            .map(|entry| deviation * entry.sqrt())
+            .collect()
+    })
 }
 
 /// The ratio of the scaled X's extreme singular values, to a few percent; none if it lacks full rank.
 pub(crate) fn condition(problem: &Problem) -> Result<Option<f64>, FitError> {
     let top = |operator: &mut dyn Operator| -> Result<f64, FitError> {
-        Ok(Lanczos::new(1).with_tolerance(3e-2).solve(operator)?.first().map_or(f64::NAN, |pair| pair.value))
+        Ok(Lanczos::new(1)
+            .with_tolerance(3e-2)
+            .solve(operator)?
+            .first()
+            .map_or(f64::NAN, |pair| pair.value))
     };
     if problem.inverse.rank() < problem.x.d() {
         return Ok(None);

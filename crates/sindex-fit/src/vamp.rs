@@ -33,7 +33,10 @@ fn posterior(row: Amplitude, field: f64, precision: f64) -> (f64, f64) {
     let near = |value: f64, variance: f64| {
         let trust = 1.0 / (1.0 + precision * variance);
         let sign = (trust * value * field).tanh();
-        (trust * (field * variance + sign * value), trust * variance + (trust * value).powi(2) * (1.0 - sign * sign))
+        (
+            trust * (field * variance + sign * value),
+            trust * variance + (trust * value).powi(2) * (1.0 - sign * sign),
+        )
     };
     match row {
         Amplitude::Near(value, variance) => near(value, variance),
@@ -46,7 +49,10 @@ fn posterior(row: Amplitude, field: f64, precision: f64) -> (f64, f64) {
                 return near(least, 0.0);
             }
             let shift = (high - low) / mass;
-            (mean + deviation * shift, (1.0 + (above * high + below * low) / mass - shift * shift) / precision)
+            (
+                mean + deviation * shift,
+                (1.0 + (above * high + below * low) / mass - shift * shift) / precision,
+            )
         }
     }
 }
@@ -55,7 +61,10 @@ fn posterior(row: Amplitude, field: f64, precision: f64) -> (f64, f64) {
 fn linear(problem: &Problem, prior: Prior, pulled: &[f64], precision: f64) -> Result<(Vec<f64>, f64), FitError> {
     if prior == Prior::Whitened {
         let variance = 1.0 / (precision + problem.delta().recip());
-        return Ok((times(&problem.inverse.solve(pulled), &[variance]), variance / problem.delta()));
+        return Ok((
+            times(&problem.inverse.solve(pulled), &[variance]),
+            variance / problem.delta(),
+        ));
     }
     let (n, d) = (problem.x.n() as f64, problem.x.d());
     let (mut theta, mut variance) = (vec![0.0; d], 0.0);
@@ -76,7 +85,9 @@ pub(crate) fn vamp(
     mut stream: Stream,
 ) -> Result<Vec<f64>, FitError> {
     let (mut design, n) = (problem.x.design(), rows.len() as f64);
-    let mut field = problem.whitened().forward(&times(&stream.direction(problem.inverse.rank()), &[belief]))?;
+    let mut field = problem
+        .whitened()
+        .forward(&times(&stream.direction(problem.inverse.rank()), &[belief]))?;
     let (mut precision, mut theta) = (1.0 + belief * belief, vec![0.0; problem.x.d()]);
     for step in 0..MOST_STEPS {
         problem.watch.check()?;
@@ -87,7 +98,10 @@ pub(crate) fn vamp(
             variance += spread / n;
         }
         let variance = variance.max(1e-9);
-        reply.iter_mut().zip(&field).for_each(|(reply, field)| *reply = *reply / variance - field);
+        reply
+            .iter_mut()
+            .zip(&field)
+            .for_each(|(reply, field)| *reply = *reply / variance - field);
         let reply_precision = (variance.recip() - precision).max(1e-3);
 
         let (next, variance) = linear(problem, prior, &design.backward(&reply)?, reply_precision)?;

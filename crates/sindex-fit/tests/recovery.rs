@@ -30,12 +30,24 @@ fn the_quadratic_link_is_solved_from_few_rows() {
         ("Gaussian", 300, 200, 100, |case| case, 0.9),
         ("±1", 300, 200, 100, Case::signs, 0.9),
         ("scaled columns", 300, 200, 100, |case| case.column_scales(1e4), 0.9),
-        ("correlated columns", 400, 200, 100, |case| case.column_scales(1e4).rotated(), 0.85),
+        (
+            "correlated columns",
+            400,
+            200,
+            100,
+            |case| case.column_scales(1e4).rotated(),
+            0.85,
+        ),
         ("0/1 masks", 600, 200, 100, Case::masks, 0.9),
         ("log-normal gains", 600, 200, 100, Case::log_normal_gains, 0.9),
     ];
     for (name, n, d, trials, change, least) in designs {
-        let share = recovered(&link("quadratic"), trials, |seed| change(Case::gaussian(n, d, seed)), |z| z * z);
+        let share = recovered(
+            &link("quadratic"),
+            trials,
+            |seed| change(Case::gaussian(n, d, seed)),
+            |z| z * z,
+        );
         println!("{name}, {n} × {d}: {share} of {trials}");
         assert!(share >= least, "{name}");
     }
@@ -54,7 +66,12 @@ fn other_links_are_solved() {
     ] {
         let sigma = sindex_links::parse(spelling).unwrap();
         assert_eq!(
-            recovered(&link(spelling), 5, |seed| Case::gaussian(n, 50, seed), |z| sigma.at(z)[0]),
+            recovered(
+                &link(spelling),
+                5,
+                |seed| Case::gaussian(n, 50, seed),
+                |z| sigma.at(z)[0]
+            ),
             1.0,
             "{spelling}"
         );
@@ -66,9 +83,18 @@ fn the_norm_of_theta_does_not_matter() {
     for length in [1e-30, 1e-3, 40.0, 1e30] {
         let mut case = Case::gaussian(80, 30, 0);
         case.theta.iter_mut().for_each(|entry| *entry *= length);
-        assert_eq!(recovered(&link("quadratic"), 1, |_| case.clone(), |z| z * z), 1.0, "{length}");
         assert_eq!(
-            recovered(&link("quadratic").with_offset(true), 1, |_| case.clone(), |z| z * z + length * length),
+            recovered(&link("quadratic"), 1, |_| case.clone(), |z| z * z),
+            1.0,
+            "{length}"
+        );
+        assert_eq!(
+            recovered(
+                &link("quadratic").with_offset(true),
+                1,
+                |_| case.clone(),
+                |z| z * z + length * length
+            ),
             1.0
         );
     }
@@ -80,7 +106,10 @@ fn an_offset_and_a_saturation_level_are_found() {
     let fit = case.fit(&both, |z, _| (z * z).min(1.7) - 3.0);
     assert!(fit.verdict == Verdict::Recovered && case.error(&fit.theta) < 1e-9);
     assert!((fit.offset.unwrap() + 3.0).abs() < 1e-9 && (fit.level.unwrap() - 1.7).abs() < 1e-9);
-    assert_eq!(fit.saturated_rows, case.labels(square).iter().filter(|&&y| y > 1.699).count());
+    assert_eq!(
+        fit.saturated_rows,
+        case.labels(square).iter().filter(|&&y| y > 1.699).count()
+    );
 
     let noisy = case.fit(&both, |z, noise| (z * z).min(1.7) - 3.0 + 0.03 * noise);
     assert!(noisy.verdict == Verdict::Approximate && case.error(&noisy.theta) < 0.03);
@@ -115,10 +144,16 @@ fn standard_errors_match_the_actual_errors() {
             let fit = case.fit(&link("quadratic").with_restarts(3), label);
             assert_eq!(fit.noise_power, power);
             let (sign, errors) = (dot(&fit.theta, &case.theta).signum(), fit.standard_errors.unwrap());
-            (0..20).map(|at| (sign * fit.theta[at] - case.theta[at]) / errors[at]).collect::<Vec<_>>()
+            (0..20)
+                .map(|at| (sign * fit.theta[at] - case.theta[at]) / errors[at])
+                .collect::<Vec<_>>()
         };
         let scores: Vec<f64> = (0..20).into_par_iter().flat_map(scores).collect();
-        assert!((norm(&scores) / 20.0 - 1.0).abs() < 0.12, "power {power}: {}", norm(&scores) / 20.0);
+        assert!(
+            (norm(&scores) / 20.0 - 1.0).abs() < 0.12,
+            "power {power}: {}",
+            norm(&scores) / 20.0
+        );
     }
 }
 
@@ -127,21 +162,46 @@ fn single_precision_is_no_obstacle() {
     let case = Case::gaussian(300, 100, 0);
     let rounded =
         |case: &Case| Matrix::from_f32(300, 100, Vec::from_iter(case.rows.concat().iter().map(|&x| x as f32))).unwrap();
-    let fit = link("quadratic").fit(&rounded(&case), &case.labels(|z, _| f64::from((z * z) as f32))).unwrap();
-    assert!(fit.verdict == Verdict::Recovered && case.error(&fit.theta) < 1e-6, "{fit:?}");
+    let fit = link("quadratic")
+        .fit(&rounded(&case), &case.labels(|z, _| f64::from((z * z) as f32)))
+        .unwrap();
+    assert!(
+        fit.verdict == Verdict::Recovered && case.error(&fit.theta) < 1e-6,
+        "{fit:?}"
+    );
     let masks = case.masks();
-    assert!(masks.error(&link("quadratic").estimate(&rounded(&masks), &masks.labels(square)).unwrap()) < 1e-12);
+    assert!(
+        masks.error(
+            &link("quadratic")
+                .estimate(&rounded(&masks), &masks.labels(square))
+                .unwrap()
+        ) < 1e-12
+    );
 }
 
 #[test]
 fn the_classical_solvers_work_on_ample_data_of_any_conditioning() {
-    for case in [Case::gaussian(1000, 50, 0), Case::gaussian(1000, 50, 1).column_scales(1e3).rotated()] {
+    for case in [
+        Case::gaussian(1000, 50, 0),
+        Case::gaussian(1000, 50, 1).column_scales(1e3).rotated(),
+    ] {
         for solver in [Solver::Gd, Solver::AmplitudeFlow] {
-            assert_eq!(recovered(&link("hard:6").with_solver(solver), 1, |_| case.clone(), |z| (z * z).min(6.0)), 1.0);
+            assert_eq!(
+                recovered(
+                    &link("hard:6").with_solver(solver),
+                    1,
+                    |_| case.clone(),
+                    |z| (z * z).min(6.0)
+                ),
+                1.0
+            );
         }
         let overlap = |solver| {
             let fit = case.fit(&link("abs").with_solver(solver), |z, _| z.abs());
-            assert_eq!((fit.verdict, fit.standard_errors.is_none()), (Verdict::Approximate, true));
+            assert_eq!(
+                (fit.verdict, fit.standard_errors.is_none()),
+                (Verdict::Approximate, true)
+            );
             overlap_sq(&fit.predict(&case.x()).unwrap().z, &case.labels(|z, _| z))
         };
         let (plain, optimal) = (overlap(Solver::Spectral), overlap(Solver::OptimalSpectral));
@@ -166,7 +226,10 @@ fn a_positive_theta_under_masks_survives_photon_noise() {
         let mut case = Case::gaussian(600, 60, seed).masks();
         case.theta.iter_mut().for_each(|entry| *entry = 100.0 * entry.abs());
         let fit = case.fit(&link("quadratic"), |z, noise| z * z + z * noise);
-        assert!(fit.verdict == Verdict::Approximate && case.error(&fit.theta) < 0.02, "{fit:?}");
+        assert!(
+            fit.verdict == Verdict::Approximate && case.error(&fit.theta) < 0.02,
+            "{fit:?}"
+        );
         // Shuffled labels too are fitted with all signs alike, or the comparison would be too easy.
         assert!(fit.shuffled_r_squared > Some(0.0), "{:?}", fit.shuffled_r_squared);
     }

@@ -26,7 +26,13 @@ fn each_row_thrice(mut case: Case) -> Case {
 /// Two groups of columns that share only column 0, where θ is zero.
 fn joined_by_a_zero(mut case: Case) -> Case {
     case.theta[0] = 0.0;
-    case.map(|row, column, value| if column == 0 || row % 2 == column % 2 { value } else { 0.0 })
+    case.map(|row, column, value| {
+        if column == 0 || row % 2 == column % 2 {
+            value
+        } else {
+            0.0
+        }
+    })
 }
 
 fn repeated_column(mut case: Case) -> Case {
@@ -54,7 +60,10 @@ fn each_obstacle_is_named() {
         (repeated_column(ample(8)), "rank 7"),
         (repeated_column(Case::gaussian(1200, 300, 0)).rotated(), "rank 299"),
         (two_groups(Case::gaussian(2400, 300, 0)).rotated(), "not connected"),
-        (ample(8).map(|_, column, value| if column == 3 { 0.0 } else { value }), "column 4 is zero"),
+        (
+            ample(8).map(|_, column, value| if column == 3 { 0.0 } else { value }),
+            "column 4 is zero",
+        ),
         (lone_row(ample(30)), "row 3 has leverage 1"),
         (lone_row(ample(30)).rotated(), "row 3 has leverage 1"),
         (each_row_thrice(lone_row(ample(30))), "not connected"),
@@ -67,7 +76,10 @@ fn each_obstacle_is_named() {
     ];
     for (case, cause) in cases {
         let fit = case.fit(&link("quadratic"), square);
-        assert!(fit.verdict == Verdict::Failed && fit.reason.contains(cause), "{cause}: {fit:?}");
+        assert!(
+            fit.verdict == Verdict::Failed && fit.reason.contains(cause),
+            "{cause}: {fit:?}"
+        );
     }
 }
 
@@ -76,7 +88,12 @@ fn sparse_rows_that_do_determine_theta_are_accepted() {
     let banded = Case::gaussian(360, 12, 0).map(|row, column, value| if (row + column) % 12 < 4 { value } else { 0.0 });
     let mut with_zero_rows = Case::gaussian(100, 10, 0);
     with_zero_rows.rows[..5].iter_mut().for_each(|row| row.fill(0.0));
-    for case in [banded, with_zero_rows, sparse_theta(Case::gaussian(100, 30, 0), 1), Case::gaussian(6, 1, 0)] {
+    for case in [
+        banded,
+        with_zero_rows,
+        sparse_theta(Case::gaussian(100, 30, 0), 1),
+        Case::gaussian(6, 1, 0),
+    ] {
         assert_eq!(case.fit(&link("quadratic"), square).verdict, Verdict::Recovered);
     }
 }
@@ -107,13 +124,24 @@ fn no_hard_case_is_falsely_recovered() {
             14 => case.fit(&link("quadratic").with_restarts(4), |z, noise| z * z + 3e-7 * noise),
             _ => case.fit(&link("quadratic").with_restarts(8), square),
         };
-        (seed, fit.stop == "exact", fit.verdict == Verdict::Recovered, case.error(&fit.theta) >= 1e-6)
+        (
+            seed,
+            fit.stop == "exact",
+            fit.verdict == Verdict::Recovered,
+            case.error(&fit.theta) >= 1e-6,
+        )
     };
     let verdicts: Vec<_> = (0..1500).into_par_iter().map(verdict).collect();
-    let false_ones: Vec<_> = verdicts.iter().filter(|&&(_, _, recovered, wrong)| recovered && wrong).collect();
+    let false_ones: Vec<_> = verdicts
+        .iter()
+        .filter(|&&(_, _, recovered, wrong)| recovered && wrong)
+        .collect();
     let traps = verdicts.iter().filter(|&&(_, exact, _, wrong)| exact && wrong).count();
     let recovered = verdicts.iter().filter(|verdict| verdict.2).count();
-    println!("{traps} exact fits were wrong; {recovered} were called recovered, {} of them falsely", false_ones.len());
+    println!(
+        "{traps} exact fits were wrong; {recovered} were called recovered, {} of them falsely",
+        false_ones.len()
+    );
     assert!(false_ones.is_empty(), "{false_ones:?}");
     assert!(traps > 300 && recovered > 100);
 }
@@ -122,13 +150,31 @@ fn no_hard_case_is_falsely_recovered() {
 fn labels_that_ignore_x_fail() {
     let passes = |&seed: &u64| {
         let (n, d) = [(200, 3), (40, 5), (32, 20), (120, 20)][seed as usize % 4];
-        let case =
-            if seed % 8 < 4 { Case::gaussian(n, d, seed) } else { Case::gaussian(n, d, seed).log_normal_gains() };
+        let case = if seed % 8 < 4 {
+            Case::gaussian(n, d, seed)
+        } else {
+            Case::gaussian(n, d, seed).log_normal_gains()
+        };
         // A strong row has a large label here too, as it would under any θ.
-        let gains = case.rows.iter().map(|row| if seed % 8 < 4 { 1.0 } else { row.iter().map(|x| x * x).sum() });
-        let labels: Vec<f64> =
-            case.labels(|_, noise| noise * noise).iter().zip(gains).map(|(y, gain)| y * gain).collect();
-        link("quadratic").with_restarts(6).fit(&case.x(), &labels).unwrap().verdict != Verdict::Failed
+        let gains = case.rows.iter().map(|row| {
+            if seed % 8 < 4 {
+                1.0
+            } else {
+                row.iter().map(|x| x * x).sum()
+            }
+        });
+        let labels: Vec<f64> = case
+            .labels(|_, noise| noise * noise)
+            .iter()
+            .zip(gains)
+            .map(|(y, gain)| y * gain)
+            .collect();
+        link("quadratic")
+            .with_restarts(6)
+            .fit(&case.x(), &labels)
+            .unwrap()
+            .verdict
+            != Verdict::Failed
     };
     let passed: Vec<u64> = (0..200).into_par_iter().filter(passes).collect();
     println!("{} of 200 passed", passed.len());
@@ -138,9 +184,14 @@ fn labels_that_ignore_x_fail() {
 #[test]
 fn the_condition_number_is_that_of_the_design() {
     // A Gaussian design's singular values span (1 ± 1/√δ).
-    let gaussian = Case::gaussian(1200, 300, 0).column_scales(1e6).fit(&link("quadratic"), square);
+    let gaussian = Case::gaussian(1200, 300, 0)
+        .column_scales(1e6)
+        .fit(&link("quadratic"), square);
     assert!((gaussian.condition.unwrap() - 3.0).abs() < 0.15);
-    let correlated = Case::gaussian(2000, 40, 0).column_scales(1e4).rotated().fit(&link("quadratic"), square);
+    let correlated = Case::gaussian(2000, 40, 0)
+        .column_scales(1e4)
+        .rotated()
+        .fit(&link("quadratic"), square);
     assert!((5e3..2e4).contains(&correlated.condition.unwrap()));
 }
 
@@ -152,8 +203,13 @@ fn degenerate_input_gets_a_verdict_or_an_error() {
             for (x, y) in values.iter().flat_map(|&x| values.map(|y| (x, y))) {
                 let case = Case::gaussian(n, d, 0).map(|_, _, value| value * x);
                 for &solver in Solver::ALL {
-                    let estimator = link(spelling).with_solver(solver).with_offset(solver == Solver::Auto && n > 2);
-                    match estimator.with_restarts(3).fit(&case.x(), &case.labels(|_, noise| noise * y)) {
+                    let estimator = link(spelling)
+                        .with_solver(solver)
+                        .with_offset(solver == Solver::Auto && n > 2);
+                    match estimator
+                        .with_restarts(3)
+                        .fit(&case.x(), &case.labels(|_, noise| noise * y))
+                    {
                         Ok(fit) => assert!(
                             fit.verdict != Verdict::Recovered && fit.theta.iter().all(|entry| !entry.is_nan()),
                             "{spelling} {solver:?} {n} {d} {x} {y}"
@@ -168,14 +224,28 @@ fn degenerate_input_gets_a_verdict_or_an_error() {
         }
     }
     let x = Matrix::from_f64(3, 1, vec![1.0, f64::NAN, 2.0]).unwrap();
-    assert!(link("abs").fit(&x, &[1.0; 3]).unwrap_err().to_string().contains("X holds NaN in row 2"));
-    assert!(link("abs").fit(&x, &[1.0, 1.0, f64::INFINITY]).unwrap_err().to_string().contains("y holds inf in row 3"));
+    assert!(
+        link("abs")
+            .fit(&x, &[1.0; 3])
+            .unwrap_err()
+            .to_string()
+            .contains("X holds NaN in row 2")
+    );
+    assert!(
+        link("abs")
+            .fit(&x, &[1.0, 1.0, f64::INFINITY])
+            .unwrap_err()
+            .to_string()
+            .contains("y holds inf in row 3")
+    );
     assert!(link("abs").fit(&x, &[1.0; 2]).is_err());
 }
 
 #[test]
 fn an_observer_can_cancel() {
     let case = Case::gaussian(50, 10, 0);
-    let cancelled = link("quadratic").with_observer(&|_| ControlFlow::Break(())).fit(&case.x(), &case.labels(square));
+    let cancelled = link("quadratic")
+        .with_observer(&|_| ControlFlow::Break(()))
+        .fit(&case.x(), &case.labels(square));
     assert_eq!(cancelled.unwrap_err(), FitError::Cancelled);
 }

@@ -109,8 +109,15 @@ impl Expr {
                 Some(&(_, value)) => value,
                 None => {
                     let names: Vec<&str> = variables.iter().map(|(known, _)| *known).collect();
-                    let known = if names.is_empty() { "numbers only".into() } else { names.join(", ") };
-                    return Err(FormulaError::UnknownVariable { name: name.clone(), known });
+                    let known = if names.is_empty() {
+                        "numbers only".into()
+                    } else {
+                        names.join(", ")
+                    };
+                    return Err(FormulaError::UnknownVariable {
+                        name: name.clone(),
+                        known,
+                    });
                 }
             },
             Self::Unary(op, a) => op.value(a.eval(variables)?),

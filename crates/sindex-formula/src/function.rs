@@ -83,7 +83,11 @@ fn combined(op: Binary, a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
     match op {
         Binary::Add => [a[0] + b[0], a[1] + b[1], a[2] + b[2]],
         Binary::Sub => [a[0] - b[0], a[1] - b[1], a[2] - b[2]],
-        Binary::Mul => [a[0] * b[0], a[1] * b[0] + a[0] * b[1], a[2] * b[0] + 2.0 * a[1] * b[1] + a[0] * b[2]],
+        Binary::Mul => [
+            a[0] * b[0],
+            a[1] * b[0] + a[0] * b[1],
+            a[2] * b[0] + 2.0 * a[1] * b[1] + a[0] * b[2],
+        ],
         Binary::Div => {
             let value = a[0] / b[0];
             let slope = (a[1] - value * b[1]) / b[0];
@@ -167,7 +171,11 @@ impl Node {
             Self::Map(map, a) => {
                 let a = a.jet(z);
                 let [value, slope, bend] = map.jet(a[0]);
-                [value, chained(slope, a[1]), chained(bend, a[1] * a[1]) + chained(slope, a[2])]
+                [
+                    value,
+                    chained(slope, a[1]),
+                    chained(bend, a[1] * a[1]) + chained(slope, a[2]),
+                ]
             }
             Self::Binary(op, a, b) => combined(*op, a.jet(z), b.jet(z)),
         }
@@ -233,7 +241,10 @@ pub struct Function {
 
 impl Function {
     pub(crate) fn new(root: Node) -> Self {
-        Self { depth: root.depth(), root }
+        Self {
+            depth: root.depth(),
+            root,
+        }
     }
 
     /// The value and the first two derivatives. On a kink, those of one side.
@@ -247,7 +258,8 @@ impl Function {
         let length = z.len().min(values.len()).min(slopes.len());
         SCRATCH.with_borrow_mut(|scratch| {
             scratch.resize(scratch.len().max(2 * self.depth * length), 0.0);
-            self.root.block(&z[..length], &mut values[..length], &mut slopes[..length], scratch);
+            self.root
+                .block(&z[..length], &mut values[..length], &mut slopes[..length], scratch);
         });
     }
 }

@@ -29,7 +29,11 @@ const MAX_DEPTH: usize = 32;
 #[allow(missing_docs)]
 pub enum FormulaError {
     #[error("the formula `{text}` does not parse at character {position}: expected {expected}")]
-    Syntax { text: String, position: usize, expected: String },
+    Syntax {
+        text: String,
+        position: usize,
+        expected: String,
+    },
     #[error("the formula is too large: keep it within {MAX_LENGTH} characters and {MAX_DEPTH} nested parentheses")]
     TooLarge,
     #[error("the formula uses `{name}`, which has no value here; it may use {known}")]

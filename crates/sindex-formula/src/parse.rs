@@ -11,17 +11,19 @@ use crate::FormulaError;
 use crate::expr::{Binary, Expr, Unary};
 
 pub(crate) fn formula(text: &str) -> Result<Expr, FormulaError> {
-    terminated(sum, eof.context(expected("an operator (+ - * / ^) or the end"))).parse(text).map_err(|error| {
-        let expected = error.inner().context().find_map(|context| match context {
-            StrContext::Expected(what) => Some(what.to_string()),
-            _ => None,
-        });
-        FormulaError::Syntax {
-            text: text.into(),
-            position: text[..error.offset()].chars().count() + 1,
-            expected: expected.unwrap_or_else(|| OPERAND.into()),
-        }
-    })
+    terminated(sum, eof.context(expected("an operator (+ - * / ^) or the end")))
+        .parse(text)
+        .map_err(|error| {
+            let expected = error.inner().context().find_map(|context| match context {
+                StrContext::Expected(what) => Some(what.to_string()),
+                _ => None,
+            });
+            FormulaError::Syntax {
+                text: text.into(),
+                position: text[..error.offset()].chars().count() + 1,
+                expected: expected.unwrap_or_else(|| OPERAND.into()),
+            }
+        })
 }
 
 const OPERAND: &str = "a number, a name or `(`";
@@ -66,7 +68,11 @@ fn name_or_call(input: &mut &str) -> ModalResult<Expr> {
     let rest = take_while(0.., |c: char| c.is_alphanumeric() || c == '_');
     let name: &str = (one_of(char::is_alphabetic), rest).take().parse_next(input)?;
     if opt((multispace0, '(')).parse_next(input)?.is_none() {
-        return Ok(if name == "pi" { Expr::Number(std::f64::consts::PI) } else { Expr::Variable(name.into()) });
+        return Ok(if name == "pi" {
+            Expr::Number(std::f64::consts::PI)
+        } else {
+            Expr::Variable(name.into())
+        });
     }
     let call = if let Some(op) = Unary::named(name) {
         Expr::Unary(op, Box::new(cut_err(sum).parse_next(input)?))

@@ -43,7 +43,14 @@ fn faults_are_named() {
         let message = Formula::parse(text).unwrap_err().to_string();
         assert!(message.contains(cause), "{text}: {message}");
     }
-    assert!(Formula::parse("x").unwrap().eval(&[("d", 1.0)]).unwrap_err().to_string().contains("`x`"));
+    assert!(
+        Formula::parse("x")
+            .unwrap()
+            .eval(&[("d", 1.0)])
+            .unwrap_err()
+            .to_string()
+            .contains("`x`")
+    );
     assert_eq!(Formula::parse(&"(".repeat(40)), Err(FormulaError::TooLarge));
     assert_eq!(value(&format!("{}1", "-".repeat(498))), 1.0);
 }

@@ -9,8 +9,10 @@ use crate::error::excerpt;
 use crate::{Array, Fault, IoError, mat, npz};
 
 pub(crate) const MOST_VARIABLES: usize = 10_000;
-pub(crate) const TOO_MANY: Fault =
-    Fault::Format { kind: "a file of more than 10,000 variables", remedy: "save only the ones that are needed" };
+pub(crate) const TOO_MANY: Fault = Fault::Format {
+    kind: "a file of more than 10,000 variables",
+    remedy: "save only the ones that are needed",
+};
 
 /// An open `.npz` or MAT file.
 #[derive(Debug)]
@@ -60,19 +62,35 @@ impl std::fmt::Display for Variable {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let sizes: Vec<String> = self.shape.iter().take(8).map(usize::to_string).collect();
         write!(out, "`{}`", excerpt(&self.name))?;
-        if sizes.is_empty() { Ok(()) } else { write!(out, " ({})", sizes.join(" × ")) }
+        if sizes.is_empty() {
+            Ok(())
+        } else {
+            write!(out, " ({})", sizes.join(" × "))
+        }
     }
 }
 
 impl Archive {
     pub(crate) fn npz(path: &Path, file: File, memory: u64) -> Result<Self, Fault> {
         let variables = npz::list(&file)?;
-        Ok(Self { path: path.into(), file: file.into(), format: Format::Npz, variables, memory })
+        Ok(Self {
+            path: path.into(),
+            file: file.into(),
+            format: Format::Npz,
+            variables,
+            memory,
+        })
     }
 
     pub(crate) fn mat(path: &Path, file: File, order: ByteOrder, memory: u64) -> Result<Self, Fault> {
         let variables = mat::list(&file, order)?;
-        Ok(Self { path: path.into(), file: file.into(), format: Format::Mat(order), variables, memory })
+        Ok(Self {
+            path: path.into(),
+            file: file.into(),
+            format: Format::Mat(order),
+            variables,
+            memory,
+        })
     }
 
     /// Every variable, in the file's order.

@@ -90,11 +90,17 @@ impl Array {
     /// Names the first NaN or infinity, if there is one.
     #[doc(hidden)]
     pub fn check_finite(&self, name: &str) -> Result<(), Fault> {
-        let Some((at, value)) = self.values.not_finite().next() else { return Ok(()) };
+        let Some((at, value)) = self.values.not_finite().next() else {
+            return Ok(());
+        };
         let place = match self.shape[..] {
             [_, columns] => format!("row {}, column {}", at / columns + 1, at % columns + 1),
             _ => format!("row {}", at + 1),
         };
-        Err(Fault::NotFinite { name: name.into(), value, place: place + " (counting from 1)" })
+        Err(Fault::NotFinite {
+            name: name.into(),
+            value,
+            place: place + " (counting from 1)",
+        })
     }
 }

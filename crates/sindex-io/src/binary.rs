@@ -20,7 +20,11 @@ pub(crate) enum ByteOrder {
 
 impl ByteOrder {
     pub(crate) fn word(self, bytes: [u8; 4]) -> u32 {
-        if self == Self::Little { u32::from_le_bytes(bytes) } else { u32::from_be_bytes(bytes) }
+        if self == Self::Little {
+            u32::from_le_bytes(bytes)
+        } else {
+            u32::from_be_bytes(bytes)
+        }
     }
 }
 
@@ -67,14 +71,20 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub(crate) fn count(&self) -> u128 {
-        self.shape.iter().fold(1, |count, &size| count.saturating_mul(size as u128))
+        self.shape
+            .iter()
+            .fold(1, |count, &size| count.saturating_mul(size as u128))
     }
 
     /// Reads the array from a stream of at most `held` bytes, into at most `memory` bytes.
     pub(crate) fn read(self, name: &str, stream: &mut dyn Read, held: u64, memory: u64) -> Result<Array, Fault> {
         let promised = self.count().saturating_mul(self.scalar.bytes() as u128);
         if promised > held.into() {
-            return Err(Fault::Truncated { name: excerpt(name), promised, held });
+            return Err(Fault::Truncated {
+                name: excerpt(name),
+                promised,
+                held,
+            });
         }
         let values = if self.single {
             Values::F32(self.values(name, stream, memory, |value| value as f32)?)
@@ -94,7 +104,11 @@ impl Layout {
         let (needed, mut values) = (self.count() * size_of::<T>() as u128, Vec::new());
         let count = usize::try_from(self.count()).unwrap_or(usize::MAX);
         if needed > memory.into() || values.try_reserve_exact(count).is_err() {
-            return Err(Fault::TooLarge { name: excerpt(name), needed, available: memory });
+            return Err(Fault::TooLarge {
+                name: excerpt(name),
+                needed,
+                available: memory,
+            });
         }
         values.resize(count, T::default());
         let mut bytes = vec![0; CHUNK * self.scalar.bytes()];
@@ -115,7 +129,10 @@ impl Layout {
 
     fn decode<T>(&self, bytes: &mut [u8], slots: &mut [T], narrow: impl Fn(f64) -> T) {
         fn each<const N: usize, T>(bytes: &[u8], slots: &mut [T], convert: impl Fn([u8; N]) -> T) {
-            slots.iter_mut().zip(bytes.as_chunks().0).for_each(|(slot, &stored)| *slot = convert(stored));
+            slots
+                .iter_mut()
+                .zip(bytes.as_chunks().0)
+                .for_each(|(slot, &stored)| *slot = convert(stored));
         }
         if self.order == ByteOrder::Big {
             bytes.chunks_exact_mut(self.scalar.bytes()).for_each(<[u8]>::reverse);
@@ -155,7 +172,10 @@ fn place_columns<T: Copy + Default>(
             fill(&mut block[..width * height])?;
             for (index, row) in band.chunks_exact_mut(columns).enumerate() {
                 let stored = block[index..].iter().step_by(height);
-                row[first..first + width].iter_mut().zip(stored).for_each(|(slot, &value)| *slot = value);
+                row[first..first + width]
+                    .iter_mut()
+                    .zip(stored)
+                    .for_each(|(slot, &value)| *slot = value);
             }
         }
     }

@@ -23,7 +23,11 @@ pub enum Fault {
     #[error("this is not a readable {format} file ({detail}); save it again")]
     Damaged { format: &'static str, detail: String },
     #[error("`{name}` is {kind}; {remedy}")]
-    Unsupported { name: String, kind: &'static str, remedy: &'static str },
+    Unsupported {
+        name: String,
+        kind: &'static str,
+        remedy: &'static str,
+    },
     #[error(
         "the header of `{name}` promises {promised} bytes, but the file holds {held}; it was cut short, so copy or save it again"
     )]
@@ -37,18 +41,28 @@ pub enum Fault {
     #[error("line {line} {problem}")]
     Line { line: usize, problem: String },
     #[error("line {line}, {column} {problem}")]
-    Cell { line: usize, column: String, problem: String },
+    Cell {
+        line: usize,
+        column: String,
+        problem: String,
+    },
     #[error("an array of shape {shape:?} cannot hold {length} values")]
     Shape { shape: Vec<usize>, length: usize },
 }
 
 impl Fault {
     pub(crate) fn at(self, path: &Path) -> IoError {
-        IoError { path: path.into(), fault: self }
+        IoError {
+            path: path.into(),
+            fault: self,
+        }
     }
 
     pub(crate) fn damaged(format: &'static str, detail: impl ToString) -> Self {
-        Self::Damaged { format, detail: detail.to_string() }
+        Self::Damaged {
+            format,
+            detail: detail.to_string(),
+        }
     }
 }
 
@@ -60,17 +74,26 @@ pub(crate) struct Obstacle {
 }
 
 impl Obstacle {
-    pub(crate) const DIMENSIONS: Self =
-        Self { kind: "an array of more than two dimensions", remedy: "reshape it to one row for each sample" };
+    pub(crate) const DIMENSIONS: Self = Self {
+        kind: "an array of more than two dimensions",
+        remedy: "reshape it to one row for each sample",
+    };
 
     pub(crate) fn of(self, name: &str) -> Fault {
-        Fault::Unsupported { name: excerpt(name), kind: self.kind, remedy: self.remedy }
+        Fault::Unsupported {
+            name: excerpt(name),
+            kind: self.kind,
+            remedy: self.remedy,
+        }
     }
 }
 
 /// Text from a file, made short and safe to print.
 pub(crate) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 48;
-    let shown = text.chars().take(LONGEST).map(|letter| if letter.is_control() { ' ' } else { letter });
+    let shown = text
+        .chars()
+        .take(LONGEST)
+        .map(|letter| if letter.is_control() { ' ' } else { letter });
     shown.chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
 }

@@ -21,17 +21,37 @@ const HDF5: &[u8] = b"\x89HDF\r\n\x1a\n";
 
 /// Signature, kind and remedy.
 const UNREADABLE: &[(&[u8], &str, &str)] = &[
-    (HDF5, "an HDF5 file", "read it with h5py and write it with numpy.savez(file, X=X, y=y)"),
+    (
+        HDF5,
+        "an HDF5 file",
+        "read it with h5py and write it with numpy.savez(file, X=X, y=y)",
+    ),
     (b"\xd0\xcf\x11\xe0", "an Excel .xls workbook", SAVE_AS_CSV),
-    (b"\x1f\x8b", "a gzip file", "unpack it with gunzip; if it is R's .rds or .RData, use write.csv"),
+    (
+        b"\x1f\x8b",
+        "a gzip file",
+        "unpack it with gunzip; if it is R's .rds or .RData, use write.csv",
+    ),
     (b"BZh91AY", "a bzip2 file", UNPACK),
     (b"\xfd7zXZ", "an xz file", UNPACK),
     (b"\x28\xb5\x2f\xfd", "a Zstandard file", UNPACK),
-    (b"PAR1\x15", "a Parquet file", "convert it with pandas.read_parquet(file).to_csv('data.csv')"),
-    (b"ARROW1", "a Feather file", "convert it with pandas.read_feather(file).to_csv('data.csv')"),
+    (
+        b"PAR1\x15",
+        "a Parquet file",
+        "convert it with pandas.read_parquet(file).to_csv('data.csv')",
+    ),
+    (
+        b"ARROW1",
+        "a Feather file",
+        "convert it with pandas.read_feather(file).to_csv('data.csv')",
+    ),
     (b"# Created by Octave", "a file in Octave's own text format", SAVE_AS_V7),
     (b"Octave-1-", "a file in Octave's own binary format", SAVE_AS_V7),
-    (b"%%MatrixMarket", "a Matrix Market file", "read it with scipy.io.mmread, and if sparse save its .toarray()"),
+    (
+        b"%%MatrixMarket",
+        "a Matrix Market file",
+        "read it with scipy.io.mmread, and if sparse save its .toarray()",
+    ),
     (b"%PDF", "a PDF document", EXPORT),
 ];
 
@@ -45,7 +65,10 @@ pub(crate) fn of(head: &[u8]) -> Result<Kind, Fault> {
         ([], _) => refuse("an empty file", "save the data again"),
         ([0x93, b'N', b'U', b'M', b'P', b'Y', ..], _) => Ok(Kind::Npy),
         ([b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..], _) => Ok(Kind::Zip),
-        ([0x80, 2..=5, ..], _) => refuse("a Python pickle", "load it in Python and use numpy.savez(file, X=X, y=y)"),
+        ([0x80, 2..=5, ..], _) => refuse(
+            "a Python pickle",
+            "load it in Python and use numpy.savez(file, X=X, y=y)",
+        ),
         (_, Some(b"\0\x02IM" | b"\x02\0MI")) => refuse("a MAT 7.3 file, which is HDF5", SAVE_AS_V7),
         (_, Some(b"\0\x01IM")) => Ok(Kind::Mat(ByteOrder::Little)),
         (_, Some(b"\x01\0MI")) => Ok(Kind::Mat(ByteOrder::Big)),
@@ -58,7 +81,13 @@ pub(crate) fn of(head: &[u8]) -> Result<Kind, Fault> {
 /// MAT 4 has no signature. It opens with a type code, rows, columns, a complex flag and the length of a name.
 fn is_mat4(head: &[u8]) -> bool {
     [ByteOrder::Little, ByteOrder::Big].into_iter().any(|order| {
-        let words: Vec<u32> = head.as_chunks().0.iter().take(5).map(|&word| order.word(word)).collect();
+        let words: Vec<u32> = head
+            .as_chunks()
+            .0
+            .iter()
+            .take(5)
+            .map(|&word| order.word(word))
+            .collect();
         matches!(words[..], [0..=52 | 1000..=1052, _, _, 0 | 1, 2..=64])
     })
 }

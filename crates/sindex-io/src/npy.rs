@@ -11,15 +11,22 @@ use crate::{Array, Fault};
 
 const LONGEST_HEADER: u32 = 1 << 20;
 
-const STRUCTURED: Obstacle =
-    Obstacle { kind: "a structured array", remedy: "save numpy.lib.recfunctions.structured_to_unstructured of it" };
-const COMPLEX: Obstacle =
-    Obstacle { kind: "complex", remedy: "only real data is supported; if the imaginary part is zero, save its .real" };
+const STRUCTURED: Obstacle = Obstacle {
+    kind: "a structured array",
+    remedy: "save numpy.lib.recfunctions.structured_to_unstructured of it",
+};
+const COMPLEX: Obstacle = Obstacle {
+    kind: "complex",
+    remedy: "only real data is supported; if the imaginary part is zero, save its .real",
+};
 const OBJECT: Obstacle = Obstacle {
     kind: "an object array",
     remedy: "save it as numbers, with .astype(float) or for a sparse matrix .toarray()",
 };
-const OTHER: Obstacle = Obstacle { kind: "not an array of ordinary numbers", remedy: "save it with .astype(float)" };
+const OTHER: Obstacle = Obstacle {
+    kind: "not an array of ordinary numbers",
+    remedy: "save it with .astype(float)",
+};
 
 pub(crate) struct Header {
     pub(crate) shape: Vec<usize>,
@@ -55,11 +62,23 @@ impl Header {
         let after = |key: &str| Some(text.split_once(key)?.1.trim_start().strip_prefix(':')?.trim_start());
         let description = after("'descr'")?;
         if description.starts_with('[') {
-            return Some(Self { shape: Vec::new(), stored: Err(STRUCTURED), column_major: false, bytes });
+            return Some(Self {
+                shape: Vec::new(),
+                stored: Err(STRUCTURED),
+                column_major: false,
+                bytes,
+            });
         }
-        let sizes = after("'shape'")?.strip_prefix('(')?.split_once(')')?.0.split(',').map(str::trim);
+        let sizes = after("'shape'")?
+            .strip_prefix('(')?
+            .split_once(')')?
+            .0
+            .split(',')
+            .map(str::trim);
         // Python 2 wrote long integers with an L.
-        let sizes = sizes.filter(|size| !size.is_empty()).map(|size| size.trim_end_matches('L').parse().ok());
+        let sizes = sizes
+            .filter(|size| !size.is_empty())
+            .map(|size| size.trim_end_matches('L').parse().ok());
         let shape: Vec<usize> = sizes.collect::<Option<_>>()?;
         let column_major = match after("'fortran_order'")? {
             order if order.starts_with("True") => true,
@@ -67,8 +86,17 @@ impl Header {
             _ => return None,
         };
         let code = description.strip_prefix('\'')?.split_once('\'')?.0;
-        let stored = if shape.len() > 2 { Err(Obstacle::DIMENSIONS) } else { storage(code) };
-        Some(Self { shape, stored, column_major, bytes })
+        let stored = if shape.len() > 2 {
+            Err(Obstacle::DIMENSIONS)
+        } else {
+            storage(code)
+        };
+        Some(Self {
+            shape,
+            stored,
+            column_major,
+            bytes,
+        })
     }
 }
 
@@ -89,14 +117,32 @@ fn storage(code: &str) -> Result<(Scalar, ByteOrder), Obstacle> {
         other if other.starts_with('O') => return Err(OBJECT),
         _ => return Err(OTHER),
     };
-    Ok((scalar, if code.starts_with('>') { ByteOrder::Big } else { ByteOrder::Little }))
+    Ok((
+        scalar,
+        if code.starts_with('>') {
+            ByteOrder::Big
+        } else {
+            ByteOrder::Little
+        },
+    ))
 }
 
 /// Reads one array from a stream of `held` bytes, into at most `memory` bytes.
 pub(crate) fn read(name: &str, stream: &mut dyn Read, held: u64, memory: u64) -> Result<Array, Fault> {
-    let Header { shape, stored, column_major, bytes } = Header::read(stream)?;
+    let Header {
+        shape,
+        stored,
+        column_major,
+        bytes,
+    } = Header::read(stream)?;
     let (scalar, order) = stored.map_err(|obstacle| obstacle.of(name))?;
-    let layout = Layout { shape, scalar, order, column_major, single: scalar.fits_single() };
+    let layout = Layout {
+        shape,
+        scalar,
+        order,
+        column_major,
+        single: scalar.fits_single(),
+    };
     let array = layout.read(name, stream, held.saturating_sub(bytes), memory)?;
     // Reaching the end also verifies an archive's checksum.
     if stream.read(&mut [0])? > 0 {

@@ -21,20 +21,36 @@ pub(crate) fn list(file: &File) -> Result<Vec<Variable>, Fault> {
     }
     let (mut variables, mut others) = (Vec::new(), Vec::new());
     for index in 0..archive.len() {
-        let name = archive.by_index_raw(index).map_err(damaged)?.name().map_err(damaged)?.to_string();
+        let name = archive
+            .by_index_raw(index)
+            .map_err(damaged)?
+            .name()
+            .map_err(damaged)?
+            .to_string();
         let Some(name) = name.strip_suffix(".npy") else {
             others.push(name);
             continue;
         };
         // A damaged member matters only if it is loaded, and shows its fault then.
-        let header = archive.by_index(index).ok().and_then(|mut member| npy::Header::read(&mut member).ok());
+        let header = archive
+            .by_index(index)
+            .ok()
+            .and_then(|mut member| npy::Header::read(&mut member).ok());
         let (shape, is_real) = header.map_or((Vec::new(), false), |header| (header.shape, header.stored.is_ok()));
-        variables.push(Variable { name: name.into(), shape, is_real, place: index as u64 });
+        variables.push(Variable {
+            name: name.into(),
+            shape,
+            is_real,
+            place: index as u64,
+        });
     }
     let has = |name: &str| variables.iter().any(|variable| variable.name == name);
     let has_other = |ending: &str| others.iter().any(|name| name.ends_with(ending));
     let (kind, remedy) = if has("format") && has("shape") && has("data") && !has("X") {
-        ("a sparse matrix from scipy.sparse.save_npz", "only dense data is supported; numpy.save its .toarray()")
+        (
+            "a sparse matrix from scipy.sparse.save_npz",
+            "only dense data is supported; numpy.save its .toarray()",
+        )
     } else if !variables.is_empty() {
         return Ok(variables);
     } else if has_other("[Content_Types].xml") || has_other("xl/workbook.xml") {
@@ -42,7 +58,10 @@ pub(crate) fn list(file: &File) -> Result<Vec<Variable>, Fault> {
     } else if has_other("content.xml") {
         ("an OpenDocument spreadsheet", SAVE_AS_CSV)
     } else if has_other("data.pkl") {
-        ("a PyTorch file", "load it and use numpy.savez(file, X=X.numpy(), y=y.numpy())")
+        (
+            "a PyTorch file",
+            "load it and use numpy.savez(file, X=X.numpy(), y=y.numpy())",
+        )
     } else if others.is_empty() {
         ("an empty archive", EXPORT)
     } else {
@@ -56,8 +75,14 @@ pub(crate) fn load(file: &File, variable: &Variable, memory: u64) -> Result<Arra
     let mut archive = ZipArchive::new(BufReader::with_capacity(1 << 16, file)).map_err(damaged)?;
     let mut member = archive.by_index(variable.place as usize).map_err(damaged)?;
     // The directory's sizes are promises too.
-    let growth = if member.compression() == CompressionMethod::Stored { 1 } else { BEST_COMPRESSION };
-    let held = member.size().min(member.compressed_size().min(length).saturating_mul(growth));
+    let growth = if member.compression() == CompressionMethod::Stored {
+        1
+    } else {
+        BEST_COMPRESSION
+    };
+    let held = member
+        .size()
+        .min(member.compressed_size().min(length).saturating_mul(growth));
     npy::read(&variable.name, &mut member, held, memory).map_err(|fault| match fault {
         Fault::System(error) => damaged(error),
         other => other,

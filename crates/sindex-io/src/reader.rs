@@ -55,9 +55,17 @@ impl Reader {
         Ok(match kind::of(&head)? {
             Kind::Text => Contents::Table(text::read(&name, stream, self.memory)?),
             _ if !metadata.is_file() => {
-                return Err(Fault::Format { kind: "binary data in a pipe", remedy: "save it to a file first" });
+                return Err(Fault::Format {
+                    kind: "binary data in a pipe",
+                    remedy: "save it to a file first",
+                });
             }
-            Kind::Npy => Contents::Array(npy::read(&name, &mut BufReader::new(stream), metadata.len(), self.memory)?),
+            Kind::Npy => Contents::Array(npy::read(
+                &name,
+                &mut BufReader::new(stream),
+                metadata.len(),
+                self.memory,
+            )?),
             Kind::Zip => Contents::Archive(Archive::npz(path, file, self.memory)?),
             Kind::Mat(order) => Contents::Archive(Archive::mat(path, file, order, self.memory)?),
         })

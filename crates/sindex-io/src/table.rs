@@ -31,8 +31,15 @@ impl From<Array> for Table {
     fn from(array: Array) -> Self {
         let rows = array.shape().first().copied().unwrap_or(1);
         // An empty array may claim any width.
-        let width =
-            if rows == 0 { 0 } else { array.shape().iter().skip(1).fold(1, |all, &size| size.saturating_mul(all)) };
+        let width = if rows == 0 {
+            0
+        } else {
+            array
+                .shape()
+                .iter()
+                .skip(1)
+                .fold(1, |all, &size| size.saturating_mul(all))
+        };
         Self {
             rows,
             width,
@@ -88,7 +95,11 @@ impl Table {
     #[doc(hidden)]
     pub fn describe(&self, column: usize) -> String {
         let number = self.place(column).saturating_add(1);
-        match self.names().and_then(|names| names.get(column)).filter(|name| !name.is_empty()) {
+        match self
+            .names()
+            .and_then(|names| names.get(column))
+            .filter(|name| !name.is_empty())
+        {
             Some(name) => format!("column {number} (`{}`)", excerpt(name)),
             None => format!("column {number}"),
         }
@@ -101,22 +112,44 @@ impl Table {
     /// Names the first cell of these columns that is not a finite number.
     #[doc(hidden)]
     pub fn check(&self, columns: &[usize]) -> Result<(), Fault> {
-        let flaws = columns.iter().filter_map(|&column| Some((self.columns.get(column)?.flaw.as_ref()?, column)));
+        let flaws = columns
+            .iter()
+            .filter_map(|&column| Some((self.columns.get(column)?.flaw.as_ref()?, column)));
         if let Some(((line, problem), column)) = flaws.min_by_key(|&((line, _), column)| (line, column)) {
-            return Err(Fault::Cell { line: *line, column: self.describe(column), problem: problem.clone() });
+            return Err(Fault::Cell {
+                line: *line,
+                column: self.describe(column),
+                problem: problem.clone(),
+            });
         }
         let mut wanted = vec![false; self.width];
-        columns.iter().filter(|&&column| column < self.width).for_each(|&column| wanted[column] = true);
-        let Some((at, value)) = self.values.not_finite().find(|(at, _)| wanted[at % self.width]) else { return Ok(()) };
-        let place = format!("row {}, column {} (counting from 1)", at / self.width + 1, at % self.width + 1);
-        Err(Fault::NotFinite { name: "array".into(), value, place })
+        columns
+            .iter()
+            .filter(|&&column| column < self.width)
+            .for_each(|&column| wanted[column] = true);
+        let Some((at, value)) = self.values.not_finite().find(|(at, _)| wanted[at % self.width]) else {
+            return Ok(());
+        };
+        let place = format!(
+            "row {}, column {} (counting from 1)",
+            at / self.width + 1,
+            at % self.width + 1
+        );
+        Err(Fault::NotFinite {
+            name: "array".into(),
+            value,
+            place,
+        })
     }
 
     /// The checked matrix of these columns, in this order and in the table's own memory.
     pub fn into_array(mut self, columns: &[usize]) -> Result<Array, Fault> {
         self.check(columns)?;
         if columns.len() > self.width || columns.iter().any(|&column| column >= self.width) {
-            return Err(Fault::Shape { shape: vec![self.rows, columns.len()], length: self.rows * self.width });
+            return Err(Fault::Shape {
+                shape: vec![self.rows, columns.len()],
+                length: self.rows * self.width,
+            });
         }
         match &mut self.values {
             Values::F64(values) => keep_columns(values, self.width, columns),

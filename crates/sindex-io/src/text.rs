@@ -45,7 +45,10 @@ pub(crate) fn read(name: &str, stream: impl Read, memory: u64) -> Result<Table, 
     let table = body.finish()?;
     let may_start_with_header =
         table.names.is_none() && table.width == 1 && rows.first().is_some_and(|row| row.text == "0");
-    Ok(Table { may_start_with_header, ..table })
+    Ok(Table {
+        may_start_with_header,
+        ..table
+    })
 }
 
 /// The first lines. Of a run of comments only the last few are kept, of which one may be a header.

@@ -14,7 +14,10 @@ pub fn write_atomically(
     fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> Result<(), IoError> {
     let write = || -> io::Result<()> {
-        let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = path
+            .parent()
+            .filter(|parent| !parent.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         std::fs::create_dir_all(folder)?;
         let file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         let mut writer = BufWriter::new(file.as_file());
@@ -28,8 +31,11 @@ pub fn write_atomically(
 
 fn encode(array: &Array, out: impl Write) -> io::Result<()> {
     fn typed<T: npyz::AutoSerialize + Copy>(shape: &[u64], values: &[T], out: impl Write) -> io::Result<()> {
-        let mut writer =
-            npyz::WriteOptions::new().default_dtype().shape(shape).writer(BufWriter::new(out)).begin_nd()?;
+        let mut writer = npyz::WriteOptions::new()
+            .default_dtype()
+            .shape(shape)
+            .writer(BufWriter::new(out))
+            .begin_nd()?;
         writer.extend(values.iter().copied())?;
         writer.finish()
     }

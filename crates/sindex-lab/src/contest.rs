@@ -20,8 +20,16 @@ pub(crate) struct Role {
 
 /// Smaller is better: the median steps to the target if there is one, then the mean overlap, then the mean loss.
 fn score(trials: &[&TrialResult]) -> [f64; 3] {
-    let steps: Vec<f64> =
-        trials.iter().map(|trial| if trial.stop == "reached" { trial.steps as f64 } else { f64::INFINITY }).collect();
+    let steps: Vec<f64> = trials
+        .iter()
+        .map(|trial| {
+            if trial.stop == "reached" {
+                trial.steps as f64
+            } else {
+                f64::INFINITY
+            }
+        })
+        .collect();
     let total = |field: fn(&TrialResult) -> f64| trials.iter().map(|trial| field(trial)).sum::<f64>();
     [
         stats::median(&steps).map_or(f64::INFINITY, |median| median.value),
@@ -35,8 +43,9 @@ pub(crate) fn winners(cells: &[Entry], finished: &Finished) -> HashMap<usize, us
     let mut scores: HashMap<usize, Vec<_>> = HashMap::new();
     for (index, cell) in cells.iter().enumerate() {
         if let Some(role) = cell.role.filter(|role| role.is_pilot) {
-            let trials: Option<Vec<_>> =
-                (0..cell.settings.trials).map(|trial| finished.get(&cell.digest)?.get(&trial)).collect();
+            let trials: Option<Vec<_>> = (0..cell.settings.trials)
+                .map(|trial| finished.get(&cell.digest)?.get(&trial))
+                .collect();
             scores
                 .entry(role.contest)
                 .or_default()
@@ -45,7 +54,13 @@ pub(crate) fn winners(cells: &[Entry], finished: &Finished) -> HashMap<usize, us
     }
     let best = |scores: Vec<Option<([f64; 3], usize)>>| {
         let scores: Vec<_> = scores.into_iter().collect::<Option<_>>()?;
-        scores.into_iter().reduce(|best, other| if other.0 < best.0 { other } else { best }).map(|(_, index)| index)
+        scores
+            .into_iter()
+            .reduce(|best, other| if other.0 < best.0 { other } else { best })
+            .map(|(_, index)| index)
     };
-    scores.into_iter().filter_map(|(contest, scores)| Some((contest, best(scores)?))).collect()
+    scores
+        .into_iter()
+        .filter_map(|(contest, scores)| Some((contest, best(scores)?)))
+        .collect()
 }

@@ -39,7 +39,10 @@ impl Control {
     /// Announces that at least this much work is still to come.
     #[doc(hidden)]
     pub fn expect(&self, seconds: f64) {
-        self.planned_micros.fetch_max(self.done_micros.load(Relaxed).saturating_add((seconds * 1e6) as u64), Relaxed);
+        self.planned_micros.fetch_max(
+            self.done_micros.load(Relaxed).saturating_add((seconds * 1e6) as u64),
+            Relaxed,
+        );
     }
 
     /// Counts work as done.
@@ -51,13 +54,21 @@ impl Control {
     /// [`LabError::Cancelled`] once the work is cancelled.
     #[doc(hidden)]
     pub fn check(&self) -> Result<(), LabError> {
-        if self.is_cancelled() { Err(LabError::Cancelled) } else { Ok(()) }
+        if self.is_cancelled() {
+            Err(LabError::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     /// What an optimizer's observer should answer.
     #[doc(hidden)]
     pub fn flow(&self) -> std::ops::ControlFlow<()> {
-        if self.is_cancelled() { std::ops::ControlFlow::Break(()) } else { std::ops::ControlFlow::Continue(()) }
+        if self.is_cancelled() {
+            std::ops::ControlFlow::Break(())
+        } else {
+            std::ops::ControlFlow::Continue(())
+        }
     }
 
     /// Makes a design refuse products once the work is cancelled, for solvers that take no observer.
@@ -73,7 +84,11 @@ struct Guarded<'a> {
 
 impl Guarded<'_> {
     fn live(&mut self) -> Result<&mut dyn Design, ModelError> {
-        if self.control.is_cancelled() { Err(ModelError::Exhausted { capacity: 0 }) } else { Ok(self.design) }
+        if self.control.is_cancelled() {
+            Err(ModelError::Exhausted { capacity: 0 })
+        } else {
+            Ok(self.design)
+        }
     }
 }
 

@@ -15,10 +15,14 @@ const SHARING: f64 = 4.5;
 #[doc(hidden)]
 pub fn available_memory() -> u64 {
     // Where the system cannot tell, its allocator is the only check.
-    let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
+    let Ok(mut system) = sysinfo::System::new() else {
+        return u64::MAX;
+    };
     system.refresh_memory();
     // A container's use includes file cache, which is given back on demand.
-    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    let limit = system
+        .cgroup_limits()
+        .map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
     system.available_memory().min(limit)
 }
 
@@ -30,13 +34,19 @@ impl Run {
     /// The most bytes that one job takes.
     pub fn memory(&self) -> f64 {
         let settings = &self.settings;
-        let (n, d, together) = (settings.n as f64, settings.d as f64, settings.trials.min(settings.block) as f64);
+        let (n, d, together) = (
+            settings.n as f64,
+            settings.d as f64,
+            settings.trials.min(settings.block) as f64,
+        );
         let matrix = match settings.design {
             DesignKind::Fresh => return 1e6,
             DesignKind::Lazy => {
                 // A budget too small for a dozen directions serves nothing, so those count anyway.
                 let direction = (n + d) * self.entry_bytes();
-                (2.0 * (self.likely_products() + 2.0) * direction).min(self.lazy_budget()).max(12.0 * direction)
+                (2.0 * (self.likely_products() + 2.0) * direction)
+                    .min(self.lazy_budget())
+                    .max(12.0 * direction)
                     + 32.0 * (n + d)
             }
             _ if self.data.is_some() => 0.0,
@@ -44,7 +54,14 @@ impl Run {
         };
         let vectors = 8.0
             * (together + 2.0)
-            * (2.0 * n + (8.0 + if settings.design == DesignKind::Stored { (n / 384.0).min(64.0) } else { 0.0 }) * d);
+            * (2.0 * n
+                + (8.0
+                    + if settings.design == DesignKind::Stored {
+                        (n / 384.0).min(64.0)
+                    } else {
+                        0.0
+                    })
+                    * d);
         let basis = match settings.engine {
             // Its basis grows no further than the design does.
             Engine::Krylov | Engine::Subspace if settings.design == DesignKind::Lazy => 0.6 * matrix,
@@ -58,7 +75,11 @@ impl Run {
     /// The bytes that all results take, with or without each θ.
     pub(crate) fn result_memory(&self, with_theta: bool) -> f64 {
         let points = self.settings.steps.checked_div(self.settings.record_every).unwrap_or(0) as f64;
-        let theta = if with_theta && self.keeps_theta() { 16.0 * self.settings.d as f64 } else { 0.0 };
+        let theta = if with_theta && self.keeps_theta() {
+            16.0 * self.settings.d as f64
+        } else {
+            0.0
+        };
         self.settings.trials as f64
             * (2.0 * size_of::<TrialResult>() as f64 + 2.0 * points * size_of::<PathPoint>() as f64 + theta)
     }
@@ -77,11 +98,23 @@ impl Run {
                 smaller.settings.d = smaller.settings.d * 19 / 20;
                 smaller.settings.n = (smaller.settings.d as f64 * self.settings.delta) as usize;
             }
-            let single = if self.settings.precision == Precision::F64 { ", and more with precision f32" } else { "" };
-            let budget = if self.settings.design == DesignKind::Lazy { " or a smaller `memory`" } else { "" };
+            let single = if self.settings.precision == Precision::F64 {
+                ", and more with precision f32"
+            } else {
+                ""
+            };
+            let budget = if self.settings.design == DesignKind::Lazy {
+                " or a smaller `memory`"
+            } else {
+                ""
+            };
             format!("at this delta, d = {} would fit{single}{budget}", smaller.settings.d)
         };
-        Err(LabError::Memory { needed, available, remedy })
+        Err(LabError::Memory {
+            needed,
+            available,
+            remedy,
+        })
     }
 
     pub(crate) fn lazy_budget(&self) -> f64 {
@@ -112,15 +145,19 @@ impl Run {
             }
             _ => f64::INFINITY,
         };
-        (likely_time / settings.eta.unwrap_or(1.0)).min(settings.steps as f64).max(1.0)
+        (likely_time / settings.eta.unwrap_or(1.0))
+            .min(settings.steps as f64)
+            .max(1.0)
     }
 
     /// The likely seconds, on one core, of one pass over X.
     pub(crate) fn pass_seconds(&self) -> f64 {
         let (n, d) = (self.settings.n as f64, self.settings.d as f64);
         if self.settings.design == DesignKind::Lazy {
-            let directions =
-                self.likely_products().min(d).min(self.lazy_budget() / (2.0 * (n + d) * self.entry_bytes()));
+            let directions = self
+                .likely_products()
+                .min(d)
+                .min(self.lazy_budget() / (2.0 * (n + d) * self.entry_bytes()));
             return (1.5 * n + 2.5 * d) * directions * self.entry_bytes() / BYTES_PER_SECOND
                 + 4.0 * (n + d) * SECONDS_PER_NORMAL;
         }

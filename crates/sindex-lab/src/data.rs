@@ -50,7 +50,9 @@ impl Dataset {
     pub fn read(file: &Path, labels: Option<&Path>, target: Option<&str>) -> Result<Self, LabError> {
         let mut notes = Vec::new();
         // The labels are small, so their faults are found before the wait for X.
-        let labels = labels.map(|path| Labels::read(Source(path), target, &mut notes)).transpose()?;
+        let labels = labels
+            .map(|path| Labels::read(Source(path), target, &mut notes))
+            .transpose()?;
         let (source, target) = (Source(file), target.filter(|_| labels.is_none()));
         let mut data = match source.open()? {
             Opened::Table(table) => Self::from_table(source, table, labels, target, notes),
@@ -58,7 +60,9 @@ impl Dataset {
         }?;
         let (n, d) = (data.x.n(), data.x.d());
         if d > n && data.origin.label_place.is_some() && data.origin.columns.is_none() {
-            data.notes.push(format!("X is {n} × {d}; if each column is a sample, the file is transposed"));
+            data.notes.push(format!(
+                "X is {n} × {d}; if each column is a sample, the file is transposed"
+            ));
         }
         Ok(data)
     }
@@ -123,11 +127,24 @@ impl Dataset {
             }
         };
         notes.extend(columns.notes());
-        origin.columns = table.names().map(|_| columns.kept.iter().map(|&kept| columns.name(kept).into()).collect());
-        origin.left_out = columns.left_out.iter().map(|&column| columns.name(column).into()).collect();
+        origin.columns = table
+            .names()
+            .map(|_| columns.kept.iter().map(|&kept| columns.name(kept).into()).collect());
+        origin.left_out = columns
+            .left_out
+            .iter()
+            .map(|&column| columns.name(column).into())
+            .collect();
         let kept = columns.kept;
         let x = matrix(source, source.select(table, &kept)?)?;
-        Ok(Self { x, labels, teacher: None, start: None, origin, notes })
+        Ok(Self {
+            x,
+            labels,
+            teacher: None,
+            start: None,
+            origin,
+            notes,
+        })
     }
 
     fn from_archive(
@@ -152,15 +169,31 @@ impl Dataset {
         if teacher.as_deref().is_some_and(|teacher| norm(teacher) == 0.0) {
             return Err(source.fail("theta_star is zero, so no overlap is defined; leave it out"));
         }
-        let origin = Origin { variable: Some(x.name().into()), ..Origin::default() };
-        Ok(Self { x: matrix(source, variables.load(x)?)?, labels, teacher, start, origin, notes })
+        let origin = Origin {
+            variable: Some(x.name().into()),
+            ..Origin::default()
+        };
+        Ok(Self {
+            x: matrix(source, variables.load(x)?)?,
+            labels,
+            teacher,
+            start,
+            origin,
+            notes,
+        })
     }
 
     /// A digest of the numbers, so that a sweep notices when its file has changed.
     pub(crate) fn fingerprint(&self) -> Vec<u8> {
         let (mut hash, mut row) = (Sha256::new(), vec![0.0; self.x.d()]);
         let mut absorb = |values: &[f64]| {
-            hash.update(values.iter().flat_map(|value| value.to_le_bytes()).chain([0]).collect::<Vec<u8>>())
+            hash.update(
+                values
+                    .iter()
+                    .flat_map(|value| value.to_le_bytes())
+                    .chain([0])
+                    .collect::<Vec<u8>>(),
+            )
         };
         for index in 0..self.x.n() {
             self.x.read_row(index, &mut row);
@@ -183,15 +216,24 @@ impl Dataset {
             row.iter().any(|value| value.abs() > 1e18)
         };
         if precision == Precision::F32 && (0..self.x.n()).any(is_too_large) {
-            return Err(LabError::setting("precision", "X has entries too large for single precision; use f64"));
+            return Err(LabError::setting(
+                "precision",
+                "X has entries too large for single precision; use f64",
+            ));
         }
-        Ok(Self { x: self.x.with_precision(precision), ..self })
+        Ok(Self {
+            x: self.x.with_precision(precision),
+            ..self
+        })
     }
 }
 
 fn matrix(source: Source, array: Array) -> Result<Matrix<'static>, LabError> {
     let &[n @ (1..), d @ (1..)] = array.shape() else {
-        return Err(source.fail(format!("X has shape {:?}; it needs at least one row and one column", array.shape())));
+        return Err(source.fail(format!(
+            "X has shape {:?}; it needs at least one row and one column",
+            array.shape()
+        )));
     };
     Ok(match array.into_values() {
         Values::F32(values) => Matrix::from_f32(n, d, values),

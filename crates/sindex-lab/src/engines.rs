@@ -33,13 +33,17 @@ impl Run {
             ),
             (Engine::Batched, true),
         ];
-        let fastest =
-            preferences.into_iter().find(|&(engine, wanted)| wanted && self.objection(engine, design).is_none());
+        let fastest = preferences
+            .into_iter()
+            .find(|&(engine, wanted)| wanted && self.objection(engine, design).is_none());
         self.settings.engine = engine.or(fastest.map(|(engine, _)| engine)).unwrap_or(Engine::Plain);
         self.settings.design = match (design, self.lazy_objection()) {
             _ if self.settings.engine == Engine::Chain => DesignKind::Fresh,
             (Some(DesignKind::Fresh), _) => {
-                return Err(LabError::setting("design", "only the engine chain draws fresh samples; use auto"));
+                return Err(LabError::setting(
+                    "design",
+                    "only the engine chain draws fresh samples; use auto",
+                ));
             }
             (Some(DesignKind::Lazy), Some(reason)) => {
                 return Err(LabError::setting(
@@ -58,7 +62,10 @@ impl Run {
                 self.settings.engine = Engine::Plain;
             }
         }
-        self.settings.memory = self.settings.memory.filter(|_| self.settings.design == DesignKind::Lazy);
+        self.settings.memory = self
+            .settings
+            .memory
+            .filter(|_| self.settings.design == DesignKind::Lazy);
         Ok(())
     }
 

@@ -18,7 +18,11 @@ pub enum LabError {
     #[error("{}: {problem}", path.display())]
     Data { path: PathBuf, problem: String },
     #[error("this needs {:.1} GB of memory and {:.1} GB is available; {remedy}", needed / 1e9, available / 1e9)]
-    Memory { needed: f64, available: f64, remedy: String },
+    Memory {
+        needed: f64,
+        available: f64,
+        remedy: String,
+    },
     #[error("{}: {problem}", path.display())]
     Folder { path: PathBuf, problem: String },
     #[error(transparent)]
@@ -48,16 +52,25 @@ impl LabError {
     /// A fault in the value of `key`.
     #[doc(hidden)]
     pub fn setting(key: &'static str, problem: impl ToString) -> Self {
-        Self::Setting { key, problem: problem.to_string() }
+        Self::Setting {
+            key,
+            problem: problem.to_string(),
+        }
     }
 
     pub(crate) fn folder(path: impl Into<PathBuf>, problem: impl ToString) -> Self {
-        Self::Folder { path: path.into(), problem: problem.to_string() }
+        Self::Folder {
+            path: path.into(),
+            problem: problem.to_string(),
+        }
     }
 
     /// A failure to write a file.
     #[doc(hidden)]
     pub fn writing(error: sindex_io::IoError) -> Self {
-        Self::Write { cause: error.fault.to_string(), path: error.path }
+        Self::Write {
+            cause: error.fault.to_string(),
+            path: error.path,
+        }
     }
 }

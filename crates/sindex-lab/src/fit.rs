@@ -50,7 +50,9 @@ impl Dataset {
             columns: self.columns().map_or_else(numbered, <[String]>::to_vec),
             labels: labels.to_vec(),
             fitted: fit.predict(x)?,
-            error_sq: self.teacher().map(|teacher| sindex_model::error_sq(&fit.theta, teacher, fit.sign_ambiguous)),
+            error_sq: self
+                .teacher()
+                .map(|teacher| sindex_model::error_sq(&fit.theta, teacher, fit.sign_ambiguous)),
             fit,
         })
     }
@@ -59,13 +61,19 @@ impl Dataset {
 impl Fitted {
     /// Signs in the labels that another model would fit better.
     pub fn advice(&self) -> Vec<String> {
-        let Self { fit, labels, fitted, .. } = self;
+        let Self {
+            fit, labels, fitted, ..
+        } = self;
         if fit.stop == "exact" {
             return Vec::new();
         }
         let top = labels.iter().copied().fold(f64::MIN, f64::max);
         let ties = labels.iter().filter(|&&label| label == top).count();
-        let gaps: Vec<f64> = labels.iter().zip(&fitted.y).map(|(label, fitted)| label - fitted).collect();
+        let gaps: Vec<f64> = labels
+            .iter()
+            .zip(&fitted.y)
+            .map(|(label, fitted)| label - fitted)
+            .collect();
         // The interval is one of 95%, so twice its width is some four standard errors.
         let is_biased = stats::mean(&gaps).is_some_and(|mean| mean.value.abs() > 2.0 * (mean.high - mean.value));
         let advice = [
@@ -82,17 +90,19 @@ impl Fitted {
     pub fn to_json(&self) -> Value {
         let mut json = json!({ "format": FORMAT });
         if let (Some(all), Value::Object(fit)) = (json.as_object_mut(), json!(self.fit)) {
-            all.extend(
-                fit.into_iter()
-                    .chain([("columns".into(), json!(self.columns)), ("error_sq".into(), json!(self.error_sq))]),
-            );
+            all.extend(fit.into_iter().chain([
+                ("columns".into(), json!(self.columns)),
+                ("error_sq".into(), json!(self.error_sq)),
+            ]));
         }
         json
     }
 
     /// Writes `theta.csv`, `theta.npy` and `fit.json`, and for new rows `predictions.csv`.
     pub fn write(&self, folder: &Path, predictions: Option<&Prediction>) -> Result<(), LabError> {
-        let Fit { theta, standard_errors, .. } = &self.fit;
+        let Fit {
+            theta, standard_errors, ..
+        } = &self.fit;
         let error = |at: usize| standard_errors.as_ref().and_then(|errors| errors.get(at).copied());
         let rows = self.columns.iter().zip(theta).enumerate();
         let rows = rows.map(|(at, (name, &entry))| [name.clone(), cell(Some(entry)), cell(error(at))]);

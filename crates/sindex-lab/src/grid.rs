@@ -62,13 +62,18 @@ pub(crate) struct Grid {
 }
 
 fn at_line(line: usize, error: LabError) -> LabError {
-    LabError::Line { line, error: Box::new(error) }
+    LabError::Line {
+        line,
+        error: Box::new(error),
+    }
 }
 
 impl Series {
     /// Points an error about a setting at the line that gave it.
     pub(crate) fn locate(&self, error: LabError) -> LabError {
-        let LabError::Setting { key, .. } = &error else { return error };
+        let LabError::Setting { key, .. } = &error else {
+            return error;
+        };
         match self.axes.iter().find(|axis| axis.key == *key) {
             Some(axis) => at_line(axis.line, error),
             None => error,
@@ -114,8 +119,9 @@ impl Series {
                 }
                 ("label", _) => self.label = Some(scalar(value).ok_or_else(|| fail("must be text"))?),
                 (_, found) => {
-                    let values =
-                        found.as_array().map_or_else(|| vec![scalar(value)], |list| list.iter().map(scalar).collect());
+                    let values = found
+                        .as_array()
+                        .map_or_else(|| vec![scalar(value)], |list| list.iter().map(scalar).collect());
                     let values: Vec<String> = values
                         .into_iter()
                         .collect::<Option<_>>()
@@ -138,14 +144,18 @@ impl Series {
     }
 
     fn size(&self) -> usize {
-        self.axes.iter().fold(1, |size, axis| size.saturating_mul(axis.values.len()))
+        self.axes
+            .iter()
+            .fold(1, |size, axis| size.saturating_mul(axis.values.len()))
     }
 
     /// Cell number `index`; the last axis varies fastest.
     fn cell(&self, mut index: usize) -> Settings {
         let mut settings = Settings::new();
         for axis in self.axes.iter().rev() {
-            settings.0.insert(axis.key, axis.values[index % axis.values.len()].clone());
+            settings
+                .0
+                .insert(axis.key, axis.values[index % axis.values.len()].clone());
             index /= axis.values.len();
         }
         settings
@@ -156,9 +166,9 @@ fn scalar(value: &Spanned<DeValue>) -> Option<String> {
     match value.get_ref() {
         DeValue::String(text) => Some(text.to_string()),
         DeValue::Float(number) => Some(number.as_str().into()),
-        DeValue::Integer(number) => {
-            i128::from_str_radix(number.as_str(), number.radix()).ok().map(|number| number.to_string())
-        }
+        DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
+            .ok()
+            .map(|number| number.to_string()),
         _ => None,
     }
 }
@@ -167,12 +177,17 @@ impl Grid {
     pub(crate) fn parse(text: &str, scale: Scale) -> Result<Self, LabError> {
         let table = DeTable::parse(text).map_err(|error| LabError::SweepFile(error.to_string()))?;
         if table.get_ref().is_empty() {
-            return Err(LabError::SweepFile("the file sets no key; give at least one, such as d = [64, 128]".into()));
+            return Err(LabError::SweepFile(
+                "the file sets no key; give at least one, such as d = [64, 128]".into(),
+            ));
         }
         let mut common = Series::default();
         let mut series = Vec::new();
         for table in common.apply(table.get_ref(), scale, text)? {
-            let mut own = Series { label: None, ..common.clone() };
+            let mut own = Series {
+                label: None,
+                ..common.clone()
+            };
             if !own.apply(table, scale, text)?.is_empty() || own.label.is_none() {
                 return Err(LabError::SweepFile(format!(
                     "series {} needs a `label`, and no series inside it",
@@ -184,15 +199,23 @@ impl Grid {
         if series.is_empty() {
             series.push(common);
         }
-        if series.iter().fold(0usize, |cells, series| cells.saturating_add(series.size())) > MAX_CELLS {
+        if series
+            .iter()
+            .fold(0usize, |cells, series| cells.saturating_add(series.size()))
+            > MAX_CELLS
+        {
             return Err(LabError::SweepFile(format!(
                 "the grid has more than {MAX_CELLS} cells; split it into several sweeps"
             )));
         }
-        if let Some(key) =
-            series.iter().find_map(|one| one.best_of.filter(|&key| one.axes.iter().all(|axis| axis.key != key)))
+        if let Some(key) = series
+            .iter()
+            .find_map(|one| one.best_of.filter(|&key| one.axes.iter().all(|axis| axis.key != key)))
         {
-            return Err(LabError::setting("best_of", format!("`{key}` has no values to choose from; give it a list")));
+            return Err(LabError::setting(
+                "best_of",
+                format!("`{key}` has no values to choose from; give it a list"),
+            ));
         }
         // Methods with different knobs share a file: a key that some cell uses is dropped from those that cannot.
         let (mut cells, mut used, mut idle) = (Vec::new(), HashSet::new(), BTreeMap::new());

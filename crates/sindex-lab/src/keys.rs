@@ -17,11 +17,21 @@ pub struct Key {
 }
 
 const fn problem(name: &'static str, value: &'static str, help: &'static str) -> Key {
-    Key { name, value, help, describes_problem: true }
+    Key {
+        name,
+        value,
+        help,
+        describes_problem: true,
+    }
 }
 
 const fn training(name: &'static str, value: &'static str, help: &'static str) -> Key {
-    Key { name, value, help, describes_problem: false }
+    Key {
+        name,
+        value,
+        help,
+        describes_problem: false,
+    }
 }
 
 /// Every setting.
@@ -31,23 +41,51 @@ pub const KEYS: &[Key] = &[
         "LINK",
         "quadratic, hard:M, smooth:M, abs, relu, tanh, hermite:k, or a formula in z [default: hard:8]",
     ),
-    problem("noise", "SD", "Standard deviation of Gaussian noise on the labels [default: 0]"),
+    problem(
+        "noise",
+        "SD",
+        "Standard deviation of Gaussian noise on the labels [default: 0]",
+    ),
     problem("d", "D", "Dimension [default: 256]"),
     problem("delta", "X", "Samples per dimension, n/d [default: 10]"),
     problem("n", "N", "Samples, instead of delta"),
-    problem("data", "FILE", "X (n×d) and y as CSV, TSV, .npy, .npz or .mat, instead of a drawn problem"),
+    problem(
+        "data",
+        "FILE",
+        "X (n×d) and y as CSV, TSV, .npy, .npz or .mat, instead of a drawn problem",
+    ),
     problem("labels", "FILE", "y, if the data file holds X alone"),
-    problem("target", "NAME", "The labels' column or variable, or the column's number [default: y, else the last]"),
+    problem(
+        "target",
+        "NAME",
+        "The labels' column or variable, or the column's number [default: y, else the last]",
+    ),
     problem("trials", "K", "Number of trials [default: 1]"),
     problem("seed", "S", "Seed of every random draw [default: 0]"),
-    problem("block", "B", "Trials that share one X, with orthogonal teachers [default: min(16, d)]"),
-    problem("design", "KIND", "auto, stored, or lazy: X drawn on demand, for d too large to store [default: auto]"),
+    problem(
+        "block",
+        "B",
+        "Trials that share one X, with orthogonal teachers [default: min(16, d)]",
+    ),
+    problem(
+        "design",
+        "KIND",
+        "auto, stored, or lazy: X drawn on demand, for d too large to store [default: auto]",
+    ),
     problem("memory", "GB", "What a lazy design may take in one trial [default: 8]"),
-    problem("precision", "P", "f64 or f32: how X is stored and multiplied [default: f64]"),
+    problem(
+        "precision",
+        "P",
+        "f64 or f32: how X is stored and multiplied [default: f64]",
+    ),
     training("student", "LINK", "The link that is trained, if not the teacher's"),
     training("loss", "LOSS", "squared, correlation or amplitude [default: squared]"),
     training("method", "METHOD", "gd, flow or sgd [default: gd]"),
-    training("geometry", "G", "euclidean or sphere [default: sphere with the correlation loss, else euclidean]"),
+    training(
+        "geometry",
+        "G",
+        "euclidean or sphere [default: sphere with the correlation loss, else euclidean]",
+    ),
     training(
         "eta",
         "FORMULA",
@@ -58,9 +96,17 @@ pub const KEYS: &[Key] = &[
         "FORMULA",
         "Most steps of gd, or of the flow's solver [default: 20000, with correlation 1000*ln(d)^2; flow: 100000]",
     ),
-    training("time", "FORMULA", "End time of the flow [default: 40, with correlation 100*ln(d)^2]"),
+    training(
+        "time",
+        "FORMULA",
+        "End time of the flow [default: 40, with correlation 100*ln(d)^2]",
+    ),
     training("batch", "FORMULA", "Rows averaged in a step of sgd [default: 1]"),
-    training("passes", "K", "Passes of sgd over the data, reshuffled after the first [default: 1]"),
+    training(
+        "passes",
+        "K",
+        "Passes of sgd over the data, reshuffled after the first [default: 1]",
+    ),
     training(
         "init",
         "START",
@@ -78,8 +124,16 @@ pub const KEYS: &[Key] = &[
         "X",
         "The final overlap² that a sweep's summary counts as success [default: stop_overlap, else 0.25]",
     ),
-    training("engine", "ENGINE", "auto, plain, batched, krylov, subspace or chain [default: auto]"),
-    training("record_every", "K", "Steps between the points of a saved path; 0 saves none"),
+    training(
+        "engine",
+        "ENGINE",
+        "auto, plain, batched, krylov, subspace or chain [default: auto]",
+    ),
+    training(
+        "record_every",
+        "K",
+        "Steps between the points of a saved path; 0 saves none",
+    ),
 ];
 
 /// The key that `text` spells, in any letter case and with hyphens or underscores.
@@ -89,7 +143,12 @@ pub(crate) fn canonical(text: &str, also: &[&'static str]) -> Result<&'static st
     names().find(|&name| name == spelled).ok_or_else(|| {
         let likeness =
             |name: &str| strsim::normalized_damerau_levenshtein(name, &spelled) + strsim::jaro_winkler(name, &spelled);
-        let nearest = names().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
-        LabError::UnknownKey { key: text.into(), nearest }
+        let nearest = names()
+            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+            .unwrap_or_default();
+        LabError::UnknownKey {
+            key: text.into(),
+            nearest,
+        }
     })
 }

@@ -25,7 +25,12 @@ pub(crate) enum Source {
 impl Source {
     pub(crate) fn design(&self) -> Result<Box<dyn Design + '_>, LabError> {
         Ok(match *self {
-            Self::Lazy { model, trial, precision, budget } => Box::new(model.lazy(trial, precision, budget)?),
+            Self::Lazy {
+                model,
+                trial,
+                precision,
+                budget,
+            } => Box::new(model.lazy(trial, precision, budget)?),
             _ => self.matrix()?.design(),
         })
     }
@@ -53,13 +58,18 @@ pub(crate) struct Problem {
 impl Problem {
     pub(crate) fn trial(&self) -> sindex_optim::Trial<'_> {
         let trial = sindex_optim::Trial::new(&self.labels, &self.start);
-        self.teacher.as_ref().map_or(trial, |teacher| trial.with_teacher(teacher))
+        self.teacher
+            .as_ref()
+            .map_or(trial, |teacher| trial.with_teacher(teacher))
     }
 }
 
 impl Run {
     pub(crate) fn model(&self) -> Result<GaussianModel, LabError> {
-        Ok(GaussianModel::new(self.settings.n, self.settings.d, self.settings.seed)?.with_block(self.settings.block)?)
+        Ok(
+            GaussianModel::new(self.settings.n, self.settings.d, self.settings.seed)?
+                .with_block(self.settings.block)?,
+        )
     }
 
     pub(crate) fn source(&self, trial: usize) -> Result<Source, LabError> {
@@ -78,9 +88,15 @@ impl Run {
     /// The problems of `trials`, which increase and share `design`.
     pub(crate) fn problems(&self, design: &mut dyn Design, trials: &[usize]) -> Result<Vec<Problem>, LabError> {
         let model = self.model()?;
-        let (first, last) = (trials.first().map_or(0, |&first| first), trials.last().map_or(0, |&last| last));
+        let (first, last) = (
+            trials.first().map_or(0, |&first| first),
+            trials.last().map_or(0, |&last| last),
+        );
         let (labels, teachers): (Vec<Vec<f64>>, Vec<Option<Vec<f64>>>) = match &self.data {
-            Some(data) => trials.iter().map(|_| (data.labels.clone(), data.teacher.clone())).unzip(),
+            Some(data) => trials
+                .iter()
+                .map(|_| (data.labels.clone(), data.teacher.clone()))
+                .unzip(),
             None => {
                 let all = model.teachers(first..last + 1);
                 let teachers: Vec<f64> = trials.iter().flat_map(|trial| &all[trial - first]).copied().collect();
@@ -92,7 +108,9 @@ impl Run {
                         .map(|&z| self.link.at(z)[0] + if noise > 0.0 { noise * stream.normal() } else { 0.0 })
                         .collect()
                 });
-                labels.zip(teachers.chunks(design.d()).map(|teacher| Some(teacher.to_vec()))).unzip()
+                labels
+                    .zip(teachers.chunks(design.d()).map(|teacher| Some(teacher.to_vec())))
+                    .unzip()
             }
         };
         let problem = |((&trial, labels), teacher): ((&usize, Vec<f64>), Option<Vec<f64>>)| {
@@ -111,7 +129,9 @@ impl Run {
         )?;
         let source = self.source(0)?;
         let (x, mut rows) = (source.matrix()?, vec![0.0; n * d]);
-        rows.chunks_mut(d).enumerate().for_each(|(index, row)| x.read_row(index, row));
+        rows.chunks_mut(d)
+            .enumerate()
+            .for_each(|(index, row)| x.read_row(index, row));
         let mut arrays = vec![("X", vec![n, d], rows)];
         for problem in self.problems(&mut *x.design(), &[0])? {
             arrays.push(("y", vec![n], problem.labels));
@@ -130,5 +150,9 @@ pub(crate) fn combined(along: f64, teacher: &[f64], across: f64, mut other: Vec<
     normalize(&mut direction);
     sindex_model::vector::project_out(&direction, &mut other);
     normalize(&mut other);
-    other.iter().zip(direction).map(|(other, direction)| along * direction + across * other).collect()
+    other
+        .iter()
+        .zip(direction)
+        .map(|(other, direction)| along * direction + across * other)
+        .collect()
 }

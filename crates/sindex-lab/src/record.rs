@@ -52,7 +52,9 @@ impl PathPoint {
 
 /// A number as a CSV cell that reads back exactly; empty for none.
 pub(crate) fn cell(value: Option<f64>) -> String {
-    value.filter(|value| value.is_finite()).map_or_else(String::new, |value| format!("{value:?}"))
+    value
+        .filter(|value| value.is_finite())
+        .map_or_else(String::new, |value| format!("{value:?}"))
 }
 
 /// How one trial ended. A value is `None` where it is unknown or has overflowed.
@@ -99,7 +101,14 @@ impl TrialResult {
     ];
 
     pub(crate) fn new(trial: usize, engine: Engine, outcome: Outcome) -> Self {
-        let PathPoint { step: steps, overlap_sq, norm, error_sq, loss, .. } = outcome.last.into();
+        let PathPoint {
+            step: steps,
+            overlap_sq,
+            norm,
+            error_sq,
+            loss,
+            ..
+        } = outcome.last.into();
         let path = outcome.path.into_iter().map(PathPoint::from).collect();
         Self {
             trial,

@@ -20,14 +20,18 @@ impl Settings {
 
     /// The same for data that is in memory, in place of a data file.
     pub fn resolve_on(&self, data: Dataset) -> Result<Run, LabError> {
-        if let Some(key) = ["data", "labels", "target"].into_iter().find(|key| self.get(key).is_some()) {
+        if let Some(key) = ["data", "labels", "target"]
+            .into_iter()
+            .find(|key| self.get(key).is_some())
+        {
             return Err(LabError::setting(key, "the data is in memory; leave this out"));
         }
         self.resolve_alone(Some(self.in_precision(data)?))
     }
 
     fn in_precision(&self, data: Dataset) -> Result<Arc<Dataset>, LabError> {
-        data.in_precision(self.choice("precision")?.unwrap_or(Precision::F64)).map(Arc::new)
+        data.in_precision(self.choice("precision")?.unwrap_or(Precision::F64))
+            .map(Arc::new)
     }
 
     fn resolve_alone(&self, data: Option<Arc<Dataset>>) -> Result<Run, LabError> {
@@ -45,7 +49,10 @@ impl Settings {
     pub(crate) fn load_data(&self) -> Result<Option<Arc<Dataset>>, LabError> {
         let Some(file) = self.get("data").map(Path::new) else {
             return match ["labels", "target"].into_iter().find(|key| self.get(key).is_some()) {
-                Some(key) => Err(LabError::setting(key, "there is no data file; set `data` or leave this out")),
+                Some(key) => Err(LabError::setting(
+                    key,
+                    "there is no data file; set `data` or leave this out",
+                )),
                 None => Ok(None),
             };
         };
@@ -57,11 +64,27 @@ impl Settings {
     pub(crate) fn idle_keys(&self) -> Result<Vec<(&'static str, &'static str)>, LabError> {
         let method = self.choice("method")?.unwrap_or(Method::Gd);
         let rules = [
-            ("time", method != Method::Flow, "only the method flow has a time; set the method or leave this out"),
-            ("eta", method == Method::Flow, "the flow has no step size; give its `time`"),
+            (
+                "time",
+                method != Method::Flow,
+                "only the method flow has a time; set the method or leave this out",
+            ),
+            (
+                "eta",
+                method == Method::Flow,
+                "the flow has no step size; give its `time`",
+            ),
             ("steps", method == Method::Sgd, "sgd takes `passes` and `batch` instead"),
-            ("batch", method != Method::Sgd, "only the method sgd has a batch; set the method or leave this out"),
-            ("passes", method != Method::Sgd, "only the method sgd has passes; set the method or leave this out"),
+            (
+                "batch",
+                method != Method::Sgd,
+                "only the method sgd has a batch; set the method or leave this out",
+            ),
+            (
+                "passes",
+                method != Method::Sgd,
+                "only the method sgd has passes; set the method or leave this out",
+            ),
         ];
         Ok(rules
             .into_iter()
@@ -84,16 +107,24 @@ impl Settings {
         if loss == Loss::Amplitude && student.range().0 < 0.0 {
             return Err(LabError::setting(
                 "loss",
-                format!("amplitude takes roots, and the link {} can be negative; use squared", student.name()),
+                format!(
+                    "amplitude takes roots, and the link {} can be negative; use squared",
+                    student.name()
+                ),
             ));
         }
         let method = self.choice("method")?.unwrap_or(Method::Gd);
         let figure_1 = loss == Loss::Correlation;
-        let geometry =
-            self.choice("geometry")?.unwrap_or(if figure_1 { Geometry::Sphere } else { Geometry::Euclidean });
+        let geometry = self.choice("geometry")?.unwrap_or(if figure_1 {
+            Geometry::Sphere
+        } else {
+            Geometry::Euclidean
+        });
         let (n, d, delta) = self.size(data.as_deref())?;
 
-        let level = [&student, &link].into_iter().find_map(|link| link.truncation().filter(|level| level.is_finite()));
+        let level = [&student, &link]
+            .into_iter()
+            .find_map(|link| link.truncation().filter(|level| level.is_finite()));
         let mut variables = vec![("d", d as f64), ("n", n as f64), ("delta", delta)];
         variables.extend(level.map(|level| ("M", level)));
         let variables = &variables[..];
@@ -106,15 +137,22 @@ impl Settings {
             (_, false) if level.is_some() => "0.1/M^2",
             (_, false) => "0.1/8^2",
         };
-        let eta = (method != Method::Flow).then(|| self.positive("eta", default_eta, variables)).transpose()?;
+        let eta = (method != Method::Flow)
+            .then(|| self.positive("eta", default_eta, variables))
+            .transpose()?;
         let default_time = if figure_1 { "100*max(1, ln(d)^2)" } else { "40" };
-        let time = (method == Method::Flow).then(|| self.positive("time", default_time, variables)).transpose()?;
+        let time = (method == Method::Flow)
+            .then(|| self.positive("time", default_time, variables))
+            .transpose()?;
         let batch = self.count("batch", "1", [1, n as u64], variables)?;
         let passes = self.count("passes", "1", [1, MAX_STEPS / n as u64], variables)?;
         let steps = match method {
-            Method::Gd => {
-                self.count("steps", if figure_1 { "1000*ln(d)^2" } else { "20000" }, [0, MAX_STEPS], variables)?
-            }
+            Method::Gd => self.count(
+                "steps",
+                if figure_1 { "1000*ln(d)^2" } else { "20000" },
+                [0, MAX_STEPS],
+                variables,
+            )?,
             Method::Flow => self.count("steps", "100000", [1, MAX_STEPS], variables)?,
             Method::Sgd => passes * (n as u64).div_ceil(batch),
         };
@@ -124,21 +162,32 @@ impl Settings {
         let noise = match self.number("noise", "0", variables)? {
             noise if noise < 0.0 => return Err(LabError::setting("noise", "a standard deviation cannot be negative")),
             noise if noise > 0.0 && data.is_some() => {
-                return Err(LabError::setting("noise", "the data file sets the labels; leave this out"));
+                return Err(LabError::setting(
+                    "noise",
+                    "the data file sets the labels; leave this out",
+                ));
             }
             noise => noise.abs(),
         };
         let success = self.positive("success", self.get("stop_overlap").unwrap_or("0.25"), variables);
-        let stop_overlap =
-            self.get("stop_overlap").map(|_| self.positive("stop_overlap", "", variables)).transpose()?;
+        let stop_overlap = self
+            .get("stop_overlap")
+            .map(|_| self.positive("stop_overlap", "", variables))
+            .transpose()?;
         if stop_overlap > Some(1.0) {
             return Err(LabError::setting("stop_overlap", "a squared overlap is at most 1"));
         } else if stop_overlap.is_some() && data.as_ref().is_some_and(|data| data.teacher.is_none()) {
-            return Err(LabError::setting("stop_overlap", "the overlap is unknown; add `theta_star` to the data file"));
+            return Err(LabError::setting(
+                "stop_overlap",
+                "the overlap is unknown; add `theta_star` to the data file",
+            ));
         }
         let seed = self.get("seed").unwrap_or("0");
         let seed = seed.trim().parse().map_err(|_| {
-            LabError::setting("seed", format!("must be a whole number from 0 to 2^64 − 1, not `{seed}`"))
+            LabError::setting(
+                "seed",
+                format!("must be a whole number from 0 to 2^64 − 1, not `{seed}`"),
+            )
         })?;
 
         let settings = Resolved {
@@ -173,26 +222,41 @@ impl Settings {
             precision: self.choice("precision")?.unwrap_or(Precision::F64),
             record_every: self.count("record_every", "0", [0, MAX_STEPS], variables)?,
         };
-        let mut run = Run { settings, link, student, data };
+        let mut run = Run {
+            settings,
+            link,
+            student,
+            data,
+        };
         run.choose_engine(self.choice("engine")?, self.choice("design")?)?;
         Ok(run)
     }
 
     /// The start and its radius.
     fn start(&self, data: Option<&Dataset>, variables: crate::settings::Variables) -> Result<(Start, f64), LabError> {
-        let stored = data.and_then(|data| data.start.as_deref()).map(sindex_model::vector::norm);
-        let init = self.get("init").map_or(Ok(if stored.is_some() { Start::File } else { Start::Random }), |text| {
-            text.to_string().try_into()
-        })?;
+        let stored = data
+            .and_then(|data| data.start.as_deref())
+            .map(sindex_model::vector::norm);
+        let init = self
+            .get("init")
+            .map_or(Ok(if stored.is_some() { Start::File } else { Start::Random }), |text| {
+                text.to_string().try_into()
+            })?;
         match (init, stored) {
             (Start::File, None) => Err(LabError::setting("init", "there is no data file with a `theta0`")),
             (Start::File, Some(length)) if self.get("init_radius").is_none() => Ok((init, length)),
-            (Start::Overlap(_), _) if data.is_some_and(|data| data.teacher.is_none()) => {
-                Err(LabError::setting("init", "a start at a given overlap needs `theta_star` in the data file"))
-            }
-            _ => {
-                Ok((init, self.positive("init_radius", if init == Start::Random { "1/d^2" } else { "1" }, variables)?))
-            }
+            (Start::Overlap(_), _) if data.is_some_and(|data| data.teacher.is_none()) => Err(LabError::setting(
+                "init",
+                "a start at a given overlap needs `theta_star` in the data file",
+            )),
+            _ => Ok((
+                init,
+                self.positive(
+                    "init_radius",
+                    if init == Start::Random { "1/d^2" } else { "1" },
+                    variables,
+                )?,
+            )),
         }
     }
 

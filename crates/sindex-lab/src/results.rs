@@ -27,21 +27,30 @@ pub struct CellResults {
 impl CellResults {
     /// One field of every trial that did not diverge.
     pub fn values(&self, field: impl Fn(&TrialResult) -> Option<f64>) -> Vec<f64> {
-        self.trials.iter().filter(|trial| !trial.diverged()).filter_map(field).collect()
+        self.trials
+            .iter()
+            .filter(|trial| !trial.diverged())
+            .filter_map(field)
+            .collect()
     }
 
     /// The label and settings under their column names. Results own `loss` and `steps`, so those settings are
     /// `loss_name` and `max_steps`.
     #[doc(hidden)]
     pub fn columns(&self) -> Vec<(String, Value)> {
-        let label = ("label".to_string(), self.label.clone().map_or(Value::Null, Value::String));
+        let label = (
+            "label".to_string(),
+            self.label.clone().map_or(Value::Null, Value::String),
+        );
         let rename = |(key, value): (String, Value)| match key.as_str() {
             "loss" => ("loss_name".into(), value),
             "steps" => ("max_steps".into(), value),
             "stop" => ("stop_rule".into(), value),
             _ => (key, value),
         };
-        std::iter::once(label).chain(self.settings.to_map().into_iter().map(rename)).collect()
+        std::iter::once(label)
+            .chain(self.settings.to_map().into_iter().map(rename))
+            .collect()
     }
 
     /// The share of finished trials whose overlap² ended at or above the setting `success`.
@@ -51,20 +60,32 @@ impl CellResults {
             .into_iter()
             .filter(|&overlap| overlap >= self.settings.success)
             .count();
-        stats::fraction(successes, self.trials.len())
-            .filter(|_| self.trials.iter().any(|trial| trial.overlap_sq.is_some() || trial.diverged()))
+        stats::fraction(successes, self.trials.len()).filter(|_| {
+            self.trials
+                .iter()
+                .any(|trial| trial.overlap_sq.is_some() || trial.diverged())
+        })
     }
 
     fn summary(&self) -> Vec<String> {
         let cells = |estimate: Option<Estimate>| {
-            estimate.map_or([None; 3], |found| [found.value, found.low, found.high].map(Some)).map(cell)
+            estimate
+                .map_or([None; 3], |found| [found.value, found.low, found.high].map(Some))
+                .map(cell)
         };
-        let counts = [self.trials.len(), self.trials.iter().filter(|trial| trial.diverged()).count()]
-            .map(|count| count.to_string());
+        let counts = [
+            self.trials.len(),
+            self.trials.iter().filter(|trial| trial.diverged()).count(),
+        ]
+        .map(|count| count.to_string());
         let statistics = TrialResult::FIELDS
             .iter()
             .flat_map(|(_, field)| [stats::mean, stats::median].map(|statistic| cells(statistic(&self.values(field)))));
-        counts.into_iter().chain(cells(self.success_fraction())).chain(statistics.flatten()).collect()
+        counts
+            .into_iter()
+            .chain(cells(self.success_fraction()))
+            .chain(statistics.flatten())
+            .collect()
     }
 
     fn setting_cells(&self) -> Vec<String> {
@@ -118,7 +139,9 @@ impl Results {
 
     /// The number of trials finished, and the number planned.
     pub fn progress(&self) -> (usize, usize) {
-        self.cells.iter().fold((0, 0), |(done, all), cell| (done + cell.trials.len(), all + cell.settings.trials))
+        self.cells.iter().fold((0, 0), |(done, all), cell| {
+            (done + cell.trials.len(), all + cell.settings.trials)
+        })
     }
 
     /// Whether every trial is finished.
@@ -133,8 +156,13 @@ impl Results {
         columns: Vec<impl Into<String>>,
         rows: impl Fn(&CellResults) -> Vec<Vec<String>> + 'a,
     ) -> impl Iterator<Item = Vec<String>> + 'a {
-        let settings =
-            self.cells.first().map(CellResults::columns).unwrap_or_default().into_iter().map(|(name, _)| name);
+        let settings = self
+            .cells
+            .first()
+            .map(CellResults::columns)
+            .unwrap_or_default()
+            .into_iter()
+            .map(|(name, _)| name);
         let header = settings.chain(columns.into_iter().map(Into::into)).collect();
         std::iter::once(header).chain(self.cells.iter().flat_map(move |cell| {
             let settings = cell.setting_cells();
@@ -152,9 +180,10 @@ impl Results {
                 .chain([trial.steps.to_string(), trial.stop.clone()])
                 .collect()
         };
-        self.table(vec!["trial", "overlap_sq", "norm", "error_sq", "loss", "steps", "stop"], move |cell| {
-            cell.trials.iter().map(row).collect()
-        })
+        self.table(
+            vec!["trial", "overlap_sq", "norm", "error_sq", "loss", "steps", "stop"],
+            move |cell| cell.trials.iter().map(row).collect(),
+        )
     }
 
     /// The lines of `summary.csv`: a header, then a row for each cell.
@@ -166,7 +195,11 @@ impl Results {
             .into_iter()
             .chain(statistics)
             .flat_map(|name| ["", "_low", "_high"].map(|end| format!("{name}{end}")));
-        let columns: Vec<String> = ["finished", "diverged"].map(String::from).into_iter().chain(estimates).collect();
+        let columns: Vec<String> = ["finished", "diverged"]
+            .map(String::from)
+            .into_iter()
+            .chain(estimates)
+            .collect();
         self.table(columns, |cell| vec![cell.summary()])
     }
 
@@ -175,8 +208,13 @@ impl Results {
         sindex_io::write_csv(&folder.join("results.csv"), self.trial_table()).map_err(LabError::writing)?;
         if self.cells.iter().any(|cell| cell.settings.record_every > 0) {
             let rows = |cell: &CellResults| {
-                let points = cell.trials.iter().flat_map(|trial| trial.path.iter().map(|point| (trial.trial, point)));
-                points.map(|(trial, point)| [trial.to_string()].into_iter().chain(point.cells()).collect()).collect()
+                let points = cell
+                    .trials
+                    .iter()
+                    .flat_map(|trial| trial.path.iter().map(|point| (trial.trial, point)));
+                points
+                    .map(|(trial, point)| [trial.to_string()].into_iter().chain(point.cells()).collect())
+                    .collect()
             };
             let table = self.table([&["trial"][..], &PathPoint::COLUMNS].concat(), rows);
             sindex_io::write_csv(&folder.join("trajectory.csv"), table).map_err(LabError::writing)?;

@@ -80,13 +80,22 @@ impl Run {
     pub(crate) fn jobs(&self, cell: usize) -> Vec<Job> {
         let trials: Vec<usize> = (0..self.settings.trials).collect();
         trials
-            .chunks(if self.settings.engine == Engine::Chain { CHAIN_TRIALS } else { self.settings.block })
+            .chunks(if self.settings.engine == Engine::Chain {
+                CHAIN_TRIALS
+            } else {
+                self.settings.block
+            })
             .map(|trials| self.job(cell, trials.to_vec()))
             .collect()
     }
 
     pub(crate) fn job(&self, cell: usize, trials: Vec<usize>) -> Job {
-        Job { cell, seconds: self.job_seconds(trials.len()), memory: self.memory(), trials }
+        Job {
+            cell,
+            seconds: self.job_seconds(trials.len()),
+            memory: self.memory(),
+            trials,
+        }
     }
 
     /// The settings and `trials` as one JSON value.
@@ -97,8 +106,12 @@ impl Run {
     /// Writes `trajectory.csv`, `theta.npy` and `settings.json`, which also holds how each trial ended.
     pub fn write(&self, folder: &Path, trials: &[TrialResult]) -> Result<(), LabError> {
         let timed = self.settings.method == Method::Flow;
-        let header =
-            ["trial"].into_iter().chain(PathPoint::COLUMNS).chain(timed.then_some("time")).map(String::from).collect();
+        let header = ["trial"]
+            .into_iter()
+            .chain(PathPoint::COLUMNS)
+            .chain(timed.then_some("time"))
+            .map(String::from)
+            .collect();
         let rows = trials.iter().flat_map(|trial| {
             let row = move |point: &PathPoint| -> Vec<String> {
                 [trial.trial.to_string()]

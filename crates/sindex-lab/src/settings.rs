@@ -35,14 +35,22 @@ impl Settings {
 
     /// One of `T`'s words. `None` if the key is absent, or `auto` where that is allowed.
     pub(crate) fn choice<T: Choice>(&self, key: &'static str) -> Result<Option<T>, LabError> {
-        let Some(text) = self.get(key).map(str::trim) else { return Ok(None) };
+        let Some(text) = self.get(key).map(str::trim) else {
+            return Ok(None);
+        };
         let auto = matches!(key, "engine" | "design").then(|| ("auto".to_string(), None));
-        let words: Vec<_> =
-            auto.into_iter().chain(T::ALL.iter().map(|&choice| (choice.to_string(), Some(choice)))).collect();
-        words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|&(_, choice)| choice).ok_or_else(|| {
-            let words: Vec<&str> = words.iter().map(|(word, _)| word.as_str()).collect();
-            LabError::setting(key, format!("`{text}` is not one of {}", words.join(", ")))
-        })
+        let words: Vec<_> = auto
+            .into_iter()
+            .chain(T::ALL.iter().map(|&choice| (choice.to_string(), Some(choice))))
+            .collect();
+        words
+            .iter()
+            .find(|(word, _)| word.eq_ignore_ascii_case(text))
+            .map(|&(_, choice)| choice)
+            .ok_or_else(|| {
+                let words: Vec<&str> = words.iter().map(|(word, _)| word.as_str()).collect();
+                LabError::setting(key, format!("`{text}` is not one of {}", words.join(", ")))
+            })
     }
 
     /// A finite number, from a formula.
@@ -54,14 +62,20 @@ impl Settings {
         if value.is_finite() {
             Ok(value)
         } else {
-            Err(LabError::setting(key, format!("`{text}` is {value}; it must be finite")))
+            Err(LabError::setting(
+                key,
+                format!("`{text}` is {value}; it must be finite"),
+            ))
         }
     }
 
     pub(crate) fn positive(&self, key: &'static str, default: &str, variables: Variables) -> Result<f64, LabError> {
         match self.number(key, default, variables)? {
             value if value >= 1e-300 => Ok(value),
-            value => Err(LabError::setting(key, format!("must be positive (at least 1e-300), not {value:?}"))),
+            value => Err(LabError::setting(
+                key,
+                format!("must be positive (at least 1e-300), not {value:?}"),
+            )),
         }
     }
 

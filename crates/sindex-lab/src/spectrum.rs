@@ -28,12 +28,18 @@ impl SpectrumRequest {
 
     /// Another matrix, by name. All but `a-star` are taken where training ends.
     pub fn with_matrix(self, name: &str) -> Result<Self, LabError> {
-        Ok(Self { matrix: Settings([("matrix", name.replace('_', "-"))].into()).choice("matrix")?, ..self })
+        Ok(Self {
+            matrix: Settings([("matrix", name.replace('_', "-"))].into()).choice("matrix")?,
+            ..self
+        })
     }
 
     /// Also every `steps` steps along the run. The matrix is then A(θ) by default.
     pub fn with_along(self, steps: u64) -> Self {
-        Self { along: Some(steps.max(1)), ..self }
+        Self {
+            along: Some(steps.max(1)),
+            ..self
+        }
     }
 
     /// Sets whether every eigenvalue is found too, by a dense solver.
@@ -44,14 +50,24 @@ impl SpectrumRequest {
     /// Sets the residual sought, relative to the matrix's norm.
     pub fn with_tolerance(self, tolerance: f64) -> Result<Self, LabError> {
         if !(1e-15..1.0).contains(&tolerance) {
-            return Err(LabError::setting("tolerance", format!("must be from 1e-15 to below 1, not {tolerance}")));
+            return Err(LabError::setting(
+                "tolerance",
+                format!("must be from 1e-15 to below 1, not {tolerance}"),
+            ));
         }
-        Ok(Self { tolerance: Some(tolerance), ..self })
+        Ok(Self {
+            tolerance: Some(tolerance),
+            ..self
+        })
     }
 
     /// The matrix that is meant.
     pub fn matrix(&self) -> MatrixKind {
-        self.matrix.unwrap_or(if self.along.is_some() { MatrixKind::ATheta } else { MatrixKind::AStar })
+        self.matrix.unwrap_or(if self.along.is_some() {
+            MatrixKind::ATheta
+        } else {
+            MatrixKind::AStar
+        })
     }
 }
 
@@ -98,7 +114,10 @@ impl Run {
                 "one-pass sgd keeps no X to take a spectrum of; set the design to stored",
             ));
         } else if request.whole && run.settings.design == DesignKind::Lazy {
-            return Err(LabError::setting("design", "every eigenvalue needs all of X; set the design to stored"));
+            return Err(LabError::setting(
+                "design",
+                "every eigenvalue needs all of X; set the design to stored",
+            ));
         } else if request.matrix() == MatrixKind::AStar {
             // Nothing is trained, and the estimates should count Lanczos's products.
             run.settings.steps = 100;
@@ -122,7 +141,13 @@ impl Run {
             let source = run.source(job.trials[0])?;
             let mut design = source.design()?;
             for (problem, &trial) in run.problems(&mut *design, &job.trials)?.iter().zip(&job.trials) {
-                let subject = Subject { run: &run, request, problem, trial, control };
+                let subject = Subject {
+                    run: &run,
+                    request,
+                    problem,
+                    trial,
+                    control,
+                };
                 let spectrum = if is_static {
                     subject.measure(&mut *design, None)?
                 } else {
@@ -155,24 +180,50 @@ impl Subject<'_> {
             if let Some(theta) =
                 theta.filter(|_| self.request.along.is_some_and(|every| point.step.is_multiple_of(every)))
             {
-                iterates.lock().unwrap_or_else(PoisonError::into_inner).push((point.step, theta.to_vec()));
+                iterates
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .push((point.step, theta.to_vec()));
             }
             self.control.flow()
         };
         let optimizer = self.run.optimizer().with_observer(&observer);
-        let end =
-            self.run.drive(&optimizer, source, design, std::slice::from_ref(self.problem), self.trial)?.swap_remove(0);
-        let on_the_way = Self { request: SpectrumRequest { whole: false, ..self.request }, ..*self };
+        let end = self
+            .run
+            .drive(
+                &optimizer,
+                source,
+                design,
+                std::slice::from_ref(self.problem),
+                self.trial,
+            )?
+            .swap_remove(0);
+        let on_the_way = Self {
+            request: SpectrumRequest {
+                whole: false,
+                ..self.request
+            },
+            ..*self
+        };
         let mut path = Vec::new();
         for (step, theta) in iterates.into_inner().unwrap_or_else(PoisonError::into_inner) {
-            path.push(Spectrum { vector: Vec::new(), ..on_the_way.measure(design, Some((step, &theta)))? });
+            path.push(Spectrum {
+                vector: Vec::new(),
+                ..on_the_way.measure(design, Some((step, &theta)))?
+            });
         }
-        Ok(Spectrum { path, ..self.measure(design, Some((end.last.step, &end.theta)))? })
+        Ok(Spectrum {
+            path,
+            ..self.measure(design, Some((end.last.step, &end.theta)))?
+        })
     }
 
     fn measure(&self, design: &mut dyn Design, iterate: Option<(u64, &[f64])>) -> Result<Spectrum, LabError> {
-        let (objective, labels, teacher) =
-            (self.run.objective(), &self.problem.labels, self.problem.teacher.as_deref());
+        let (objective, labels, teacher) = (
+            self.run.objective(),
+            &self.problem.labels,
+            self.problem.teacher.as_deref(),
+        );
         let (theta, link) = (iterate.map_or(&[][..], |(_, theta)| theta), objective.link());
         let mut design = self.control.guard(design);
         let design = &mut design;
@@ -184,13 +235,23 @@ impl Subject<'_> {
             MatrixKind::Gram => WeightedGram::gram(design, link, theta, teacher.unwrap_or(theta)),
         };
         let solve = |operator: &mut WeightedGram| -> Result<_, LabError> {
-            let lanczos =
-                self.request.tolerance.map_or(Lanczos::new(2), |tolerance| Lanczos::new(2).with_tolerance(tolerance));
+            let lanczos = self
+                .request
+                .tolerance
+                .map_or(Lanczos::new(2), |tolerance| Lanczos::new(2).with_tolerance(tolerance));
             // λ₂ lies at the bulk's edge, and at a lazy design's sizes would take thousands of products.
-            let lanczos = if self.run.settings.design == DesignKind::Lazy { lanczos.waiting_for(1) } else { lanczos };
+            let lanczos = if self.run.settings.design == DesignKind::Lazy {
+                lanczos.waiting_for(1)
+            } else {
+                lanczos
+            };
             Ok((
                 lanczos.solve(operator)?,
-                if self.request.whole { Symmetric::of(operator)?.eigenvalues()? } else { Vec::new() },
+                if self.request.whole {
+                    Symmetric::of(operator)?.eigenvalues()?
+                } else {
+                    Vec::new()
+                },
             ))
         };
         let solved = operator.as_mut().map_err(|error| error.clone().into()).and_then(solve);

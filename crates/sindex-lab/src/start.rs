@@ -48,8 +48,9 @@ impl TryFrom<String> for Start {
 
     fn try_from(text: String) -> Result<Self, LabError> {
         let spelled = text.trim().to_lowercase().replace('_', "-");
-        let (name, value) =
-            spelled.split_once(':').map_or((&*spelled, None), |(name, value)| (name, value.trim().parse::<f64>().ok()));
+        let (name, value) = spelled.split_once(':').map_or((&*spelled, None), |(name, value)| {
+            (name, value.trim().parse::<f64>().ok())
+        });
         match (name, value.filter(|value| (0.0..=1.0).contains(value))) {
             ("overlap", Some(cosine)) => Ok(Self::Overlap(cosine)),
             ("overlap-sq", Some(square)) => Ok(Self::Overlap(square.sqrt())),
@@ -77,13 +78,19 @@ impl Run {
             }
             (Start::Spectral, _) => self.spectral_start(design, labels, labels.to_vec())?,
             (Start::OptimalSpectral, _) => {
-                let noise =
-                    if self.settings.noise > 0.0 { self.settings.noise.max(LabelPosterior::LEAST_NOISE) } else { 0.0 };
+                let noise = if self.settings.noise > 0.0 {
+                    self.settings.noise.max(LabelPosterior::LEAST_NOISE)
+                } else {
+                    0.0
+                };
                 let posterior = LabelPosterior::new(&*self.link)?.with_noise(noise)?;
                 self.spectral_start(
                     design,
                     labels,
-                    labels.iter().map(|&y| 1.0 - posterior.second_moment(y).max(LEAST_MOMENT).recip()).collect(),
+                    labels
+                        .iter()
+                        .map(|&y| 1.0 - posterior.second_moment(y).max(LEAST_MOMENT).recip())
+                        .collect(),
                 )?
             }
             _ => random,
@@ -96,16 +103,25 @@ impl Run {
     }
 
     fn spectral_start(&self, design: &mut dyn Design, labels: &[f64], weights: Vec<f64>) -> Result<Vec<f64>, LabError> {
-        let vector =
-            Lanczos::new(1).with_tolerance(1e-6).solve(&mut WeightedGram::new(design, weights)?)?.swap_remove(0).vector;
+        let vector = Lanczos::new(1)
+            .with_tolerance(1e-6)
+            .solve(&mut WeightedGram::new(design, weights)?)?
+            .swap_remove(0)
+            .vector;
         if self.is_up_to_sign() {
             return Ok(vector);
         }
         // An eigenvector has no sign, so the loss picks one.
         let opposite: Vec<f64> = vector.iter().map(|entry| -entry).collect();
         let mut loss = |theta: &[f64]| {
-            self.objective().gradient(design, labels, theta, Geometry::Euclidean).map_or(f64::NAN, |(loss, _)| loss)
+            self.objective()
+                .gradient(design, labels, theta, Geometry::Euclidean)
+                .map_or(f64::NAN, |(loss, _)| loss)
         };
-        Ok(if loss(&opposite) < loss(&vector) { opposite } else { vector })
+        Ok(if loss(&opposite) < loss(&vector) {
+            opposite
+        } else {
+            vector
+        })
     }
 }

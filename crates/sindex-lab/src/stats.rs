@@ -20,17 +20,29 @@ pub struct Estimate {
 impl Estimate {
     /// `value` within `low` and `high`, widened if need be to hold it.
     pub fn new(value: f64, low: f64, high: f64) -> Self {
-        Self { value, low: low.min(value), high: high.max(value) }
+        Self {
+            value,
+            low: low.min(value),
+            high: high.max(value),
+        }
     }
 
     /// `value` ± `half_width`.
     pub fn around(value: f64, half_width: f64) -> Self {
-        Self { value, low: value - half_width, high: value + half_width }
+        Self {
+            value,
+            low: value - half_width,
+            high: value + half_width,
+        }
     }
 
     /// The estimate of an increasing function of the value.
     pub fn map(self, f: impl Fn(f64) -> f64) -> Self {
-        Self { value: f(self.value), low: f(self.low), high: f(self.high) }
+        Self {
+            value: f(self.value),
+            low: f(self.low),
+            high: f(self.high),
+        }
     }
 }
 
@@ -51,7 +63,10 @@ pub fn mean(values: &[f64]) -> Option<Estimate> {
     match values.len() {
         0 => None,
         1 => Some(Estimate::around(mean, f64::INFINITY)),
-        length => Some(Estimate::around(mean, student(length - 1) * (squares / (count - 1.0) / count).sqrt())),
+        length => Some(Estimate::around(
+            mean,
+            student(length - 1) * (squares / (count - 1.0) / count).sqrt(),
+        )),
     }
 }
 
@@ -90,10 +105,15 @@ pub fn fraction(successes: usize, trials: usize) -> Option<Estimate> {
 pub fn bootstrap<T: Clone>(groups: &[Vec<T>], statistic: impl Fn(&[Vec<T>]) -> f64) -> Estimate {
     let mut stream = Stream::new("bootstrap", &[]);
     let mut resample = |group: &Vec<T>| group.iter().map(|_| group[stream.index(group.len())].clone()).collect();
-    let draws: Vec<f64> =
-        (0..RESAMPLES).map(|_| statistic(&groups.iter().map(&mut resample).collect::<Vec<_>>())).collect();
+    let draws: Vec<f64> = (0..RESAMPLES)
+        .map(|_| statistic(&groups.iter().map(&mut resample).collect::<Vec<_>>()))
+        .collect();
     let draws = sorted(&draws);
-    Estimate::new(statistic(groups), draws[RESAMPLES / 40 - 1], draws[RESAMPLES - RESAMPLES / 40])
+    Estimate::new(
+        statistic(groups),
+        draws[RESAMPLES / 40 - 1],
+        draws[RESAMPLES - RESAMPLES / 40],
+    )
 }
 
 /// A fitted y = intercept + slope·x.
@@ -121,8 +141,15 @@ impl Line {
         }
         let slope = points.iter().map(|(x, y)| (x - centre) * y.value).sum::<f64>() / spread;
         let intercept = points.iter().map(|(_, y)| y.value).sum::<f64>() / count - slope * centre;
-        let squares: f64 = points.iter().map(|(x, y)| (y.value - intercept - slope * x).powi(2)).sum();
-        let scatter = if points.len() > 2 { student(points.len() - 2) * (squares / (count - 2.0)).sqrt() } else { 0.0 };
+        let squares: f64 = points
+            .iter()
+            .map(|(x, y)| (y.value - intercept - slope * x).powi(2))
+            .sum();
+        let scatter = if points.len() > 2 {
+            student(points.len() - 2) * (squares / (count - 2.0)).sqrt()
+        } else {
+            0.0
+        };
         let width = |weight: &dyn Fn(f64) -> f64| {
             // An interval that is open on one side is taken as symmetric.
             let own = |y: &Estimate| {
@@ -132,12 +159,22 @@ impl Line {
                     (y.high - y.value).min(y.value - y.low)
                 }
             };
-            let propagated: f64 =
-                points.iter().filter(|(x, _)| weight(*x) != 0.0).map(|(x, y)| (weight(*x) * own(y)).powi(2)).sum();
-            propagated.max(points.iter().map(|(x, _)| (weight(*x) * scatter).powi(2)).sum()).sqrt()
+            let propagated: f64 = points
+                .iter()
+                .filter(|(x, _)| weight(*x) != 0.0)
+                .map(|(x, y)| (weight(*x) * own(y)).powi(2))
+                .sum();
+            propagated
+                .max(points.iter().map(|(x, _)| (weight(*x) * scatter).powi(2)).sum())
+                .sqrt()
         };
         let slope = Estimate::around(slope, width(&|x| (x - centre) / spread));
-        Some(Self { intercept, slope, centre, level_width: width(&|_| count.recip()) })
+        Some(Self {
+            intercept,
+            slope,
+            centre,
+            level_width: width(&|_| count.recip()),
+        })
     }
 
     /// The line at `x`.
@@ -162,17 +199,28 @@ impl MonotoneSpline {
         for &(_, y) in points {
             let mut pool = (y, 1);
             while let Some((level, size)) = pools.pop_if(|last| last.0 > pool.0) {
-                pool = ((level * size as f64 + pool.0 * pool.1 as f64) / (size + pool.1) as f64, size + pool.1);
+                pool = (
+                    (level * size as f64 + pool.0 * pool.1 as f64) / (size + pool.1) as f64,
+                    size + pool.1,
+                );
             }
             pools.push(pool);
         }
-        let levels = pools.into_iter().flat_map(|(level, size)| std::iter::repeat_n(level, size));
+        let levels = pools
+            .into_iter()
+            .flat_map(|(level, size)| std::iter::repeat_n(level, size));
         let mut knots: Vec<[f64; 3]> = points.iter().zip(levels).map(|(&(x, _), y)| [x, y, 0.0]).collect();
-        let chords: Vec<f64> =
-            knots.windows(2).map(|pair| (pair[1][1] - pair[0][1]) / (pair[1][0] - pair[0][0])).collect();
+        let chords: Vec<f64> = knots
+            .windows(2)
+            .map(|pair| (pair[1][1] - pair[0][1]) / (pair[1][0] - pair[0][0]))
+            .collect();
         for (index, knot) in knots.iter_mut().enumerate().filter(|_| !chords.is_empty()) {
             let (before, after) = (chords[index.saturating_sub(1)], chords[index.min(chords.len() - 1)]);
-            knot[2] = if before * after > 0.0 { 2.0 * before * after / (before + after) } else { 0.0 };
+            knot[2] = if before * after > 0.0 {
+                2.0 * before * after / (before + after)
+            } else {
+                0.0
+            };
         }
         Self { knots }
     }
@@ -208,7 +256,9 @@ impl MonotoneSpline {
 pub fn crossing(xs: &[f64], groups: &[Vec<f64>], level: f64) -> Estimate {
     bootstrap(groups, |groups| {
         let filled = xs.iter().zip(groups).filter(|(_, group)| !group.is_empty());
-        let means: Vec<_> = filled.map(|(&x, group)| (x, group.iter().sum::<f64>() / group.len() as f64)).collect();
+        let means: Vec<_> = filled
+            .map(|(&x, group)| (x, group.iter().sum::<f64>() / group.len() as f64))
+            .collect();
         MonotoneSpline::fit(&means).crossing(level)
     })
 }

@@ -55,12 +55,19 @@ pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), LabE
 }
 
 fn write_failure(path: &Path) -> impl Fn(std::io::Error) -> LabError {
-    |error| LabError::Write { path: path.into(), cause: error.to_string() }
+    |error| LabError::Write {
+        path: path.into(),
+        cause: error.to_string(),
+    }
 }
 
 impl Manifest {
     pub(crate) fn new(cells: Vec<Entry>) -> Self {
-        Self { format: FORMAT, version: env!("CARGO_PKG_VERSION").into(), cells }
+        Self {
+            format: FORMAT,
+            version: env!("CARGO_PKG_VERSION").into(),
+            cells,
+        }
     }
 
     pub(crate) fn read(folder: &Path) -> Result<Option<Self>, LabError> {
@@ -93,7 +100,10 @@ impl Manifest {
     pub(crate) fn check(&self, folder: &Path) -> Result<Option<Self>, LabError> {
         let Some(stored) = Self::read(folder)? else {
             if folder.join("results.csv").exists() && !folder.join("parts").exists() {
-                return Err(LabError::folder(folder, "holds a results.csv that no sweep made; choose another folder"));
+                return Err(LabError::folder(
+                    folder,
+                    "holds a results.csv that no sweep made; choose another folder",
+                ));
             }
             return Ok(None);
         };
@@ -109,7 +119,12 @@ impl Manifest {
                 .map(|(key, value)| format!("{key} = {value}"))
                 .collect()
         };
-        let fewest = self.cells.iter().map(differences).min_by_key(Vec::len).filter(|keys| !keys.is_empty());
+        let fewest = self
+            .cells
+            .iter()
+            .map(differences)
+            .min_by_key(Vec::len)
+            .filter(|keys| !keys.is_empty());
         let what = fewest.map_or_else(|| "other contents of the data file".into(), |keys| keys.join(", "));
         Err(LabError::folder(
             folder,
@@ -127,7 +142,9 @@ impl Manifest {
                 std::fs::create_dir_all(folder)
                     .map_err(|error| LabError::folder(folder, format!("cannot be made: {error}")))?;
                 // Of two processes that find the folder empty, the second must see the first one's claim.
-                let draft = tempfile::NamedTempFile::new_in(folder).map_err(write_failure(folder))?.into_temp_path();
+                let draft = tempfile::NamedTempFile::new_in(folder)
+                    .map_err(write_failure(folder))?
+                    .into_temp_path();
                 write_json(&draft, self)?;
                 match draft.persist_noclobber(&path) {
                     Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => return self.claim(folder),
@@ -157,7 +174,11 @@ pub(crate) fn finished(folder: &Path) -> Result<Finished, LabError> {
         for line in BufReader::new(File::open(&path).map_err(unreadable)?).split(b'\n') {
             // A torn line is simply a trial still to do.
             if let Ok(Line { cell, result, path }) = serde_json::from_slice(&line.map_err(unreadable)?) {
-                finished.entry(cell).or_default().entry(result.trial).or_insert(TrialResult { path, ..result });
+                finished
+                    .entry(cell)
+                    .or_default()
+                    .entry(result.trial)
+                    .or_insert(TrialResult { path, ..result });
             }
         }
     }
@@ -184,7 +205,11 @@ impl Log {
                 .keep()?)
         };
         let (file, path) = create().map_err(write_failure(&folder))?;
-        Ok(Self { file, path, synced: Instant::now() })
+        Ok(Self {
+            file,
+            path,
+            synced: Instant::now(),
+        })
     }
 
     pub(crate) fn append(&mut self, digest: &str, trials: Vec<TrialResult>) -> Result<(), LabError> {
@@ -193,7 +218,11 @@ impl Log {
             for mut result in trials {
                 serde_json::to_writer(
                     &mut bytes,
-                    &Line { cell: digest.into(), path: std::mem::take(&mut result.path), result },
+                    &Line {
+                        cell: digest.into(),
+                        path: std::mem::take(&mut result.path),
+                        result,
+                    },
                 )?;
                 bytes.push(b'\n');
             }

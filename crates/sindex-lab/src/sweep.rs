@@ -36,7 +36,13 @@ impl Cell {
     /// The sweep of this cell alone.
     #[doc(hidden)]
     pub fn alone(&self) -> Sweep {
-        Sweep { cells: vec![Self { label: None, role: None, ..self.clone() }] }
+        Sweep {
+            cells: vec![Self {
+                label: None,
+                role: None,
+                ..self.clone()
+            }],
+        }
     }
 }
 
@@ -57,8 +63,10 @@ fn digest(run: &Run, data: &[u8]) -> String {
         _ => !value.is_null(),
     });
     settings.sort_keys();
-    let hash =
-        Sha256::new().chain_update(serde_json::Value::Object(settings).to_string()).chain_update(data).finalize();
+    let hash = Sha256::new()
+        .chain_update(serde_json::Value::Object(settings).to_string())
+        .chain_update(data)
+        .finalize();
     hash[..10].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
@@ -71,7 +79,10 @@ impl Sweep {
     /// Reads a copy of a sweep file whose original lies in `home`.
     #[doc(hidden)]
     pub fn read_copy(path: &Path, scale: Scale, home: &Path) -> Result<Self, LabError> {
-        let fail = |problem: String| LabError::Data { path: path.into(), problem };
+        let fail = |problem: String| LabError::Data {
+            path: path.into(),
+            problem,
+        };
         if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
             return Err(fail("a sweep file is at most 4 MB".into()));
         }
@@ -98,8 +109,10 @@ impl Sweep {
                         .filter_map(|key| Some((key, folder.join(settings.get(key)?))))
                         .try_fold(settings.clone(), |all, (key, path)| all.with(key, path.display()))?;
                     let data = located.load_data()?;
-                    files
-                        .insert(file.clone(), (data.as_ref().map(|data| data.fingerprint()).unwrap_or_default(), data));
+                    files.insert(
+                        file.clone(),
+                        (data.as_ref().map(|data| data.fingerprint()).unwrap_or_default(), data),
+                    );
                 }
                 let (fingerprint, data) = &files[&file];
                 Ok((settings.resolve_with(data.clone())?, fingerprint.clone()))
@@ -118,7 +131,11 @@ impl Sweep {
                 run: run.clone(),
                 role,
             };
-            if !seen.insert((series[index].label.clone(), digest(&run, &fingerprint), run.settings.trials)) {
+            if !seen.insert((
+                series[index].label.clone(),
+                digest(&run, &fingerprint),
+                run.settings.trials,
+            )) {
                 continue;
             }
             if series[index].best_of.is_none() {
@@ -126,10 +143,22 @@ impl Sweep {
                 continue;
             }
             let contest = *contests.entry((index, given.clone())).or_insert(cells.len());
-            cells.push(cell(&run, Some(Role { contest, is_pilot: false })));
+            cells.push(cell(
+                &run,
+                Some(Role {
+                    contest,
+                    is_pilot: false,
+                }),
+            ));
             run.settings.seed ^= PILOT_SEED_BIT;
             run.settings.record_every = 0;
-            cells.push(cell(&run, Some(Role { contest, is_pilot: true })));
+            cells.push(cell(
+                &run,
+                Some(Role {
+                    contest,
+                    is_pilot: true,
+                }),
+            ));
         }
         if cells.iter().map(|cell| cell.run.settings.trials as u64).sum::<u64>() > MAX_TRIALS {
             return Err(LabError::SweepFile(format!(

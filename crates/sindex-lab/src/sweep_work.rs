@@ -44,7 +44,10 @@ impl Shard {
     /// The part `by` places on. Sweeps that are sharded together use it, so that their largest jobs fall apart.
     #[doc(hidden)]
     pub fn rotated(self, by: usize) -> Self {
-        Self { index: (self.index + by % self.count) % self.count, ..self }
+        Self {
+            index: (self.index + by % self.count) % self.count,
+            ..self
+        }
     }
 }
 
@@ -52,11 +55,17 @@ impl std::str::FromStr for Shard {
     type Err = LabError;
 
     fn from_str(text: &str) -> Result<Self, LabError> {
-        match text.split_once('/').map(|(index, count)| (index.trim().parse(), count.trim().parse())) {
+        match text
+            .split_once('/')
+            .map(|(index, count)| (index.trim().parse(), count.trim().parse()))
+        {
             Some((Ok(index), Ok(count))) if index < count && count <= Self::MOST => Ok(Self { index, count }),
             _ => Err(LabError::setting(
                 "shard",
-                format!("`{text}` is not i/N with i from 0 to N − 1 and N at most {}", Self::MOST),
+                format!(
+                    "`{text}` is not i/N with i from 0 to N − 1 and N at most {}",
+                    Self::MOST
+                ),
             )),
         }
     }
@@ -80,9 +89,11 @@ impl Sweep {
         let (mut planned, mut bundles, mut contests) = (HashSet::new(), Vec::<Vec<Job>>::new(), HashMap::new());
         for (index, cell) in self.cells.iter().enumerate() {
             for mut job in cell.run.jobs(index) {
-                job.trials.retain(|&trial| cell.role.is_some() || planned.insert((&cell.digest, trial)));
-                let bundle =
-                    cell.role.map_or(bundles.len(), |role| *contests.entry(role.contest).or_insert(bundles.len()));
+                job.trials
+                    .retain(|&trial| cell.role.is_some() || planned.insert((&cell.digest, trial)));
+                let bundle = cell.role.map_or(bundles.len(), |role| {
+                    *contests.entry(role.contest).or_insert(bundles.len())
+                });
                 bundles.resize_with(bundles.len().max(bundle + 1), Vec::new);
                 bundles[bundle].push(job);
             }
@@ -114,15 +125,27 @@ impl Sweep {
     }
 
     fn finished_in(&self, folder: Option<&Path>) -> Result<Finished, LabError> {
-        folder.map_or(Ok(Finished::new()), |folder| self.manifest().check(folder).and_then(|_| store::finished(folder)))
+        folder.map_or(Ok(Finished::new()), |folder| {
+            self.manifest().check(folder).and_then(|_| store::finished(folder))
+        })
     }
 
     /// What each cell costs, beyond what `folder` holds. Nothing is written.
     pub fn plan(&self, folder: Option<&Path>) -> Result<Vec<CellPlan>, LabError> {
         let plan = |cell: &Cell| {
-            let (label, settings, pilot) =
-                (cell.label.clone(), cell.run.settings.clone(), cell.role.is_some_and(|role| role.is_pilot));
-            CellPlan { label, settings, pilot, remaining: 0, memory: cell.run.memory(), seconds: 0.0 }
+            let (label, settings, pilot) = (
+                cell.label.clone(),
+                cell.run.settings.clone(),
+                cell.role.is_some_and(|role| role.is_pilot),
+            );
+            CellPlan {
+                label,
+                settings,
+                pilot,
+                remaining: 0,
+                memory: cell.run.memory(),
+                seconds: 0.0,
+            }
         };
         let mut plans: Vec<CellPlan> = self.cells.iter().map(plan).collect();
         for job in self.jobs(&self.finished_in(folder)?, Shard::WHOLE) {
@@ -151,23 +174,31 @@ impl Sweep {
 
     /// Computes what `folder` lacks of `shard`, then writes its tables from all that it holds.
     pub fn execute(&self, folder: &Path, shard: Shard, control: &Control) -> Result<Results, LabError> {
-        let (results, available) =
-            (self.cells.iter().map(|cell| cell.run.result_memory(false)).sum(), available_memory() as f64);
+        let (results, available) = (
+            self.cells.iter().map(|cell| cell.run.result_memory(false)).sum(),
+            available_memory() as f64,
+        );
         let jobs = self.jobs(&store::finished(folder)?, shard);
-        jobs.iter().try_for_each(|job| self.cells[job.cell].run.check_memory(results, available))?;
+        jobs.iter()
+            .try_for_each(|job| self.cells[job.cell].run.check_memory(results, available))?;
         self.manifest().claim(folder)?;
         if !jobs.is_empty() {
             let log = Mutex::new(Log::create(folder)?);
             let work = |job: &Job| {
                 let cell = &self.cells[job.cell];
                 let trials = cell.run.train(&job.trials, control)?;
-                log.lock().unwrap_or_else(PoisonError::into_inner).append(&cell.digest, trials)
+                log.lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .append(&cell.digest, trials)
             };
             control.expect(jobs.iter().map(|job| job.seconds).sum());
             let role = |job: &Job| self.cells[job.cell].role;
             let has_contests = jobs.iter().any(|job| role(job).is_some());
             // A candidate waits until its contest's pilots have named the winner.
-            let ready = jobs.into_iter().filter(|job| role(job).is_none_or(|role| role.is_pilot)).collect();
+            let ready = jobs
+                .into_iter()
+                .filter(|job| role(job).is_none_or(|role| role.is_pilot))
+                .collect();
             run_jobs(ready, control, work)?;
             if has_contests {
                 run_jobs(self.jobs(&store::finished(folder)?, shard), control, work)?;

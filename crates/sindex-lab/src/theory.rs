@@ -31,13 +31,23 @@ const fn table(
     parameters: &'static [(&'static str, &'static str)],
     evaluate: Evaluate,
 ) -> TheoryTable {
-    TheoryTable { name, help, parameters, evaluate }
+    TheoryTable {
+        name,
+        help,
+        parameters,
+        evaluate,
+    }
 }
 
 /// Every table.
 pub const THEORY_TABLES: &[TheoryTable] = &[
     table("link", "σ, σ′ and σ″", &[("z", "-4:4:0.5")], link_values),
-    table("constants", "c¹σ, c²σ, Hermite coefficients and the information exponent", &[("noise", "")], constants),
+    table(
+        "constants",
+        "c¹σ, c²σ, Hermite coefficients and the information exponent",
+        &[("noise", "")],
+        constants,
+    ),
     table(
         "bbp",
         "the limits of A*'s eigenvalues and overlap; with d, the finite-d prediction",
@@ -50,8 +60,18 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
         &[("delta", "10"), ("eigenvalue", "0:8:0.5")],
         density,
     ),
-    table("threshold", "the δ above which A*'s top eigenvector overlaps θ*", &[("noise", "")], threshold),
-    table("best-truncation", "the M with the least threshold, in the link's family", &[], best_truncation),
+    table(
+        "threshold",
+        "the δ above which A*'s top eigenvector overlaps θ*",
+        &[("noise", "")],
+        threshold,
+    ),
+    table(
+        "best-truncation",
+        "the M with the least threshold, in the link's family",
+        &[],
+        best_truncation,
+    ),
     table(
         "optimal-spectral",
         "the best overlap² of any spectral method",
@@ -67,16 +87,32 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
     table(
         "descent",
         "population descent in norm and angle",
-        &[("norm", "0.001"), ("angle", "1.5"), ("eta", "0.02"), ("steps", "200"), ("noise", "")],
+        &[
+            ("norm", "0.001"),
+            ("angle", "1.5"),
+            ("eta", "0.02"),
+            ("steps", "200"),
+            ("noise", ""),
+        ],
         descent,
     ),
     table(
         "phases",
         "the phase bounds of Appendix D, and sharp predictions",
-        &[("d", "1024"), ("delta", "10"), ("eta", "0.1/M^2"), ("init_radius", "1/d^2")],
+        &[
+            ("d", "1024"),
+            ("delta", "10"),
+            ("eta", "0.1/M^2"),
+            ("init_radius", "1/d^2"),
+        ],
         phases,
     ),
-    table("amp", "the error of Bayes-optimal message passing, by state evolution", &[("delta", "0.4:1.3:0.05")], amp),
+    table(
+        "amp",
+        "the error of Bayes-optimal message passing, by state evolution",
+        &[("delta", "0.4:1.3:0.05")],
+        amp,
+    ),
 ];
 
 pub(crate) struct Inputs<'a> {
@@ -93,16 +129,25 @@ impl Inputs<'_> {
     }
 
     fn landscape(&self) -> Landscape<'_> {
-        Landscape::new(self.link).with_student(self.student).with_noise(self.noise())
+        Landscape::new(self.link)
+            .with_student(self.student)
+            .with_noise(self.noise())
     }
 
     /// The law of the labels. Gaussian noise makes them unbounded.
     fn bounded_law(&self) -> Result<LabelLaw, TheoryError> {
-        if self.noise() > 0.0 { Err(TheoryError::Unbounded) } else { LabelLaw::new(self.link) }
+        if self.noise() > 0.0 {
+            Err(TheoryError::Unbounded)
+        } else {
+            LabelLaw::new(self.link)
+        }
     }
 
     pub(crate) fn optional(&self, name: &str) -> Option<f64> {
-        self.values.iter().find(|(known, _)| *known == name).map(|&(_, value)| value)
+        self.values
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|&(_, value)| value)
     }
 
     fn get(&self, name: &str) -> f64 {
@@ -112,7 +157,9 @@ impl Inputs<'_> {
 
 fn link_values(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
     let [sigma, dsigma, d2sigma] = inputs.link.at(inputs.get("z"));
-    Ok(vec![json!({ "z": inputs.get("z"), "sigma": sigma, "dsigma": dsigma, "d2sigma": d2sigma })])
+    Ok(vec![
+        json!({ "z": inputs.get("z"), "sigma": sigma, "dsigma": dsigma, "d2sigma": d2sigma }),
+    ])
 }
 
 fn constants(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
@@ -134,9 +181,10 @@ fn bbp(inputs: &Inputs, notes: &mut Vec<String>) -> Result<Vec<Value>, LabError>
             "the finite-d prediction is for noiseless labels; measure it with `spectrum`",
         ));
     }
-    let limit = match d
-        .map_or_else(|| inputs.bounded_law()?.bbp(delta), |d| sindex_theory::finite_bbp(inputs.link, d, delta))
-    {
+    let limit = match d.map_or_else(
+        || inputs.bounded_law()?.bbp(delta),
+        |d| sindex_theory::finite_bbp(inputs.link, d, delta),
+    ) {
         Err(degenerate @ TheoryError::Unbounded) => {
             notes.push(format!("{degenerate}; {FINITE_HINT} (--d 1024)"));
             None
@@ -153,7 +201,9 @@ fn bbp(inputs: &Inputs, notes: &mut Vec<String>) -> Result<Vec<Value>, LabError>
 
 fn density(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
     let (delta, x) = (inputs.get("delta"), inputs.get("eigenvalue"));
-    Ok(vec![json!({ "delta": delta, "eigenvalue": x, "density": LabelLaw::new(inputs.link)?.density(delta, x)? })])
+    Ok(vec![
+        json!({ "delta": delta, "eigenvalue": x, "density": LabelLaw::new(inputs.link)?.density(delta, x)? }),
+    ])
 }
 
 fn threshold(inputs: &Inputs, notes: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
@@ -164,7 +214,9 @@ fn threshold(inputs: &Inputs, notes: &mut Vec<String>) -> Result<Vec<Value>, Lab
         Err(degenerate @ TheoryError::Unbounded) => Err(format!("{degenerate}; {FINITE_HINT}")),
         found => Ok(found?),
     };
-    Ok(vec![json!({ "delta_c": delta_c.map_err(|note| notes.push(note)).ok() })])
+    Ok(vec![
+        json!({ "delta_c": delta_c.map_err(|note| notes.push(note)).ok() }),
+    ])
 }
 
 fn best_truncation(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
@@ -186,8 +238,12 @@ fn optimal_spectral(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, 
 }
 
 fn population(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
-    let state = inputs.landscape().at(inputs.get("norm"), inputs.get("angle"), &Quadrature::fine())?;
-    Ok(vec![json!({ "norm": state.norm, "angle": state.angle, "loss": state.loss, "A": state.a, "B": state.b })])
+    let state = inputs
+        .landscape()
+        .at(inputs.get("norm"), inputs.get("angle"), &Quadrature::fine())?;
+    Ok(vec![
+        json!({ "norm": state.norm, "angle": state.angle, "loss": state.loss, "A": state.a, "B": state.b }),
+    ])
 }
 
 fn descent(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
@@ -202,7 +258,10 @@ fn descent(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError>
 
 fn phases(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
     let [d, delta, eta, radius, level] = ["d", "delta", "eta", "init_radius", "M"].map(|name| inputs.get(name));
-    let (bounds, limit) = (PhaseBounds::new(d, eta, level, radius)?, LabelLaw::new(inputs.link)?.bbp(delta)?);
+    let (bounds, limit) = (
+        PhaseBounds::new(d, eta, level, radius)?,
+        LabelLaw::new(inputs.link)?.bbp(delta)?,
+    );
     let verdict = |holds: bool| if holds { "met" } else { "unmet" };
     Ok(vec![json!({
         "d": d, "eta": eta, "r0": radius, "delta": delta,
@@ -218,7 +277,11 @@ fn phases(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> 
 }
 
 fn amp(inputs: &Inputs, _: &mut Vec<String>) -> Result<Vec<Value>, LabError> {
-    let evolution = inputs.evolution.get_or_init(|| StateEvolution::new(inputs.link)).as_ref().map_err(Clone::clone)?;
+    let evolution = inputs
+        .evolution
+        .get_or_init(|| StateEvolution::new(inputs.link))
+        .as_ref()
+        .map_err(Clone::clone)?;
     let (delta, overlap_sq) = (inputs.get("delta"), evolution.overlap_sq(inputs.get("delta"))?);
     Ok(vec![json!({
         "delta": delta, "mse": 1.0 - overlap_sq, "overlap_sq": overlap_sq,

@@ -21,7 +21,10 @@ fn items(text: &str) -> impl Iterator<Item = &str> {
 fn numbers(key: &'static str, text: &str, variables: &[(&str, f64)]) -> Result<Vec<f64>, LabError> {
     let mut values = Vec::new();
     for item in items(text) {
-        let parts = item.split(':').map(|part| Formula::parse(part)?.eval(variables)).collect::<Result<Vec<f64>, _>>();
+        let parts = item
+            .split(':')
+            .map(|part| Formula::parse(part)?.eval(variables))
+            .collect::<Result<Vec<f64>, _>>();
         match parts.map_err(|error| LabError::setting(key, error))?[..] {
             [value] if value.is_finite() => values.push(value),
             [first, last, step]
@@ -74,7 +77,10 @@ impl TheoryQuery {
                 let names: Vec<&str> = THEORY_TABLES.iter().map(|table| table.name).collect();
                 LabError::setting("table", format!("`{name}` is not one of {}", names.join(", ")))
             })?;
-        Ok(Self { table: *table, given: BTreeMap::new() })
+        Ok(Self {
+            table: *table,
+            given: BTreeMap::new(),
+        })
     }
 
     /// The same with `link`, `student` or a parameter set.
@@ -87,7 +93,11 @@ impl TheoryQuery {
         if !known.contains(&key) {
             return Err(LabError::setting(
                 "table",
-                format!("{} has no use for `{key}`; it takes {}", self.table.name, known.join(", ")),
+                format!(
+                    "{} has no use for `{key}`; it takes {}",
+                    self.table.name,
+                    known.join(", ")
+                ),
             ));
         }
         self.given.insert(key.into(), value.to_string());
@@ -97,7 +107,11 @@ impl TheoryQuery {
     /// Computes the rows.
     pub fn execute(&self, control: &Control) -> Result<TheoryRows, LabError> {
         let (mut rows, mut notes) = (Vec::new(), Vec::new());
-        let default_link = if matches!(self.table.name, "optimal-spectral" | "amp") { "quadratic" } else { "hard:8" };
+        let default_link = if matches!(self.table.name, "optimal-spectral" | "amp") {
+            "quadratic"
+        } else {
+            "hard:8"
+        };
         for spelling in items(self.given.get("link").map_or(default_link, String::as_str)) {
             let is_family = self.table.name == "best-truncation" && !spelling.contains(':');
             let link = sindex_links::parse(&format!("{spelling}{}", if is_family { ":8" } else { "" }))
@@ -110,8 +124,14 @@ impl TheoryQuery {
                 ));
             }
             let name = link.name();
-            let family = name.split_once(':').filter(|_| level.is_some()).map_or(&*name, |(family, _)| family);
-            let student = self.given.get("student").map_or(Ok(link.clone()), |student| sindex_links::parse(student));
+            let family = name
+                .split_once(':')
+                .filter(|_| level.is_some())
+                .map_or(&*name, |(family, _)| family);
+            let student = self
+                .given
+                .get("student")
+                .map_or(Ok(link.clone()), |student| sindex_links::parse(student));
             let student = student.map_err(|error| LabError::setting("student", error))?;
             let evolution = std::cell::OnceCell::new();
             let combinations = self.combinations(level)?;
@@ -119,7 +139,12 @@ impl TheoryQuery {
             for values in combinations {
                 control.check()?;
                 control.advance(1.0);
-                let inputs = Inputs { link: &*link, student: &*student, values: &values, evolution: &evolution };
+                let inputs = Inputs {
+                    link: &*link,
+                    student: &*student,
+                    values: &values,
+                    evolution: &evolution,
+                };
                 if inputs.noise() < 0.0 {
                     return Err(LabError::setting("noise", "a standard deviation cannot be negative"));
                 }
@@ -143,14 +168,20 @@ impl TheoryQuery {
     fn combinations(&self, level: Option<f64>) -> Result<Vec<Vec<(&'static str, f64)>>, LabError> {
         let mut combinations = vec![Vec::from_iter(level.map(|level| ("M", level)))];
         for &(key, default) in self.table.parameters {
-            let Some(text) = self.given.get(key).map(String::as_str).or((!default.is_empty()).then_some(default))
+            let Some(text) = self
+                .given
+                .get(key)
+                .map(String::as_str)
+                .or((!default.is_empty()).then_some(default))
             else {
                 continue;
             };
             let mut longer = Vec::new();
             for earlier in &combinations {
                 longer.extend(
-                    numbers(key, text, earlier)?.into_iter().map(|value| [&earlier[..], &[(key, value)]].concat()),
+                    numbers(key, text, earlier)?
+                        .into_iter()
+                        .map(|value| [&earlier[..], &[(key, value)]].concat()),
                 );
                 if longer.len() > MAX_ROWS {
                     return Err(LabError::setting(

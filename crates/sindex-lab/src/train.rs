@@ -55,7 +55,9 @@ impl Run {
             .with_stop(settings.stop)
             .with_sign_ambiguity(self.is_up_to_sign())
             .with_record_every(settings.record_every);
-        settings.stop_overlap.map_or(optimizer, |target| optimizer.with_stop_overlap(target))
+        settings
+            .stop_overlap
+            .map_or(optimizer, |target| optimizer.with_stop_overlap(target))
     }
 
     fn outcomes(&self, optimizer: &Optimizer, trials: &[usize], control: &Control) -> Result<Vec<Outcome>, LabError> {
@@ -136,9 +138,10 @@ impl Run {
                 vec![optimizer.sgd(source.matrix()?, &rule, schedule, &trials[0])?]
             }
             (_, Engine::Krylov) => optimizer.krylov(design, &rule, &trials)?,
-            (_, Engine::Subspace) => {
-                trials.iter().map(|trial| optimizer.subspace(design, &rule, trial)).collect::<Result<_, _>>()?
-            }
+            (_, Engine::Subspace) => trials
+                .iter()
+                .map(|trial| optimizer.subspace(design, &rule, trial))
+                .collect::<Result<_, _>>()?,
             _ => optimizer.descend(design, &rule, &trials)?,
         })
     }

@@ -40,18 +40,29 @@ impl Hard {
     /// The link truncated at M = `level`.
     pub fn new(level: f64) -> Result<Self, LinkError> {
         let edge = checked_level(level)?.sqrt();
-        Ok(Self { level, kinks: [-edge, edge] })
+        Ok(Self {
+            level,
+            kinks: [-edge, edge],
+        })
     }
 }
 
 pub(crate) fn checked_level(level: f64) -> Result<f64, LinkError> {
-    if level > 0.0 && level.is_finite() { Ok(level) } else { Err(LinkError::Level(level.to_string())) }
+    if level > 0.0 && level.is_finite() {
+        Ok(level)
+    } else {
+        Err(LinkError::Level(level.to_string()))
+    }
 }
 
 impl Link for Hard {
     #[inline(always)]
     fn at(&self, z: f64) -> [f64; 3] {
-        if z * z > self.level { [self.level, 0.0, 0.0] } else { Quadratic.at(z) }
+        if z * z > self.level {
+            [self.level, 0.0, 0.0]
+        } else {
+            Quadratic.at(z)
+        }
     }
 
     fn name(&self) -> String {

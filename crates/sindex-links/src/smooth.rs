@@ -33,8 +33,11 @@ static TABLE: LazyLock<Vec<[f64; 6]>> = LazyLock::new(|| {
         let a = mean - slope - bend * width / 2.0;
         let b = end_slope - slope - bend * width;
         let c = (end_bend - bend) * width;
-        let (cubic, quartic, quintic) =
-            (10.0 * a - 4.0 * b + c / 2.0, 7.0 * b - 15.0 * a - c, 6.0 * a - 3.0 * b + c / 2.0);
+        let (cubic, quartic, quintic) = (
+            10.0 * a - 4.0 * b + c / 2.0,
+            7.0 * b - 15.0 * a - c,
+            6.0 * a - 3.0 * b + c / 2.0,
+        );
         let coefficients = [start, slope, bend * width / 2.0, cubic, quartic, quintic];
         start += mean * width;
         coefficients
@@ -53,7 +56,10 @@ impl Smooth {
     /// The link that is quadratic up to z² = M = `level`.
     pub fn new(level: f64) -> Result<Self, LinkError> {
         let (inner, outer) = (checked_level(level)?.sqrt(), (2.0 * level).sqrt());
-        Ok(Self { level, joins: [-outer, -inner, inner, outer] })
+        Ok(Self {
+            level,
+            joins: [-outer, -inner, inner, outer],
+        })
     }
 
     /// σ and φ at z² = `square` > M.
@@ -75,7 +81,11 @@ impl Link for Smooth {
         if square > self.level {
             let (value, phi) = self.shoulder(square);
             let [_, phi_slope] = cutoff(square / self.level - 1.0);
-            [value, 2.0 * z * phi, 2.0 * phi + 4.0 * (square / self.level).min(2.0) * phi_slope]
+            [
+                value,
+                2.0 * z * phi,
+                2.0 * phi + 4.0 * (square / self.level).min(2.0) * phi_slope,
+            ]
         } else {
             Quadratic.at(z)
         }
@@ -107,7 +117,11 @@ impl Link for Smooth {
         let length = z.len().min(values.len());
         for (values, slopes) in values[..length].chunks_mut(16).zip(slopes.chunks_mut(16)) {
             if values.iter().fold(false, |any, &square| any | (square > self.level)) {
-                for (value, slope) in values.iter_mut().zip(slopes).filter(|(square, _)| **square > self.level) {
+                for (value, slope) in values
+                    .iter_mut()
+                    .zip(slopes)
+                    .filter(|(square, _)| **square > self.level)
+                {
                     let phi;
                     (*value, phi) = self.shoulder(*value);
                     *slope *= phi;

@@ -27,7 +27,12 @@ pub enum LinkError {
 pub fn parse(text: &str) -> Result<Arc<dyn Link>, LinkError> {
     let lowercase = text.trim().to_lowercase();
     let (family, argument) = lowercase.split_once(':').unwrap_or((&lowercase, ""));
-    let level = || argument.trim().parse::<f64>().map_err(|_| LinkError::Level(argument.into()));
+    let level = || {
+        argument
+            .trim()
+            .parse::<f64>()
+            .map_err(|_| LinkError::Level(argument.into()))
+    };
     Ok(match (family.trim(), argument) {
         ("quadratic", "") => Arc::new(Quadratic),
         ("hard", _) => Arc::new(Hard::new(level()?)?),
@@ -35,7 +40,9 @@ pub fn parse(text: &str) -> Result<Arc<dyn Link>, LinkError> {
         (name @ ("abs" | "relu" | "tanh"), "") => Arc::new(Written::new(name, &format!("{name}(z)"))?),
         ("hermite", _) => {
             let degree = argument.trim().parse().ok().filter(|degree| (1..=12).contains(degree));
-            Arc::new(Written::hermite(degree.ok_or_else(|| LinkError::Degree(argument.into()))?)?)
+            Arc::new(Written::hermite(
+                degree.ok_or_else(|| LinkError::Degree(argument.into()))?,
+            )?)
         }
         (formula, "") if formula == "z" || !formula.chars().all(char::is_alphabetic) => {
             Arc::new(Written::new(formula, formula)?)

@@ -23,8 +23,16 @@ impl Written {
         let function = Formula::parse(formula)?.function_of("z")?;
         let (value, kinks) = (|z: f64| function.at(z)[0], function.kinks(REACH));
         let grid = || (-640..=640).map(|index| f64::from(index) / 16.0);
-        let landmarks: Vec<f64> = grid().chain(kinks.iter().copied()).chain(function.turning_points(REACH)).collect();
-        let refuse = |problem: String| Err(LinkError::Unusable { name: name.into(), problem });
+        let landmarks: Vec<f64> = grid()
+            .chain(kinks.iter().copied())
+            .chain(function.turning_points(REACH))
+            .collect();
+        let refuse = |problem: String| {
+            Err(LinkError::Unusable {
+                name: name.into(),
+                problem,
+            })
+        };
         if let Some(z) = landmarks
             .iter()
             .filter(|z| z.abs() <= DOMAIN && !value(**z).is_finite())
@@ -44,9 +52,15 @@ impl Written {
             let beyond = |first: i32, last: i32| {
                 (first..last).flat_map(|power| [1.0, -1.0].map(|side| side * 1.1f64.powi(power)))
             };
-            let (near, far) =
-                (largest(&mut landmarks.iter().copied().chain(beyond(39, 97))), largest(&mut beyond(97, 290)));
-            if far > near + 0.01 * near.abs().max(1e-3) { f64::INFINITY } else { near.max(far) }
+            let (near, far) = (
+                largest(&mut landmarks.iter().copied().chain(beyond(39, 97))),
+                largest(&mut beyond(97, 290)),
+            );
+            if far > near + 0.01 * near.abs().max(1e-3) {
+                f64::INFINITY
+            } else {
+                near.max(far)
+            }
         };
         let range = (-supremum(-1.0) + 0.0, supremum(1.0));
         if range.0 == range.1 {
@@ -55,8 +69,16 @@ impl Written {
                     .into(),
             );
         }
-        let is_even = grid().map(|z| z / 3.1).all(|z| (value(z) - value(-z)).abs() <= 1e-12 * value(z).abs().max(1e-3));
-        Ok(Self { name: name.into(), function, kinks, is_even, range })
+        let is_even = grid()
+            .map(|z| z / 3.1)
+            .all(|z| (value(z) - value(-z)).abs() <= 1e-12 * value(z).abs().max(1e-3));
+        Ok(Self {
+            name: name.into(),
+            function,
+            kinks,
+            is_even,
+            range,
+        })
     }
 
     /// The probabilists' Hermite polynomial of this degree.

@@ -8,10 +8,17 @@ fn reference_values_hold_to_1e_12() {
     assert_eq!(rows.len(), 175);
     for row in rows {
         let cells: Vec<&str> = row.split(',').collect();
-        let name = if cells[0] == "quadratic" { cells[0].into() } else { format!("{}:{}", cells[0], cells[1]) };
+        let name = if cells[0] == "quadratic" {
+            cells[0].into()
+        } else {
+            format!("{}:{}", cells[0], cells[1])
+        };
         let numbers: Vec<f64> = cells[2..].iter().map(|cell| cell.parse().unwrap()).collect();
         for (found, expected) in parse(&name).unwrap().at(numbers[0]).iter().zip(&numbers[1..]) {
-            assert!((found - expected).abs() <= 1e-12 * expected.abs().max(1.0), "{row}: {found}");
+            assert!(
+                (found - expected).abs() <= 1e-12 * expected.abs().max(1.0),
+                "{row}: {found}"
+            );
         }
     }
 }
@@ -57,7 +64,10 @@ fn derivatives_match_differences_and_blocks_match_points() {
             let (here, above, below) = (link.at(z), link.at(z + 1e-6), link.at(z - 1e-6));
             assert_eq!([values[i], slopes[i]], here[..2]);
             for order in 0..2 {
-                assert!(((above[order] - below[order]) / 2e-6 - here[order + 1]).abs() < 1e-6, "{name} at {z}");
+                assert!(
+                    ((above[order] - below[order]) / 2e-6 - here[order + 1]).abs() < 1e-6,
+                    "{name} at {z}"
+                );
             }
         }
     }
@@ -67,7 +77,10 @@ fn derivatives_match_differences_and_blocks_match_points() {
 fn spellings_are_checked() {
     assert_eq!(parse(" Hard: 8.0 ").unwrap().name(), "hard:8");
     for bad in ["hard:-1", "smooth:0", "hard:nan", "hard:inf", "hard", "hard:x"] {
-        assert!(parse(bad).err().unwrap().to_string().contains("positive number"), "{bad}");
+        assert!(
+            parse(bad).err().unwrap().to_string().contains("positive number"),
+            "{bad}"
+        );
     }
     assert!(parse("cubic").err().unwrap().to_string().contains("unknown link"));
 }

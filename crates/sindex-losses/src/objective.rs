@@ -79,7 +79,9 @@ impl<'a> Objective<'a> {
         gradients: &mut [f64],
     ) -> Result<(), ModelError> {
         ModelError::check_length("θ", thetas.len(), labels.len() * design.d())?;
-        labels.iter().try_for_each(|labels| ModelError::check_length("y", labels.len(), design.n()))?;
+        labels
+            .iter()
+            .try_for_each(|labels| ModelError::check_length("y", labels.len(), design.n()))?;
         let weigh = |trial: usize, first: usize, z: &mut [f64]| self.weigh(z, &labels[trial][first..]);
         design.pass(thetas, &weigh, gradients, losses)?;
         let share = (design.n() as f64).recip();

@@ -60,6 +60,10 @@ impl RowLoss for Amplitude {
     fn at(&self, prediction: f64, label: f64) -> [f64; 3] {
         let (root, target) = (prediction.max(0.0).sqrt(), label.max(0.0).sqrt());
         let ratio = if root > 0.0 { target / root } else { 1.0 };
-        [0.5 * (root - target).powi(2), 0.5 * (1.0 - ratio), if root > 0.0 { 0.25 * ratio / prediction } else { 0.0 }]
+        [
+            0.5 * (root - target).powi(2),
+            0.5 * (1.0 - ratio),
+            if root > 0.0 { 0.25 * ratio / prediction } else { 0.0 },
+        ]
     }
 }

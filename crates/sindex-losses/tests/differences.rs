@@ -20,18 +20,34 @@ fn derivatives_match_differences() {
             for geometry in [Geometry::Euclidean, Geometry::Sphere] {
                 let objective = Objective::new(&*link, loss);
                 let along = |t: f64| {
-                    let (a, b) = if geometry == Geometry::Sphere { (t.cos(), t.sin()) } else { (1.0, t) };
+                    let (a, b) = if geometry == Geometry::Sphere {
+                        (t.cos(), t.sin())
+                    } else {
+                        (1.0, t)
+                    };
                     let point: Vec<f64> = theta.iter().zip(&v).map(|(theta, v)| a * theta + b * v).collect();
                     let mut z = vec![0.0; 90];
                     x.design().mul(&point, &mut z).unwrap();
-                    z.iter().zip(&y).map(|(&z, &y)| loss.at(link.at(z)[0], y)[0]).sum::<f64>() / 90.0
+                    z.iter()
+                        .zip(&y)
+                        .map(|(&z, &y)| loss.at(link.at(z)[0], y)[0])
+                        .sum::<f64>()
+                        / 90.0
                 };
                 let (value, gradient) = objective.gradient(&mut *x.design(), &y, &theta, geometry).unwrap();
-                let product = objective.hessian_product(&mut *x.design(), &y, &theta, &v, geometry).unwrap();
+                let product = objective
+                    .hessian_product(&mut *x.design(), &y, &theta, &v, geometry)
+                    .unwrap();
                 let h = 1e-4;
                 assert!((value - along(0.0)).abs() < 1e-13);
-                assert!((dot(&gradient, &v) - (along(h) - along(-h)) / (2.0 * h)).abs() < 1e-6, "{name}");
-                assert!((dot(&product, &v) - (along(h) - 2.0 * value + along(-h)) / (h * h)).abs() < 1e-5, "{name}");
+                assert!(
+                    (dot(&gradient, &v) - (along(h) - along(-h)) / (2.0 * h)).abs() < 1e-6,
+                    "{name}"
+                );
+                assert!(
+                    (dot(&product, &v) - (along(h) - 2.0 * value + along(-h)) / (h * h)).abs() < 1e-5,
+                    "{name}"
+                );
                 if geometry == Geometry::Sphere {
                     assert!(dot(&gradient, &theta).abs() < 1e-14 && dot(&product, &theta).abs() < 1e-14);
                 }

@@ -42,7 +42,12 @@ impl Basis {
             Precision::F64 => Entries::F64(Buffer::new(capacity, length)?),
             Precision::F32 => Entries::F32(Buffer::new(capacity, length)?),
         };
-        Ok(Self { length, count: 0, capacity, entries })
+        Ok(Self {
+            length,
+            count: 0,
+            capacity,
+            entries,
+        })
     }
 
     /// The number of vectors held.
@@ -64,7 +69,9 @@ impl Basis {
     pub fn push(&mut self, vector: &[f64]) -> Result<(), ModelError> {
         ModelError::check_length("the vector", vector.len(), self.length)?;
         if self.is_full() {
-            return Err(ModelError::Exhausted { capacity: self.capacity });
+            return Err(ModelError::Exhausted {
+                capacity: self.capacity,
+            });
         }
         let (length, count) = (self.length, self.count);
         match &mut self.entries {
@@ -141,7 +148,15 @@ impl Basis {
     }
 
     fn sweep(&self, c: &[f64], side: &mut [f64], visit: Visit, pull_back: bool) -> (Vec<f64>, f64) {
-        let swept = sweep(Request { parts: &[(self, c)], visit, pull_back, probe: &[] }, side);
+        let swept = sweep(
+            Request {
+                parts: &[(self, c)],
+                visit,
+                pull_back,
+                probe: &[],
+            },
+            side,
+        );
         (swept.products, swept.sum)
     }
 
@@ -174,7 +189,11 @@ pub(crate) struct Swept {
 
 impl Swept {
     fn zero(count: usize) -> Self {
-        Self { products: vec![0.0; count], probed: vec![0.0; count], sum: 0.0 }
+        Self {
+            products: vec![0.0; count],
+            probed: vec![0.0; count],
+            sum: 0.0,
+        }
     }
 }
 
@@ -201,7 +220,12 @@ impl<'a, T: Real> Sweep<'a, T> {
             .iter()
             .map(|(basis, c)| (basis.rows(), c.iter().map(|c| T::narrow(c / unit)).collect()))
             .collect();
-        Self { request, parts, unit, count: request.parts.iter().map(|(basis, _)| basis.count).sum() }
+        Self {
+            request,
+            parts,
+            unit,
+            count: request.parts.iter().map(|(basis, _)| basis.count).sum(),
+        }
     }
 
     /// Panels of many long vectors outgrow the second cache level anyway, and then longer runs stream faster.
@@ -214,8 +238,10 @@ impl<'a, T: Real> Sweep<'a, T> {
         let length = self.parts[0].0.length();
         let task_length = length.div_ceil(MAX_TASKS).next_multiple_of(self.panel_length());
         let mut sides = side.chunks_mut(task_length);
-        let tasks: Vec<_> =
-            (0..length).step_by(task_length).map(|first| (first, sides.next().unwrap_or_default())).collect();
+        let tasks: Vec<_> = (0..length)
+            .step_by(task_length)
+            .map(|first| (first, sides.next().unwrap_or_default()))
+            .collect();
         let run = |(first, side): (usize, &mut [f64])| {
             with_simd!(|simd| self.run(simd, first, length.min(first + task_length), side))
         };
@@ -235,27 +261,56 @@ impl<'a, T: Real> Sweep<'a, T> {
 
     #[inline(always)]
     fn run<S: Simd>(&self, simd: S, start: usize, end: usize, side: &mut [f64]) -> Swept {
-        let (Request { visit, pull_back, probe, .. }, count) = (self.request, self.count);
+        let (
+            Request {
+                visit,
+                pull_back,
+                probe,
+                ..
+            },
+            count,
+        ) = (self.request, self.count);
         let (panel_length, mut scratch) = (self.panel_length(), Scratch::<T>::default());
         let (narrow, products) = scratch.take(2 * (panel_length + count)).split_at_mut(2 * panel_length);
-        let (mut wide, mut swept, mut sides) =
-            (vec![0.0; panel_length.min(end - start)], Swept::zero(count), side.chunks_mut(panel_length));
+        let (mut wide, mut swept, mut sides) = (
+            vec![0.0; panel_length.min(end - start)],
+            Swept::zero(count),
+            side.chunks_mut(panel_length),
+        );
         for first in (start..end).step_by(panel_length) {
             let panel = first..end.min(first + panel_length);
             let wide = &mut wide[..panel.len()];
             narrow[..panel.len()].fill(T::default());
             for (rows, c) in self.parts.iter().filter(|(_, c)| !c.is_empty()) {
-                combine(simd, rows.columns(panel.clone()).rows(0..c.len()), Rows::single(c), narrow, 0, 0);
+                combine(
+                    simd,
+                    rows.columns(panel.clone()).rows(0..c.len()),
+                    Rows::single(c),
+                    narrow,
+                    0,
+                    0,
+                );
             }
             widen_into(narrow, self.unit, wide);
             swept.sum += visit(first, wide, sides.next().unwrap_or_default());
             if pull_back {
                 let (unit, mut done) = (unit::<T>(wide), 0);
                 narrow_into(wide, unit, narrow);
-                narrow_into(probe.get(panel.clone()).unwrap_or_default(), 1.0, &mut narrow[panel_length..]);
+                narrow_into(
+                    probe.get(panel.clone()).unwrap_or_default(),
+                    1.0,
+                    &mut narrow[panel_length..],
+                );
                 let vectors = Rows::new(narrow, if probe.is_empty() { 1 } else { 2 }, panel.len(), panel_length);
                 for (rows, _) in self.parts.iter().filter(|(rows, _)| rows.count() > 0) {
-                    dots(simd, rows.columns(panel.clone()), vectors, &mut products[done..], count, 0);
+                    dots(
+                        simd,
+                        rows.columns(panel.clone()),
+                        vectors,
+                        &mut products[done..],
+                        count,
+                        0,
+                    );
                     done += rows.count();
                 }
                 add_widened(products, unit, &mut swept.products);

@@ -20,7 +20,9 @@ pub(crate) struct Buffer<T>(MmapMut, PhantomData<T>);
 
 impl<T: Real> Buffer<T> {
     pub(crate) fn new(rows: usize, columns: usize) -> Result<Self, ModelError> {
-        let bytes = stride::<T>(columns).checked_mul(rows.max(1)).and_then(|count| count.checked_mul(size_of::<T>()));
+        let bytes = stride::<T>(columns)
+            .checked_mul(rows.max(1))
+            .and_then(|count| count.checked_mul(size_of::<T>()));
         let map = bytes.and_then(|bytes| MmapMut::map_anon(bytes).ok());
         let map = map.ok_or(ModelError::OutOfMemory { rows, columns })?;
         // Only a hint: large pages spare most page faults and TLB misses.

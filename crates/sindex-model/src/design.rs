@@ -45,7 +45,11 @@ pub enum ModelError {
     #[error("{what} must be at least 1")]
     Empty { what: &'static str },
     #[error("{what} has {found} entries where {expected} are needed")]
-    Shape { what: &'static str, found: usize, expected: usize },
+    Shape {
+        what: &'static str,
+        found: usize,
+        expected: usize,
+    },
     #[error("a block of {block} orthogonal teachers does not fit in dimension {d}; use a block from 1 to {d}")]
     Block { block: usize, d: usize },
     #[error("the system refused memory for a {rows} × {columns} matrix; use a smaller problem")]
@@ -58,7 +62,11 @@ impl ModelError {
     /// `Ok` if `what` has the expected length.
     #[doc(hidden)]
     pub fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Self> {
-        if found == expected { Ok(()) } else { Err(Self::Shape { what, found, expected }) }
+        if found == expected {
+            Ok(())
+        } else {
+            Err(Self::Shape { what, found, expected })
+        }
     }
 }
 

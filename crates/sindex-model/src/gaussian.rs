@@ -22,7 +22,12 @@ impl GaussianModel {
     /// The model with blocks of min(16, d) trials.
     pub fn new(n: usize, d: usize, seed: u64) -> Result<Self, ModelError> {
         check_shape(n, d)?;
-        Ok(Self { n, d, seed, block: d.min(16) })
+        Ok(Self {
+            n,
+            d,
+            seed,
+            block: d.min(16),
+        })
     }
 
     /// The same with `block` trials to each X.
@@ -36,7 +41,10 @@ impl GaussianModel {
 
     /// The stream for `purpose` that belongs to this model and `index`.
     pub fn stream(&self, purpose: &str, index: usize) -> Stream {
-        Stream::new(purpose, &[self.seed, self.n as u64, self.d as u64, self.block as u64, index as u64])
+        Stream::new(
+            purpose,
+            &[self.seed, self.n as u64, self.d as u64, self.block as u64, index as u64],
+        )
     }
 
     /// The X of `trial` and the rest of its block. Entries are rounded to single precision, so that both

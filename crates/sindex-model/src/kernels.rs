@@ -25,7 +25,12 @@ impl<'a, T: Real> Rows<'a, T> {
     #[inline(always)]
     pub(crate) fn new(entries: &'a [T], count: usize, length: usize, stride: usize) -> Self {
         assert!(count == 0 || (count - 1) * stride + length <= entries.len());
-        Self { entries, count, length, stride }
+        Self {
+            entries,
+            count,
+            length,
+            stride,
+        }
     }
 
     #[inline(always)]
@@ -52,7 +57,12 @@ impl<'a, T: Real> Rows<'a, T> {
 
     #[inline(always)]
     pub(crate) fn rows(self, range: Range<usize>) -> Self {
-        Self::new(&self.entries[range.start * self.stride..], range.len(), self.length, self.stride)
+        Self::new(
+            &self.entries[range.start * self.stride..],
+            range.len(),
+            self.length,
+            self.stride,
+        )
     }
 
     #[inline(always)]
@@ -189,7 +199,11 @@ pub(crate) fn combine<S: Simd, T: Real>(
 ) {
     assert_eq!(weights.length, a.count);
     let strip = 3 * lanes::<S, T>();
-    let tiled = if weights.count == 1 { 0 } else { a.length - a.length % strip };
+    let tiled = if weights.count == 1 {
+        0
+    } else {
+        a.length - a.length % strip
+    };
     for at in (0..tiled).step_by(strip) {
         combine_strip::<S, T, 3>(simd, a.columns(at..at + strip), weights, &mut out[at..], stride, ahead);
     }
@@ -206,7 +220,13 @@ pub(crate) fn combine<S: Simd, T: Real>(
     if at < a.length && a.count > 0 {
         let rest = a.columns(at..a.length);
         for c in 0..weights.count {
-            combine_one(simd, rest, weights.row(c), &mut out[c * stride + at..][..rest.length], ahead);
+            combine_one(
+                simd,
+                rest,
+                weights.row(c),
+                &mut out[c * stride + at..][..rest.length],
+                ahead,
+            );
         }
     }
 }
@@ -221,7 +241,10 @@ fn combine_strip<S: Simd, T: Real, const V: usize>(
     ahead: usize,
 ) {
     for first in (0..weights.count).step_by(4) {
-        let (weights, out) = (weights.rows(first..weights.count.min(first + 4)), &mut out[first * stride..]);
+        let (weights, out) = (
+            weights.rows(first..weights.count.min(first + 4)),
+            &mut out[first * stride..],
+        );
         // Groups take turns over the strip's cache lines.
         let ahead = ahead + (first / 4 % V) * lanes::<S, T>();
         match weights.count {
@@ -269,7 +292,10 @@ fn combine_tile<S: Simd, T: Real, const V: usize, const C: usize>(
         }
         for c in 0..C {
             for v in 0..V {
-                out.as_mut_ptr().add(c * stride + v * lanes).cast::<T::Lanes<S>>().write_unaligned(sums[c][v]);
+                out.as_mut_ptr()
+                    .add(c * stride + v * lanes)
+                    .cast::<T::Lanes<S>>()
+                    .write_unaligned(sums[c][v]);
             }
         }
     }
@@ -306,11 +332,20 @@ fn add_rows<S: Simd, T: Real, const R: usize>(simd: S, a: Rows<T>, weights: &[T]
         unsafe {
             let mut sum = load::<S, T>(out.as_ptr().add(at));
             for r in 0..R {
-                sum = T::fma(simd, factors[r], load::<S, T>(a.entries.as_ptr().add(r * a.stride + at)), sum);
+                sum = T::fma(
+                    simd,
+                    factors[r],
+                    load::<S, T>(a.entries.as_ptr().add(r * a.stride + at)),
+                    sum,
+                );
             }
             if ahead > 0 && at % (4 * lanes::<S, T>()) == 0 {
                 for r in 0..R {
-                    prefetch(a.entries.as_ptr().wrapping_add(ahead + r * a.stride + (a.length + at) / 2));
+                    prefetch(
+                        a.entries
+                            .as_ptr()
+                            .wrapping_add(ahead + r * a.stride + (a.length + at) / 2),
+                    );
                 }
             }
             out.as_mut_ptr().add(at).cast::<T::Lanes<S>>().write_unaligned(sum);
@@ -369,14 +404,21 @@ mod tests {
         for (count, length, vectors) in [(1, 1, 1), (13, 61, 1), (7, 100, 2), (12, 37, 7), (5, 131, 9)] {
             let numbers =
                 |size: usize, salt: usize| (0..size).map(|i| ((i * i + salt) % 7) as f32 - 3.0).collect::<Vec<_>>();
-            let (a, b, w) = (numbers(count * length, 1), numbers(vectors * length, 2), numbers(vectors * count, 3));
+            let (a, b, w) = (
+                numbers(count * length, 1),
+                numbers(vectors * length, 2),
+                numbers(vectors * count, 3),
+            );
             let rows = Rows::new(&a, count, length, length);
             let (mut z, mut g) = (vec![0.0; w.len()], b.clone());
             dots(simd, rows, Rows::new(&b, vectors, length, length), &mut z, count, 64);
             combine(simd, rows, Rows::new(&w, vectors, count, count), &mut g, length, 64);
             for c in 0..vectors {
                 for r in 0..count {
-                    assert_eq!(z[c * count + r], (0..length).map(|j| a[r * length + j] * b[c * length + j]).sum());
+                    assert_eq!(
+                        z[c * count + r],
+                        (0..length).map(|j| a[r * length + j] * b[c * length + j]).sum()
+                    );
                 }
                 for j in 0..length {
                     let added: f32 = (0..count).map(|r| w[c * count + r] * a[r * length + j]).sum();

@@ -66,8 +66,10 @@ impl Side {
         precision: Precision,
         stream: Stream,
     ) -> Result<Self, ModelError> {
-        let (directions, noise) =
-            (Basis::new(length, capacity.min(length), precision)?, Basis::new(length, capacity.min(other), precision)?);
+        let (directions, noise) = (
+            Basis::new(length, capacity.min(length), precision)?,
+            Basis::new(length, capacity.min(other), precision)?,
+        );
         Ok(Self {
             length,
             precision,
@@ -157,7 +159,15 @@ impl Side {
         };
         let probe = if self.spare.is_none() { self.draw() } else { Vec::new() };
         let parts = &[(&self.directions, &self.to_coefficients(coordinates.clone())[..])];
-        let swept = sweep(Request { parts, visit: &subtract, pull_back: true, probe: &probe }, x);
+        let swept = sweep(
+            Request {
+                parts,
+                visit: &subtract,
+                pull_back: true,
+                probe: &probe,
+            },
+            x,
+        );
         let spare = self.spare.take().unwrap_or((probe, swept.probed));
         let mut left_over = self.to_coordinates(&swept.products);
         let (spare, spare_products) = self.spare.insert(spare);
@@ -169,7 +179,9 @@ impl Side {
         let noise = (16.0 * self.precision.epsilon()).max(1e-13) * length;
         if rest * new_share > noise && self.factor.len() < self.length {
             if self.factor.len() + other.factor.len() >= self.capacity {
-                return Err(ModelError::Exhausted { capacity: self.capacity });
+                return Err(ModelError::Exhausted {
+                    capacity: self.capacity,
+                });
             }
             self.directions.push(x)?;
             spare_products.push(dot(x, spare));
@@ -180,8 +192,11 @@ impl Side {
             other.add_noise()?;
         }
 
-        let mut along: Vec<f64> =
-            on_noise.iter().zip(&self.noise_parts).map(|(product, part)| product - dot(part, &coordinates)).collect();
+        let mut along: Vec<f64> = on_noise
+            .iter()
+            .zip(&self.noise_parts)
+            .map(|(product, part)| product - dot(part, &coordinates))
+            .collect();
         for (coordinate, part) in coordinates.iter().zip(&other.noise_parts) {
             axpy(-coordinate, part, &mut along);
         }
@@ -242,7 +257,9 @@ impl Design for LazyGaussian {
         let (d, mut weights) = (self.d(), vec![0.0; self.n()]);
         ModelError::check_length("the list of sums", sums.len(), vector_count(v, d, g, d)?)?;
         for (vector, ((v, g), sum)) in v.chunks(d).zip(g.chunks_mut(d)).zip(sums).enumerate() {
-            let forward = self.columns.answer(&mut self.rows, &mut v.to_vec(), &self.columns.read(v)?)?;
+            let forward = self
+                .columns
+                .answer(&mut self.rows, &mut v.to_vec(), &self.columns.read(v)?)?;
             let products;
             (products, *sum) = self.rows.write(&forward, Some((f, vector)), &mut weights);
             let backward = self.rows.answer(&mut self.columns, &mut weights, &products)?;

@@ -33,12 +33,18 @@ enum Store<'a, T: Real> {
 impl<T: Real> Store<'_, T> {
     fn filled(n: usize, d: usize, fill: impl Fn(usize, &mut [f64]) + Sync) -> Result<Self, ModelError> {
         let mut buffer = Buffer::<T>::new(n, d)?;
-        let rows = buffer.entries_mut().par_chunks_mut(stride::<T>(d)).enumerate().with_min_len((1 << 16) / d + 1);
+        let rows = buffer
+            .entries_mut()
+            .par_chunks_mut(stride::<T>(d))
+            .enumerate()
+            .with_min_len((1 << 16) / d + 1);
         rows.for_each_init(
             || vec![0.0; d],
             |wide, (index, row)| {
                 fill(index, wide);
-                row.iter_mut().zip(wide).for_each(|(entry, value)| *entry = T::narrow(*value));
+                row.iter_mut()
+                    .zip(wide)
+                    .for_each(|(entry, value)| *entry = T::narrow(*value));
             },
         );
         Ok(Self::Padded(buffer))
@@ -58,12 +64,16 @@ impl<T: Real> Store<'_, T> {
             let columns = self.runs(x.d, x.n);
             for column in 0..x.d.min(to.len()) {
                 let slots = to[column..].iter_mut().step_by(stride);
-                slots.zip(&columns.row(column)[rows.clone()]).for_each(|(to, from)| *to = U::narrow(from.widen()));
+                slots
+                    .zip(&columns.row(column)[rows.clone()])
+                    .for_each(|(to, from)| *to = U::narrow(from.widen()));
             }
         } else {
             let all = self.runs(x.n, x.d);
             for (to, row) in to.chunks_mut(stride).zip(rows) {
-                to.iter_mut().zip(all.row(row)).for_each(|(to, from)| *to = U::narrow(from.widen()));
+                to.iter_mut()
+                    .zip(all.row(row))
+                    .for_each(|(to, from)| *to = U::narrow(from.widen()));
             }
         }
     }
@@ -71,8 +81,12 @@ impl<T: Real> Store<'_, T> {
 
 pub(crate) fn check_shape(n: usize, d: usize) -> Result<(), ModelError> {
     match (n, d) {
-        (_, 0) => Err(ModelError::Empty { what: "the dimension d" }),
-        (0, _) => Err(ModelError::Empty { what: "the number of samples n" }),
+        (_, 0) => Err(ModelError::Empty {
+            what: "the dimension d",
+        }),
+        (0, _) => Err(ModelError::Empty {
+            what: "the number of samples n",
+        }),
         _ => Ok(()),
     }
 }
@@ -91,8 +105,18 @@ impl<'a> Matrix<'a> {
     }
 
     fn new(n: usize, d: usize, entries: Entries<'a>) -> Result<Self, ModelError> {
-        let precision = if matches!(entries, Entries::F64(_)) { Precision::F64 } else { Precision::F32 };
-        check_shape(n, d).map(|()| Self { n, d, entries, is_column_major: false, precision })
+        let precision = if matches!(entries, Entries::F64(_)) {
+            Precision::F64
+        } else {
+            Precision::F32
+        };
+        check_shape(n, d).map(|()| Self {
+            n,
+            d,
+            entries,
+            is_column_major: false,
+            precision,
+        })
     }
 
     /// The matrix whose rows `fill(index, row)` writes, in parallel.
@@ -111,7 +135,12 @@ impl<'a> Matrix<'a> {
 
     /// Xᵀ, without a copy. This is how to hold an array that lies column by column.
     pub fn transposed(self) -> Self {
-        Self { n: self.d, d: self.n, is_column_major: !self.is_column_major, ..self }
+        Self {
+            n: self.d,
+            d: self.n,
+            is_column_major: !self.is_column_major,
+            ..self
+        }
     }
 
     /// Sets the precision of the products, without a copy. By default it is that of the entries.
@@ -150,7 +179,9 @@ impl<'a> Matrix<'a> {
         }
         self.copy_rows(index..index + 1, row, self.d);
         if self.precision == Precision::F32 && matches!(self.entries, Entries::F64(_)) {
-            row.iter_mut().take(self.d).for_each(|entry| *entry = f32::narrow(*entry).widen());
+            row.iter_mut()
+                .take(self.d)
+                .for_each(|entry| *entry = f32::narrow(*entry).widen());
         }
     }
 

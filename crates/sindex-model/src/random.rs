@@ -24,7 +24,10 @@ impl Stream {
 
     /// An independent stream for each `index`, so that parallel work need not share one.
     pub fn branch(&self, index: u64) -> Self {
-        Self(Xoshiro256PlusPlus::seed_from_u64(absorb(self.0.clone().next_u64(), index)))
+        Self(Xoshiro256PlusPlus::seed_from_u64(absorb(
+            self.0.clone().next_u64(),
+            index,
+        )))
     }
 
     /// A standard normal number.

@@ -56,8 +56,26 @@ macro_rules! real {
     };
 }
 
-real!(f32, F32, f32s, splat_f32s, mul_add_e_f32s, reduce_sum_f32s, partial_load_f32s, partial_store_f32s);
-real!(f64, F64, f64s, splat_f64s, mul_add_e_f64s, reduce_sum_f64s, partial_load_f64s, partial_store_f64s);
+real!(
+    f32,
+    F32,
+    f32s,
+    splat_f32s,
+    mul_add_e_f32s,
+    reduce_sum_f32s,
+    partial_load_f32s,
+    partial_store_f32s
+);
+real!(
+    f64,
+    F64,
+    f64s,
+    splat_f64s,
+    mul_add_e_f64s,
+    reduce_sum_f64s,
+    partial_load_f64s,
+    partial_store_f64s
+);
 
 /// The power of two near the largest magnitude in `values`, by which they are divided before they become `T`.
 /// Without it an iterate of radius d⁻¹⁵ would be zero in single precision.
@@ -66,7 +84,9 @@ pub(crate) fn unit<T: Real>(values: &[f64]) -> f64 {
     if T::PRECISION == Precision::F64 {
         return 1.0;
     }
-    let exponent = values.iter().fold(1, |largest, value| ((value.to_bits() >> 52) as u32 & 0x7ff).max(largest));
+    let exponent = values.iter().fold(1, |largest, value| {
+        ((value.to_bits() >> 52) as u32 & 0x7ff).max(largest)
+    });
     f64::from_bits(u64::from(exponent.min(2045)) << 52)
 }
 

@@ -72,9 +72,18 @@ impl<'a, T: Real> Stored<'a, T> {
         let least_rows = ((1 << 17) / d).max(384);
         let count = (n / least_rows).clamp(1, MAX_CHUNKS);
         let chunk_rows = n.div_ceil(if count > 1 { count & !1 } else { 1 }).next_multiple_of(6);
-        let chunk = |first: usize| Chunk { rows: first..n.min(first + chunk_rows), ..Chunk::default() };
+        let chunk = |first: usize| Chunk {
+            rows: first..n.min(first + chunk_rows),
+            ..Chunk::default()
+        };
         let chunks = (0..n).step_by(chunk_rows).map(chunk).collect();
-        Self { x, block_rows, chunks, vectors: Scratch::default(), backwards: false }
+        Self {
+            x,
+            block_rows,
+            chunks,
+            vectors: Scratch::default(),
+            backwards: false,
+        }
     }
 
     fn sweep(&mut self, count: usize, v: Option<&[f64]>, map: &dyn RowMap, g: Option<&mut [f64]>) {
@@ -88,7 +97,14 @@ impl<'a, T: Real> Stored<'a, T> {
             }
         });
         let v = v.map(|_| (Rows::new(narrowed, count, d, stride), &units[..]));
-        let sweep = Sweep { x: self.x, block_rows: self.block_rows, count, v, map, pull_back: g.is_some() };
+        let sweep = Sweep {
+            x: self.x,
+            block_rows: self.block_rows,
+            count,
+            v,
+            map,
+            pull_back: g.is_some(),
+        };
         let run = |chunk: &mut Chunk<T>| with_simd!(|simd| chunk.run(simd, sweep));
         // Turning round each time starts on the rows that the last sweep left in cache.
         self.backwards = !self.backwards;
@@ -121,7 +137,14 @@ impl<'a, T: Real> Stored<'a, T> {
 impl<T: Real> Chunk<T> {
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, sweep: Sweep<T>) {
-        let Sweep { x, block_rows, count, v, map, pull_back } = sweep;
+        let Sweep {
+            x,
+            block_rows,
+            count,
+            v,
+            map,
+            pull_back,
+        } = sweep;
         let (d, stride) = (x.shape().1, stride::<T>(x.shape().1));
         // A lone product is one plain stream, which the processor prefetches best by itself.
         let ahead = match x {

@@ -42,7 +42,9 @@ pub fn norm(a: &[f64]) -> f64 {
     if square.is_nan() || (1e-280..1e280).contains(&square) {
         return square.sqrt();
     }
-    let largest = a.iter().fold(f64::MIN_POSITIVE, |largest, value| value.abs().max(largest));
+    let largest = a
+        .iter()
+        .fold(f64::MIN_POSITIVE, |largest, value| value.abs().max(largest));
     largest * sum_of(a, a, |a, _| (a / largest).powi(2)).sqrt()
 }
 

@@ -16,9 +16,12 @@ fn axes(d: usize) -> Vec<f64> {
 #[test]
 fn every_answer_comes_from_one_matrix() {
     // Both k = d and k = n are reached, by queries that are nearly dependent and of any size.
-    for (n, d, precision) in
-        [(40, 12, Precision::F64), (9, 30, Precision::F64), (1, 1, Precision::F64), (3000, 45, Precision::F32)]
-    {
+    for (n, d, precision) in [
+        (40, 12, Precision::F64),
+        (9, 30, Precision::F64),
+        (1, 1, Precision::F64),
+        (3000, 45, Precision::F32),
+    ] {
         let mut stream = Stream::new("test", &[]);
         let mut x = LazyGaussian::new(n, d, precision, 1 << 30, stream.branch(1)).unwrap();
         let (mut v, mut history) = (stream.direction(d), Vec::new());
@@ -32,11 +35,16 @@ fn every_answer_comes_from_one_matrix() {
             x.pass(&v, &|_, _, _: &mut [f64]| 0.0, &mut fused, &mut [0.0]).unwrap();
             history.push((v, forward, u, back, fused));
         }
-        let (columns, tolerance) = (times(&mut x, &axes(d)), 2000.0 * precision.epsilon() * (n as f64).sqrt());
+        let (columns, tolerance) = (
+            times(&mut x, &axes(d)),
+            2000.0 * precision.epsilon() * (n as f64).sqrt(),
+        );
         let transposed = |u: &[f64]| columns.chunks(n).map(|column| dot(column, u)).collect::<Vec<_>>();
         let drawn = x.directions();
         for (v, forward, u, back, fused) in history {
-            let expected: Vec<f64> = (0..n).map(|i| (0..d).map(|j| columns[j * n + i] * v[j]).sum()).collect();
+            let expected: Vec<f64> = (0..n)
+                .map(|i| (0..d).map(|j| columns[j * n + i] * v[j]).sum())
+                .collect();
             assert!(error_sq(&forward, &expected, false).sqrt() < tolerance * norm(&v));
             assert!(error_sq(&back, &transposed(&u), false).sqrt() < tolerance);
             assert!(error_sq(&fused, &transposed(&expected), false).sqrt() < tolerance * norm(&expected));
@@ -58,7 +66,10 @@ fn entries_are_standard_normal_after_adaptive_queries() {
             x.mul_t(&squares, &mut v).unwrap();
         }
         for entry in times(&mut x, &axes(3)) {
-            moments.iter_mut().zip([1, 2, 4]).for_each(|(sum, power)| *sum += entry.powi(power) / 48_000.0);
+            moments
+                .iter_mut()
+                .zip([1, 2, 4])
+                .for_each(|(sum, power)| *sum += entry.powi(power) / 48_000.0);
         }
     }
     assert!(
@@ -71,6 +82,9 @@ fn entries_are_standard_normal_after_adaptive_queries() {
 fn an_ended_budget_keeps_earlier_answers() {
     let mut x = LazyGaussian::new(6, 4, Precision::F64, 160, Stream::new("test", &[])).unwrap();
     let first = times(&mut x, &axes(4)[..8]);
-    assert_eq!(x.mul(&axes(4)[8..12], &mut [0.0; 6]), Err(ModelError::Exhausted { capacity: 2 }));
+    assert_eq!(
+        x.mul(&axes(4)[8..12], &mut [0.0; 6]),
+        Err(ModelError::Exhausted { capacity: 2 })
+    );
     assert_eq!(times(&mut x, &axes(4)[..8]), first);
 }

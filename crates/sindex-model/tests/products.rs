@@ -21,7 +21,9 @@ fn rows(x: &Matrix) -> Vec<Vec<f64>> {
 
 fn pass(x: &Matrix, v: &[f64]) -> (Vec<f64>, Vec<f64>) {
     let weigh = |_: usize, first: usize, z: &mut [f64]| {
-        z.iter_mut().enumerate().for_each(|(i, z)| *z *= ((first + i) % 5) as f64);
+        z.iter_mut()
+            .enumerate()
+            .for_each(|(i, z)| *z *= ((first + i) % 5) as f64);
         z.len() as f64
     };
     let (mut g, mut sums) = (vec![0.0; v.len()], vec![0.0; v.len() / x.d()]);
@@ -66,7 +68,13 @@ fn threads_change_no_bit() {
     let on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
-            pass(&GaussianModel::new(5000, 300, 1).unwrap().matrix(0, Precision::F32).unwrap(), &normals(900, 1.0))
+            pass(
+                &GaussianModel::new(5000, 300, 1)
+                    .unwrap()
+                    .matrix(0, Precision::F32)
+                    .unwrap(),
+                &normals(900, 1.0),
+            )
         })
     };
     assert_eq!(on(1), on(2));
@@ -86,8 +94,19 @@ fn weights_of_any_spread_survive_single_precision() {
 fn wrong_shapes_are_errors() {
     assert!(Matrix::from_f64(2, 2, vec![1.0; 3]).is_err());
     assert!(GaussianModel::new(4, 0, 0).is_err());
-    assert!(GaussianModel::new(usize::MAX, 1 << 40, 0).unwrap().matrix(0, Precision::F64).is_err());
-    assert!(Matrix::from_f64(2, 2, vec![1.0; 4]).unwrap().design().mul(&[1.0; 3], &mut [0.0; 2]).is_err());
+    assert!(
+        GaussianModel::new(usize::MAX, 1 << 40, 0)
+            .unwrap()
+            .matrix(0, Precision::F64)
+            .is_err()
+    );
+    assert!(
+        Matrix::from_f64(2, 2, vec![1.0; 4])
+            .unwrap()
+            .design()
+            .mul(&[1.0; 3], &mut [0.0; 2])
+            .is_err()
+    );
 }
 
 #[test]
@@ -110,7 +129,11 @@ fn a_basis_stays_orthonormal_under_cancellation() {
     let mut basis = Basis::new(5000, 30, Precision::F64).unwrap();
     let mut kept: Vec<Vec<f64>> = Vec::new();
     for k in 0..30 {
-        let original: Vec<f64> = Stream::new("test", &[k]).direction(5000).iter().map(|x| 1.0 + 1e-7 * x).collect();
+        let original: Vec<f64> = Stream::new("test", &[k])
+            .direction(5000)
+            .iter()
+            .map(|x| 1.0 + 1e-7 * x)
+            .collect();
         let mut v = original.clone();
         let coordinates = basis.orthogonalize(&mut v).unwrap();
         let mut rebuilt = v.clone();

@@ -30,7 +30,15 @@ pub struct FreshSamples<'a> {
 impl<'a> FreshSamples<'a> {
     /// `n` noiseless samples in dimension `d`, one to a step, and a uniform start of this `radius`.
     pub fn new(teacher_link: &'a dyn Link, n: u64, d: usize, radius: f64) -> Self {
-        Self { teacher_link, d, n, batch: 1, noise: 0.0, radius, overlap_sq: None }
+        Self {
+            teacher_link,
+            d,
+            n,
+            batch: 1,
+            noise: 0.0,
+            radius,
+            overlap_sq: None,
+        }
     }
 
     /// Averages `batch` samples in each step.
@@ -45,12 +53,18 @@ impl<'a> FreshSamples<'a> {
 
     /// Starts at exactly this squared overlap.
     pub fn with_start_overlap_sq(self, overlap_sq: f64) -> Self {
-        Self { overlap_sq: Some(overlap_sq.clamp(0.0, 1.0)), ..self }
+        Self {
+            overlap_sq: Some(overlap_sq.clamp(0.0, 1.0)),
+            ..self
+        }
     }
 
     fn start_cosine(&self, stream: &mut Stream) -> f64 {
         let along = stream.normal();
-        self.overlap_sq.map_or(along / (along * along + stream.chi_squared(self.d as f64 - 1.0)).sqrt(), f64::sqrt)
+        self.overlap_sq.map_or(
+            along / (along * along + stream.chi_squared(self.d as f64 - 1.0)).sqrt(),
+            f64::sqrt,
+        )
     }
 }
 
@@ -63,9 +77,22 @@ struct Lanes {
 
 impl Lanes {
     fn point(&self, lane: usize, step: u64, up_to_sign: bool) -> Point {
-        let (norm, cos) = (self.norm[lane], if up_to_sign { self.cos[lane].abs() } else { self.cos[lane] });
+        let (norm, cos) = (
+            self.norm[lane],
+            if up_to_sign {
+                self.cos[lane].abs()
+            } else {
+                self.cos[lane]
+            },
+        );
         let error_sq = (norm * cos - 1.0).powi(2) + (norm * self.sin[lane]).powi(2);
-        Point { step, norm, overlap_sq: Some((cos * cos).min(1.0)), error_sq: Some(error_sq), ..Point::default() }
+        Point {
+            step,
+            norm,
+            overlap_sq: Some((cos * cos).min(1.0)),
+            error_sq: Some(error_sq),
+            ..Point::default()
+        }
     }
 
     /// One gradient step. The gradient's parts are along θ*, along e, and (squared) outside their plane; each is
@@ -74,7 +101,11 @@ impl Lanes {
     fn advance(&mut self, eta: f64, on_sphere: bool, [along, across, outside_sq]: [[f64; LANES]; 3]) {
         for lane in 0..LANES {
             let (cos, sin) = (self.cos[lane], self.sin[lane]);
-            let kept = if on_sphere { 1.0 + eta * (cos * along[lane] + sin * across[lane]) } else { 1.0 };
+            let kept = if on_sphere {
+                1.0 + eta * (cos * along[lane] + sin * across[lane])
+            } else {
+                1.0
+            };
             let first = kept * cos - eta * along[lane];
             let rest_sq = (kept * sin - eta * across[lane]).powi(2) + eta * eta * outside_sq[lane];
             let growth = (first * first + rest_sq).sqrt();
@@ -100,7 +131,10 @@ impl Optimizer<'_> {
             ("the step size", rule.eta()),
         ];
         sizes.into_iter().try_for_each(|(what, value)| positive(what, value))?;
-        let optimizer = Self { steps: self.steps.min(samples.n.div_ceil(samples.batch)), ..*self };
+        let optimizer = Self {
+            steps: self.steps.min(samples.n.div_ceil(samples.batch)),
+            ..*self
+        };
         Ok(streams
             .chunks(LANES)
             .enumerate()
@@ -116,14 +150,24 @@ impl Optimizer<'_> {
         first: usize,
     ) -> Vec<Outcome> {
         let on_sphere = rule.geometry() == Geometry::Sphere;
-        let mut lanes =
-            Lanes { norm: [if on_sphere { 1.0 } else { samples.radius }; LANES], cos: [1.0; LANES], sin: [0.0; LANES] };
+        let mut lanes = Lanes {
+            norm: [if on_sphere { 1.0 } else { samples.radius }; LANES],
+            cos: [1.0; LANES],
+            sin: [0.0; LANES],
+        };
         for (lane, stream) in streams.iter_mut().enumerate() {
             lanes.cos[lane] = samples.start_cosine(stream);
             lanes.sin[lane] = (1.0 - lanes.cos[lane].powi(2)).max(0.0).sqrt();
         }
-        let monitor =
-            |lane: usize| Some(Monitor::new(*self, first + lane, rule.eta(), rule.geometry(), Precision::F64));
+        let monitor = |lane: usize| {
+            Some(Monitor::new(
+                *self,
+                first + lane,
+                rule.eta(),
+                rule.geometry(),
+                Precision::F64,
+            ))
+        };
         let mut monitors: Vec<Option<Monitor>> = (0..streams.len()).map(monitor).collect();
         let (mut outcomes, mut live): (_, Vec<usize>) = (vec![None; streams.len()], (0..streams.len()).collect());
         let (target, mut step) = (self.target.unwrap_or(f64::INFINITY), 0);
@@ -135,8 +179,12 @@ impl Optimizer<'_> {
             let is_due = is_due || (self.record_every > 0 && step.is_multiple_of(self.record_every));
             live.retain(|&lane| {
                 let is_calm = lanes.cos[lane].powi(2) < target && lanes.norm[lane] < crate::monitor::BLOW_UP;
-                let Some(monitor) = monitors[lane].as_mut().filter(|_| is_due || !is_calm) else { return true };
-                let Some(stop) = monitor.see(lanes.point(lane, step, self.up_to_sign), None, None) else { return true };
+                let Some(monitor) = monitors[lane].as_mut().filter(|_| is_due || !is_calm) else {
+                    return true;
+                };
+                let Some(stop) = monitor.see(lanes.point(lane, step, self.up_to_sign), None, None) else {
+                    return true;
+                };
                 let theta = vec![lanes.norm[lane] * lanes.cos[lane], lanes.norm[lane] * lanes.sin[lane]];
                 outcomes[lane] = monitors[lane]
                     .take()
@@ -175,7 +223,10 @@ impl Optimizer<'_> {
         let share = lanes.norm.map(|norm| (norm * count as f64).recip());
         for _ in 0..count {
             for &lane in live {
-                (u[lane], v[lane]) = (streams[lane].normal(), if samples.d > 1 { streams[lane].normal() } else { 0.0 });
+                (u[lane], v[lane]) = (
+                    streams[lane].normal(),
+                    if samples.d > 1 { streams[lane].normal() } else { 0.0 },
+                );
             }
             samples.teacher_link.block(&u, &mut labels, &mut slopes);
             for &lane in live.iter().filter(|_| samples.noise != 0.0) {

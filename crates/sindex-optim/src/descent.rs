@@ -28,7 +28,12 @@ impl Optimizer<'_> {
         for (index, &trial) in trials.iter().enumerate() {
             thetas.extend(trial.checked_start(n, d, rule.geometry())?);
             let monitor = Monitor::new(*self, index, rule.eta(), rule.geometry(), design.precision());
-            lanes.push(Lane { index, trial, rule: rule.clone(), monitor });
+            lanes.push(Lane {
+                index,
+                trial,
+                rule: rule.clone(),
+                monitor,
+            });
         }
         let mut labels: Vec<&[f64]> = trials.iter().map(|trial| trial.labels).collect();
         let (mut losses, mut gradients) = (vec![0.0; trials.len()], thetas.clone());

@@ -38,7 +38,10 @@ impl ODE<f64, Vec<f64>> for Field<'_, '_> {
     fn diff(&self, _: f64, state: &Vec<f64>, velocity: &mut Vec<f64>) {
         let mut theta = theta_of(state);
         velocity.fill(0.0);
-        match self.objective.gradient(*self.design.borrow_mut(), self.labels, &theta, self.geometry) {
+        match self
+            .objective
+            .gradient(*self.design.borrow_mut(), self.labels, &theta, self.geometry)
+        {
             Ok((loss, mut gradient)) => {
                 if let Ok(latest) = &mut *self.latest.borrow_mut() {
                     *latest = (loss, norm(&gradient));
@@ -70,11 +73,28 @@ impl Optimizer<'_> {
         positive("the norm of the flow's start", radius)?;
         state.push(radius.ln());
         let tolerance = if precision == Precision::F32 { 1e-7 } else { 1e-11 };
-        let mut solver = ExplicitRungeKutta::dopri5().rtol(0.0).atol(tolerance).max_steps(usize::MAX);
-        let mut monitor = Monitor::new(Optimizer { steps: u64::MAX, ..*self }, 0, 1.0, geometry, precision);
+        let mut solver = ExplicitRungeKutta::dopri5()
+            .rtol(0.0)
+            .atol(tolerance)
+            .max_steps(usize::MAX);
+        let mut monitor = Monitor::new(
+            Optimizer {
+                steps: u64::MAX,
+                ..*self
+            },
+            0,
+            1.0,
+            geometry,
+            precision,
+        );
         let (objective, labels) = (self.objective, trial.labels);
-        let field =
-            Field { objective, labels, geometry, design: RefCell::new(design), latest: RefCell::new(Ok((0.0, 0.0))) };
+        let field = Field {
+            objective,
+            labels,
+            geometry,
+            design: RefCell::new(design),
+            latest: RefCell::new(Ok((0.0, 0.0))),
+        };
         let mut working = solver.init(&field, 0.0, time, &state).is_ok();
         let (mut step, mut attempts, mut reviewed_at) = (0, 0, 0.0);
         let stop = 'run: loop {
@@ -89,7 +109,10 @@ impl Optimizer<'_> {
                 state.clone_from(solver.y());
             }
             let theta = theta_of(&state);
-            let point = Point { time: Some(now), ..Point::at(step, &theta, trial.teacher, self.up_to_sign) };
+            let point = Point {
+                time: Some(now),
+                ..Point::at(step, &theta, trial.teacher, self.up_to_sign)
+            };
             if let Some(stop) = monitor.see(point.with_loss(loss), Some(slope), Some(&theta)) {
                 break stop;
             }
@@ -107,8 +130,10 @@ impl Optimizer<'_> {
                 }
                 solver.set_h(solver.h().min(time - now));
                 // The solver's stiffness alarm also rings when a flow has merely converged.
-                working =
-                    matches!(solver.step(&field), Ok(_) | Err(differential_equations::error::Error::Stiffness { .. }));
+                working = matches!(
+                    solver.step(&field),
+                    Ok(_) | Err(differential_equations::error::Error::Stiffness { .. })
+                );
                 attempts += 1;
             }
             step += 1;

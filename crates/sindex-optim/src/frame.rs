@@ -21,8 +21,15 @@ impl<'a> Frame<'a> {
     pub(crate) fn new(d: usize, capacity: usize, teacher: Option<&'a [f64]>) -> Result<Self, ModelError> {
         let basis = Basis::new(d, capacity, Precision::F64)?;
         let teacher_norm = teacher.map_or(0.0, norm);
-        let mut frame =
-            Self { basis, d, teacher, teacher_norm, inside: Vec::new(), outside: Vec::new(), outside_sq: 0.0 };
+        let mut frame = Self {
+            basis,
+            d,
+            teacher,
+            teacher_norm,
+            inside: Vec::new(),
+            outside: Vec::new(),
+            outside_sq: 0.0,
+        };
         frame.clear();
         Ok(frame)
     }
@@ -44,13 +51,18 @@ impl<'a> Frame<'a> {
 
     pub(crate) fn point(&self, step: u64, c: &[f64], up_to_sign: bool) -> Point {
         let norm = norm(c);
-        let cosine =
-            if norm * self.teacher_norm == 0.0 { 0.0 } else { dot(c, &self.inside) / (norm * self.teacher_norm) };
+        let cosine = if norm * self.teacher_norm == 0.0 {
+            0.0
+        } else {
+            dot(c, &self.inside) / (norm * self.teacher_norm)
+        };
         Point {
             step,
             norm,
             overlap_sq: self.teacher.map(|_| cosine.powi(2).clamp(0.0, 1.0)),
-            error_sq: self.teacher.map(|_| error_sq(c, &self.inside, up_to_sign) + self.outside_sq),
+            error_sq: self
+                .teacher
+                .map(|_| error_sq(c, &self.inside, up_to_sign) + self.outside_sq),
             ..Point::default()
         }
     }

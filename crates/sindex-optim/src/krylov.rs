@@ -69,7 +69,10 @@ impl Optimizer<'_> {
             let vectors: Vec<f64> = waiting.iter().flat_map(|lane| &lane.next).copied().collect();
             let (mut losses, mut products) = (vec![0.0; labels.len()], vectors.clone());
             let evaluated =
-                within_budget(self.objective.gradients(design, &labels, &vectors, &mut losses, &mut products))?;
+                within_budget(
+                    self.objective
+                        .gradients(design, &labels, &vectors, &mut losses, &mut products),
+                )?;
             for (lane, product) in waiting.iter_mut().zip(products.chunks(d)) {
                 lane.frame.push(&lane.next)?;
                 lane.stop = if evaluated {
@@ -80,7 +83,12 @@ impl Optimizer<'_> {
             }
         }
         let finish = |lane: Lane<S>| {
-            lane.monitor.judge(lane.stop.unwrap_or(Stop::Steps), lane.frame.theta(&lane.c)?, design, lane.trial.labels)
+            lane.monitor.judge(
+                lane.stop.unwrap_or(Stop::Steps),
+                lane.frame.theta(&lane.c)?,
+                design,
+                lane.trial.labels,
+            )
         };
         lanes.into_iter().map(finish).collect()
     }
@@ -107,11 +115,26 @@ impl<S: Step> Lane<'_, S> {
             if !self.frame.basis.is_full() && self.rule.eta() * leak > tolerance * point.norm {
                 return None;
             }
-            gradient.iter_mut().zip(&self.diagonal).zip(&self.c).for_each(|((g, a), c)| *g = a * c);
-            gradient.iter_mut().zip(&self.coupling).zip(&self.c[1..]).for_each(|((g, b), c)| *g += b * c);
-            gradient[1..].iter_mut().zip(&self.coupling).zip(&self.c).for_each(|((g, b), c)| *g += b * c);
+            gradient
+                .iter_mut()
+                .zip(&self.diagonal)
+                .zip(&self.c)
+                .for_each(|((g, a), c)| *g = a * c);
+            gradient
+                .iter_mut()
+                .zip(&self.coupling)
+                .zip(&self.c[1..])
+                .for_each(|((g, b), c)| *g += b * c);
+            gradient[1..]
+                .iter_mut()
+                .zip(&self.coupling)
+                .zip(&self.c)
+                .for_each(|((g, b), c)| *g += b * c);
             let slope = self.monitor.slope(&self.c, &gradient).hypot(leak);
-            if let Some(stop) = self.monitor.see(point.with_loss(0.5 * dot(&self.c, &gradient)), Some(slope), None) {
+            if let Some(stop) = self
+                .monitor
+                .see(point.with_loss(0.5 * dot(&self.c, &gradient)), Some(slope), None)
+            {
                 return Some(stop);
             }
             self.rule.advance(&mut self.c, &gradient);

@@ -30,8 +30,20 @@ impl<'a> Monitor<'a> {
         precision: Precision,
     ) -> Self {
         let tolerance = if precision == Precision::F32 { 3e-6 } else { 1e-9 };
-        let settling = Settling { window: (25.0 / eta).round().max(250.0), ..Settling::default() };
-        Self { optimizer, trial, geometry, tolerance, settling, first: None, last: Point::default(), path: Vec::new() }
+        let settling = Settling {
+            window: (25.0 / eta).round().max(250.0),
+            ..Settling::default()
+        };
+        Self {
+            optimizer,
+            trial,
+            geometry,
+            tolerance,
+            settling,
+            first: None,
+            last: Point::default(),
+            path: Vec::new(),
+        }
     }
 
     /// The norm of the gradient in this geometry.
@@ -52,7 +64,14 @@ impl<'a> Monitor<'a> {
 
     /// Takes in the next point, and says whether it is the last.
     pub(crate) fn see(&mut self, point: Point, slope: Option<f64>, theta: Option<&[f64]>) -> Option<Stop> {
-        let Optimizer { steps, rule, target, record_every, observer, .. } = self.optimizer;
+        let Optimizer {
+            steps,
+            rule,
+            target,
+            record_every,
+            observer,
+            ..
+        } = self.optimizer;
         let first = *self.first.get_or_insert(point);
         self.last = point;
         if record_every > 0 && point.step.is_multiple_of(record_every) {
@@ -121,9 +140,17 @@ impl<'a> Monitor<'a> {
             let along = stream.normal();
             (theta[0] * along + theta[1] * stream.normal(), teacher_link.at(along)[0])
         };
-        let count = if self.may_hide_failure(stop) && self.has_plateau() { 1024 } else { 0 };
+        let count = if self.may_hide_failure(stop) && self.has_plateau() {
+            1024
+        } else {
+            0
+        };
         let (z, labels): (Vec<f64>, Vec<f64>) = (0..count).map(sample).unzip();
-        let stop = if self.is_saturated(&z, &labels) { Stop::Saturated } else { stop };
+        let stop = if self.is_saturated(&z, &labels) {
+            Stop::Saturated
+        } else {
+            stop
+        };
         self.finish(stop, theta)
     }
 
@@ -152,7 +179,12 @@ impl<'a> Monitor<'a> {
             self.path.pop_if(|point| point.step == self.last.step);
             self.path.push(self.last);
         }
-        Outcome { theta, last: self.last, stop, path: self.path }
+        Outcome {
+            theta,
+            last: self.last,
+            stop,
+            path: self.path,
+        }
     }
 }
 
@@ -183,7 +215,11 @@ impl Settling {
             return false;
         }
         let ([overlap, norm], [old_overlap, old_norm]) = (self.current, self.previous);
-        *self = Self { window: self.window, previous: self.current, ..Self::default() };
+        *self = Self {
+            window: self.window,
+            previous: self.current,
+            ..Self::default()
+        };
         overlap.min(old_overlap) >= 0.3
             && (overlap - old_overlap).abs() <= 0.005
             && (norm - old_norm).abs() <= 0.005 * norm

@@ -22,7 +22,11 @@ pub enum OptimError {
 }
 
 pub(crate) fn positive(what: &'static str, value: f64) -> Result<(), OptimError> {
-    if value > 0.0 && value.is_finite() { Ok(()) } else { Err(OptimError::NotPositive { what, value }) }
+    if value > 0.0 && value.is_finite() {
+        Ok(())
+    } else {
+        Err(OptimError::NotPositive { what, value })
+    }
 }
 
 /// When a run may end before its last step. A run that blows up always ends at once.
@@ -62,12 +66,19 @@ pub struct Trial<'a> {
 impl<'a> Trial<'a> {
     /// A trial without a teacher. On the sphere only the start's direction counts.
     pub fn new(labels: &'a [f64], start: &'a [f64]) -> Self {
-        Self { labels, start, teacher: None }
+        Self {
+            labels,
+            start,
+            teacher: None,
+        }
     }
 
     /// The same, measured against `teacher`.
     pub fn with_teacher(self, teacher: &'a [f64]) -> Self {
-        Self { teacher: Some(teacher), ..self }
+        Self {
+            teacher: Some(teacher),
+            ..self
+        }
     }
 
     /// θ₀, once the shapes are known to agree.
@@ -99,7 +110,15 @@ impl<'a> Optimizer<'a> {
     /// Takes up to `steps` steps, stops on convergence and records no path.
     pub fn new(objective: Objective<'a>, steps: u64) -> Self {
         let up_to_sign = objective.link().is_even();
-        Self { objective, steps, rule: StopRule::Converged, target: None, record_every: 0, up_to_sign, observer: None }
+        Self {
+            objective,
+            steps,
+            rule: StopRule::Converged,
+            target: None,
+            record_every: 0,
+            up_to_sign,
+            observer: None,
+        }
     }
 
     /// Sets when a run may end early.
@@ -109,12 +128,18 @@ impl<'a> Optimizer<'a> {
 
     /// Also stops once overlap² is at least `overlap_sq`.
     pub fn with_stop_overlap(self, overlap_sq: f64) -> Self {
-        Self { target: Some(overlap_sq), ..self }
+        Self {
+            target: Some(overlap_sq),
+            ..self
+        }
     }
 
     /// Records the path every `steps` steps; 0 records none.
     pub fn with_record_every(self, steps: u64) -> Self {
-        Self { record_every: steps, ..self }
+        Self {
+            record_every: steps,
+            ..self
+        }
     }
 
     /// Sets whether −θ* counts as θ*. By default it does when the student's link is even.
@@ -124,6 +149,9 @@ impl<'a> Optimizer<'a> {
 
     /// Shows each step to `observer`.
     pub fn with_observer(self, observer: Observer<'a>) -> Self {
-        Self { observer: Some(observer), ..self }
+        Self {
+            observer: Some(observer),
+            ..self
+        }
     }
 }

@@ -80,7 +80,10 @@ impl Point {
     }
 
     pub(crate) fn with_loss(self, loss: f64) -> Self {
-        Self { loss: Some(loss), ..self }
+        Self {
+            loss: Some(loss),
+            ..self
+        }
     }
 }
 

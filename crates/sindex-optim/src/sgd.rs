@@ -32,7 +32,9 @@ impl Optimizer<'_> {
         let mut monitor = Monitor::new(*self, 0, rule.eta(), rule.geometry(), x.precision());
         let (mut rule, mut design) = (rule.clone(), x.design());
         let mut loss_at = |theta: &[f64]| {
-            self.objective.gradient(&mut *design, trial.labels, theta, Geometry::Euclidean).map(|(loss, _)| loss)
+            self.objective
+                .gradient(&mut *design, trial.labels, theta, Geometry::Euclidean)
+                .map(|(loss, _)| loss)
         };
         let mut order: Vec<usize> = (0..x.n()).collect();
         let (mut row, mut gradient) = (theta.clone(), theta.clone());

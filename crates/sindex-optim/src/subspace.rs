@@ -106,8 +106,18 @@ impl Optimizer<'_> {
         let mut theta = trial.checked_start(n, d, geometry)?;
         let mut monitor = Monitor::new(*self, 0, eta, geometry, precision);
         let weigh = |_: usize, first: usize, z: &mut [f64]| self.objective.weigh(z, &trial.labels[first..]);
-        let (frame, images) = (Frame::new(d, capacity, trial.teacher)?, Basis::new(n, capacity, precision)?);
-        let mut space = Space { frame, images, image: vec![0.0; n], c: Vec::new(), weigh: &weigh, owed: vec![0.0; n] };
+        let (frame, images) = (
+            Frame::new(d, capacity, trial.teacher)?,
+            Basis::new(n, capacity, precision)?,
+        );
+        let mut space = Space {
+            frame,
+            images,
+            image: vec![0.0; n],
+            c: Vec::new(),
+            weigh: &weigh,
+            owed: vec![0.0; n],
+        };
         let (mut rule, mut miss, mut step, mut window) = (rule.clone(), vec![0.0; d], 0, 1u64);
         let mut affordable = space.restart(design, theta.clone())?;
         let stop = 'run: loop {
@@ -118,7 +128,11 @@ impl Optimizer<'_> {
             let (mut visits, before) = (Vec::new(), (rule.clone(), space.owed.clone()));
             for _ in (step..=self.steps).take(window as usize) {
                 let (gradient, loss) = space.gradient()?;
-                visits.push(Visit { c: space.c.clone(), loss, slope: monitor.slope(&space.c, &gradient) });
+                visits.push(Visit {
+                    c: space.c.clone(),
+                    loss,
+                    slope: monitor.slope(&space.c, &gradient),
+                });
                 rule.advance(&mut space.c, &gradient);
             }
             let (taken, first, last) = (visits.len() as f64, &visits[0], &visits[visits.len() - 1]);
@@ -134,9 +148,15 @@ impl Optimizer<'_> {
             // The first transient, and a θ that decays towards the saddle at 0, only look settled.
             let is_shrinking =
                 last.slope < first.slope && step as f64 * eta > 0.5 && norm(&last.c) >= 0.999 * norm(&first.c);
-            let tolerance = if is_shrinking { TOLERANCE_SHRINKING } else { TOLERANCE_GROWING };
-            let excess =
-                size / (tolerance * way).max(4.0 * precision.epsilon() * norm(&space.c)).max(f64::MIN_POSITIVE);
+            let tolerance = if is_shrinking {
+                TOLERANCE_SHRINKING
+            } else {
+                TOLERANCE_GROWING
+            };
+            let excess = size
+                / (tolerance * way)
+                    .max(4.0 * precision.epsilon() * norm(&space.c))
+                    .max(f64::MIN_POSITIVE);
             let grows = excess > NEGLIGIBLE && excess.is_finite();
             affordable = affordable && (!grows || space.push(design, &miss)?);
 
@@ -145,7 +165,10 @@ impl Optimizer<'_> {
                 for (index, mut visit) in visits.into_iter().enumerate() {
                     let progress = index as f64 / taken;
                     visit.c.extend(grows.then_some(size * progress.powf(1.5)));
-                    let point = space.frame.point(step + index as u64, &visit.c, self.up_to_sign).with_loss(visit.loss);
+                    let point = space
+                        .frame
+                        .point(step + index as u64, &visit.c, self.up_to_sign)
+                        .with_loss(visit.loss);
                     if let Some(stop) = monitor.see(point, Some(visit.slope.hypot(missed_slope)), None) {
                         theta = space.frame.theta(&visit.c)?;
                         break 'run stop;

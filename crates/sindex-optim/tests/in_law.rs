@@ -48,7 +48,10 @@ impl Design for Forgetful {
 
 #[test]
 fn lazy_descent_has_the_law_of_stored_descent() {
-    let (link, model) = (Hard::new(4.0).unwrap(), GaussianModel::new(60, 20, 0).unwrap().with_block(1).unwrap());
+    let (link, model) = (
+        Hard::new(4.0).unwrap(),
+        GaussianModel::new(60, 20, 0).unwrap().with_block(1).unwrap(),
+    );
     let run = |design: &mut dyn Design, trial: usize| {
         let (teacher, start) = (model.teacher(trial), model.start(trial));
         let y = labels(design, &teacher, &link);
@@ -63,24 +66,40 @@ fn lazy_descent_has_the_law_of_stored_descent() {
             .remove(0)
     };
     let lazy = |trial: usize| LazyGaussian::new(60, 20, Precision::F32, 1 << 20, model.stream("lazy", trial)).unwrap();
-    let stored: Vec<_> =
-        (0..TRIALS).map(|trial| run(&mut *model.matrix(trial, Precision::F64).unwrap().design(), trial)).collect();
+    let stored: Vec<_> = (0..TRIALS)
+        .map(|trial| run(&mut *model.matrix(trial, Precision::F64).unwrap().design(), trial))
+        .collect();
     let others = || TRIALS..2 * TRIALS;
-    assert!(!differ(&stored, &others().map(|trial| run(&mut lazy(trial), trial)).collect::<Vec<_>>()));
+    assert!(!differ(
+        &stored,
+        &others().map(|trial| run(&mut lazy(trial), trial)).collect::<Vec<_>>()
+    ));
     assert!(differ(
         &stored,
-        &others().map(|trial| run(&mut Forgetful(lazy(trial), lazy(trial + TRIALS)), trial)).collect::<Vec<_>>()
+        &others()
+            .map(|trial| run(&mut Forgetful(lazy(trial), lazy(trial + TRIALS)), trial))
+            .collect::<Vec<_>>()
     ));
 }
 
 #[test]
 fn an_ended_budget_keeps_the_path() {
     let (link, model) = (Hard::new(8.0).unwrap(), GaussianModel::new(2000, 200, 0).unwrap());
-    let (teacher, start, rule) = (model.teacher(0), model.start(0), GradientStep::new(0.003, Geometry::Euclidean));
+    let (teacher, start, rule) = (
+        model.teacher(0),
+        model.start(0),
+        GradientStep::new(0.003, Geometry::Euclidean),
+    );
     for subspace in [false, true] {
         let run = |directions: u64| {
-            let mut design =
-                LazyGaussian::new(2000, 200, Precision::F64, directions * 2200 * 8, model.stream("lazy", 0)).unwrap();
+            let mut design = LazyGaussian::new(
+                2000,
+                200,
+                Precision::F64,
+                directions * 2200 * 8,
+                model.stream("lazy", 0),
+            )
+            .unwrap();
             let y = labels(&mut design, &teacher, &link);
             let (optimizer, trial) = (
                 Optimizer::new(Objective::new(&link, &Squared), 300).with_record_every(1),
@@ -110,17 +129,29 @@ fn the_chain_has_the_law_of_one_pass_sgd() {
         (1, &Squared, Geometry::Euclidean, 2, 0.5, 0.03),
     ];
     for (d, loss, geometry, batch, noise, eta) in cases {
-        let (model, rule) =
-            (GaussianModel::new(60, d, 0).unwrap().with_block(1).unwrap(), GradientStep::new(eta, geometry));
+        let (model, rule) = (
+            GaussianModel::new(60, d, 0).unwrap().with_block(1).unwrap(),
+            GradientStep::new(eta, geometry),
+        );
         let optimizer = Optimizer::new(Objective::new(&link, loss), 60u64.div_ceil(batch as u64));
         let plain = |trial: usize| {
-            let (x, teacher, mut stream) =
-                (model.matrix(trial, Precision::F64).unwrap(), model.teacher(trial), model.stream("noise", trial));
-            let y: Vec<f64> =
-                labels(&mut *x.design(), &teacher, &link).iter().map(|y| y + noise * stream.normal()).collect();
+            let (x, teacher, mut stream) = (
+                model.matrix(trial, Precision::F64).unwrap(),
+                model.teacher(trial),
+                model.stream("noise", trial),
+            );
+            let y: Vec<f64> = labels(&mut *x.design(), &teacher, &link)
+                .iter()
+                .map(|y| y + noise * stream.normal())
+                .collect();
             let start: Vec<f64> = model.start(trial).iter().map(|entry| 0.5 * entry).collect();
             optimizer
-                .sgd(&x, &rule, Schedule::new(batch, stream), &Trial::new(&y, &start).with_teacher(&teacher))
+                .sgd(
+                    &x,
+                    &rule,
+                    Schedule::new(batch, stream),
+                    &Trial::new(&y, &start).with_teacher(&teacher),
+                )
                 .unwrap()
         };
         let plain: Vec<Outcome> = (0..TRIALS).map(plain).collect();
@@ -128,7 +159,9 @@ fn the_chain_has_the_law_of_one_pass_sgd() {
         let chain = |d: usize| {
             optimizer
                 .chain(
-                    &FreshSamples::new(&link, 60, d, 0.5).with_batch(batch as u64).with_noise(noise),
+                    &FreshSamples::new(&link, 60, d, 0.5)
+                        .with_batch(batch as u64)
+                        .with_noise(noise),
                     &rule,
                     &streams,
                 )

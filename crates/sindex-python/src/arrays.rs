@@ -58,10 +58,17 @@ impl Data {
             (_, Some(entries)) => Matrix::from_f32(runs, length, entries),
             _ => Matrix::from_f64(runs, length, []),
         };
-        let x = x.map(|x| if self.is_column_major { x.transposed() } else { x }).map_err(raised)?;
+        let x = x
+            .map(|x| if self.is_column_major { x.transposed() } else { x })
+            .map_err(raised)?;
         let owned = |floats: Floats<f64>| floats.as_ref().to_vec();
         Dataset::new(x, owned(self.y))
-            .and_then(|data| self.theta_star.map(owned).into_iter().try_fold(data, Dataset::with_teacher))
+            .and_then(|data| {
+                self.theta_star
+                    .map(owned)
+                    .into_iter()
+                    .try_fold(data, Dataset::with_teacher)
+            })
             .and_then(|data| self.theta0.map(owned).into_iter().try_fold(data, Dataset::with_start))
             .and_then(|data| self.columns.into_iter().try_fold(data, Dataset::with_columns))
             .map_err(raised)
@@ -70,5 +77,10 @@ impl Data {
 
 pub(crate) fn to_numpy(py: Python, array: Array) -> PyResult<Bound<PyAny>> {
     let shape = array.shape().to_vec();
-    Ok(array.into_values().into_f64().into_pyarray(py).reshape(shape)?.into_any())
+    Ok(array
+        .into_values()
+        .into_f64()
+        .into_pyarray(py)
+        .reshape(shape)?
+        .into_any())
 }

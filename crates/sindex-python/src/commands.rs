@@ -28,8 +28,17 @@ pub(crate) fn call<'py>(
         Ok((output.json.take().to_string(), output))
     })?;
     let arrays = PyDict::new(py);
-    output.arrays.into_iter().try_for_each(|(name, array)| arrays.set_item(name, to_numpy(py, array)?))?;
-    Ok((json, output.summary, output.notes, arrays, output.svg.map(String::from_utf8).transpose()?))
+    output
+        .arrays
+        .into_iter()
+        .try_for_each(|(name, array)| arrays.set_item(name, to_numpy(py, array)?))?;
+    Ok((
+        json,
+        output.summary,
+        output.notes,
+        arrays,
+        output.svg.map(String::from_utf8).transpose()?,
+    ))
 }
 
 /// Runs the program, and returns its exit status.
@@ -41,14 +50,19 @@ pub(crate) fn main(py: Python, args: Vec<OsString>) -> u8 {
 /// The name and help of each setting, and whether it describes the problem.
 #[pyfunction]
 pub(crate) fn settings_help() -> Vec<(&'static str, &'static str, bool)> {
-    sindex::lab::KEYS.iter().map(|key| (key.name, key.help, key.describes_problem)).collect()
+    sindex::lab::KEYS
+        .iter()
+        .map(|key| (key.name, key.help, key.describes_problem))
+        .collect()
 }
 
 /// σ of each z.
 #[pyfunction]
 pub(crate) fn link_values<'py>(py: Python<'py>, link: &str, z: Floats<f64>) -> PyResult<Bound<'py, PyArray1<f64>>> {
     let link = sindex::links::parse(link).map_err(raised)?;
-    Ok(py.detach(|| Vec::from_iter(z.as_ref().iter().map(|&z| link.at(z)[0]))).into_pyarray(py))
+    Ok(py
+        .detach(|| Vec::from_iter(z.as_ref().iter().map(|&z| link.at(z)[0])))
+        .into_pyarray(py))
 }
 
 /// An SVG picture in the format that has this file ending.

@@ -39,9 +39,15 @@ impl LazyGaussian {
         }
         let precision = if is_single { Precision::F32 } else { Precision::F64 };
         let budget = (memory * 1e9).min(0.8 * available_memory() as f64) as u64;
-        let matrix =
-            GaussianModel::new(n, d, seed).and_then(|model| model.lazy(0, precision, budget)).map_err(raised)?;
-        Ok(Self { matrix: Arc::new(Mutex::new(matrix)), n, d, threads })
+        let matrix = GaussianModel::new(n, d, seed)
+            .and_then(|model| model.lazy(0, precision, budget))
+            .map_err(raised)?;
+        Ok(Self {
+            matrix: Arc::new(Mutex::new(matrix)),
+            n,
+            d,
+            threads,
+        })
     }
 
     /// X, or Xᵀ, times each of the vectors that lie one after another in `vectors`.
@@ -61,7 +67,13 @@ impl LazyGaussian {
             for (vector, product) in vectors.as_ref().chunks(from).zip(products.chunks_mut(to)) {
                 control.check().map_err(raised)?;
                 let x = &mut *matrix.lock().unwrap_or_else(PoisonError::into_inner);
-                match pool.install(|| if transposed { x.mul_t(vector, product) } else { x.mul(vector, product) }) {
+                match pool.install(|| {
+                    if transposed {
+                        x.mul_t(vector, product)
+                    } else {
+                        x.mul(vector, product)
+                    }
+                }) {
                     Err(error @ ModelError::Exhausted { .. }) => return Err(PyMemoryError::new_err(error.to_string())),
                     done => done.map_err(raised)?,
                 }

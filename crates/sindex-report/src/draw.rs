@@ -32,26 +32,48 @@ pub(crate) fn styled(layout: Layout, title: &str, x_label: &str, y_label: &str) 
 
 pub(crate) fn svg(plot: &Plot) -> String {
     let data = || plot.series.iter().flat_map(|series| &series.data);
-    let marks = |vertical: bool| plot.marks.iter().filter(move |mark| mark.vertical == vertical).map(|mark| mark.value);
+    let marks = |vertical: bool| {
+        plot.marks
+            .iter()
+            .filter(move |mark| mark.vertical == vertical)
+            .map(|mark| mark.value)
+    };
     // The band of a fit does not stretch the axis.
-    let measured = plot.series.iter().filter(|series| series.style != Style::Dashed).flat_map(|series| &series.data);
+    let measured = plot
+        .series
+        .iter()
+        .filter(|series| series.style != Style::Dashed)
+        .flat_map(|series| &series.data);
     let x = plot.x.span(data().map(|datum| datum.x).chain(marks(true)));
     let y = plot.y.span(
-        data().map(|datum| datum.y).chain(measured.flat_map(|datum| [datum.low, datum.high])).chain(marks(false)),
+        data()
+            .map(|datum| datum.y)
+            .chain(measured.flat_map(|datum| [datum.low, datum.high]))
+            .chain(marks(false)),
     );
-    let mut layout = styled(Layout::new((x.low, x.high), (y.low, y.high)), &plot.title, &plot.x.label, &plot.y.label)
-        .with_x_axis_min(x.low)
-        .with_x_axis_max(x.high)
-        .with_y_axis_min(y.low)
-        .with_y_axis_max(y.high)
-        .with_x_tick_step(x.tick)
-        .with_y_tick_step(y.tick)
-        .with_x_tick_format(plot.x.tick_format())
-        .with_y_tick_format(plot.y.tick_format())
-        .with_height(430.0)
-        .with_grid_line_width(0.4)
-        .with_legend_box(false);
-    let entries: Vec<LegendEntry> = plot.series.iter().filter(|series| series.in_legend).map(legend_entry).collect();
+    let mut layout = styled(
+        Layout::new((x.low, x.high), (y.low, y.high)),
+        &plot.title,
+        &plot.x.label,
+        &plot.y.label,
+    )
+    .with_x_axis_min(x.low)
+    .with_x_axis_max(x.high)
+    .with_y_axis_min(y.low)
+    .with_y_axis_max(y.high)
+    .with_x_tick_step(x.tick)
+    .with_y_tick_step(y.tick)
+    .with_x_tick_format(plot.x.tick_format())
+    .with_y_tick_format(plot.y.tick_format())
+    .with_height(430.0)
+    .with_grid_line_width(0.4)
+    .with_legend_box(false);
+    let entries: Vec<LegendEntry> = plot
+        .series
+        .iter()
+        .filter(|series| series.in_legend)
+        .map(legend_entry)
+        .collect();
     if !entries.is_empty() {
         layout = layout.with_legend_entries(entries);
     }
@@ -91,7 +113,12 @@ fn triangle(series: &Series, at: &Datum, x: &Span, y: &Span) -> Layer {
     );
     let corners = [(0.0, 2.0), (1.0, -1.0), (-1.0, -1.0), (0.0, 2.0)]
         .map(|(across, up)| (at.x + across * width, at.y + up * height));
-    Layer::Line(LinePlot::new().with_data(corners).with_color(series.color.hex()).with_stroke_width(1.3))
+    Layer::Line(
+        LinePlot::new()
+            .with_data(corners)
+            .with_color(series.color.hex())
+            .with_stroke_width(1.3),
+    )
 }
 
 fn bound_glyph(style: Style) -> Option<&'static str> {
@@ -108,11 +135,13 @@ fn placed_runs(plot: &Plot, series: &Series, y: &Span) -> Vec<Vec<Datum>> {
     let place = |datum: &Datum| {
         let end = |value: f64| {
             plot.y
-                .place(if value.is_nan() || (datum.high - datum.low == f64::INFINITY && datum.low == -datum.high) {
-                    datum.y
-                } else {
-                    value
-                })
+                .place(
+                    if value.is_nan() || (datum.high - datum.low == f64::INFINITY && datum.low == -datum.high) {
+                        datum.y
+                    } else {
+                        value
+                    },
+                )
                 .clamp(y.low, y.high)
         };
         Datum::new(plot.x.place(datum.x), plot.y.place(datum.y)).within(end(datum.low), end(datum.high))
@@ -137,12 +166,20 @@ fn draw(series: &Series, run: &[Datum], floor: f64) -> Vec<Layer> {
     let (color, points) = (series.color.hex(), run.iter().map(|datum| (datum.x, datum.y)));
     let band = |run: &[Datum], opacity: f64| {
         let column = |field: fn(&Datum) -> f64| run.iter().map(field).collect::<Vec<f64>>();
-        let band = BandPlot::new(column(|datum| datum.x), column(|datum| datum.low), column(|datum| datum.high));
+        let band = BandPlot::new(
+            column(|datum| datum.x),
+            column(|datum| datum.low),
+            column(|datum| datum.high),
+        );
         Layer::Band(band.with_color(&color).with_opacity(opacity))
     };
     let has_intervals = run.iter().any(|datum| datum.high > datum.low);
     if matches!(series.style, Style::Points | Style::Cloud) || run.len() == 1 {
-        let size = if series.style == Style::Cloud && run.len() > 200 { 1.5 } else { 3.0 };
+        let size = if series.style == Style::Cloud && run.len() > 200 {
+            1.5
+        } else {
+            3.0
+        };
         let mut dots = ScatterPlot::new().with_data(points).with_color(&color).with_size(size);
         if has_intervals {
             dots = dots.with_y_err_asymmetric(run.iter().map(|datum| (datum.y - datum.low, datum.high - datum.y)));
@@ -151,8 +188,9 @@ fn draw(series: &Series, run: &[Datum], floor: f64) -> Vec<Layer> {
     }
     if series.style == Style::Bars {
         let half = (run[1].x - run[0].x) / 2.0;
-        let corners =
-            run.iter().flat_map(|bar| [-half, half].map(|side| Datum::new(bar.x + side, bar.y).within(floor, bar.y)));
+        let corners = run
+            .iter()
+            .flat_map(|bar| [-half, half].map(|side| Datum::new(bar.x + side, bar.y).within(floor, bar.y)));
         return vec![band(&corners.collect::<Vec<_>>(), 0.45)];
     }
     let width = if series.style == Style::Curve { 1.8 } else { 1.3 };
@@ -177,10 +215,23 @@ fn legend_entry(series: &Series) -> LegendEntry {
             shape: LegendShape::Line,
             dasharray: None,
         },
-        (_, Style::Points | Style::Cloud) => {
-            LegendEntry { label, color, shape: LegendShape::Marker(MarkerShape::Circle), dasharray: None }
-        }
-        (_, Style::Bars) => LegendEntry { label, color, shape: LegendShape::Rect, dasharray: None },
-        (_, style) => LegendEntry { label, color, shape: LegendShape::Line, dasharray: line_style(style).dasharray() },
+        (_, Style::Points | Style::Cloud) => LegendEntry {
+            label,
+            color,
+            shape: LegendShape::Marker(MarkerShape::Circle),
+            dasharray: None,
+        },
+        (_, Style::Bars) => LegendEntry {
+            label,
+            color,
+            shape: LegendShape::Rect,
+            dasharray: None,
+        },
+        (_, style) => LegendEntry {
+            label,
+            color,
+            shape: LegendShape::Line,
+            dasharray: line_style(style).dasharray(),
+        },
     }
 }

@@ -42,7 +42,10 @@ impl Format {
     /// Turns a picture that was rendered as SVG into this format.
     #[doc(hidden)]
     pub fn convert(self, svg: String) -> Result<Vec<u8>, ReportError> {
-        let fail = |detail: &dyn ToString| ReportError { format: self.extension(), detail: detail.to_string() };
+        let fail = |detail: &dyn ToString| ReportError {
+            format: self.extension(),
+            detail: detail.to_string(),
+        };
         if self == Self::Svg {
             return Ok(svg.into_bytes());
         }
@@ -57,7 +60,11 @@ impl Format {
         let mut pixels = pixels.ok_or_else(|| fail(&"the picture has no area"))?;
         // The size is rounded up to whole pixels, which the drawing's own background may not cover.
         pixels.fill(tiny_skia::Color::WHITE);
-        resvg::render(&tree, tiny_skia::Transform::from_scale(PNG_SCALE, PNG_SCALE), &mut pixels.as_mut());
+        resvg::render(
+            &tree,
+            tiny_skia::Transform::from_scale(PNG_SCALE, PNG_SCALE),
+            &mut pixels.as_mut(),
+        );
         pixels.encode_png().map_err(|error| fail(&error))
     }
 }

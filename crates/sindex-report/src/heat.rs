@@ -26,9 +26,15 @@ impl HeatMap {
         rows: (String, Vec<String>),
         value: impl Fn(usize, usize) -> f64,
     ) -> Self {
-        let values =
-            (0..rows.1.len()).map(|row| (0..columns.1.len()).map(|column| value(column, row)).collect()).collect();
-        Self { title: title.into(), columns, rows, values }
+        let values = (0..rows.1.len())
+            .map(|row| (0..columns.1.len()).map(|column| value(column, row)).collect())
+            .collect();
+        Self {
+            title: title.into(),
+            columns,
+            rows,
+            values,
+        }
     }
 
     /// The bytes of the picture.
@@ -36,7 +42,11 @@ impl HeatMap {
         let names = |names: &[String]| names.iter().map(|name| literal(name)).collect::<Vec<_>>();
         let has_values = self.values.iter().flatten().any(|value| value.is_finite());
         let layers = Vec::from_iter(has_values.then(|| Layer::Heatmap(Heatmap::new().with_data(self.values.clone()))));
-        let layout = if has_values { Layout::auto_from_plots(&layers) } else { Layout::new((0.0, 1.0), (0.0, 1.0)) };
+        let layout = if has_values {
+            Layout::auto_from_plots(&layers)
+        } else {
+            Layout::new((0.0, 1.0), (0.0, 1.0))
+        };
         let layout = styled(layout, &self.title, &self.columns.0, &self.rows.0)
             .with_x_categories(names(&self.columns.1))
             .with_y_categories(names(&self.rows.1));

@@ -18,7 +18,12 @@ pub struct Section {
 impl Section {
     /// An empty section; `id` is its anchor.
     pub fn new(id: impl Into<String>, title: impl Into<String>) -> Self {
-        Self { id: id.into(), title: title.into(), notes: Vec::new(), table: None }
+        Self {
+            id: id.into(),
+            title: title.into(),
+            notes: Vec::new(),
+            table: None,
+        }
     }
 
     /// Adds a headed paragraph.
@@ -29,7 +34,10 @@ impl Section {
 
     /// Sets the table below the notes.
     pub fn with_table(self, table: Table) -> Self {
-        Self { table: Some(table), ..self }
+        Self {
+            table: Some(table),
+            ..self
+        }
     }
 
     /// The anchor.
@@ -52,15 +60,20 @@ pub fn page(title: &str, introduction: &str, sections: &[(Section, Option<Vec<u8
         contents += &format!("<li><a href=\"#{id}\">{heading}</a></li>\n");
         body += &format!("<section id=\"{id}\">\n<h2>{heading}</h2>\n");
         if let Some(svg) = svg {
-            let (data, alt) =
-                (base64::prelude::BASE64_STANDARD.encode(svg), encode_double_quoted_attribute(&section.title));
+            let (data, alt) = (
+                base64::prelude::BASE64_STANDARD.encode(svg),
+                encode_double_quoted_attribute(&section.title),
+            );
             body += &format!("<img alt=\"{alt}\" src=\"data:image/svg+xml;base64,{data}\">\n");
         }
         body += "<dl>\n";
         for (heading, text) in &section.notes {
             body += &format!("<dt>{}</dt><dd>{}</dd>\n", encode_text(heading), encode_text(text));
         }
-        body += &format!("</dl>\n{}</section>\n", section.table.as_ref().map(table).unwrap_or_default());
+        body += &format!(
+            "</dl>\n{}</section>\n",
+            section.table.as_ref().map(table).unwrap_or_default()
+        );
     }
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
@@ -75,7 +88,10 @@ fn table(table: &Table) -> String {
         let tag = if index == 0 { "th" } else { "td" };
         format!(
             "<tr>{}</tr>\n",
-            cells.iter().map(|cell| format!("<{tag}>{}</{tag}>", encode_text(cell))).collect::<String>()
+            cells
+                .iter()
+                .map(|cell| format!("<{tag}>{}</{tag}>", encode_text(cell)))
+                .collect::<String>()
         )
     };
     format!(

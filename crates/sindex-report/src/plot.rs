@@ -42,8 +42,9 @@ pub enum Color {
 
 impl Color {
     pub(crate) fn hex(self) -> String {
-        const CATEGORIES: [&str; 8] =
-            ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#777777"];
+        const CATEGORIES: [&str; 8] = [
+            "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#777777",
+        ];
         match self {
             Self::Ink => "#111111".into(),
             Self::Category(index) => CATEGORIES[index % CATEGORIES.len()].into(),
@@ -130,12 +131,18 @@ impl Series {
 
     /// Names the series in the legend and the table.
     pub fn labelled(self, label: impl Into<String>) -> Self {
-        Self { in_legend: true, ..self.named(label) }
+        Self {
+            in_legend: true,
+            ..self.named(label)
+        }
     }
 
     /// Names the series in the table only.
     pub fn named(self, label: impl Into<String>) -> Self {
-        Self { label: label.into(), ..self }
+        Self {
+            label: label.into(),
+            ..self
+        }
     }
 
     /// Sets the colour.
@@ -165,7 +172,13 @@ pub struct Plot {
 impl Plot {
     /// An empty plot.
     pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
-        Self { title: title.into(), x, y, series: Vec::new(), marks: Vec::new() }
+        Self {
+            title: title.into(),
+            x,
+            y,
+            series: Vec::new(),
+            marks: Vec::new(),
+        }
     }
 
     /// Adds a series.
@@ -181,12 +194,20 @@ impl Plot {
 
     /// Draws a labelled vertical line.
     pub fn mark_x(&mut self, value: f64, label: impl Into<String>) {
-        self.marks.push(Mark { vertical: true, value, label: label.into() });
+        self.marks.push(Mark {
+            vertical: true,
+            value,
+            label: label.into(),
+        });
     }
 
     /// Draws a labelled horizontal line.
     pub fn mark_y(&mut self, value: f64, label: impl Into<String>) {
-        self.marks.push(Mark { vertical: false, value, label: label.into() });
+        self.marks.push(Mark {
+            vertical: false,
+            value,
+            label: label.into(),
+        });
     }
 
     /// The title.

@@ -19,7 +19,11 @@ fn any_data_draws_in_every_format() {
 
 #[test]
 fn the_page_escapes_text() {
-    let html = page("<i>", "<i>", &[(Section::new("\"><i>", "<i>").with_note("<i>", "<i>"), None)]);
+    let html = page(
+        "<i>",
+        "<i>",
+        &[(Section::new("\"><i>", "<i>").with_note("<i>", "<i>"), None)],
+    );
     assert!(!html.contains("<i>"));
 }
 

@@ -20,7 +20,10 @@ impl Symmetric {
     /// The matrix whose lower triangle is `entry(row, column)`.
     pub fn from_fn(dim: usize, entry: impl Fn(usize, usize) -> f64) -> Self {
         let entries = (0..dim).flat_map(|row| (0..dim).map(move |column| (row.max(column), row.min(column))));
-        Self { dim, entries: entries.map(|(row, column)| entry(row, column)).collect() }
+        Self {
+            dim,
+            entries: entries.map(|(row, column)| entry(row, column)).collect(),
+        }
     }
 
     /// The entries of an operator.
@@ -29,11 +32,16 @@ impl Symmetric {
         let (dim, mut entries) = (operator.dim(), Vec::new());
         entries
             .try_reserve_exact(dim.saturating_mul(dim))
-            .or(Err(ModelError::OutOfMemory { rows: dim, columns: dim }))?;
+            .or(Err(ModelError::OutOfMemory {
+                rows: dim,
+                columns: dim,
+            }))?;
         entries.resize(dim * dim, 0.0);
         for (group, columns) in entries.chunks_mut(TOGETHER * dim.max(1)).enumerate() {
             let mut axes = vec![0.0; columns.len()];
-            axes.chunks_mut(dim).enumerate().for_each(|(index, axis)| axis[group * TOGETHER + index] = 1.0);
+            axes.chunks_mut(dim)
+                .enumerate()
+                .for_each(|(index, axis)| axis[group * TOGETHER + index] = 1.0);
             operator.apply(&axes, columns)?;
         }
         Ok(Self { dim, entries })
@@ -55,9 +63,21 @@ impl Symmetric {
         if !self.entries.iter().all(|entry| entry.is_finite()) {
             return Err(SpectralError::NotFinite);
         }
-        let wanted = if with_vectors { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
-        let mut scratch = MemBuffer::new(self_adjoint_evd_scratch::<f64>(dim, wanted, Par::Seq, Default::default()));
-        let (mut values, mut vectors) = (Diag::<f64>::zeros(dim), with_vectors.then(|| Mat::<f64>::zeros(dim, dim)));
+        let wanted = if with_vectors {
+            ComputeEigenvectors::Yes
+        } else {
+            ComputeEigenvectors::No
+        };
+        let mut scratch = MemBuffer::new(self_adjoint_evd_scratch::<f64>(
+            dim,
+            wanted,
+            Par::Seq,
+            Default::default(),
+        ));
+        let (mut values, mut vectors) = (
+            Diag::<f64>::zeros(dim),
+            with_vectors.then(|| Mat::<f64>::zeros(dim, dim)),
+        );
         let matrix = MatRef::from_column_major_slice(&self.entries, dim, dim);
         let stack = MemStack::new(&mut scratch);
         self_adjoint_evd(
@@ -69,9 +89,16 @@ impl Symmetric {
             Default::default(),
         )
         .or(Err(SpectralError::NotFinite))?;
-        let vectors =
-            vectors.map(|vectors| (0..dim).rev().map(|column| vectors.col_as_slice(column).to_vec()).collect());
-        Ok(((0..dim).rev().map(|index| values[index]).collect(), vectors.unwrap_or_default()))
+        let vectors = vectors.map(|vectors| {
+            (0..dim)
+                .rev()
+                .map(|column| vectors.col_as_slice(column).to_vec())
+                .collect()
+        });
+        Ok((
+            (0..dim).rev().map(|index| values[index]).collect(),
+            vectors.unwrap_or_default(),
+        ))
     }
 
     /// The whole spectrum, from the largest.
@@ -85,7 +112,11 @@ impl Symmetric {
         let pair = |(value, vector): (f64, Vec<f64>)| {
             let mut product = self.times(&vector);
             axpy(-value, &vector, &mut product);
-            Eigenpair { value, vector, residual: norm(&product) }
+            Eigenpair {
+                value,
+                vector,
+                residual: norm(&product),
+            }
         };
         Ok(values.into_iter().zip(vectors).map(pair).collect())
     }
@@ -100,7 +131,10 @@ impl Operator for Symmetric {
         let length = self.dim.max(1);
         ModelError::check_length("the input", v.len(), v.len().next_multiple_of(length))?;
         ModelError::check_length("the output", product.len(), v.len())?;
-        product.iter_mut().zip(v.chunks(length).flat_map(|v| self.times(v))).for_each(|(slot, value)| *slot = value);
+        product
+            .iter_mut()
+            .zip(v.chunks(length).flat_map(|v| self.times(v)))
+            .for_each(|(slot, value)| *slot = value);
         Ok(())
     }
 }

@@ -36,17 +36,27 @@ impl Lanczos {
 
     /// Finds `count` pairs, or all if the order is smaller.
     pub fn new(count: usize) -> Self {
-        Self { count, converged: count, tolerance: None }
+        Self {
+            count,
+            converged: count,
+            tolerance: None,
+        }
     }
 
     /// Sets the residual sought, relative to ‖A‖. By default 1e-10, or 1e-6 in single precision.
     pub fn with_tolerance(self, tolerance: f64) -> Self {
-        Self { tolerance: Some(tolerance), ..self }
+        Self {
+            tolerance: Some(tolerance),
+            ..self
+        }
     }
 
     /// Waits only for the first `count` pairs. The others are lower bounds, with larger residuals.
     pub fn waiting_for(self, count: usize) -> Self {
-        Self { converged: count, ..self }
+        Self {
+            converged: count,
+            ..self
+        }
     }
 
     /// The pairs, from the largest. If the operator's memory budget ends first, or 20,000 products do not suffice,
@@ -58,7 +68,11 @@ impl Lanczos {
             pairs.truncate(count);
             return Ok(pairs);
         }
-        let tolerance = self.tolerance.unwrap_or(if operator.precision() == Precision::F32 { 1e-6 } else { 1e-10 });
+        let tolerance = self.tolerance.unwrap_or(if operator.precision() == Precision::F32 {
+            1e-6
+        } else {
+            1e-10
+        });
         let capacity = Self::VECTORS.max(4 * count).min(dim);
         let (mut basis, mut stream) = (Basis::new(dim, capacity, Precision::F64)?, Stream::new("lanczos", &[]));
         // Row j of the lower triangle of VᵀAV.

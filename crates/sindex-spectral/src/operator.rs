@@ -55,7 +55,11 @@ impl<'a> WeightedGram<'a> {
         let n = design.n();
         let weights: Vec<f64> = weights.into_iter().map(|weight| weight / n as f64).collect();
         ModelError::check_length("the list of row weights", weights.len(), n)?;
-        Ok(Self { design, weights, sphere: None })
+        Ok(Self {
+            design,
+            weights,
+            sphere: None,
+        })
     }
 
     fn at(
@@ -104,7 +108,10 @@ impl<'a> WeightedGram<'a> {
     ) -> Result<Self, ModelError> {
         let (_, gradient) = objective.gradient(design, labels, theta, Geometry::Euclidean)?;
         let sphere = (geometry == Geometry::Sphere).then(|| (theta.to_vec(), dot(&gradient, theta)));
-        Ok(Self { sphere, ..Self::at(design, labels, theta, |z, y| objective.at(z, y)[2])? })
+        Ok(Self {
+            sphere,
+            ..Self::at(design, labels, theta, |z, y| objective.at(z, y)[2])?
+        })
     }
 
     /// The Gram matrix (4.9), with w = σ′(⟨x, θ⟩)·σ′(⟨x, θ̃⟩).
@@ -126,11 +133,15 @@ impl Operator for WeightedGram<'_> {
             0.0
         };
         let sums = &mut vec![0.0; v.len() / d];
-        let Some((theta, radial)) = &self.sphere else { return self.design.pass(v, &weigh, product, sums) };
+        let Some((theta, radial)) = &self.sphere else {
+            return self.design.pass(v, &weigh, product, sums);
+        };
         let mut tangents = v.to_vec();
         tangents.chunks_mut(d).for_each(|v| _ = project_out(theta, v));
         self.design.pass(&tangents, &weigh, product, sums)?;
-        product.chunks_mut(d).for_each(|product| _ = project_out(theta, product));
+        product
+            .chunks_mut(d)
+            .for_each(|product| _ = project_out(theta, product));
         axpy(-radial, &tangents, product);
         Ok(())
     }

@@ -16,9 +16,15 @@ fn problem(n: usize, d: usize, link: &dyn Link) -> (GaussianModel, Matrix<'stati
 #[test]
 fn lanczos_matches_the_dense_solver() {
     // Tiny, rank one, fewer rows than columns, at the transition, above it; then negated, where the largest is least.
-    for (n, d, sign) in
-        [(9, 1, 1.0), (20, 2, 1.0), (1, 90, 1.0), (40, 100, 1.0), (550, 300, 1.0), (2000, 200, 1.0), (700, 500, -1.0)]
-    {
+    for (n, d, sign) in [
+        (9, 1, 1.0),
+        (20, 2, 1.0),
+        (1, 90, 1.0),
+        (40, 100, 1.0),
+        (550, 300, 1.0),
+        (2000, 200, 1.0),
+        (700, 500, -1.0),
+    ] {
         let (_, x, y) = problem(n, d, &Smooth::new(8.0).unwrap());
         let mut design = x.design();
         let mut operator = WeightedGram::new(&mut *design, y.iter().map(|y| sign * y)).unwrap();
@@ -44,11 +50,14 @@ fn operators_match_their_definitions() {
     let (theta, v, mut design) = (model.start(0), model.start(1), x.design());
     let times = |operator: Result<WeightedGram, _>, v: &[f64]| {
         let mut product = vec![0.0; 7];
-        Result::<_, sindex_model::ModelError>::unwrap(operator).apply(v, &mut product).unwrap();
+        Result::<_, sindex_model::ModelError>::unwrap(operator)
+            .apply(v, &mut product)
+            .unwrap();
         product
     };
-    let (_, gradient) =
-        Objective::new(&link, &Correlation).gradient(&mut *design, &y, &theta, Geometry::Euclidean).unwrap();
+    let (_, gradient) = Objective::new(&link, &Correlation)
+        .gradient(&mut *design, &y, &theta, Geometry::Euclidean)
+        .unwrap();
     let a = times(WeightedGram::a_theta(&mut *design, &link, &y, &theta), &theta);
     let b = times(WeightedGram::b_theta(&mut *design, &link, &y, &theta), &theta);
     let a_star = times(WeightedGram::a_star(&mut *design, &y), &theta);
@@ -56,7 +65,9 @@ fn operators_match_their_definitions() {
     assert!(dot(&b, &theta) > 0.01);
     let objective = Objective::new(&link, &Squared);
     for geometry in [Geometry::Euclidean, Geometry::Sphere] {
-        let expected = objective.hessian_product(&mut *design, &y, &theta, &v, geometry).unwrap();
+        let expected = objective
+            .hessian_product(&mut *design, &y, &theta, &v, geometry)
+            .unwrap();
         assert!(
             error_sq(
                 &times(WeightedGram::hessian(&mut *design, objective, &y, &theta, geometry), &v),
@@ -67,8 +78,14 @@ fn operators_match_their_definitions() {
     }
     // At θ* the residuals vanish, so the Hessian is the Gram matrix.
     let teacher = model.teacher(0);
-    let expected = objective.hessian_product(&mut *design, &y, &teacher, &v, Geometry::Euclidean).unwrap();
+    let expected = objective
+        .hessian_product(&mut *design, &y, &teacher, &v, Geometry::Euclidean)
+        .unwrap();
     assert!(
-        error_sq(&times(WeightedGram::gram(&mut *design, &link, &teacher, &teacher), &v), &expected, false) < 1e-26
+        error_sq(
+            &times(WeightedGram::gram(&mut *design, &link, &teacher, &teacher), &v),
+            &expected,
+            false
+        ) < 1e-26
     );
 }

@@ -38,10 +38,19 @@ pub struct StateEvolution {
 fn pieces(link: &dyn Link) -> Vec<(f64, f64, i8)> {
     let direction = |z: f64| link.at(z)[1].partial_cmp(&0.0).map_or(0, |order| order as i8);
     // The offset keeps the probes off isolated zeros of σ′.
-    let (first, mut start) = if link.is_even() { (0, 0.0) } else { (-1600, f64::NEG_INFINITY) };
-    let probes: Vec<f64> = (first..1600).map(|index| (f64::from(index) + 0.37) * REACH / 800.0).collect();
+    let (first, mut start) = if link.is_even() {
+        (0, 0.0)
+    } else {
+        (-1600, f64::NEG_INFINITY)
+    };
+    let probes: Vec<f64> = (first..1600)
+        .map(|index| (f64::from(index) + 0.37) * REACH / 800.0)
+        .collect();
     let mut pieces = Vec::new();
-    for pair in probes.windows(2).filter(|pair| direction(pair[0]) != direction(pair[1])) {
+    for pair in probes
+        .windows(2)
+        .filter(|pair| direction(pair[0]) != direction(pair[1]))
+    {
         let end = bisect(pair[0], pair[1], 50, |z| direction(z) == direction(pair[0]));
         pieces.push((start, end, direction(pair[0])));
         start = end;
@@ -49,7 +58,12 @@ fn pieces(link: &dyn Link) -> Vec<(f64, f64, i8)> {
     pieces.push((start, f64::INFINITY, direction(probes[probes.len() - 1])));
     if link.is_even() {
         // The least asymmetry would be read as a hint of z's sign.
-        pieces.extend(pieces.clone().into_iter().map(|(low, high, direction)| (-high, -low, -direction)));
+        pieces.extend(
+            pieces
+                .clone()
+                .into_iter()
+                .map(|(low, high, direction)| (-high, -low, -direction)),
+        );
     }
     pieces
 }
@@ -57,7 +71,11 @@ fn pieces(link: &dyn Link) -> Vec<(f64, f64, i8)> {
 /// E f(u) for a standard normal u and a smooth f, by the trapezoid rule.
 fn normal_mean(f: impl Fn(f64) -> f64) -> f64 {
     const STEP: f64 = 0.25;
-    (-26..=26).map(|index| f64::from(index) * STEP).map(|u| (-0.5 * u * u).exp() * f(u)).sum::<f64>() * STEP
+    (-26..=26)
+        .map(|index| f64::from(index) * STEP)
+        .map(|u| (-0.5 * u * u).exp() * f(u))
+        .sum::<f64>()
+        * STEP
         / TAU.sqrt()
 }
 
@@ -69,7 +87,9 @@ impl StateEvolution {
         let (mut preimages, mut plateaus) = (Vec::new(), Vec::<(f64, Vec<_>)>::new());
         let within = |z: f64| z.clamp(-2.0 * REACH, 2.0 * REACH);
         let solve = |y: f64, &(low, high, direction): &(f64, f64, i8)| {
-            let (low, high, is_below) = (within(low), within(high), |z: f64| (link.at(z)[0] < y) == (direction > 0));
+            let (low, high, is_below) = (within(low), within(high), |z: f64| {
+                (link.at(z)[0] < y) == (direction > 0)
+            });
             let z = (direction != 0 && is_below(low) != is_below(high)).then(|| bisect(low, high, 60, is_below))?;
             Some((z, -link.at(z)[1].abs().max(1e-150).ln()))
         };
@@ -81,23 +101,32 @@ impl StateEvolution {
                     None => plateaus.push((value, vec![(low, high)])),
                 }
             } else if low < REACH && high > -REACH {
-                rule.visit(low.max(-REACH), high.min(REACH), link.kinks().iter().copied(), |z, weight| {
-                    let ([y, slope, _], others) = (link.at(z), pieces.iter().filter(|&other| other != piece));
-                    let own = -slope.abs().max(1e-150).ln();
-                    // A mirror image is exact, also where σ is too flat to be inverted.
-                    let other = |other: &(f64, f64, i8)| match link.is_even() && (other.0..other.1).contains(&-z) {
-                        true => Some((-z, own)),
-                        false => solve(y, other),
-                    };
-                    preimages.push(Preimages {
-                        z,
-                        weight,
-                        points: others.filter_map(other).chain([(z, own)]).collect(),
-                    });
-                });
+                rule.visit(
+                    low.max(-REACH),
+                    high.min(REACH),
+                    link.kinks().iter().copied(),
+                    |z, weight| {
+                        let ([y, slope, _], others) = (link.at(z), pieces.iter().filter(|&other| other != piece));
+                        let own = -slope.abs().max(1e-150).ln();
+                        // A mirror image is exact, also where σ is too flat to be inverted.
+                        let other = |other: &(f64, f64, i8)| match link.is_even() && (other.0..other.1).contains(&-z) {
+                            true => Some((-z, own)),
+                            false => solve(y, other),
+                        };
+                        preimages.push(Preimages {
+                            z,
+                            weight,
+                            points: others.filter_map(other).chain([(z, own)]).collect(),
+                        });
+                    },
+                );
             }
         }
-        let mut evolution = Self { preimages, plateaus, curve: Vec::new() };
+        let mut evolution = Self {
+            preimages,
+            plateaus,
+            curve: Vec::new(),
+        };
         let grid = (0..=GRID).map(|index| (f64::from(index) / f64::from(GRID)).clamp(MARGIN, 1.0 - MARGIN));
         evolution.curve = grid.map(|q| (q, evolution.delta_at(q))).collect();
         evolution.insert_summit();
@@ -106,11 +135,14 @@ impl StateEvolution {
 
     /// The highest point of δ(q) decides exact recovery, so it joins the grid.
     fn insert_summit(&mut self) {
-        let highest = (0..self.curve.len()).max_by(|&a, &b| self.curve[a].1.total_cmp(&self.curve[b].1)).unwrap_or(0);
+        let highest = (0..self.curve.len())
+            .max_by(|&a, &b| self.curve[a].1.total_cmp(&self.curve[b].1))
+            .unwrap_or(0);
         if (1..self.curve.len() - 1).contains(&highest) {
             let (low, high) = (self.curve[highest - 1].0, self.curve[highest + 1].0);
             let q = bisect(low, high, 12, |q| self.delta_at(q - 1e-4) < self.delta_at(q + 1e-4));
-            self.curve.insert(self.curve.partition_point(|point| point.0 < q), (q, self.delta_at(q)));
+            self.curve
+                .insert(self.curve.partition_point(|point| point.0 < q), (q, self.delta_at(q)));
         }
     }
 
@@ -128,9 +160,15 @@ impl StateEvolution {
             }
             (shift / mass).powi(2) / variance
         };
-        let sloped: f64 = self.preimages.iter().map(|node| node.weight * normal_mean(|u| shift_sq(node, u))).sum();
+        let sloped: f64 = self
+            .preimages
+            .iter()
+            .map(|node| node.weight * normal_mean(|u| shift_sq(node, u)))
+            .sum();
         let flat = |intervals: &[(f64, f64)]| {
-            let edges = intervals.iter().flat_map(|&(low, high)| [low / q.sqrt(), high / q.sqrt()]);
+            let edges = intervals
+                .iter()
+                .flat_map(|&(low, high)| [low / q.sqrt(), high / q.sqrt()]);
             Quadrature::fine().line(&edges.collect::<Vec<_>>(), |u| {
                 let (mut mass, mut shift) = (0.0, 0.0);
                 for &(low, high) in intervals {
@@ -151,13 +189,17 @@ impl StateEvolution {
         Ok(match self.curve.iter().position(|&(_, needed)| needed >= delta) {
             None => 1.0,
             Some(0) => 0.0,
-            Some(stuck) => bisect(self.curve[stuck - 1].0, self.curve[stuck].0, 24, |q| self.delta_at(q) < delta),
+            Some(stuck) => bisect(self.curve[stuck - 1].0, self.curve[stuck].0, 24, |q| {
+                self.delta_at(q) < delta
+            }),
         })
     }
 
     /// The δ above which the overlap leaves 0, to about 1e-5. None if it never does.
     pub fn weak_threshold(&self) -> Option<f64> {
-        Some(self.curve[0].1).filter(|&delta| delta < 0.1 / MARGIN).map(|delta| (delta * 1e5).round() / 1e5)
+        Some(self.curve[0].1)
+            .filter(|&delta| delta < 0.1 / MARGIN)
+            .map(|delta| (delta * 1e5).round() / 1e5)
     }
 
     /// The δ above which θ* is recovered exactly. None if it never is.

@@ -53,10 +53,19 @@ impl LabelLaw {
         let bar = bisect_positive(top, |excess| psi_slope(excess) < 0.0);
         let edge = psi(bar);
         let has_outlier = |excess: f64| self.above(excess, |square, ratio| (square - 1.0) * ratio) * delta > 1.0;
-        let star = bisect_positive(top, |excess| if excess < bar { phi(excess) > edge } else { has_outlier(excess) });
+        let star = bisect_positive(top, |excess| {
+            if excess < bar {
+                phi(excess) > edge
+            } else {
+                has_outlier(excess)
+            }
+        });
         let rise = psi_slope(star);
-        let overlap_sq =
-            if star > bar { rise / (rise + self.above(star, |square, ratio| square * ratio * ratio)) } else { 0.0 };
+        let overlap_sq = if star > bar {
+            rise / (rise + self.above(star, |square, ratio| square * ratio * ratio))
+        } else {
+            0.0
+        };
         Ok(Bbp {
             lambda_bar: top + bar,
             lambda_star: top + star,
@@ -76,17 +85,22 @@ impl LabelLaw {
             return (0.0, 0.0);
         }
         let ratio = |depth: f64, y: f64| -y / (depth + (y - floor).max(0.0));
-        let depth =
-            bisect_positive(self.range.1 - floor, |depth| delta * self.mean(|_, y| ratio(depth, y).powi(2)) > 1.0);
-        (floor - depth, 2.0 * (floor - depth) * (delta.recip() + self.mean(|_, y| ratio(depth, y))))
+        let depth = bisect_positive(self.range.1 - floor, |depth| {
+            delta * self.mean(|_, y| ratio(depth, y).powi(2)) > 1.0
+        });
+        (
+            floor - depth,
+            2.0 * (floor - depth) * (delta.recip() + self.mean(|_, y| ratio(depth, y))),
+        )
     }
 
     /// δ_c, above which the top eigenvector overlaps θ*; `None` if it never does.
     pub fn threshold(&self) -> Result<Option<f64>, TheoryError> {
         let top = self.top()?;
         // At the transition λ* = λ̄, so E[(z² − 1)·y/(λ − y)] and E[(y/(λ − y))²] both equal 1/δ.
-        let excess =
-            bisect_positive(top, |excess| self.above(excess, |square, ratio| ratio * (ratio - square + 1.0)) > 0.0);
+        let excess = bisect_positive(top, |excess| {
+            self.above(excess, |square, ratio| ratio * (ratio - square + 1.0)) > 0.0
+        });
         let delta = self.above(excess, |square, ratio| (square - 1.0) * ratio).recip();
         Ok((delta > 0.0 && delta < 1e12).then_some(delta))
     }
@@ -94,7 +108,12 @@ impl LabelLaw {
     /// The limiting density of A*'s eigenvalues at `x`. For δ < 1 the mass 1 − δ at zero is left out.
     pub fn density(&self, delta: f64, x: f64) -> Result<f64, TheoryError> {
         require(x.is_finite(), "the eigenvalue", "finite", x)?;
-        require(self.range.0.is_finite(), "the link's lower bound", "finite", self.range.0)?;
+        require(
+            self.range.0.is_finite(),
+            "the link's lower bound",
+            "finite",
+            self.range.0,
+        )?;
         let limit = self.bbp(delta)?;
         if x <= limit.lambda_min || x >= limit.lambda2 {
             return Ok(0.0);
@@ -111,7 +130,9 @@ impl LabelLaw {
         let position = |a: f64, b: f64| {
             2.0 * (a / delta + self.mean(|_, y| y * (a * (a - y) + b * b) / ((a - y).powi(2) + b * b)))
         };
-        let a = bisect(self.lower_edge(delta).0, limit.lambda_bar, 34, |a| position(a, height(a)) < x);
+        let a = bisect(self.lower_edge(delta).0, limit.lambda_bar, 34, |a| {
+            position(a, height(a)) < x
+        });
         let b = height(a);
         Ok(delta * b / (2.0 * PI * (a * a + b * b)))
     }

@@ -28,24 +28,45 @@ pub fn hard_closed_form(level: f64) -> (f64, f64) {
         return (3.0, 1.0);
     }
     let root = (level / 2.0).sqrt();
-    let (inside, outside, edge) = (libm::erf(root), libm::erfc(root), 2.0 * root * (-level / 2.0).exp() / PI.sqrt());
-    (3.0 * inside + level * outside - 3.0 * edge, inside + level * outside - edge)
+    let (inside, outside, edge) = (
+        libm::erf(root),
+        libm::erfc(root),
+        2.0 * root * (-level / 2.0).exp() / PI.sqrt(),
+    );
+    (
+        3.0 * inside + level * outside - 3.0 * edge,
+        inside + level * outside - edge,
+    )
 }
 
 impl LabelLaw {
     /// E[y·Heₖ(z)], with the probabilists' polynomials He₂ = z² − 1, He₃ = z³ − 3z, …
     pub fn hermite(&self, degree: usize) -> f64 {
-        let polynomial = |z: f64| (0..degree).fold((0.0, 1.0), |(before, now), k| (now, z * now - k as f64 * before)).1;
-        if self.is_even && degree % 2 == 1 { 0.0 } else { self.mean(|z, y| y * polynomial(z)) }
+        let polynomial = |z: f64| {
+            (0..degree)
+                .fold((0.0, 1.0), |(before, now), k| (now, z * now - k as f64 * before))
+                .1
+        };
+        if self.is_even && degree % 2 == 1 {
+            0.0
+        } else {
+            self.mean(|z, y| y * polynomial(z))
+        }
     }
 
     /// The moments, in closed form where there is one.
     pub fn constants(&self) -> Constants {
-        let (c1, c2) =
-            self.hard_level.map_or_else(|| (self.mean(|z, y| y * z * z), self.mean(|_, y| y)), hard_closed_form);
+        let (c1, c2) = self
+            .hard_level
+            .map_or_else(|| (self.mean(|z, y| y * z * z), self.mean(|_, y| y)), hard_closed_form);
         let sigma_sq = self.mean(|_, y| y * y);
         let is_present =
             |&degree: &usize| self.hermite(degree).powi(2) > 1e-20 * sigma_sq * libm::tgamma(degree as f64 + 1.0);
-        Constants { c1, c2, sigma_sq, information_exponent: (1..=HIGHEST_DEGREE).find(is_present) }
+        Constants {
+            c1,
+            c2,
+            sigma_sq,
+            information_exponent: (1..=HIGHEST_DEGREE).find(is_present),
+        }
     }
 }

@@ -6,7 +6,11 @@
 #[allow(missing_docs)]
 pub enum TheoryError {
     #[error("{what} must be {domain}, not {value}")]
-    Domain { what: &'static str, domain: &'static str, value: f64 },
+    Domain {
+        what: &'static str,
+        domain: &'static str,
+        value: f64,
+    },
     #[error(
         "the labels are unbounded, so the limit d → ∞ degenerates: λ₁ diverges and its eigenvector's overlap vanishes at every δ"
     )]
@@ -20,7 +24,11 @@ pub enum TheoryError {
 }
 
 pub(crate) fn require(holds: bool, what: &'static str, domain: &'static str, value: f64) -> Result<(), TheoryError> {
-    if holds { Ok(()) } else { Err(TheoryError::Domain { what, domain, value }) }
+    if holds {
+        Ok(())
+    } else {
+        Err(TheoryError::Domain { what, domain, value })
+    }
 }
 
 pub(crate) fn positive(what: &'static str, value: f64) -> Result<(), TheoryError> {
@@ -28,5 +36,10 @@ pub(crate) fn positive(what: &'static str, value: f64) -> Result<(), TheoryError
 }
 
 pub(crate) fn check_delta(delta: f64) -> Result<(), TheoryError> {
-    require((1e-9..=1e12).contains(&delta), "delta", "positive, from 1e-9 to 1e12", delta)
+    require(
+        (1e-9..=1e12).contains(&delta),
+        "delta",
+        "positive, from 1e-9 to 1e12",
+        delta,
+    )
 }

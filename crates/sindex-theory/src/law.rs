@@ -32,7 +32,11 @@ impl LabelLaw {
         let law = Self::within(link, &Quadrature::with_density(48, 1.5, 0.0), reach)?;
         // If the rim still carries weight, the integrals diverge or the rule cuts them short.
         let rim = law.mean(|z, y| if z.abs() > reach - 1.0 { y * y } else { 0.0 });
-        if rim <= 1e-10 * law.mean(|_, y| y * y) { Ok(law) } else { Err(TheoryError::NotIntegrable) }
+        if rim <= 1e-10 * law.mean(|_, y| y * y) {
+            Ok(law)
+        } else {
+            Err(TheoryError::NotIntegrable)
+        }
     }
 
     /// The part of the law with |z| < `reach`.
@@ -40,10 +44,23 @@ impl LabelLaw {
         let (is_even, range, mut nodes) = (link.is_even(), link.range(), Vec::new());
         let (low, copies) = if is_even { (0.0, 2.0) } else { (-reach, 1.0) };
         rule.visit(low, reach, link.kinks().iter().copied().chain([0.0]), |z, weight| {
-            nodes.push(Node { z, y: link.at(z)[0], weight: copies * weight });
+            nodes.push(Node {
+                z,
+                y: link.at(z)[0],
+                weight: copies * weight,
+            });
         });
-        let law = Self { nodes, is_even, range, hard_level: link.truncation().filter(|&level| level == range.1) };
-        if law.mean(|_, y| y * y).is_finite() { Ok(law) } else { Err(TheoryError::NotIntegrable) }
+        let law = Self {
+            nodes,
+            is_even,
+            range,
+            hard_level: link.truncation().filter(|&level| level == range.1),
+        };
+        if law.mean(|_, y| y * y).is_finite() {
+            Ok(law)
+        } else {
+            Err(TheoryError::NotIntegrable)
+        }
     }
 
     /// E f(z, y). For an even link f must be even in z.

@@ -41,7 +41,13 @@ impl<'a> LabelPosterior<'a> {
                 atoms[index][2] += node.weight * node.z * node.z;
             }
         }
-        Ok(Self { link, law, branches, atoms, noisy: Vec::new() })
+        Ok(Self {
+            link,
+            law,
+            branches,
+            atoms,
+            noisy: Vec::new(),
+        })
     }
 
     /// The least noise, other than none, that the quadrature resolves.
@@ -62,7 +68,9 @@ impl<'a> LabelPosterior<'a> {
             return Ok(self);
         }
         let likely = || self.law.nodes.iter().filter(|node| node.z.abs() < 7.0);
-        let (low, high) = likely().fold((f64::MAX, f64::MIN), |(low, high), node| (low.min(node.y), high.max(node.y)));
+        let (low, high) = likely().fold((f64::MAX, f64::MIN), |(low, high), node| {
+            (low.min(node.y), high.max(node.y))
+        });
         let spacing = (noise / 3.0).max((high - low) / MOST_LABELS);
         let (blur, first) = (noise.max(spacing), low - 7.0 * noise.max(spacing));
         self.noisy = (0..=((high + 7.0 * blur - first) / spacing) as u32)
@@ -70,7 +78,12 @@ impl<'a> LabelPosterior<'a> {
             .collect();
         for node in likely() {
             let nearest = ((node.y - 7.0 * blur - first) / spacing) as usize;
-            for [y, mass, moment] in self.noisy.iter_mut().skip(nearest).take((14.0 * blur / spacing) as usize + 2) {
+            for [y, mass, moment] in self
+                .noisy
+                .iter_mut()
+                .skip(nearest)
+                .take((14.0 * blur / spacing) as usize + 2)
+            {
                 let share = node.weight * (-0.5 * ((*y - node.y) / blur).powi(2)).exp() * spacing
                     / (blur * std::f64::consts::TAU.sqrt());
                 (*mass, *moment) = (*mass + share, *moment + share * node.z * node.z);
@@ -84,13 +97,20 @@ impl<'a> LabelPosterior<'a> {
     /// μ(y); 1 for a label that the link cannot give.
     pub fn second_moment(&self, y: f64) -> f64 {
         if !self.noisy.is_empty() {
-            return self.noisy[self.noisy.partition_point(|label| label[0] < y).min(self.noisy.len() - 1)][2];
+            return self.noisy[self
+                .noisy
+                .partition_point(|label| label[0] < y)
+                .min(self.noisy.len() - 1)][2];
         }
         if let Some([_, mass, moment]) = self.atoms.iter().find(|atom| atom[0] == y && atom[1] > 0.0) {
             return moment / mass;
         }
         let (mut mass, mut moment) = (0.0, 0.0);
-        for (first, last) in self.branches.iter().filter(|(first, last)| (first.y - y) * (last.y - y) <= 0.0) {
+        for (first, last) in self
+            .branches
+            .iter()
+            .filter(|(first, last)| (first.y - y) * (last.y - y) <= 0.0)
+        {
             let z = bisect(first.z, last.z, 52, |z| (self.link.at(z)[0] < y) == (first.y < last.y));
             let density = (-0.5 * z * z).exp() / self.link.at(z)[1].abs().max(1e-100);
             (mass, moment) = (mass + density, moment + density * z * z);
@@ -102,13 +122,23 @@ impl<'a> LabelPosterior<'a> {
     pub fn optimal_overlap_sq(&self, delta: f64) -> Result<f64, TheoryError> {
         check_delta(delta)?;
         let is_invertible = |node: &Node| self.branches.len() == 1 && self.atoms.iter().all(|atom| atom[0] != node.y);
-        let moment = |node: &Node| if is_invertible(node) { node.z * node.z } else { self.second_moment(node.y) };
+        let moment = |node: &Node| {
+            if is_invertible(node) {
+                node.z * node.z
+            } else {
+                self.second_moment(node.y)
+            }
+        };
         let moments: Vec<(f64, f64)> = match self.noisy.is_empty() {
             true => self.law.nodes.iter().map(|node| (node.weight, moment(node))).collect(),
             false => self.noisy.iter().map(|&[_, mass, mu]| (mass, mu)).collect(),
         };
         let signal = |b: f64| {
-            delta * moments.iter().map(|(weight, mu)| weight * (mu - 1.0).powi(2) / (1.0 + mu / b)).sum::<f64>()
+            delta
+                * moments
+                    .iter()
+                    .map(|(weight, mu)| weight * (mu - 1.0).powi(2) / (1.0 + mu / b))
+                    .sum::<f64>()
         };
         Ok(if signal(f64::INFINITY) <= 1.0 + 1e-12 {
             0.0

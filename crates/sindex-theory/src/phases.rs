@@ -23,7 +23,12 @@ pub struct PhaseBounds {
 fn check_start(d: f64, eta: f64, radius: f64) -> Result<(), TheoryError> {
     require(d >= 2.0 && d.is_finite(), "d", "at least 2", d)?;
     positive("eta", eta)?;
-    require(radius > 0.0 && radius < 0.25, "the start's radius", "above 0 and below ¼", radius)
+    require(
+        radius > 0.0 && radius < 0.25,
+        "the start's radius",
+        "above 0 and below ¼",
+        radius,
+    )
 }
 
 impl PhaseBounds {
@@ -62,15 +67,26 @@ impl LinearPhase {
             let x = limit.lambda_min + half_width * (1.0 - cos);
             Ok((x, law.density(delta, x)? * half_width * sin * PI / f64::from(NODES)))
         };
-        Ok(Self { limit, eta, bulk: (1..NODES).map(node).collect::<Result<_, _>>()? })
+        Ok(Self {
+            limit,
+            eta,
+            bulk: (1..NODES).map(node).collect::<Result<_, _>>()?,
+        })
     }
 
     /// Overlap² and ln(‖θₜ‖/‖θ₀‖) after `step` steps, from a start whose squared overlap with v₁ is `share`.
     pub fn at(&self, step: f64, share: f64) -> (f64, f64) {
         let log_growth = |eigenvalue: f64| step * (self.eta * eigenvalue).ln_1p();
         let top = log_growth(self.limit.lambda1);
-        let bulk: f64 = self.bulk.iter().map(|&(x, weight)| weight * (2.0 * (log_growth(x) - top)).exp()).sum();
-        (self.limit.overlap_sq * share / (share + bulk), top + 0.5 * (share + bulk).ln())
+        let bulk: f64 = self
+            .bulk
+            .iter()
+            .map(|&(x, weight)| weight * (2.0 * (log_growth(x) - top)).exp())
+            .sum();
+        (
+            self.limit.overlap_sq * share / (share + bulk),
+            top + 0.5 * (share + bulk).ln(),
+        )
     }
 
     /// The step at which overlap² reaches `target`; `None` if v₁ itself falls short of it.

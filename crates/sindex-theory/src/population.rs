@@ -32,7 +32,11 @@ pub struct Landscape<'a> {
 impl<'a> Landscape<'a> {
     /// The same link for both, and no noise.
     pub fn new(link: &'a dyn Link) -> Self {
-        Self { teacher: link, student: link, noise: 0.0 }
+        Self {
+            teacher: link,
+            student: link,
+            noise: 0.0,
+        }
     }
 
     /// Gives the student another link.
@@ -48,28 +52,52 @@ impl<'a> Landscape<'a> {
     /// The quantities at a norm and an angle in [0, π].
     pub fn at(&self, norm: f64, angle: f64, rule: &Quadrature) -> Result<Population, TheoryError> {
         positive("the norm", norm)?;
-        require((0.0..=std::f64::consts::PI + 1e-9).contains(&angle), "the angle", "in radians, from 0 to π", angle)?;
+        require(
+            (0.0..=std::f64::consts::PI + 1e-9).contains(&angle),
+            "the angle",
+            "in radians, from 0 to π",
+            angle,
+        )?;
         let student_kinks: Vec<f64> = self.student.kinks().iter().map(|kink| kink / norm).collect();
         let [loss, mut b, radial] = rule.plane(&student_kinks, self.teacher.kinks(), angle, |u| {
             let [value, slope, _] = self.student.at(norm * u);
             move |v: f64, _: f64| {
                 let [label, label_slope, _] = self.teacher.at(v);
-                [0.5 * (value - label).powi(2), slope * label_slope, (value - label) * slope * u]
+                [
+                    0.5 * (value - label).powi(2),
+                    slope * label_slope,
+                    (value - label) * slope * u,
+                ]
             }
         });
         // Where the teacher jumps, as sign(z) does, its slope has a point mass.
         for &kink in self.teacher.kinks() {
             let jump = self.teacher.at(kink + 1e-12)[0] - self.teacher.at(kink - 1e-12)[0];
             if jump.abs() > 1e-5 {
-                let kinks: Vec<f64> =
-                    student_kinks.iter().map(|own| (own - kink * angle.cos()) / angle.sin()).collect();
-                let slope = rule.line(&kinks, |w| self.student.at(norm * (kink * angle.cos() + w * angle.sin()))[1]);
+                let kinks: Vec<f64> = student_kinks
+                    .iter()
+                    .map(|own| (own - kink * angle.cos()) / angle.sin())
+                    .collect();
+                let slope = rule.line(&kinks, |w| {
+                    self.student.at(norm * (kink * angle.cos() + w * angle.sin()))[1]
+                });
                 b += jump * slope * (-kink * kink / 2.0).exp() / std::f64::consts::TAU.sqrt();
             }
         }
         let (a, loss) = ((radial + b * angle.cos()) / norm, loss + 0.5 * self.noise * self.noise);
-        require((loss + a + b).is_finite(), "the norm", "small enough for the loss to be finite", norm)?;
-        Ok(Population { norm, angle, loss, a, b })
+        require(
+            (loss + a + b).is_finite(),
+            "the norm",
+            "small enough for the loss to be finite",
+            norm,
+        )?;
+        Ok(Population {
+            norm,
+            angle,
+            loss,
+            a,
+            b,
+        })
     }
 
     /// The states of gradient descent, from step 0 to `steps`, to about 1e-5.

@@ -16,13 +16,23 @@ pub struct Quadrature {
 
 impl Quadrature {
     pub(crate) fn with_density(nodes_per_unit: u32, longest_piece: f64, reach: f64) -> Self {
-        let (step, last) = (f64::from(nodes_per_unit).recip(), (3.1 * f64::from(nodes_per_unit)) as i32);
+        let (step, last) = (
+            f64::from(nodes_per_unit).recip(),
+            (3.1 * f64::from(nodes_per_unit)) as i32,
+        );
         let node = |index: i32| {
             let t = f64::from(index) * step;
             let u = FRAC_PI_2 * t.sinh();
-            (1.0 / (1.0 + (-2.0 * u).exp()), 0.5 * step * FRAC_PI_2 * t.cosh() / u.cosh().powi(2))
+            (
+                1.0 / (1.0 + (-2.0 * u).exp()),
+                0.5 * step * FRAC_PI_2 * t.cosh() / u.cosh().powi(2),
+            )
         };
-        Self { nodes: (-last..=last).map(node).collect(), longest_piece, reach }
+        Self {
+            nodes: (-last..=last).map(node).collect(),
+            longest_piece,
+            reach,
+        }
     }
 
     /// Accurate to about 1e-12.
@@ -37,7 +47,10 @@ impl Quadrature {
 
     /// Visits each node of [low, high] with its Gaussian weight.
     pub(crate) fn visit(&self, low: f64, high: f64, kinks: impl Iterator<Item = f64>, mut visit: impl FnMut(f64, f64)) {
-        let mut cuts: Vec<f64> = kinks.filter(|&kink| low < kink && kink < high).chain([low, high]).collect();
+        let mut cuts: Vec<f64> = kinks
+            .filter(|&kink| low < kink && kink < high)
+            .chain([low, high])
+            .collect();
         cuts.sort_by(f64::total_cmp);
         cuts.dedup();
         for cut in cuts.windows(2) {
@@ -55,7 +68,9 @@ impl Quadrature {
     /// E f(z), for an f that is smooth between `kinks`.
     pub fn line(&self, kinks: &[f64], f: impl Fn(f64) -> f64) -> f64 {
         let mut sum = 0.0;
-        self.visit(-self.reach, self.reach, kinks.iter().copied(), |z, weight| sum += weight * f(z));
+        self.visit(-self.reach, self.reach, kinks.iter().copied(), |z, weight| {
+            sum += weight * f(z)
+        });
         sum
     }
 
@@ -72,10 +87,20 @@ impl Quadrature {
         let outer_kinks = u_kinks.iter().copied().chain(v_kinks.iter().map(|kink| kink / cos));
         self.visit(-self.reach, self.reach, outer_kinks, |u, outer| {
             let (given_u, mut inner) = (f(u), [0.0; N]);
-            self.visit(-self.reach, self.reach, v_kinks.iter().map(|kink| (kink - cos * u) / sin), |w, weight| {
-                inner.iter_mut().zip(given_u(cos * u + sin * w, w)).for_each(|(sum, value)| *sum += weight * value);
-            });
-            sums.iter_mut().zip(inner).for_each(|(sum, value)| *sum += outer * value);
+            self.visit(
+                -self.reach,
+                self.reach,
+                v_kinks.iter().map(|kink| (kink - cos * u) / sin),
+                |w, weight| {
+                    inner
+                        .iter_mut()
+                        .zip(given_u(cos * u + sin * w, w))
+                        .for_each(|(sum, value)| *sum += weight * value);
+                },
+            );
+            sums.iter_mut()
+                .zip(inner)
+                .for_each(|(sum, value)| *sum += outer * value);
         });
         sums
     }

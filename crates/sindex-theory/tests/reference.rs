@@ -7,7 +7,12 @@ use sindex_theory::{LabelLaw, LabelPosterior, Landscape, PhaseBounds, Quadrature
 
 fn rows(table: &str) -> Vec<(String, Vec<f64>)> {
     let text = std::fs::read_to_string(format!("{}/tests/reference/{table}.csv", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let row = |line: &str| (line.to_string(), line.split(',').filter_map(|cell| cell.parse().ok()).collect());
+    let row = |line: &str| {
+        (
+            line.to_string(),
+            line.split(',').filter_map(|cell| cell.parse().ok()).collect(),
+        )
+    };
     let rows: Vec<_> = text.lines().skip(1).map(row).collect();
     assert!(rows.len() > 1);
     rows
@@ -29,7 +34,11 @@ fn constants() {
     for (line, numbers) in rows("constants") {
         let law = LabelLaw::new(&*link(&line)).unwrap();
         let found = law.constants();
-        assert_close(&line, &[found.c1, found.c2, law.hermite(2), law.hermite(4), found.sigma_sq], &numbers[1..]);
+        assert_close(
+            &line,
+            &[found.c1, found.c2, law.hermite(2), law.hermite(4), found.sigma_sq],
+            &numbers[1..],
+        );
         assert_eq!(found.information_exponent, Some(2));
     }
 }
@@ -38,8 +47,14 @@ fn constants() {
 fn bbp() {
     for (line, numbers) in rows("bbp") {
         let found = LabelLaw::new(&*link(&line)).unwrap().bbp(numbers[1]).unwrap();
-        let found =
-            [found.lambda_bar, found.lambda_star, found.overlap_sq, found.lambda1, found.lambda2, found.lambda_min];
+        let found = [
+            found.lambda_bar,
+            found.lambda_star,
+            found.overlap_sq,
+            found.lambda1,
+            found.lambda2,
+            found.lambda_min,
+        ];
         assert_close(&line, &found, &numbers[2..]);
     }
 }
@@ -47,10 +62,15 @@ fn bbp() {
 #[test]
 fn thresholds() {
     for (line, numbers) in rows("threshold") {
-        assert_close(&line, &[LabelLaw::new(&*link(&line)).unwrap().threshold().unwrap().unwrap()], &numbers[1..]);
+        assert_close(
+            &line,
+            &[LabelLaw::new(&*link(&line)).unwrap().threshold().unwrap().unwrap()],
+            &numbers[1..],
+        );
     }
-    for ((line, numbers), best) in
-        rows("best_truncation").into_iter().zip([best_truncation(Hard::new), best_truncation(Smooth::new)])
+    for ((line, numbers), best) in rows("best_truncation")
+        .into_iter()
+        .zip([best_truncation(Hard::new), best_truncation(Smooth::new)])
     {
         let (level, delta_c) = best.unwrap();
         assert_close(&line, &[(level * 1e5).round() / 1e5, delta_c], &numbers);
@@ -61,7 +81,11 @@ fn thresholds() {
 fn optimal_spectral() {
     let posterior = LabelPosterior::new(&Quadratic).unwrap();
     for (line, numbers) in rows("optimal_spectral") {
-        assert_close(&line, &[posterior.optimal_overlap_sq(numbers[0]).unwrap()], &numbers[1..]);
+        assert_close(
+            &line,
+            &[posterior.optimal_overlap_sq(numbers[0]).unwrap()],
+            &numbers[1..],
+        );
     }
     // Truncation loses information, but no weighting of the truncated labels beats the optimal one.
     let hard = Hard::new(2.0).unwrap();
@@ -75,7 +99,9 @@ fn optimal_spectral() {
 #[test]
 fn population_loss_and_gradient() {
     for (line, numbers) in rows("population") {
-        let found = Landscape::new(&*link(&line)).at(numbers[1], numbers[2], &Quadrature::fine()).unwrap();
+        let found = Landscape::new(&*link(&line))
+            .at(numbers[1], numbers[2], &Quadrature::fine())
+            .unwrap();
         assert_close(&line, &[found.loss, found.a, found.b], &numbers[3..]);
     }
 }
@@ -84,7 +110,11 @@ fn population_loss_and_gradient() {
 fn phase_bounds() {
     for (line, numbers) in rows("phase_bounds") {
         let found = PhaseBounds::new(numbers[0], numbers[1], numbers[2], numbers[3]).unwrap();
-        assert_close(&line, &[found.t_angle, found.t_norm, found.eta_max, found.r_d], &numbers[4..]);
+        assert_close(
+            &line,
+            &[found.t_angle, found.t_norm, found.eta_max, found.r_d],
+            &numbers[4..],
+        );
     }
 }
 
@@ -136,15 +166,29 @@ fn the_finite_prediction_meets_the_limit_and_falls_with_d() {
 #[test]
 fn parameters_outside_a_domain_are_errors() {
     let law = LabelLaw::new(&Hard::new(8.0).unwrap()).unwrap();
-    assert!([0.0, -1.0, f64::NAN, f64::INFINITY].iter().all(|&delta| law.bbp(delta).is_err()));
-    assert!(LabelLaw::new(&Quadratic).unwrap().bbp(4.0).unwrap_err().to_string().contains("degenerates"));
+    assert!(
+        [0.0, -1.0, f64::NAN, f64::INFINITY]
+            .iter()
+            .all(|&delta| law.bbp(delta).is_err())
+    );
+    assert!(
+        LabelLaw::new(&Quadratic)
+            .unwrap()
+            .bbp(4.0)
+            .unwrap_err()
+            .to_string()
+            .contains("degenerates")
+    );
     assert!(
         Landscape::new(&Quadratic).at(0.0, 1.0, &Quadrature::fine()).is_err()
             && PhaseBounds::new(9.0, 0.1, 8.0, 1.0).is_err()
     );
     for level in [1e-6, 300.0, 1e9] {
         let limit = LabelLaw::new(&Smooth::new(level).unwrap()).unwrap().bbp(1e4).unwrap();
-        assert!(limit.lambda1.is_finite() && (0.0..=1.0).contains(&limit.overlap_sq), "{level}: {limit:?}");
+        assert!(
+            limit.lambda1.is_finite() && (0.0..=1.0).contains(&limit.overlap_sq),
+            "{level}: {limit:?}"
+        );
     }
 }
 
@@ -152,11 +196,21 @@ fn parameters_outside_a_domain_are_errors() {
 fn other_links_students_and_noise() {
     let link = |name: &str| sindex_links::parse(name).unwrap();
     let exponent = |name: &str| LabelLaw::new(&*link(name)).unwrap().constants().information_exponent;
-    assert_eq!(["relu", "abs", "hermite:4", "(2*z^3 - 3*z)*exp(-z^2/2)"].map(exponent), [1, 2, 4, 3].map(Some));
-    let threshold = LabelLaw::new(&*link("min(z^2, 8)")).unwrap().threshold().unwrap().unwrap();
+    assert_eq!(
+        ["relu", "abs", "hermite:4", "(2*z^3 - 3*z)*exp(-z^2/2)"].map(exponent),
+        [1, 2, 4, 3].map(Some)
+    );
+    let threshold = LabelLaw::new(&*link("min(z^2, 8)"))
+        .unwrap()
+        .threshold()
+        .unwrap()
+        .unwrap();
     assert!((threshold - 0.96373952977588).abs() < 1e-10);
     // A linear student has the gradient θ − E[y·z]·θ*.
-    let state = Landscape::new(&*link("sign(z)")).with_student(&*link("z")).at(0.7, 1.0, &Quadrature::fine()).unwrap();
+    let state = Landscape::new(&*link("sign(z)"))
+        .with_student(&*link("z"))
+        .at(0.7, 1.0, &Quadrature::fine())
+        .unwrap();
     assert!((state.a - 1.0).abs() < 1e-10 && (state.b - (2.0 / std::f64::consts::PI).sqrt()).abs() < 1e-10);
     // For y = z + ξ with unit noise, μ − 1 = (y² − 2)/4 has variance ½, so recovery starts at δ = 2.
     let linear = link("z");

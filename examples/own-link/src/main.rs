@@ -37,8 +37,10 @@ fn train(model: &GaussianModel, x: &mut dyn Design, in_subspace: bool) -> Result
     x.mul(&teacher, &mut labels)?;
     labels.iter_mut().for_each(|z| *z = LogIntensity.at(*z)[0]);
     let start: Vec<f64> = model.start(0).iter().map(|entry| 1e-6 * entry).collect();
-    let (trial, step) =
-        (Trial::new(&labels, &start).with_teacher(&teacher), GradientStep::new(0.05, Geometry::Euclidean));
+    let (trial, step) = (
+        Trial::new(&labels, &start).with_teacher(&teacher),
+        GradientStep::new(0.05, Geometry::Euclidean),
+    );
     let optimizer = Optimizer::new(Objective::new(&LogIntensity, &PseudoHuber), 1000).with_record_every(5);
     Ok(if in_subspace {
         optimizer.subspace(x, &step, &trial)?
@@ -53,18 +55,32 @@ fn runs() -> Result<[(&'static str, Outcome); 3], Box<dyn Error>> {
     Ok([
         ("plain, d = 200", train(&small, &mut *x.design(), false)?),
         ("subspace, d = 200", train(&small, &mut *x.design(), true)?),
-        ("subspace, lazy X, d = 5000", train(&large, &mut large.lazy(0, Precision::F64, 1 << 30)?, true)?),
+        (
+            "subspace, lazy X, d = 5000",
+            train(&large, &mut large.lazy(0, Precision::F64, 1 << 30)?, true)?,
+        ),
     ])
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut plot = Plot::new("ln(1 + z²) under the pseudo-Huber loss", Axis::linear("steps"), Axis::log10("error²"));
+    let mut plot = Plot::new(
+        "ln(1 + z²) under the pseudo-Huber loss",
+        Axis::linear("steps"),
+        Axis::log10("error²"),
+    );
     for (index, (name, outcome)) in runs()?.into_iter().enumerate() {
-        let path = outcome.path.iter().filter_map(|point| Some(Datum::new(point.step as f64, point.error_sq?)));
+        let path = outcome
+            .path
+            .iter()
+            .filter_map(|point| Some(Datum::new(point.step as f64, point.error_sq?)));
         plot.add(
-            if index == 1 { Series::dashed(path) } else { Series::curve(path) }
-                .labelled(name)
-                .colored(Color::Category(index)),
+            if index == 1 {
+                Series::dashed(path)
+            } else {
+                Series::curve(path)
+            }
+            .labelled(name)
+            .colored(Color::Category(index)),
         );
     }
     Ok(std::fs::write("own-link.png", plot.render(Format::Png)?)?)
@@ -73,7 +89,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 #[test]
 fn each_engine_finds_the_teacher() -> Result<(), Box<dyn Error>> {
     for (name, outcome) in runs()? {
-        assert!(outcome.last.error_sq.is_some_and(|error_sq| error_sq < 1e-4), "{name}: {:?}", outcome.last);
+        assert!(
+            outcome.last.error_sq.is_some_and(|error_sq| error_sq < 1e-4),
+            "{name}: {:?}",
+            outcome.last
+        );
     }
     Ok(())
 }

@@ -6,7 +6,10 @@ use sindex_theory::{LabelLaw, TheoryError};
 
 /// δ from 0.1 to 10, each with its overlap².
 fn curve(law: &LabelLaw) -> Result<Vec<(f64, f64)>, TheoryError> {
-    (1..=100).map(|tenth| f64::from(tenth) / 10.0).map(|delta| Ok((delta, law.bbp(delta)?.overlap_sq))).collect()
+    (1..=100)
+        .map(|tenth| f64::from(tenth) / 10.0)
+        .map(|delta| Ok((delta, law.bbp(delta)?.overlap_sq)))
+        .collect()
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -35,6 +38,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn the_curve_leaves_zero_at_the_threshold() -> Result<(), Box<dyn Error>> {
     let law = LabelLaw::new(&sindex_links::Hard::new(8.0)?)?;
     let threshold = law.threshold()?.ok_or("no threshold")?;
-    assert!(curve(&law)?.iter().all(|&(delta, overlap_sq)| (overlap_sq > 0.0) == (delta > threshold)));
+    assert!(
+        curve(&law)?
+            .iter()
+            .all(|&(delta, overlap_sq)| (overlap_sq > 0.0) == (delta > threshold))
+    );
     Ok(())
 }

@@ -26,9 +26,16 @@ fn uniform_rate(setup: &Setup) -> f64 {
 pub(crate) fn truncated_fraction(setup: &Setup) -> Checked {
     let ratios = setup.over_delta(|sample| {
         // A soft count gives the search a slope to follow.
-        let soft_count =
-            |theta: &[f64]| Ok(sample.projections(theta)?.iter().map(|z| (z * z / setup.level).min(1.0).powi(6)).sum());
-        let fraction = share(&sample.projections(&sample.attack_sphere(soft_count)?.1)?, |z| z * z > setup.level);
+        let soft_count = |theta: &[f64]| {
+            Ok(sample
+                .projections(theta)?
+                .iter()
+                .map(|z| (z * z / setup.level).min(1.0).powi(6))
+                .sum())
+        };
+        let fraction = share(&sample.projections(&sample.attack_sphere(soft_count)?.1)?, |z| {
+            z * z > setup.level
+        });
         let delta = sample.setup.delta;
         Ok(fraction / ((-setup.level / 2.0).exp() + delta.ln().max(1.0) / delta.sqrt()))
     })?;
@@ -41,10 +48,15 @@ pub(crate) fn gradient(setup: &Setup) -> Checked {
         let deviation = |theta: &[f64]| {
             let expected =
                 Landscape::new(sample.link()).at(norm(theta), angle_between(theta, &sample.teacher), &rule)?;
-            Ok(norm(&shifted(&shifted(&sample.gradient(theta)?, -expected.a, theta), expected.b, &sample.teacher))
-                / norm(theta))
+            Ok(norm(&shifted(
+                &shifted(&sample.gradient(theta)?, -expected.a, theta),
+                expected.b,
+                &sample.teacher,
+            )) / norm(theta))
         };
-        Ok(sample.attack(setup.budget() / 4, |theta| in_annulus(theta, [0.01, 2.0]), deviation)?.0
+        Ok(sample
+            .attack(setup.budget() / 4, |theta| in_annulus(theta, [0.01, 2.0]), deviation)?
+            .0
             / uniform_rate(sample.setup))
     })?;
     Ok(Finding::bounded("the deviation over M·√(ln δ/δ), for ‖θ‖ ≤ 2,", "δ", &ratios).searched())
@@ -75,7 +87,9 @@ pub(crate) fn gram(setup: &Setup) -> Checked {
                     + ww * second[i] * second[j]
             };
             let found = Symmetric::of(&mut WeightedGram::gram(&mut *sample.x.design(), link, theta, other)?)?;
-            operator_norm(&Symmetric::from_fn(setup.d, |i, j| found.entries()[i * setup.d + j] - expected(i, j)))
+            operator_norm(&Symmetric::from_fn(setup.d, |i, j| {
+                found.entries()[i * setup.d + j] - expected(i, j)
+            }))
         };
         let (budget, confine) = (setup.budget() / 50, |theta: &[f64]| in_annulus(theta, [0.25, 2.0]));
         let (_, theta) = sample.attack(budget, confine, |theta| deviation(theta, theta))?;
@@ -88,15 +102,22 @@ pub(crate) fn gram(setup: &Setup) -> Checked {
 pub(crate) fn slab_fraction(setup: &Setup) -> Checked {
     let (sample, edge, mut stream) = (setup.sample(0)?, setup.level.sqrt(), setup.stream());
     let ratio = |direction: &[f64], radius: f64, width: f64| {
-        let fraction = share(&sample.projections(&scaled(radius, direction))?, |z| (z.abs() - edge).abs() <= width);
+        let fraction = share(&sample.projections(&scaled(radius, direction))?, |z| {
+            (z.abs() - edge).abs() <= width
+        });
         Ok::<f64, sindex_lab::LabError>(fraction * edge.powi(3) / (width * radius * radius))
     };
     // The lemma is about a finite set fixed before the sample, so no search.
-    let ratios =
-        (0..16).map(|_| ratio(&stream.direction(setup.d), 0.3 * edge, 0.1 * edge)).collect::<Result<Vec<_>, _>>()?;
+    let ratios = (0..16)
+        .map(|_| ratio(&stream.direction(setup.d), 0.3 * edge, 0.1 * edge))
+        .collect::<Result<Vec<_>, _>>()?;
     let printed = ratio(&sample.start, edge / 2f64.sqrt(), 0.1 * edge)?;
-    Ok(Finding::at_most("the fraction over its bound, at ‖t‖ = 0.3√M,", largest(ratios), 1.0)
-        .noting(format!("at ‖t‖ = √(M/2), which the printed form allows, it is {}", short(printed))))
+    Ok(
+        Finding::at_most("the fraction over its bound, at ‖t‖ = 0.3√M,", largest(ratios), 1.0).noting(format!(
+            "at ‖t‖ = √(M/2), which the printed form allows, it is {}",
+            short(printed)
+        )),
+    )
 }
 
 pub(crate) fn outward_gradient(setup: &Setup) -> Checked {

@@ -10,7 +10,11 @@ use crate::setup::{Checked, Setup, largest};
 pub(crate) fn closed_form(setup: &Setup) -> Checked {
     let moment = |power: i32| Quadrature::fine().line(setup.link.kinks(), |z| setup.link.at(z)[0] * z.powi(power));
     let (c1, c2) = hard_closed_form(setup.level);
-    Ok(Finding::identity("against quadrature", largest([(moment(2) - c1).abs(), (moment(0) - c2).abs()]), 1e-11))
+    Ok(Finding::identity(
+        "against quadrature",
+        largest([(moment(2) - c1).abs(), (moment(0) - c2).abs()]),
+        1e-11,
+    ))
 }
 
 pub(crate) fn initial_overlap(setup: &Setup) -> Checked {
@@ -19,22 +23,36 @@ pub(crate) fn initial_overlap(setup: &Setup) -> Checked {
     let (least, most) = (FRAC_PI_2.sqrt() * d.powf(-2.6) / 8.0, d.powf(-0.25));
     let failure =
         puruspe::betai(0.5, (d - 1.0) / 2.0, least * least) + puruspe::betai((d - 1.0) / 2.0, 0.5, 1.0 - most * most);
-    Ok(Finding::at_most("the exact probability of failure, times d^2.1,", failure * d.powf(2.1), 1.0))
+    Ok(Finding::at_most(
+        "the exact probability of failure, times d^2.1,",
+        failure * d.powf(2.1),
+        1.0,
+    ))
 }
 
 pub(crate) fn annulus_net(setup: &Setup) -> Checked {
     // In the plane, where an ε-net of the sphere is a regular polygon.
     let (epsilon, inner, outer) = (0.09f64, 0.01f64, 10.0f64);
-    let (corners, rings) =
-        ((FRAC_PI_2 / (epsilon / 2.0).asin()).ceil(), ((outer / inner).ln() / epsilon.ln_1p()).ceil());
+    let (corners, rings) = (
+        (FRAC_PI_2 / (epsilon / 2.0).asin()).ceil(),
+        ((outer / inner).ln() / epsilon.ln_1p()).ceil(),
+    );
     let distance = |[log_norm, turn]: [f64; 2]| {
         let shrink = (epsilon.ln_1p() * (log_norm / epsilon.ln_1p()).floor() - log_norm).exp();
         let tilt = TAU * (turn - (turn * corners).round() / corners);
         Ok((1.0 - shrink * tilt.cos()).hypot(shrink * tilt.sin()) / epsilon)
     };
     let farthest = setup.attack_box([[0.0, (outer / inner).ln()], [0.0, 1.0]], distance)?;
-    let size = Finding::at_most("its size", (rings + 1.0) * corners, (rings + 1.0) * (3.0 / epsilon).powi(2));
-    Ok(Finding::at_most("at d = 2 the distance to the net over ε‖θ‖", farthest, 2.0).searched().and(size))
+    let size = Finding::at_most(
+        "its size",
+        (rings + 1.0) * corners,
+        (rings + 1.0) * (3.0 / epsilon).powi(2),
+    );
+    Ok(
+        Finding::at_most("at d = 2 the distance to the net over ε‖θ‖", farthest, 2.0)
+            .searched()
+            .and(size),
+    )
 }
 
 pub(crate) fn slab_mass(setup: &Setup) -> Checked {
@@ -74,9 +92,11 @@ pub(crate) fn sign_disagreement(_: &Setup) -> Checked {
         ratios.push(supremum * PI / (2.0 * angle));
         gaps.push((supremum - (angle + angle.sin()) / PI).abs());
     }
-    Ok(Finding::at_most("the supremum over its bound", largest(ratios), 1.0).and(Finding::identity(
-        "the supremum against (α + sin α)/π",
-        largest(gaps),
-        1e-9,
-    )))
+    Ok(
+        Finding::at_most("the supremum over its bound", largest(ratios), 1.0).and(Finding::identity(
+            "the supremum against (α + sin α)/π",
+            largest(gaps),
+            1e-9,
+        )),
+    )
 }

@@ -11,7 +11,11 @@ const ETA: f64 = 0.005;
 impl Sample<'_> {
     /// R̂(θ) = (2/n) Σ ⟨xᵢ, θ⟩³·xᵢ.
     fn remainder(&self, theta: &[f64]) -> Result<Vec<f64>, LabError> {
-        let cubes: Vec<f64> = self.projections(theta)?.iter().map(|z| 2.0 * z.powi(3) / self.x.n() as f64).collect();
+        let cubes: Vec<f64> = self
+            .projections(theta)?
+            .iter()
+            .map(|z| 2.0 * z.powi(3) / self.x.n() as f64)
+            .collect();
         let mut remainder = vec![0.0; theta.len()];
         self.x.design().mul_t(&cubes, &mut remainder)?;
         Ok(remainder)
@@ -26,7 +30,11 @@ pub(crate) fn no_truncation(setup: &Setup) -> Checked {
     let longest = (0..setup.repeats())
         .map(|index| Ok(setup.sample(index)?.longest_row()))
         .collect::<Result<Vec<_>, LabError>>()?;
-    Ok(Finding::at_most("max ‖xᵢ‖²/d", largest(longest).powi(2) / setup.d as f64, 2.0))
+    Ok(Finding::at_most(
+        "max ‖xᵢ‖²/d",
+        largest(longest).powi(2) / setup.d as f64,
+        2.0,
+    ))
 }
 
 pub(crate) fn expansion(setup: &Setup) -> Checked {
@@ -105,7 +113,10 @@ impl Phase {
     }
 
     fn each_step(&self) -> impl Iterator<Item = (f64, [f64; 2])> {
-        self.steps.iter().enumerate().map(|(step, &values)| (step as f64, values))
+        self.steps
+            .iter()
+            .enumerate()
+            .map(|(step, &values)| (step as f64, values))
     }
 }
 
@@ -124,8 +135,10 @@ pub(crate) fn duration(setup: &Setup) -> Checked {
     let least = ((phase.lambdas[0] * phase.along / (4.0 * cubic)).ln() / (2.0 * rate))
         .min((phase.ball / (4.0 * phase.radius)).ln() / rate - 1.0)
         .min((phase.ball / (16.0 * ETA * cubic)).ln() / (3.0 * rate));
-    Ok(Finding::at_least("the phase's last step", phase.steps.len() as f64 - 1.0, least.floor())
-        .assuming(phase.is_remainder_bounded))
+    Ok(
+        Finding::at_least("the phase's last step", phase.steps.len() as f64 - 1.0, least.floor())
+            .assuming(phase.is_remainder_bounded),
+    )
 }
 
 pub(crate) fn tangent(setup: &Setup) -> Checked {

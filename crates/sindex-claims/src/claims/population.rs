@@ -20,7 +20,11 @@ pub(crate) fn decomposition(setup: &Setup) -> Checked {
                 .map(|gap| gap.abs() / a.abs().max(b.abs()).max(1.0)),
         );
     }
-    Ok(Finding::identity("G against differences of the loss", largest(residuals), 1e-7))
+    Ok(Finding::identity(
+        "G against differences of the loss",
+        largest(residuals),
+        1e-7,
+    ))
 }
 
 /// The bracket of (D.50): B is at least this times 4‖θ‖.
@@ -32,8 +36,9 @@ pub(crate) fn coefficient_bounds(setup: &Setup) -> Checked {
     let (rule, sides) = (Quadrature::coarse(), [[0.01, 10.0], [0.0, PI]]);
     let at = |[norm, angle]: [f64; 2]| Landscape::new(&*setup.link).at(norm, angle, &rule);
     let largest_a = setup.attack_box(sides, |point| Ok(at(point)?.a.abs()))?;
-    let shortfall = setup
-        .attack_box(sides, |point| Ok(b_bracket(setup.level, point[0], point[1]) - at(point)?.b / (4.0 * point[0])))?;
+    let shortfall = setup.attack_box(sides, |point| {
+        Ok(b_bracket(setup.level, point[0], point[1]) - at(point)?.b / (4.0 * point[0]))
+    })?;
     // For a large M the bound on B is tight, so the quadrature's error must be allowed.
     let finding = Finding::at_most("|A|", largest_a, 4.0 * setup.level + 4.0).and(Finding::at_least(
         "B less its bound, over 4‖θ‖,",
@@ -65,27 +70,42 @@ pub(super) fn cone_escape(
             across.abs().atan2(along) + reach.asin() - cone
         })
     };
-    let worst = setup.attack_box([[0.01, largest_norm], [0.02, FRAC_PI_2 - 0.02], [0.0, 1.0], [0.05, 1.0]], excess)?;
+    let worst = setup.attack_box(
+        [[0.01, largest_norm], [0.02, FRAC_PI_2 - 0.02], [0.0, 1.0], [0.05, 1.0]],
+        excess,
+    )?;
     if worst == f64::NEG_INFINITY {
-        return Ok(Finding::inconclusive("the allowed error is negative everywhere, so the statement is empty"));
+        return Ok(Finding::inconclusive(
+            "the allowed error is negative everywhere, so the statement is empty",
+        ));
     }
     Ok(Finding::at_most("the next angle less φ", worst, 0.0).searched())
 }
 
 pub(crate) fn cone_under_error(setup: &Setup) -> Checked {
-    cone_escape(setup, 3.0, |state, cone| (state.a.max(1.0).recip(), state.b * cone.tan() / (1.0 + cone.tan())))
+    cone_escape(setup, 3.0, |state, cone| {
+        (state.a.max(1.0).recip(), state.b * cone.tan() / (1.0 + cone.tan()))
+    })
 }
 
 pub(crate) fn cone_under_explicit_error(setup: &Setup) -> Checked {
     let error = |norm: f64, cone: f64| 4.0 * b_bracket(setup.level, 1.0, cone) * norm * cone.tan() / (1.0 + cone.tan());
-    Ok(cone_escape(setup, 1.0, |state, cone| ((4.0 * setup.level + 4.0).recip(), error(state.norm, cone)))?
-        .assuming(setup.level >= 1.0))
+    Ok(cone_escape(setup, 1.0, |state, cone| {
+        ((4.0 * setup.level + 4.0).recip(), error(state.norm, cone))
+    })?
+    .assuming(setup.level >= 1.0))
 }
 
 pub(crate) fn same_sign_part(setup: &Setup) -> Checked {
     let (rule, link, inner_radius) = (Quadrature::coarse(), &*setup.link, 0.25f64);
     let density = |z: f64| (-z * z / 2.0).exp() / TAU.sqrt();
-    let kinks = |norm: f64| link.kinks().iter().map(|kink| kink / norm).chain([0.0]).collect::<Vec<_>>();
+    let kinks = |norm: f64| {
+        link.kinks()
+            .iter()
+            .map(|kink| kink / norm)
+            .chain([0.0])
+            .collect::<Vec<_>>()
+    };
     let negative_ratio = |[norm, angle]: [f64; 2]| {
         let [part] = rule.plane(&kinks(norm), &kinks(1.0), angle, |u| {
             let [value, slope, _] = link.at(norm * u);

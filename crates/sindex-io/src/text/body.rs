@@ -28,7 +28,18 @@ impl<'a> Body<'a> {
     pub(super) fn new(name: &'a str, heading: Heading, delimiter: Delimiter, notation: Notation, memory: u64) -> Self {
         let columns = (0..heading.width).map(|place| Column { place, flaw: None }).collect();
         let (values, filled) = (Vec::new(), vec![false; heading.width]);
-        Self { name, heading, delimiter, notation, memory, values, columns, filled, last_line: 0, words_from: None }
+        Self {
+            name,
+            heading,
+            delimiter,
+            notation,
+            memory,
+            values,
+            columns,
+            filled,
+            last_line: 0,
+            words_from: None,
+        }
     }
 
     pub(super) fn push(&mut self, line: &Line) -> Result<(), Fault> {
@@ -37,7 +48,10 @@ impl<'a> Body<'a> {
         }
         let mut cells = Vec::with_capacity(self.heading.width);
         cells.extend(self.delimiter.split(&line.text));
-        let extent = cells.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);
+        let extent = cells
+            .iter()
+            .rposition(|cell| !cell.text.is_empty())
+            .map_or(0, |last| last + 1);
         // In a single column, `""` is pandas' missing value.
         if extent == 0 && self.heading.width > 1 {
             return Ok(());
@@ -47,7 +61,10 @@ impl<'a> Body<'a> {
             return Ok(());
         }
         if let Some(line) = self.words_from {
-            return Err(Fault::Line { line, problem: "has words among the rows; delete it or start it with #".into() });
+            return Err(Fault::Line {
+                line,
+                problem: "has words among the rows; delete it or start it with #".into(),
+            });
         }
         if cells.len() < self.heading.extent || extent > self.heading.width {
             let (count, Heading { extent, model_line, .. }) = (cells.len(), &self.heading);
@@ -98,27 +115,51 @@ impl<'a> Body<'a> {
     fn make_room(&mut self) -> Result<(), Fault> {
         let needed = (self.values.len() + self.heading.width) as u128 * size_of::<f64>() as u128;
         if needed > self.memory.into() || self.values.try_reserve(self.heading.width).is_err() {
-            return Err(Fault::TooLarge { name: excerpt(self.name), needed, available: self.memory });
+            return Err(Fault::TooLarge {
+                name: excerpt(self.name),
+                needed,
+                available: self.memory,
+            });
         }
         Ok(())
     }
 
     pub(super) fn finish(self) -> Result<Table, Fault> {
         let kept = self.kept_columns();
-        let Self { heading: Heading { width, names, mut notes, .. }, mut values, mut columns, .. } = self;
+        let Self {
+            heading:
+                Heading {
+                    width,
+                    names,
+                    mut notes,
+                    ..
+                },
+            mut values,
+            mut columns,
+            ..
+        } = self;
         let rows = values.len() / width;
         keep_columns(&mut values, width, &kept);
         values.shrink_to_fit();
         if totals::ends_in_sums(&values, kept.len()) {
             let problem = "holds the sums of the rows above it, not a sample; delete it".into();
-            return Err(Fault::Line { line: self.last_line, problem });
+            return Err(Fault::Line {
+                line: self.last_line,
+                problem,
+            });
         }
-        notes.extend(self.words_from.map(|line| format!("skipped the footer from line {line} on")));
+        notes.extend(
+            self.words_from
+                .map(|line| format!("skipped the footer from line {line} on")),
+        );
         if names.is_none() && kept.last().is_some_and(|&last| last + 1 < width) {
             notes.push("left out the empty cells at the end of every row".into());
         }
         let names = names.map(|names| kept.iter().map(|&column| names[column].clone()).collect());
-        let columns = kept.iter().map(|&column| std::mem::take(&mut columns[column])).collect();
+        let columns = kept
+            .iter()
+            .map(|&column| std::mem::take(&mut columns[column]))
+            .collect();
         Ok(Table {
             rows,
             width: kept.len(),

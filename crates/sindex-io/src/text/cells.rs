@@ -23,14 +23,24 @@ pub(super) struct Cell<'a> {
 
 impl Delimiter {
     /// In order of preference: a comma can be part of a number, and a space can be padding.
-    pub(super) const ALL: [Self; 6] =
-        [Self::Mark('\t'), Self::Mark(';'), Self::Mark('|'), Self::Mark(','), Self::Blanks, Self::Absent];
+    pub(super) const ALL: [Self; 6] = [
+        Self::Mark('\t'),
+        Self::Mark(';'),
+        Self::Mark('|'),
+        Self::Mark(','),
+        Self::Blanks,
+        Self::Absent,
+    ];
 
     /// What Excel's `sep=;` line says.
     pub(super) fn declared(line: &str) -> Option<Self> {
         let (key, rest) = line.trim_start_matches('"').split_once('=')?;
-        let mark = rest.chars().next().filter(|mark| !mark.is_alphanumeric() && *mark != '"')?;
-        key.eq_ignore_ascii_case("sep").then_some(if mark == ' ' { Self::Blanks } else { Self::Mark(mark) })
+        let mark = rest
+            .chars()
+            .next()
+            .filter(|mark| !mark.is_alphanumeric() && *mark != '"')?;
+        key.eq_ignore_ascii_case("sep")
+            .then_some(if mark == ' ' { Self::Blanks } else { Self::Mark(mark) })
     }
 
     /// The one that best cuts these lines into numbers.
@@ -54,7 +64,11 @@ impl Delimiter {
             filled += u32::from(!cell.text.is_empty());
             numbers += u32::from(content(cell.text) == Content::Number);
         }
-        if cells < 2 && self != Self::Absent { 0.0 } else { f64::from(numbers) / f64::from(filled.max(1)) }
+        if cells < 2 && self != Self::Absent {
+            0.0
+        } else {
+            f64::from(numbers) / f64::from(filled.max(1))
+        }
     }
 
     /// The cells, up to one more than the most that a line may have.
@@ -71,7 +85,10 @@ impl Delimiter {
             rest = end.map(|(at, length)| &text[at + length..]);
             let whole = end.map_or(text, |(at, _)| &text[..at]).trim();
             let is_quoted = quoted > 0 && quoted == whole.len();
-            Some(Cell { text: if is_quoted { whole[1..quoted - 1].trim() } else { whole }, is_quoted })
+            Some(Cell {
+                text: if is_quoted { whole[1..quoted - 1].trim() } else { whole },
+                is_quoted,
+            })
         });
         cells.take(MOST_COLUMNS + 1)
     }

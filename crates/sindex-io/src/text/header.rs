@@ -35,12 +35,25 @@ impl<'a> Row<'a> {
     fn new(index: usize, line: &'a Line, delimiter: Delimiter) -> Self {
         let cells: Vec<Cell> = delimiter.split(line.comment().unwrap_or(&line.text)).collect();
         let count = |kind| cells.iter().filter(|cell| content(cell.text) == kind).count();
-        let extent = cells.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);
-        Self { index, line, numbers: count(Content::Number), texts: count(Content::Text), extent, cells }
+        let extent = cells
+            .iter()
+            .rposition(|cell| !cell.text.is_empty())
+            .map_or(0, |last| last + 1);
+        Self {
+            index,
+            line,
+            numbers: count(Content::Number),
+            texts: count(Content::Text),
+            extent,
+            cells,
+        }
     }
 
     fn numerals(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().map(|cell| cell.text).filter(|text| content(text) == Content::Number)
+        self.cells
+            .iter()
+            .map(|cell| cell.text)
+            .filter(|text| content(text) == Content::Number)
     }
 
     /// The number from which its numbers count up, as in pandas' default names. Joined frames start again at 0.
@@ -58,10 +71,20 @@ impl<'a> Row<'a> {
     /// Whether it names the columns of the rows `below`, although it has numbers in it.
     fn is_numbered_header(&self, below: &[Row]) -> bool {
         let Some(next) = below.first() else { return false };
-        let mut pairs = self.cells.iter().zip(&next.cells).map(|(above, under)| (above.text, under.text));
-        let has_corner = pairs.clone().next().is_some_and(|(above, under)| above.is_empty() && !under.is_empty());
+        let mut pairs = self
+            .cells
+            .iter()
+            .zip(&next.cells)
+            .map(|(above, under)| (above.text, under.text));
+        let has_corner = pairs
+            .clone()
+            .next()
+            .is_some_and(|(above, under)| above.is_empty() && !under.is_empty());
         let has_name = pairs.any(|(above, under)| content(above) == Content::Text && content(under) == Content::Number);
-        let has_fractions = below.iter().flat_map(Row::numerals).any(|text| text.parse::<i64>().is_err());
+        let has_fractions = below
+            .iter()
+            .flat_map(Row::numerals)
+            .any(|text| text.parse::<i64>().is_err());
         // The longer the count, the less likely that it is a sample.
         let shortest = match (self.counts_from(), has_corner || has_name, has_fractions) {
             (Some(0), true, _) => 1,
@@ -70,7 +93,10 @@ impl<'a> Row<'a> {
             (Some(_), false, _) => 5,
             // Such as wavelengths.
             (None, true, _)
-                if self.numerals().map(|text| text.parse::<u64>().ok()).is_sorted_by(|a, b| a.is_some() && a < b) =>
+                if self
+                    .numerals()
+                    .map(|text| text.parse::<u64>().ok())
+                    .is_sorted_by(|a, b| a.is_some() && a < b) =>
             {
                 5
             }
@@ -92,7 +118,9 @@ impl Heading {
     pub(super) fn find(sample: &[Line], delimiter: Delimiter) -> Result<Self, Fault> {
         let lines = sample.iter().enumerate().filter(|(_, line)| line.comment().is_none());
         let rows = lines.map(|(index, line)| Row::new(index, line, delimiter));
-        let rows: Vec<Row> = rows.filter(|row| row.extent > 0 || delimiter == Delimiter::Absent).collect();
+        let rows: Vec<Row> = rows
+            .filter(|row| row.extent > 0 || delimiter == Delimiter::Absent)
+            .collect();
         if let Some(row) = rows.iter().find(|row| row.cells.len() > MOST_COLUMNS) {
             return Err(row.line.fault("has more than 1,000,000 cells; save the data as .npy"));
         }
@@ -121,7 +149,10 @@ impl Heading {
         if let Some(last) = rows[..titles].last() {
             heading.notes.push(match titles {
                 1 => format!("skipped line {} as a title", last.line.number),
-                _ => format!("skipped lines {} to {} as titles", rows[0].line.number, last.line.number),
+                _ => format!(
+                    "skipped lines {} to {} as titles",
+                    rows[0].line.number, last.line.number
+                ),
             });
         }
         match header_at {
@@ -132,7 +163,10 @@ impl Heading {
             None => heading.take_comment(sample, model, delimiter),
         }
         if header_at.is_none() && model.numbers > 1 && model.counts_from().is_some() && rows.len() > 1 {
-            heading.notes.push(format!("took line {} as a sample; if it is a header, delete it", model.line.number));
+            heading.notes.push(format!(
+                "took line {} as a sample; if it is a header, delete it",
+                model.line.number
+            ));
         }
         heading.width = heading.width.min(heading.extent + WIDEST_MARGIN);
         Ok(heading)
@@ -155,10 +189,15 @@ impl Heading {
                 "give every column one name and every row one value for it"
             };
             let (names, line, cells) = (header.extent, model.line.number, model.extent);
-            return Err(header.line.fault(format!("has {names} names, but line {line} has {cells} cells; {remedy}")));
+            return Err(header.line.fault(format!(
+                "has {names} names, but line {line} has {cells} cells; {remedy}"
+            )));
         }
         if header.numbers > 0 {
-            self.notes.push(format!("took the numbers on line {} as the names of the columns", header.line.number));
+            self.notes.push(format!(
+                "took the numbers on line {} as the names of the columns",
+                header.line.number
+            ));
         }
         self.extent = self.extent.max(header.extent);
         names.resize(self.width, String::new());
@@ -170,15 +209,20 @@ impl Heading {
     fn take_comment(&mut self, sample: &[Line], model: &Row, delimiter: Delimiter) {
         let comments = sample[..self.first_row].iter().filter(|line| line.comment().is_some());
         let reading = |line| {
-            let mut readings =
-                [delimiter].into_iter().chain(Delimiter::ALL).map(|delimiter| Row::new(0, line, delimiter));
+            let mut readings = [delimiter]
+                .into_iter()
+                .chain(Delimiter::ALL)
+                .map(|delimiter| Row::new(0, line, delimiter));
             readings.find(|row| row.is_words() && row.extent == model.extent)
         };
         // Names are shorter than a remark that happens to have as many words.
         if let Some(header) = comments.filter_map(reading).min_by_key(|row| row.line.text.len()) {
             let mut names = header.names();
             names.resize(self.width, String::new());
-            self.notes.push(format!("took the comment on line {} as the names of the columns", header.line.number));
+            self.notes.push(format!(
+                "took the comment on line {} as the names of the columns",
+                header.line.number
+            ));
             self.names = Some(names);
         }
     }
@@ -186,8 +230,14 @@ impl Heading {
 
 fn check_single_header(header: &Row, above: Option<&Row>) -> Result<(), Fault> {
     let is_twin = |above: &&Row| above.texts >= header.texts.max(2) && above.extent == header.extent;
-    if let Some(above) = above.filter(is_twin).filter(|above| above.line.number + 1 == header.line.number) {
-        let problem = format!("and line {} both look like a header; keep one row of names", header.line.number);
+    if let Some(above) = above
+        .filter(is_twin)
+        .filter(|above| above.line.number + 1 == header.line.number)
+    {
+        let problem = format!(
+            "and line {} both look like a header; keep one row of names",
+            header.line.number
+        );
         return Err(above.line.fault(problem));
     }
     Ok(())
@@ -197,17 +247,28 @@ fn check_single_header(header: &Row, above: Option<&Row>) -> Result<(), Fault> {
 fn has_row_names(header: &Row, model: &Row, next: Option<&Row>) -> bool {
     let is_name = |first: &Cell| first.is_quoted || content(first.text) == Content::Text;
     let start = |row: &Row| row.cells.first()?.text.parse::<u8>().ok();
-    let counts =
-        matches!((start(model), next.map(start)), (Some(0), None | Some(Some(1))) | (Some(1), None | Some(Some(2))));
+    let counts = matches!(
+        (start(model), next.map(start)),
+        (Some(0), None | Some(Some(1))) | (Some(1), None | Some(Some(2)))
+    );
     // In `1,5` under one name, the comma may be a decimal mark.
     let is_count = counts && (header.cells.len() > 1 || !model.line.text.contains(','));
     header.cells.len() + 1 == model.extent && (is_count || model.cells.first().is_some_and(is_name))
 }
 
 fn no_numbers(rows: &[Row]) -> Fault {
-    let second = rows.get(1).and_then(|row| Some((row.line.number, row.cells.first()?.text)));
+    let second = rows
+        .get(1)
+        .and_then(|row| Some((row.line.number, row.cells.first()?.text)));
     match second {
-        Some((line, text)) => Fault::Cell { line, column: "column 1".into(), problem: super::number::complaint(text) },
-        None => Fault::Format { kind: "text with no rows of numbers", remedy: "put one sample on each line" },
+        Some((line, text)) => Fault::Cell {
+            line,
+            column: "column 1".into(),
+            problem: super::number::complaint(text),
+        },
+        None => Fault::Format {
+            kind: "text with no rows of numbers",
+            remedy: "put one sample on each line",
+        },
     }
 }

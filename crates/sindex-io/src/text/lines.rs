@@ -28,7 +28,10 @@ impl Line {
     }
 
     pub(super) fn fault(&self, problem: impl ToString) -> Fault {
-        Fault::Line { line: self.number, problem: problem.to_string() }
+        Fault::Line {
+            line: self.number,
+            problem: problem.to_string(),
+        }
     }
 }
 
@@ -40,13 +43,20 @@ pub(super) struct Lines<R> {
 
 impl<R: Read> Lines<R> {
     pub(super) fn new(stream: BufReader<R>) -> Self {
-        Self { stream, finished: 0, after_return: false }
+        Self {
+            stream,
+            finished: 0,
+            after_return: false,
+        }
     }
 
     /// The next line that is not blank, joined with those that a quoted cell runs into.
     pub(super) fn next(&mut self) -> Result<Option<Line>, Fault> {
         while let Some(text) = self.physical(LONGEST_LINE)? {
-            let mut line = Line { number: self.finished, text };
+            let mut line = Line {
+                number: self.finished,
+                text,
+            };
             let mut in_quotes = line.comment().is_none() && ends_in_quotes(&line.text, false);
             while in_quotes {
                 let more = self.physical(LONGEST_LINE.saturating_sub(line.text.len()))?;
@@ -57,7 +67,11 @@ impl<R: Read> Lines<R> {
                 line.text.extend([" ", &more]);
             }
             // DOS programs end a file with Ctrl-Z.
-            if !line.text.chars().all(|letter| letter.is_whitespace() || letter == '\x1a') {
+            if !line
+                .text
+                .chars()
+                .all(|letter| letter.is_whitespace() || letter == '\x1a')
+            {
                 return Ok(Some(line));
             }
         }
@@ -73,7 +87,10 @@ impl<R: Read> Lines<R> {
                 self.stream.consume(1);
                 continue;
             }
-            let length = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r' | 0)).unwrap_or(buffer.len());
+            let length = buffer
+                .iter()
+                .position(|byte| matches!(byte, b'\n' | b'\r' | 0))
+                .unwrap_or(buffer.len());
             let ending = buffer.get(length).copied();
             bytes.extend_from_slice(&buffer[..length]);
             self.stream.consume(length + usize::from(ending.is_some()));
@@ -82,13 +99,18 @@ impl<R: Read> Lines<R> {
                 return Err(Fault::Format { kind, remedy: EXPORT });
             } else if bytes.len() > longest {
                 let problem = "is longer than 64 MB; put each sample on a line of its own, or use .npy".into();
-                return Err(Fault::Line { line: self.finished + 1, problem });
+                return Err(Fault::Line {
+                    line: self.finished + 1,
+                    problem,
+                });
             } else if ending.is_none() && bytes.is_empty() {
                 return Ok(None);
             } else if ending.is_some() || length == 0 {
                 (self.finished, self.after_return) = (self.finished + 1, ending == Some(b'\r'));
                 let text = String::from_utf8(bytes);
-                return Ok(Some(text.unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())));
+                return Ok(Some(
+                    text.unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
+                ));
             }
         }
     }

@@ -11,7 +11,9 @@ pub(super) enum Content {
     Text,
 }
 
-const MISSING: [&str; 13] = ["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "missing", "-", "?", "."];
+const MISSING: [&str; 13] = [
+    "", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "missing", "-", "?", ".",
+];
 
 /// What a cell holds, in any notation.
 pub(super) fn content(text: &str) -> Content {
@@ -34,8 +36,16 @@ struct Reading {
 
 impl Reading {
     fn of(text: &str, mark: char) -> Option<Self> {
-        let plain = |value| Some(Self { value, is_grouped: false });
-        if let Some(value) = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(text)) {
+        let plain = |value| {
+            Some(Self {
+                value,
+                is_grouped: false,
+            })
+        };
+        if let Some(value) = ["false", "true"]
+            .iter()
+            .position(|word| word.eq_ignore_ascii_case(text))
+        {
             return plain(value as f64);
         }
         let other = if mark == '.' { ',' } else { '.' };
@@ -59,8 +69,15 @@ impl Reading {
             'D' | 'd' => 'e',
             _ => letter,
         });
-        let spelled: String = whole.chars().filter(|letter| !separators.contains(letter)).chain(tail).collect();
-        Some(Self { value: sign * spelled.parse::<f64>().ok()?, is_grouped: whole.contains(other) })
+        let spelled: String = whole
+            .chars()
+            .filter(|letter| !separators.contains(letter))
+            .chain(tail)
+            .collect();
+        Some(Self {
+            value: sign * spelled.parse::<f64>().ok()?,
+            is_grouped: whole.contains(other),
+        })
     }
 }
 
@@ -74,8 +91,11 @@ pub(super) struct Notation {
 
 impl Notation {
     pub(super) fn of(rows: &[Line], delimiter: Delimiter) -> Self {
-        let mut notation =
-            Self { mark: None, groups_thousands: false, doubts_points: delimiter == Delimiter::Mark(';') };
+        let mut notation = Self {
+            mark: None,
+            groups_thousands: false,
+            doubts_points: delimiter == Delimiter::Mark(';'),
+        };
         for line in rows.iter().filter(|line| line.comment().is_none()) {
             for cell in delimiter.split(&line.text) {
                 notation.learn(Reading::of(cell.text, '.'), Reading::of(cell.text, ','));
@@ -100,7 +120,9 @@ impl Notation {
             Some(_) if !text.contains('.') => text.replace(',', ".").parse().ok(),
             _ => text.parse::<i32>().ok().map(f64::from),
         };
-        quick.or_else(|| self.read_slowly(text)).filter(|value| value.is_finite())
+        quick
+            .or_else(|| self.read_slowly(text))
+            .filter(|value| value.is_finite())
     }
 
     fn read_slowly(&mut self, text: &str) -> Option<f64> {
@@ -131,7 +153,11 @@ pub(super) fn complaint(text: &str) -> String {
             point.value, comma.value
         ),
         (Content::Number, ..) => "whose decimal mark differs from that of other cells; use one mark throughout".into(),
-        _ if text.trim_end_matches(')').strip_suffix(['i', 'j']).is_some_and(ends_in_digit) => {
+        _ if text
+            .trim_end_matches(')')
+            .strip_suffix(['i', 'j'])
+            .is_some_and(ends_in_digit) =>
+        {
             "which is complex; only real data is supported, so if the imaginary part is zero save the real part".into()
         }
         _ => "which is not a number; correct it, or remove that row or column".into(),

@@ -1,11 +1,23 @@
 //! Noticing a spreadsheet's row of totals, which would pass for a sample.
 
-const CAPTIONS: [&str; 10] =
-    ["total", "totals", "subtotal", "grand total", "sum", "all", "mean", "average", "avg", "median"];
+const CAPTIONS: [&str; 10] = [
+    "total",
+    "totals",
+    "subtotal",
+    "grand total",
+    "sum",
+    "all",
+    "mean",
+    "average",
+    "avg",
+    "median",
+];
 
 /// Whether a cell announces a summary.
 pub(super) fn is_caption(text: &str) -> bool {
-    CAPTIONS.iter().any(|caption| caption.eq_ignore_ascii_case(text.trim_end_matches(':')))
+    CAPTIONS
+        .iter()
+        .any(|caption| caption.eq_ignore_ascii_case(text.trim_end_matches(':')))
 }
 
 /// Whether the last row is the sum of the others, up to the rounding of displayed values.

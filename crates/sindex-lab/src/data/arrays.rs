@@ -7,9 +7,14 @@ use super::{Dataset, Origin};
 use crate::LabError;
 
 fn check_finite(name: &'static str, values: &[f64], place: impl Fn(usize) -> String) -> Result<(), LabError> {
-    let Some(at) = values.iter().position(|value| !value.is_finite()) else { return Ok(()) };
-    let problem =
-        format!("holds {} at {} (counting from 1); remove that row or fill the value in", values[at], place(at + 1));
+    let Some(at) = values.iter().position(|value| !value.is_finite()) else {
+        return Ok(());
+    };
+    let problem = format!(
+        "holds {} at {} (counting from 1); remove that row or fill the value in",
+        values[at],
+        place(at + 1)
+    );
     Err(LabError::setting(name, problem))
 }
 
@@ -18,7 +23,11 @@ impl Dataset {
     pub fn new(x: Matrix<'static>, labels: Vec<f64>) -> Result<Self, LabError> {
         let (n, d, count) = (x.n(), x.d(), labels.len());
         if count != n {
-            let remedy = if count == d { "X looks transposed, so pass X.T" } else { "make the shapes agree" };
+            let remedy = if count == d {
+                "X looks transposed, so pass X.T"
+            } else {
+                "make the shapes agree"
+            };
             let problem = format!("has {count} values, but X is {n} × {d} and needs one for each row; {remedy}");
             return Err(LabError::setting("y", problem));
         }
@@ -30,12 +39,28 @@ impl Dataset {
                 check_finite("X", &row, |column| format!("row {}, column {column}", index + 1))?;
             }
         }
-        Ok(Self { x, labels, teacher: None, start: None, origin: Origin::default(), notes: Vec::new() })
+        Ok(Self {
+            x,
+            labels,
+            teacher: None,
+            start: None,
+            origin: Origin::default(),
+            notes: Vec::new(),
+        })
     }
 
     fn check_width(&self, name: &'static str, count: usize) -> Result<(), LabError> {
-        let problem = || format!("has {count} entries, and X has {} columns; make the shapes agree", self.x.d());
-        if count == self.x.d() { Ok(()) } else { Err(LabError::setting(name, problem())) }
+        let problem = || {
+            format!(
+                "has {count} entries, and X has {} columns; make the shapes agree",
+                self.x.d()
+            )
+        };
+        if count == self.x.d() {
+            Ok(())
+        } else {
+            Err(LabError::setting(name, problem()))
+        }
     }
 
     fn checked(&self, name: &'static str, theta: Vec<f64>) -> Result<Option<Vec<f64>>, LabError> {
@@ -46,14 +71,23 @@ impl Dataset {
     /// The same with the θ* that results are measured against.
     pub fn with_teacher(self, teacher: Vec<f64>) -> Result<Self, LabError> {
         if norm(&teacher) == 0.0 {
-            return Err(LabError::setting("theta_star", "is zero, so no overlap is defined; leave it out"));
+            return Err(LabError::setting(
+                "theta_star",
+                "is zero, so no overlap is defined; leave it out",
+            ));
         }
-        Ok(Self { teacher: self.checked("theta_star", teacher)?, ..self })
+        Ok(Self {
+            teacher: self.checked("theta_star", teacher)?,
+            ..self
+        })
     }
 
     /// The same with the θ₀ that runs start from.
     pub fn with_start(self, start: Vec<f64>) -> Result<Self, LabError> {
-        Ok(Self { start: self.checked("theta0", start)?, ..self })
+        Ok(Self {
+            start: self.checked("theta0", start)?,
+            ..self
+        })
     }
 
     /// The same with a name for each column.

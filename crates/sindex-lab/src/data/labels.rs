@@ -22,7 +22,10 @@ impl<'a> Labels<'a> {
         let labels = match source.open()? {
             Opened::Table(table) => Self::from_table(source, table, target, &mut own_notes),
             Opened::Archive(archive) => {
-                let variables = Variables { source, archive: &archive };
+                let variables = Variables {
+                    source,
+                    archive: &archive,
+                };
                 Self::from_variable(source, &variables, variables.labels(target, None, &mut own_notes)?)
             }
         };
@@ -32,7 +35,13 @@ impl<'a> Labels<'a> {
 
     pub(super) fn from_variable(source: Source<'a>, variables: &Variables, y: &Variable) -> Result<Self, LabError> {
         let values = variables.load(y)?.into_values().into_f64();
-        Ok(Self { source, shape: y.shape().into(), values, row_keys: None, may_start_with_header: false })
+        Ok(Self {
+            source,
+            shape: y.shape().into(),
+            values,
+            row_keys: None,
+            may_start_with_header: false,
+        })
     }
 
     fn from_table(
@@ -56,31 +65,50 @@ impl<'a> Labels<'a> {
         notes.extend(columns.index_note().filter(|_| named.is_none()));
         let may_start_with_header = table.may_start_with_header();
         let values = source.select(table, &chosen)?.into_values().into_f64();
-        Ok(Self { source, shape: vec![values.len()], values, row_keys, may_start_with_header })
+        Ok(Self {
+            source,
+            shape: vec![values.len()],
+            values,
+            row_keys,
+            may_start_with_header,
+        })
     }
 
     /// Refuses labels whose index lists X's rows in another order.
     pub(super) fn check_order(&self, x_keys: Option<&[f64]>) -> Result<(), LabError> {
-        let (Some(own), Some(x_keys)) = (self.row_keys.as_deref(), x_keys) else { return Ok(()) };
+        let (Some(own), Some(x_keys)) = (self.row_keys.as_deref(), x_keys) else {
+            return Ok(());
+        };
         let sorted = |keys: &[f64]| {
             let mut keys = keys.to_vec();
             keys.sort_by(f64::total_cmp);
             keys
         };
         if own != x_keys && sorted(own) == sorted(x_keys) {
-            return Err(self.source.fail("the index lists X's rows in another order; sort both files by it"));
+            return Err(self
+                .source
+                .fail("the index lists X's rows in another order; sort both files by it"));
         }
         Ok(())
     }
 
     /// The values, if there is one for each row of an n × d matrix.
     pub(super) fn for_rows(self, [n, d]: [usize; 2], notes: &mut Vec<String>) -> Result<Vec<f64>, LabError> {
-        let Self { source, shape, mut values, may_start_with_header, .. } = self;
+        let Self {
+            source,
+            shape,
+            mut values,
+            may_start_with_header,
+            ..
+        } = self;
         let is_vector = shape.iter().filter(|&&size| size > 1).count() <= 1;
         let remedy = match values.len() {
             count if is_vector && count == n => return Ok(values),
             count if may_start_with_header && count - 1 == n => {
-                notes.push(format!("{}: took the 0 above the labels as pandas' header", source.0.display()));
+                notes.push(format!(
+                    "{}: took the 0 above the labels as pandas' header",
+                    source.0.display()
+                ));
                 values.remove(0);
                 return Ok(values);
             }

@@ -15,7 +15,10 @@ pub(super) fn read(source: Source, origin: &Origin, d: usize) -> Result<Array, L
     let table = match source.open()? {
         Opened::Table(table) => table,
         Opened::Archive(archive) => {
-            let variables = Variables { source, archive: &archive };
+            let variables = Variables {
+                source,
+                archive: &archive,
+            };
             let namesake = origin.variable.as_deref().and_then(|name| variables.named(name));
             let rows = namesake.map_or_else(|| variables.matrix(&mut Vec::new()), Ok)?;
             variables.load(rows)?.into()
@@ -42,25 +45,45 @@ fn by_name(
 ) -> Result<Vec<usize>, LabError> {
     // Columns that share a name are matched in order. An unnamed index is never one of them.
     let mut unused: HashMap<&str, VecDeque<usize>> = HashMap::new();
-    for &column in columns.kept.iter().chain(columns.left_out.iter().filter(|&&column| !names[column].is_empty())) {
+    for &column in columns
+        .kept
+        .iter()
+        .chain(columns.left_out.iter().filter(|&&column| !names[column].is_empty()))
+    {
         unused.entry(&names[column]).or_default().push_back(column);
     }
     let mut take = |name: &String| {
-        unused.get_mut(name.as_str()).and_then(VecDeque::pop_front).ok_or_else(|| {
-            let (name, found) = (name.escape_debug(), columns.list(&columns.kept));
-            source.fail(format!("no column is named `{name}`, as one of X's is; there are {found}"))
-        })
+        unused
+            .get_mut(name.as_str())
+            .and_then(VecDeque::pop_front)
+            .ok_or_else(|| {
+                let (name, found) = (name.escape_debug(), columns.list(&columns.kept));
+                source.fail(format!(
+                    "no column is named `{name}`, as one of X's is; there are {found}"
+                ))
+            })
     };
     let chosen = wanted.iter().map(&mut take).collect::<Result<_, _>>()?;
     let is_expected = |column: usize| {
         columns.is_named_as_label(column)
             || columns.left_out.contains(&column)
-            || origin.label_name.iter().chain(&origin.left_out).any(|name| *name == names[column])
+            || origin
+                .label_name
+                .iter()
+                .chain(&origin.left_out)
+                .any(|name| *name == names[column])
     };
-    let mut extra: Vec<usize> = unused.into_values().flatten().filter(|&column| !is_expected(column)).collect();
+    let mut extra: Vec<usize> = unused
+        .into_values()
+        .flatten()
+        .filter(|&column| !is_expected(column))
+        .collect();
     extra.sort_unstable();
     if !extra.is_empty() {
-        return Err(source.fail(format!("X has nothing to match {}; keep only X's columns", columns.list(&extra))));
+        return Err(source.fail(format!(
+            "X has nothing to match {}; keep only X's columns",
+            columns.list(&extra)
+        )));
     }
     Ok(chosen)
 }
@@ -89,8 +112,15 @@ fn by_place(
     if kept.len() == d {
         return Ok(kept);
     }
-    let remedy = if table.rows() == d { "they look transposed, so save their .T" } else { "keep only X's columns" };
-    Err(source.fail(format!("the new rows have {} columns, but X has {d}; {remedy}", kept.len())))
+    let remedy = if table.rows() == d {
+        "they look transposed, so save their .T"
+    } else {
+        "keep only X's columns"
+    };
+    Err(source.fail(format!(
+        "the new rows have {} columns, but X has {d}; {remedy}",
+        kept.len()
+    )))
 }
 
 #[cfg(test)]
@@ -109,7 +139,9 @@ mod tests {
         let rows = Dataset::read(&old, None, None).unwrap().read_new_rows(&new)?;
         assert_eq!(rows.d(), 2);
         let mut read = vec![[0.0; 2]; rows.n()];
-        read.iter_mut().enumerate().for_each(|(index, row)| rows.read_row(index, row));
+        read.iter_mut()
+            .enumerate()
+            .for_each(|(index, row)| rows.read_row(index, row));
         Ok(read)
     }
 
@@ -131,8 +163,14 @@ mod tests {
     #[test]
     fn one_sample_may_be_a_vector() {
         let row = Array::new(vec![2], vec![5.0, 6.0]).unwrap();
-        assert_eq!(new_rows(NAMED, |path| write_npy(path, &row).unwrap()).unwrap(), [[5.0, 6.0]]);
-        assert_eq!(new_rows(NAMED, |path| write_npz(path, &[("new", &row)]).unwrap()).unwrap(), [[5.0, 6.0]]);
+        assert_eq!(
+            new_rows(NAMED, |path| write_npy(path, &row).unwrap()).unwrap(),
+            [[5.0, 6.0]]
+        );
+        assert_eq!(
+            new_rows(NAMED, |path| write_npz(path, &[("new", &row)]).unwrap()).unwrap(),
+            [[5.0, 6.0]]
+        );
     }
 
     #[test]

@@ -23,7 +23,14 @@ pub(super) fn vector_length(variable: &Variable) -> Option<usize> {
 
 impl<'a> Variables<'a> {
     pub(super) fn named(&self, name: &str) -> Option<&'a Variable> {
-        match named(self.archive.variables().iter().map(|variable| (variable, variable.name())), name)[..] {
+        match named(
+            self.archive
+                .variables()
+                .iter()
+                .map(|variable| (variable, variable.name())),
+            name,
+        )[..]
+        {
             [variable] => Some(variable),
             _ => None,
         }
@@ -33,7 +40,11 @@ impl<'a> Variables<'a> {
     fn only(&self, fits: impl Fn(&Variable) -> bool) -> Option<&'a Variable> {
         let is_parameter =
             |variable: &Variable| PARAMETERS.iter().any(|name| name.eq_ignore_ascii_case(variable.name()));
-        let fitting = self.archive.variables().iter().filter(|variable| fits(variable) && !is_parameter(variable));
+        let fitting = self
+            .archive
+            .variables()
+            .iter()
+            .filter(|variable| fits(variable) && !is_parameter(variable));
         let (real, others): (Vec<_>, Vec<_>) = fitting.partition(|variable| variable.is_real());
         match (&real[..], &others[..]) {
             (&[variable], _) | (&[], &[variable]) => Some(variable),
@@ -48,7 +59,9 @@ impl<'a> Variables<'a> {
 
     fn missing(&self, what: &str, remedy: &str) -> LabError {
         let held = listed(self.archive.variables().iter().map(Variable::to_string));
-        self.source.fail(format!("there is no array named `{what}`; the file holds {held}; {remedy}"))
+        self.source.fail(format!(
+            "there is no array named `{what}`; the file holds {held}; {remedy}"
+        ))
     }
 
     /// `X`, or else the only matrix.
@@ -59,7 +72,9 @@ impl<'a> Variables<'a> {
         if let Some(x) = self.named("X").filter(|x| !is_signal(x)) {
             return Ok(x);
         }
-        let found = only.or_else(|| self.only(|variable| !variable.is_real())).or_else(|| self.only(|_| true));
+        let found = only
+            .or_else(|| self.only(|variable| !variable.is_real()))
+            .or_else(|| self.only(|_| true));
         let found = found.ok_or_else(|| self.missing("X", "save the matrix as X and the labels as y"))?;
         notes.push(format!("took {found} as X"));
         Ok(found)
@@ -68,7 +83,10 @@ impl<'a> Variables<'a> {
     pub(super) fn shape_of_matrix(&self, x: &Variable) -> Result<[usize; 2], LabError> {
         self.check_real(x)?;
         x.shape().try_into().map_err(|_| {
-            self.source.fail(format!("X has shape {:?}; it must be a matrix with one row for each sample", x.shape()))
+            self.source.fail(format!(
+                "X has shape {:?}; it must be a matrix with one row for each sample",
+                x.shape()
+            ))
         })
     }
 
@@ -80,7 +98,9 @@ impl<'a> Variables<'a> {
         notes: &mut Vec<String>,
     ) -> Result<&'a Variable, LabError> {
         if let Some(target) = target {
-            return self.named(target).ok_or_else(|| self.missing(target, "give one of these as --target"));
+            return self
+                .named(target)
+                .ok_or_else(|| self.missing(target, "give one of these as --target"));
         } else if let Some(y) = self.named("y") {
             return Ok(y);
         }
@@ -101,7 +121,9 @@ impl<'a> Variables<'a> {
 
     /// The vector of this name, if there is one, with a value for each of X's `d` columns.
     pub(super) fn parameter(&self, name: &str, d: usize) -> Result<Option<Vec<f64>>, LabError> {
-        let Some(variable) = self.named(name) else { return Ok(None) };
+        let Some(variable) = self.named(name) else {
+            return Ok(None);
+        };
         self.check_real(variable)?;
         if vector_length(variable) != Some(d) {
             let problem = format!("{variable} needs one value for each of X's {d} columns; make the shapes agree");
@@ -112,12 +134,18 @@ impl<'a> Variables<'a> {
 
     /// The archive refuses from the header alone, with the cause and the remedy.
     pub(super) fn check_real(&self, variable: &Variable) -> Result<(), LabError> {
-        if variable.is_real() { Ok(()) } else { self.load(variable).map(drop) }
+        if variable.is_real() {
+            Ok(())
+        } else {
+            self.load(variable).map(drop)
+        }
     }
 
     pub(super) fn load(&self, variable: &Variable) -> Result<Array, LabError> {
         let array = self.archive.load(variable).map_err(LabError::Read)?;
-        array.check_finite(variable.name()).map_err(|fault| self.source.fail(fault))?;
+        array
+            .check_finite(variable.name())
+            .map_err(|fault| self.source.fail(fault))?;
         Ok(array)
     }
 }

@@ -26,5 +26,8 @@ pub(super) fn advice<'a>(trials: impl Iterator<Item = (&'a Resolved, &'a TrialRe
             trials.clone().count()
         ))
     };
-    ["diverged", "saturated", "stalled", "memory"].into_iter().filter_map(note).collect()
+    ["diverged", "saturated", "stalled", "memory"]
+        .into_iter()
+        .filter_map(note)
+        .collect()
 }

@@ -10,9 +10,11 @@ use super::output::Output;
 
 /// Check the paper's statements by measurement
 #[derive(clap::Args)]
-#[command(after_help = "A verdict is on the conclusion; whether the hypotheses are met is stated apart. \
+#[command(
+    after_help = "A verdict is on the conclusion; whether the hypotheses are met is stated apart. \
     The exit status is 1 only if a claim is violated although they are.\n\n\
-    Examples:\n  sindex check --quick\n  sindex check --claim lem-d.7 --d 1024\n  sindex check --claim prop-d.14 --link hard:16 --delta 20")]
+    Examples:\n  sindex check --quick\n  sindex check --claim lem-d.7 --d 1024\n  sindex check --claim prop-d.14 --link hard:16 --delta 20"
+)]
 pub(super) struct CheckCommand {
     /// Check only these claims
     #[arg(long, value_name = "ID", value_delimiter = ',')]
@@ -38,8 +40,20 @@ pub(super) struct CheckCommand {
 }
 
 fn paragraph(report: &Report) -> String {
-    let Report { id, kind, verdict, hypotheses, statement, measured, link, .. } = report;
-    let correction = report.correction.map(|correction| format!("  Corrected: {correction}.\n")).unwrap_or_default();
+    let Report {
+        id,
+        kind,
+        verdict,
+        hypotheses,
+        statement,
+        measured,
+        link,
+        ..
+    } = report;
+    let correction = report
+        .correction
+        .map(|correction| format!("  Corrected: {correction}.\n"))
+        .unwrap_or_default();
     format!(
         "{id}: {verdict}; hypotheses {hypotheses} ({kind}, {link})\n  {statement}.\n{correction}  Measured: {measured}.\n\n"
     )
@@ -49,13 +63,26 @@ impl CheckCommand {
     pub(super) fn execute(self, caller: Caller) -> anyhow::Result<Output> {
         if self.list {
             let mut table = Table::new(["claim", "kind", "statement"]);
-            CLAIMS.iter().for_each(|claim| table.push([claim.id, &claim.kind.to_string(), claim.statement]));
-            return Ok(Output::new(table.to_string(), json!({ "format": FORMAT, "claims": CLAIMS })));
+            CLAIMS
+                .iter()
+                .for_each(|claim| table.push([claim.id, &claim.kind.to_string(), claim.statement]));
+            return Ok(Output::new(
+                table.to_string(),
+                json!({ "format": FORMAT, "claims": CLAIMS }),
+            ));
         }
-        let mut checker = Checker::new().with_quick(self.quick).with_delta(self.delta).with_seed(self.seed);
+        let mut checker = Checker::new()
+            .with_quick(self.quick)
+            .with_delta(self.delta)
+            .with_seed(self.seed);
         checker = self.d.into_iter().fold(checker, Checker::with_d);
-        checker =
-            self.link.as_deref().map(sindex_links::parse).transpose()?.into_iter().fold(checker, Checker::with_link);
+        checker = self
+            .link
+            .as_deref()
+            .map(sindex_links::parse)
+            .transpose()?
+            .into_iter()
+            .fold(checker, Checker::with_link);
         let ids: Vec<&str> = self.claim.iter().map(String::as_str).collect();
         let reports = checker.check(&ids, caller.control)?;
         let [holds, inconclusive, violated] = [Verdict::Holds, Verdict::Inconclusive, Verdict::Violated]

@@ -10,8 +10,10 @@ use super::output::Output;
 
 /// Print the script that completes commands and flags in a shell
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  source <(sindex completions bash)\n  sindex completions zsh > _sindex\n  \
-    sindex completions fish > sindex.fish")]
+#[command(
+    after_help = "Examples:\n  source <(sindex completions bash)\n  sindex completions zsh > _sindex\n  \
+    sindex completions fish > sindex.fish"
+)]
 pub(super) struct CompletionsCommand {
     /// The shell
     #[arg(ignore_case = true)]
@@ -23,6 +25,9 @@ impl CompletionsCommand {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "sindex", &mut script);
         let script = String::from_utf8(script)?;
-        Ok(Output::new(script.clone(), json!({ "format": FORMAT, "script": script })))
+        Ok(Output::new(
+            script.clone(),
+            json!({ "format": FORMAT, "script": script }),
+        ))
     }
 }

@@ -55,7 +55,10 @@ fn summary(fitted: &Fitted, predictions: Option<&Prediction>) -> String {
         0 => String::new(),
         more => format!("… and {more} more; --json and --out give all\n"),
     };
-    let mut text: String = fit_account(fitted).iter().map(|(heading, line)| format!("{heading:12}{line}\n")).collect();
+    let mut text: String = fit_account(fitted)
+        .iter()
+        .map(|(heading, line)| format!("{heading:12}{line}\n"))
+        .collect();
     text += &format!("\n{}{}", fit_table(fitted, LISTED), rest(fitted.fit.d));
     if let Some(Prediction { z, y, .. }) = predictions {
         let mut table = Table::new(["new row", "⟨x, θ⟩", "predicted y"]);
@@ -69,12 +72,22 @@ fn summary(fitted: &Fitted, predictions: Option<&Prediction>) -> String {
 
 impl FitCommand {
     pub(super) fn execute(self, caller: Caller) -> anyhow::Result<Output> {
-        let estimator =
-            Estimator::parse(&self.link)?.with_offset(self.offset).with_solver(self.solver).with_seed(self.seed);
-        let estimator = self.restarts.map(usize::from).into_iter().fold(estimator, Estimator::with_restarts);
+        let estimator = Estimator::parse(&self.link)?
+            .with_offset(self.offset)
+            .with_solver(self.solver)
+            .with_seed(self.seed);
+        let estimator = self
+            .restarts
+            .map(usize::from)
+            .into_iter()
+            .fold(estimator, Estimator::with_restarts);
         let read = || Dataset::read(&self.file, self.labels.as_deref(), self.target.as_deref());
         let data = caller.data.map_or_else(read, Ok)?;
-        let new_rows = self.predict.as_deref().map(|file| data.read_new_rows(file)).transpose()?;
+        let new_rows = self
+            .predict
+            .as_deref()
+            .map(|file| data.read_new_rows(file))
+            .transpose()?;
         let others = [("settings.json", "a run"), ("sections", "the report of some figures")];
         self.out.iter().try_for_each(|folder| claim_folder(folder, &others))?;
         let fitted = data.fit(&estimator, caller.control)?;
@@ -90,7 +103,9 @@ impl FitCommand {
         let mut output = Output::new(summary(&fitted, predictions.as_ref()), json);
         output.notes = [data.notes(), &fitted.advice()].concat();
         let is_stale = predictions.is_none() && self.out.is_some_and(|folder| folder.join("predictions.csv").exists());
-        output.notes.extend(is_stale.then(|| "predictions.csv is from an earlier fit; --predict renews it".into()));
+        output
+            .notes
+            .extend(is_stale.then(|| "predictions.csv is from an earlier fit; --predict renews it".into()));
         output.failed = fitted.fit.verdict == Verdict::Failed;
         if caller.is_embedded {
             output.attach_plot(Some(&fit_plot(&fitted)))?;

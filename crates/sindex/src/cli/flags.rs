@@ -17,8 +17,12 @@ impl<const TRAINING: bool> Args for SettingFlags<TRAINING> {
     fn augment_args(command: Command) -> Command {
         // Values may start with a minus, so that a negative one gets this program's message and not a usage error.
         command.args(Self::keys().map(|key| {
-            let flag = Arg::new(key.name).long(key.name.replace('_', "-")).value_name(key.value).help(key.help);
-            flag.allow_hyphen_values(true).help_heading(if key.describes_problem { "Problem" } else { "Training" })
+            let flag = Arg::new(key.name)
+                .long(key.name.replace('_', "-"))
+                .value_name(key.value)
+                .help(key.help);
+            flag.allow_hyphen_values(true)
+                .help_heading(if key.describes_problem { "Problem" } else { "Training" })
         }))
     }
 
@@ -31,7 +35,9 @@ impl<const TRAINING: bool> FromArgMatches for SettingFlags<TRAINING> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut given = Self::keys().filter_map(|key| Some((key.name, matches.get_one::<String>(key.name)?)));
         let settings = given.try_fold(Settings::new(), |settings, (key, value)| settings.with(key, value));
-        settings.map(Self).map_err(|error| clap::Error::raw(clap::error::ErrorKind::InvalidValue, error))
+        settings
+            .map(Self)
+            .map_err(|error| clap::Error::raw(clap::error::ErrorKind::InvalidValue, error))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -71,7 +71,9 @@ struct Caller<'a> {
 
 impl Caller<'_> {
     fn resolve(&mut self, settings: &Settings) -> Result<Run, LabError> {
-        self.data.take().map_or_else(|| settings.resolve(), |data| settings.resolve_on(data))
+        self.data
+            .take()
+            .map_or_else(|| settings.resolve(), |data| settings.resolve_on(data))
     }
 }
 
@@ -102,7 +104,13 @@ pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
         }
     };
     let json = cli.json;
-    match progress::with_progress(|control| cli.execute(Caller { control, data: None, is_embedded: false })) {
+    match progress::with_progress(|control| {
+        cli.execute(Caller {
+            control,
+            data: None,
+            is_embedded: false,
+        })
+    }) {
         Ok(output) => output.print(json),
         Err(error) => {
             eprintln!("error: {error}");

@@ -27,12 +27,23 @@ pub struct Output {
 
 impl Output {
     pub(super) fn new(summary: String, json: serde_json::Value) -> Self {
-        Self { summary, json, notes: Vec::new(), failed: false, arrays: Vec::new(), svg: None }
+        Self {
+            summary,
+            json,
+            notes: Vec::new(),
+            failed: false,
+            arrays: Vec::new(),
+            svg: None,
+        }
     }
 
     /// Hands over `values` as an array of this shape, if they fill it.
     pub(super) fn attach(&mut self, name: &'static str, shape: Vec<usize>, values: impl IntoIterator<Item = f64>) {
-        self.arrays.extend(Array::new(shape, Vec::from_iter(values)).ok().map(|array| (name, array)));
+        self.arrays.extend(
+            Array::new(shape, Vec::from_iter(values))
+                .ok()
+                .map(|array| (name, array)),
+        );
     }
 
     pub(super) fn attach_plot(&mut self, plot: Option<&Plot>) -> Result<(), FigureError> {
@@ -67,13 +78,19 @@ pub(super) fn exit_status(error: &anyhow::Error) -> u8 {
 
 /// A number for a summary.
 pub(super) fn shown(value: Option<f64>) -> String {
-    value.filter(|value| value.is_finite()).map_or_else(|| "–".into(), |value| significant(value, 4))
+    value
+        .filter(|value| value.is_finite())
+        .map_or_else(|| "–".into(), |value| significant(value, 4))
 }
 
 /// Makes the output folder before any work is spent on it.
 pub(super) fn prepare_folder(folder: &Path) -> anyhow::Result<()> {
-    std::fs::create_dir_all(folder)
-        .map_err(|error| anyhow!("cannot make the folder {}: {error}; choose another --out", folder.display()))
+    std::fs::create_dir_all(folder).map_err(|error| {
+        anyhow!(
+            "cannot make the folder {}: {error}; choose another --out",
+            folder.display()
+        )
+    })
 }
 
 /// The same, unless one of `others`, each a file and what it marks, shows results that would be overwritten.
@@ -87,7 +104,10 @@ pub(super) fn claim_folder(folder: &Path, others: &[(&str, &str)]) -> anyhow::Re
 /// Writes `stem`.svg and `stem`.png.
 pub(super) fn write_plots(plot: &Plot, stem: &Path) -> anyhow::Result<()> {
     [Format::Svg, Format::Png].into_iter().try_for_each(|format| {
-        write_file(&stem.with_extension(format.extension()), &plot.render(format).map_err(FigureError::from)?)
+        write_file(
+            &stem.with_extension(format.extension()),
+            &plot.render(format).map_err(FigureError::from)?,
+        )
     })
 }
 

@@ -13,7 +13,11 @@ const LISTED_CELLS: usize = 200;
 
 /// The cells, each with its engine, memory and time. Only settings that differ between cells are shown.
 pub(super) fn dry_run(plans: &[CellPlan]) -> Output {
-    let maps: Vec<_> = plans.iter().take(LISTED_CELLS).map(|plan| plan.settings.to_map()).collect();
+    let maps: Vec<_> = plans
+        .iter()
+        .take(LISTED_CELLS)
+        .map(|plan| plan.settings.to_map())
+        .collect();
     let is_shown = |key: &&String| {
         matches!(key.as_str(), "d" | "engine" | "design") || maps.iter().any(|map| map[*key] != maps[0][*key])
     };
@@ -25,7 +29,10 @@ pub(super) fn dry_run(plans: &[CellPlan]) -> Output {
         .filter(|key| !matches!(key.as_str(), "trials" | "success"))
         .collect();
     let mut table = Table::new(
-        ["label"].into_iter().chain(keys.iter().map(|key| key.as_str())).chain(["to run", "memory", "seconds"]),
+        ["label"]
+            .into_iter()
+            .chain(keys.iter().map(|key| key.as_str()))
+            .chain(["to run", "memory", "seconds"]),
     );
     for (plan, map) in plans.iter().zip(&maps) {
         let text = |key: &&String| {
@@ -36,18 +43,28 @@ pub(super) fn dry_run(plans: &[CellPlan]) -> Output {
                 .unwrap_or_default()
         };
         let label = plan.label.clone().unwrap_or_default() + if plan.pilot { " (pilot)" } else { "" };
-        let costs =
-            [plan.remaining.to_string(), DecimalBytes(plan.memory as u64).to_string(), significant(plan.seconds, 2)];
+        let costs = [
+            plan.remaining.to_string(),
+            DecimalBytes(plan.memory as u64).to_string(),
+            significant(plan.seconds, 2),
+        ];
         table.push([label].into_iter().chain(keys.iter().map(text)).chain(costs));
     }
-    let (threads, memory) = (rayon::current_num_threads(), plans.iter().map(|plan| plan.memory).fold(0.0, f64::max));
+    let (threads, memory) = (
+        rayon::current_num_threads(),
+        plans.iter().map(|plan| plan.memory).fold(0.0, f64::max),
+    );
     let (trials, seconds) = (
         plans.iter().map(|plan| plan.remaining).sum::<usize>(),
         plans.iter().map(|plan| plan.seconds).sum::<f64>() / threads as f64,
     );
     let summary = format!(
         "{table}{}\n{} cells, {trials} trials to run: roughly {} on {threads} threads, and up to {} for a job.",
-        if plans.len() > LISTED_CELLS { "… and more; --json lists all\n" } else { "" },
+        if plans.len() > LISTED_CELLS {
+            "… and more; --json lists all\n"
+        } else {
+            ""
+        },
         plans.len(),
         HumanDuration(Duration::from_secs_f64(seconds.min(1e15))),
         DecimalBytes(memory as u64),
@@ -65,7 +82,10 @@ pub(super) fn dry_run(plans: &[CellPlan]) -> Output {
 /// How many of the trials, pilots included, are done; `all` is the plan for an empty folder.
 pub(super) fn status(all: &[CellPlan], left: &[CellPlan]) -> Output {
     let [trials, remaining] = [all, left].map(|plans| plans.iter().map(|plan| plan.remaining).sum::<usize>());
-    let (done, cells) = (trials.saturating_sub(remaining), left.iter().filter(|plan| plan.remaining > 0).count());
+    let (done, cells) = (
+        trials.saturating_sub(remaining),
+        left.iter().filter(|plan| plan.remaining > 0).count(),
+    );
     let advice = if remaining == 0 {
         String::new()
     } else {

@@ -42,8 +42,11 @@ pub(super) struct PlotCommand {
 
 impl PlotCommand {
     pub(super) fn execute(self, caller: Caller) -> anyhow::Result<Output> {
-        let ending =
-            self.out.as_ref().and_then(|out| out.extension()).map(|ending| ending.to_string_lossy().to_lowercase());
+        let ending = self
+            .out
+            .as_ref()
+            .and_then(|out| out.extension())
+            .map(|ending| ending.to_string_lossy().to_lowercase());
         let named = self.format.map(|name| name.to_lowercase());
         ensure!(
             named.is_none() || ending.is_none() || named == ending,
@@ -59,16 +62,28 @@ impl PlotCommand {
         let (picture, stem) = (request.draw(&results)?, self.out.unwrap_or(self.folder.join("plot")));
         let mut files = Vec::new();
         for format in formats.into_iter().filter(|_| !caller.is_embedded) {
-            let path = if ending.is_some() { stem.clone() } else { stem.with_extension(format.extension()) };
+            let path = if ending.is_some() {
+                stem.clone()
+            } else {
+                stem.with_extension(format.extension())
+            };
             write_file(&path, &picture.render(format).map_err(FigureError::from)?)?;
             files.push(path.display().to_string());
         }
         let summary = format!("{}\nWrote {}", picture.caption(), files.join(" and "));
-        let mut output =
-            Output::new(summary, json!({ "format": FORMAT, "caption": picture.caption(), "files": files }));
+        let mut output = Output::new(
+            summary,
+            json!({ "format": FORMAT, "caption": picture.caption(), "files": files }),
+        );
         let (done, all) = results.progress();
-        output.notes.extend((done < all).then(|| format!("only {done} of {all} trials are finished")));
-        output.svg = caller.is_embedded.then(|| picture.render(Format::Svg)).transpose().map_err(FigureError::from)?;
+        output
+            .notes
+            .extend((done < all).then(|| format!("only {done} of {all} trials are finished")));
+        output.svg = caller
+            .is_embedded
+            .then(|| picture.render(Format::Svg))
+            .transpose()
+            .map_err(FigureError::from)?;
         Ok(output)
     }
 }

@@ -73,8 +73,11 @@ impl ReproduceCommand {
         }
         if self.work.dry_run || self.work.status || self.work.shard.is_some() {
             let left = plans(&sweeps, true)?;
-            let mut output =
-                if self.work.dry_run { plan::dry_run(&left) } else { plan::status(&plans(&sweeps, false)?, &left) };
+            let mut output = if self.work.dry_run {
+                plan::dry_run(&left)
+            } else {
+                plan::status(&plans(&sweeps, false)?, &left)
+            };
             output.notes.extend(note);
             return Ok(output);
         }

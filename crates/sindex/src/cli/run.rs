@@ -35,15 +35,27 @@ pub(super) fn describe_problem(settings: &Resolved) -> String {
 
 fn summary(run: &Run, trials: &[TrialResult]) -> String {
     let settings = run.settings();
-    let pace = settings
-        .eta
-        .map_or_else(|| format!("time {}", shown(settings.time)), |eta| format!("η = {}", shown(Some(eta))));
-    let Resolved { method, loss, geometry, engine, design, precision, .. } = settings;
+    let pace = settings.eta.map_or_else(
+        || format!("time {}", shown(settings.time)),
+        |eta| format!("η = {}", shown(Some(eta))),
+    );
+    let Resolved {
+        method,
+        loss,
+        geometry,
+        engine,
+        design,
+        precision,
+        ..
+    } = settings;
     let mut table = Table::new(["trial", "overlap²", "norm", "error²", "loss", "steps", "stop"]);
     for trial in trials.iter().take(LISTED_TRIALS) {
         let numbers = [trial.overlap_sq, trial.norm, trial.error_sq, trial.loss].map(shown);
         table.push(
-            [trial.trial.to_string()].into_iter().chain(numbers).chain([trial.steps.to_string(), trial.stop.clone()]),
+            [trial.trial.to_string()]
+                .into_iter()
+                .chain(numbers)
+                .chain([trial.steps.to_string(), trial.stop.clone()]),
         );
     }
     let mut text = format!(
@@ -53,8 +65,11 @@ fn summary(run: &Run, trials: &[TrialResult]) -> String {
     if trials.len() > LISTED_TRIALS {
         text += &format!("… and {} more; --json lists all\n", trials.len() - LISTED_TRIALS);
     }
-    let overlaps: Vec<f64> =
-        trials.iter().filter(|trial| !trial.diverged()).filter_map(|trial| trial.overlap_sq).collect();
+    let overlaps: Vec<f64> = trials
+        .iter()
+        .filter(|trial| !trial.diverged())
+        .filter_map(|trial| trial.overlap_sq)
+        .collect();
     if let Some(mean) = stats::mean(&overlaps).filter(|_| overlaps.len() > 1) {
         text += &format!(
             "\nmean overlap² {:.4} ± {:.4} (95%, {} trials)\n",
@@ -74,8 +89,12 @@ impl RunCommand {
             run.check()?;
             claim_folder(folder, &[("sweep.json", "a sweep"), ("fit.json", "a fit")])?;
         }
-        let trials = if caller.is_embedded { run.clone().recorded(SHOWN_POINTS) } else { run.clone() }
-            .execute(caller.control)?;
+        let trials = if caller.is_embedded {
+            run.clone().recorded(SHOWN_POINTS)
+        } else {
+            run.clone()
+        }
+        .execute(caller.control)?;
         let plot = trajectory_plot(&describe_problem(run.settings()), &trials);
         if let Some(folder) = &self.out {
             run.write(folder, &trials)?;
@@ -94,13 +113,25 @@ impl RunCommand {
 
 /// Hands over the last iterates, and the columns of `trajectory.csv`.
 fn attach_paths(output: &mut Output, trials: &[TrialResult], d: usize) {
-    output.attach("theta", vec![trials.len(), d], trials.iter().flat_map(|trial| &trial.theta).copied());
-    let points = || trials.iter().flat_map(|trial| trial.path.iter().map(|point| (trial.trial, point)));
+    output.attach(
+        "theta",
+        vec![trials.len(), d],
+        trials.iter().flat_map(|trial| &trial.theta).copied(),
+    );
+    let points = || {
+        trials
+            .iter()
+            .flat_map(|trial| trial.path.iter().map(|point| (trial.trial, point)))
+    };
     let count = points().count();
     output.attach("trial", vec![count], points().map(|(trial, _)| trial as f64));
     output.attach("step", vec![count], points().map(|(_, point)| point.step as f64));
     for (name, field) in PathPoint::FIELDS {
-        output.attach(name, vec![count], points().map(|(_, point)| field(point).unwrap_or(f64::NAN)));
+        output.attach(
+            name,
+            vec![count],
+            points().map(|(_, point)| field(point).unwrap_or(f64::NAN)),
+        );
     }
     output.attach("time", vec![count], points().filter_map(|(_, point)| point.time));
 }

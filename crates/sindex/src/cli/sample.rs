@@ -28,7 +28,11 @@ pub(super) struct SampleCommand {
 impl SampleCommand {
     pub(super) fn execute(self, mut caller: Caller) -> anyhow::Result<Output> {
         let run = caller.resolve(&self.settings.0.with("design", "stored")?)?;
-        self.out.as_deref().and_then(|file| file.parent()).map(prepare_folder).transpose()?;
+        self.out
+            .as_deref()
+            .and_then(|file| file.parent())
+            .map(prepare_folder)
+            .transpose()?;
         let (arrays, mut summary) = (run.sample()?, describe_problem(run.settings()));
         if let Some(file) = &self.out {
             let named: Vec<_> = arrays.iter().map(|(name, array)| (*name, array)).collect();
@@ -38,7 +42,10 @@ impl SampleCommand {
         let file = self.out.map(|file| file.display().to_string());
         Ok(Output {
             arrays,
-            ..Output::new(summary, json!({ "format": FORMAT, "settings": run.settings(), "file": file }))
+            ..Output::new(
+                summary,
+                json!({ "format": FORMAT, "settings": run.settings(), "file": file }),
+            )
         })
     }
 }

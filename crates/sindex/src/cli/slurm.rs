@@ -54,26 +54,46 @@ impl std::error::Error for Refused {}
 /// An absolute path as text for a script.
 pub(super) fn absolute(path: &Path) -> anyhow::Result<String> {
     let path = std::path::absolute(Path::new(".").join(path))?;
-    path.to_str().map(String::from).with_context(|| format!("{} is not valid Unicode; rename it", path.display()))
+    path.to_str()
+        .map(String::from)
+        .with_context(|| format!("{} is not valid Unicode; rename it", path.display()))
 }
 
 /// Indices as Slurm's ranges, such as `0-3,7`.
 fn ranges(indices: &[usize]) -> String {
-    let range =
-        |run: &[usize]| if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() };
-    indices.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
+    let range = |run: &[usize]| {
+        if let [first, .., last] = run {
+            format!("{first}-{last}")
+        } else {
+            run[0].to_string()
+        }
+    };
+    indices
+        .chunk_by(|a, b| a + 1 == *b)
+        .map(range)
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 fn sbatch(options: &[String], script: &str) -> anyhow::Result<String> {
     let mut command = Command::new("sbatch");
-    command.args(options.iter().map(OsStr::new)).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .args(options.iter().map(OsStr::new))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = command
         .spawn()
         .map_err(|error| anyhow!("cannot start sbatch ({error}); run this on a Slurm login node, or use --shard"))?;
     // If sbatch has already refused its options, its message says more than the broken pipe.
     let sent = child.stdin.take().map(|mut input| input.write_all(script.as_bytes()));
     let output = child.wait_with_output()?;
-    let id = String::from_utf8_lossy(&output.stdout).trim().split(';').next().unwrap_or_default().to_string();
+    let id = String::from_utf8_lossy(&output.stdout)
+        .trim()
+        .split(';')
+        .next()
+        .unwrap_or_default()
+        .to_string();
     ensure!(
         output.status.success() && matches!(sent, Some(Ok(()))) && !id.is_empty(),
         Refused(String::from_utf8_lossy(&output.stderr).trim().into())
@@ -105,41 +125,70 @@ impl WorkFlags {
         let command = shlex::try_join(program.iter().chain(arguments).map(String::as_str))?;
         let script =
             |more: &str| format!("#!/bin/sh\nexec {command} --threads \"${{SLURM_CPUS_PER_TASK:-1}}\" {more}\n");
-        let (array_script, merge_script) =
-            (script(&format!("--shard \"$SLURM_ARRAY_TASK_ID/{}\"", self.slurm.unwrap_or(1))), script(&last.join(" ")));
+        let (array_script, merge_script) = (
+            script(&format!("--shard \"$SLURM_ARRAY_TASK_ID/{}\"", self.slurm.unwrap_or(1))),
+            script(&last.join(" ")),
+        );
         let options = |name: &str, log: &str, own: Option<String>| -> Vec<String> {
-            let defaults =
-                ["--parsable".into(), format!("--job-name={name}"), format!("--output={log_pattern}/{log}.out")];
+            let defaults = [
+                "--parsable".into(),
+                format!("--job-name={name}"),
+                format!("--output={log_pattern}/{log}.out"),
+            ];
             let named = [("partition", &self.partition), ("time", &self.time)]
                 .into_iter()
                 .filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?)));
-            defaults.into_iter().chain(named).chain(self.sbatch.iter().cloned()).chain(own).collect()
+            defaults
+                .into_iter()
+                .chain(named)
+                .chain(self.sbatch.iter().cloned())
+                .chain(own)
+                .collect()
         };
         let array_options = options("sindex", "%A_%a", Some(format!("--array={}", ranges(shards))));
         // It runs however the shards end, so that the tables hold whatever was finished.
         let merge_options = |array: Option<&str>| {
-            options("sindex-merge", "%j-merge", array.map(|id| format!("--dependency=afterany:{id}")))
+            options(
+                "sindex-merge",
+                "%j-merge",
+                array.map(|id| format!("--dependency=afterany:{id}")),
+            )
         };
         if self.dry_run {
             let shown = |options: &[String], script: &str| {
                 shlex::try_join(options.iter().map(String::as_str))
                     .map(|options| format!("# sbatch {options}\n{script}\n"))
             };
-            let array = if shards.is_empty() { String::new() } else { shown(&array_options, &array_script)? };
-            let text = array + &shown(&merge_options((!shards.is_empty()).then_some("ARRAY_JOB")), &merge_script)?;
+            let array = if shards.is_empty() {
+                String::new()
+            } else {
+                shown(&array_options, &array_script)?
+            };
+            let text = array
+                + &shown(
+                    &merge_options((!shards.is_empty()).then_some("ARRAY_JOB")),
+                    &merge_script,
+                )?;
             return Ok(Output::new(
                 text,
                 json!({ "format": FORMAT, "shards": shards, "script": array_script, "merge_script": merge_script, "options": array_options }),
             ));
         }
         prepare_folder(&logs)?;
-        let array = (!shards.is_empty()).then(|| sbatch(&array_options, &array_script)).transpose()?;
+        let array = (!shards.is_empty())
+            .then(|| sbatch(&array_options, &array_script))
+            .transpose()?;
         let merge = sbatch(&merge_options(array.as_deref()), &merge_script)?;
-        let submitted = array
-            .as_ref()
-            .map_or("No shard is missing".into(), |id| format!("Submitted {} shards as job {id}", shards.len()));
-        let summary =
-            format!("{submitted}; job {merge} merges. Logs are in {}, and --status says what is done.", logs.display());
-        Ok(Output::new(summary, json!({ "format": FORMAT, "shards": shards, "array_job": array, "merge_job": merge })))
+        let submitted = array.as_ref().map_or("No shard is missing".into(), |id| {
+            format!("Submitted {} shards as job {id}", shards.len())
+        });
+        let summary = format!(
+            "{submitted}; job {merge} merges. Logs are in {}, and --status says what is done.",
+            logs.display()
+        );
+        Ok(Output::new(
+            summary,
+            json!({ "format": FORMAT, "shards": shards, "array_job": array, "merge_job": merge }),
+        ))
     }
 }

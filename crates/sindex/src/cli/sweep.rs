@@ -42,10 +42,16 @@ pub(super) struct SweepCommand {
 fn report(results: &Results, folder: &Path) -> Output {
     let ((done, trials), table) = (results.progress(), folder.join("results.csv").display().to_string());
     let mut output = Output::new(
-        format!("{done} of {trials} trials in {} cells are in {table}", results.cells.len()),
+        format!(
+            "{done} of {trials} trials in {} cells are in {table}",
+            results.cells.len()
+        ),
         json!({ "format": FORMAT, "cells": results.cells.len(), "trials": trials, "done": done, "results": table }),
     );
-    let all = results.cells.iter().flat_map(|cell| cell.trials.iter().map(|trial| (&cell.settings, trial)));
+    let all = results
+        .cells
+        .iter()
+        .flat_map(|cell| cell.trials.iter().map(|trial| (&cell.settings, trial)));
     output.failed = results.is_complete() && all.clone().all(|(_, trial)| trial.diverged());
     output.notes = advice(all);
     output
@@ -58,7 +64,10 @@ impl SweepCommand {
         if self.work.dry_run && self.work.slurm.is_none() {
             return Ok(plan::dry_run(&sweep.plan(self.out.as_deref())?));
         }
-        let folder = self.out.as_deref().context("--slurm needs --out, a folder that every node can reach")?;
+        let folder = self
+            .out
+            .as_deref()
+            .context("--slurm needs --out, a folder that every node can reach")?;
         if self.work.status {
             return Ok(plan::status(&sweep.plan(None)?, &sweep.plan(Some(folder))?));
         } else if let Some(count) = self.work.slurm {
@@ -66,21 +75,37 @@ impl SweepCommand {
         } else if self.merge {
             return Ok(report(&sweep.merge(folder)?, folder));
         }
-        Ok(report(&sweep.execute(folder, self.work.shard.unwrap_or(Shard::WHOLE), caller.control)?, folder))
+        Ok(report(
+            &sweep.execute(folder, self.work.shard.unwrap_or(Shard::WHOLE), caller.control)?,
+            folder,
+        ))
     }
 
     fn submit(&self, sweep: &Sweep, home: &Path, folder: &Path, count: usize) -> anyhow::Result<Output> {
         // Jobs read a copy, so that the file may be edited while they wait.
         let (text, mut hasher) = (std::fs::read(&self.file)?, DefaultHasher::new());
         text.hash(&mut hasher);
-        let (copy, shards) =
-            (folder.join(format!("slurm/{:016x}.toml", hasher.finish())), sweep.unfinished_shards(folder, count)?);
+        let (copy, shards) = (
+            folder.join(format!("slurm/{:016x}.toml", hasher.finish())),
+            sweep.unfinished_shards(folder, count)?,
+        );
         if !self.work.dry_run {
             sweep.merge(folder)?;
             write_file(&copy, &text)?;
         }
-        let arguments =
-            ["sweep".into(), absolute(&copy)?, "--home".into(), absolute(home)?, "--out".into(), absolute(folder)?];
-        self.work.submit(&[&arguments[..], &self.scale.words()].concat(), &["--merge"], &shards, folder)
+        let arguments = [
+            "sweep".into(),
+            absolute(&copy)?,
+            "--home".into(),
+            absolute(home)?,
+            "--out".into(),
+            absolute(folder)?,
+        ];
+        self.work.submit(
+            &[&arguments[..], &self.scale.words()].concat(),
+            &["--merge"],
+            &shards,
+            folder,
+        )
     }
 }

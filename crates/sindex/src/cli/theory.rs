@@ -11,13 +11,20 @@ use super::output::Output;
 
 fn tables_help() -> String {
     let line = |table: &sindex_lab::TheoryTable| {
-        let flags: String =
-            table.parameters.iter().map(|(name, default)| format!(" --{} {default}", name.replace('_', "-"))).collect();
+        let flags: String = table
+            .parameters
+            .iter()
+            .map(|(name, default)| format!(" --{} {default}", name.replace('_', "-")))
+            .collect();
         format!(
             "  {:17} {}\n{}",
             table.name,
             table.help,
-            if flags.is_empty() { flags } else { format!("{:19}{flags}\n", "") }
+            if flags.is_empty() {
+                flags
+            } else {
+                format!("{:19}{flags}\n", "")
+            }
         )
     };
     format!(
@@ -76,13 +83,29 @@ fn text(value: &Value) -> String {
     match value {
         Value::Null => "–".into(),
         Value::String(text) => text.clone(),
-        other => other.as_f64().map_or_else(|| other.to_string(), |number| significant(number, 8)),
+        other => other
+            .as_f64()
+            .map_or_else(|| other.to_string(), |number| significant(number, 8)),
     }
 }
 
 impl TheoryCommand {
     pub(super) fn execute(self, caller: Caller) -> anyhow::Result<Output> {
-        let Self { table, link, student, noise, z, delta, eigenvalue, norm, angle, d, eta, steps, init_radius } = self;
+        let Self {
+            table,
+            link,
+            student,
+            noise,
+            z,
+            delta,
+            eigenvalue,
+            norm,
+            angle,
+            d,
+            eta,
+            steps,
+            init_radius,
+        } = self;
         let names = [
             "link",
             "student",
@@ -97,15 +120,35 @@ impl TheoryCommand {
             "steps",
             "init_radius",
         ];
-        let values = [link, student, noise, z, delta, eigenvalue, norm, angle, d, eta, steps, init_radius];
-        let mut given = names.into_iter().zip(values).filter_map(|(name, value)| Some((name, value?)));
+        let values = [
+            link,
+            student,
+            noise,
+            z,
+            delta,
+            eigenvalue,
+            norm,
+            angle,
+            d,
+            eta,
+            steps,
+            init_radius,
+        ];
+        let mut given = names
+            .into_iter()
+            .zip(values)
+            .filter_map(|(name, value)| Some((name, value?)));
         let found = given
-            .try_fold(TheoryQuery::new(&table)?, |query, (name, value)| query.with(name, value))?
+            .try_fold(TheoryQuery::new(&table)?, |query, (name, value)| {
+                query.with(name, value)
+            })?
             .execute(caller.control)?;
         let plot = caller.is_embedded.then(|| theory_plot(&table, &found)).flatten();
         let mut output = if let [row] = &found.rows[..] {
             Output::new(
-                row.iter().map(|(name, value)| format!("{name:21}{}\n", text(value))).collect(),
+                row.iter()
+                    .map(|(name, value)| format!("{name:21}{}\n", text(value)))
+                    .collect(),
                 row.clone().into(),
             )
         } else {
