@@ -46,6 +46,17 @@ pub trait Link: Send + Sync {
         None
     }
 
+    /// Whether a call has a fixed cost far above that of one value, as a call into an interpreter has. The engines
+    /// then ask for all rows at once, through [`Link::block`] and [`Link::at_each`].
+    fn is_costly_to_call(&self) -> bool {
+        false
+    }
+
+    /// [`Link::at`] of each `z`.
+    fn at_each(&self, z: &[f64]) -> Vec<[f64; 3]> {
+        z.iter().map(|&z| self.at(z)).collect()
+    }
+
     /// Writes σ and σ′ of each `z`, as far as the shortest slice goes.
     fn block(&self, z: &[f64], values: &mut [f64], slopes: &mut [f64]) {
         pulp::Arch::new().dispatch(
@@ -56,5 +67,11 @@ pub trait Link: Send + Sync {
                 }
             },
         );
+    }
+}
+
+impl std::fmt::Debug for dyn Link + '_ {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("Link").field(&self.name()).finish()
     }
 }

@@ -10,6 +10,18 @@ pub trait RowLoss: Send + Sync {
         false
     }
 
+    /// Whether a call has a fixed cost far above that of one value, as a call into an interpreter has. The engines
+    /// then ask for all rows at once, through [`RowLoss::block`] and [`RowLoss::at_each`].
+    fn is_costly_to_call(&self) -> bool {
+        false
+    }
+
+    /// [`RowLoss::at`] of each prediction and its label.
+    fn at_each(&self, predictions: &[f64], labels: &[f64]) -> Vec<[f64; 3]> {
+        let rows = predictions.iter().zip(labels);
+        rows.map(|(&prediction, &label)| self.at(prediction, label)).collect()
+    }
+
     /// Replaces each of `values` (σ) by ℓ, and writes the weights ℓ′·σ′, as far as the shortest slice goes.
     fn block(&self, values: &mut [f64], slopes: &[f64], labels: &[f64], weights: &mut [f64]) {
         pulp::Arch::new().dispatch(
@@ -21,6 +33,12 @@ pub trait RowLoss: Send + Sync {
                 }
             },
         );
+    }
+}
+
+impl std::fmt::Debug for dyn RowLoss + '_ {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("RowLoss")
     }
 }
 
