@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use npyz::half::f16;
+use half::f16;
 
 use crate::error::excerpt;
 use crate::{Array, Fault, Values};

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use npyz::WriterBuilder;
-
 use crate::{Array, Fault, IoError, Values};
 
 /// Makes `path`, and any folder above it, from what `fill` writes. On any failure an older file stays as it was.
@@ -29,21 +27,37 @@ pub fn write_atomically(
     write().map_err(|error| Fault::System(error).at(path))
 }
 
+/// The magic string and version 1.0 of the `.npy` format.
+const NPY_START: &[u8] = b"\x93NUMPY\x01\x00";
+/// NumPy pads a header so that the numbers start at a multiple of this many bytes.
+const NPY_ALIGNMENT: usize = 64;
+
+fn write_npy_header(dtype: &str, shape: &[usize], out: &mut impl Write) -> io::Result<()> {
+    let sizes: String = shape.iter().map(|size| format!("{size}, ")).collect();
+    let dictionary = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({sizes}), }}");
+
+    let preamble = NPY_START.len() + size_of::<u16>();
+    let length = (preamble + dictionary.len() + "\n".len()).next_multiple_of(NPY_ALIGNMENT) - preamble;
+    let stated_length = u16::try_from(length).map_err(|_| io::Error::other("the array has too many axes"))?;
+
+    out.write_all(NPY_START)?;
+    out.write_all(&stated_length.to_le_bytes())?;
+    writeln!(out, "{dictionary:width$}", width = length - 1)
+}
+
 fn encode(array: &Array, out: impl Write) -> io::Result<()> {
-    fn typed<T: npyz::AutoSerialize + Copy>(shape: &[u64], values: &[T], out: impl Write) -> io::Result<()> {
-        let mut writer = npyz::WriteOptions::new()
-            .default_dtype()
-            .shape(shape)
-            .writer(BufWriter::new(out))
-            .begin_nd()?;
-        writer.extend(values.iter().copied())?;
-        writer.finish()
-    }
-    let shape: Vec<u64> = array.shape().iter().map(|&size| size as u64).collect();
+    let mut out = BufWriter::new(out);
     match array.values() {
-        Values::F64(values) => typed(&shape, values, out),
-        Values::F32(values) => typed(&shape, values, out),
+        Values::F64(values) => {
+            write_npy_header("<f8", array.shape(), &mut out)?;
+            values.iter().try_for_each(|value| out.write_all(&value.to_le_bytes()))?;
+        }
+        Values::F32(values) => {
+            write_npy_header("<f4", array.shape(), &mut out)?;
+            values.iter().try_for_each(|value| out.write_all(&value.to_le_bytes()))?;
+        }
     }
+    out.flush()
 }
 
 /// Writes what `numpy.save` would.

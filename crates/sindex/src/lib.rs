@@ -10,6 +10,7 @@
 //! # Ok::<(), sindex::lab::LabError>(())
 //! ```
 
+#[cfg(feature = "cli")]
 pub mod cli;
 
 pub use sindex_claims as claims;
