@@ -10,7 +10,8 @@ const USAGE: &str = "\
 cargo xtask reproduce [FIGURE…] [--quick | --full] [--out DIR]   build, then make figures
 cargo xtask test                                                 every check
 cargo xtask installs                                             each way of installing, and the manual's commands
-cargo xtask bench [NAME…]                                        speed beside the peers; `kernels` for criterion";
+cargo xtask bench [NAME…]                                        speed beside the peers; `kernels` for criterion
+cargo xtask help                                                 this text";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -21,6 +22,10 @@ fn main() -> ExitCode {
         Some(("test", [])) => test(),
         Some(("installs", rest)) => installs(rest),
         Some(("bench", rest)) => bench(rest),
+        Some(("help" | "--help" | "-h", _)) => {
+            println!("{USAGE}");
+            Ok(())
+        }
         _ => {
             eprintln!("{USAGE}");
             Err(2)
