@@ -60,7 +60,6 @@ impl Node {
 
 impl Function {
     /// The points of [−reach, reach], in order, where an operation such as `min` or `abs` changes branch.
-    #[doc(hidden)]
     pub fn kinks(&self, reach: f64) -> Vec<f64> {
         let mut kinks = Vec::new();
         self.root.collect_kinks(reach, &mut kinks);
@@ -70,7 +69,6 @@ impl Function {
     }
 
     /// The points of [−reach, reach], in order, where the function starts or stops rising.
-    #[doc(hidden)]
     pub fn turning_points(&self, reach: f64) -> Vec<f64> {
         changes(reach, |z| f64::from(self.at(z)[1] > 0.0))
     }

@@ -50,11 +50,15 @@ fn encode(array: &Array, out: impl Write) -> io::Result<()> {
     match array.values() {
         Values::F64(values) => {
             write_npy_header("<f8", array.shape(), &mut out)?;
-            values.iter().try_for_each(|value| out.write_all(&value.to_le_bytes()))?;
+            values
+                .iter()
+                .try_for_each(|value| out.write_all(&value.to_le_bytes()))?;
         }
         Values::F32(values) => {
             write_npy_header("<f4", array.shape(), &mut out)?;
-            values.iter().try_for_each(|value| out.write_all(&value.to_le_bytes()))?;
+            values
+                .iter()
+                .try_for_each(|value| out.write_all(&value.to_le_bytes()))?;
         }
     }
     out.flush()

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use sindex_model::{Design, ModelError, Precision, RowMap};
 
-use crate::LabError;
+use crate::error::LabError;
 
 /// Progress, in estimated seconds of one core, and a way to cancel.
 #[derive(Debug, Default)]
@@ -37,7 +37,6 @@ impl Control {
     }
 
     /// Announces that at least this much work is still to come.
-    #[doc(hidden)]
     pub fn expect(&self, seconds: f64) {
         self.planned_micros.fetch_max(
             self.done_micros.load(Relaxed).saturating_add((seconds * 1e6) as u64),
@@ -46,13 +45,11 @@ impl Control {
     }
 
     /// Counts work as done.
-    #[doc(hidden)]
     pub fn advance(&self, seconds: f64) {
         self.done_micros.fetch_add((seconds * 1e6) as u64, Relaxed);
     }
 
     /// [`LabError::Cancelled`] once the work is cancelled.
-    #[doc(hidden)]
     pub fn check(&self) -> Result<(), LabError> {
         if self.is_cancelled() {
             Err(LabError::Cancelled)
@@ -62,7 +59,6 @@ impl Control {
     }
 
     /// What an optimizer's observer should answer.
-    #[doc(hidden)]
     pub fn flow(&self) -> std::ops::ControlFlow<()> {
         if self.is_cancelled() {
             std::ops::ControlFlow::Break(())

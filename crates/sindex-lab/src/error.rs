@@ -50,7 +50,6 @@ impl LabError {
     }
 
     /// A fault in the value of `key`.
-    #[doc(hidden)]
     pub fn setting(key: &'static str, problem: impl ToString) -> Self {
         Self::Setting {
             key,
@@ -66,7 +65,6 @@ impl LabError {
     }
 
     /// A failure to write a file.
-    #[doc(hidden)]
     pub fn writing(error: sindex_io::IoError) -> Self {
         Self::Write {
             cause: error.fault.to_string(),

@@ -7,71 +7,17 @@
 //! # Ok::<(), sindex_links::LinkError>(())
 //! ```
 
+mod check;
+mod error;
+mod link;
 mod quadratic;
 mod smooth;
 mod spelling;
 mod written;
 
+pub use check::{DerivativeError, check_derivatives, check_derivatives_at};
+pub use error::LinkError;
+pub use link::Link;
 pub use quadratic::{Hard, Quadratic};
 pub use smooth::Smooth;
-pub use spelling::{LinkError, parse};
-
-/// A scalar function with two derivatives. Only [`Link::at`] is required.
-pub trait Link: Send + Sync {
-    /// σ(z), σ′(z) and σ″(z). On a kink, those of one side.
-    fn at(&self, z: f64) -> [f64; 3];
-
-    /// The spelling that [`parse`] reads, for links that have one.
-    fn name(&self) -> String {
-        "custom".into()
-    }
-
-    /// The points, in increasing order, where σ is not analytic. Integrals are split there.
-    fn kinks(&self) -> &[f64] {
-        &[]
-    }
-
-    /// Whether σ(−z) = σ(z), so that labels determine θ* only up to sign.
-    fn is_even(&self) -> bool {
-        false
-    }
-
-    /// The infimum and supremum of σ; infinite where it is unbounded.
-    fn range(&self) -> (f64, f64) {
-        (f64::NEG_INFINITY, f64::INFINITY)
-    }
-
-    /// The level M up to which σ(z) = z²: infinite for the quadratic link, `None` for links of another family.
-    fn truncation(&self) -> Option<f64> {
-        None
-    }
-
-    /// Whether a call has a fixed cost far above that of one value, as a call into an interpreter has. The engines
-    /// then ask for all rows at once, through [`Link::block`] and [`Link::at_each`].
-    fn is_costly_to_call(&self) -> bool {
-        false
-    }
-
-    /// [`Link::at`] of each `z`.
-    fn at_each(&self, z: &[f64]) -> Vec<[f64; 3]> {
-        z.iter().map(|&z| self.at(z)).collect()
-    }
-
-    /// Writes σ and σ′ of each `z`, as far as the shortest slice goes.
-    fn block(&self, z: &[f64], values: &mut [f64], slopes: &mut [f64]) {
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                for ((&z, value), slope) in z.iter().zip(values).zip(slopes) {
-                    [*value, *slope, _] = self.at(z);
-                }
-            },
-        );
-    }
-}
-
-impl std::fmt::Debug for dyn Link + '_ {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_tuple("Link").field(&self.name()).finish()
-    }
-}
+pub use spelling::parse;

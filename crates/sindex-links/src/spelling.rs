@@ -3,24 +3,7 @@
 use std::sync::Arc;
 
 use crate::written::Written;
-use crate::{Hard, Link, Quadratic, Smooth};
-
-/// Why a link could not be made.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum LinkError {
-    #[error("unknown link `{0}`; use quadratic, hard:M, smooth:M, abs, relu, tanh, hermite:k or a formula in z")]
-    Unknown(String),
-    #[error("the truncation level M must be a positive number, not `{0}`; write it as in hard:8")]
-    Level(String),
-    #[error("the degree k must be a whole number from 1 to 12, not `{0}`; write it as in hermite:3")]
-    Degree(String),
-    #[error(transparent)]
-    Formula(#[from] sindex_formula::FormulaError),
-    #[error("the link `{name}` {problem}")]
-    Unusable { name: String, problem: String },
-}
+use crate::{Hard, Link, LinkError, Quadratic, Smooth};
 
 /// The link spelled `quadratic`, `hard:M`, `smooth:M`, `abs`, `relu`, `tanh`, `hermite:k` (He₃ is z³ − 3z), or as a
 /// formula in z such as `min(z^2, 8)`, in any letter case.

@@ -1,6 +1,6 @@
 //! Links against reference values, quadrature and differences.
 
-use sindex_links::parse;
+use sindex_links::{check_derivatives, parse};
 
 #[test]
 fn reference_values_hold_to_1e_12() {
@@ -123,5 +123,38 @@ fn formulas_know_their_shape() {
         ("hermite:0", "degree"),
     ] {
         assert!(parse(bad).err().unwrap().to_string().contains(cause), "{bad}");
+    }
+}
+
+/// `size`·sin(z), with each derivative multiplied by a factor.
+struct Sine {
+    size: f64,
+    factors: [f64; 2],
+}
+
+impl sindex_links::Link for Sine {
+    fn at(&self, z: f64) -> [f64; 3] {
+        let [first, second] = self.factors;
+        [z.sin(), first * z.cos(), -second * z.sin()].map(|value| self.size * value)
+    }
+}
+
+#[test]
+fn the_public_check_passes_right_derivatives_and_names_a_wrong_one() {
+    let links = "quadratic hard:8 smooth:8 smooth:0.01 abs relu tanh hermite:12 sign(z) exp(3*z) sin(100*z) 1e9+z^2";
+    for name in links.split(' ') {
+        assert_eq!(check_derivatives(&*parse(name).unwrap()), Ok(()), "{name}");
+    }
+    for size in [1e-30, 1.0, 1e30] {
+        let wrong_order = |factors| {
+            check_derivatives(&Sine { size, factors })
+                .err()
+                .map(|error| error.order)
+        };
+        assert_eq!(wrong_order([1.0, 1.0]), None);
+        assert_eq!(wrong_order([1.001, 1.001]), Some(1));
+        assert_eq!(wrong_order([f64::NAN, 1.0]), Some(1));
+        assert_eq!(wrong_order([f64::INFINITY, 1.0]), Some(1));
+        assert_eq!(wrong_order([1.0, 0.0]), Some(2));
     }
 }

@@ -12,8 +12,10 @@
 //! # Ok::<(), sindex_model::ModelError>(())
 //! ```
 
+mod check;
 mod objective;
 mod row_loss;
 
+pub use check::{DerivativeError, check_derivatives};
 pub use objective::{Geometry, Objective};
 pub use row_loss::{Amplitude, Correlation, RowLoss, Squared};

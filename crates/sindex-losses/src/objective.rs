@@ -6,6 +6,9 @@ use sindex_model::{Design, ModelError};
 
 use crate::RowLoss;
 
+/// Rows weighed at a time, so that their values and slopes stay on the stack.
+const BLOCK: usize = 192;
+
 /// Where θ lives.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -26,7 +29,7 @@ impl std::fmt::Display for Geometry {
 }
 
 /// The function z ↦ ℓ(σ(z), y), and its average over rows.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Objective<'a> {
     link: &'a dyn Link,
     loss: &'a dyn RowLoss,
@@ -48,25 +51,47 @@ impl<'a> Objective<'a> {
         self.loss
     }
 
-    /// ℓ(σ(z), y) and its first two derivatives in z.
-    pub fn at(&self, z: f64, label: f64) -> [f64; 3] {
-        let [value, slope, bend] = self.link.at(z);
-        let [loss, first, second] = self.loss.at(value, label);
-        [loss, first * slope, second * slope * slope + first * bend]
+    /// Whether the link or the loss should be asked for all rows in one call.
+    pub fn is_costly_to_call(&self) -> bool {
+        self.link.is_costly_to_call() || self.loss.is_costly_to_call()
     }
 
-    /// Replaces each z by the loss's derivative in it, and returns the summed loss.
-    #[doc(hidden)]
+    /// ℓ(σ(z), y) and its first two derivatives in z.
+    pub fn at(&self, z: f64, label: f64) -> [f64; 3] {
+        let link = self.link.at(z);
+        chain_rule(link, self.loss.at(link[0], label))
+    }
+
+    /// [`Objective::at`] of each `z` and its label, with one call to the link and one to the loss.
+    pub fn at_each(&self, z: &[f64], labels: &[f64]) -> Vec<[f64; 3]> {
+        let links = self.link.at_each(z);
+        let predictions: Vec<f64> = links.iter().map(|&[value, ..]| value).collect();
+        let losses = self.loss.at_each(&predictions, labels);
+
+        let rows = links.into_iter().zip(losses);
+        rows.map(|(link, loss)| chain_rule(link, loss)).collect()
+    }
+
+    /// Replaces each z by the loss's derivative in it, which is its row's weight in the gradient, and returns the
+    /// summed loss.
     pub fn weigh(&self, z: &mut [f64], labels: &[f64]) -> f64 {
-        const BLOCK: usize = 192;
+        if self.is_costly_to_call() {
+            let rows = z.len();
+            return self.weigh_block(z, labels, &mut vec![0.0; rows], &mut vec![0.0; rows]);
+        }
+
         let (mut values, mut slopes) = ([0.0; BLOCK], [0.0; BLOCK]);
-        let weigh_block = |(z, labels): (&mut [f64], &[f64])| {
-            let values = &mut values[..z.len().min(labels.len())];
-            self.link.block(z, values, &mut slopes);
-            self.loss.block(values, &slopes, labels, z);
-            sum(values)
-        };
-        z.chunks_mut(BLOCK).zip(labels.chunks(BLOCK)).map(weigh_block).sum()
+        let blocks = z.chunks_mut(BLOCK).zip(labels.chunks(BLOCK));
+        blocks
+            .map(|(z, labels)| self.weigh_block(z, labels, &mut values, &mut slopes))
+            .sum()
+    }
+
+    fn weigh_block(&self, z: &mut [f64], labels: &[f64], values: &mut [f64], slopes: &mut [f64]) -> f64 {
+        let values = &mut values[..z.len().min(labels.len())];
+        self.link.block(z, values, slopes);
+        self.loss.block(values, slopes, labels, z);
+        sum(values)
     }
 
     /// The losses and Euclidean gradients of several θ, each with its own labels, in one pass over X.
@@ -82,8 +107,15 @@ impl<'a> Objective<'a> {
         labels
             .iter()
             .try_for_each(|labels| ModelError::check_length("y", labels.len(), design.n()))?;
+
         let weigh = |trial: usize, first: usize, z: &mut [f64]| self.weigh(z, &labels[trial][first..]);
-        design.pass(thetas, &weigh, gradients, losses)?;
+        if self.is_costly_to_call() {
+            ModelError::check_length("the list of losses", losses.len(), labels.len())?;
+            design.pass_whole(thetas, &weigh, gradients, losses)?;
+        } else {
+            design.pass(thetas, &weigh, gradients, losses)?;
+        }
+
         let share = (design.n() as f64).recip();
         scale(share, gradients);
         scale(share, losses);
@@ -122,13 +154,16 @@ impl<'a> Objective<'a> {
         if geometry == Geometry::Sphere {
             project_out(theta, &mut v);
         }
-        let bend = |_: usize, first: usize, u: &mut [f64]| {
-            for ((u, &z), &label) in u.iter_mut().zip(&z[first..]).zip(&labels[first..]) {
-                *u *= share * self.at(z, label)[2];
+
+        let derivatives = self.at_each(&z, labels);
+        let weigh = |_: usize, first: usize, u: &mut [f64]| {
+            for (u, [_, _, second_derivative]) in u.iter_mut().zip(&derivatives[first..]) {
+                *u *= share * second_derivative;
             }
             0.0
         };
-        design.pass(&v, &bend, &mut product, &mut [0.0])?;
+        design.pass(&v, &weigh, &mut product, &mut [0.0])?;
+
         if geometry == Geometry::Sphere {
             let mut weights = z.clone();
             self.weigh(&mut weights, labels);
@@ -137,4 +172,9 @@ impl<'a> Objective<'a> {
         }
         Ok(product)
     }
+}
+
+/// ℓ(σ(z)) and its two derivatives in z, from those of σ in z and of ℓ in σ.
+fn chain_rule([_, slope, curvature]: [f64; 3], [loss, first, second]: [f64; 3]) -> [f64; 3] {
+    [loss, first * slope, second * slope * slope + first * curvature]
 }

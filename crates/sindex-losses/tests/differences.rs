@@ -1,6 +1,6 @@
 //! Gradients and Hessian products against differences of the loss along straight lines and great circles.
 
-use sindex_losses::{Correlation, Geometry, Objective, RowLoss, Squared};
+use sindex_losses::{Correlation, Geometry, Objective, RowLoss, Squared, check_derivatives};
 use sindex_model::vector::{dot, normalize, project_out};
 use sindex_model::{GaussianModel, Precision};
 
@@ -54,4 +54,32 @@ fn derivatives_match_differences() {
             }
         }
     }
+}
+
+struct Written(fn(f64, f64) -> [f64; 3]);
+
+impl RowLoss for Written {
+    fn at(&self, prediction: f64, label: f64) -> [f64; 3] {
+        self.0(prediction, label)
+    }
+}
+
+#[test]
+fn the_public_check_passes_right_derivatives_and_names_a_wrong_one() {
+    let absolute = Written(|s, y| [(s - y).abs(), (s - y).signum(), 0.0]);
+    let poisson = Written(|s, y| [s - y * s.ln(), 1.0 - y / s, y / (s * s)]);
+    for loss in [
+        &Squared as &dyn RowLoss,
+        &Correlation,
+        &sindex_losses::Amplitude,
+        &absolute,
+        &poisson,
+    ] {
+        assert_eq!(check_derivatives(loss), Ok(()));
+    }
+
+    let message = |loss| check_derivatives(&Written(loss)).unwrap_err().to_string();
+    assert!(message(|s, y| [(s - y).powi(2), s - y, 1.0]).contains("first derivative"));
+    assert!(message(|s, y| [s - y * s.ln(), 1.0 - y / s, 1.0 / (s * s)]).contains("second derivative"));
+    assert!(message(|_, _| [f64::NAN; 3]).contains("not finite"));
 }

@@ -18,12 +18,21 @@ const MAX_TASKS: usize = 64;
 const PARALLEL_WORK: usize = 1 << 16;
 
 /// Up to `capacity` vectors of one length. Memory is taken as they are pushed.
-#[doc(hidden)]
 pub struct Basis {
     length: usize,
     count: usize,
     capacity: usize,
     entries: Entries,
+}
+
+impl std::fmt::Debug for Basis {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Basis")
+            .field("length", &self.length)
+            .field("count", &self.count)
+            .field("capacity", &self.capacity)
+            .finish_non_exhaustive()
+    }
 }
 
 enum Entries {
@@ -116,6 +125,16 @@ impl Basis {
             sum
         };
         Ok(self.sweep(c, total, &weigh, true))
+    }
+
+    /// The same as two products, so that `f` is called once, with all of Bc.
+    pub fn pass_whole(&self, c: &[f64], f: &dyn RowMap, total: &mut [f64]) -> Result<(Vec<f64>, f64), ModelError> {
+        self.check(c, total)?;
+        let mut weights = vec![0.0; self.length];
+        self.add_to(c, &mut weights)?;
+        let sum = f.apply(0, 0, &mut weights);
+        axpy(1.0, &weights, total);
+        Ok((self.coordinates(&weights)?, sum))
     }
 
     /// For an orthonormal basis: removes from `v` its part in the span, and returns that part's coordinates.

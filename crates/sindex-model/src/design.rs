@@ -60,7 +60,6 @@ pub enum ModelError {
 
 impl ModelError {
     /// `Ok` if `what` has the expected length.
-    #[doc(hidden)]
     pub fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Self> {
         if found == expected {
             Ok(())
@@ -104,6 +103,11 @@ pub trait Design: Send {
 
     /// g = Xᵀf(Xv), with the sum of what `f` returns for each vector in `sums`. A stored X is read once.
     fn pass(&mut self, v: &[f64], f: &dyn RowMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
+        self.pass_whole(v, f, g, sums)
+    }
+
+    /// The same as two products, so that `f` is called once for each vector, with all its rows.
+    fn pass_whole(&mut self, v: &[f64], f: &dyn RowMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
         let mut z = vec![0.0; self.n() * sums.len()];
         self.mul(v, &mut z)?;
         for (vector, (z, sum)) in z.chunks_mut(self.n().max(1)).zip(sums).enumerate() {

@@ -17,24 +17,16 @@
 //! let step = GradientStep::new(0.02, Geometry::Euclidean);
 //! let outcomes = Optimizer::new(Objective::new(&link, &Squared), 5000).descend(&mut *x.design(), &step, &[trial])?;
 //! assert_eq!(outcomes[0].stop, Stop::Converged);
-//! assert!(outcomes[0].last.error_sq < Some(1e-15));
+//! assert!(outcomes[0].last.error_sq.is_some_and(|error_sq| error_sq < 1e-15));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod chain;
-mod descent;
-mod flow;
-mod frame;
-mod krylov;
-mod monitor;
-mod optimizer;
-mod outcome;
-mod sgd;
-mod step;
-mod subspace;
+mod engines;
+mod error;
+mod rules;
+mod watch;
 
-pub use chain::FreshSamples;
-pub use optimizer::{Observer, OptimError, Optimizer, StopRule, Trial};
-pub use outcome::{Outcome, Point, Stop};
-pub use sgd::Schedule;
-pub use step::{GradientStep, Step};
+pub use engines::{FreshSamples, Optimizer, Schedule, Trial};
+pub use error::OptimError;
+pub use rules::{BoxedStep, GradientStep, OnSphere, Step, StepClass, check_class};
+pub use watch::{Observer, Outcome, Point, Stop, StopRule};

@@ -31,7 +31,6 @@ pub struct Lanczos {
 
 impl Lanczos {
     /// The most vectors held, for up to 50 pairs.
-    #[doc(hidden)]
     pub const VECTORS: usize = 200;
 
     /// Finds `count` pairs, or all if the order is smaller.

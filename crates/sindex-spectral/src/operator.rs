@@ -38,15 +38,27 @@ pub struct WeightedGram<'a> {
     sphere: Option<(Vec<f64>, f64)>,
 }
 
+impl std::fmt::Debug for WeightedGram<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("WeightedGram")
+            .field("n", &self.design.n())
+            .field("d", &self.design.d())
+            .finish_non_exhaustive()
+    }
+}
+
 fn projections(design: &mut dyn Design, theta: &[f64]) -> Result<Vec<f64>, ModelError> {
     let mut z = vec![0.0; design.n()];
     design.mul(theta, &mut z).map(|()| z)
 }
 
-/// σ′(z)/z, which is 2 wherever the link is quadratic.
-fn slope_ratio(link: &dyn Link, z: f64) -> f64 {
-    let [_, slope, bend] = link.at(z);
-    if z == 0.0 { bend } else { slope / z }
+/// σ′(z)/z at z = Xθ, which is 2 wherever the link is quadratic.
+fn slope_ratios(design: &mut dyn Design, link: &dyn Link, theta: &[f64]) -> Result<Vec<f64>, ModelError> {
+    let z = projections(design, theta)?;
+    let ratio = |(&z, [_, slope, second_derivative]): (&f64, [f64; 3])| {
+        if z == 0.0 { second_derivative } else { slope / z }
+    };
+    Ok(z.iter().zip(link.at_each(&z)).map(ratio).collect())
 }
 
 impl<'a> WeightedGram<'a> {
@@ -62,17 +74,6 @@ impl<'a> WeightedGram<'a> {
         })
     }
 
-    fn at(
-        design: &'a mut dyn Design,
-        labels: &[f64],
-        theta: &[f64],
-        weight: impl Fn(f64, f64) -> f64,
-    ) -> Result<Self, ModelError> {
-        ModelError::check_length("y", labels.len(), design.n())?;
-        let z = projections(design, theta)?;
-        Self::new(design, z.iter().zip(labels).map(|(&z, &y)| weight(z, y)))
-    }
-
     /// A*, with w = 2y: the paper's (3.4).
     pub fn a_star(design: &'a mut dyn Design, labels: &[f64]) -> Result<Self, ModelError> {
         Self::new(design, labels.iter().map(|y| 2.0 * y))
@@ -85,7 +86,9 @@ impl<'a> WeightedGram<'a> {
         labels: &[f64],
         theta: &[f64],
     ) -> Result<Self, ModelError> {
-        Self::at(design, labels, theta, |z, y| y * slope_ratio(link, z))
+        ModelError::check_length("y", labels.len(), design.n())?;
+        let ratios = slope_ratios(design, link, theta)?;
+        Self::new(design, labels.iter().zip(ratios).map(|(y, ratio)| y * ratio))
     }
 
     /// B(θ) = A* − A(θ), the part that truncation removes.
@@ -95,7 +98,9 @@ impl<'a> WeightedGram<'a> {
         labels: &[f64],
         theta: &[f64],
     ) -> Result<Self, ModelError> {
-        Self::at(design, labels, theta, |z, y| y * (2.0 - slope_ratio(link, z)))
+        ModelError::check_length("y", labels.len(), design.n())?;
+        let ratios = slope_ratios(design, link, theta)?;
+        Self::new(design, labels.iter().zip(ratios).map(|(y, ratio)| y * (2.0 - ratio)))
     }
 
     /// The Hessian at θ. On the sphere it is (B.24), for a unit θ, and has the extra eigenvalue 0 along θ.
@@ -108,16 +113,26 @@ impl<'a> WeightedGram<'a> {
     ) -> Result<Self, ModelError> {
         let (_, gradient) = objective.gradient(design, labels, theta, Geometry::Euclidean)?;
         let sphere = (geometry == Geometry::Sphere).then(|| (theta.to_vec(), dot(&gradient, theta)));
+
+        let derivatives = objective.at_each(&projections(design, theta)?, labels);
+        let weights = derivatives
+            .into_iter()
+            .map(|[_, _, second_derivative]| second_derivative);
         Ok(Self {
             sphere,
-            ..Self::at(design, labels, theta, |z, y| objective.at(z, y)[2])?
+            ..Self::new(design, weights)?
         })
     }
 
     /// The Gram matrix (4.9), with w = σ′(⟨x, θ⟩)·σ′(⟨x, θ̃⟩).
     pub fn gram(design: &'a mut dyn Design, link: &dyn Link, theta: &[f64], other: &[f64]) -> Result<Self, ModelError> {
-        let others = projections(design, other)?;
-        Self::at(design, &others, theta, |z, other| link.at(z)[1] * link.at(other)[1])
+        let at_other = link.at_each(&projections(design, other)?);
+        let at_theta = link.at_each(&projections(design, theta)?);
+        let rows = at_theta.into_iter().zip(at_other);
+        Self::new(
+            design,
+            rows.map(|([_, slope, _], [_, other_slope, _])| slope * other_slope),
+        )
     }
 }
 

@@ -19,6 +19,7 @@ const GRID: u32 = 48;
 const MARGIN: f64 = 1e-6;
 
 /// A z with its weight, and each z that has the same label with the log of 1/|σ′| there.
+#[derive(Debug)]
 struct Preimages {
     z: f64,
     weight: f64,
@@ -26,6 +27,7 @@ struct Preimages {
 }
 
 /// Where message passing ends as d → ∞, from an arbitrarily weak hint of θ*.
+#[derive(Debug)]
 pub struct StateEvolution {
     preimages: Vec<Preimages>,
     /// For each value that σ takes on a plateau, the intervals where it does.

@@ -22,7 +22,6 @@ pub struct Constants {
 }
 
 /// c¹σ and c²σ of min(z², M); the first is the paper's (B.2).
-#[doc(hidden)]
 pub fn hard_closed_form(level: f64) -> (f64, f64) {
     if level == f64::INFINITY {
         return (3.0, 1.0);

@@ -41,15 +41,17 @@ impl LabelLaw {
 
     /// The part of the law with |z| < `reach`.
     pub(crate) fn within(link: &dyn Link, rule: &Quadrature, reach: f64) -> Result<Self, TheoryError> {
-        let (is_even, range, mut nodes) = (link.is_even(), link.range(), Vec::new());
+        let (is_even, range) = (link.is_even(), link.range());
         let (low, copies) = if is_even { (0.0, 2.0) } else { (-reach, 1.0) };
+
+        let (mut points, mut weights) = (Vec::new(), Vec::new());
         rule.visit(low, reach, link.kinks().iter().copied().chain([0.0]), |z, weight| {
-            nodes.push(Node {
-                z,
-                y: link.at(z)[0],
-                weight: copies * weight,
-            });
+            points.push(z);
+            weights.push(copies * weight);
         });
+        let tabulated = points.iter().zip(link.at_each(&points)).zip(weights);
+        let nodes = tabulated.map(|((&z, [y, ..]), weight)| Node { z, y, weight }).collect();
+
         let law = Self {
             nodes,
             is_even,

@@ -8,6 +8,7 @@ use crate::solve::{bisect, bisect_positive};
 use crate::{LabelLaw, TheoryError};
 
 /// What a label tells about z².
+#[derive(Debug)]
 pub struct LabelPosterior<'a> {
     link: &'a dyn Link,
     law: LabelLaw,
@@ -51,7 +52,6 @@ impl<'a> LabelPosterior<'a> {
     }
 
     /// The least noise, other than none, that the quadrature resolves.
-    #[doc(hidden)]
     pub const LEAST_NOISE: f64 = 0.02;
 
     /// The posterior for labels with Gaussian noise of this standard deviation; accurate to about 1e-3.

@@ -1,5 +1,7 @@
 //! The squared loss with infinitely many samples. It depends on θ through its norm and its angle to θ*.
 
+use std::cell::RefCell;
+
 use sindex_links::Link;
 
 use crate::error::{positive, require};
@@ -22,7 +24,7 @@ pub struct Population {
 }
 
 /// The population loss of a student on a teacher's labels.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Landscape<'a> {
     teacher: &'a dyn Link,
     student: &'a dyn Link,
@@ -59,10 +61,12 @@ impl<'a> Landscape<'a> {
             angle,
         )?;
         let student_kinks: Vec<f64> = self.student.kinks().iter().map(|kink| kink / norm).collect();
+        let tabulated = RefCell::new(self.tabulated_teacher(&student_kinks, angle, rule).into_iter());
+        let teacher_at = |v: f64| tabulated.borrow_mut().next().unwrap_or_else(|| self.teacher.at(v));
         let [loss, mut b, radial] = rule.plane(&student_kinks, self.teacher.kinks(), angle, |u| {
             let [value, slope, _] = self.student.at(norm * u);
             move |v: f64, _: f64| {
-                let [label, label_slope, _] = self.teacher.at(v);
+                let [label, label_slope, _] = teacher_at(v);
                 [
                     0.5 * (value - label).powi(2),
                     slope * label_slope,
@@ -98,6 +102,20 @@ impl<'a> Landscape<'a> {
             a,
             b,
         })
+    }
+
+    /// For a teacher that is costly to call, its values at the nodes of the plane, in the order of the rule.
+    fn tabulated_teacher(&self, student_kinks: &[f64], angle: f64, rule: &Quadrature) -> Vec<[f64; 3]> {
+        if !self.teacher.is_costly_to_call() {
+            return Vec::new();
+        }
+        let nodes = RefCell::new(Vec::new());
+        let note = |v: f64, _: f64| {
+            nodes.borrow_mut().push(v);
+            []
+        };
+        rule.plane(student_kinks, self.teacher.kinks(), angle, |_| note);
+        self.teacher.at_each(&nodes.into_inner())
     }
 
     /// The states of gradient descent, from step 0 to `steps`, to about 1e-5.

@@ -1,0 +1,85 @@
+//! The list of engines, and the choice between them.
+
+use super::batched::Batched;
+use super::chain::Chain;
+use super::design::{lazy_pays, lazy_serves};
+use super::engine::{Engine, Unfit};
+use super::krylov::Krylov;
+use super::plain::Plain;
+use super::subspace::Subspace;
+use crate::error::LabError;
+use crate::settings::{DesignKind, EngineKind, Plan};
+
+/// Cheapest first. `auto` takes the first that serves and pays, and `plain` if none does.
+const SHORTCUTS: [EngineKind; 4] = [
+    EngineKind::Chain,
+    EngineKind::Krylov,
+    EngineKind::Subspace,
+    EngineKind::Batched,
+];
+
+pub(crate) fn engine_of(kind: EngineKind) -> &'static dyn Engine {
+    match kind {
+        EngineKind::Plain => &Plain,
+        EngineKind::Batched => &Batched,
+        EngineKind::Krylov => &Krylov,
+        EngineKind::Subspace => &Subspace,
+        EngineKind::Chain => &Chain,
+    }
+}
+
+/// Settles the plan on the engine and design that were asked for, or on the fastest that serve. The number of trials
+/// plays no part, so that a sweep can be given more.
+pub(crate) fn choose(plan: Plan) -> Result<Plan, LabError> {
+    let is_fast = |&kind: &EngineKind| engine_of(kind).pays(&plan) && engine_of(kind).serves(&plan).is_ok();
+    let fastest = || SHORTCUTS.into_iter().find(is_fast).unwrap_or(EngineKind::Plain);
+    let engine = plan.asked.engine.unwrap_or_else(fastest);
+
+    let prefers_lazy = || lazy_serves(&plan).is_ok() && lazy_pays(&plan, engine_of(engine).cost(&plan, 1).products);
+    let design = match plan.asked.design {
+        _ if engine == EngineKind::Chain => DesignKind::Fresh,
+        Some(design) => design,
+        None if prefers_lazy() => DesignKind::Lazy,
+        None => DesignKind::Stored,
+    };
+
+    // On a lazy design each trial has its own X, so there is nothing to batch.
+    let is_alone = plan.asked.engine.is_none() && engine == EngineKind::Batched && design == DesignKind::Lazy;
+    settle(plan, if is_alone { EngineKind::Plain } else { engine }, design)
+}
+
+/// Settles the plan on this engine and design, if they serve it.
+pub(crate) fn settle(mut plan: Plan, engine: EngineKind, design: DesignKind) -> Result<Plan, LabError> {
+    engine_of(engine).serves(&plan).map_err(|Unfit(reason)| {
+        LabError::setting(
+            "engine",
+            format!("{engine} cannot serve these settings: {reason}; use auto or plain"),
+        )
+    })?;
+    match design {
+        DesignKind::Lazy => lazy_serves(&plan).map_err(|Unfit(reason)| {
+            LabError::setting(
+                "design",
+                format!("lazy cannot serve these settings: {reason}; use auto or stored"),
+            )
+        })?,
+        DesignKind::Fresh if engine != EngineKind::Chain => {
+            return Err(LabError::setting(
+                "design",
+                "only the engine chain draws fresh samples; use auto",
+            ));
+        }
+        DesignKind::Fresh | DesignKind::Stored => {}
+    }
+
+    plan.settings.engine = engine;
+    plan.settings.design = design;
+    // Only a stored X is shared between trials.
+    plan.settings.block = if design == DesignKind::Stored {
+        plan.asked.block
+    } else {
+        1
+    };
+    plan.settings.memory = (design == DesignKind::Lazy).then_some(plan.asked.memory);
+    Ok(plan)
+}

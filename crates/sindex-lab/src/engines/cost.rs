@@ -1,0 +1,191 @@
+//! Estimates of time and memory that the engines share. They are made before any work, from the settings alone.
+//!
+//! Times are nominal, for one core. They only balance work and start the estimate of the time left.
+
+use sindex_losses::Geometry;
+use sindex_optim::StopRule;
+
+use crate::settings::{DesignKind, Loss, Method, Plan};
+
+pub(crate) const F64_BYTES: f64 = 8.0;
+
+pub(super) const BYTES_PER_SECOND: f64 = 16e9;
+/// The link and the loss of one row.
+pub(super) const SECONDS_PER_ROW: f64 = 1.2e-9;
+const SECONDS_PER_NORMAL: f64 = 3e-9;
+const SECONDS_TO_START_PASS: f64 = 3e-7;
+pub(super) const SECONDS_TO_START_JOB: f64 = 1e-4;
+/// How much faster an entry of X is used when trials share it.
+const SHARING: f64 = 4.5;
+
+/// The most entries that pad a stored row to a whole cache line.
+const ROW_PADDING: f64 = 16.0;
+/// A stored X is swept in chunks of at least this many rows, each with a partial gradient of its own.
+const CHUNK_ROWS: f64 = 384.0;
+const MOST_CHUNKS: f64 = 64.0;
+/// Vectors of length n that a trial holds: its labels, and Xθ.
+const ROW_VECTORS: f64 = 2.0;
+/// Vectors of length d that a trial holds: θ, θ*, the start, the gradient, and copies of them.
+const COLUMN_VECTORS: f64 = 8.0;
+/// Scratch space, counted in trials.
+const SPARE_TRIALS: f64 = 2.0;
+
+/// Products that make the labels and judge the end.
+const PRODUCTS_OUTSIDE_TRAINING: f64 = 2.0;
+/// A lazy budget too small for this many directions serves nothing, so they count anyway.
+const LEAST_LAZY_DIRECTIONS: f64 = 12.0;
+/// Pairs of an n-vector and a d-vector that a lazy design works in.
+const LAZY_SCRATCH_VECTORS: f64 = 4.0;
+/// Entries that a lazy pass reads for each direction held, in multiples of n and of d, and the normals that it draws.
+const LAZY_READS_PER_ROW: f64 = 1.5;
+const LAZY_READS_PER_COLUMN: f64 = 2.5;
+const LAZY_NORMALS_PER_ENTRY: f64 = 4.0;
+/// An engine's basis grows no further than a lazy design does, and takes about this share of its memory.
+const LAZY_BASIS_SHARE: f64 = 0.6;
+
+/// What one job is likely to take.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cost {
+    pub(crate) seconds: f64,
+    /// The most that it holds at once.
+    pub(crate) bytes: f64,
+    /// Products with X in one trial. There are as many with Xᵀ.
+    pub(crate) products: f64,
+    /// The time of one pass over X.
+    pub(crate) pass_seconds: f64,
+}
+
+/// The part of the cost that comes from X, given how often a trial multiplies by it.
+pub(super) struct DesignCost<'a> {
+    plan: &'a Plan,
+    products: f64,
+}
+
+impl<'a> DesignCost<'a> {
+    pub(super) fn new(plan: &'a Plan, products: f64) -> Self {
+        Self { plan, products }
+    }
+
+    /// The whole cost, with the engine's own time and the memory of its basis, if it has one.
+    pub(super) fn with_training(&self, seconds: f64, basis_bytes: Option<f64>) -> Cost {
+        let (n, d) = self.plan.shape();
+        let drawing_seconds = if self.is_lazy() {
+            0.0
+        } else {
+            n * d * SECONDS_PER_NORMAL
+        };
+
+        let matrix_bytes = self.matrix_bytes();
+        let basis_bytes = match basis_bytes {
+            Some(_) if self.is_lazy() => LAZY_BASIS_SHARE * matrix_bytes,
+            bytes => bytes.unwrap_or(0.0),
+        };
+        Cost {
+            seconds: drawing_seconds + seconds + SECONDS_TO_START_JOB,
+            bytes: matrix_bytes + self.vector_bytes() + basis_bytes,
+            products: self.products,
+            pass_seconds: self.pass_seconds(),
+        }
+    }
+
+    pub(super) fn pass_seconds(&self) -> f64 {
+        let (n, d) = self.plan.shape();
+        let entry_bytes = self.plan.entry_bytes();
+        if !self.is_lazy() {
+            return n * (d * entry_bytes / BYTES_PER_SECOND + SECONDS_PER_ROW) + SECONDS_TO_START_PASS;
+        }
+
+        let affordable = self.plan.lazy_budget() / (2.0 * self.direction_bytes());
+        let directions = self.products.min(d).min(affordable);
+        let entries_read = (LAZY_READS_PER_ROW * n + LAZY_READS_PER_COLUMN * d) * directions;
+        entries_read * entry_bytes / BYTES_PER_SECOND + LAZY_NORMALS_PER_ENTRY * (n + d) * SECONDS_PER_NORMAL
+    }
+
+    /// The time of one pass that serves this many trials.
+    pub(super) fn shared_pass_seconds(&self, trials: usize) -> f64 {
+        self.pass_seconds() * (trials as f64 / SHARING).max(1.0)
+    }
+
+    fn is_lazy(&self) -> bool {
+        self.plan.settings.design == DesignKind::Lazy
+    }
+
+    /// A lazy design keeps a vector and its image for each product.
+    fn direction_bytes(&self) -> f64 {
+        let (n, d) = self.plan.shape();
+        (n + d) * self.plan.entry_bytes()
+    }
+
+    fn matrix_bytes(&self) -> f64 {
+        let (n, d) = self.plan.shape();
+        if self.is_lazy() {
+            let directions = 2.0 * (self.products + PRODUCTS_OUTSIDE_TRAINING);
+            let held = (directions * self.direction_bytes())
+                .min(self.plan.lazy_budget())
+                .max(LEAST_LAZY_DIRECTIONS * self.direction_bytes());
+            return held + LAZY_SCRATCH_VECTORS * F64_BYTES * (n + d);
+        }
+        match self.plan.data {
+            // It is in memory already.
+            Some(_) => 0.0,
+            None => n * (d + ROW_PADDING) * self.plan.entry_bytes(),
+        }
+    }
+
+    fn vector_bytes(&self) -> f64 {
+        let (n, d) = self.plan.shape();
+        let partial_gradients = if self.is_lazy() {
+            0.0
+        } else {
+            (n / CHUNK_ROWS).min(MOST_CHUNKS)
+        };
+        let entries_per_trial = ROW_VECTORS * n + (COLUMN_VECTORS + partial_gradients) * d;
+        F64_BYTES * (trials_held(self.plan) + SPARE_TRIALS) * entries_per_trial
+    }
+}
+
+/// The most trials that a job holds at once.
+pub(super) fn trials_held(plan: &Plan) -> f64 {
+    plan.settings.trials.min(plan.settings.block) as f64
+}
+
+/// The accepted steps of a usual flow.
+const FLOW_STEPS: u64 = 2000;
+/// Times η·steps that the paper's runs take: to a target overlap with the squared loss, and on the sphere.
+const TIME_TO_TARGET_SQUARED: f64 = 3.0;
+const TIME_TO_TARGET: f64 = 30.0;
+/// The time to converge from a start of norm 1, and the rate at which a smaller one grows.
+const TIME_TO_CONVERGE: f64 = 12.0;
+const GROWTH_RATE: f64 = 6.0;
+/// The time to settle on the sphere is about the first of these, plus the second times d/δ³.
+const TIME_TO_SETTLE: f64 = 100.0;
+const TIME_TO_ESCAPE: f64 = 40.0;
+/// Below these δ many trials never reach a target, or never settle, and take their whole budget.
+const DELTA_TO_REACH: f64 = 5.0;
+const DELTA_TO_SETTLE: f64 = 4.0;
+
+/// How many steps a trial is likely to take.
+pub(crate) fn likely_steps(plan: &Plan) -> f64 {
+    let settings = &plan.settings;
+    let time = match settings.method {
+        Method::Flow => return settings.steps.min(FLOW_STEPS) as f64,
+        Method::Sgd => f64::INFINITY,
+        Method::Gd => likely_descent_time(plan),
+    };
+    (time / settings.eta.unwrap_or(1.0)).min(settings.steps as f64).max(1.0)
+}
+
+fn likely_descent_time(plan: &Plan) -> f64 {
+    let settings = &plan.settings;
+    let has_target = settings.stop_overlap.is_some();
+    match (settings.stop, settings.geometry) {
+        _ if has_target && settings.loss == Loss::Squared => TIME_TO_TARGET_SQUARED,
+        _ if has_target && settings.delta >= DELTA_TO_REACH => TIME_TO_TARGET,
+        (StopRule::Never, _) => f64::INFINITY,
+        (_, Geometry::Euclidean) => TIME_TO_CONVERGE - settings.init_radius.ln().min(0.0) / GROWTH_RATE,
+        (StopRule::Settled, _) if settings.delta >= DELTA_TO_SETTLE => {
+            TIME_TO_SETTLE + TIME_TO_ESCAPE * settings.d as f64 / settings.delta.powi(3)
+        }
+        _ => f64::INFINITY,
+    }
+}

@@ -1,0 +1,89 @@
+//! How θ₀ is chosen.
+
+use sindex_losses::Geometry;
+use sindex_model::Design;
+use sindex_model::vector::{norm, normalize, project_out, scale};
+use sindex_spectral::{Lanczos, WeightedGram};
+use sindex_theory::LabelPosterior;
+
+use crate::error::LabError;
+use crate::settings::{Plan, Start};
+
+/// The optimal weight 1 − 1/μ is cut off at this μ: it costs almost no overlap, and keeps Lanczos quick.
+const LEAST_MOMENT: f64 = 0.01;
+/// The residual of a spectral start, far below its distance from θ*.
+const SPECTRAL_TOLERANCE: f64 = 1e-6;
+
+/// θ₀ of one trial.
+pub(super) fn start(
+    plan: &Plan,
+    design: &mut dyn Design,
+    trial: usize,
+    labels: &[f64],
+    teacher: Option<&[f64]>,
+) -> Result<Vec<f64>, LabError> {
+    let random = plan.model()?.start(trial);
+    let mut start = match (plan.settings.init, teacher) {
+        (Start::File, _) => plan.data.as_ref().and_then(|data| data.start.clone()).unwrap_or(random),
+        (Start::Overlap(cosine), Some(teacher)) => in_plane(cosine, teacher, (1.0 - cosine * cosine).sqrt(), random),
+        (Start::Spectral, _) => top_eigenvector(plan, design, labels, labels.to_vec())?,
+        (Start::OptimalSpectral, _) => top_eigenvector(plan, design, labels, optimal_weights(plan, labels)?)?,
+        _ => random,
+    };
+
+    let radius = plan.settings.init_radius;
+    if norm(&start) != radius {
+        normalize(&mut start);
+        scale(radius, &mut start);
+    }
+    Ok(start)
+}
+
+/// 1 − 1/μ(y) with μ(y) = E[z² | y], the weights of the best spectral method.
+fn optimal_weights(plan: &Plan, labels: &[f64]) -> Result<Vec<f64>, LabError> {
+    let noise = match plan.settings.noise {
+        0.0 => 0.0,
+        noise => noise.max(LabelPosterior::LEAST_NOISE),
+    };
+    let posterior = LabelPosterior::new(&*plan.link)?.with_noise(noise)?;
+    let weight = |&label: &f64| 1.0 - posterior.second_moment(label).max(LEAST_MOMENT).recip();
+    Ok(labels.iter().map(weight).collect())
+}
+
+fn top_eigenvector(
+    plan: &Plan,
+    design: &mut dyn Design,
+    labels: &[f64],
+    weights: Vec<f64>,
+) -> Result<Vec<f64>, LabError> {
+    let lanczos = Lanczos::new(1).with_tolerance(SPECTRAL_TOLERANCE);
+    let vector = lanczos
+        .solve(&mut WeightedGram::new(design, weights)?)?
+        .swap_remove(0)
+        .vector;
+    if plan.is_up_to_sign() {
+        return Ok(vector);
+    }
+
+    // An eigenvector has no sign, so the loss picks one.
+    let opposite: Vec<f64> = vector.iter().map(|entry| -entry).collect();
+    let mut loss_at = |theta: &[f64]| {
+        let evaluated = plan.objective().gradient(design, labels, theta, Geometry::Euclidean);
+        evaluated.map_or(f64::NAN, |(loss, _)| loss)
+    };
+    let is_opposite_better = loss_at(&opposite) < loss_at(&vector);
+    Ok(if is_opposite_better { opposite } else { vector })
+}
+
+/// `along`·θ̂* + `across`·e, where e is the unit part of `other` that is orthogonal to the teacher θ*.
+pub(crate) fn in_plane(along: f64, teacher: &[f64], across: f64, mut other: Vec<f64>) -> Vec<f64> {
+    let mut direction = teacher.to_vec();
+    normalize(&mut direction);
+    project_out(&direction, &mut other);
+    normalize(&mut other);
+
+    let entries = direction.into_iter().zip(other);
+    entries
+        .map(|(direction, other)| along * direction + across * other)
+        .collect()
+}

@@ -1,0 +1,88 @@
+//! A run that is ready to execute, and how settings become one.
+
+use std::sync::Arc;
+
+use sindex_links::Link;
+
+use crate::data::Dataset;
+use crate::engines::{self, Cost, Engine};
+use crate::error::LabError;
+use crate::settings::{EngineKind, Plan, Resolved, Settings};
+
+/// The most points that [`Run::recorded`] keeps of all trials together, and the fewest of each.
+const MOST_POINTS: u64 = 5_000_000;
+const LEAST_POINTS: u64 = 10;
+
+/// Resolved settings, ready to execute.
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub(crate) plan: Plan,
+}
+
+impl Settings {
+    /// Fills in defaults, reads the data file if there is one, checks every value and chooses the engine.
+    pub fn resolve(&self) -> Result<Run, LabError> {
+        self.resolve_alone(self.load_data()?)
+    }
+
+    /// The same for data that is in memory, in place of a data file.
+    pub fn resolve_on(&self, data: Dataset) -> Result<Run, LabError> {
+        if let Some(key) = self.first_given(&["data", "labels", "target"]) {
+            return Err(LabError::setting(key, "the data is in memory; leave this out"));
+        }
+        self.resolve_alone(Some(self.in_precision(data)?))
+    }
+
+    fn resolve_alone(&self, data: Option<Arc<Dataset>>) -> Result<Run, LabError> {
+        let mut plan = engines::choose(self.plan(data)?)?;
+
+        // A sweep's cells skip this: their engine must not depend on the number of trials.
+        let is_batch_of_one = plan.settings.engine == EngineKind::Batched && plan.settings.trials == 1;
+        if is_batch_of_one && plan.asked.engine.is_none() {
+            plan.settings.engine = EngineKind::Plain;
+        }
+        Ok(Run { plan })
+    }
+}
+
+impl Run {
+    /// Every setting's value.
+    pub fn settings(&self) -> &Resolved {
+        &self.plan.settings
+    }
+
+    /// The teacher's link.
+    pub fn link(&self) -> &dyn Link {
+        &*self.plan.link
+    }
+
+    /// The choices made in reading the data file, if there is one.
+    pub fn notes(&self) -> &[String] {
+        self.plan.data.as_deref().map_or(&[], Dataset::notes)
+    }
+
+    /// Whether the data are drawn from the model that `sindex-theory` describes.
+    pub fn is_noiseless_model(&self) -> bool {
+        self.plan.data.is_none() && self.plan.settings.noise == 0.0
+    }
+
+    /// The same run with its path recorded, unless it is already: at most about `points` of each trial, and five
+    /// million in all.
+    pub fn recorded(mut self, points: u64) -> Self {
+        let settings = &mut self.plan.settings;
+        if settings.record_every == 0 {
+            let affordable = (MOST_POINTS / settings.trials as u64).max(LEAST_POINTS);
+            settings.record_every = settings.steps.div_ceil(points.clamp(1, affordable)).max(1);
+        }
+        self
+    }
+
+    pub(crate) fn engine(&self) -> &'static dyn Engine {
+        engines::engine_of(self.plan.settings.engine)
+    }
+
+    /// What a job of this many trials takes.
+    pub(crate) fn cost(&self, trials: usize) -> Cost {
+        self.engine().cost(&self.plan, trials)
+    }
+}

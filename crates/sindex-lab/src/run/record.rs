@@ -1,0 +1,72 @@
+//! The result of one trial.
+
+use serde::{Deserialize, Serialize};
+use sindex_optim::{Outcome, Stop};
+
+use crate::point::{Field, PathPoint};
+use crate::settings::EngineKind;
+
+/// How one trial ended. A value is `None` where it is unknown or has overflowed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TrialResult {
+    /// The trial's index.
+    pub trial: usize,
+    /// The squared cosine with θ*.
+    pub overlap_sq: Option<f64>,
+    /// ‖θ‖.
+    pub norm: Option<f64>,
+    /// ‖θ − θ*‖², up to sign for an even link.
+    pub error_sq: Option<f64>,
+    /// The empirical loss.
+    pub loss: Option<f64>,
+    /// The steps taken.
+    pub steps: u64,
+    /// Why it ended: [`TrialResult::stop_reason`] by name.
+    pub stop: String,
+    /// The engine that ran it.
+    pub engine: EngineKind,
+    /// The recorded path.
+    #[serde(skip)]
+    pub path: Vec<PathPoint>,
+    /// The last iterate; empty in a sweep.
+    #[serde(skip)]
+    pub theta: Vec<f64>,
+}
+
+impl TrialResult {
+    /// The numeric results, by name.
+    pub const FIELDS: &[(&str, Field<Self>)] = &[
+        ("overlap_sq", |trial| trial.overlap_sq),
+        ("norm", |trial| trial.norm),
+        ("error_sq", |trial| trial.error_sq),
+        ("loss", |trial| trial.loss),
+        ("steps", |trial| Some(trial.steps as f64)),
+    ];
+
+    pub(crate) fn new(trial: usize, engine: EngineKind, outcome: Outcome) -> Self {
+        let last = PathPoint::from(outcome.last);
+        Self {
+            trial,
+            overlap_sq: last.overlap_sq,
+            norm: last.norm,
+            error_sq: last.error_sq,
+            loss: last.loss,
+            steps: last.step,
+            stop: outcome.stop.name().into(),
+            engine,
+            path: outcome.path.into_iter().map(PathPoint::from).collect(),
+            theta: outcome.theta,
+        }
+    }
+
+    /// Why it ended; `None` for a reason that a later version stored.
+    pub fn stop_reason(&self) -> Option<Stop> {
+        Stop::from_name(&self.stop)
+    }
+
+    /// Whether the step was too large. Such trials are counted, and kept out of means.
+    pub fn diverged(&self) -> bool {
+        self.stop_reason() == Some(Stop::Diverged)
+    }
+}

@@ -1,0 +1,344 @@
+//! The one place where settings get their defaults and are checked.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use sindex_links::Link;
+use sindex_losses::Geometry;
+use sindex_model::Precision;
+use sindex_model::vector::norm;
+use sindex_optim::StopRule;
+
+use super::choices::{DesignKind, EngineKind, Loss, Method};
+use super::given::{Settings, Variables};
+use super::plan::{Asked, Plan};
+use super::resolved::{DESCENT, Resolved};
+use super::start::Start;
+use crate::data::Dataset;
+use crate::error::LabError;
+
+pub(crate) const MAX_TRIALS: u64 = 10_000_000;
+/// The most rows or columns.
+const MAX_SIZE: u64 = 1_000_000_000_000;
+/// Below 2⁵³, so that a formula counts steps exactly.
+const MAX_STEPS: u64 = 1_000_000_000_000_000;
+
+/// The defaults that depend on the loss, as formulas.
+struct LossDefaults {
+    geometry: Geometry,
+    eta: &'static str,
+    sgd_eta: &'static str,
+    steps: &'static str,
+    time: &'static str,
+}
+
+impl LossDefaults {
+    fn of(loss: Loss, level: Option<f64>) -> Self {
+        // Figure 2's. A link without a level M takes the step of M = 8.
+        let squared = Self {
+            geometry: Geometry::Euclidean,
+            eta: if level.is_some() { "0.1/M^2" } else { "0.1/8^2" },
+            sgd_eta: "0.02/d",
+            steps: "20000",
+            time: "40",
+        };
+        match loss {
+            Loss::Squared | Loss::Own => squared,
+            Loss::Amplitude => Self {
+                eta: "0.5",
+                sgd_eta: "0.5/d",
+                ..squared
+            },
+            // Figure 1's.
+            Loss::Correlation => Self {
+                geometry: Geometry::Sphere,
+                eta: "0.1",
+                sgd_eta: "0.1/d",
+                steps: "1000*ln(d)^2",
+                time: "100*max(1, ln(d)^2)",
+            },
+        }
+    }
+}
+
+struct Size {
+    n: usize,
+    d: usize,
+    delta: f64,
+}
+
+/// How far a method goes, and in what steps. `None` marks what it has no use for.
+#[derive(Default)]
+struct Budget {
+    eta: Option<f64>,
+    steps: u64,
+    time: Option<f64>,
+    batch: Option<usize>,
+    passes: Option<u64>,
+}
+
+impl Settings {
+    /// The data that the settings name, if they name any.
+    pub(crate) fn load_data(&self) -> Result<Option<Arc<Dataset>>, LabError> {
+        if let Some(file) = self.get("data") {
+            let data = Dataset::read(Path::new(file), self.get("labels").map(Path::new), self.get("target"))?;
+            return self.in_precision(data).map(Some);
+        }
+        match self.first_given(&["labels", "target"]) {
+            Some(key) => Err(LabError::setting(
+                key,
+                "there is no data file; set `data` or leave this out",
+            )),
+            None => Ok(None),
+        }
+    }
+
+    pub(crate) fn in_precision(&self, data: Dataset) -> Result<Arc<Dataset>, LabError> {
+        data.in_precision(self.choice("precision", Precision::F64)?)
+            .map(Arc::new)
+    }
+
+    /// Fills in defaults and checks every value. The engine is still to be chosen.
+    pub(crate) fn plan(&self, data: Option<Arc<Dataset>>) -> Result<Plan, LabError> {
+        if let Some(&idle) = self.idle_keys()?.first() {
+            return Err(idle.into());
+        }
+
+        // What is learned.
+        let link = self.registry.find_link(self.get("link").unwrap_or("hard:8"))?;
+        let loss = self.registry.find_loss(self.get("loss").unwrap_or("squared"))?;
+        let student = self.student(&link, loss.kind)?;
+        let level = finite_level(&*student).or(finite_level(&*link));
+        let defaults = LossDefaults::of(loss.kind, level);
+        let method = self.choice("method", Method::Gd)?;
+        let geometry = self.choice("geometry", defaults.geometry)?;
+
+        // What formulas may use.
+        let Size { n, d, delta } = self.size(data.as_deref())?;
+        let mut variables = vec![("d", d as f64), ("n", n as f64), ("delta", delta)];
+        variables.extend(level.map(|level| ("M", level)));
+        let variables = &variables[..];
+
+        // How it is learned.
+        let budget = self.budget(method, &defaults, n as u64, variables)?;
+        let rule_name = self.get("rule").unwrap_or(DESCENT);
+        let rule = self
+            .registry
+            .find_rule(rule_name, budget.eta.unwrap_or_default(), geometry)?;
+        let (init, radius) = self.start(data.as_deref(), variables)?;
+        let noise = self.noise(data.as_deref(), variables)?;
+        let stop_overlap = self.stop_overlap(data.as_deref(), variables)?;
+        let success = self.positive("success", self.get("stop_overlap").unwrap_or("0.25"), variables)?;
+
+        // How it is computed.
+        let asked = Asked {
+            engine: self.choice_or_auto("engine")?,
+            design: self.choice_or_auto("design")?,
+            block: self.count("block", "min(16, d)", 1..=d as u64, variables)? as usize,
+            memory: self.positive("memory", "8", variables)?,
+        };
+
+        let settings = Resolved {
+            link: link.name(),
+            student: student.name(),
+            noise,
+            loss: loss.kind,
+            own_loss: loss.own_name,
+            method,
+            rule: rule.name,
+            geometry,
+            d,
+            n,
+            delta,
+            data: self.get("data").map(String::from),
+            labels: self.get("labels").map(String::from),
+            target: self.get("target").map(String::from),
+            eta: budget.eta,
+            steps: budget.steps,
+            time: budget.time,
+            batch: budget.batch,
+            passes: budget.passes,
+            init,
+            init_radius: if geometry == Geometry::Sphere { 1.0 } else { radius },
+            trials: self.count("trials", "1", 1..=MAX_TRIALS, variables)? as usize,
+            seed: self.seed()?,
+            block: asked.block,
+            stop: self.choice("stop", StopRule::Converged)?,
+            stop_overlap,
+            success,
+            engine: EngineKind::Plain,
+            design: DesignKind::Stored,
+            memory: None,
+            precision: self.choice("precision", Precision::F64)?,
+            record_every: self.count("record_every", "0", 0..=MAX_STEPS, variables)?,
+        };
+        let own_links = [&link, &student]
+            .into_iter()
+            .filter(|link| self.registry.is_own_link(&link.name()));
+        Ok(Plan {
+            settings,
+            asked,
+            own_links: own_links.cloned().collect(),
+            link,
+            student,
+            loss: loss.rows,
+            rule: rule.step,
+            data,
+            observer: self.observer.clone(),
+        })
+    }
+
+    fn student(&self, link: &Arc<dyn Link>, loss: Loss) -> Result<Arc<dyn Link>, LabError> {
+        let student = match self.get("student") {
+            Some(spelling) => self.registry.find_link_for("student", spelling)?,
+            None => link.clone(),
+        };
+
+        let (lowest, _) = student.range();
+        if loss == Loss::Amplitude && lowest < 0.0 {
+            let name = student.name();
+            let problem = format!("amplitude takes roots, and the link {name} can be negative; use squared");
+            return Err(LabError::setting("loss", problem));
+        }
+        Ok(student)
+    }
+
+    fn size(&self, data: Option<&Dataset>) -> Result<Size, LabError> {
+        let of_shape = |n: usize, d: usize| Size {
+            n,
+            d,
+            delta: n as f64 / d as f64,
+        };
+        if let Some(data) = data {
+            return match self.first_given(&["d", "n", "delta"]) {
+                Some(key) => Err(LabError::setting(key, "the data file sets the size; leave this out")),
+                None => Ok(of_shape(data.x.n(), data.x.d())),
+            };
+        }
+
+        let d = self.count("d", "256", 1..=MAX_SIZE, &[])? as usize;
+        let variables = &[("d", d as f64)];
+        if self.get("n").is_some() {
+            if self.get("delta").is_some() {
+                return Err(LabError::setting("n", "give `n` or `delta`, not both"));
+            }
+            return Ok(of_shape(self.count("n", "", 1..=MAX_SIZE, variables)? as usize, d));
+        }
+
+        let delta = self.positive("delta", "10", variables)?;
+        let n = (delta * d as f64).round();
+        if !(1.0..=MAX_SIZE as f64).contains(&n) {
+            let problem = format!("gives n = {n:e} samples at d = {d}; n must be from 1 to 1e12, and fit in memory");
+            return Err(LabError::setting("delta", problem));
+        }
+        Ok(Size {
+            n: n as usize,
+            d,
+            delta,
+        })
+    }
+
+    fn budget(
+        &self,
+        method: Method,
+        defaults: &LossDefaults,
+        n: u64,
+        variables: Variables,
+    ) -> Result<Budget, LabError> {
+        Ok(match method {
+            Method::Gd => Budget {
+                eta: Some(self.positive("eta", defaults.eta, variables)?),
+                steps: self.count("steps", defaults.steps, 0..=MAX_STEPS, variables)?,
+                ..Budget::default()
+            },
+            Method::Flow => Budget {
+                time: Some(self.positive("time", defaults.time, variables)?),
+                steps: self.count("steps", "100000", 1..=MAX_STEPS, variables)?,
+                ..Budget::default()
+            },
+            Method::Sgd => {
+                let eta = self.positive("eta", defaults.sgd_eta, variables)?;
+                let batch = self.count("batch", "1", 1..=n, variables)?;
+                let passes = self.count("passes", "1", 1..=MAX_STEPS / n, variables)?;
+                Budget {
+                    eta: Some(eta),
+                    steps: passes * n.div_ceil(batch),
+                    batch: Some(batch as usize),
+                    passes: Some(passes),
+                    ..Budget::default()
+                }
+            }
+        })
+    }
+
+    /// The start and its radius.
+    fn start(&self, data: Option<&Dataset>, variables: Variables) -> Result<(Start, f64), LabError> {
+        let stored = data.and_then(|data| data.start.as_deref());
+        let init = match (self.get("init"), stored) {
+            (Some(text), _) => Start::try_from(text.to_string())?,
+            (None, Some(_)) => Start::File,
+            (None, None) => Start::Random,
+        };
+
+        let radius = match (init, stored) {
+            (Start::File, None) => return Err(LabError::setting("init", "there is no data file with a `theta0`")),
+            (Start::Overlap(_), _) if lacks_teacher(data) => {
+                let problem = "a start at a given overlap needs `theta_star` in the data file";
+                return Err(LabError::setting("init", problem));
+            }
+            (Start::File, Some(start)) if self.get("init_radius").is_none() => norm(start),
+            (Start::Random, _) => self.positive("init_radius", "1/d^2", variables)?,
+            _ => self.positive("init_radius", "1", variables)?,
+        };
+        Ok((init, radius))
+    }
+
+    fn noise(&self, data: Option<&Dataset>, variables: Variables) -> Result<f64, LabError> {
+        let noise = self.number("noise", "0", variables)?;
+        if noise < 0.0 {
+            return Err(LabError::setting("noise", "a standard deviation cannot be negative"));
+        }
+        if noise > 0.0 && data.is_some() {
+            return Err(LabError::setting(
+                "noise",
+                "the data file sets the labels; leave this out",
+            ));
+        }
+        // −0 would be stored with its sign.
+        Ok(noise.abs())
+    }
+
+    fn stop_overlap(&self, data: Option<&Dataset>, variables: Variables) -> Result<Option<f64>, LabError> {
+        const KEY: &str = "stop_overlap";
+        if self.get(KEY).is_none() {
+            return Ok(None);
+        }
+
+        let target = self.positive(KEY, "", variables)?;
+        if target > 1.0 {
+            return Err(LabError::setting(KEY, "a squared overlap is at most 1"));
+        }
+        if lacks_teacher(data) {
+            return Err(LabError::setting(
+                KEY,
+                "the overlap is unknown; add `theta_star` to the data file",
+            ));
+        }
+        Ok(Some(target))
+    }
+
+    /// A seed is no formula, since a double cannot hold every one.
+    fn seed(&self) -> Result<u64, LabError> {
+        let text = self.get("seed").unwrap_or("0");
+        let problem = || format!("must be a whole number from 0 to 2^64 − 1, not `{text}`");
+        text.trim().parse().map_err(|_| LabError::setting("seed", problem()))
+    }
+}
+
+fn finite_level(link: &dyn Link) -> Option<f64> {
+    link.truncation().filter(|level| level.is_finite())
+}
+
+fn lacks_teacher(data: Option<&Dataset>) -> bool {
+    data.is_some_and(|data| data.teacher.is_none())
+}

@@ -1,0 +1,213 @@
+//! Settings as a user gives them: text under each key.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::ops::{ControlFlow, RangeInclusive};
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
+
+use sindex_formula::Formula;
+
+use super::choices::{Choice, Method};
+use super::keys::canonical;
+use super::registry::Registry;
+use crate::error::LabError;
+use crate::point::Iterate;
+
+/// The word that leaves a choice to the program.
+pub(crate) const AUTO: &str = "auto";
+/// The least value that counts as positive: a little above where doubles lose digits.
+const LEAST_POSITIVE: f64 = 1e-300;
+
+/// Values for some of the [`KEYS`](crate::KEYS). What is left out follows the paper.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Settings {
+    pub(crate) values: BTreeMap<&'static str, String>,
+    pub(super) registry: Arc<Registry>,
+    pub(super) observer: Option<IterateObserver>,
+}
+
+/// Named values that a formula may use.
+pub(super) type Variables<'a> = &'a [(&'a str, f64)];
+
+/// A key that is set although the method has no use for it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct IdleKey {
+    pub(crate) key: &'static str,
+    reason: &'static str,
+}
+
+impl From<IdleKey> for LabError {
+    fn from(idle: IdleKey) -> Self {
+        Self::setting(idle.key, idle.reason)
+    }
+}
+
+/// The keys that only some methods use, with those methods and what to tell the user of another.
+const METHOD_KEYS: &[(&str, &[Method], &str)] = &[
+    (
+        "time",
+        &[Method::Flow],
+        "only the method flow has a time; set the method or leave this out",
+    ),
+    (
+        "eta",
+        &[Method::Gd, Method::Sgd],
+        "the flow has no step size; give its `time`",
+    ),
+    (
+        "rule",
+        &[Method::Gd, Method::Sgd],
+        "the flow takes no steps; set the method or leave this out",
+    ),
+    (
+        "steps",
+        &[Method::Gd, Method::Flow],
+        "sgd takes `passes` and `batch` instead",
+    ),
+    (
+        "batch",
+        &[Method::Sgd],
+        "only the method sgd has a batch; set the method or leave this out",
+    ),
+    (
+        "passes",
+        &[Method::Sgd],
+        "only the method sgd has passes; set the method or leave this out",
+    ),
+];
+
+impl Settings {
+    /// No values: Figure 2 at d = 256.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The same with `key` set. The value is checked by [`Settings::resolve`].
+    pub fn with(mut self, key: &str, value: impl ToString) -> Result<Self, LabError> {
+        self.values.insert(canonical(key, &[])?, value.to_string());
+        Ok(self)
+    }
+
+    /// The same, with `link`, `student`, `loss` and `rule` looked up in `registry`.
+    pub fn with_registry(mut self, registry: &Registry) -> Self {
+        self.registry = Arc::new(registry.clone());
+        self
+    }
+
+    /// Shows θ to `observer` at each recorded step and at the last, from the threads that run the trials. A `Break`
+    /// ends that trial as `cancelled`. The engine `chain` holds no θ, so it is not used.
+    pub fn with_observer(mut self, observer: impl Fn(&Iterate) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        self.observer = Some(IterateObserver(Arc::new(observer)));
+        self
+    }
+
+    /// The value given for `key`.
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.values.get(key).map(String::as_str)
+    }
+
+    /// The first of `keys` that has a value.
+    pub(crate) fn first_given(&self, keys: &[&'static str]) -> Option<&'static str> {
+        keys.iter().copied().find(|key| self.get(key).is_some())
+    }
+
+    pub(crate) fn idle_keys(&self) -> Result<Vec<IdleKey>, LabError> {
+        let method = self.choice("method", Method::Gd)?;
+        let idle = METHOD_KEYS
+            .iter()
+            .filter(|(key, users, _)| self.get(key).is_some() && !users.contains(&method));
+        Ok(idle.map(|&(key, _, reason)| IdleKey { key, reason }).collect())
+    }
+
+    /// One of `T`'s words.
+    pub(super) fn choice<T: Choice>(&self, key: &'static str, default: T) -> Result<T, LabError> {
+        self.get(key).map_or(Ok(default), |text| T::parse(key, text, &[]))
+    }
+
+    /// One of `T`'s words, or `None` for `auto`, which is the default.
+    pub(super) fn choice_or_auto<T: Choice>(&self, key: &'static str) -> Result<Option<T>, LabError> {
+        let forced = self.get(key).filter(|text| !text.trim().eq_ignore_ascii_case(AUTO));
+        forced.map(|text| T::parse(key, text, &[AUTO])).transpose()
+    }
+
+    /// A finite number, from a formula.
+    pub(super) fn number(&self, key: &'static str, default: &str, variables: Variables) -> Result<f64, LabError> {
+        let text = self.get(key).unwrap_or(default);
+        let value = Formula::parse(text)
+            .and_then(|formula| formula.eval(variables))
+            .map_err(|error| LabError::setting(key, error))?;
+        if !value.is_finite() {
+            return Err(LabError::setting(
+                key,
+                format!("`{text}` is {value}; it must be finite"),
+            ));
+        }
+        Ok(value)
+    }
+
+    pub(super) fn positive(&self, key: &'static str, default: &str, variables: Variables) -> Result<f64, LabError> {
+        let value = self.number(key, default, variables)?;
+        if value < LEAST_POSITIVE {
+            let problem = format!("must be positive (at least {LEAST_POSITIVE:e}), not {value:?}");
+            return Err(LabError::setting(key, problem));
+        }
+        Ok(value)
+    }
+
+    /// A whole number within `range`. A formula in the variables is rounded; a bare fraction is refused.
+    pub(super) fn count(
+        &self,
+        key: &'static str,
+        default: &str,
+        range: RangeInclusive<u64>,
+        variables: Variables,
+    ) -> Result<u64, LabError> {
+        let value = self.number(key, default, variables)?;
+        let (least, most) = range.into_inner();
+
+        let is_bare = self.get(key).is_some_and(|text| text.trim().parse::<f64>().is_ok());
+        let is_in_range = (least as f64..=most as f64).contains(&value.round());
+        if (is_bare && value.fract() != 0.0) || !is_in_range {
+            let problem = format!("must be a whole number, at least {least} and at most {most}, not {value}");
+            return Err(LabError::setting(key, problem));
+        }
+        Ok(value.round() as u64)
+    }
+}
+
+impl Hash for Settings {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.values.hash(state);
+    }
+}
+
+type Observe = dyn Fn(&Iterate) -> ControlFlow<()> + Send + Sync;
+
+/// A caller's observer. Two are equal only if they are the same one.
+#[derive(Clone)]
+pub(crate) struct IterateObserver(Arc<Observe>);
+
+impl IterateObserver {
+    pub(crate) fn show(&self, iterate: &Iterate) -> ControlFlow<()> {
+        (self.0)(iterate)
+    }
+}
+
+impl PartialEq for IterateObserver {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for IterateObserver {}
+
+impl std::fmt::Debug for IterateObserver {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("IterateObserver")
+    }
+}
+
+// It is only called, so a panic in it leaves the settings whole.
+impl UnwindSafe for IterateObserver {}
+impl RefUnwindSafe for IterateObserver {}

@@ -1,0 +1,160 @@
+//! The names of the settings. Flags, sweep files and Python keywords all come from this list.
+
+use crate::error::LabError;
+
+/// One setting's name and help.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Key {
+    /// The name, with underscores.
+    pub name: &'static str,
+    /// A word for its value.
+    pub value: &'static str,
+    /// What it means, and its default.
+    pub help: &'static str,
+    /// Whether it describes the data, rather than the training.
+    pub describes_problem: bool,
+}
+
+const fn problem(name: &'static str, value: &'static str, help: &'static str) -> Key {
+    Key {
+        name,
+        value,
+        help,
+        describes_problem: true,
+    }
+}
+
+const fn training(name: &'static str, value: &'static str, help: &'static str) -> Key {
+    Key {
+        name,
+        value,
+        help,
+        describes_problem: false,
+    }
+}
+
+/// Every setting.
+pub const KEYS: &[Key] = &[
+    problem(
+        "link",
+        "LINK",
+        "quadratic, hard:M, smooth:M, abs, relu, tanh, hermite:k, or a formula in z [default: hard:8]",
+    ),
+    problem(
+        "noise",
+        "SD",
+        "Standard deviation of Gaussian noise on the labels [default: 0]",
+    ),
+    problem("d", "D", "Dimension [default: 256]"),
+    problem("delta", "X", "Samples per dimension, n/d [default: 10]"),
+    problem("n", "N", "Samples, instead of delta"),
+    problem(
+        "data",
+        "FILE",
+        "X (n×d) and y as CSV, TSV, .npy, .npz or .mat, instead of a drawn problem",
+    ),
+    problem("labels", "FILE", "y, if the data file holds X alone"),
+    problem(
+        "target",
+        "NAME",
+        "The labels' column or variable, or the column's number [default: y, else the last]",
+    ),
+    problem("trials", "K", "Number of trials [default: 1]"),
+    problem("seed", "S", "Seed of every random draw [default: 0]"),
+    problem(
+        "block",
+        "B",
+        "Trials that share one X, with orthogonal teachers [default: min(16, d)]",
+    ),
+    problem(
+        "design",
+        "KIND",
+        "auto, stored, or lazy: X drawn on demand, for d too large to store [default: auto]",
+    ),
+    problem("memory", "GB", "What a lazy design may take in one trial [default: 8]"),
+    problem(
+        "precision",
+        "P",
+        "f64 or f32: how X is stored and multiplied [default: f64]",
+    ),
+    training("student", "LINK", "The link that is trained, if not the teacher's"),
+    training("loss", "LOSS", "squared, correlation or amplitude [default: squared]"),
+    training("method", "METHOD", "gd, flow or sgd [default: gd]"),
+    training(
+        "rule",
+        "RULE",
+        "The step rule of gd and sgd: descent, or a registered name [default: descent]",
+    ),
+    training(
+        "geometry",
+        "G",
+        "euclidean or sphere [default: sphere with the correlation loss, else euclidean]",
+    ),
+    training(
+        "eta",
+        "FORMULA",
+        "Step size, in d, n, delta and M [default: 0.1/M^2, with correlation 0.1, with amplitude 0.5; \
+         sgd: 0.02/d, 0.1/d, 0.5/d]",
+    ),
+    training(
+        "steps",
+        "FORMULA",
+        "Most steps of gd, or of the flow's solver [default: 20000, with correlation 1000*ln(d)^2; flow: 100000]",
+    ),
+    training(
+        "time",
+        "FORMULA",
+        "End time of the flow [default: 40, with correlation 100*ln(d)^2]",
+    ),
+    training("batch", "FORMULA", "Rows averaged in a step of sgd [default: 1]"),
+    training(
+        "passes",
+        "K",
+        "Passes of sgd over the data, reshuffled after the first [default: 1]",
+    ),
+    training(
+        "init",
+        "START",
+        "random, overlap:X, overlap_sq:X, spectral or optimal-spectral [default: random, or the data file's theta0]",
+    ),
+    training(
+        "init_radius",
+        "FORMULA",
+        "Norm of the start; always 1 on the sphere [default: 1/d^2 for a random start, else 1]",
+    ),
+    training("stop", "RULE", "never, converged or settled [default: converged]"),
+    training("stop_overlap", "X", "Also stop when overlap² reaches this"),
+    training(
+        "success",
+        "X",
+        "The final overlap² that a sweep's summary counts as success [default: stop_overlap, else 0.25]",
+    ),
+    training(
+        "engine",
+        "ENGINE",
+        "auto, plain, batched, krylov, subspace or chain [default: auto]",
+    ),
+    training(
+        "record_every",
+        "K",
+        "Steps between the points of a saved path; 0 saves none",
+    ),
+];
+
+/// The key that `text` spells, in any letter case and with hyphens or underscores. It may `also` be one of these.
+pub(crate) fn canonical(text: &str, also: &[&'static str]) -> Result<&'static str, LabError> {
+    let spelled = text.trim().to_lowercase().replace('-', "_");
+    let names = || KEYS.iter().map(|key| key.name).chain(also.iter().copied());
+    if let Some(name) = names().find(|&name| name == spelled) {
+        return Ok(name);
+    }
+
+    let likeness =
+        |name: &str| strsim::normalized_damerau_levenshtein(name, &spelled) + strsim::jaro_winkler(name, &spelled);
+    let nearest = names().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    Err(LabError::UnknownKey {
+        key: text.into(),
+        nearest: nearest.unwrap_or_default(),
+    })
+}

@@ -1,0 +1,94 @@
+//! Checked settings, with the things that they name.
+
+use std::sync::Arc;
+
+use sindex_links::Link;
+use sindex_losses::{Objective, RowLoss};
+use sindex_model::GaussianModel;
+use sindex_optim::{BoxedStep, Optimizer};
+
+use super::choices::{DesignKind, EngineKind};
+use super::given::IterateObserver;
+use super::resolved::Resolved;
+use crate::data::Dataset;
+use crate::error::LabError;
+
+const BYTES_PER_GB: f64 = 1e9;
+
+/// All that an engine needs to know.
+#[derive(Clone)]
+pub(crate) struct Plan {
+    /// Its `engine`, `design`, `block` and `memory` are final only once an engine has been chosen.
+    pub(crate) settings: Resolved,
+    pub(crate) asked: Asked,
+    pub(crate) link: Arc<dyn Link>,
+    pub(crate) student: Arc<dyn Link>,
+    /// Those of the two links that came from the registry.
+    pub(crate) own_links: Vec<Arc<dyn Link>>,
+    pub(crate) loss: Arc<dyn RowLoss>,
+    pub(crate) rule: BoxedStep,
+    pub(crate) data: Option<Arc<Dataset>>,
+    pub(crate) observer: Option<IterateObserver>,
+}
+
+/// What the user asked for, of the settings that the choice of an engine changes. `None` is `auto`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Asked {
+    pub(crate) engine: Option<EngineKind>,
+    pub(crate) design: Option<DesignKind>,
+    pub(crate) block: usize,
+    /// In GB.
+    pub(crate) memory: f64,
+}
+
+impl Plan {
+    pub(crate) fn objective(&self) -> Objective<'_> {
+        Objective::new(&*self.student, &*self.loss)
+    }
+
+    /// With an even link on either side, nothing tells θ* from −θ*.
+    pub(crate) fn is_up_to_sign(&self) -> bool {
+        self.link.is_even() || self.student.is_even()
+    }
+
+    pub(crate) fn optimizer(&self) -> Optimizer<'_> {
+        let mut optimizer = Optimizer::new(self.objective(), self.settings.steps)
+            .with_stop(self.settings.stop)
+            .with_sign_ambiguity(self.is_up_to_sign())
+            .with_record_every(self.settings.record_every);
+        if let Some(target) = self.settings.stop_overlap {
+            optimizer = optimizer.with_stop_overlap(target);
+        }
+        if self.observer.is_some() {
+            optimizer = optimizer.with_recorded_theta();
+        }
+        optimizer
+    }
+
+    /// The seeded source of X, teachers and starts.
+    pub(crate) fn model(&self) -> Result<GaussianModel, LabError> {
+        let model = GaussianModel::new(self.settings.n, self.settings.d, self.settings.seed)?;
+        Ok(model.with_block(self.settings.block)?)
+    }
+
+    /// n and d, for arithmetic.
+    pub(crate) fn shape(&self) -> (f64, f64) {
+        (self.settings.n as f64, self.settings.d as f64)
+    }
+
+    /// The size of an entry of X.
+    pub(crate) fn entry_bytes(&self) -> f64 {
+        self.settings.precision.bytes() as f64
+    }
+
+    /// The bytes that a lazy design may take in one trial.
+    pub(crate) fn lazy_budget(&self) -> f64 {
+        BYTES_PER_GB * self.settings.memory.unwrap_or_default()
+    }
+}
+
+impl std::fmt::Debug for Plan {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.settings.fmt(f)
+    }
+}

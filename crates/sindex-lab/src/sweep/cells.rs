@@ -1,0 +1,134 @@
+//! The checked cells of a sweep.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::digest::digest;
+use super::manifest::{Entry, Given, Manifest, Role};
+use super::tuning::PILOT_SEED_BIT;
+use crate::run::Run;
+
+/// One point of a grid.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Cell {
+    /// The label of its series.
+    pub label: Option<String>,
+    /// Its settings.
+    pub run: Run,
+    pub(super) digest: String,
+    pub(super) role: Option<Role>,
+    pub(super) given: Given,
+    /// The fingerprint of its data file; empty without one.
+    pub(super) data: Arc<[u8]>,
+}
+
+impl Cell {
+    pub(super) fn new(label: Option<String>, run: Run, given: Given, data: Arc<[u8]>) -> Self {
+        Self {
+            digest: digest(&run.plan, &data),
+            label,
+            run,
+            role: None,
+            given,
+            data,
+        }
+    }
+
+    /// The same cell with other settings.
+    pub(super) fn with_run(&self, run: Run) -> Self {
+        Self::new(self.label.clone(), run, self.given.clone(), self.data.clone())
+    }
+
+    /// A name for everything that the cell's trials depend on.
+    pub fn digest(&self) -> &str {
+        &self.digest
+    }
+
+    /// The sweep of this cell alone.
+    pub fn alone(&self) -> Sweep {
+        let cell = Self {
+            label: None,
+            role: None,
+            ..self.clone()
+        };
+        Sweep::new(vec![Request {
+            cell,
+            tuned_series: None,
+        }])
+    }
+
+    /// The same on other seeds and without a path, to be compared with its rivals.
+    fn pilot(&self) -> Self {
+        let mut run = self.run.clone();
+        run.plan.settings.seed ^= PILOT_SEED_BIT;
+        run.plan.settings.record_every = 0;
+        self.with_run(run)
+    }
+
+    fn in_role(self, role: Role) -> Self {
+        Self {
+            role: Some(role),
+            ..self
+        }
+    }
+}
+
+/// A point of the grid, before repeats are dropped and pilots added.
+#[derive(Debug, Clone)]
+pub(super) struct Request {
+    pub(super) cell: Cell,
+    /// The index of its series, if that has `best_of`.
+    pub(super) tuned_series: Option<usize>,
+}
+
+/// The cells of a sweep file, each checked.
+#[derive(Debug, Clone)]
+pub struct Sweep {
+    /// Which of these are repeats depends on their engines, which a folder may change.
+    pub(super) requests: Vec<Request>,
+    pub(super) cells: Vec<Cell>,
+}
+
+impl Sweep {
+    pub(super) fn new(requests: Vec<Request>) -> Self {
+        let mut cells = Vec::new();
+        let mut seen = HashSet::new();
+        let mut first_candidates = HashMap::new();
+        for Request { cell, tuned_series } in &requests {
+            if !seen.insert((&cell.label, &cell.digest, cell.run.settings().trials)) {
+                continue;
+            }
+            let Some(series) = tuned_series else {
+                cells.push(cell.clone());
+                continue;
+            };
+
+            // Rivals differ only in the tuned key, which `given` leaves out.
+            let first_candidate = *first_candidates.entry((series, &cell.given)).or_insert(cells.len());
+            let role = |is_pilot| Role {
+                first_candidate,
+                is_pilot,
+            };
+            cells.push(cell.clone().in_role(role(false)));
+            cells.push(cell.pilot().in_role(role(true)));
+        }
+        Self { requests, cells }
+    }
+
+    /// The cells, in the order of the file. Under `best_of`, each candidate is followed by its pilot.
+    pub fn cells(&self) -> &[Cell] {
+        &self.cells
+    }
+
+    pub(super) fn manifest(&self) -> Manifest {
+        let entry = |cell: &Cell| Entry {
+            digest: cell.digest.clone(),
+            label: cell.label.clone(),
+            given: cell.given.clone(),
+            settings: cell.run.settings().clone(),
+            role: cell.role,
+        };
+        Manifest::new(self.cells.iter().map(entry).collect())
+    }
+}

@@ -1,0 +1,249 @@
+//! From a written grid to the settings of each cell.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::scale::Scale;
+use super::tree::{Item, Table};
+use crate::error::LabError;
+use crate::settings::{IdleKey, Settings, canonical};
+
+const MAX_CELLS: usize = 200_000;
+/// The keys of a sweep file that are no settings.
+const STRUCTURE_KEYS: &[&str] = &["series", "label", "best_of", "quick", "full"];
+
+/// The values of one setting.
+#[derive(Debug, Clone)]
+struct Axis {
+    key: &'static str,
+    values: Vec<String>,
+    line: Option<usize>,
+}
+
+/// The axes of one series, in the order of the file.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Series {
+    pub(super) label: Option<String>,
+    /// The key of which only the best value is reported.
+    pub(super) best_of: Option<&'static str>,
+    axes: Vec<Axis>,
+}
+
+pub(super) struct Grid {
+    pub(super) series: Vec<Series>,
+    pub(super) points: Vec<GridPoint>,
+}
+
+/// One combination of values.
+pub(super) struct GridPoint {
+    /// The index of its series.
+    pub(super) series: usize,
+    pub(super) settings: Settings,
+}
+
+impl Grid {
+    /// Each cell's settings are `base` with the cell's values.
+    pub(super) fn new(table: &Table, scale: Scale, base: &Settings) -> Result<Self, LabError> {
+        if table.is_empty() {
+            let problem = "the file sets no key; give at least one, such as d = [64, 128]";
+            return Err(LabError::SweepFile(problem.into()));
+        }
+        let series = all_series(table, scale)?;
+
+        let size = series.iter().map(Series::size).fold(0, usize::saturating_add);
+        if size > MAX_CELLS {
+            let problem = format!("the grid has more than {MAX_CELLS} cells; split it into several sweeps");
+            return Err(LabError::SweepFile(problem));
+        }
+        series.iter().try_for_each(Series::check_best_of)?;
+
+        let points = points(&series, base)?;
+        Ok(Self { series, points })
+    }
+}
+
+/// Each `[[series]]` laid over the common keys, or those keys alone.
+fn all_series(table: &Table, scale: Scale) -> Result<Vec<Series>, LabError> {
+    let mut common = Series::default();
+    let tables = common.apply(table, scale)?;
+    if tables.is_empty() {
+        return Ok(vec![common]);
+    }
+
+    let mut all = Vec::new();
+    for table in tables {
+        let mut series = Series {
+            label: None,
+            ..common.clone()
+        };
+        let nested = series.apply(table, scale)?;
+        if !nested.is_empty() || series.label.is_none() {
+            let problem = format!("series {} needs a `label`, and no series inside it", all.len() + 1);
+            return Err(LabError::SweepFile(problem));
+        }
+        all.push(series);
+    }
+    Ok(all)
+}
+
+/// Methods with different keys share a file: a key that some cell uses is dropped from those that cannot.
+fn points(all: &[Series], base: &Settings) -> Result<Vec<GridPoint>, LabError> {
+    let mut points = Vec::new();
+    let mut used = HashSet::new();
+    let mut dropped: BTreeMap<&str, (&Series, IdleKey)> = BTreeMap::new();
+    for (index, series) in all.iter().enumerate() {
+        for cell in 0..series.size() {
+            let mut settings = series.cell(cell, base);
+            for idle in settings.idle_keys().map_err(|error| series.locate(error))? {
+                settings.values.remove(idle.key);
+                dropped.insert(idle.key, (series, idle));
+            }
+            used.extend(settings.values.keys().copied());
+            points.push(GridPoint {
+                series: index,
+                settings,
+            });
+        }
+    }
+
+    match dropped.into_values().find(|(_, idle)| !used.contains(idle.key)) {
+        Some((series, idle)) => Err(series.locate(idle.into())),
+        None => Ok(points),
+    }
+}
+
+fn at_line(line: Option<usize>, error: LabError) -> LabError {
+    match line {
+        Some(line) => LabError::Line {
+            line,
+            error: Box::new(error),
+        },
+        None => error,
+    }
+}
+
+impl Series {
+    /// Points an error about a setting at the line that gave it.
+    pub(super) fn locate(&self, error: LabError) -> LabError {
+        let line = match &error {
+            LabError::Setting { key, .. } => self.axis(key).and_then(|axis| axis.line),
+            _ => None,
+        };
+        at_line(line, error)
+    }
+
+    fn axis(&self, key: &str) -> Option<&Axis> {
+        self.axes.iter().find(|axis| axis.key == key)
+    }
+
+    /// Lays `table` over the axes so far. Returns its `[[series]]`, if it has any.
+    fn apply<'a>(&mut self, table: &'a Table, scale: Scale) -> Result<Vec<&'a Table>, LabError> {
+        let mut series = Vec::new();
+        let mut overrides = None;
+        let mut seen = HashSet::new();
+        for item in table {
+            let key = canonical(&item.name, STRUCTURE_KEYS).map_err(|error| at_line(item.line, error))?;
+            let fault = |problem: &str| at_line(item.line, LabError::setting(key, problem));
+            if !seen.insert(key) {
+                return Err(fault("is given twice; keep one"));
+            }
+
+            match key {
+                "quick" | "full" => {
+                    let table = item.value.as_table().ok_or_else(|| fault("must be a table of keys"))?;
+                    // The other scale's keys are checked too, so that a slip shows before the long run.
+                    self.clone().apply(table, scale)?;
+                    if key == scale.name() {
+                        overrides = Some(table);
+                    }
+                }
+                "series" => {
+                    let tables = item.value.as_tables();
+                    series = tables.ok_or_else(|| fault("write each series as a [[series]] table"))?;
+                }
+                "label" => self.label = Some(item.value.as_scalar().ok_or_else(|| fault("must be text"))?.into()),
+                "best_of" => self.best_of = Some(tuned_key(item).map_err(|error| at_line(item.line, error))?),
+                _ => {
+                    let values = item.value.as_scalars();
+                    let values = values.ok_or_else(|| fault("must be a number, text, or a list of those"))?;
+                    if values.is_empty() {
+                        return Err(fault("the list is empty; give at least one value"));
+                    }
+                    self.drop_inherited_rival(key, &seen);
+                    self.set_axis(Axis {
+                        key,
+                        values: values.into_iter().map(String::from).collect(),
+                        line: item.line,
+                    });
+                }
+            }
+        }
+
+        let Some(overrides) = overrides else {
+            return Ok(series);
+        };
+        let replacement = self.apply(overrides, scale)?;
+        Ok(if replacement.is_empty() { series } else { replacement })
+    }
+
+    /// `n` and `delta` say the same thing, so each overrides the other from an outer table.
+    fn drop_inherited_rival(&mut self, key: &str, own_keys: &HashSet<&str>) {
+        let rival = match key {
+            "n" => "delta",
+            "delta" => "n",
+            _ => return,
+        };
+        if !own_keys.contains(rival) {
+            self.axes.retain(|axis| axis.key != rival);
+        }
+    }
+
+    fn set_axis(&mut self, axis: Axis) {
+        match self.axes.iter_mut().find(|old| old.key == axis.key) {
+            Some(old) => *old = axis,
+            None => self.axes.push(axis),
+        }
+    }
+
+    fn check_best_of(&self) -> Result<(), LabError> {
+        match self.best_of {
+            Some(key) if self.axis(key).is_none() => {
+                let problem = format!("`{key}` has no values to choose from; give it a list");
+                Err(LabError::setting("best_of", problem))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn size(&self) -> usize {
+        self.axes
+            .iter()
+            .map(|axis| axis.values.len())
+            .fold(1, usize::saturating_mul)
+    }
+
+    /// Cell number `index`; the last axis varies fastest.
+    fn cell(&self, mut index: usize, base: &Settings) -> Settings {
+        let mut settings = base.clone();
+        for axis in self.axes.iter().rev() {
+            let value = &axis.values[index % axis.values.len()];
+            settings.values.insert(axis.key, value.clone());
+            index /= axis.values.len();
+        }
+        settings
+    }
+}
+
+/// The key that `best_of` names.
+fn tuned_key(item: &Item) -> Result<&'static str, LabError> {
+    let fault = |problem: &str| LabError::setting("best_of", problem);
+    let name = item
+        .value
+        .as_scalar()
+        .ok_or_else(|| fault("must name one key, such as \"eta\""))?;
+    match canonical(name, &[])? {
+        "seed" | "trials" => Err(fault(
+            "the best seed or number of trials is only luck; name a setting such as \"eta\"",
+        )),
+        key => Ok(key),
+    }
+}

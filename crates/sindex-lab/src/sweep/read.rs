@@ -1,0 +1,141 @@
+//! Making a sweep from a file, from its text, or from a table in memory.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::cells::{Cell, Request, Sweep};
+use super::grid::{Grid, Series};
+use super::scale::Scale;
+use super::tree::{self, Table};
+use crate::data::Dataset;
+use crate::engines;
+use crate::error::LabError;
+use crate::run::Run;
+use crate::settings::{MAX_TRIALS, Registry, Settings};
+
+const MAX_FILE_BYTES: u64 = 4 << 20;
+
+impl Sweep {
+    /// Reads a sweep file. A relative `data` or `labels` path is taken from the file's folder.
+    pub fn read(path: &Path, scale: Scale) -> Result<Self, LabError> {
+        Self::read_with(path, scale, &Registry::builtin())
+    }
+
+    /// [`Sweep::read`] with a program's own names.
+    pub fn read_with(path: &Path, scale: Scale, registry: &Registry) -> Result<Self, LabError> {
+        Self::read_copy_with(path, scale, path.parent().unwrap_or(Path::new("")), registry)
+    }
+
+    /// Reads a copy of a sweep file whose original lies in `home`.
+    #[doc(hidden)]
+    pub fn read_copy(path: &Path, scale: Scale, home: &Path) -> Result<Self, LabError> {
+        Self::read_copy_with(path, scale, home, &Registry::builtin())
+    }
+
+    /// Reads a copy of a sweep file whose original lies in `home`.
+    pub fn read_copy_with(path: &Path, scale: Scale, home: &Path, registry: &Registry) -> Result<Self, LabError> {
+        let fault = |problem: String| LabError::Data {
+            path: path.into(),
+            problem,
+        };
+        if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
+            return Err(fault("a sweep file is at most 4 MB".into()));
+        }
+        let text = std::fs::read_to_string(path)
+            .map_err(|error| fault(format!("{error}; a sweep file is TOML, saved as UTF-8")))?;
+
+        let sweep = tree::from_toml(&text).and_then(|table| Self::from_tree(&table, scale, home, registry));
+        sweep.map_err(|error| fault(error.to_string()))
+    }
+
+    /// Parses the text of a sweep file.
+    pub fn parse(text: &str, scale: Scale) -> Result<Self, LabError> {
+        Self::parse_with(text, scale, &Registry::builtin())
+    }
+
+    /// [`Sweep::parse`] with a program's own names.
+    pub fn parse_with(text: &str, scale: Scale, registry: &Registry) -> Result<Self, LabError> {
+        Self::from_tree(&tree::from_toml(text)?, scale, Path::new(""), registry)
+    }
+
+    /// The sweep that a file with these keys and values describes.
+    pub fn from_table(table: &Map<String, Value>, scale: Scale, registry: &Registry) -> Result<Self, LabError> {
+        Self::from_tree(&tree::from_map(table), scale, Path::new(""), registry)
+    }
+
+    fn from_tree(table: &Table, scale: Scale, home: &Path, registry: &Registry) -> Result<Self, LabError> {
+        registry.check()?;
+        let grid = Grid::new(table, scale, &Settings::new().with_registry(registry))?;
+
+        let mut files = DataFiles {
+            home,
+            loaded: HashMap::new(),
+        };
+        let mut requests = Vec::new();
+        for point in grid.points {
+            let series = &grid.series[point.series];
+            requests.push(Request {
+                cell: cell(&point.settings, series, &mut files).map_err(|error| series.locate(error))?,
+                tuned_series: series.best_of.map(|_| point.series),
+            });
+        }
+
+        let sweep = Self::new(requests);
+        let trials: u64 = sweep.cells.iter().map(|cell| cell.run.settings().trials as u64).sum();
+        if trials > MAX_TRIALS {
+            let problem = format!("the sweep has more than {MAX_TRIALS} trials; split it into several");
+            return Err(LabError::SweepFile(problem));
+        }
+        Ok(sweep)
+    }
+}
+
+fn cell(settings: &Settings, series: &Series, files: &mut DataFiles) -> Result<Cell, LabError> {
+    let Loaded { data, fingerprint } = files.load(settings)?;
+    let plan = engines::choose(settings.plan(data)?)?;
+
+    let untuned = settings.values.iter().filter(|&(&key, _)| Some(key) != series.best_of);
+    let given = untuned.map(|(key, value)| (key.to_string(), value.clone())).collect();
+    Ok(Cell::new(series.label.clone(), Run { plan }, given, fingerprint))
+}
+
+/// The settings that say which data set a cell has.
+const DATA_KEYS: [&str; 4] = ["data", "labels", "target", "precision"];
+
+/// Reads each data set once, however many cells use it.
+struct DataFiles<'a> {
+    home: &'a Path,
+    loaded: HashMap<[Option<String>; DATA_KEYS.len()], Loaded>,
+}
+
+#[derive(Clone)]
+struct Loaded {
+    data: Option<Arc<Dataset>>,
+    fingerprint: Arc<[u8]>,
+}
+
+impl DataFiles<'_> {
+    fn load(&mut self, settings: &Settings) -> Result<Loaded, LabError> {
+        let place = match self
+            .loaded
+            .entry(DATA_KEYS.map(|key| settings.get(key).map(String::from)))
+        {
+            Entry::Occupied(known) => return Ok(known.get().clone()),
+            Entry::Vacant(place) => place,
+        };
+
+        let mut located = settings.clone();
+        for key in ["data", "labels"] {
+            if let Some(path) = settings.get(key) {
+                located = located.with(key, self.home.join(path).display())?;
+            }
+        }
+        let data = located.load_data()?;
+        let fingerprint = data.as_ref().map(|data| data.fingerprint()).unwrap_or_default().into();
+        Ok(place.insert(Loaded { data, fingerprint }).clone())
+    }
+}

@@ -1,0 +1,135 @@
+//! What a sweep has found.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::manifest::{Entry, Manifest};
+use super::parts::Finished;
+use super::tuning::winners;
+use crate::error::LabError;
+use crate::run::TrialResult;
+use crate::settings::{DESCENT, Resolved};
+use crate::tables::stats::{self, Estimate};
+
+/// The finished trials of one cell.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct CellResults {
+    /// The label of its series.
+    pub label: Option<String>,
+    /// Its keys as the sweep file gave them, less the one under `best_of`.
+    pub given: BTreeMap<String, String>,
+    /// Its settings.
+    pub settings: Resolved,
+    /// Its finished trials, in order.
+    pub trials: Vec<TrialResult>,
+    /// Whether some cell of its sweep has a rule other than descent.
+    has_rule_column: bool,
+}
+
+impl CellResults {
+    /// One field of every trial that did not diverge.
+    pub fn values(&self, field: impl Fn(&TrialResult) -> Option<f64>) -> Vec<f64> {
+        self.trials
+            .iter()
+            .filter(|trial| !trial.diverged())
+            .filter_map(field)
+            .collect()
+    }
+
+    /// The label and settings under their column names, which all cells of a sweep share. Results own `loss`, `steps`
+    /// and `stop`, so those settings are `loss_name`, `max_steps` and `stop_rule`.
+    pub fn columns(&self) -> Vec<(String, Value)> {
+        let mut settings = self.settings.to_map();
+        settings.shift_remove("rule");
+
+        let mut columns = vec![("label".to_string(), Value::from(self.label.clone()))];
+        for (key, value) in settings {
+            let name = match key.as_str() {
+                "loss" => "loss_name",
+                "steps" => "max_steps",
+                "stop" => "stop_rule",
+                key => key,
+            };
+            columns.push((name.into(), value));
+        }
+        if self.has_rule_column {
+            columns.push(("rule".into(), self.settings.rule.clone().into()));
+        }
+        columns
+    }
+
+    /// The share of finished trials whose overlap² ended at or above the setting `success`.
+    pub fn success_fraction(&self) -> Option<Estimate> {
+        let is_judged = |trial: &TrialResult| trial.overlap_sq.is_some() || trial.diverged();
+        if !self.trials.iter().any(is_judged) {
+            return None;
+        }
+        let overlaps = self.values(|trial| trial.overlap_sq);
+        let successes = overlaps
+            .iter()
+            .filter(|&&overlap_sq| overlap_sq >= self.settings.success);
+        stats::fraction(successes.count(), self.trials.len())
+    }
+}
+
+/// The finished trials of a sweep.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Results {
+    /// The cells, in the order of the sweep file.
+    pub cells: Vec<CellResults>,
+}
+
+impl Results {
+    /// Reads what a sweep's folder holds now. Its links, losses and rules need not be known to this program.
+    pub fn read(folder: &Path) -> Result<Self, LabError> {
+        let missing = || LabError::folder(folder, "has no sweep.json; give the folder that a sweep wrote");
+        let manifest = Manifest::read(folder)?.ok_or_else(missing)?;
+        Ok(Self::gather(&manifest, &Finished::read(folder)?))
+    }
+
+    pub(super) fn gather(manifest: &Manifest, finished: &Finished) -> Self {
+        let winners = winners(&manifest.cells, finished);
+        let has_rule_column = manifest.cells.iter().any(|entry| entry.settings.rule != DESCENT);
+        let without_trials = |entry: &Entry| CellResults {
+            label: entry.label.clone(),
+            given: entry.given.clone(),
+            settings: entry.settings.clone(),
+            trials: Vec::new(),
+            has_rule_column,
+        };
+        let with_trials = |entry: &Entry| {
+            let trials = (0..entry.settings.trials).filter_map(|trial| finished.get(&entry.digest, trial));
+            CellResults {
+                trials: trials.cloned().collect(),
+                ..without_trials(entry)
+            }
+        };
+
+        // A tuning is shown once, in the place of its first candidate, which has no trials until it is decided.
+        let shown = |(index, entry): (usize, &Entry)| match (entry.role, winners.get(&index)) {
+            (None, _) => Some(with_trials(entry)),
+            (Some(role), _) if role.first_candidate != index => None,
+            (Some(_), Some(&winner)) => Some(with_trials(&manifest.cells[winner])),
+            (Some(_), None) => Some(without_trials(entry)),
+        };
+        let cells = manifest.cells.iter().enumerate().filter_map(shown).collect();
+        Self { cells }
+    }
+
+    /// The number of trials finished, and the number planned.
+    pub fn progress(&self) -> (usize, usize) {
+        let finished = self.cells.iter().map(|cell| cell.trials.len()).sum();
+        let planned = self.cells.iter().map(|cell| cell.settings.trials).sum();
+        (finished, planned)
+    }
+
+    /// Whether every trial is finished.
+    pub fn is_complete(&self) -> bool {
+        let (finished, planned) = self.progress();
+        finished == planned
+    }
+}

@@ -1,0 +1,114 @@
+//! Going on in a folder with the engines that began it.
+//!
+//! A cell is what the user asked for; the folder records what `auto` chose for it. Engines agree only in law or to a
+//! tolerance, so a cell that is begun keeps its engine and design, whatever `auto` would choose today.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::cells::{Cell, Request, Sweep};
+use super::digest::question;
+use super::manifest::{Entry, Given, Manifest};
+use crate::engines::settle;
+use crate::error::LabError;
+use crate::run::Run;
+use crate::settings::{AUTO, Choice, DesignKind, EngineKind};
+
+impl Sweep {
+    /// This sweep, with each `auto` settled as `folder` records it.
+    pub(super) fn resumed(&self, folder: &Path) -> Result<Cow<'_, Self>, LabError> {
+        Ok(match Manifest::read(folder)? {
+            Some(stored) => self.adopting(&stored),
+            None => Cow::Borrowed(self),
+        })
+    }
+
+    /// Whether `folder` was begun by this very sweep, on whichever engines.
+    #[doc(hidden)]
+    pub fn began(&self, folder: &Path) -> bool {
+        let Ok(Some(stored)) = Manifest::read(folder) else {
+            return false;
+        };
+        let stored_digests = stored.cells.iter().map(|entry| &entry.digest);
+        self.adopting(&stored)
+            .cells
+            .iter()
+            .map(|cell| &cell.digest)
+            .eq(stored_digests)
+    }
+
+    fn adopting(&self, stored: &Manifest) -> Cow<'_, Self> {
+        let mut by_question: HashMap<String, Vec<&Entry>> = HashMap::new();
+        for entry in &stored.cells {
+            by_question.entry(question(&entry.settings)).or_default().push(entry);
+        }
+
+        let adopt = |request: &Request| {
+            let entries = by_question.get(&question(request.cell.run.settings()))?;
+            request.cell.as_begun(entries)
+        };
+        let adopted: Vec<Option<Cell>> = self.requests.iter().map(adopt).collect();
+        if adopted.iter().all(Option::is_none) {
+            return Cow::Borrowed(self);
+        }
+
+        let updated = |(request, adopted): (&Request, Option<Cell>)| Request {
+            cell: adopted.unwrap_or_else(|| request.cell.clone()),
+            tuned_series: request.tuned_series,
+        };
+        Cow::Owned(Self::new(self.requests.iter().zip(adopted).map(updated).collect()))
+    }
+}
+
+impl Cell {
+    /// The digests that this cell has on each engine and design that `auto` could give it.
+    #[doc(hidden)]
+    pub fn possible_digests(&self) -> Vec<String> {
+        let on_each_design = |&engine| {
+            DesignKind::ALL
+                .iter()
+                .filter_map(move |&design| self.on(engine, design))
+        };
+        EngineKind::ALL
+            .iter()
+            .flat_map(on_each_design)
+            .map(|cell| cell.digest)
+            .collect()
+    }
+
+    /// The cell as one of `entries` began it, if that was on another engine or design.
+    fn as_begun(&self, entries: &[&Entry]) -> Option<Self> {
+        let same_request = || {
+            entries
+                .iter()
+                .filter(|entry| left_to_auto(&entry.given) == left_to_auto(&self.given))
+        };
+        if same_request().any(|entry| entry.digest == self.digest) {
+            return None;
+        }
+        same_request().find_map(|entry| {
+            let begun = self.on(entry.settings.engine, entry.settings.design)?;
+            (begun.digest == entry.digest).then_some(begun)
+        })
+    }
+
+    /// The cell on this engine and design, if they serve it and the user did not ask for others.
+    fn on(&self, engine: EngineKind, design: DesignKind) -> Option<Self> {
+        let plan = &self.run.plan;
+        if plan.asked.engine.unwrap_or(engine) != engine || plan.asked.design.unwrap_or(design) != design {
+            return None;
+        }
+        let plan = settle(plan.clone(), engine, design).ok()?;
+        Some(self.with_run(Run { plan }))
+    }
+}
+
+/// Whether the engine, and whether the design, was left to `auto`.
+fn left_to_auto(given: &Given) -> [bool; 2] {
+    ["engine", "design"].map(|key| {
+        given
+            .get(key)
+            .is_none_or(|value| value.trim().eq_ignore_ascii_case(AUTO))
+    })
+}

@@ -1,0 +1,117 @@
+//! A grid as it was written, whether in a TOML file or as a table in memory.
+
+use serde_json::{Map, Value};
+use toml::de::{DeTable, DeValue};
+
+use crate::error::LabError;
+
+/// Deeper than any grid: a list in a scale in a series in a scale.
+const MAX_DEPTH: usize = 16;
+
+pub(super) type Table = Vec<Item>;
+
+pub(super) struct Item {
+    pub(super) name: String,
+    /// Its line in the file, from 1.
+    pub(super) line: Option<usize>,
+    pub(super) value: Node,
+}
+
+pub(super) enum Node {
+    /// Text, or a number as it was typed.
+    Scalar(String),
+    List(Vec<Node>),
+    Table(Table),
+    /// A value that no key takes, such as a date.
+    Unusable,
+}
+
+impl Node {
+    pub(super) fn as_scalar(&self) -> Option<&str> {
+        match self {
+            Self::Scalar(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The values of a list of scalars, or of a scalar alone.
+    pub(super) fn as_scalars(&self) -> Option<Vec<&str>> {
+        match self {
+            Self::List(nodes) => nodes.iter().map(Self::as_scalar).collect(),
+            _ => Some(vec![self.as_scalar()?]),
+        }
+    }
+
+    pub(super) fn as_table(&self) -> Option<&Table> {
+        match self {
+            Self::Table(table) => Some(table),
+            _ => None,
+        }
+    }
+
+    pub(super) fn as_tables(&self) -> Option<Vec<&Table>> {
+        match self {
+            Self::List(nodes) => nodes.iter().map(Self::as_table).collect(),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn from_toml(text: &str) -> Result<Table, LabError> {
+    let document = DeTable::parse(text).map_err(|error| LabError::SweepFile(error.to_string()))?;
+    let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    Ok(toml_table(document.get_ref(), &line_ends))
+}
+
+fn toml_table(table: &DeTable, line_ends: &[usize]) -> Table {
+    let mut items = Vec::new();
+    for (name, value) in table {
+        items.push(Item {
+            name: name.get_ref().to_string(),
+            line: Some(1 + line_ends.partition_point(|&end| end < name.span().start)),
+            value: toml_node(value.get_ref(), line_ends),
+        });
+    }
+    items
+}
+
+fn toml_node(value: &DeValue, line_ends: &[usize]) -> Node {
+    match value {
+        DeValue::String(text) => Node::Scalar(text.to_string()),
+        DeValue::Float(number) => Node::Scalar(number.as_str().into()),
+        DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
+            .map_or(Node::Unusable, |number| Node::Scalar(number.to_string())),
+        DeValue::Array(values) => Node::List(
+            values
+                .iter()
+                .map(|value| toml_node(value.get_ref(), line_ends))
+                .collect(),
+        ),
+        DeValue::Table(table) => Node::Table(toml_table(table, line_ends)),
+        DeValue::Boolean(_) | DeValue::Datetime(_) => Node::Unusable,
+    }
+}
+
+pub(super) fn from_map(map: &Map<String, Value>) -> Table {
+    json_table(map, 0)
+}
+
+fn json_table(map: &Map<String, Value>, depth: usize) -> Table {
+    let item = |(name, value): (&String, &Value)| Item {
+        name: name.clone(),
+        line: None,
+        value: json_node(value, depth + 1),
+    };
+    map.iter().map(item).collect()
+}
+
+fn json_node(value: &Value, depth: usize) -> Node {
+    match value {
+        _ if depth > MAX_DEPTH => Node::Unusable,
+        Value::String(text) => Node::Scalar(text.clone()),
+        Value::Number(number) => Node::Scalar(number.to_string()),
+        Value::Array(values) => Node::List(values.iter().map(|value| json_node(value, depth + 1)).collect()),
+        Value::Object(map) => Node::Table(json_table(map, depth)),
+        Value::Null | Value::Bool(_) => Node::Unusable,
+    }
+}

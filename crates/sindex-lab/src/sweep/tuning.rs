@@ -1,0 +1,67 @@
+//! `best_of`: cells that differ in one key are compared on pilot seeds, and only the best runs on the reported seeds.
+
+use std::collections::HashMap;
+
+use sindex_optim::Stop;
+
+use super::manifest::Entry;
+use super::parts::Finished;
+use crate::run::TrialResult;
+use crate::tables::stats;
+
+/// Pilots run on the seed with this bit flipped.
+pub(super) const PILOT_SEED_BIT: u64 = 1 << 62;
+
+/// For each tuning whose pilots have all finished: from the index of its first candidate to that of its best.
+pub(super) type Winners = HashMap<usize, usize>;
+
+/// Compared in the order of its fields, and smaller is better.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+struct Score {
+    median_steps_to_target: f64,
+    negative_total_overlap_sq: f64,
+    total_loss: f64,
+}
+
+impl Score {
+    /// `None` while a trial of the pilot is unfinished.
+    fn of(pilot: &Entry, finished: &Finished) -> Option<Self> {
+        let trials = (0..pilot.settings.trials).map(|trial| finished.get(&pilot.digest, trial));
+        let trials: Vec<&TrialResult> = trials.collect::<Option<_>>()?;
+
+        let steps_to_target = |trial: &&TrialResult| match trial.stop_reason() {
+            Some(Stop::Reached) => trial.steps as f64,
+            _ => f64::INFINITY,
+        };
+        let steps: Vec<f64> = trials.iter().map(steps_to_target).collect();
+        let overlap_sq = |trial: &&TrialResult| trial.overlap_sq.filter(|_| !trial.diverged()).unwrap_or(0.0);
+        let loss = |trial: &&TrialResult| trial.loss.filter(|_| !trial.diverged()).unwrap_or(f64::INFINITY);
+        Some(Self {
+            median_steps_to_target: stats::median(&steps).map_or(f64::INFINITY, |median| median.value),
+            negative_total_overlap_sq: -trials.iter().map(overlap_sq).sum::<f64>(),
+            total_loss: trials.iter().map(loss).sum(),
+        })
+    }
+}
+
+pub(super) fn winners(cells: &[Entry], finished: &Finished) -> Winners {
+    let mut pilots: HashMap<usize, Vec<usize>> = HashMap::new();
+    for (index, cell) in cells.iter().enumerate() {
+        if let Some(role) = cell.role.filter(|role| role.is_pilot) {
+            pilots.entry(role.first_candidate).or_default().push(index);
+        }
+    }
+
+    let winner = |(first_candidate, pilots): (usize, Vec<usize>)| {
+        let scored = pilots
+            .into_iter()
+            .map(|pilot| Some((Score::of(&cells[pilot], finished)?, pilot)));
+        let scored: Vec<(Score, usize)> = scored.collect::<Option<_>>()?;
+        // Of equals the first wins.
+        let (_, pilot) = scored
+            .into_iter()
+            .reduce(|best, other| if other.0 < best.0 { other } else { best })?;
+        Some((first_candidate, pilot.saturating_sub(1)))
+    };
+    pilots.into_iter().filter_map(winner).collect()
+}

@@ -1,0 +1,233 @@
+//! Spectra of a run's matrices: of A*, or of a matrix at the iterate along and after training.
+
+use std::sync::{Mutex, PoisonError};
+
+use sindex_model::{Design, ModelError, overlap_sq};
+use sindex_optim::Point;
+use sindex_spectral::{Eigenpair, Lanczos, Symmetric, WeightedGram};
+
+use super::spectrum::{Spectrum, SpectrumRequest};
+use crate::control::Control;
+use crate::engines::{Block, F64_BYTES, Samples};
+use crate::error::LabError;
+use crate::memory::available_memory;
+use crate::problem::{Problem, Source};
+use crate::run::{Job, Run, run_jobs};
+use crate::settings::{DesignKind, EngineKind, MatrixKind};
+
+/// The products that Lanczos usually needs. They stand in for the steps of a run that trains nothing.
+const LANCZOS_PRODUCTS: u64 = 100;
+/// Matrices of order d that a dense solver holds.
+const DENSE_COPIES: f64 = 3.0;
+
+impl Run {
+    /// The spectrum of each trial.
+    pub fn spectra(&self, request: SpectrumRequest, control: &Control) -> Result<Vec<Spectrum>, LabError> {
+        let run = self.for_spectra(request)?;
+        let jobs = run.spectrum_jobs(request)?;
+
+        let mut spectra = run_jobs(jobs, control, |job| {
+            let source = Source::new(&run.plan, job.trials[0])?;
+            let mut design = source.design()?;
+            let problems = Problem::draw(&run.plan, &mut *design, &job.trials)?;
+
+            let mut spectra = Vec::new();
+            for (problem, &trial) in problems.iter().zip(&job.trials) {
+                let subject = Subject {
+                    run: &run,
+                    request,
+                    problem,
+                    trial,
+                    control,
+                };
+                spectra.push(match request.matrix() {
+                    MatrixKind::AStar => subject.measure(&mut *design, None)?,
+                    _ => subject.train_and_measure(&source, &mut *design)?,
+                });
+                control.advance(job.seconds / job.trials.len() as f64);
+            }
+            Ok(spectra)
+        })?;
+        spectra.sort_by_key(|spectrum| spectrum.trial);
+        Ok(spectra)
+    }
+
+    /// This run as it is trained for `request`, if it can serve it.
+    fn for_spectra(&self, request: SpectrumRequest) -> Result<Self, LabError> {
+        let mut run = self.clone();
+        let settings = &mut run.plan.settings;
+        if settings.design == DesignKind::Fresh {
+            let problem = "one-pass sgd keeps no X to take a spectrum of; set the design to stored";
+            return Err(LabError::setting("method", problem));
+        }
+        if settings.design == DesignKind::Lazy && request.wants_all {
+            let problem = "every eigenvalue needs all of X; set the design to stored";
+            return Err(LabError::setting("design", problem));
+        }
+
+        if request.matrix() == MatrixKind::AStar {
+            settings.steps = LANCZOS_PRODUCTS;
+            settings.engine = EngineKind::Plain;
+        }
+        if request.along.is_some() {
+            // It holds θ at every step.
+            settings.engine = EngineKind::Plain;
+        }
+        Ok(run)
+    }
+
+    /// The run's jobs, with the time and memory of their spectra.
+    fn spectrum_jobs(&self, request: SpectrumRequest) -> Result<Vec<Job>, LabError> {
+        let (_, d) = self.plan.shape();
+        let iterates = request.along.map_or(0, |every| self.settings().steps / every);
+        let vectors = Lanczos::VECTORS as f64 + iterates as f64;
+        let dense_vectors = if request.wants_all { DENSE_COPIES * d } else { 0.0 };
+        let extra_bytes = F64_BYTES * d * (vectors + dense_vectors);
+        self.check_memory(extra_bytes + self.result_bytes_with_theta(), available_memory() as f64)?;
+
+        let cost = self.cost(1);
+        let training_seconds = if request.matrix() == MatrixKind::AStar {
+            0.0
+        } else {
+            cost.seconds
+        };
+        let mut jobs = self.jobs(0);
+        for job in &mut jobs {
+            job.memory += extra_bytes;
+            job.seconds = job.trials.len() as f64 * (cost.pass_seconds * vectors + training_seconds);
+        }
+        Ok(jobs)
+    }
+}
+
+/// θ after some steps.
+struct Snapshot {
+    step: u64,
+    theta: Vec<f64>,
+}
+
+/// One trial whose spectra are wanted.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    run: &'a Run,
+    request: SpectrumRequest,
+    problem: &'a Problem,
+    trial: usize,
+    control: &'a Control,
+}
+
+impl Subject<'_> {
+    fn train_and_measure(&self, source: &Source, design: &mut dyn Design) -> Result<Spectrum, LabError> {
+        let (along, last) = self.train(source, design)?;
+
+        let on_the_way = Self {
+            request: self.request.with_all(false),
+            ..*self
+        };
+        let mut path = Vec::new();
+        for snapshot in &along {
+            path.push(Spectrum {
+                vector: Vec::new(),
+                ..on_the_way.measure(design, Some(snapshot))?
+            });
+        }
+
+        Ok(Spectrum {
+            path,
+            ..self.measure(design, Some(&last))?
+        })
+    }
+
+    /// The iterates that were asked for along the run, and the last.
+    fn train(&self, source: &Source, design: &mut dyn Design) -> Result<(Vec<Snapshot>, Snapshot), LabError> {
+        let along = Mutex::new(Vec::new());
+        let watch = |_: usize, &Point { step, .. }: &Point, theta: Option<&[f64]>| {
+            if let (Some(theta), Some(every)) = (theta, self.request.along)
+                && step.is_multiple_of(every)
+            {
+                let theta = theta.to_vec();
+                along
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .push(Snapshot { step, theta });
+            }
+            self.control.flow()
+        };
+
+        let block = Block {
+            trials: &[self.trial],
+            samples: Some(Samples {
+                source,
+                design,
+                problems: std::slice::from_ref(self.problem),
+            }),
+        };
+        let end = self.run.engine().run(&self.run.plan, block, &watch)?.swap_remove(0);
+        let last = Snapshot {
+            step: end.last.step,
+            theta: end.theta,
+        };
+        Ok((along.into_inner().unwrap_or_else(PoisonError::into_inner), last))
+    }
+
+    fn measure(&self, design: &mut dyn Design, iterate: Option<&Snapshot>) -> Result<Spectrum, LabError> {
+        let theta = iterate.map_or(&[][..], |iterate| &iterate.theta);
+        let solved = self.solve(&mut self.control.guard(design), theta);
+        // A cancelled solver fails with another error.
+        self.control.check()?;
+        let (mut pairs, eigenvalues) = solved?;
+        let first = pairs.remove(0);
+        let second = pairs.pop();
+
+        let teacher = self.problem.teacher.as_deref();
+        Ok(Spectrum {
+            trial: self.trial,
+            step: iterate.map(|iterate| iterate.step),
+            lambda1: first.value,
+            lambda2: second.as_ref().map(|second| second.value),
+            gap: second.as_ref().map(|second| first.value - second.value),
+            overlap_sq: teacher.map(|teacher| overlap_sq(&first.vector, teacher)),
+            residual1: first.residual,
+            residual2: second.map(|second| second.residual),
+            theta_overlap_sq: iterate.and(teacher).map(|teacher| overlap_sq(theta, teacher)),
+            eigenvalues,
+            path: Vec::new(),
+            vector: first.vector,
+        })
+    }
+
+    /// The top two eigenpairs, and every eigenvalue if that was asked for.
+    fn solve(&self, design: &mut dyn Design, theta: &[f64]) -> Result<(Vec<Eigenpair>, Vec<f64>), LabError> {
+        let mut lanczos = Lanczos::new(2);
+        if let Some(tolerance) = self.request.tolerance {
+            lanczos = lanczos.with_tolerance(tolerance);
+        }
+        if self.run.settings().design == DesignKind::Lazy {
+            // λ₂ lies at the bulk's edge, and at a lazy design's sizes would take thousands of products.
+            lanczos = lanczos.waiting_for(1);
+        }
+
+        let mut matrix = self.matrix(design, theta)?;
+        let pairs = lanczos.solve(&mut matrix)?;
+        if !self.request.wants_all {
+            return Ok((pairs, Vec::new()));
+        }
+        Ok((pairs, Symmetric::of(&mut matrix)?.eigenvalues()?))
+    }
+
+    fn matrix<'a>(&self, design: &'a mut dyn Design, theta: &[f64]) -> Result<WeightedGram<'a>, ModelError> {
+        let objective = self.run.plan.objective();
+        let (link, labels) = (objective.link(), &self.problem.labels);
+        match self.request.matrix() {
+            MatrixKind::AStar => WeightedGram::a_star(design, labels),
+            MatrixKind::ATheta => WeightedGram::a_theta(design, link, labels, theta),
+            MatrixKind::BTheta => WeightedGram::b_theta(design, link, labels, theta),
+            MatrixKind::Hessian => {
+                WeightedGram::hessian(design, objective, labels, theta, self.run.settings().geometry)
+            }
+            MatrixKind::Gram => {
+                WeightedGram::gram(design, link, theta, self.problem.teacher.as_deref().unwrap_or(theta))
+            }
+        }
+    }
+}

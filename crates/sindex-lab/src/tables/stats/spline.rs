@@ -1,0 +1,110 @@
+//! An increasing curve through noisy points, and where it reaches a level.
+
+use super::estimate::{Estimate, bootstrap};
+
+/// Halvings that locate a crossing to 1e-12 of the distance between two knots.
+const BISECTIONS: usize = 40;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Knot {
+    x: f64,
+    y: f64,
+    slope: f64,
+}
+
+/// An increasing cubic spline: neighbours that are out of order are pooled, then joined without overshoot.
+#[derive(Debug, Clone, PartialEq)]
+pub struct MonotoneSpline {
+    knots: Vec<Knot>,
+}
+
+impl MonotoneSpline {
+    /// The spline through points in increasing order of x.
+    pub fn fit(points: &[(f64, f64)]) -> Self {
+        let levels = pool_adjacent_violators(points.iter().map(|&(_, y)| y));
+        let knot = |(&(x, _), y): (&(f64, f64), f64)| Knot { x, y, slope: 0.0 };
+        let mut knots: Vec<Knot> = points.iter().zip(levels).map(knot).collect();
+
+        let chord = |pair: &[Knot]| (pair[1].y - pair[0].y) / (pair[1].x - pair[0].x);
+        let chords: Vec<f64> = knots.windows(2).map(chord).collect();
+        let Some(last_chord) = chords.len().checked_sub(1) else {
+            return Self { knots };
+        };
+
+        // The harmonic mean of the chords on each side is never steep enough to overshoot.
+        for (index, knot) in knots.iter_mut().enumerate() {
+            let (before, after) = (chords[index.saturating_sub(1)], chords[index.min(last_chord)]);
+            if before * after > 0.0 {
+                knot.slope = 2.0 * before * after / (before + after);
+            }
+        }
+        Self { knots }
+    }
+
+    /// The value at `x`; constant beyond the ends.
+    pub fn at(&self, x: f64) -> f64 {
+        let (before, after) = self.knots.split_at(self.knots.partition_point(|knot| knot.x <= x));
+        match (before.last(), after.first()) {
+            (Some(left), Some(right)) => {
+                let t = (x - left.x) / (right.x - left.x);
+                let rise = (right.y - left.y) * t * t * (3.0 - 2.0 * t);
+                let tilt = (right.x - left.x) * t * (1.0 - t) * (left.slope * (1.0 - t) - right.slope * t);
+                left.y + rise + tilt
+            }
+            (Some(end), None) | (None, Some(end)) => end.y,
+            (None, None) => f64::NAN,
+        }
+    }
+
+    /// Where the spline reaches `level`: −∞ if it starts there or above, +∞ if it never does.
+    pub fn crossing(&self, level: f64) -> f64 {
+        let (mut low, mut high) = match self.knots.iter().position(|knot| knot.y >= level) {
+            None => return f64::INFINITY,
+            Some(0) => return f64::NEG_INFINITY,
+            Some(index) => (self.knots[index - 1].x, self.knots[index].x),
+        };
+        for _ in 0..BISECTIONS {
+            let middle = (low + high) / 2.0;
+            if self.at(middle) < level {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        high
+    }
+}
+
+/// The increasing sequence nearest to `values` in least squares.
+fn pool_adjacent_violators(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    struct Pool {
+        mean: f64,
+        size: usize,
+    }
+
+    let mut pools: Vec<Pool> = Vec::new();
+    for value in values {
+        let mut pool = Pool { mean: value, size: 1 };
+        while let Some(higher) = pools.pop_if(|last| last.mean > pool.mean) {
+            let total = higher.mean * higher.size as f64 + pool.mean * pool.size as f64;
+            pool.size += higher.size;
+            pool.mean = total / pool.size as f64;
+        }
+        pools.push(pool);
+    }
+    pools
+        .iter()
+        .flat_map(|pool| std::iter::repeat_n(pool.mean, pool.size))
+        .collect()
+}
+
+/// Where the groups' means, as a [`MonotoneSpline`] in `xs`, reach `level`; ±∞ if they do not bracket it.
+pub fn crossing(xs: &[f64], groups: &[Vec<f64>], level: f64) -> Estimate {
+    bootstrap(groups, |groups| {
+        let filled = xs.iter().zip(groups).filter(|(_, group)| !group.is_empty());
+        let means: Vec<_> = filled
+            .map(|(&x, group)| (x, group.iter().sum::<f64>() / group.len() as f64))
+            .collect();
+        MonotoneSpline::fit(&means).crossing(level)
+    })
+}

@@ -1,0 +1,190 @@
+//! Asking for a table of theory by name, with parameters as text.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+use sindex_links::Link;
+
+use super::catalogue::{Links, THEORY_TABLES, TheoryTable};
+use super::inputs::{Inputs, Values};
+use super::lists::{MAX_ROWS, items, numbers};
+use crate::control::Control;
+use crate::error::LabError;
+use crate::settings::Registry;
+
+type Row = Map<String, Value>;
+
+/// The rows of a table, and remarks on them.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct TheoryRows {
+    /// One row for each combination of parameters. An infinite or undefined value is null.
+    pub rows: Vec<Map<String, Value>>,
+    /// Why values are null.
+    pub notes: Vec<String>,
+}
+
+/// A table and its parameters. Each may be a list, as in `1,2,4`, or a range, as in `0.5:4:0.5`.
+#[derive(Debug, Clone)]
+pub struct TheoryQuery {
+    table: TheoryTable,
+    given: BTreeMap<String, String>,
+    registry: Registry,
+}
+
+impl TheoryQuery {
+    /// The table of this name, with its defaults.
+    pub fn new(name: &str) -> Result<Self, LabError> {
+        let spelled = name.replace('_', "-");
+        let Some(&table) = THEORY_TABLES
+            .iter()
+            .find(|table| table.name.eq_ignore_ascii_case(&spelled))
+        else {
+            let names: Vec<&str> = THEORY_TABLES.iter().map(|table| table.name).collect();
+            return Err(LabError::setting(
+                "table",
+                format!("`{name}` is not one of {}", names.join(", ")),
+            ));
+        };
+        Ok(Self {
+            table,
+            given: BTreeMap::new(),
+            registry: Registry::builtin(),
+        })
+    }
+
+    /// The same with `link`, `student` or a parameter set.
+    pub fn with(mut self, key: &str, value: impl ToString) -> Result<Self, LabError> {
+        let mut known = vec!["link"];
+        known.extend((self.table.links == Links::TeacherAndStudent).then_some("student"));
+        known.extend(self.table.parameters.iter().map(|&(name, _)| name));
+        if !known.contains(&key) {
+            let problem = format!(
+                "{} has no use for `{key}`; it takes {}",
+                self.table.name,
+                known.join(", ")
+            );
+            return Err(LabError::setting("table", problem));
+        }
+
+        self.given.insert(key.into(), value.to_string());
+        Ok(self)
+    }
+
+    /// The same, with `link` and `student` looked up in `registry`.
+    pub fn with_registry(mut self, registry: &Registry) -> Self {
+        self.registry = registry.clone();
+        self
+    }
+
+    /// Computes the rows.
+    pub fn execute(&self, control: &Control) -> Result<TheoryRows, LabError> {
+        let notes = RefCell::default();
+        let mut rows = Vec::new();
+        for spelling in items(self.get("link").unwrap_or(self.table.default_link)) {
+            rows.extend(self.rows_of(self.link(spelling)?, &notes, control)?);
+        }
+
+        let mut notes = notes.into_inner();
+        notes.dedup();
+        Ok(TheoryRows { rows, notes })
+    }
+
+    fn get(&self, key: &str) -> Option<&str> {
+        self.given.get(key).map(String::as_str)
+    }
+
+    fn link(&self, spelling: &str) -> Result<Arc<dyn Link>, LabError> {
+        let link = match self.table.links {
+            // Any level names the family.
+            Links::Families if !spelling.contains(':') => self.registry.find_link(&format!("{spelling}:8"))?,
+            _ => self.registry.find_link(spelling)?,
+        };
+        if self.table.links == Links::Truncated && level_of(&*link).is_none() {
+            let problem = "the phase bounds need a truncation level M; use hard:M or smooth:M";
+            return Err(LabError::setting("link", problem));
+        }
+        Ok(link)
+    }
+
+    fn rows_of(
+        &self,
+        link: Arc<dyn Link>,
+        notes: &RefCell<Vec<String>>,
+        control: &Control,
+    ) -> Result<Vec<Row>, LabError> {
+        let student = match self.get("student") {
+            Some(spelling) => self.registry.find_link_for("student", spelling)?,
+            None => link.clone(),
+        };
+        let combinations = self.combinations(level_of(&*link))?;
+        control.expect(combinations.len() as f64);
+
+        let evolution = OnceCell::new();
+        let mut rows = Vec::new();
+        for values in combinations {
+            control.check()?;
+            control.advance(1.0);
+            let inputs = Inputs {
+                link: &*link,
+                student: &*student,
+                values,
+                evolution: &evolution,
+                notes,
+            };
+            if inputs.noise() < 0.0 {
+                return Err(LabError::setting("noise", "a standard deviation cannot be negative"));
+            }
+            let found = (self.table.evaluate)(&inputs)?;
+            rows.extend(found.into_iter().map(|columns| labelled_row(&inputs, columns)));
+        }
+        Ok(rows)
+    }
+
+    /// Every combination of values. A formula may use M and the parameters before it.
+    fn combinations(&self, level: Option<f64>) -> Result<Vec<Values>, LabError> {
+        let mut combinations = vec![Values::from_iter(level.map(|level| ("M", level)))];
+        for &(key, default) in self.table.parameters {
+            let text = match self.get(key) {
+                None if default.is_empty() => continue,
+                given => given.unwrap_or(default),
+            };
+
+            let mut longer = Vec::new();
+            for earlier in &combinations {
+                let values = numbers(key, text, earlier)?;
+                longer.extend(values.into_iter().map(|value| [&earlier[..], &[(key, value)]].concat()));
+                if longer.len() > MAX_ROWS {
+                    let problem = format!("the table would have more than {MAX_ROWS} rows; ask for fewer");
+                    return Err(LabError::setting(key, problem));
+                }
+            }
+            combinations = longer;
+        }
+        Ok(combinations)
+    }
+}
+
+fn level_of(link: &dyn Link) -> Option<f64> {
+    link.truncation().filter(|level| level.is_finite())
+}
+
+/// A table's own columns, between the link and the noise.
+fn labelled_row(inputs: &Inputs, columns: Value) -> Row {
+    let (name, level) = (inputs.link.name(), level_of(inputs.link));
+    let family = match name.split_once(':') {
+        Some((family, _)) if level.is_some() => family,
+        _ => &name,
+    };
+
+    let mut row = Row::from_iter([("link".into(), json!(family)), ("M".into(), json!(level))]);
+    if let Value::Object(columns) = columns {
+        row.extend(columns);
+    }
+    if let Some(noise) = inputs.optional("noise") {
+        row.insert("noise".into(), json!(noise));
+    }
+    row
+}

@@ -1,0 +1,195 @@
+//! The columns of each table of theory.
+
+use serde_json::{Value, json};
+use sindex_links::{Hard, Smooth};
+use sindex_theory::{LabelLaw, LabelPosterior, PhaseBounds, Population, Quadrature, TheoryError};
+
+use super::inputs::Inputs;
+use super::lists::MAX_ROWS;
+use crate::error::LabError;
+
+/// A JSON object for each row.
+pub(super) type Rows = Result<Vec<Value>, LabError>;
+
+const FINITE_HINT: &str = "`theory bbp` with a value for d gives the prediction at that dimension";
+/// The threshold is flat at its minimum, so the best level is known only to one part in this many.
+const LEVEL_RESOLUTION: f64 = 1e5;
+/// Theorem 4.1 starts at a radius of at most d to this power.
+const START_EXPONENT: i32 = -15;
+/// The share by which a radius typed as that bound may exceed it through rounding.
+const ROUNDING: f64 = 1e-12;
+/// The gap λ₁ − λ₂ that the bounds of Appendix D assume.
+const LEAST_GAP: f64 = 1.99;
+
+pub(super) fn link_values(inputs: &Inputs) -> Rows {
+    let z = inputs.get("z");
+    let [sigma, dsigma, d2sigma] = inputs.link.at(z);
+    Ok(vec![
+        json!({ "z": z, "sigma": sigma, "dsigma": dsigma, "d2sigma": d2sigma }),
+    ])
+}
+
+pub(super) fn constants(inputs: &Inputs) -> Rows {
+    let law = LabelLaw::new(inputs.link)?;
+    let constants = law.constants();
+    Ok(vec![json!({
+        "c1": constants.c1,
+        "c2": constants.c2,
+        "he1": law.hermite(1),
+        "he2": law.hermite(2),
+        "he3": law.hermite(3),
+        "he4": law.hermite(4),
+        "sigma_sq": constants.sigma_sq + inputs.noise().powi(2),
+        "information_exponent": constants.information_exponent,
+    })])
+}
+
+pub(super) fn bbp(inputs: &Inputs) -> Rows {
+    let (delta, d) = (inputs.get("delta"), inputs.optional("d"));
+    let prediction = match d {
+        Some(_) if inputs.noise() > 0.0 => {
+            let problem = "the finite-d prediction is for noiseless labels; measure it with `spectrum`";
+            return Err(LabError::setting("noise", problem));
+        }
+        Some(d) => sindex_theory::finite_bbp(inputs.link, d, delta),
+        None => inputs.bounded_law().and_then(|law| law.bbp(delta)),
+    };
+    let limit = match prediction {
+        Err(degenerate @ TheoryError::Unbounded) => {
+            inputs.note(format!("{degenerate}; {FINITE_HINT} (--d 1024)"));
+            None
+        }
+        prediction => Some(prediction?),
+    };
+
+    Ok(vec![json!({
+        "delta": delta,
+        "lambda_bar": limit.map(|limit| limit.lambda_bar),
+        "lambda_star": limit.map(|limit| limit.lambda_star),
+        "overlap_sq": limit.map_or(0.0, |limit| limit.overlap_sq),
+        "lambda1": limit.map(|limit| limit.lambda1),
+        "lambda2": limit.map(|limit| limit.lambda2),
+        "lambda_min": limit.map(|limit| limit.lambda_min),
+        "d": d,
+        "degenerate": limit.is_none(),
+    })])
+}
+
+pub(super) fn density(inputs: &Inputs) -> Rows {
+    let (delta, eigenvalue) = (inputs.get("delta"), inputs.get("eigenvalue"));
+    let density = LabelLaw::new(inputs.link)?.density(delta, eigenvalue)?;
+    Ok(vec![
+        json!({ "delta": delta, "eigenvalue": eigenvalue, "density": density }),
+    ])
+}
+
+pub(super) fn threshold(inputs: &Inputs) -> Rows {
+    let delta_c = match inputs.bounded_law().and_then(|law| law.threshold()) {
+        Ok(None) => {
+            inputs.note("labels of this link do not weight large z² enough: A*'s top eigenvector never overlaps θ*");
+            None
+        }
+        Err(degenerate @ TheoryError::Unbounded) => {
+            inputs.note(format!("{degenerate}; {FINITE_HINT}"));
+            None
+        }
+        found => found?,
+    };
+    Ok(vec![json!({ "delta_c": delta_c })])
+}
+
+pub(super) fn best_truncation(inputs: &Inputs) -> Rows {
+    let best = match inputs.link.name().split_once(':') {
+        Some(("hard", _)) => sindex_theory::best_truncation(Hard::new),
+        Some(("smooth", _)) => sindex_theory::best_truncation(Smooth::new),
+        _ => None,
+    };
+    let (level, delta_c) =
+        best.ok_or_else(|| LabError::setting("link", "only the families hard and smooth have a level M"))?;
+
+    let level = (level * LEVEL_RESOLUTION).round() / LEVEL_RESOLUTION;
+    Ok(vec![json!({ "M": level, "delta_c": delta_c })])
+}
+
+pub(super) fn optimal_spectral(inputs: &Inputs) -> Rows {
+    let delta = inputs.get("delta");
+    let posterior = LabelPosterior::new(inputs.link)?.with_noise(inputs.noise())?;
+    Ok(vec![
+        json!({ "delta": delta, "overlap_sq": posterior.optimal_overlap_sq(delta)? }),
+    ])
+}
+
+pub(super) fn population(inputs: &Inputs) -> Rows {
+    let state = inputs
+        .landscape()
+        .at(inputs.get("norm"), inputs.get("angle"), &Quadrature::fine())?;
+    Ok(vec![json!({
+        "norm": state.norm,
+        "angle": state.angle,
+        "loss": state.loss,
+        "A": state.a,
+        "B": state.b,
+    })])
+}
+
+pub(super) fn descent(inputs: &Inputs) -> Rows {
+    let [norm, angle, eta, steps] = ["norm", "angle", "eta", "steps"].map(|name| inputs.get(name));
+    if !(0.0..=MAX_ROWS as f64).contains(&steps) {
+        return Err(LabError::setting("steps", format!("must be from 0 to {MAX_ROWS}")));
+    }
+
+    let path = inputs.landscape().descend(norm, angle, eta, steps.round() as usize)?;
+    let row = |(step, state): (usize, &Population)| {
+        json!({
+            "eta": eta,
+            "step": step,
+            "norm": state.norm,
+            "angle": state.angle,
+            "overlap_sq": state.angle.cos().powi(2),
+            "loss": state.loss,
+        })
+    };
+    Ok(path.iter().enumerate().map(row).collect())
+}
+
+pub(super) fn phases(inputs: &Inputs) -> Rows {
+    let [d, delta, eta, radius, level] = ["d", "delta", "eta", "init_radius", "M"].map(|name| inputs.get(name));
+    let bounds = PhaseBounds::new(d, eta, level, radius)?;
+    let limit = LabelLaw::new(inputs.link)?.bbp(delta)?;
+
+    let (_, plateau) = inputs.link.range();
+    let hypothesis = |holds: bool| if holds { "met" } else { "unmet" };
+    Ok(vec![json!({
+        "d": d,
+        "eta": eta,
+        "r0": radius,
+        "delta": delta,
+        "t_angle": bounds.t_angle,
+        "t_angle_sharp": limit.sharp_t_angle(d, eta),
+        "t_norm": bounds.t_norm,
+        "t_norm_sharp": limit.sharp_t_norm(d, eta, radius),
+        "eta_max": bounds.eta_max,
+        "r_d": bounds.r_d,
+        "lambda1": limit.lambda1,
+        "lambda2": limit.lambda2,
+        "hypothesis_link": hypothesis(plateau == level),
+        "hypothesis_eta": hypothesis(eta <= bounds.eta_max),
+        "hypothesis_r0": hypothesis(radius <= d.powi(START_EXPONENT) * (1.0 + ROUNDING)),
+        "hypothesis_gap": hypothesis(limit.lambda1 - limit.lambda2 >= LEAST_GAP),
+        "hypothesis_delta": "unknown",
+        "delta_over_M4": delta / level.powi(4),
+    })])
+}
+
+pub(super) fn amp(inputs: &Inputs) -> Rows {
+    let evolution = inputs.state_evolution()?;
+    let delta = inputs.get("delta");
+    let overlap_sq = evolution.overlap_sq(delta)?;
+    Ok(vec![json!({
+        "delta": delta,
+        "mse": 1.0 - overlap_sq,
+        "overlap_sq": overlap_sq,
+        "delta_weak": evolution.weak_threshold(),
+        "delta_exact": evolution.exact_threshold(),
+    })])
+}

@@ -1,0 +1,86 @@
+//! What every engine is told: the objective, when to stop and what to record.
+
+use sindex_losses::Objective;
+use sindex_model::Precision;
+
+use crate::rules::{Step, StepClass, steps_along_gradient};
+use crate::watch::{Criteria, Judge, Observer, Point, StopRule};
+
+/// An objective with a step budget. Its methods are the engines.
+#[derive(Debug, Clone, Copy)]
+pub struct Optimizer<'a> {
+    pub(super) objective: Objective<'a>,
+    pub(super) criteria: Criteria<'a>,
+}
+
+impl<'a> Optimizer<'a> {
+    /// Takes up to `steps` steps, stops on convergence and records no path.
+    pub fn new(objective: Objective<'a>, steps: u64) -> Self {
+        let criteria = Criteria {
+            steps,
+            rule: StopRule::Converged,
+            target: None,
+            record_every: 0,
+            up_to_sign: objective.link().is_even(),
+            observer: None,
+            shows_recorded_theta: false,
+        };
+        Self { objective, criteria }
+    }
+
+    /// Sets when a run may end early.
+    pub fn with_stop(mut self, rule: StopRule) -> Self {
+        self.criteria.rule = rule;
+        self
+    }
+
+    /// Also stops once overlap² is at least `overlap_sq`.
+    pub fn with_stop_overlap(mut self, overlap_sq: f64) -> Self {
+        self.criteria.target = Some(overlap_sq);
+        self
+    }
+
+    /// Records the path every `steps` steps; 0 records none.
+    pub fn with_record_every(mut self, steps: u64) -> Self {
+        self.criteria.record_every = steps;
+        self
+    }
+
+    /// Sets whether −θ* counts as θ*. By default it does when the student's link is even.
+    pub fn with_sign_ambiguity(mut self, up_to_sign: bool) -> Self {
+        self.criteria.up_to_sign = up_to_sign;
+        self
+    }
+
+    /// Shows each step to `observer`.
+    pub fn with_observer(mut self, observer: Observer<'a>) -> Self {
+        self.criteria.observer = Some(observer);
+        self
+    }
+
+    /// Makes `krylov` and `subspace`, which hold only θ's coordinates, form θ for the observer at recorded steps.
+    pub fn with_recorded_theta(mut self) -> Self {
+        self.criteria.shows_recorded_theta = true;
+        self
+    }
+
+    pub(super) fn judge(&self, trial: usize, rule: &impl Step, precision: Precision) -> Judge<'a> {
+        Judge::new(
+            self.objective,
+            self.criteria,
+            trial,
+            rule.eta(),
+            rule.geometry(),
+            precision,
+        )
+    }
+
+    pub(super) fn point(&self, step: u64, theta: &[f64], teacher: Option<&[f64]>) -> Point {
+        Point::at(step, theta, teacher, self.criteria.up_to_sign)
+    }
+}
+
+/// Whether the engines that work on coordinates follow this rule's path. One that declares no class is tried.
+pub(super) fn allows_shortcuts(rule: &impl Step) -> bool {
+    rule.class() == StepClass::AlongGradient || steps_along_gradient(rule)
+}

@@ -1,0 +1,49 @@
+//! What a step rule provides.
+
+use sindex_losses::Geometry;
+
+/// What may be assumed of a step rule. Each class lies within the one before it, and allows more shortcuts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
+#[non_exhaustive]
+pub enum StepClass {
+    /// Nothing, as of Adam or sign descent.
+    #[default]
+    Anything,
+    /// It commutes with rotations, as momentum does.
+    Isotropic,
+    /// Step t is θ ← (1 − ηₜλ)·θ − ηₜ·g, with ηₜ from [`Step::eta_at`] and λ from [`Step::weight_decay`]. On the
+    /// sphere g is the tangent part, and θ is then scaled back to unit length.
+    AlongGradient,
+}
+
+/// One update of θ. Each trial gets its own clone, so a rule may keep state.
+pub trait Step: Clone {
+    /// Moves θ, given the Euclidean gradient there.
+    ///
+    /// A rule of the class [`StepClass::AlongGradient`] may be given coordinates in an orthonormal basis that grows
+    /// between calls.
+    fn advance(&mut self, theta: &mut [f64], gradient: &[f64]);
+
+    /// The step size η.
+    fn eta(&self) -> f64;
+
+    /// Where θ lives.
+    fn geometry(&self) -> Geometry {
+        Geometry::Euclidean
+    }
+
+    /// What the engines may assume. [`check_class`](crate::check_class) tries it.
+    fn class(&self) -> StepClass {
+        StepClass::Anything
+    }
+
+    /// For a schedule, the size of step number `step`, counted from 0.
+    fn eta_at(&self, _step: u64) -> f64 {
+        self.eta()
+    }
+
+    /// The weight decay λ.
+    fn weight_decay(&self) -> f64 {
+        0.0
+    }
+}

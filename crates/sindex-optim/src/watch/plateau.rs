@@ -1,0 +1,25 @@
+//! Whether a student has run onto the flat part of a bounded link.
+
+use sindex_links::Link;
+
+/// A value this near the link's bound, relative to its top, lies on the plateau.
+const MARGIN: f64 = 1e-6;
+/// Within this |z| a low value is the bottom of a bowl, as of z², and no plateau.
+const BOWL_RADIUS: f64 = 1.0;
+
+pub(super) fn has_plateau(link: &dyn Link) -> bool {
+    let (_, high) = link.range();
+    high.is_finite()
+}
+
+/// Whether the student, at `z` = Xθ, has under half as many rows off the plateau as the labels have.
+pub(super) fn is_saturated(link: &dyn Link, z: &[f64], labels: &[f64]) -> bool {
+    let (low, high) = link.range();
+    let margin = MARGIN * high.abs();
+    let is_flat = |z: f64, value: f64| value >= high - margin || (value <= low + margin && z.abs() > BOWL_RADIUS);
+
+    let predictions = z.iter().zip(link.at_each(z));
+    let live_predictions = predictions.filter(|&(&z, [value, ..])| !is_flat(z, value)).count();
+    let live_labels = labels.iter().filter(|&&label| label < high - margin).count();
+    2 * live_predictions < live_labels
+}
