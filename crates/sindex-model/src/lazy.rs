@@ -268,3 +268,13 @@ impl Design for LazyGaussian {
         Ok(())
     }
 }
+
+impl std::fmt::Debug for LazyGaussian {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("LazyGaussian")
+            .field("n", &self.n())
+            .field("d", &self.d())
+            .field("precision", &self.precision())
+            .finish_non_exhaustive()
+    }
+}

@@ -7,8 +7,7 @@ use rayon::prelude::*;
 use crate::buffer::{Buffer, stride};
 use crate::kernels::Rows;
 use crate::real::Real;
-use crate::stored::{Source, Stored};
-use crate::{Design, ModelError, Precision};
+use crate::{ModelError, Precision};
 
 /// An n × d matrix, owned or borrowed. Its products are the same bytes however it lies in memory, and fastest if it
 /// lies row by row in their precision.
@@ -185,19 +184,29 @@ impl<'a> Matrix<'a> {
         }
     }
 
-    /// Products with this matrix. Each design has its own working space, so threads can share the matrix.
-    pub fn design(&self) -> Box<dyn Design + '_> {
-        self.design_in(self.precision)
+    /// The rows, if they lie one after another in double precision.
+    pub(crate) fn f64_rows(&self) -> Option<Rows<'_, f64>> {
+        match &self.entries {
+            Entries::F64(store) if !self.is_column_major => Some(store.runs(self.n, self.d)),
+            _ => None,
+        }
     }
 
-    /// The same in the given precision.
-    pub fn design_in(&self, precision: Precision) -> Box<dyn Design + '_> {
-        let (n, d) = (self.n, self.d);
-        match (&self.entries, precision, self.is_column_major) {
-            (Entries::F64(store), Precision::F64, false) => Box::new(Stored::new(Source::InPlace(store.runs(n, d)))),
-            (Entries::F32(store), Precision::F32, false) => Box::new(Stored::new(Source::InPlace(store.runs(n, d)))),
-            (_, Precision::F64, _) => Box::new(Stored::<f64>::new(Source::Copied(self))),
-            (_, Precision::F32, _) => Box::new(Stored::<f32>::new(Source::Copied(self))),
+    /// The same in single precision.
+    pub(crate) fn f32_rows(&self) -> Option<Rows<'_, f32>> {
+        match &self.entries {
+            Entries::F32(store) if !self.is_column_major => Some(store.runs(self.n, self.d)),
+            _ => None,
         }
+    }
+}
+
+impl std::fmt::Debug for Matrix<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Matrix")
+            .field("n", &self.n)
+            .field("d", &self.d)
+            .field("precision", &self.precision)
+            .finish_non_exhaustive()
     }
 }

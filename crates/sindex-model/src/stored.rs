@@ -17,6 +17,25 @@ use crate::{Design, Matrix, ModelError, Precision, RowMap};
 const BLOCK_BYTES: usize = 96 << 10;
 const MAX_CHUNKS: usize = 64;
 
+impl Matrix<'_> {
+    /// Products with this matrix. Each design has its own working space, so threads can share the matrix.
+    pub fn design(&self) -> Box<dyn Design + '_> {
+        self.design_in(self.precision())
+    }
+
+    /// The same in the given precision.
+    pub fn design_in(&self, precision: Precision) -> Box<dyn Design + '_> {
+        match precision {
+            Precision::F64 => Box::new(Stored::new(
+                self.f64_rows().map_or(Source::Copied(self), Source::InPlace),
+            )),
+            Precision::F32 => Box::new(Stored::new(
+                self.f32_rows().map_or(Source::Copied(self), Source::InPlace),
+            )),
+        }
+    }
+}
+
 /// Where the kernels get their rows.
 #[derive(Clone, Copy)]
 pub(crate) enum Source<'a, T> {

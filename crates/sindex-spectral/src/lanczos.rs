@@ -3,23 +3,11 @@
 use sindex_model::vector::{axpy, norm, normalize};
 use sindex_model::{Basis, ModelError, Precision, Stream};
 
-use crate::{Operator, SpectralError, Symmetric};
+use crate::{Eigenpair, Operator, SpectralError, Symmetric};
 
 /// Up to this order a dense solve is as fast, and finds repeated eigenvalues.
 const DENSE_UP_TO: usize = 48;
 const MOST_PRODUCTS: usize = 20_000;
-
-/// An eigenvalue with its unit vector.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Eigenpair {
-    /// λ.
-    pub value: f64,
-    /// v.
-    pub vector: Vec<f64>,
-    /// ‖Av − λv‖. Some eigenvalue lies within this distance of λ.
-    pub residual: f64,
-}
 
 /// Finds the largest eigenvalues (not the largest in magnitude). An exactly repeated one may be found only once.
 #[derive(Debug, Clone, Copy)]

@@ -16,9 +16,11 @@
 //! ```
 
 mod dense;
+mod eigenpair;
 mod lanczos;
 mod operator;
 
 pub use dense::Symmetric;
-pub use lanczos::{Eigenpair, Lanczos};
+pub use eigenpair::Eigenpair;
+pub use lanczos::Lanczos;
 pub use operator::{Operator, SpectralError, WeightedGram};

@@ -1,65 +1,14 @@
-//! Each engine against an independent account of the same dynamics.
+//! Each engine against an independent computation of the same dynamics.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
 use faer::{Col, Mat, Side};
-use sindex_links::Link;
-use sindex_losses::{Correlation, Geometry, Objective, RowLoss, Squared};
+use sindex_losses::{Correlation, Geometry, Squared};
 use sindex_model::vector::{dot, norm};
-use sindex_model::{GaussianModel, Matrix, Precision, Stream, error_sq};
-use sindex_optim::{GradientStep, Optimizer, Outcome, Schedule, Stop, StopRule, Trial};
+use sindex_model::{Precision, Stream, error_sq};
+use sindex_optim::{GradientStep, Outcome, Schedule, Stop, StopRule};
 
-struct Case {
-    link: Arc<dyn Link>,
-    x: Matrix<'static>,
-    draws: Vec<[Vec<f64>; 3]>,
-}
-
-impl Case {
-    fn new(link: &str, n: usize, d: usize, radius: f64, precision: Precision) -> Self {
-        let (link, model) = (
-            sindex_links::parse(link).unwrap(),
-            GaussianModel::new(n, d, 11).unwrap(),
-        );
-        let x = model.matrix(0, precision).unwrap();
-        let draw = |trial| {
-            let mut z = vec![0.0; n];
-            x.design().mul(&model.teacher(trial), &mut z).unwrap();
-            let start = model.start(trial).iter().map(|entry| entry * radius).collect();
-            [z.iter().map(|&z| link.at(z)[0]).collect(), start, model.teacher(trial)]
-        };
-        let draws = (0..d.min(5)).map(draw).collect();
-        Self { link, x, draws }
-    }
-
-    fn trials(&self) -> Vec<Trial<'_>> {
-        self.draws
-            .iter()
-            .map(|[y, start, teacher]| Trial::new(y, start).with_teacher(teacher))
-            .collect()
-    }
-
-    fn optimizer<'a>(&'a self, loss: &'a dyn RowLoss, steps: u64) -> Optimizer<'a> {
-        Optimizer::new(Objective::new(&*self.link, loss), steps).with_record_every(1)
-    }
-
-    fn row(&self, index: usize) -> Vec<f64> {
-        let mut row = vec![0.0; self.x.d()];
-        self.x.read_row(index, &mut row);
-        row
-    }
-}
-
-fn largest_gap(a: &Outcome, b: &Outcome) -> f64 {
-    assert_eq!(a.path.len(), b.path.len());
-    let gaps = a
-        .path
-        .iter()
-        .zip(&b.path)
-        .flat_map(|(a, b)| [a.overlap_sq.unwrap() - b.overlap_sq.unwrap(), a.norm - b.norm]);
-    gaps.map(f64::abs).max_by(f64::total_cmp).unwrap()
-}
+use crate::case::{Case, largest_gap};
 
 #[test]
 fn plain_and_sgd_take_the_steps_of_the_paper() {
@@ -190,7 +139,7 @@ fn subspace_follows_plain_at_every_step() {
                 "{link}, d = {d}: {}",
                 largest_gap(&fast, &plain)
             );
-            assert!(d == 3 || fast.last.error_sq < Some(1e-8));
+            assert!(d == 3 || fast.last.error_sq.unwrap() < 1e-8);
         }
     }
 }

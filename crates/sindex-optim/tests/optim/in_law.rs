@@ -3,7 +3,9 @@
 use sindex_links::{Hard, Link};
 use sindex_losses::{Correlation, Geometry, Objective, RowLoss, Squared};
 use sindex_model::{Design, GaussianModel, LazyGaussian, ModelError, Precision, Stream};
-use sindex_optim::{FreshSamples, GradientStep, Optimizer, Outcome, Schedule, Stop, Trial};
+use sindex_optim::{BoxedStep, FreshSamples, GradientStep, OnSphere, Optimizer, Outcome, Schedule, Stop, Trial};
+
+use crate::case::Annealed;
 
 const TRIALS: usize = 3000;
 
@@ -170,5 +172,54 @@ fn the_chain_has_the_law_of_one_pass_sgd() {
         assert!(!differ(&plain, &chain(d)), "d = {d}");
         // The mistake of drawing χ² with d degrees in place of d − 2.
         assert!(differ(&plain, &chain(d + 2)), "d = {d}");
+    }
+}
+
+#[test]
+fn the_chain_follows_a_schedule_and_weight_decay() {
+    let (link, model) = (
+        Hard::new(4.0).unwrap(),
+        GaussianModel::new(60, 6, 0).unwrap().with_block(1).unwrap(),
+    );
+    let optimizer = Optimizer::new(Objective::new(&link, &Squared), 60);
+    let streams: Vec<Stream> = (0..TRIALS).map(|trial| model.stream("chain", trial)).collect();
+    let chain = |rule: &BoxedStep| {
+        optimizer
+            .chain_with(&FreshSamples::new(&link, 60, 6, 1.0), rule, &streams)
+            .unwrap()
+    };
+
+    for (geometry, decay) in [(Geometry::Euclidean, 1.0), (Geometry::Sphere, 20.0)] {
+        let rule = |decay: f64, half_life: f64| {
+            let rule = Annealed {
+                eta: 0.015,
+                decay,
+                half_life,
+                step: 0,
+            };
+            if geometry == Geometry::Sphere {
+                BoxedStep::new(OnSphere::new(rule))
+            } else {
+                BoxedStep::new(rule)
+            }
+        };
+        let plain = |trial: usize| {
+            let x = model.matrix(trial, Precision::F64).unwrap();
+            let (teacher, start) = (model.teacher(trial), model.start(trial));
+            let y = labels(&mut *x.design(), &teacher, &link);
+            let schedule = Schedule::new(1, model.stream("shuffle", trial));
+            optimizer
+                .sgd(
+                    &x,
+                    &rule(decay, 20.0),
+                    schedule,
+                    &Trial::new(&y, &start).with_teacher(&teacher),
+                )
+                .unwrap()
+        };
+        let plain: Vec<Outcome> = (0..TRIALS).map(plain).collect();
+        assert!(!differ(&plain, &chain(&rule(decay, 20.0))), "{geometry}");
+        assert!(differ(&plain, &chain(&rule(0.0, 20.0))), "{geometry}, no decay");
+        assert!(differ(&plain, &chain(&rule(decay, 1e9))), "{geometry}, no schedule");
     }
 }
