@@ -7,7 +7,7 @@ use sindex_fit::{Estimator, Fit, Prediction};
 use sindex_io::{Array, write_csv, write_npy};
 use sindex_model::Matrix;
 
-use crate::record::cell;
+use crate::format::{csv_number, write_json};
 use crate::{Control, Dataset, FORMAT, LabError, available_memory, stats};
 
 /// A fit with the names of its columns, and its values on the rows that it was made from.
@@ -105,17 +105,20 @@ impl Fitted {
         } = &self.fit;
         let error = |at: usize| standard_errors.as_ref().and_then(|errors| errors.get(at).copied());
         let rows = self.columns.iter().zip(theta).enumerate();
-        let rows = rows.map(|(at, (name, &entry))| [name.clone(), cell(Some(entry)), cell(error(at))]);
+        let rows = rows.map(|(at, (name, &entry))| [name.clone(), csv_number(Some(entry)), csv_number(error(at))]);
         let header = ["column", "theta", "standard_error"].map(String::from);
         write_csv(&folder.join("theta.csv"), std::iter::once(header).chain(rows)).map_err(LabError::writing)?;
         if let Ok(array) = Array::new(vec![theta.len()], theta.clone()) {
             write_npy(&folder.join("theta.npy"), &array).map_err(LabError::writing)?;
         }
         if let Some(Prediction { z, y, .. }) = predictions {
-            let rows = z.iter().zip(y).map(|(&z, &y)| [cell(Some(z)), cell(Some(y))]);
+            let rows = z
+                .iter()
+                .zip(y)
+                .map(|(&z, &y)| [csv_number(Some(z)), csv_number(Some(y))]);
             let lines = std::iter::once(["z", "y"].map(String::from)).chain(rows);
             write_csv(&folder.join("predictions.csv"), lines).map_err(LabError::writing)?;
         }
-        crate::store::write_json(&folder.join("fit.json"), &self.to_json())
+        write_json(&folder.join("fit.json"), &self.to_json())
     }
 }

@@ -1,5 +1,6 @@
 //! What all stored files share.
 
+use std::io::Write;
 use std::path::Path;
 
 use serde::Serialize;
