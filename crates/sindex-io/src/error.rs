@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+/// The most characters of a file's own text that a message repeats.
+const LONGEST_EXCERPT: usize = 48;
+
 /// A fault, and the file that has it.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {fault}", path.display())]
@@ -13,45 +16,69 @@ pub struct IoError {
     pub fault: Fault,
 }
 
-/// The cause of an [`IoError`].
+/// The cause of an [`IoError`]. Lines count from 1, and sizes are in bytes.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "each message shows what its fields are")]
 pub enum Fault {
+    /// The operating system could not open, read or write the file.
     #[error(transparent)]
     System(#[from] std::io::Error),
+
+    /// The file breaks the rules of its format.
     #[error("this is not a readable {format} file ({detail}); save it again")]
     Damaged { format: &'static str, detail: String },
+
+    /// A variable is not a dense array of real numbers.
     #[error("`{name}` is {kind}; {remedy}")]
     Unsupported {
         name: String,
         kind: &'static str,
         remedy: &'static str,
     },
+
+    /// The file ends before its array does.
     #[error(
-        "the header of `{name}` promises {promised} bytes, but the file holds {held}; it was cut short, so copy or save it again"
+        "the header of `{name}` promises {promised} bytes, but the file holds {held}; \
+         it was cut short, so copy or save it again"
     )]
     Truncated { name: String, promised: u128, held: u64 },
-    #[error("`{name}` needs {:.3} GB of memory and {:.3} GB is available; use fewer rows, or save it as float32", *needed as f64 / 1e9, *available as f64 / 1e9)]
+
+    /// An array does not fit in the memory allowed.
+    #[error(
+        "`{name}` needs {:.3} GB of memory and {:.3} GB is available; use fewer rows, or save it as float32",
+        *needed as f64 / 1e9,
+        *available as f64 / 1e9
+    )]
     TooLarge { name: String, needed: u128, available: u64 },
+
+    /// An array holds a NaN or an infinity.
     #[error("`{name}` holds {value} at {place}; remove that row or fill the value in")]
     NotFinite { name: String, value: f64, place: String },
+
+    /// The file is of a kind that is not read.
     #[error("this is {kind}; {remedy}")]
     Format { kind: &'static str, remedy: &'static str },
+
+    /// A line of text is not a row of the table.
     #[error("line {line} {problem}")]
     Line { line: usize, problem: String },
+
+    /// A cell of text is not a finite number.
     #[error("line {line}, {column} {problem}")]
     Cell {
         line: usize,
         column: String,
         problem: String,
     },
+
+    /// A shape and a number of entries disagree.
     #[error("an array of shape {shape:?} cannot hold {length} values")]
     Shape { shape: Vec<usize>, length: usize },
 }
 
 impl Fault {
-    pub(crate) fn at(self, path: &Path) -> IoError {
+    pub(crate) fn in_file(self, path: &Path) -> IoError {
         IoError {
             path: path.into(),
             fault: self,
@@ -64,36 +91,31 @@ impl Fault {
             detail: detail.to_string(),
         }
     }
-}
 
-/// Why a variable cannot be read as real numbers.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Obstacle {
-    pub(crate) kind: &'static str,
-    pub(crate) remedy: &'static str,
-}
+    /// A decompressor reports bad data and a bad checksum as failures to read. This blames the file for them.
+    pub(crate) fn read_error_as_damage(self, format: &'static str) -> Self {
+        match self {
+            Self::System(error) => Self::damaged(format, error),
+            other => other,
+        }
+    }
 
-impl Obstacle {
-    pub(crate) const DIMENSIONS: Self = Self {
-        kind: "an array of more than two dimensions",
-        remedy: "reshape it to one row for each sample",
-    };
-
-    pub(crate) fn of(self, name: &str) -> Fault {
-        Fault::Unsupported {
-            name: excerpt(name),
-            kind: self.kind,
-            remedy: self.remedy,
+    pub(crate) fn on_line(line: usize, problem: impl ToString) -> Self {
+        Self::Line {
+            line,
+            problem: problem.to_string(),
         }
     }
 }
 
 /// Text from a file, made short and safe to print.
 pub(crate) fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 48;
-    let shown = text
-        .chars()
-        .take(LONGEST)
-        .map(|letter| if letter.is_control() { ' ' } else { letter });
-    shown.chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
+    let printable = |letter: char| if letter.is_control() { ' ' } else { letter };
+    let mut letters = text.chars();
+
+    let mut shown: String = letters.by_ref().take(LONGEST_EXCERPT).map(printable).collect();
+    if letters.next().is_some() {
+        shown.push('…');
+    }
+    shown
 }

@@ -12,23 +12,24 @@
 //! assert_eq!(archive.load(y)?.into_values().into_f64(), [1.0, 4.0, 9.0]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! This crate knows formats, and not what the numbers mean. No file makes it panic, a [`Reader`] bounds the memory
+//! of each array, and a refusal names its cause and a remedy.
 
-mod archive;
-mod array;
 mod binary;
 mod error;
-mod kind;
-mod mat;
-mod npy;
-mod npz;
-mod reader;
-mod table;
+mod memory;
+mod open;
+mod refusal;
 mod text;
 mod write;
 
-pub use archive::{Archive, Variable};
-pub use array::{Array, Values};
+pub use binary::archive::Archive;
+pub use binary::variable::Variable;
 pub use error::{Fault, IoError};
-pub use reader::{Contents, Reader};
-pub use table::Table;
-pub use write::{write_atomically, write_csv, write_npy, write_npz};
+pub use memory::array::{Array, Values};
+pub use memory::table::Table;
+pub use open::reader::{Contents, Reader};
+pub use write::atomic::write_atomically;
+pub use write::csv::write_csv;
+pub use write::numpy::{write_npy, write_npz};

@@ -1,10 +1,11 @@
 //! Cutting a line into cells.
 
-use super::lines::Line;
-use super::number::{Content, content};
+use super::number::Content;
 
+/// A wider table is surely one whose line breaks were lost.
 pub(super) const MOST_COLUMNS: usize = 1_000_000;
 
+/// What stands between cells.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Delimiter {
     Mark(char),
@@ -21,85 +22,88 @@ pub(super) struct Cell<'a> {
     pub(super) is_quoted: bool,
 }
 
+impl Cell<'_> {
+    pub(super) fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    pub(super) fn content(&self) -> Content {
+        Content::of(self.text)
+    }
+}
+
+/// The number of cells up to the last that is not empty.
+pub(super) fn extent(cells: &[Cell]) -> usize {
+    let last_filled = cells.iter().rposition(|cell| !cell.is_empty());
+    last_filled.map_or(0, |last| last + 1)
+}
+
 impl Delimiter {
+    pub(super) const COMMA: Self = Self::Mark(',');
+    pub(super) const SEMICOLON: Self = Self::Mark(';');
+
     /// In order of preference: a comma can be part of a number, and a space can be padding.
     pub(super) const ALL: [Self; 6] = [
         Self::Mark('\t'),
-        Self::Mark(';'),
+        Self::SEMICOLON,
         Self::Mark('|'),
-        Self::Mark(','),
+        Self::COMMA,
         Self::Blanks,
         Self::Absent,
     ];
 
-    /// What Excel's `sep=;` line says.
-    pub(super) fn declared(line: &str) -> Option<Self> {
-        let (key, rest) = line.trim_start_matches('"').split_once('=')?;
-        let mark = rest
-            .chars()
-            .next()
-            .filter(|mark| !mark.is_alphanumeric() && *mark != '"')?;
-        key.eq_ignore_ascii_case("sep")
-            .then_some(if mark == ' ' { Self::Blanks } else { Self::Mark(mark) })
-    }
-
-    /// The one that best cuts these lines into numbers.
-    pub(super) fn best_for(sample: &[Line]) -> Self {
-        let mut best = (Self::Mark(','), 0.0);
-        for delimiter in Self::ALL {
-            let lines = sample.iter().filter(|line| line.comment().is_none());
-            let score: f64 = lines.map(|line| delimiter.share_of_numbers(&line.text).powi(2)).sum();
-            // A title or a name with a number in it must not tip the choice.
-            if score > 1.5 * best.1 {
-                best = (delimiter, score);
-            }
-        }
-        best.0
-    }
-
-    fn share_of_numbers(self, line: &str) -> f64 {
-        let (mut cells, mut filled, mut numbers) = (0, 0, 0);
-        for cell in self.split(line).take(1000) {
-            cells += 1;
-            filled += u32::from(!cell.text.is_empty());
-            numbers += u32::from(content(cell.text) == Content::Number);
-        }
-        if cells < 2 && self != Self::Absent {
-            0.0
-        } else {
-            f64::from(numbers) / f64::from(filled.max(1))
-        }
-    }
-
     /// The cells, up to one more than the most that a line may have.
     pub(super) fn split(self, line: &str) -> impl Iterator<Item = Cell<'_>> {
         let mut rest = Some(if self == Self::Blanks { line.trim() } else { line });
+
         let cells = std::iter::from_fn(move || {
-            let text = rest?.trim_start_matches(|letter| letter == ' ' || (letter == '\t' && self == Self::Blanks));
-            let quoted = quoted_length(text);
-            let end = match self {
-                Self::Mark(mark) => text[quoted..].find(mark).map(|at| (quoted + at, mark.len_utf8())),
-                Self::Blanks => text[quoted..].find([' ', '\t']).map(|at| (quoted + at, 1)),
-                Self::Absent => None,
-            };
-            rest = end.map(|(at, length)| &text[at + length..]);
-            let whole = end.map_or(text, |(at, _)| &text[..at]).trim();
-            let is_quoted = quoted > 0 && quoted == whole.len();
-            Some(Cell {
-                text: if is_quoted { whole[1..quoted - 1].trim() } else { whole },
-                is_quoted,
-            })
+            let (cell, after) = self.first_cell(rest?);
+            rest = after;
+            Some(cell)
         });
         cells.take(MOST_COLUMNS + 1)
     }
+
+    /// The cell that opens `text`, and what follows its delimiter if it has one.
+    fn first_cell(self, text: &str) -> (Cell<'_>, Option<&str>) {
+        let is_padding = |letter| letter == ' ' || (letter == '\t' && self == Self::Blanks);
+        let text = text.trim_start_matches(is_padding);
+
+        // A delimiter between quotes does not count.
+        let quotation = quotation_length(text);
+        let (end, rest) = match self.split_once(&text[quotation..]) {
+            Some((unquoted, rest)) => (quotation + unquoted.len(), Some(rest)),
+            None => (text.len(), None),
+        };
+
+        let whole = text[..end].trim();
+        let is_quoted = quotation > 0 && quotation == whole.len();
+        let text = if is_quoted {
+            whole[1..quotation - 1].trim()
+        } else {
+            whole
+        };
+        (Cell { text, is_quoted }, rest)
+    }
+
+    fn split_once(self, text: &str) -> Option<(&str, &str)> {
+        match self {
+            Self::Mark(mark) => text.split_once(mark),
+            Self::Blanks => text.split_once([' ', '\t']),
+            Self::Absent => None,
+        }
+    }
 }
 
-/// The length of the quotation that opens `text`, or 0. Inside it a quote is doubled.
-fn quoted_length(text: &str) -> usize {
-    let mut length = 0;
-    while let Some(inside) = text[length..].strip_prefix('"') {
-        let Some(close) = inside.find('"') else { return 0 };
-        length += close + 2;
+/// The bytes of the quotation that opens `text`, with its quotes, or 0.
+fn quotation_length(text: &str) -> usize {
+    let mut rest = text;
+    // A quote inside is doubled, which looks like one quotation after another.
+    while let Some(inside) = rest.strip_prefix('"') {
+        let Some((_, after)) = inside.split_once('"') else {
+            return 0;
+        };
+        rest = after;
     }
-    length
+    text.len() - rest.len()
 }

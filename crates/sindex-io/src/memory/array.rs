@@ -1,6 +1,6 @@
 //! A dense real array.
 
-use crate::Fault;
+use crate::error::Fault;
 
 /// Entries in row-major order. Single precision stays single, so that a file takes no more memory than its size.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,15 +33,22 @@ impl Values {
         }
     }
 
-    pub(crate) fn get(&self, at: usize) -> Option<f64> {
+    fn len(&self) -> usize {
         match self {
-            Self::F64(values) => values.get(at).copied(),
-            Self::F32(values) => values.get(at).copied().map(f64::from),
+            Self::F64(values) => values.len(),
+            Self::F32(values) => values.len(),
+        }
+    }
+
+    pub(super) fn get(&self, index: usize) -> Option<f64> {
+        match self {
+            Self::F64(values) => values.get(index).copied(),
+            Self::F32(values) => values.get(index).copied().map(f64::from),
         }
     }
 
     /// The positions and values of the NaNs and infinities.
-    pub(crate) fn not_finite(&self) -> Box<dyn Iterator<Item = (usize, f64)> + '_> {
+    pub(super) fn not_finite(&self) -> Box<dyn Iterator<Item = (usize, f64)> + '_> {
         let is_bad = |(_, value): &(usize, f64)| !value.is_finite();
         match self {
             Self::F64(values) => Box::new(values.iter().copied().enumerate().filter(is_bad)),
@@ -61,14 +68,20 @@ impl Array {
     /// The array of this shape with these entries, row by row.
     pub fn new(shape: Vec<usize>, values: impl Into<Values>) -> Result<Self, Fault> {
         let values = values.into();
-        let length = match &values {
-            Values::F64(values) => values.len(),
-            Values::F32(values) => values.len(),
-        };
-        if shape.iter().try_fold(1usize, |count, &size| count.checked_mul(size)) == Some(length) {
-            Ok(Self { shape, values })
-        } else {
-            Err(Fault::Shape { shape, length })
+        let length = values.len();
+
+        let count = shape.iter().try_fold(1usize, |count, &size| count.checked_mul(size));
+        if count != Some(length) {
+            return Err(Fault::Shape { shape, length });
+        }
+        Ok(Self { shape, values })
+    }
+
+    /// The array of one axis with these entries.
+    pub fn vector(values: Vec<f64>) -> Self {
+        Self {
+            shape: vec![values.len()],
+            values: values.into(),
         }
     }
 
@@ -87,20 +100,27 @@ impl Array {
         self.values
     }
 
-    /// Names the first NaN or infinity, if there is one.
-    #[doc(hidden)]
+    /// Refuses the first NaN or infinity, with its place. The fault calls the array `name`.
     pub fn check_finite(&self, name: &str) -> Result<(), Fault> {
-        let Some((at, value)) = self.values.not_finite().next() else {
+        let Some((index, value)) = self.values.not_finite().next() else {
             return Ok(());
         };
+
         let place = match self.shape[..] {
-            [_, columns] => format!("row {}, column {}", at / columns + 1, at % columns + 1),
-            _ => format!("row {}", at + 1),
+            [_, width] => place_in_matrix(index, width),
+            _ => format!("row {} (counting from 1)", index + 1),
         };
         Err(Fault::NotFinite {
             name: name.into(),
             value,
-            place: place + " (counting from 1)",
+            place,
         })
     }
+}
+
+/// The row and column of an entry, for a message.
+pub(super) fn place_in_matrix(index: usize, width: usize) -> String {
+    let row = index / width + 1;
+    let column = index % width + 1;
+    format!("row {row}, column {column} (counting from 1)")
 }

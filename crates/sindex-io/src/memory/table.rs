@@ -1,0 +1,186 @@
+//! Rows of numbers whose columns may have names.
+
+use super::array::{Array, Values, place_in_matrix};
+use crate::error::{Fault, excerpt};
+
+/// A matrix with what its file says about the columns, which count from 0 here and from 1 in messages.
+///
+/// A cell that is not a number reads as NaN, and is a fault only in a column that is [checked](Table::check).
+#[derive(Debug, Clone)]
+pub struct Table {
+    pub(crate) rows: usize,
+    pub(crate) width: usize,
+    pub(crate) values: Values,
+    /// Empty unless the table came from text.
+    pub(crate) text_columns: Vec<TextColumn>,
+    pub(crate) names: Option<Vec<String>>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) may_start_with_header: bool,
+}
+
+/// What is known about a column of a text file.
+#[derive(Debug, Clone)]
+pub(crate) struct TextColumn {
+    /// Its place in the file, from 0, where empty columns count.
+    pub(crate) place: usize,
+    pub(crate) first_bad_cell: Option<BadCell>,
+}
+
+/// A cell that is not a finite number.
+#[derive(Debug, Clone)]
+pub(crate) struct BadCell {
+    pub(crate) line: usize,
+    pub(crate) problem: String,
+}
+
+impl From<Array> for Table {
+    /// The first axis gives the rows, so a vector is one column.
+    fn from(array: Array) -> Self {
+        let (rows, width) = match array.shape() {
+            [] => (1, 1),
+            // An empty array may claim any width.
+            [0, ..] => (0, 0),
+            [rows, others @ ..] => (*rows, others.iter().copied().fold(1, usize::saturating_mul)),
+        };
+
+        Self {
+            rows,
+            width,
+            values: array.into_values(),
+            text_columns: Vec::new(),
+            names: None,
+            notes: Vec::new(),
+            may_start_with_header: false,
+        }
+    }
+}
+
+impl Table {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The header, if there is one. A column of row names has an empty name.
+    pub fn names(&self) -> Option<&[String]> {
+        self.names.as_deref()
+    }
+
+    /// The choices made in reading the file that its owner should see.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Whether the table is one column whose first row is a bare `0`, which is also pandas' header for a series.
+    ///
+    /// The `0` is read as a value. Only a caller who knows how many rows to expect can tell that it is none.
+    pub fn may_start_with_header(&self) -> bool {
+        self.may_start_with_header
+    }
+
+    /// The values down a column. There are none past the last column.
+    pub fn column(&self, column: usize) -> impl Iterator<Item = f64> + '_ {
+        let rows = if column < self.width { self.rows } else { 0 };
+        (0..rows).filter_map(move |row| self.values.get(row * self.width + column))
+    }
+
+    /// The column that the file's owner knows by this number: from 1, and counting the empty columns that were dropped.
+    pub fn numbered(&self, number: usize) -> Option<usize> {
+        (0..self.width).find(|&column| self.number_in_file(column) == number)
+    }
+
+    /// A column as messages name it, such as ``column 3 (`y`)``.
+    pub fn describe(&self, column: usize) -> String {
+        let number = self.number_in_file(column);
+
+        match self.names().and_then(|names| names.get(column)) {
+            Some(name) if !name.is_empty() => format!("column {number} (`{}`)", excerpt(name)),
+            _ => format!("column {number}"),
+        }
+    }
+
+    fn number_in_file(&self, column: usize) -> usize {
+        let place = self.text_columns.get(column).map_or(column, |column| column.place);
+        place.saturating_add(1)
+    }
+
+    /// Refuses the first cell of these columns, in the file's order, that is not a finite number.
+    pub fn check(&self, columns: &[usize]) -> Result<(), Fault> {
+        self.check_text(columns)?;
+        self.check_values(columns)
+    }
+
+    fn check_text(&self, columns: &[usize]) -> Result<(), Fault> {
+        let bad_cell = |&column: &usize| {
+            let cell = self.text_columns.get(column)?.first_bad_cell.as_ref()?;
+            Some((column, cell))
+        };
+        let bad_cells = columns.iter().filter_map(bad_cell);
+        let Some((column, cell)) = bad_cells.min_by_key(|&(column, cell)| (cell.line, column)) else {
+            return Ok(());
+        };
+
+        Err(Fault::Cell {
+            line: cell.line,
+            column: self.describe(column),
+            problem: cell.problem.clone(),
+        })
+    }
+
+    fn check_values(&self, columns: &[usize]) -> Result<(), Fault> {
+        let mut is_wanted = vec![false; self.width];
+        for &column in columns.iter().filter(|&&column| column < self.width) {
+            is_wanted[column] = true;
+        }
+
+        let mut bad_values = self.values.not_finite();
+        let Some((index, value)) = bad_values.find(|(index, _)| is_wanted[index % self.width]) else {
+            return Ok(());
+        };
+        Err(Fault::NotFinite {
+            name: "array".into(),
+            value,
+            place: place_in_matrix(index, self.width),
+        })
+    }
+
+    /// The checked matrix of these columns, in this order and in the table's own memory.
+    pub fn into_array(mut self, columns: &[usize]) -> Result<Array, Fault> {
+        self.check(columns)?;
+
+        let shape = vec![self.rows, columns.len()];
+        let all_exist = columns.iter().all(|&column| column < self.width);
+        if !all_exist || columns.len() > self.width {
+            let length = self.rows * self.width;
+            return Err(Fault::Shape { shape, length });
+        }
+
+        match &mut self.values {
+            Values::F64(values) => keep_columns(values, self.width, columns),
+            Values::F32(values) => keep_columns(values, self.width, columns),
+        }
+        Array::new(shape, self.values)
+    }
+}
+
+/// Closes the rows up in place. A row never moves to the right, so none is overwritten before it is read.
+pub(crate) fn keep_columns<T: Copy>(values: &mut Vec<T>, width: usize, columns: &[usize]) {
+    if columns.iter().copied().eq(0..width) {
+        return;
+    }
+
+    let rows = values.len() / width;
+    let new_width = columns.len();
+    let mut kept = Vec::with_capacity(new_width);
+    for row in 0..rows {
+        kept.clear();
+        kept.extend(columns.iter().map(|column| values[row * width + column]));
+        values[row * new_width..][..new_width].copy_from_slice(&kept);
+    }
+    values.truncate(rows * new_width);
+}

@@ -1,0 +1,129 @@
+//! Whether a row names the columns of those below it.
+
+use super::cells::Delimiter;
+use super::number::Content;
+use super::row::Row;
+
+/// The first row of data, which shows what a row looks like, and the row after it.
+#[derive(Clone, Copy)]
+pub(super) struct Model<'a> {
+    pub(super) row: &'a Row<'a>,
+    pub(super) next: Option<&'a Row<'a>>,
+}
+
+/// A run of numbers that could be the names of columns.
+#[derive(Clone, Copy, PartialEq)]
+enum Sequence {
+    /// 0, 1, 2, …, as in pandas' default names.
+    FromZero,
+    /// 1, 2, 3, ….
+    FromOne,
+    /// Any other whole numbers that rise, such as wavelengths.
+    Rising,
+}
+
+/// What else suggests that a row of numbers is a header.
+#[derive(Clone, Copy)]
+enum Support {
+    /// It has a name above a number, or an empty corner above an index.
+    Names,
+    /// The rows below hold fractions.
+    Fractions,
+    Nothing,
+}
+
+/// How many numbers it takes to make a header. The longer the sequence, the less likely that it is a sample.
+fn fewest_numbers(sequence: Sequence, support: Support) -> Option<usize> {
+    match (sequence, support) {
+        (Sequence::FromZero, Support::Names) => Some(1),
+        (Sequence::FromZero, Support::Fractions) => Some(2),
+        (Sequence::FromZero, Support::Nothing) => Some(4),
+        (Sequence::FromOne, Support::Names) => Some(2),
+        (Sequence::FromOne, _) => Some(5),
+        (Sequence::Rising, Support::Names) => Some(5),
+        (Sequence::Rising, _) => None,
+    }
+}
+
+/// Whether `row` names the columns of the rows `below`, although it has numbers in it.
+pub(super) fn is_header_of_numbers(row: &Row, below: &[Row]) -> bool {
+    let (Some(sequence), Some(next)) = (sequence_in(row), below.first()) else {
+        return false;
+    };
+
+    let fewest = fewest_numbers(sequence, support(row, next, below));
+    fewest.is_some_and(|fewest| row.numbers >= fewest)
+}
+
+/// Whether its numbers count up from 0 or 1.
+pub(super) fn counts_columns(row: &Row) -> bool {
+    matches!(sequence_in(row), Some(Sequence::FromZero | Sequence::FromOne))
+}
+
+fn sequence_in(row: &Row) -> Option<Sequence> {
+    let numbers: Vec<u64> = row.numerals().map(|text| text.parse().ok()).collect::<Option<_>>()?;
+    let counts_from = |first: u64, numbers: &[u64]| numbers.iter().zip(first..).all(|(&found, count)| found == count);
+
+    match numbers[..] {
+        [] => None,
+        // A series that is joined to a frame, on either side, is numbered 0 again.
+        [0, 1, 2, .., 0] if counts_from(0, &numbers[..numbers.len() - 1]) => Some(Sequence::FromZero),
+        [0, 0, 1, 2, ..] if counts_from(0, &numbers[1..]) => Some(Sequence::FromZero),
+        _ if counts_from(0, &numbers) => Some(Sequence::FromZero),
+        _ if counts_from(1, &numbers) => Some(Sequence::FromOne),
+        _ if numbers.is_sorted_by(|left, right| left < right) => Some(Sequence::Rising),
+        _ => None,
+    }
+}
+
+fn support(row: &Row, next: &Row, below: &[Row]) -> Support {
+    let pairs = || row.cells.iter().zip(&next.cells);
+    let corner = pairs().next();
+    let has_empty_corner = corner.is_some_and(|(above, under)| above.is_empty() && !under.is_empty());
+    let has_name = pairs().any(|(above, under)| above.content() == Content::Text && under.content() == Content::Number);
+    if has_empty_corner || has_name {
+        return Support::Names;
+    }
+
+    let mut numerals_below = below.iter().flat_map(Row::numerals);
+    if numerals_below.any(|text| text.parse::<i64>().is_err()) {
+        return Support::Fractions;
+    }
+    Support::Nothing
+}
+
+/// Whether `row` is words, and enough of them to be a header rather than a title.
+pub(super) fn is_header_of_words(row: &Row, model: Model, delimiter: Delimiter) -> bool {
+    let names_most_columns = 2 * row.texts > model.row.numbers;
+    // Unquoted decimal commas double the cells of a row, and its header must not pass for a title then.
+    let names_half = delimiter == Delimiter::COMMA && 2 * row.cells.len() == model.row.numbers;
+
+    row.is_words() && (names_most_columns || names_half || omits_row_names(row, model))
+}
+
+/// R's `write.table` gives its row names no place in the header.
+pub(super) fn omits_row_names(header: &Row, model: Model) -> bool {
+    if header.cells.len() + 1 != model.row.extent {
+        return false;
+    }
+
+    let first = model.row.cells.first();
+    let starts_with_name = first.is_some_and(|first| first.is_quoted || first.content() == Content::Text);
+    // In `1,5` under one name, the comma may be a decimal mark.
+    let may_be_one_number = header.cells.len() == 1 && model.row.line.text.contains(',');
+
+    starts_with_name || (starts_counting_rows(model) && !may_be_one_number)
+}
+
+/// Whether the first column opens with 0, 1 or with 1, 2.
+fn starts_counting_rows(model: Model) -> bool {
+    let first_number = |row: &Row| row.cells.first()?.text.parse::<u8>().ok();
+    let Some(first @ (0 | 1)) = first_number(model.row) else {
+        return false;
+    };
+
+    match model.next {
+        Some(next) => first_number(next) == Some(first + 1),
+        None => true,
+    }
+}

@@ -1,0 +1,12 @@
+//! The readers and writers, against bytes that this crate did not write: built from each format's specification, or
+//! saved by NumPy and SciPy (`fixtures/make.py`).
+
+mod common;
+mod corruption;
+mod kinds;
+mod mat;
+mod npy;
+mod npz;
+mod table;
+mod text;
+mod writers;

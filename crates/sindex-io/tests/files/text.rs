@@ -1,0 +1,239 @@
+//! Tables of text, as people and programs save them.
+
+use sindex_io::{Contents, Reader, Table};
+
+use crate::common::*;
+
+/// The numbers of most tables here, row by row.
+const NUMBERS: [f64; 6] = [1.5, -2.0, 30.0, 4.25, 5.0, -0.5];
+
+fn numbers(table: Table) -> Vec<f64> {
+    let all: Vec<usize> = (0..table.width()).collect();
+    table.into_array(&all).unwrap().into_values().into_f64()
+}
+
+/// The names between bars, or `None` for no header.
+fn header(table: &Table) -> Option<String> {
+    table.names().map(|names| names.join("|"))
+}
+
+/// Opens a table and checks every cell.
+fn read_whole(text: &str) -> Result<(), String> {
+    let Contents::Table(table) = open(text).map_err(|error| error.to_string())? else {
+        panic!("{text:?} is not a table");
+    };
+    let all: Vec<usize> = (0..table.width()).collect();
+    table.check(&all).map_err(|fault| fault.to_string())
+}
+
+#[test]
+fn delimiters_notations_and_line_endings_give_the_same_table() {
+    for text in [
+        "a,b,y\n1.5,-2,30\n4.25,5,-0.5\n",
+        "a,b,y\r\n1.5,-2,30\r\n4.25,5,-0.5\r\n\x1a",
+        "a,b,y\r1.5,-2,30\r4.25,5,-0.5",
+        "\u{feff}a\tb\ty\n1.5\t-2\t30\n4.25\t5\t-0.5",
+        "a;b;y\n1,5;-2;30\n4,25;5;-0,5",
+        "a | b | y\n1.5 | -2 | 30\n4.25 | 5 | -.5",
+        "   a  b \t y\n 1.5 -2  3e1\n4.25 +5 -5.0D-1 ",
+        "sep=:\na:b:y\n1.5:-2:30\n4.25:5:-0.5",
+        "\"a\",\"b\",\"y\"\n\"1,5\",\"-2\",\"30\"\n\"4,25\",\"5\",\"-0,5\"",
+        "a,b,y\n1.5,−2,30\n4.25,5,−5e−1",
+        "# made today\na,b,y\n\n1.5,-2,30\n# a break\n4.25,5,-0.5\n\n",
+        ",,,,\n,a,b,y,\n,1.5,-2,30,\n,,,,\n,4.25,5,-0.5,",
+        "a,,b,y\n1.5,,-2,30\n4.25,,5,-0.5",
+    ] {
+        let table = open_table(text);
+
+        assert_eq!(header(&table).as_deref(), Some("a|b|y"), "{text:?}");
+        assert!(table.notes().is_empty(), "{text:?}: {:?}", table.notes());
+        assert_eq!(numbers(table), NUMBERS, "{text:?}");
+    }
+}
+
+#[test]
+fn utf_16_is_read_in_both_byte_orders() {
+    let units = || "\u{feff}µ\tb\ty\r\n1.5\t-2\t30\r\n4.25\t5\t-0.5\r\n".encode_utf16();
+
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let table = open_table(units().flat_map(to_bytes).collect::<Vec<u8>>());
+        assert_eq!(header(&table).as_deref(), Some("µ|b|y"));
+        assert_eq!(numbers(table), NUMBERS);
+    }
+}
+
+#[test]
+fn a_name_in_another_encoding_does_not_stop_the_numbers() {
+    assert_eq!(numbers(open_table(b"\xb5,b,y\n1.5,-2,30\n4.25,5,-0.5")), NUMBERS);
+}
+
+#[test]
+fn each_guess_about_the_lines_around_the_rows_is_noted() {
+    // What stands above and below the rows, the header that results, and the note.
+    for (above, below, names, note) in [
+        ("Results\na,b,y\n", "", Some("a|b|y"), "skipped line 1 as a title"),
+        (
+            "Run 5,,\nRows,2,\n,,\na,b,y\n",
+            "",
+            Some("a|b|y"),
+            "skipped lines 1 to 2 as titles",
+        ),
+        ("Results\n", "", None, "skipped line 1 as a title"),
+        (
+            "a,b,y\n",
+            "\nSource: the lab,,\n",
+            Some("a|b|y"),
+            "skipped the footer from line 5 on",
+        ),
+        (
+            "# some three words\n# a b y\n",
+            "",
+            Some("a|b|y"),
+            "took the comment on line 2 as the names",
+        ),
+        ("0,1,2\n", "", Some("0|1|2"), "took the numbers on line 1 as the names"),
+        ("1,2,y\n", "", Some("1|2|y"), "took the numbers on line 1 as the names"),
+    ] {
+        let table = open_table(format!("{above}1.5,-2,30\n4.25,5,-0.5\n{below}"));
+
+        assert_eq!(header(&table).as_deref(), names, "{above:?}");
+        assert!(
+            matches!(table.notes(), [only] if only.contains(note)),
+            "{:?}",
+            table.notes()
+        );
+        assert_eq!(numbers(table), NUMBERS, "{above:?}");
+    }
+}
+
+#[test]
+fn a_row_of_numbers_is_a_header_only_if_it_is_long_enough_for_its_evidence() {
+    for (text, is_header) in [
+        ("0,1,2\n7,3,9", false),
+        ("0,1,2,3\n7,3,9,4", true),
+        ("0,1,2,0\n7,3,9,4", true),
+        ("0,0,1,2\n7,3,9,4", true),
+        ("1,2,3,4\n7.5,3,9,4", false),
+        ("1,2,3,4,5\n7,3,9,4,1", true),
+        ("400,410,420,430,440,y\n7,3,9,4,1,2", true),
+        ("400,410,420,430,440,450\n7.5,3,9,4,1,2", false),
+    ] {
+        let table = open_table(text);
+        assert_eq!(table.names().is_some(), is_header, "{text:?}");
+        assert_eq!(table.rows(), if is_header { 1 } else { 2 }, "{text:?}");
+    }
+
+    let notes = ["took line 1 as a sample; if it is a header, delete it"];
+    assert_eq!(open_table("0,1,2\n7,3,9").notes(), notes);
+}
+
+#[test]
+fn row_names_get_an_empty_name() {
+    for text in [
+        ",a,y\n0,1.5,2\n1,3,4",
+        "\"a\" \"y\"\n\"p\" 1.5 2\n\"q\" 3 4",
+        "a,y\n1,1.5,2\n2,3,4",
+    ] {
+        let table = open_table(text);
+
+        assert_eq!(header(&table).as_deref(), Some("|a|y"), "{text:?}");
+        assert_eq!(
+            table.into_array(&[1, 2]).unwrap(),
+            array(&[2, 2], vec![1.5, 2.0, 3.0, 4.0])
+        );
+    }
+}
+
+#[test]
+fn quoted_names_may_hold_delimiters_quotes_and_line_breaks() {
+    let table = open_table("\"a,\n\"\"b\"\"\",5\" disk,y\n1.5,-2,30\n4.25,5,-0.5");
+
+    assert_eq!(header(&table).as_deref(), Some("a, \"b\"|5\" disk|y"));
+    assert_eq!(numbers(table), NUMBERS);
+}
+
+#[test]
+fn truth_values_and_thousands_are_numbers() {
+    for text in [
+        "a;b\nTRUE;1.234,5\nfalse;2.000",
+        "a,b\n1,\"1,234.5\"\n0,\"2,000\"",
+        "a;b\n1;1'234.5\n0;2’000",
+        "a;b\n1;1 234,5\n0;2\u{a0}000",
+    ] {
+        assert_eq!(numbers(open_table(text)), [1.0, 1234.5, 0.0, 2000.0], "{text:?}");
+    }
+}
+
+#[test]
+fn rows_past_the_first_lines_are_read_and_may_show_the_decimal_mark() {
+    // Longer than a read buffer too, so that some line and some CRLF are cut in two.
+    let text = "7;3\r\n".repeat(70_000) + "2,5;1\r\nNA;1\r\n";
+
+    let table = open_table(text);
+
+    assert_eq!(table.rows(), 70_002);
+    assert_eq!(table.column(0).nth(70_000), Some(2.5));
+    assert_refused(table.check(&[0]), "line 70002, column 1");
+}
+
+#[test]
+fn only_a_bare_zero_above_one_column_may_be_a_header() {
+    for (text, expected) in [("0\n1.5\n2", true), ("0.0\n1.5\n2", false), ("y\n0\n2", false)] {
+        assert_eq!(open_table(text).may_start_with_header(), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn a_bad_cell_is_refused_with_its_place_and_what_is_wrong() {
+    for (cell, cause) in [
+        ("", "is empty"),
+        ("NA", "holds `NA`, a missing value"),
+        ("#N/A", "holds `#N/A`, a missing value"),
+        ("#DIV/0!", "holds `#DIV/0!`, which is not a number"),
+        ("####", "holds `####`, which is not a number"),
+        ("-inf", "holds `-inf`, which is not finite"),
+        ("1.2x", "holds `1.2x`, which is not a number"),
+        ("(1+2j)", "holds `(1+2j)`, which is complex"),
+        ("\"2,5\"", "holds `2,5`, whose decimal mark differs"),
+    ] {
+        let text = format!("a,b,y\n1.5,2,3\n{cell},5,6\n7,8,9");
+        assert_refused(read_whole(&text), &format!("line 3, column 1 (`a`) {cause}"));
+    }
+}
+
+#[test]
+fn a_table_that_could_be_misread_is_refused() {
+    for (text, cause) in [
+        ("a,b,y\n1.5,2,3\n4,5", "line 3 has 2 cells, but line 2 has 3"),
+        ("a,b,y\n1.5,2,3\n4,5,6,7", "line 3 has 4 cells, but line 2 has 3"),
+        ("a,y\n1,5,2,5\n3,5,4,5", "line 1 has 2 names, but line 2 has 4 cells"),
+        ("a,b,y\nm,s,kg\n1.5,2,3", "line 1 and line 2 both look like a header"),
+        ("a,b,y\n1.5,2,3\nSecond batch\n4,5,6", "line 3 has words among the rows"),
+        (",a,y\n0,1.5,2\nTotal:,1.5,2", "line 3 is a summary (`Total:`)"),
+        ("a,y\n1.5,2\n2,3\n3,1\n2,2\n8.5,8", "line 6 holds the sums"),
+        (
+            ",0,1\na,1.5,2\ny,3,4",
+            "line 3 is named `y`, so the table looks transposed",
+        ),
+        ("a\ty\n1,234\t5\n2,345\t7", "could be 1234 or 1.234"),
+        ("a;y\n1.234;5\n2.345;7", "could be 1.234 or 1234"),
+        ("a,y\n1,2\n\"3,4\n5,6", "line 3 opens a quote that is not closed"),
+        ("a,b,y\n", "text with no rows of numbers"),
+        ("a,y\nlow,high", "line 2, column 1 holds `low`"),
+    ] {
+        assert_refused(read_whole(text), cause);
+    }
+}
+
+#[test]
+fn a_small_last_row_is_not_taken_for_the_sums_of_centred_columns() {
+    assert_eq!(open_table("a,y\n1.5,2\n-1.5,-2\n3,1\n-3,-1\n0,0").rows(), 5);
+}
+
+#[test]
+fn the_memory_limit_holds_for_text() {
+    let text = "1.5,-2,30\n4.25,5,-0.5";
+
+    assert!(open_with(&Reader::new().with_memory(48), text).is_ok());
+    assert_refused(open_with(&Reader::new().with_memory(47), text), "GB of memory");
+}
