@@ -1,14 +1,24 @@
-//! Fitting someone's own data.
+//! Fitting someone's own data, and the files that hold the fit.
 
+use std::iter::once;
 use std::path::Path;
 
 use serde_json::{Value, json};
 use sindex_fit::{Estimator, Fit, Prediction};
-use sindex_io::{Array, write_csv, write_npy};
-use sindex_model::Matrix;
+use sindex_io::{Array, IoError, write_csv, write_npy};
+use sindex_model::error_sq;
 
-use crate::format::{csv_number, write_json};
-use crate::{Control, Dataset, FORMAT, LabError, available_memory, stats};
+use crate::control::Control;
+use crate::data::Dataset;
+use crate::error::LabError;
+use crate::format::{FORMAT, csv_number, write_json};
+use crate::memory::available_memory;
+use crate::tables::stats;
+
+/// Fewer labels could share the largest value by chance.
+const FEWEST_SATURATED_LABELS: usize = 3;
+/// A mean residual counts as a bias beyond this many half widths of its 95% interval: some four standard errors.
+const BIAS_HALF_WIDTHS: f64 = 2.0;
 
 /// A fit with the names of its columns, and its values on the rows that it was made from.
 #[derive(Debug, Clone)]
@@ -29,96 +39,137 @@ pub struct Fitted {
 impl Dataset {
     /// Estimates θ from X and the labels, on the threads of the current rayon pool.
     pub fn fit(&self, estimator: &Estimator, control: &Control) -> Result<Fitted, LabError> {
-        let (x, labels): (&Matrix, _) = (self.x(), self.labels());
-        let (needed, available) = (Estimator::memory(x.n(), x.d()), available_memory() as f64);
-        if needed > available {
-            return Err(LabError::Memory {
-                needed,
-                available,
-                remedy: "a fit holds d × d matrices; use fewer columns".into(),
-            });
-        }
-        control.expect(1.0);
-        let observer = |done: f64| {
-            control.advance(done - control.fraction());
-            control.flow()
-        };
-        let fit = estimator.clone().with_observer(&observer).fit(x, labels);
-        let fit = control.check().and(fit.map_err(LabError::from))?;
-        let numbered = || (1..=x.d()).map(|column| format!("x{column}")).collect();
+        check_memory(self.x().n(), self.x().d())?;
+
+        let fit = self.estimate(estimator, control)?;
+        let error_to = |teacher| error_sq(&fit.theta, teacher, fit.sign_ambiguous);
         Ok(Fitted {
-            columns: self.columns().map_or_else(numbered, <[String]>::to_vec),
-            labels: labels.to_vec(),
-            fitted: fit.predict(x)?,
-            error_sq: self
-                .teacher()
-                .map(|teacher| sindex_model::error_sq(&fit.theta, teacher, fit.sign_ambiguous)),
+            columns: self.column_names(),
+            labels: self.labels().to_vec(),
+            fitted: fit.predict(self.x())?,
+            error_sq: self.teacher().map(error_to),
             fit,
         })
     }
+
+    fn estimate(&self, estimator: &Estimator, control: &Control) -> Result<Fit, LabError> {
+        // The estimator reports the share that it has done, so the whole is one unit of work.
+        control.expect(1.0);
+        let observer = |share_done: f64| {
+            control.advance(share_done - control.fraction());
+            control.flow()
+        };
+
+        let fit = estimator.clone().with_observer(&observer).fit(self.x(), self.labels());
+        // A cancelled fit is reported as that, whatever the estimator made of it.
+        control.check()?;
+        Ok(fit?)
+    }
+
+    fn column_names(&self) -> Vec<String> {
+        match self.columns() {
+            Some(names) => names.to_vec(),
+            None => (1..=self.x().d()).map(|column| format!("x{column}")).collect(),
+        }
+    }
+}
+
+fn check_memory(n: usize, d: usize) -> Result<(), LabError> {
+    let needed = Estimator::memory(n, d);
+    let available = available_memory() as f64;
+    if needed > available {
+        return Err(LabError::Memory {
+            needed,
+            available,
+            remedy: "a fit holds d × d matrices; use fewer columns".into(),
+        });
+    }
+    Ok(())
 }
 
 impl Fitted {
     /// Signs in the labels that another model would fit better.
     pub fn advice(&self) -> Vec<String> {
-        let Self {
-            fit, labels, fitted, ..
-        } = self;
-        if fit.stop == "exact" {
+        if self.fit.stop == "exact" {
             return Vec::new();
         }
-        let top = labels.iter().copied().fold(f64::MIN, f64::max);
-        let ties = labels.iter().filter(|&&label| label == top).count();
-        let gaps: Vec<f64> = labels
-            .iter()
-            .zip(&fitted.y)
-            .map(|(label, fitted)| label - fitted)
-            .collect();
-        // The interval is one of 95%, so twice its width is some four standard errors.
-        let is_biased = stats::mean(&gaps).is_some_and(|mean| mean.value.abs() > 2.0 * (mean.high - mean.value));
-        let advice = [
-            (ties > 2 && ties < labels.len() && fit.link == "quadratic").then(|| {
-                format!("{ties} labels share the largest value; if the detector saturates, use the link hard:auto")
-            }),
-            (is_biased && fit.offset.is_none() && fit.solver == "auto")
-                .then(|| "the residuals do not average to zero; if there is a background, fit an offset".into()),
-        ];
+
+        let advice = [self.saturation_advice(), self.background_advice()];
         advice.into_iter().flatten().collect()
+    }
+
+    fn saturation_advice(&self) -> Option<String> {
+        if self.fit.link != "quadratic" {
+            return None;
+        }
+
+        let largest = self.labels.iter().copied().fold(f64::MIN, f64::max);
+        let ties = self.labels.iter().filter(|&&label| label == largest).count();
+        if ties < FEWEST_SATURATED_LABELS || ties == self.labels.len() {
+            return None;
+        }
+        Some(format!(
+            "{ties} labels share the largest value; if the detector saturates, use the link hard:auto"
+        ))
+    }
+
+    fn background_advice(&self) -> Option<String> {
+        let could_add_offset = self.fit.offset.is_none() && self.fit.solver == "auto";
+        if !could_add_offset {
+            return None;
+        }
+
+        let pairs = self.labels.iter().zip(&self.fitted.y);
+        let residuals: Vec<f64> = pairs.map(|(label, fitted)| label - fitted).collect();
+        let mean = stats::mean(&residuals)?;
+
+        let is_biased = mean.value.abs() > BIAS_HALF_WIDTHS * (mean.high - mean.value);
+        is_biased.then(|| "the residuals do not average to zero; if there is a background, fit an offset".into())
     }
 
     /// The fit as one JSON value.
     pub fn to_json(&self) -> Value {
-        let mut json = json!({ "format": FORMAT });
-        if let (Some(all), Value::Object(fit)) = (json.as_object_mut(), json!(self.fit)) {
-            all.extend(fit.into_iter().chain([
-                ("columns".into(), json!(self.columns)),
-                ("error_sq".into(), json!(self.error_sq)),
-            ]));
+        let mut object = serde_json::Map::new();
+
+        object.insert("format".into(), json!(FORMAT));
+        if let Value::Object(fields) = json!(self.fit) {
+            object.extend(fields);
         }
-        json
+        object.insert("columns".into(), json!(self.columns));
+        object.insert("error_sq".into(), json!(self.error_sq));
+
+        Value::Object(object)
     }
 
     /// Writes `theta.csv`, `theta.npy` and `fit.json`, and for new rows `predictions.csv`.
     pub fn write(&self, folder: &Path, predictions: Option<&Prediction>) -> Result<(), LabError> {
-        let Fit {
-            theta, standard_errors, ..
-        } = &self.fit;
-        let error = |at: usize| standard_errors.as_ref().and_then(|errors| errors.get(at).copied());
-        let rows = self.columns.iter().zip(theta).enumerate();
-        let rows = rows.map(|(at, (name, &entry))| [name.clone(), csv_number(Some(entry)), csv_number(error(at))]);
-        let header = ["column", "theta", "standard_error"].map(String::from);
-        write_csv(&folder.join("theta.csv"), std::iter::once(header).chain(rows)).map_err(LabError::writing)?;
-        if let Ok(array) = Array::new(vec![theta.len()], theta.clone()) {
-            write_npy(&folder.join("theta.npy"), &array).map_err(LabError::writing)?;
-        }
-        if let Some(Prediction { z, y, .. }) = predictions {
-            let rows = z
-                .iter()
-                .zip(y)
-                .map(|(&z, &y)| [csv_number(Some(z)), csv_number(Some(y))]);
-            let lines = std::iter::once(["z", "y"].map(String::from)).chain(rows);
-            write_csv(&folder.join("predictions.csv"), lines).map_err(LabError::writing)?;
+        self.write_theta(folder).map_err(LabError::writing)?;
+        if let Some(predictions) = predictions {
+            write_predictions(folder, predictions).map_err(LabError::writing)?;
         }
         write_json(&folder.join("fit.json"), &self.to_json())
     }
+
+    fn write_theta(&self, folder: &Path) -> Result<(), IoError> {
+        let theta = &self.fit.theta;
+        let standard_errors = self.fit.standard_errors.as_deref().unwrap_or_default();
+
+        let header = ["column", "theta", "standard_error"].map(String::from);
+        let entries = self.columns.iter().zip(theta).enumerate();
+        let rows = entries.map(|(index, (name, &entry))| {
+            let standard_error = standard_errors.get(index).copied();
+            [name.clone(), csv_number(Some(entry)), csv_number(standard_error)]
+        });
+        write_csv(&folder.join("theta.csv"), once(header).chain(rows))?;
+
+        write_npy(&folder.join("theta.npy"), &Array::vector(theta.clone()))
+    }
+}
+
+fn write_predictions(folder: &Path, predictions: &Prediction) -> Result<(), IoError> {
+    let header = ["z", "y"].map(String::from);
+    let pairs = predictions.z.iter().zip(&predictions.y);
+    let rows = pairs.map(|(&z, &y)| [csv_number(Some(z)), csv_number(Some(y))]);
+
+    write_csv(&folder.join("predictions.csv"), once(header).chain(rows))
 }

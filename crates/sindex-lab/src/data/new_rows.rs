@@ -1,133 +1,154 @@
 //! More rows with the columns of a data set.
 
 use std::collections::{HashMap, VecDeque};
+use std::path::Path;
 
 use sindex_io::{Array, Table};
+use sindex_model::Matrix;
 
-use super::Origin;
 use super::columns::Columns;
+use super::dataset::{Dataset, Origin};
+use super::roles::Roles;
 use super::source::{Opened, Source};
 use super::variables::Variables;
-use crate::LabError;
+use crate::error::LabError;
 
-/// A matrix of `d` columns, in the order of X's.
-pub(super) fn read(source: Source, origin: &Origin, d: usize) -> Result<Array, LabError> {
-    let table = match source.open()? {
-        Opened::Table(table) => table,
-        Opened::Archive(archive) => {
-            let variables = Variables {
-                source,
-                archive: &archive,
-            };
-            let namesake = origin.variable.as_deref().and_then(|name| variables.named(name));
-            let rows = namesake.map_or_else(|| variables.matrix(&mut Vec::new()), Ok)?;
-            variables.load(rows)?.into()
+impl Dataset {
+    /// Reads more rows with this data set's columns, from a file of any kind.
+    ///
+    /// If both files have a header, columns are matched by name. A column of labels is ignored.
+    pub fn read_new_rows(&self, file: &Path) -> Result<Matrix<'static>, LabError> {
+        let source = Source::new(file);
+        let table = open_rows(source, &self.origin)?;
+        let has_header = table.names().is_some();
+        let d = self.x.d();
+
+        // A vector of d values is one sample, whichever way it lies.
+        if !has_header && table.width() == 1 && table.rows() == d {
+            let values = source.select(table, &[0])?.into_values();
+            let row = Array::new(vec![1, d], values).map_err(|fault| source.error(fault))?;
+            return source.matrix(row);
         }
-    };
-    // A vector of d values is one sample, whichever way it lies.
-    if table.names().is_none() && table.width() == 1 && table.rows() == d {
-        return Array::new(vec![1, d], source.select(table, &[0])?.into_values()).map_err(|fault| source.fail(fault));
+
+        let roles = Roles::assign(Columns { source, table: &table }, None)?;
+        let chosen = match self.columns() {
+            Some(wanted) if has_header => match_by_name(&roles, &self.origin, wanted)?,
+            _ => match_by_place(&roles, &self.origin, d)?,
+        };
+        source.matrix(source.select(table, &chosen)?)
     }
-    let columns = Columns::of(source, &table, None)?;
-    let chosen = match (&origin.columns, table.names()) {
-        (Some(wanted), Some(names)) => by_name(source, &columns, origin, wanted, names),
-        _ => by_place(source, &columns, origin, &table, d),
-    }?;
-    source.select(table, &chosen)
 }
 
-fn by_name(
-    source: Source,
-    columns: &Columns,
-    origin: &Origin,
-    wanted: &[String],
-    names: &[String],
-) -> Result<Vec<usize>, LabError> {
+/// The file's table, or from an archive the variable that is named as X was.
+fn open_rows(source: Source, origin: &Origin) -> Result<Table, LabError> {
+    let archive = match source.open()? {
+        Opened::Table(table) => return Ok(table),
+        Opened::Archive(archive) => archive,
+    };
+
+    let archive = &archive;
+    let variables = Variables { source, archive };
+    let rows = match origin.variable.as_deref().and_then(|name| variables.named(name)) {
+        Some(namesake) => namesake,
+        None => variables.find_x(&mut Vec::new())?,
+    };
+    Ok(variables.load(rows)?.into())
+}
+
+/// The columns with the `wanted` names, in that order.
+fn match_by_name(roles: &Roles, origin: &Origin, wanted: &[String]) -> Result<Vec<usize>, LabError> {
+    let columns = roles.columns;
+
     // Columns that share a name are matched in order. An unnamed index is never one of them.
-    let mut unused: HashMap<&str, VecDeque<usize>> = HashMap::new();
-    for &column in columns
-        .kept
-        .iter()
-        .chain(columns.left_out.iter().filter(|&&column| !names[column].is_empty()))
-    {
-        unused.entry(&names[column]).or_default().push_back(column);
+    let mut unmatched: HashMap<&str, VecDeque<usize>> = HashMap::new();
+    let has_name = |&&column: &&usize| !columns.name(column).is_empty();
+    for &column in roles.kept.iter().chain(roles.left_out.iter().filter(has_name)) {
+        unmatched.entry(columns.name(column)).or_default().push_back(column);
     }
-    let mut take = |name: &String| {
-        unused
-            .get_mut(name.as_str())
-            .and_then(VecDeque::pop_front)
-            .ok_or_else(|| {
-                let (name, found) = (name.escape_debug(), columns.list(&columns.kept));
-                source.fail(format!(
-                    "no column is named `{name}`, as one of X's is; there are {found}"
-                ))
-            })
-    };
-    let chosen = wanted.iter().map(&mut take).collect::<Result<_, _>>()?;
-    let is_expected = |column: usize| {
-        columns.is_named_as_label(column)
-            || columns.left_out.contains(&column)
-            || origin
-                .label_name
-                .iter()
-                .chain(&origin.left_out)
-                .any(|name| *name == names[column])
-    };
-    let mut extra: Vec<usize> = unused
-        .into_values()
-        .flatten()
-        .filter(|&column| !is_expected(column))
-        .collect();
-    extra.sort_unstable();
-    if !extra.is_empty() {
-        return Err(source.fail(format!(
-            "X has nothing to match {}; keep only X's columns",
-            columns.list(&extra)
-        )));
+
+    let mut chosen = Vec::new();
+    for name in wanted {
+        let Some(column) = unmatched.get_mut(name.as_str()).and_then(VecDeque::pop_front) else {
+            return Err(columns.source.error(format!(
+                "no column is named `{}`, as one of X's is; there are {}",
+                name.escape_debug(),
+                columns.list(&roles.kept)
+            )));
+        };
+        chosen.push(column);
     }
+
+    check_no_extra_features(roles, origin, unmatched.into_values().flatten().collect())?;
     Ok(chosen)
 }
 
-fn by_place(
-    source: Source,
-    columns: &Columns,
-    origin: &Origin,
-    table: &Table,
-    d: usize,
-) -> Result<Vec<usize>, LabError> {
+/// Only labels, indices and remarks may be left unmatched.
+fn check_no_extra_features(roles: &Roles, origin: &Origin, mut unmatched: Vec<usize>) -> Result<(), LabError> {
+    let columns = roles.columns;
+    let is_no_feature = |column: usize| columns.has_label_name(column) || roles.left_out.contains(&column);
+    let was_no_feature = |column: usize| {
+        let mut names = origin.label_name.iter().chain(&origin.left_out);
+        names.any(|name| name == columns.name(column))
+    };
+
+    unmatched.retain(|&column| !is_no_feature(column) && !was_no_feature(column));
+    if unmatched.is_empty() {
+        return Ok(());
+    }
+
+    unmatched.sort_unstable();
+    let extra = columns.list(&unmatched);
+    let problem = format!("X has nothing to match {extra}; keep only X's columns");
+    Err(columns.source.error(problem))
+}
+
+/// The `d` columns of data, in the file's order.
+fn match_by_place(roles: &Roles, origin: &Origin, d: usize) -> Result<Vec<usize>, LabError> {
+    let Columns { source, table } = roles.columns;
+
     // A grid of new points may count up as an index does.
     if table.names().is_none() && table.width() == d {
         return Ok((0..d).collect());
     }
-    let mut kept = columns.kept.clone();
-    let label = match columns.named_label(&mut Vec::new())? {
-        Some(label) => kept.iter().position(|&column| column == label),
-        // An index too short to be recognised must not pass for a feature, with a feature for the labels.
-        None if columns.left_out.is_empty() && !origin.left_out.is_empty() && origin.columns.is_none() => None,
-        None => origin.label_place.filter(|_| kept.len() == d + 1),
-    };
-    if let Some(place) = label {
-        kept.remove(place);
+
+    let mut chosen = roles.kept.clone();
+    if let Some(place) = place_of_labels(roles, origin, d)? {
+        chosen.remove(place);
     }
-    if kept.len() == d {
-        return Ok(kept);
+    let count = chosen.len();
+    if count == d {
+        return Ok(chosen);
     }
+
     let remedy = if table.rows() == d {
         "they look transposed, so save their .T"
     } else {
         "keep only X's columns"
     };
-    Err(source.fail(format!(
-        "the new rows have {} columns, but X has {d}; {remedy}",
-        kept.len()
-    )))
+    Err(source.error(format!("the new rows have {count} columns, but X has {d}; {remedy}")))
+}
+
+/// Which of the kept columns holds labels: one that is named so, or else a spare one where the data set had them.
+fn place_of_labels(roles: &Roles, origin: &Origin, d: usize) -> Result<Option<usize>, LabError> {
+    if let Some(label) = roles.marked_label(&mut Vec::new())? {
+        return Ok(roles.kept.iter().position(|&column| column == label));
+    }
+
+    // An index too short to be recognised must not pass for a feature, with a feature for the labels.
+    let had_bare_index = origin.columns.is_none() && !origin.left_out.is_empty();
+    if had_bare_index && roles.left_out.is_empty() {
+        return Ok(None);
+    }
+
+    let has_spare_column = roles.kept.len() == d + 1;
+    Ok(origin.label_place.filter(|_| has_spare_column))
 }
 
 #[cfg(test)]
 mod tests {
     use sindex_io::{Array, write_npy, write_npz};
 
-    use crate::{Dataset, LabError};
+    use super::*;
 
     const NAMED: &str = ",a,y,b\n0,1.5,9,2\n1,3,8,4\n";
 

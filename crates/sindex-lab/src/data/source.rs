@@ -2,79 +2,80 @@
 
 use std::path::Path;
 
-use sindex_io::{Archive, Array, Contents, Reader, Table};
+use sindex_io::{Archive, Array, Contents, Reader, Table, Values};
+use sindex_model::Matrix;
 
-use crate::{LabError, available_memory};
+use crate::error::LabError;
+use crate::memory::available_memory;
 
+/// A file that data comes from.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a>(pub(super) &'a Path);
+pub(super) struct Source<'a> {
+    path: &'a Path,
+}
 
+/// What a file holds.
 pub(super) enum Opened {
     /// Text, or a lone array.
     Table(Table),
+    /// Named variables.
     Archive(Archive),
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    pub(super) fn new(path: &'a Path) -> Self {
+        Self { path }
+    }
+
     pub(super) fn open(self) -> Result<Opened, LabError> {
-        match Reader::new()
-            .with_memory(available_memory())
-            .open(self.0)
-            .map_err(LabError::Read)?
-        {
+        let reader = Reader::new().with_memory(available_memory());
+
+        match reader.open(self.path).map_err(LabError::Read)? {
             Contents::Table(table) => Ok(Opened::Table(table)),
-            Contents::Array(array) if array.shape().contains(&0) => Err(self.fail(format!(
-                "the array has shape {:?}, so it is empty; save it again",
-                array.shape()
-            ))),
-            Contents::Array(array) => Ok(Opened::Table(array.into())),
             Contents::Archive(archive) => Ok(Opened::Archive(archive)),
-            _ => Err(self.fail("this holds neither a table nor arrays")),
+            Contents::Array(array) if array.shape().contains(&0) => {
+                let shape = array.shape();
+                Err(self.error(format!("the array has shape {shape:?}, so it is empty; save it again")))
+            }
+            Contents::Array(array) => Ok(Opened::Table(array.into())),
+            _ => Err(self.error("this holds neither a table nor arrays")),
         }
     }
 
-    pub(super) fn check(self, table: &Table, columns: &[usize]) -> Result<(), LabError> {
-        table.check(columns).map_err(|fault| self.fail(fault))
+    /// Refuses the first cell of these columns that is not a finite number.
+    pub(super) fn check_cells(self, table: &Table, columns: &[usize]) -> Result<(), LabError> {
+        table.check(columns).map_err(|fault| self.error(fault))
     }
 
+    /// These columns, checked, in this order.
     pub(super) fn select(self, table: Table, columns: &[usize]) -> Result<Array, LabError> {
-        table.into_array(columns).map_err(|fault| self.fail(fault))
+        table.into_array(columns).map_err(|fault| self.error(fault))
     }
 
-    pub(super) fn fail(self, problem: impl ToString) -> LabError {
+    /// An array of this file as an X, in the same memory and precision.
+    pub(super) fn matrix(self, array: Array) -> Result<Matrix<'static>, LabError> {
+        let &[n @ (1..), d @ (1..)] = array.shape() else {
+            let shape = array.shape();
+            let problem = format!("X has shape {shape:?}; it needs at least one row and one column");
+            return Err(self.error(problem));
+        };
+
+        let matrix = match array.into_values() {
+            Values::F32(values) => Matrix::from_f32(n, d, values)?,
+            values => Matrix::from_f64(n, d, values.into_f64())?,
+        };
+        Ok(matrix)
+    }
+
+    /// A note that says which file it is about.
+    pub(super) fn note(self, note: &str) -> String {
+        format!("{}: {note}", self.path.display())
+    }
+
+    pub(super) fn error(self, problem: impl ToString) -> LabError {
         LabError::Data {
-            path: self.0.into(),
+            path: self.path.into(),
             problem: problem.to_string(),
         }
     }
-}
-
-/// The first few of `items`, for a message.
-pub(super) fn listed(mut items: impl ExactSizeIterator<Item = String>) -> String {
-    let shown: Vec<String> = items.by_ref().take(12).collect();
-    match items.len() {
-        0 if shown.is_empty() => "nothing".into(),
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
-
-/// Names that mean the labels when nothing is named `y`.
-pub(super) fn is_label_name(name: &str) -> bool {
-    ["label", "labels", "target", "intensity", "response"]
-        .iter()
-        .any(|known| known.eq_ignore_ascii_case(name))
-}
-
-/// The items spelled exactly as `wanted`, or failing that in another letter case.
-pub(super) fn named<'a, T>(items: impl Iterator<Item = (T, &'a str)> + Clone, wanted: &str) -> Vec<T> {
-    let (has_exact, lowered) = (items.clone().any(|(_, name)| name == wanted), wanted.to_lowercase());
-    let matches = |name: &str| {
-        if has_exact {
-            name == wanted
-        } else {
-            name.to_lowercase() == lowered
-        }
-    };
-    items.filter(|(_, name)| matches(name)).map(|(item, _)| item).collect()
 }

@@ -2,150 +2,187 @@
 
 use sindex_io::{Archive, Array, Variable};
 
-use super::source::{Source, is_label_name, listed, named};
-use crate::LabError;
+use super::names::{is_label_name, is_one_of, listed, matching};
+use super::source::Source;
+use crate::error::LabError;
 
-const PARAMETERS: [&str; 2] = ["theta_star", "theta0"];
+/// The name of θ* in a file.
+pub(super) const TEACHER: &str = "theta_star";
+/// The name of θ₀ in a file.
+pub(super) const START: &str = "theta0";
 
+/// The variables of one archive.
 pub(super) struct Variables<'a> {
     pub(super) source: Source<'a>,
     pub(super) archive: &'a Archive,
 }
 
-fn long_axes(variable: &Variable) -> usize {
-    variable.shape().iter().filter(|&&size| size > 1).count()
+/// What a shape is, with its axes of size 1 ignored: MATLAB stores even a scalar as a matrix.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Scalar,
+    Vector,
+    Matrix,
+}
+
+impl Form {
+    pub(super) fn of(shape: &[usize]) -> Self {
+        match shape.iter().filter(|&&size| size > 1).count() {
+            0 => Self::Scalar,
+            1 => Self::Vector,
+            _ => Self::Matrix,
+        }
+    }
+}
+
+fn form(variable: &Variable) -> Form {
+    Form::of(variable.shape())
 }
 
 /// The length of a row, a column or a one-dimensional array.
-pub(super) fn vector_length(variable: &Variable) -> Option<usize> {
-    (long_axes(variable) <= 1).then(|| variable.shape().iter().product())
+fn vector_length(variable: &Variable) -> Option<usize> {
+    (form(variable) != Form::Matrix).then(|| variable.shape().iter().product())
 }
 
 impl<'a> Variables<'a> {
     pub(super) fn named(&self, name: &str) -> Option<&'a Variable> {
-        match named(
-            self.archive
-                .variables()
-                .iter()
-                .map(|variable| (variable, variable.name())),
-            name,
-        )[..]
-        {
+        match matching(self.archive.variables().iter(), Variable::name, name)[..] {
             [variable] => Some(variable),
             _ => None,
         }
     }
 
-    /// The one variable that fits. One that cannot be loaded counts only if no other fits, and then gives its message.
+    /// The one variable that fits, θ* and θ₀ aside.
+    ///
+    /// One that cannot be loaded counts only if no other fits. Loading it then tells the user why.
     fn only(&self, fits: impl Fn(&Variable) -> bool) -> Option<&'a Variable> {
-        let is_parameter =
-            |variable: &Variable| PARAMETERS.iter().any(|name| name.eq_ignore_ascii_case(variable.name()));
-        let fitting = self
-            .archive
-            .variables()
-            .iter()
-            .filter(|variable| fits(variable) && !is_parameter(variable));
-        let (real, others): (Vec<_>, Vec<_>) = fitting.partition(|variable| variable.is_real());
-        match (&real[..], &others[..]) {
+        let is_parameter = |variable: &Variable| is_one_of(variable.name(), &[TEACHER, START]);
+        let all = self.archive.variables().iter();
+        let fitting = all.filter(|variable| fits(variable) && !is_parameter(variable));
+
+        let (loadable, others): (Vec<_>, Vec<_>) = fitting.partition(|variable| variable.is_real());
+        match (&loadable[..], &others[..]) {
             (&[variable], _) | (&[], &[variable]) => Some(variable),
             _ => None,
         }
     }
 
-    /// The only real array, scalars aside.
-    pub(super) fn only_real(&self) -> Option<&'a Variable> {
-        self.only(|variable| variable.is_real() && long_axes(variable) > 0)
-    }
-
-    fn missing(&self, what: &str, remedy: &str) -> LabError {
-        let held = listed(self.archive.variables().iter().map(Variable::to_string));
-        self.source.fail(format!(
-            "there is no array named `{what}`; the file holds {held}; {remedy}"
-        ))
+    /// Whether there is just one real array, scalars aside.
+    pub(super) fn hold_one_array(&self) -> bool {
+        let is_array = |variable: &Variable| variable.is_real() && form(variable) != Form::Scalar;
+        self.only(is_array).is_some()
     }
 
     /// `X`, or else the only matrix.
-    pub(super) fn matrix(&self, notes: &mut Vec<String>) -> Result<&'a Variable, LabError> {
-        let only = self.only(|variable| long_axes(variable) > 1);
+    pub(super) fn find_x(&self, notes: &mut Vec<String>) -> Result<&'a Variable, LabError> {
+        let only_matrix = self.only(|variable| form(variable) == Form::Matrix);
+
         // In y = |Ax|², x is the signal.
-        let is_signal = |x: &Variable| x.name() == "x" && long_axes(x) == 1 && only.is_some();
+        let is_signal = |x: &Variable| x.name() == "x" && form(x) == Form::Vector && only_matrix.is_some();
         if let Some(x) = self.named("X").filter(|x| !is_signal(x)) {
             return Ok(x);
         }
-        let found = only
+
+        let guess = only_matrix
             .or_else(|| self.only(|variable| !variable.is_real()))
-            .or_else(|| self.only(|_| true));
-        let found = found.ok_or_else(|| self.missing("X", "save the matrix as X and the labels as y"))?;
-        notes.push(format!("took {found} as X"));
-        Ok(found)
+            .or_else(|| self.only(|_| true))
+            .ok_or_else(|| self.missing("X", "save the matrix as X and the labels as y"))?;
+        notes.push(format!("took {guess} as X"));
+        Ok(guess)
     }
 
-    pub(super) fn shape_of_matrix(&self, x: &Variable) -> Result<[usize; 2], LabError> {
-        self.check_real(x)?;
-        x.shape().try_into().map_err(|_| {
-            self.source.fail(format!(
-                "X has shape {:?}; it must be a matrix with one row for each sample",
-                x.shape()
-            ))
-        })
-    }
-
-    /// The target, `y`, or else the only vector that could go with `x`.
-    pub(super) fn labels(
+    /// The target, or `y`, or else a guess. `x` is given if it lies in this file too.
+    pub(super) fn find_labels(
         &self,
         target: Option<&str>,
         x: Option<&Variable>,
         notes: &mut Vec<String>,
     ) -> Result<&'a Variable, LabError> {
         if let Some(target) = target {
-            return self
-                .named(target)
-                .ok_or_else(|| self.missing(target, "give one of these as --target"));
-        } else if let Some(y) = self.named("y") {
+            let missing = || self.missing(target, "give one of these as --target");
+            return self.named(target).ok_or_else(missing);
+        }
+        if let Some(y) = self.named("y") {
             return Ok(y);
         }
-        let is_vector = |variable: &Variable| long_axes(variable) == 1 && Some(variable) != x;
-        let has_length = |variable: &Variable, axis: usize| {
-            is_vector(variable) && x.is_none_or(|x| vector_length(variable) == x.shape().get(axis).copied())
+
+        let by_shape = || match x {
+            Some(x) => self.only_vector_beside(x),
+            None => self.only_vector_or_variable(),
         };
-        let has_candidates = self.archive.variables().iter().any(|variable| has_length(variable, 0));
-        // A vector as long as a row leads to the message that X is transposed.
-        let found = self
+        let guess = self
             .only(|variable| is_label_name(variable.name()))
-            .or_else(|| self.only(|variable| has_length(variable, usize::from(!has_candidates))))
-            .or_else(|| self.only(|_| x.is_none()))
+            .or_else(by_shape)
             .ok_or_else(|| self.missing("y", "name the labels with --target, or give them in a second file"))?;
-        notes.push(format!("took {found} as the labels"));
-        Ok(found)
+        notes.push(format!("took {guess} as the labels"));
+        Ok(guess)
+    }
+
+    fn only_vector_or_variable(&self) -> Option<&'a Variable> {
+        self.only(|variable| form(variable) == Form::Vector)
+            .or_else(|| self.only(|_| true))
+    }
+
+    /// The only vector with a value for each row of `x`.
+    fn only_vector_beside(&self, x: &Variable) -> Option<&'a Variable> {
+        let has_length = |variable: &Variable, length: Option<usize>| {
+            variable != x && form(variable) == Form::Vector && vector_length(variable) == length
+        };
+        let rows = x.shape().first().copied();
+        let columns = x.shape().get(1).copied();
+
+        // If there is none, a vector as long as a row leads to the message that X is transposed.
+        let mut all = self.archive.variables().iter();
+        let any_fits_rows = all.any(|variable| has_length(variable, rows));
+        let length = if any_fits_rows { rows } else { columns };
+        self.only(|variable| has_length(variable, length))
+    }
+
+    fn missing(&self, name: &str, remedy: &str) -> LabError {
+        let held = listed(self.archive.variables().iter().map(Variable::to_string));
+        let problem = format!("there is no array named `{name}`; the file holds {held}; {remedy}");
+        self.source.error(problem)
+    }
+
+    /// The rows and columns of `x`, from its header.
+    pub(super) fn shape_of_x(&self, x: &Variable) -> Result<[usize; 2], LabError> {
+        self.check_real(x)?;
+
+        let shape = x.shape();
+        shape.try_into().map_err(|_| {
+            let problem = format!("X has shape {shape:?}; it must be a matrix with one row for each sample");
+            self.source.error(problem)
+        })
     }
 
     /// The vector of this name, if there is one, with a value for each of X's `d` columns.
-    pub(super) fn parameter(&self, name: &str, d: usize) -> Result<Option<Vec<f64>>, LabError> {
+    pub(super) fn load_parameter(&self, name: &str, d: usize) -> Result<Option<Vec<f64>>, LabError> {
         let Some(variable) = self.named(name) else {
             return Ok(None);
         };
+
         self.check_real(variable)?;
         if vector_length(variable) != Some(d) {
             let problem = format!("{variable} needs one value for each of X's {d} columns; make the shapes agree");
-            return Err(self.source.fail(problem));
+            return Err(self.source.error(problem));
         }
         Ok(Some(self.load(variable)?.into_values().into_f64()))
     }
 
-    /// The archive refuses from the header alone, with the cause and the remedy.
-    pub(super) fn check_real(&self, variable: &Variable) -> Result<(), LabError> {
-        if variable.is_real() {
-            Ok(())
-        } else {
-            self.load(variable).map(drop)
+    fn check_real(&self, variable: &Variable) -> Result<(), LabError> {
+        if !variable.is_real() {
+            // This fails on the header alone, with the cause and the remedy.
+            self.load(variable)?;
         }
+        Ok(())
     }
 
+    /// Reads a variable whose entries are all finite.
     pub(super) fn load(&self, variable: &Variable) -> Result<Array, LabError> {
         let array = self.archive.load(variable).map_err(LabError::Read)?;
         array
             .check_finite(variable.name())
-            .map_err(|fault| self.source.fail(fault))?;
+            .map_err(|fault| self.source.error(fault))?;
         Ok(array)
     }
 }

@@ -1,0 +1,134 @@
+//! The data set itself, however it was obtained.
+
+use std::fmt;
+
+use sha2::{Digest, Sha256};
+use sindex_model::{Matrix, Precision};
+
+use crate::error::LabError;
+
+/// The largest entry of X in single precision. Its square is still below `f32::MAX`, which is about 3·10³⁸.
+const LARGEST_SINGLE_ENTRY: f64 = 1e18;
+
+/// An X with its labels.
+pub struct Dataset {
+    pub(crate) x: Matrix<'static>,
+    pub(crate) labels: Vec<f64>,
+    pub(crate) teacher: Option<Vec<f64>>,
+    pub(crate) start: Option<Vec<f64>>,
+    pub(super) origin: Origin,
+    pub(super) notes: Vec<String>,
+}
+
+/// How X lay in its file, so that new rows can be matched with it.
+#[derive(Debug, Default)]
+pub(super) struct Origin {
+    /// The name of X in its archive.
+    pub(super) variable: Option<String>,
+    /// The names of X's columns.
+    pub(super) columns: Option<Vec<String>>,
+    /// The name of the labels' column, if they shared a table with a header.
+    pub(super) label_name: Option<String>,
+    /// How many of X's columns came before the labels, if they shared a table.
+    pub(super) label_place: Option<usize>,
+    /// The names of the columns that were left out. They are empty if there was no header.
+    pub(super) left_out: Vec<String>,
+}
+
+impl Dataset {
+    /// X and labels that are known to go together, and nothing else.
+    pub(super) fn unchecked(x: Matrix<'static>, labels: Vec<f64>) -> Self {
+        Self {
+            x,
+            labels,
+            teacher: None,
+            start: None,
+            origin: Origin::default(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// The samples, one in each row.
+    pub fn x(&self) -> &Matrix<'static> {
+        &self.x
+    }
+
+    /// y, one value for each row of X.
+    pub fn labels(&self) -> &[f64] {
+        &self.labels
+    }
+
+    /// The file's `theta_star`.
+    pub fn teacher(&self) -> Option<&[f64]> {
+        self.teacher.as_deref()
+    }
+
+    /// The names of X's columns, if the file had a header.
+    pub fn columns(&self) -> Option<&[String]> {
+        self.origin.columns.as_deref()
+    }
+
+    /// The choices made in reading the files that their owner should see.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// A digest of the numbers, so that a sweep notices when its file has changed. Stored sweeps depend on its bytes.
+    pub(crate) fn fingerprint(&self) -> Vec<u8> {
+        let mut hash = Sha256::new();
+
+        let mut row = vec![0.0; self.x.d()];
+        for index in 0..self.x.n() {
+            self.x.read_row(index, &mut row);
+            absorb(&mut hash, &row);
+        }
+        absorb(&mut hash, &self.labels);
+        absorb(&mut hash, self.teacher.as_deref().unwrap_or_default());
+        absorb(&mut hash, self.start.as_deref().unwrap_or_default());
+
+        hash.finalize().to_vec()
+    }
+
+    /// The same with X in the precision of a run.
+    pub(crate) fn in_precision(self, precision: Precision) -> Result<Self, LabError> {
+        if self.x.precision() == precision {
+            return Ok(self);
+        }
+        if precision == Precision::F32 && has_entry_beyond(&self.x, LARGEST_SINGLE_ENTRY) {
+            let problem = "X has entries too large for single precision; use f64";
+            return Err(LabError::setting("precision", problem));
+        }
+
+        Ok(Self {
+            x: self.x.with_precision(precision),
+            ..self
+        })
+    }
+}
+
+/// Shows the shape of X in place of the numbers, which may fill gigabytes.
+impl fmt::Debug for Dataset {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Dataset")
+            .field("n", &self.x.n())
+            .field("d", &self.x.d())
+            .field("columns", &self.columns())
+            .field("notes", &self.notes)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Hashes a list and a byte that ends it, so that a θ* cannot pass for an equal θ₀.
+fn absorb(hash: &mut Sha256, values: &[f64]) {
+    let mut bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
+    bytes.push(0);
+    hash.update(bytes);
+}
+
+fn has_entry_beyond(x: &Matrix, limit: f64) -> bool {
+    let mut row = vec![0.0; x.d()];
+    (0..x.n()).any(|index| {
+        x.read_row(index, &mut row);
+        row.iter().any(|value| value.abs() > limit)
+    })
+}

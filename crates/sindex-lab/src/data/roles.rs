@@ -1,0 +1,189 @@
+//! Which columns of a table are X, which is y, and which only identify the rows.
+
+use super::columns::Columns;
+use super::names::matching;
+use crate::error::LabError;
+
+/// A table's columns, sorted into data and the rest.
+pub(super) struct Roles<'a> {
+    pub(super) columns: Columns<'a>,
+    /// The column that the user chose as the labels.
+    target: Option<usize>,
+    /// X's columns, and the labels' until that is taken.
+    pub(super) kept: Vec<usize>,
+    /// Indices and remarks.
+    pub(super) left_out: Vec<usize>,
+}
+
+/// Where the labels lie in a table that also holds X.
+pub(super) struct LabelColumn {
+    pub(super) column: usize,
+    /// How many of X's columns come before it.
+    pub(super) place: usize,
+}
+
+impl<'a> Roles<'a> {
+    /// Finds `target`, and leaves out the columns that are not data.
+    pub(super) fn assign(columns: Columns<'a>, target: Option<&str>) -> Result<Self, LabError> {
+        let target = target.map(|target| columns.find_target(target.trim())).transpose()?;
+        let mut roles = Self {
+            columns,
+            target,
+            kept: Vec::new(),
+            left_out: Vec::new(),
+        };
+
+        for column in 0..columns.table.width() {
+            if roles.is_data(column) {
+                roles.kept.push(column);
+            } else {
+                columns.check_no_summary(column)?;
+                roles.left_out.push(column);
+            }
+        }
+        Ok(roles)
+    }
+
+    /// Judges the next column, given those to its left.
+    fn is_data(&self, column: usize) -> bool {
+        let columns = self.columns;
+        let is_label = self.target == Some(column) || columns.has_label_name(column);
+        if is_label || columns.table.width() == 1 {
+            return true;
+        }
+
+        let is_index = if self.kept.is_empty() {
+            columns.is_leading_index(column)
+        } else {
+            columns.is_index(column)
+        };
+        !is_index && !columns.holds_remarks(column)
+    }
+
+    fn kept_where(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+        self.kept.iter().copied().filter(|&column| is_wanted(column)).collect()
+    }
+
+    /// The numbers that identify the rows, if there are any.
+    pub(super) fn row_keys(&self) -> Option<Vec<f64>> {
+        let &index = self.left_out.first()?;
+        let keys: Vec<f64> = self.columns.table.column(index).collect();
+        keys.iter().all(|key| key.is_finite()).then_some(keys)
+    }
+
+    /// The column that the target or its own name marks as the labels.
+    pub(super) fn marked_label(&self, notes: &mut Vec<String>) -> Result<Option<usize>, LabError> {
+        let columns = self.columns;
+        let Some(target) = self.target else {
+            return self.label_by_name(notes);
+        };
+
+        // A name wins over a number, and pandas' names start at 0, so the user may have meant the next column.
+        if columns.name(target).parse::<usize>().is_ok() {
+            notes.push(format!("took {} as the labels", columns.describe(target)));
+        }
+        Ok(Some(target))
+    }
+
+    /// The column `y`, or else the one with another name for the labels.
+    fn label_by_name(&self, notes: &mut Vec<String>) -> Result<Option<usize>, LabError> {
+        let columns = self.columns;
+        let candidates = self.kept_where(|column| columns.has_label_name(column));
+        let named_y = matching(candidates.iter().copied(), |column| columns.name(column), "y");
+
+        let preferred = if named_y.is_empty() { &candidates } else { &named_y };
+        let Some(label) = columns.sole_label(preferred)? else {
+            return Ok(None);
+        };
+
+        let is_obvious = !named_y.is_empty() && candidates.len() == 1 && !self.may_hold_coordinates();
+        if !is_obvious {
+            let label = columns.describe(label);
+            notes.push(format!("took {label} as the labels; --target picks another"));
+        }
+        Ok(Some(label))
+    }
+
+    /// With a column x and a third beside it, y may be a coordinate.
+    fn may_hold_coordinates(&self) -> bool {
+        let is_x = |&column: &usize| self.columns.name(column).eq_ignore_ascii_case("x");
+        self.kept.len() > 2 && self.kept.iter().any(is_x)
+    }
+
+    /// Removes the labels from the kept columns: those that are marked, or else the last.
+    pub(super) fn take_label(&mut self, notes: &mut Vec<String>) -> Result<LabelColumn, LabError> {
+        let columns = self.columns;
+        let &[_, .., last] = &self.kept[..] else {
+            // A bad cell is the likelier cause, as when the delimiter is unknown.
+            columns.source.check_cells(columns.table, &self.kept)?;
+            return Err(self.single_column_error());
+        };
+
+        let column = self.marked_label(notes)?.unwrap_or_else(|| {
+            let name = columns.describe(last);
+            notes.push(format!(
+                "took the last column as the labels, {name}; --target picks another"
+            ));
+            last
+        });
+        if self.target.is_none() && columns.counts_rows(column) {
+            notes.push(format!("the labels, {}, only count the rows", columns.describe(column)));
+        }
+
+        let place = self.kept.partition_point(|&kept| kept < column);
+        self.kept.remove(place);
+        Ok(LabelColumn { column, place })
+    }
+
+    fn single_column_error(&self) -> LabError {
+        let aside = self.left_out_note().map(|note| format!(" ({note})"));
+        self.columns.source.error(format!(
+            "there is only one column of data{}; give X and y as columns of one table, or y in a second file",
+            aside.unwrap_or_default()
+        ))
+    }
+
+    /// Keeps labels that came from another file out of X.
+    pub(super) fn leave_out_copy_of(&mut self, labels: &[f64], notes: &mut Vec<String>) {
+        let columns = self.columns;
+
+        if let Some(place) = self.place_of_copy(labels) {
+            let copy = columns.describe(self.kept.remove(place));
+            notes.push(format!("left out {copy}, which repeats the labels"));
+        }
+        for column in self.kept_where(|column| columns.has_label_name(column)) {
+            let column = columns.describe(column);
+            notes.push(format!("kept {column} in X, since the labels come from another file"));
+        }
+    }
+
+    fn place_of_copy(&self, labels: &[f64]) -> Option<usize> {
+        // X must keep a column, and a single value may agree by chance.
+        if self.kept.len() <= 1 || labels.len() <= 1 {
+            return None;
+        }
+
+        let is_copy = |&column: &usize| self.columns.table.column(column).eq(labels.iter().copied());
+        self.kept.iter().rposition(is_copy)
+    }
+
+    pub(super) fn left_out_note(&self) -> Option<String> {
+        if self.left_out.is_empty() {
+            return None;
+        }
+        let left_out = self.columns.list(&self.left_out);
+        Some(format!("left out as an index or remarks: {left_out}"))
+    }
+
+    /// About columns of X that perhaps should have been left out.
+    pub(super) fn counters_note(&self) -> Option<String> {
+        let counters = self.kept_where(|column| self.columns.counts_rows(column));
+        if counters.is_empty() {
+            return None;
+        }
+        let counters = self.columns.list(&counters);
+        Some(format!(
+            "kept {counters} in X, though it only counts the rows; delete an index"
+        ))
+    }
+}
