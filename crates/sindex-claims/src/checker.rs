@@ -3,65 +3,33 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::Serialize;
-use sindex_lab::stats::Estimate;
 use sindex_lab::{Control, LabError, available_memory};
 use sindex_links::Link;
 
-use crate::catalogue::{About, Ladder};
-use crate::finding::Finding;
-use crate::setup::Setup;
-use crate::{CLAIMS, Claim, Hypotheses, Kind, Verdict};
+use crate::catalogue::claim::Claim;
+use crate::catalogue::list::CLAIMS;
+use crate::probe::setup::{Effort, Setup};
+use crate::report::Report;
 
-/// What was found for one claim.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Report {
-    /// The claim's name.
-    pub id: &'static str,
-    /// Its kind.
-    pub kind: Kind,
-    /// Whether its conclusion held.
-    pub verdict: Verdict,
-    /// Whether its hypotheses hold at these settings.
-    pub hypotheses: Hypotheses,
-    /// What it says.
-    pub statement: &'static str,
-    /// How the checked form differs from the printed one.
-    pub correction: Option<&'static str>,
-    /// The measurement, in words.
-    pub measured: String,
-    /// For an identity, the largest difference between its sides.
-    pub residual: Option<f64>,
-    /// For an inequality, the least room left; negative if it is violated.
-    pub margin: Option<f64>,
-    /// For a scaling claim, the fitted exponent or slope.
-    pub fit: Option<Estimate>,
-    /// Where hypotheses hide a constant: the least δ or d tried from which the conclusion held.
-    pub holds_from: Option<f64>,
-    /// The link that it was checked with.
-    pub link: String,
-    /// The dimension, or the base of a range of them.
-    pub d: usize,
-    /// The sample ratio, or the base of a range of them.
-    pub delta: f64,
-}
+const USUAL_D: usize = 64;
+const QUICK_D: usize = 32;
+const USUAL_DELTA: f64 = 10.0;
+/// Some claims start their range at a quarter of d.
+const LEAST_D: usize = 4;
 
-impl Report {
-    /// Whether the conclusion failed although the hypotheses hold.
-    pub fn is_refutation(&self) -> bool {
-        self.verdict == Verdict::Violated && self.hypotheses == Hypotheses::Met
-    }
-}
+/// The widest sample has this many times d columns.
+const LARGEST_D_FACTOR: f64 = 8.0;
+/// However small δ is, a claim holds a few square matrices, which weigh as much as an X at this δ.
+const LEAST_DELTA_FOR_MEMORY: f64 = 4.0;
 
 /// The settings at which claims are checked.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Checker {
     link: Option<Arc<dyn Link>>,
     d: Option<usize>,
     delta: Option<f64>,
     seed: u64,
-    quick: bool,
+    effort: Effort,
 }
 
 impl Checker {
@@ -71,163 +39,124 @@ impl Checker {
     }
 
     /// Sets whether to take fewer samples, shorter searches, and by default d = 32.
-    pub fn with_quick(self, quick: bool) -> Self {
-        Self { quick, ..self }
+    pub fn with_quick(mut self, quick: bool) -> Self {
+        self.effort = if quick { Effort::Quick } else { Effort::Full };
+        self
     }
 
     /// Checks every claim with this link, whether or not it is the claim's own.
-    pub fn with_link(self, link: Arc<dyn Link>) -> Self {
-        Self {
-            link: Some(link),
-            ..self
-        }
+    pub fn with_link(mut self, link: Arc<dyn Link>) -> Self {
+        self.link = Some(link);
+        self
     }
 
     /// Sets the dimension.
-    pub fn with_d(self, d: usize) -> Self {
-        Self { d: Some(d), ..self }
+    pub fn with_d(mut self, d: usize) -> Self {
+        self.d = Some(d);
+        self
     }
 
     /// Sets n/d.
-    pub fn with_delta(self, delta: f64) -> Self {
-        Self {
-            delta: Some(delta),
-            ..self
-        }
+    pub fn with_delta(mut self, delta: f64) -> Self {
+        self.delta = Some(delta);
+        self
     }
 
     /// Sets the seed.
-    pub fn with_seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
     }
 
     /// Checks the claims with these ids, or with none all.
     pub fn check(&self, ids: &[&str], control: &Control) -> Result<Vec<Report>, LabError> {
-        let (d, delta) = (
-            self.d.unwrap_or(if self.quick { 32 } else { 64 }),
-            self.delta.unwrap_or(10.0),
-        );
-        let (needed, available) = (
-            8.0 * 64.0 * delta.max(4.0) * (d as f64).powi(2) * rayon::current_num_threads() as f64,
-            available_memory() as f64,
-        );
-        if d < 4 {
-            return Err(LabError::setting(
-                "d",
-                format!("must be at least 4 to check claims, not {d}"),
-            ));
-        } else if !(delta > 0.0 && delta.is_finite()) {
+        self.check_sizes()?;
+        self.check_memory()?;
+        let claims = select(ids)?;
+
+        control.expect(claims.len() as f64);
+        let report = |claim: &Claim| {
+            let report = Report::measure(claim, &self.setup_for(claim, control)?)?;
+            control.advance(1.0);
+            Ok(report)
+        };
+        // Claims differ widely in cost, so each is a job of its own.
+        claims.into_par_iter().with_max_len(1).map(report).collect()
+    }
+
+    fn d(&self) -> usize {
+        self.d.unwrap_or(match self.effort {
+            Effort::Quick => QUICK_D,
+            Effort::Full => USUAL_D,
+        })
+    }
+
+    fn delta(&self) -> f64 {
+        self.delta.unwrap_or(USUAL_DELTA)
+    }
+
+    fn check_sizes(&self) -> Result<(), LabError> {
+        let d = self.d();
+        if d < LEAST_D {
+            let problem = format!("must be at least {LEAST_D} to check claims, not {d}");
+            return Err(LabError::setting("d", problem));
+        }
+
+        let delta = self.delta();
+        if !delta.is_finite() || delta <= 0.0 {
             return Err(LabError::setting("delta", format!("must be positive, not {delta}")));
-        } else if needed > available {
+        }
+        Ok(())
+    }
+
+    /// Every thread may hold the widest sample at once.
+    fn check_memory(&self) -> Result<(), LabError> {
+        let columns = LARGEST_D_FACTOR * self.d() as f64;
+        let entries = self.delta().max(LEAST_DELTA_FOR_MEMORY) * columns.powi(2);
+        let needed = size_of::<f64>() as f64 * entries * rayon::current_num_threads() as f64;
+
+        let available = available_memory() as f64;
+        if needed > available {
             return Err(LabError::Memory {
                 needed,
                 available,
                 remedy: "claims run up to 8·d and 16·δ, so use a smaller d or delta".into(),
             });
         }
-        let find = |id: &&str| match CLAIMS.iter().find(|claim| claim.id.eq_ignore_ascii_case(id.trim())) {
-            Some(claim) => Ok(claim),
-            None => Err(LabError::setting(
-                "claim",
-                format!(
-                    "there is no claim `{id}`; the ids are {}",
-                    CLAIMS.iter().map(|claim| claim.id).collect::<Vec<_>>().join(", ")
-                ),
-            )),
-        };
-        let claims: Vec<&Claim> = if ids.is_empty() {
-            CLAIMS.iter().collect()
-        } else {
-            ids.iter().map(find).collect::<Result<_, _>>()?
-        };
-        control.expect(claims.len() as f64);
-        claims
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|claim| self.report(claim, d, delta, control).inspect(|_| control.advance(1.0)))
-            .collect()
+        Ok(())
     }
 
-    fn report(&self, claim: &Claim, d: usize, delta: f64, control: &Control) -> Result<Report, LabError> {
-        let link = self
-            .link
-            .clone()
-            .map_or_else(|| sindex_links::parse(claim.about.usual_link()), Ok);
-        let link = link.map_err(|error| LabError::setting("link", error))?;
-        let level = link.truncation().unwrap_or(f64::NAN);
-        let setup = Setup {
-            link: link.clone(),
-            level,
-            d,
-            delta,
+    fn setup_for<'a>(&self, claim: &Claim, control: &'a Control) -> Result<Setup<'a>, LabError> {
+        let link = match &self.link {
+            Some(link) => link.clone(),
+            None => sindex_links::parse(claim.about.usual_link()).map_err(|error| LabError::setting("link", error))?,
+        };
+
+        Ok(Setup {
+            level: link.truncation().unwrap_or(f64::NAN),
+            link,
+            d: self.d(),
+            delta: self.delta(),
             seed: self.seed,
-            quick: self.quick,
+            effort: self.effort,
             control,
-        };
-        let is_stated = level.is_finite() || matches!(claim.about, About::Quadratic | About::AnyLink);
-        let measure = |setup: &Setup| match (claim.check)(setup) {
-            Err(error @ (LabError::Theory(_) | LabError::Spectral(_) | LabError::Optim(_))) => {
-                Ok(Finding::inconclusive(format!("not measurable here: {error}")))
-            }
-            finding => finding,
-        };
-        let mut finding = if is_stated {
-            measure(&setup)?
-        } else {
-            Finding::inconclusive("the statement needs a link with a truncation level M")
-        };
-        let mut holds_from = None;
-        if let Some(ladder) = claim.ladder.filter(|_| is_stated) {
-            let (name, rungs) = ladder.rungs();
-            for &rung in rungs.iter().rev() {
-                let at = if matches!(ladder, Ladder::Delta | Ladder::WideDelta) {
-                    setup.at(d.min(32), rung)
-                } else {
-                    setup.at(rung as usize, delta)
-                };
-                if measure(&Setup { quick: true, ..at })?.verdict != Verdict::Holds {
-                    break;
-                }
-                holds_from = Some(rung);
-            }
-            let tried = format!("of {name} = {} … {}", rungs[0], rungs[rungs.len() - 1]);
-            finding = finding.noting(holds_from.map_or(format!("{tried} it fails even at the last"), |rung| {
-                format!("{tried} it holds from {rung}")
-            }));
-        }
-        let Finding {
-            verdict,
-            summary: measured,
-            residual,
-            margin,
-            fit,
-            hypotheses,
-        } = finding.assuming(claim.about.covers(&*link));
-        let (
-            Claim {
-                id,
-                kind,
-                statement,
-                correction,
-                ..
-            },
-            hypotheses,
-        ) = (*claim, hypotheses.max(claim.hypotheses));
-        Ok(Report {
-            id,
-            kind,
-            verdict,
-            hypotheses,
-            statement,
-            correction,
-            measured,
-            residual,
-            margin,
-            fit,
-            holds_from,
-            link: link.name(),
-            d,
-            delta,
         })
     }
+}
+
+fn select(ids: &[&str]) -> Result<Vec<&'static Claim>, LabError> {
+    if ids.is_empty() {
+        return Ok(CLAIMS.iter().collect());
+    }
+    ids.iter().copied().map(find).collect()
+}
+
+fn find(id: &str) -> Result<&'static Claim, LabError> {
+    if let Some(claim) = CLAIMS.iter().find(|claim| claim.id.eq_ignore_ascii_case(id.trim())) {
+        return Ok(claim);
+    }
+
+    let known: Vec<&str> = CLAIMS.iter().map(|claim| claim.id).collect();
+    let problem = format!("there is no claim `{id}`; the ids are {}", known.join(", "));
+    Err(LabError::setting("claim", problem))
 }

@@ -1,23 +1,27 @@
 //! The statements of “Full-Batch Gradient Descent Outperforms One-Pass SGD”, each measured.
 //!
 //! A verdict is about a statement's conclusion at the sizes run. Whether its hypotheses hold there is stated apart.
+//! A claim that measured nothing is inconclusive.
 //!
 //! ```
 //! use sindex_claims::{Checker, Verdict};
 //! use sindex_lab::Control;
 //!
 //! let reports = Checker::new().with_quick(true).check(&["eq-b.2", "lem-d.27"], &Control::new())?;
-//! assert!(reports.iter().all(|report| report.verdict == Verdict::Holds));
+//! let verdicts: Vec<Verdict> = reports.iter().map(|report| report.verdict).collect();
+//! assert_eq!(verdicts, [Verdict::Holds, Verdict::Holds]);
 //! # Ok::<(), sindex_lab::LabError>(())
 //! ```
 
-mod attack;
 mod catalogue;
 mod checker;
 mod claims;
-mod finding;
-mod setup;
+mod evidence;
+mod probe;
+mod report;
 
-pub use catalogue::{CLAIMS, Claim, Kind};
-pub use checker::{Checker, Report};
-pub use finding::{Hypotheses, Verdict};
+pub use catalogue::claim::{Claim, Kind};
+pub use catalogue::list::CLAIMS;
+pub use checker::Checker;
+pub use evidence::verdict::{Hypotheses, Verdict};
+pub use report::Report;

@@ -1,174 +1,244 @@
 //! The spherical flow of the correlation loss.
 
+use std::sync::Arc;
+
 use sindex_lab::LabError;
-use sindex_lab::stats::{self, Line};
-use sindex_losses::{Correlation, Geometry, Objective};
+use sindex_lab::stats::{self, Estimate, Line};
+use sindex_links::Smooth;
 use sindex_model::error_sq;
 use sindex_model::vector::{dot, norm, project_out};
-use sindex_optim::Stop;
 use sindex_spectral::{Lanczos, Symmetric, WeightedGram};
 
-use crate::attack::in_annulus;
-use crate::finding::{Finding, short};
-use crate::setup::{Checked, Sample, Setup, largest, scaled, shifted};
+use crate::evidence::finding::{Checked, Finding};
+use crate::evidence::measured::Measured;
+use crate::evidence::wording::short;
+use crate::probe::algebra::{Annulus, difference, scaled, shifted};
+use crate::probe::sample::Sample;
+use crate::probe::scans::{over_d, over_delta};
+use crate::probe::setup::Setup;
 
-const NO_LIMIT: &str = "the flow did not converge; on a link with kinks it stalls, so use a smooth one";
+/// The step of finite differences, in time or along the sphere.
+const STEP: f64 = 1e-5;
+/// How far from an exact fixed point a flow may be when it has converged.
+const LIMIT_TOLERANCE: f64 = 1e-8;
 
-impl Sample<'_> {
-    fn limit(&self) -> Result<Option<Vec<f64>>, LabError> {
-        self.flow(&self.start, None)
-            .map(|flow| (flow.stop == Stop::Converged).then_some(flow.theta))
-    }
+/// The squared overlap that counts as weak recovery, and the δ between which it is sought.
+const RECOVERY_OVERLAP_SQ: f64 = 0.3;
+const RECOVERY_DELTAS: [f64; 6] = [0.5, 1.0, 2.0, 3.0, 4.5, 7.0];
+
+fn no_limit() -> Finding {
+    Finding::inconclusive("the flow did not converge; on a link with kinks it stalls, so use a smooth one")
 }
 
+/// Theorem 3.1. With a quadratic student the flow ends at v₁(A*), so that is measured, and one flow confirms it.
 pub(crate) fn threshold_grows(setup: &Setup) -> Checked {
-    // Labels are the link's; the student is quadratic, so that the flow ends at v₁(A*). That is confirmed below.
-    let deltas = [0.5, 1.0, 2.0, 3.0, 4.5, 7.0];
-    let mut points = Vec::new();
-    for d in [1, 2, 4, 8, 16].map(|factor| (factor * setup.d.min(128) / 4).max(2)) {
-        let overlaps = |&delta: &f64| -> Result<Vec<f64>, LabError> {
-            let overlap = |index: usize| {
-                let at = setup.at(d, delta);
-                let sample = at.sample(index)?;
-                let top = Lanczos::new(1)
-                    .with_tolerance(1e-4)
-                    .solve(&mut WeightedGram::a_star(&mut *sample.x.design(), &sample.labels)?)?;
-                Ok(dot(&top[0].vector, &sample.teacher).powi(2))
-            };
-            (0..16 * setup.repeats()).map(overlap).collect()
-        };
-        let needed = stats::crossing(
-            &deltas,
-            &deltas.iter().map(overlaps).collect::<Result<Vec<_>, _>>()?,
-            0.3,
-        );
-        points.extend(needed.value.is_finite().then_some(((d as f64).ln(), needed)));
-    }
-    let Some(line) = Line::fit(&points) else {
-        return Ok(Finding::inconclusive(
-            "overlap² 0.3 was not crossed between δ = 0.5 and 7",
-        ));
-    };
-    let finding = Finding::rising(
-        "the slope in ln d of the δ at which v₁(A*) has overlap² 0.3",
-        line.slope,
-    );
-    let sample = setup.sample(0)?;
-    Ok(match sample.limit()?.filter(|_| setup.level == f64::INFINITY) {
-        Some(limit) => {
-            let distance = error_sq(&limit, &sample.a_star()?.eigenpairs()?[0].vector, true).sqrt();
-            finding.and(Finding::identity("the flow ends at v₁", distance, 1e-6))
+    // Multiples of a quarter of d. Each takes hundreds of samples, so d is capped.
+    const QUARTER_D_FACTORS: [usize; 5] = [1, 2, 4, 8, 16];
+    const LARGEST_BASE_D: usize = 128;
+
+    let mut thresholds = Vec::new();
+    for factor in QUARTER_D_FACTORS {
+        let setup = setup.with_d(factor * setup.d.min(LARGEST_BASE_D) / 4);
+        let threshold = recovery_threshold(&setup)?;
+        if threshold.value.is_finite() {
+            thresholds.push(((setup.d as f64).ln(), threshold));
         }
-        None => finding.noting("the flow was not seen to end at v₁"),
+    }
+    let Some(line) = Line::fit(&thresholds) else {
+        let [first, .., last] = RECOVERY_DELTAS;
+        let reason = format!("overlap² {RECOVERY_OVERLAP_SQ} was not crossed between δ = {first} and {last}");
+        return Ok(Finding::inconclusive(reason));
+    };
+
+    let what = format!("the slope in ln d of the δ at which v₁(A*) has overlap² {RECOVERY_OVERLAP_SQ}");
+    let grows = Finding::rising(&what, line.slope);
+    Ok(match ends_at_top_eigenvector(setup)? {
+        Some(confirmation) => grows.and(confirmation),
+        None => grows.noting("the flow was not seen to end at v₁"),
     })
 }
 
-pub(crate) fn final_overlap(setup: &Setup) -> Checked {
-    let constant = |sample: &Sample| {
-        let shape = (-sample.setup.level / 4.0).exp() + sample.setup.delta.powf(-0.2);
-        Ok(sample
-            .limit()?
-            .map_or(f64::NAN, |limit| (1.0 - dot(&limit, &sample.teacher).abs()) / shape))
-    };
-    if constant(&setup.sample(0)?)?.is_nan() {
-        return Ok(Finding::inconclusive(NO_LIMIT));
+/// The δ at which the mean squared overlap of v₁(A*) reaches weak recovery.
+fn recovery_threshold(setup: &Setup) -> Result<Estimate, LabError> {
+    // Near the threshold the overlap varies widely between samples.
+    const SAMPLES_PER_REPEAT: usize = 16;
+
+    let mut overlaps_by_delta = Vec::new();
+    for delta in RECOVERY_DELTAS {
+        let setup = setup.with_delta(delta);
+        let overlaps: Result<Vec<f64>, LabError> = (0..SAMPLES_PER_REPEAT * setup.repeats())
+            .map(|index| top_overlap_sq(&Sample::draw(&setup, index)?))
+            .collect();
+        overlaps_by_delta.push(overlaps?);
     }
-    let by_delta = Finding::bounded("C", "δ", &setup.over_delta(constant)?).with_floor();
-    let mut finding = by_delta.and(Finding::bounded(
-        "C",
-        "d",
-        &setup.at(setup.d / 2, setup.delta).over_d(constant)?,
-    ));
-    for level in [0.5 * setup.level, 2.0 * setup.level] {
-        if let Ok(link) = sindex_links::Smooth::new(level) {
-            let other = Setup {
-                link: std::sync::Arc::new(link),
-                level,
-                ..setup.clone()
-            };
-            finding = finding.noting(format!(
-                "one sample of smooth:{level} has C = {}",
-                short(constant(&other.sample(0)?)?)
-            ));
-        }
+    Ok(stats::crossing(
+        &RECOVERY_DELTAS,
+        &overlaps_by_delta,
+        RECOVERY_OVERLAP_SQ,
+    ))
+}
+
+/// ⟨v₁(A*), θ*⟩².
+fn top_overlap_sq(sample: &Sample) -> Result<f64, LabError> {
+    // Far below the scatter between samples.
+    const TOLERANCE: f64 = 1e-4;
+
+    let mut design = sample.x.design();
+    let mut a_star = WeightedGram::a_star(&mut *design, &sample.labels)?;
+    let top = Lanczos::new(1).with_tolerance(TOLERANCE).solve(&mut a_star)?;
+    Ok(dot(&top[0].vector, &sample.teacher).powi(2))
+}
+
+/// `None` unless the link is quadratic and its flow converges.
+fn ends_at_top_eigenvector(setup: &Setup) -> Result<Option<Finding>, LabError> {
+    // The limit's own error, magnified by a small spectral gap.
+    const TOLERANCE: f64 = 1e-6;
+
+    let sample = Sample::draw(setup, 0)?;
+    let is_quadratic = setup.level == f64::INFINITY;
+    let Some(limit) = sample.flow_limit()?.filter(|_| is_quadratic) else {
+        return Ok(None);
+    };
+
+    let top = sample.a_star()?.eigenpairs()?.swap_remove(0);
+    let distance = error_sq(&limit, &top.vector, true).sqrt();
+    Ok(Some(Finding::identity("the flow ends at v₁", distance, TOLERANCE)))
+}
+
+/// Theorem 3.2: its constant grows with neither δ nor d. Two other M are shown beside it.
+pub(crate) fn final_overlap(setup: &Setup) -> Checked {
+    const OTHER_LEVEL_FACTORS: [f64; 2] = [0.5, 2.0];
+
+    if overlap_constant(&Sample::draw(setup, 0)?)?.is_nan() {
+        return Ok(no_limit());
+    }
+
+    let in_delta = Finding::bounded("C", &over_delta(setup, overlap_constant)?).with_floor();
+    // These runs are long, so the dimensions are halved.
+    let in_d = Finding::bounded("C", &over_d(&setup.with_d(setup.d / 2), overlap_constant)?);
+    let mut finding = in_delta.and(in_d);
+
+    for factor in OTHER_LEVEL_FACTORS {
+        let level = factor * setup.level;
+        let Ok(link) = Smooth::new(level) else { continue };
+        let other = Setup {
+            link: Arc::new(link),
+            level,
+            ..setup.clone()
+        };
+
+        let constant = overlap_constant(&Sample::draw(&other, 0)?)?;
+        finding = finding.noting(format!("one sample of smooth:{level} has C = {}", short(constant)));
     }
     Ok(finding)
 }
 
-pub(crate) fn lyapunov(setup: &Setup) -> Checked {
-    let (sample, h) = (setup.sample(0)?, 1e-5);
-    let loss_at =
-        |time: f64| Ok::<f64, LabError>(sample.correlation(&sample.flow(&sample.start, Some(time))?.theta)?.0);
-    let (loss, gradient) = sample.correlation(&sample.start)?;
-    let rate = (4.0 * loss_at(h)? - loss_at(2.0 * h)? - 3.0 * loss) / (2.0 * h);
-    let finding = Finding::identity(
-        "dL/dt by differences along the flow",
-        rate / dot(&gradient, &gradient) + 1.0,
-        1e-5,
-    );
-    let Some(limit) = sample.limit()? else {
-        return Ok(finding.and(Finding::inconclusive(NO_LIMIT)));
+/// (1 − overlap)/(e^{−M/4} + δ^{−1/5}) at the flow's limit, or NaN if it has none.
+fn overlap_constant(sample: &Sample) -> Result<f64, LabError> {
+    let Some(limit) = sample.flow_limit()? else {
+        return Ok(f64::NAN);
     };
-    let mut product = sample.a_theta(&limit)?.times(&limit);
-    project_out(&limit, &mut product);
-    Ok(finding.and(Finding::identity("the limit as an eigenvector", norm(&product), 1e-8)))
+
+    let rate = (-sample.setup.level / 4.0).exp() + sample.setup.delta.powf(-0.2);
+    Ok((1.0 - dot(&limit, &sample.teacher).abs()) / rate)
 }
 
+/// Proposition B.4.
+pub(crate) fn lyapunov(setup: &Setup) -> Checked {
+    // The integrator's error, divided by the step.
+    const RATE_TOLERANCE: f64 = 1e-5;
+
+    let sample = Sample::draw(setup, 0)?;
+    let start = sample.correlation(&sample.start)?;
+    let loss_after = |time: f64| -> Result<f64, LabError> {
+        let theta = sample.flow_for(time, &sample.start)?;
+        Ok(sample.correlation(&theta)?.loss)
+    };
+
+    // A flow runs only forwards, so this is the one-sided difference of second order.
+    let rate = (4.0 * loss_after(STEP)? - loss_after(2.0 * STEP)? - 3.0 * start.loss) / (2.0 * STEP);
+    let residual = rate / dot(&start.gradient, &start.gradient) + 1.0;
+    let descends = Finding::identity("dL/dt by differences along the flow", residual, RATE_TOLERANCE);
+
+    let Some(limit) = sample.flow_limit()? else {
+        return Ok(descends.and(no_limit()));
+    };
+    let mut across = sample.a_theta(&limit)?.times(&limit);
+    project_out(&limit, &mut across);
+    let is_eigenvector = Finding::identity("the limit as an eigenvector", norm(&across), LIMIT_TOLERANCE);
+
+    Ok(descends.and(is_eigenvector))
+}
+
+/// Proposition B.5.
 pub(crate) fn principal_limit(setup: &Setup) -> Checked {
     let mut shortfalls = Vec::new();
     for index in 0..setup.repeats() {
-        let sample = setup.sample(index)?;
-        let Some(limit) = sample.limit()? else {
-            return Ok(Finding::inconclusive(NO_LIMIT));
+        let sample = Sample::draw(setup, index)?;
+        let Some(limit) = sample.flow_limit()? else {
+            return Ok(no_limit());
         };
+
         let matrix = sample.a_theta(&limit)?;
-        shortfalls.push(matrix.eigenvalues()?[0] - dot(&limit, &matrix.times(&limit)));
+        let rayleigh_quotient = dot(&limit, &matrix.times(&limit));
+        shortfalls.push(matrix.eigenvalues()?[0] - rayleigh_quotient);
     }
+
+    let worst = Measured::largest(shortfalls);
     Ok(Finding::identity(
         "λ₁(A(θ)) − θᵀA(θ)θ at the limit",
-        largest(shortfalls),
-        1e-8,
+        worst,
+        LIMIT_TOLERANCE,
     ))
 }
 
+/// (B.23) to (B.26), along one tangent at the flow's limit.
 pub(crate) fn hessian_and_jacobian(setup: &Setup) -> Checked {
-    let (sample, h, time) = (setup.sample(0)?, 1e-5, 0.2);
-    let Some(limit) = sample.limit()? else {
-        return Ok(Finding::inconclusive(NO_LIMIT));
+    // Long enough for the flow to contract, and short enough to leave something to measure.
+    const TIME: f64 = 0.2;
+    // The error of the differences. For the Jacobian they also magnify the integrator's.
+    const HESSIAN_TOLERANCE: f64 = 1e-6;
+    const JACOBIAN_TOLERANCE: f64 = 1e-4;
+
+    let sample = Sample::draw(setup, 0)?;
+    let Some(limit) = sample.flow_limit()? else {
+        return Ok(no_limit());
     };
-    let objective = Objective::new(sample.link(), &Correlation);
-    let hessian = Symmetric::of(&mut WeightedGram::hessian(
-        &mut *sample.x.design(),
-        objective,
-        &sample.labels,
-        &limit,
-        Geometry::Sphere,
-    )?)?;
-    let mut v = sample.start.clone();
-    project_out(&limit, &mut v);
-    type Image = Result<Vec<f64>, LabError>;
-    let derivative = |map: &dyn Fn(&[f64]) -> Image| {
-        let [after, before] = [h, -h].map(|step| map(&in_annulus(&shifted(&limit, step, &v), [1.0, 1.0])));
-        Ok::<_, LabError>(scaled(0.5 / h, &shifted(&after?, -1.0, &before?)))
-    };
-    let distance = |found: &[f64], expected: &[f64]| error_sq(found, expected, false).sqrt() / norm(expected);
-    let decay = |sum: Vec<f64>, pair: &sindex_spectral::Eigenpair| {
-        shifted(&sum, (-time * pair.value).exp() * dot(&pair.vector, &v), &pair.vector)
-    };
-    let propagated = hessian.eigenpairs()?.iter().fold(vec![0.0; v.len()], decay);
-    let hessian_error = distance(
-        &derivative(&|theta| Ok(sample.correlation(theta)?.1))?,
-        &hessian.times(&v),
-    );
-    let jacobian_error = distance(
-        &derivative(&|theta| Ok(sample.flow(theta, Some(time))?.theta))?,
-        &propagated,
-    );
-    Ok(
-        Finding::identity("the Hessian against differences", hessian_error, 1e-6).and(Finding::identity(
-            "the Jacobian against differences",
-            jacobian_error,
-            1e-4,
-        )),
-    )
+    let mut tangent = sample.start.clone();
+    project_out(&limit, &mut tangent);
+
+    let hessian = sample.correlation_hessian(&limit)?;
+    let gradient_change = derivative_on_sphere(&limit, &tangent, |theta| Ok(sample.correlation(theta)?.gradient))?;
+    let hessian_error = relative_error(&gradient_change, &hessian.times(&tangent));
+
+    let flow_change = derivative_on_sphere(&limit, &tangent, |theta| sample.flow_for(TIME, theta))?;
+    let jacobian_error = relative_error(&flow_change, &decayed(&hessian, TIME, &tangent)?);
+
+    let hessian = Finding::identity("the Hessian against differences", hessian_error, HESSIAN_TOLERANCE);
+    let jacobian = Finding::identity("the Jacobian against differences", jacobian_error, JACOBIAN_TOLERANCE);
+    Ok(hessian.and(jacobian))
+}
+
+/// The central difference of `map` at `point`, along `tangent`.
+fn derivative_on_sphere(
+    point: &[f64],
+    tangent: &[f64],
+    map: impl Fn(&[f64]) -> Result<Vec<f64>, LabError>,
+) -> Result<Vec<f64>, LabError> {
+    let image_at = |step: f64| map(&Annulus::UNIT_SPHERE.nearest(&shifted(point, step, tangent)));
+    Ok(scaled(0.5 / STEP, &difference(&image_at(STEP)?, &image_at(-STEP)?)))
+}
+
+/// exp(−tH)·v.
+fn decayed(hessian: &Symmetric, time: f64, v: &[f64]) -> Result<Vec<f64>, LabError> {
+    let mut sum = vec![0.0; v.len()];
+    for pair in hessian.eigenpairs()? {
+        let coefficient = (-time * pair.value).exp() * dot(&pair.vector, v);
+        sum = shifted(&sum, coefficient, &pair.vector);
+    }
+    Ok(sum)
+}
+
+fn relative_error(found: &[f64], expected: &[f64]) -> f64 {
+    error_sq(found, expected, false).sqrt() / norm(expected)
 }

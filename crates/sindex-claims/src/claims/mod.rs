@@ -1,4 +1,6 @@
-//! The checks, one function for each claim.
+//! The checks, one function for each claim. The catalogue holds the statements; here is how each is measured.
+//!
+//! The numbers inside a bound are the paper's. Those that a check chooses are named.
 
 pub(crate) mod concentration;
 pub(crate) mod descent;

@@ -1,21 +1,78 @@
-//! Each kind of check can fail: with a broken gradient, a wrong constant or a wrong rate.
+//! Every claim has its expected verdict, none holds on nothing, and each kind of check can fail: with a broken
+//! gradient, a wrong constant or a wrong rate.
 
 use std::sync::Arc;
 
 use sindex_lab::Control;
-use sindex_links::{Link, Smooth};
+use sindex_links::{Hard, Link, Smooth};
 
-use super::{flow, gaussian, linear_phase, population, spectrum};
-use crate::setup::{Checked, Setup};
-use crate::{Checker, Hypotheses, Verdict};
+use super::population::Allowance;
+use super::{descent, flow, gaussian, linear_phase, population, spectrum};
+use crate::Hypotheses::{Met, Unknown, Unmet};
+use crate::Verdict::{Holds, Inconclusive, Violated};
+use crate::evidence::finding::{Checked, Finding};
+use crate::probe::search::{OUT_OF_SCOPE, maximise_in_box};
+use crate::probe::setup::{Effort, Setup};
+use crate::{CLAIMS, Checker, Hypotheses, Report, Verdict};
+
+/// Every claim at the quick settings, in the catalogue's order.
+const EXPECTED: &[(&str, Verdict, Hypotheses)] = &[
+    ("thm-3.1", Holds, Unknown),
+    ("eq-a.5", Holds, Met),
+    ("thm-3.2", Holds, Unknown),
+    // Three samples at each d leave the exponent's interval too wide. With ten it holds.
+    ("thm-4.1", Inconclusive, Unknown),
+    ("prop-b.1", Holds, Unknown),
+    ("eq-b.2", Holds, Met),
+    ("lem-b.2", Holds, Unknown),
+    ("thm-b.3", Holds, Unknown),
+    ("eq-b.9", Holds, Met),
+    ("prop-b.4", Holds, Met),
+    ("prop-b.5", Holds, Unknown),
+    ("eq-b.23", Holds, Met),
+    ("prop-c.1", Holds, Unmet),
+    ("prop-d.1", Holds, Unknown),
+    // This and the other violations are stated for a larger d or δ.
+    ("lem-d.2", Violated, Unknown),
+    ("eq-d.4", Holds, Met),
+    ("lem-d.3", Holds, Unknown),
+    ("lem-d.4", Holds, Met),
+    ("lem-d.5", Holds, Met),
+    ("lem-d.6", Holds, Met),
+    ("lem-d.7", Violated, Unknown),
+    ("lem-d.8", Holds, Unknown),
+    ("lem-d.11", Holds, Met),
+    ("lem-d.12", Holds, Met),
+    ("lem-d.13", Violated, Unknown),
+    ("prop-d.14", Holds, Unknown),
+    ("eq-d.28", Violated, Unknown),
+    ("prop-d.15", Holds, Unknown),
+    ("lem-d.16", Holds, Met),
+    ("lem-d.17", Holds, Met),
+    ("lem-d.18", Holds, Met),
+    ("lem-d.19", Holds, Met),
+    ("lem-d.20", Holds, Unknown),
+    ("lem-d.22", Holds, Met),
+    // As for Theorem 4.1.
+    ("prop-d.26", Inconclusive, Unknown),
+    ("eq-d.96", Holds, Met),
+    ("lem-d.27", Holds, Met),
+];
+
+/// These are about X and Gaussian measure. They use the link's M, and none of its values.
+const INDEPENDENT_OF_LINK: [&str; 9] = [
+    "lem-b.2", "lem-d.2", "lem-d.3", "lem-d.7", "lem-d.11", "lem-d.12", "lem-d.13", "lem-d.22", "lem-d.27",
+];
+
+const LEVEL: f64 = 8.0;
 
 /// The smooth link with a slope that is 1% too steep.
-struct Broken(Smooth);
+struct TooSteep(Smooth);
 
-impl Link for Broken {
+impl Link for TooSteep {
     fn at(&self, z: f64) -> [f64; 3] {
-        let [value, slope, bend] = self.0.at(z);
-        [value, 1.01 * slope, bend]
+        let [value, slope, second_derivative] = self.0.at(z);
+        [value, 1.01 * slope, second_derivative]
     }
 
     fn kinks(&self) -> &[f64] {
@@ -23,22 +80,104 @@ impl Link for Broken {
     }
 }
 
-fn verdict(link: Arc<dyn Link>, check: impl Fn(&Setup) -> Checked) -> Verdict {
-    check(&Setup {
-        link,
-        level: 8.0,
+/// A truncated link with no values.
+struct Undefined;
+
+impl Link for Undefined {
+    fn at(&self, _: f64) -> [f64; 3] {
+        [f64::NAN; 3]
+    }
+
+    fn truncation(&self) -> Option<f64> {
+        Some(LEVEL)
+    }
+}
+
+fn smooth() -> Smooth {
+    Smooth::new(LEVEL).unwrap()
+}
+
+fn setup(link: impl Link + 'static, control: &Control) -> Setup<'_> {
+    Setup {
+        link: Arc::new(link),
+        level: LEVEL,
         d: 24,
         delta: 10.0,
         seed: 0,
-        quick: true,
-        control: &Control::new(),
-    })
-    .unwrap()
-    .verdict
+        effort: Effort::Quick,
+        control,
+    }
 }
 
-fn smooth() -> Arc<dyn Link> {
-    Arc::new(Smooth::new(8.0).unwrap())
+fn verdict(link: impl Link + 'static, check: impl Fn(&Setup) -> Checked) -> Verdict {
+    check(&setup(link, &Control::new())).unwrap().verdict()
+}
+
+fn reports_with(link: impl Link + 'static, ids: &[&str]) -> Vec<Report> {
+    let checker = Checker::new().with_quick(true).with_d(8).with_link(Arc::new(link));
+    checker.check(ids, &Control::new()).unwrap()
+}
+
+#[test]
+fn every_claim_has_its_expected_verdict() {
+    let reports = Checker::new().with_quick(true).check(&[], &Control::new()).unwrap();
+
+    for (report, &expected) in reports.iter().zip(EXPECTED) {
+        assert_eq!(
+            (report.id, report.verdict, report.hypotheses),
+            expected,
+            "{}",
+            report.measured
+        );
+    }
+    assert_eq!(reports.len(), EXPECTED.len(), "each claim needs an expected verdict");
+}
+
+#[test]
+fn no_claim_about_the_link_holds_for_a_link_with_no_values() {
+    let control = Control::new();
+    // The smallest sample will do, since no size can help.
+    let setup = setup(Undefined, &control).with_d(4).with_delta(1.0);
+
+    for claim in CLAIMS.iter().filter(|claim| !INDEPENDENT_OF_LINK.contains(&claim.id)) {
+        let finding = claim.measure(&setup).unwrap();
+        assert_ne!(finding.verdict(), Holds, "{}: {finding:?}", claim.id);
+    }
+}
+
+#[test]
+fn a_run_that_ends_at_its_start_shows_nothing() {
+    // At d = 3 about a quarter of all starts are already inside the widest cone.
+    let control = Control::new();
+    let setup = Setup {
+        effort: Effort::Full,
+        ..setup(Undefined, &control).with_d(3)
+    };
+
+    assert_eq!(descent::cone(&setup).unwrap().verdict(), Inconclusive);
+    assert_eq!(descent::angle_after_search(&setup).unwrap().fit, None);
+}
+
+#[test]
+fn a_linear_phase_of_no_steps_shows_nothing() {
+    // The ball of radius √(M/(2d)) is smaller than the start.
+    let link = Hard::new(1e-40).unwrap();
+
+    let reports = reports_with(link, &["lem-d.4", "lem-d.5", "lem-d.6"]);
+
+    let verdicts: Vec<Verdict> = reports.iter().map(|report| report.verdict).collect();
+    assert_eq!(verdicts, [Inconclusive; 3]);
+}
+
+#[test]
+fn a_search_that_meets_no_value_shows_nothing() {
+    for (everywhere, expected) in [(0.0, Holds), (f64::NAN, Inconclusive), (OUT_OF_SCOPE, Inconclusive)] {
+        let check = |setup: &Setup| {
+            let worst = maximise_in_box(setup, [0.0..=1.0], |_| Ok(everywhere))?;
+            Ok(Finding::at_most("x", worst, 1.0))
+        };
+        assert_eq!(verdict(smooth(), check), expected);
+    }
 }
 
 #[test]
@@ -49,61 +188,43 @@ fn identities_notice_a_broken_gradient() {
         linear_phase::expansion,
         population::decomposition,
     ] {
-        assert_eq!(verdict(smooth(), check), Verdict::Holds);
-        assert_eq!(
-            verdict(Arc::new(Broken(Smooth::new(8.0).unwrap())), check),
-            Verdict::Violated
-        );
+        assert_eq!(verdict(smooth(), check), Holds);
+        assert_eq!(verdict(TooSteep(smooth()), check), Violated);
     }
-    assert_eq!(verdict(smooth(), gaussian::closed_form), Verdict::Violated);
+    assert_eq!(verdict(smooth(), gaussian::closed_form), Violated);
 }
 
 #[test]
 fn inequalities_notice_a_wrong_constant() {
-    assert_eq!(
-        verdict(smooth(), |setup| linear_phase::remainder_below(setup, 8.0)),
-        Verdict::Holds
-    );
+    let remainder_below = |constant| verdict(smooth(), |setup| linear_phase::remainder_below(setup, constant));
+    assert_eq!(remainder_below(8.0), Holds);
     // A typical θ gives about 0.012, so only a search that works refutes this.
-    assert_eq!(
-        verdict(smooth(), |setup| linear_phase::remainder_below(setup, 0.025)),
-        Verdict::Violated
-    );
-    assert_eq!(verdict(smooth(), population::cone_under_error), Verdict::Holds);
-    let too_large = |setup: &Setup| {
-        population::cone_escape(setup, 3.0, |state, cone| {
-            (state.a.max(1.0).recip(), 1.05 * state.b * cone.sin())
+    assert_eq!(remainder_below(0.025), Violated);
+
+    let with_too_large_error = |setup: &Setup| {
+        population::stays_in_cone(setup, 3.0, |state, cone| Allowance {
+            eta: state.a.max(1.0).recip(),
+            error: 1.05 * state.b * cone.sin(),
         })
     };
-    assert_eq!(verdict(smooth(), too_large), Verdict::Violated);
-    assert_eq!(
-        verdict(Arc::new(Broken(Smooth::new(8.0).unwrap())), spectrum::ordering),
-        Verdict::Violated
-    );
+    assert_eq!(verdict(smooth(), population::cone_under_error), Holds);
+    assert_eq!(verdict(smooth(), with_too_large_error), Violated);
+
+    assert_eq!(verdict(TooSteep(smooth()), spectrum::ordering), Violated);
 }
 
 #[test]
 fn scalings_notice_a_wrong_rate() {
-    assert_eq!(
-        verdict(smooth(), |setup| spectrum::deviation_at_rate(setup, 0.5)),
-        Verdict::Holds
-    );
-    assert_eq!(
-        verdict(smooth(), |setup| spectrum::deviation_at_rate(setup, 1.0)),
-        Verdict::Violated
-    );
+    let at_rate = |exponent| verdict(smooth(), |setup| spectrum::deviation_at_rate(setup, exponent));
+
+    assert_eq!(at_rate(0.5), Holds);
+    assert_eq!(at_rate(1.0), Violated);
 }
 
 #[test]
 fn a_violation_outside_the_hypotheses_refutes_nothing() {
-    let report = Checker::new()
-        .with_quick(true)
-        .with_link(smooth())
-        .check(&["eq-b.2"], &Control::new())
-        .unwrap()
-        .remove(0);
-    assert_eq!(
-        (report.verdict, report.hypotheses, report.is_refutation()),
-        (Verdict::Violated, Hypotheses::Unmet, false)
-    );
+    let report = reports_with(smooth(), &["eq-b.2"]).remove(0);
+
+    assert_eq!((report.verdict, report.hypotheses), (Violated, Unmet));
+    assert!(!report.is_refutation());
 }
