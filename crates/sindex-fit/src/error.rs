@@ -1,27 +1,74 @@
 //! Why no estimate was made.
 
-/// A request that cannot be met. Data that the model does not explain is no error: it gets a
-/// [`Verdict`](crate::Verdict).
+/// Values must be smaller than this, so that sums of their squares cannot overflow.
+pub(crate) const VALUE_LIMIT: f64 = 1e100;
+
+/// A request that cannot be met. Data that the model does not explain is no error: it gets a verdict.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum FitError {
+    /// The link could not be made.
     #[error(transparent)]
     Link(#[from] sindex_links::LinkError),
+    /// Shapes do not agree, or a product failed.
     #[error(transparent)]
     Model(#[from] sindex_model::ModelError),
+    /// Gradient descent could not start.
     #[error(transparent)]
     Optim(#[from] sindex_optim::OptimError),
+    /// An eigenvalue problem could not be solved.
     #[error(transparent)]
     Spectral(#[from] sindex_spectral::SpectralError),
+    /// No solver has this name.
     #[error("there is no solver `{0}`; use auto, gd, spectral, optimal-spectral or amplitude-flow")]
     UnknownSolver(String),
+    /// The solver cannot fit this model.
     #[error("the solver {solver} needs {needs}; use the solver auto")]
-    Unsuited { solver: &'static str, needs: &'static str },
+    Unsuited {
+        /// The solver's name.
+        solver: &'static str,
+        /// What the model lacks.
+        needs: &'static str,
+    },
+    /// A value is NaN, or too large to be squared and summed.
     #[error("{what} holds {value:e} in row {row} (counting from 1); values must be finite and below 1e100 in size")]
-    Value { what: &'static str, row: usize, value: f64 },
+    Value {
+        /// The array that holds it.
+        what: &'static str,
+        /// Its row, counting from 1.
+        row: usize,
+        /// The value.
+        value: f64,
+    },
+    /// The d × d matrices of a fit would be too large.
     #[error("X has {d} columns, and at most {most} can be fitted; if it is transposed, pass one row for each sample")]
-    TooWide { d: usize, most: usize },
+    TooWide {
+        /// The number of columns.
+        d: usize,
+        /// The most that can be fitted.
+        most: usize,
+    },
+    /// The observer asked to stop.
     #[error("cancelled")]
     Cancelled,
+}
+
+/// Refuses a value that is NaN or reaches [`VALUE_LIMIT`]. `index` is its row, counting from 0.
+pub(crate) fn check_value(what: &'static str, index: usize, value: f64) -> Result<(), FitError> {
+    if value.abs() < VALUE_LIMIT {
+        return Ok(());
+    }
+    Err(FitError::Value {
+        what,
+        row: index + 1,
+        value,
+    })
+}
+
+/// [`check_value`] for a vector with one entry for each row.
+pub(crate) fn check_column(what: &'static str, values: &[f64]) -> Result<(), FitError> {
+    for (index, &value) in values.iter().enumerate() {
+        check_value(what, index, value)?;
+    }
+    Ok(())
 }

@@ -1,90 +1,39 @@
 //! What to fit, and how.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use sindex_links::{Link, Quadratic};
 use sindex_model::{Matrix, ModelError};
 
-use crate::problem::Problem;
-use crate::response::{Response, Shape};
-use crate::search::{Effort, search};
-use crate::{Fit, FitError};
+use crate::error::{FitError, check_column};
+use crate::fit::Fit;
+use crate::observation::response::Response;
+use crate::operator::factored::Factored;
+use crate::pipeline;
+use crate::problem::instance::Problem;
+use crate::progress::{Observer, Progress};
+use crate::solve::solver::Solver;
 
-/// Sees the share of the work that is done, and may cancel it.
-pub type Observer<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
-
-/// The algorithm that finds θ.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-#[non_exhaustive]
-pub enum Solver {
-    /// Message passing with restarts, finished by least squares.
-    #[default]
-    Auto,
-    /// The paper's gradient descent from a small random start, on labels truncated at 8 times their mean.
-    Gd,
-    /// The top eigenvector of A*, on the same truncated labels.
-    Spectral,
-    /// The top eigenvector under the label weights that are best as d → ∞.
-    OptimalSpectral,
-    /// Reweighted amplitude flow (Wang, Giannakis, Saad and Chen).
-    AmplitudeFlow,
-}
-
-impl std::fmt::Display for Solver {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl Solver {
-    /// Every solver.
-    pub const ALL: &[Self] = &[
-        Self::Auto,
-        Self::Gd,
-        Self::Spectral,
-        Self::OptimalSpectral,
-        Self::AmplitudeFlow,
-    ];
-
-    /// The word used on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Gd => "gd",
-            Self::Spectral => "spectral",
-            Self::OptimalSpectral => "optimal-spectral",
-            Self::AmplitudeFlow => "amplitude-flow",
-        }
-    }
-}
-
-impl std::str::FromStr for Solver {
-    type Err = FitError;
-
-    fn from_str(text: &str) -> Result<Self, FitError> {
-        let word = text.trim().to_lowercase().replace('_', "-");
-        let found = Self::ALL.iter().copied().find(|solver| solver.name() == word);
-        found
-            .or((word == "raf").then_some(Self::AmplitudeFlow))
-            .ok_or_else(|| FitError::UnknownSolver(text.into()))
-    }
-}
+/// With this many columns, each d × d matrix takes 7 GB.
+const MOST_COLUMNS: usize = 30_000;
+/// A bound on the d × d matrices that a fit holds at once: Gram matrices, their factors and eigenvectors.
+const MATRICES_HELD: f64 = 8.0;
+/// An allowance for its vectors of length n: candidates, messages, weights and the end of each start.
+const VECTORS_HELD: f64 = 80.0;
 
 /// A link, and the choices of a fit. None needs tuning.
 #[derive(Clone)]
 pub struct Estimator<'a> {
-    pub(crate) response: Response,
-    pub(crate) solver: Solver,
-    pub(crate) seed: u64,
-    pub(crate) restarts: Option<usize>,
-    pub(crate) observer: Option<Observer<'a>>,
+    response: Response,
+    solver: Solver,
+    seed: u64,
+    restarts: Option<usize>,
+    observer: Option<Observer<'a>>,
 }
 
 impl<'a> Estimator<'a> {
-    const MOST_COLUMNS: usize = 30_000;
-
-    /// Fits y ≈ σ(Xθ) for this link.
+    /// Fits y ≈ σ(Xθ) for this link. One that [is costly to call](Link::is_costly_to_call) is asked for all rows at
+    /// once, through [`Link::at_each`].
     pub fn new(link: Arc<dyn Link>) -> Self {
         Self {
             response: Response::new(link),
@@ -97,12 +46,12 @@ impl<'a> Estimator<'a> {
 
     /// The same for a link as [`sindex_links::parse`] spells it, or for `hard:auto`, which also fits the level M.
     pub fn parse(link: &str) -> Result<Self, FitError> {
-        if !link.replace(' ', "").eq_ignore_ascii_case("hard:auto") {
-            return Ok(Self::new(sindex_links::parse(link)?));
+        if link.replace(' ', "").eq_ignore_ascii_case("hard:auto") {
+            let mut estimator = Self::new(Arc::new(Quadratic));
+            estimator.response.fits_level = true;
+            return Ok(estimator);
         }
-        let mut estimator = Self::new(Arc::new(Quadratic));
-        estimator.response.fits_level = true;
-        Ok(estimator)
+        Ok(Self::new(sindex_links::parse(link)?))
     }
 
     /// Sets whether a constant background b is fitted too: y ≈ σ(Xθ) + b.
@@ -139,52 +88,66 @@ impl<'a> Estimator<'a> {
 
     /// The most bytes that a fit takes besides X.
     pub fn memory(n: usize, d: usize) -> f64 {
-        8.0 * (8.0 * (d as f64).powi(2) + 80.0 * n as f64)
+        let numbers = MATRICES_HELD * (d as f64).powi(2) + VECTORS_HELD * n as f64;
+        size_of::<f64>() as f64 * numbers
     }
 
-    /// θ, with an account of it.
+    /// θ, with a verdict and diagnostics.
     pub fn fit(&self, x: &Matrix, labels: &[f64]) -> Result<Fit, FitError> {
-        crate::judge::fit(&self.problem(x, labels)?, labels)
+        self.run(x, labels, pipeline::fit)
     }
 
     /// θ alone, with none of the checks behind a verdict.
     pub fn estimate(&self, x: &Matrix, labels: &[f64]) -> Result<Vec<f64>, FitError> {
-        let problem = self.problem(x, labels)?;
-        Ok(problem.theta(&search(&problem, labels, Effort::until_exact(&problem))?.best))
+        self.run(x, labels, pipeline::theta)
     }
 
-    fn problem<'b>(&'b self, x: &'b Matrix, labels: &[f64]) -> Result<Problem<'b>, FitError> {
-        ModelError::check_length("y", labels.len(), x.n())?;
-        check_values("y", labels.iter().copied().enumerate())?;
-        let unsuited = |needs: &'static str| {
-            Err(FitError::Unsuited {
-                solver: self.solver.name(),
-                needs,
-            })
+    /// Sets up the problem, and hands it to `steps` with the solver and the most starts.
+    fn run<T>(
+        &self,
+        x: &Matrix,
+        labels: &[f64],
+        steps: fn(&Problem, Solver, usize) -> Result<T, FitError>,
+    ) -> Result<T, FitError> {
+        self.check_request(x, labels)?;
+
+        let progress = Progress::new(self.observer);
+        let x = Factored::new(x, &progress)?;
+        let problem = Problem {
+            x: &x,
+            labels,
+            response: &self.response,
+            seed: self.seed,
+            progress: &progress,
         };
-        if x.d() > Self::MOST_COLUMNS {
-            Err(FitError::TooWide {
+
+        let most_starts = self.restarts.unwrap_or_else(|| self.solver.default_starts(&x));
+        steps(&problem, self.solver, most_starts)
+    }
+
+    /// Refuses what can be refused without reading X.
+    fn check_request(&self, x: &Matrix, labels: &[f64]) -> Result<(), FitError> {
+        ModelError::check_length("y", labels.len(), x.n())?;
+        check_column("y", labels)?;
+        if x.d() > MOST_COLUMNS {
+            return Err(FitError::TooWide {
                 d: x.d(),
-                most: Self::MOST_COLUMNS,
-            })
-        } else if self.solver != Solver::Auto && self.response.shape != Shape::Folded {
-            unsuited("an even link that grows with |z|")
-        } else if self.solver != Solver::Auto && self.response.extras() > 0 {
-            unsuited("a known link and no offset")
-        } else {
-            Problem::new(self, x)
+                most: MOST_COLUMNS,
+            });
         }
+        self.solver.check_suits(&self.response)
     }
 }
 
-/// Refuses values whose squares could overflow a sum. Each comes with its row.
-pub(crate) fn check_values(what: &'static str, mut values: impl Iterator<Item = (usize, f64)>) -> Result<(), FitError> {
-    let found = values.find(|(_, value)| value.is_nan() || value.abs() >= 1e100);
-    found.map_or(Ok(()), |(row, value)| {
-        Err(FitError::Value {
-            what,
-            row: row + 1,
-            value,
-        })
-    })
+impl std::fmt::Debug for Estimator<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Estimator")
+            .field("link", &self.response.link_name())
+            .field("fits_offset", &self.response.fits_offset)
+            .field("fits_level", &self.response.fits_level)
+            .field("solver", &self.solver)
+            .field("seed", &self.seed)
+            .field("restarts", &self.restarts)
+            .finish_non_exhaustive()
+    }
 }

@@ -1,39 +1,52 @@
 //! Estimates θ from a real X and labels y ≈ σ(Xθ), and says how far to trust it. `docs/fitting.md` gives the method.
 //!
 //! ```
-//! use sindex_fit::{Estimator, Verdict};
+//! use sindex_fit::{Estimator, StopReason, Verdict};
 //! use sindex_model::{GaussianModel, Precision, error_sq};
 //!
 //! let model = GaussianModel::new(100, 50, 0)?; // n, d, seed
-//! let (x, teacher, mut y) = (model.matrix(0, Precision::F64)?, model.teacher(0), vec![0.0; 100]);
-//! x.design().mul(&teacher, &mut y)?;
-//! y.iter_mut().for_each(|y| *y *= *y);
+//! let x = model.matrix(0, Precision::F64)?;
+//! let teacher = model.teacher(0);
+//! let mut z = vec![0.0; 100];
+//! x.design().mul(&teacher, &mut z)?;
+//! let y: Vec<f64> = z.iter().map(|z| z * z).collect();
 //!
 //! let fit = Estimator::parse("quadratic")?.fit(&x, &y)?;
 //! assert_eq!(fit.verdict, Verdict::Recovered);
+//! assert_eq!(fit.stop_reason(), StopReason::Exact);
 //! assert!(error_sq(&fit.theta, &teacher, true) < 1e-20);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # The source
+//!
+//! Each part imports only from those above it. Start reading at `pipeline.rs`.
+//!
+//! | Part | Its job |
+//! |---|---|
+//! | `operator/` | X as products and solves |
+//! | `observation/` | how a label follows from z = ⟨x, θ⟩: the link, the noise, the weights |
+//! | `problem/` | X with its labels, and the candidates that solvers hand to the verdict |
+//! | `solve/` | the solvers, which return candidates and never judge them |
+//! | `verdict/` | uniqueness, standard errors and the test on shuffled labels; it imports no solver |
+//! | `fit.rs`, `pipeline.rs`, `estimator.rs` | the result, the steps that lead to it, and the request |
 
-mod amplitudes;
-mod classical;
-mod determine;
 mod error;
 mod estimator;
 mod fit;
-mod gram;
-mod inverse;
-mod judge;
+mod observation;
+mod operator;
+mod pipeline;
 mod problem;
-mod refine;
-mod response;
-mod scaled;
-mod search;
-mod signs;
-mod starts;
-mod uncertainty;
-mod vamp;
+mod progress;
+mod solve;
+mod vector;
+mod verdict;
 
 pub use error::FitError;
-pub use estimator::{Estimator, Observer, Solver};
-pub use fit::{Fit, Prediction, Verdict};
+pub use estimator::Estimator;
+pub use fit::{Fit, Prediction};
+pub use problem::stop::StopReason;
+pub use progress::Observer;
+pub use solve::solver::Solver;
+pub use verdict::grade::Verdict;

@@ -2,29 +2,37 @@
 
 mod common;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use common::{Case, link, median, square};
 use rayon::prelude::*;
-use sindex_fit::{Estimator, Solver, Verdict};
+use sindex_fit::{Estimator, Solver, StopReason, Verdict};
+use sindex_links::Link;
 use sindex_model::vector::{dot, norm};
 use sindex_model::{Matrix, overlap_sq};
 
-/// The share of `trials` problems in which θ is found to 1e-6 and the verdict says so.
-fn recovered(
+/// Whether θ is found to 1e-6 and the verdict says so.
+fn is_recovered(estimator: &Estimator, case: &Case, label: impl Fn(f64) -> f64) -> bool {
+    let fit = case.fit(estimator, |z, _| label(z));
+    fit.verdict == Verdict::Recovered && case.error(&fit.theta) < 1e-6
+}
+
+/// The share of `trials` problems that are recovered.
+fn recovered_share(
     estimator: &Estimator,
     trials: u64,
     case: impl Fn(u64) -> Case + Sync,
     label: impl Fn(f64) -> f64 + Sync,
 ) -> f64 {
-    let is_recovered = |case: &Case| {
-        let fit = case.fit(estimator, |z, _| label(z));
-        fit.verdict == Verdict::Recovered && case.error(&fit.theta) < 1e-6
-    };
-    (0..trials).into_par_iter().map(&case).filter(is_recovered).count() as f64 / trials as f64
+    let succeeds = |&seed: &u64| is_recovered(estimator, &case(seed), &label);
+    (0..trials).into_par_iter().filter(succeeds).count() as f64 / trials as f64
 }
 
 #[test]
 fn the_quadratic_link_is_solved_from_few_rows() {
     type Change = fn(Case) -> Case;
+    // The name, n, d, the trials, what is done to a Gaussian case, and the least share recovered.
     let designs: [(&str, usize, usize, u64, Change, f64); 7] = [
         ("Gaussian", 1250, 1000, 10, |case| case, 0.9),
         ("Gaussian", 300, 200, 100, |case| case, 0.9),
@@ -42,7 +50,7 @@ fn the_quadratic_link_is_solved_from_few_rows() {
         ("log-normal gains", 600, 200, 100, Case::log_normal_gains, 0.9),
     ];
     for (name, n, d, trials, change, least) in designs {
-        let share = recovered(
+        let share = recovered_share(
             &link("quadratic"),
             trials,
             |seed| change(Case::gaussian(n, d, seed)),
@@ -65,16 +73,9 @@ fn other_links_are_solved() {
         ("relu", 200),
     ] {
         let sigma = sindex_links::parse(spelling).unwrap();
-        assert_eq!(
-            recovered(
-                &link(spelling),
-                5,
-                |seed| Case::gaussian(n, 50, seed),
-                |z| sigma.at(z)[0]
-            ),
-            1.0,
-            "{spelling}"
-        );
+        let case = |seed| Case::gaussian(n, 50, seed);
+        let share = recovered_share(&link(spelling), 5, case, |z| sigma.at(z)[0]);
+        assert_eq!(share, 1.0, "{spelling}");
     }
 }
 
@@ -83,26 +84,20 @@ fn the_norm_of_theta_does_not_matter() {
     for length in [1e-30, 1e-3, 40.0, 1e30] {
         let mut case = Case::gaussian(80, 30, 0);
         case.theta.iter_mut().for_each(|entry| *entry *= length);
-        assert_eq!(
-            recovered(&link("quadratic"), 1, |_| case.clone(), |z| z * z),
-            1.0,
+        assert!(is_recovered(&link("quadratic"), &case, |z| z * z), "{length}");
+
+        let with_offset = link("quadratic").with_offset(true);
+        assert!(
+            is_recovered(&with_offset, &case, |z| z * z + length * length),
             "{length}"
-        );
-        assert_eq!(
-            recovered(
-                &link("quadratic").with_offset(true),
-                1,
-                |_| case.clone(),
-                |z| z * z + length * length
-            ),
-            1.0
         );
     }
 }
 
 #[test]
 fn an_offset_and_a_saturation_level_are_found() {
-    let (case, both) = (Case::gaussian(300, 50, 0), link("hard:auto").with_offset(true));
+    let case = Case::gaussian(300, 50, 0);
+    let both = link("hard:auto").with_offset(true);
     let fit = case.fit(&both, |z, _| (z * z).min(1.7) - 3.0);
     assert!(fit.verdict == Verdict::Recovered && case.error(&fit.theta) < 1e-9);
     assert!((fit.offset.unwrap() + 3.0).abs() < 1e-9 && (fit.level.unwrap() - 1.7).abs() < 1e-9);
@@ -169,14 +164,10 @@ fn single_precision_is_no_obstacle() {
         fit.verdict == Verdict::Recovered && case.error(&fit.theta) < 1e-6,
         "{fit:?}"
     );
+
     let masks = case.masks();
-    assert!(
-        masks.error(
-            &link("quadratic")
-                .estimate(&rounded(&masks), &masks.labels(square))
-                .unwrap()
-        ) < 1e-12
-    );
+    let theta = link("quadratic").estimate(&rounded(&masks), &masks.labels(square));
+    assert!(masks.error(&theta.unwrap()) < 1e-12);
 }
 
 #[test]
@@ -186,15 +177,8 @@ fn the_classical_solvers_work_on_ample_data_of_any_conditioning() {
         Case::gaussian(1000, 50, 1).column_scales(1e3).rotated(),
     ] {
         for solver in [Solver::Gd, Solver::AmplitudeFlow] {
-            assert_eq!(
-                recovered(
-                    &link("hard:6").with_solver(solver),
-                    1,
-                    |_| case.clone(),
-                    |z| (z * z).min(6.0)
-                ),
-                1.0
-            );
+            let estimator = link("hard:6").with_solver(solver);
+            assert!(is_recovered(&estimator, &case, |z| (z * z).min(6.0)), "{solver}");
         }
         let overlap = |solver| {
             let fit = case.fit(&link("abs").with_solver(solver), |z, _| z.abs());
@@ -215,7 +199,8 @@ fn threads_change_no_bit() {
     let fit = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let fit = pool.install(|| case.fit(&link("quadratic"), |z, noise| z * z + 0.1 * noise));
-        (fit.theta, fit.standard_errors, fit.shuffled_r_squared, fit.condition)
+        let diagnostics = [fit.shuffled_r_squared, fit.condition].map(Option::unwrap);
+        (fit.theta, fit.standard_errors.unwrap(), diagnostics)
     };
     assert_eq!(fit(1), fit(3));
 }
@@ -231,6 +216,104 @@ fn a_positive_theta_under_masks_survives_photon_noise() {
             "{fit:?}"
         );
         // Shuffled labels too are fitted with all signs alike, or the comparison would be too easy.
-        assert!(fit.shuffled_r_squared > Some(0.0), "{:?}", fit.shuffled_r_squared);
+        let shuffled_r_squared = fit.shuffled_r_squared.unwrap();
+        assert!(shuffled_r_squared > 0.0, "{shuffled_r_squared}");
+    }
+}
+
+#[test]
+fn the_solver_and_its_stop_reason_come_as_words_and_as_enums() {
+    let case = Case::gaussian(200, 10, 0);
+
+    let exact = case.fit(&link("quadratic"), square);
+    assert_eq!((exact.solver, exact.solver_kind()), ("auto", Solver::Auto));
+    assert_eq!((exact.stop, exact.stop_reason()), ("exact", StopReason::Exact));
+
+    let rough = case.fit(&link("quadratic").with_solver(Solver::Spectral), square);
+    assert_eq!((rough.solver, rough.solver_kind()), ("spectral", Solver::Spectral));
+    assert_eq!((rough.stop, rough.stop_reason()), ("converged", StopReason::Converged));
+}
+
+/// A built-in link that claims to be costly, and counts its calls.
+struct Costly {
+    link: Arc<dyn Link>,
+    single_calls: AtomicUsize,
+    vector_calls: AtomicUsize,
+}
+
+impl Costly {
+    fn new(spelling: &str) -> Arc<Self> {
+        Arc::new(Self {
+            link: sindex_links::parse(spelling).unwrap(),
+            single_calls: AtomicUsize::new(0),
+            vector_calls: AtomicUsize::new(0),
+        })
+    }
+}
+
+impl Link for Costly {
+    fn at(&self, z: f64) -> [f64; 3] {
+        self.single_calls.fetch_add(1, Ordering::Relaxed);
+        self.link.at(z)
+    }
+
+    fn at_each(&self, z: &[f64]) -> Vec<[f64; 3]> {
+        self.vector_calls.fetch_add(1, Ordering::Relaxed);
+        self.link.at_each(z)
+    }
+
+    fn is_costly_to_call(&self) -> bool {
+        true
+    }
+
+    fn is_even(&self) -> bool {
+        self.link.is_even()
+    }
+
+    fn range(&self) -> (f64, f64) {
+        self.link.range()
+    }
+
+    fn truncation(&self) -> Option<f64> {
+        self.link.truncation()
+    }
+}
+
+#[test]
+fn a_costly_link_is_asked_for_all_rows_at_once_and_gives_the_same_bits() {
+    // The link, the noise, and the most calls. Between them they invert by bisection, saturate, scan lengths,
+    // reweight and shuffle. The bound of an exact fit is below the number of rows.
+    let cases = [
+        ("z^4", 0.0, 500),
+        ("smooth:1", 0.0, 500),
+        ("tanh", 0.0, 500),
+        ("z^4", 0.02, 5000),
+    ];
+    let case = Case::gaussian(600, 5, 0);
+    let x = case.x();
+
+    for (spelling, noise, most_calls) in cases {
+        let costly = Costly::new(spelling);
+        let labels = case.labels(|z, unit| costly.link.at(z)[0] * (1.0 + noise * unit));
+        let results = |estimator: Estimator| {
+            let fit = estimator.with_restarts(2).fit(&x, &labels).unwrap();
+            assert_ne!(fit.verdict, Verdict::Failed, "{spelling}: {fit:?}");
+            (
+                fit.predict(&x).unwrap(),
+                fit.theta,
+                fit.standard_errors.unwrap(),
+                fit.reason,
+            )
+        };
+        assert_eq!(results(Estimator::new(costly.clone())), results(link(spelling)));
+
+        let vector_calls = costly.vector_calls.load(Ordering::Relaxed);
+        println!("{spelling} with noise {noise}: {vector_calls} calls");
+        assert!(vector_calls <= most_calls, "{spelling}: {vector_calls} calls");
+        assert_eq!(
+            costly.single_calls.load(Ordering::Relaxed),
+            1,
+            "only σ(0) is asked alone"
+        );
     }
 }

@@ -3,10 +3,13 @@
 mod common;
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use common::{Case, link, square};
 use rayon::prelude::*;
-use sindex_fit::{FitError, Solver, Verdict};
+use sindex_fit::{Estimator, FitError, Solver, StopReason, Verdict};
+use sindex_links::{Link, Quadratic};
 use sindex_model::Matrix;
 
 fn lone_row(case: Case) -> Case {
@@ -100,8 +103,16 @@ fn sparse_rows_that_do_determine_theta_are_accepted() {
 
 #[test]
 fn no_hard_case_is_falsely_recovered() {
-    let verdict = |seed: u64| {
-        let (kind, d) = (seed % 15, 3 + (seed / 15 % 24) as usize);
+    struct Outcome {
+        seed: u64,
+        is_exact: bool,
+        is_recovered: bool,
+        is_wrong: bool,
+    }
+
+    let outcome = |seed: u64| {
+        let kind = seed % 15;
+        let d = 3 + (seed / 15 % 24) as usize;
         let rows = |n: usize| Case::gaussian(n, d, seed);
         let case = match kind {
             0 => rows(d + 1),
@@ -124,25 +135,21 @@ fn no_hard_case_is_falsely_recovered() {
             14 => case.fit(&link("quadratic").with_restarts(4), |z, noise| z * z + 3e-7 * noise),
             _ => case.fit(&link("quadratic").with_restarts(8), square),
         };
-        (
+        Outcome {
             seed,
-            fit.stop == "exact",
-            fit.verdict == Verdict::Recovered,
-            case.error(&fit.theta) >= 1e-6,
-        )
+            is_exact: fit.stop_reason() == StopReason::Exact,
+            is_recovered: fit.verdict == Verdict::Recovered,
+            is_wrong: case.error(&fit.theta) >= 1e-6,
+        }
     };
-    let verdicts: Vec<_> = (0..1500).into_par_iter().map(verdict).collect();
-    let false_ones: Vec<_> = verdicts
-        .iter()
-        .filter(|&&(_, _, recovered, wrong)| recovered && wrong)
-        .collect();
-    let traps = verdicts.iter().filter(|&&(_, exact, _, wrong)| exact && wrong).count();
-    let recovered = verdicts.iter().filter(|verdict| verdict.2).count();
-    println!(
-        "{traps} exact fits were wrong; {recovered} were called recovered, {} of them falsely",
-        false_ones.len()
-    );
-    assert!(false_ones.is_empty(), "{false_ones:?}");
+    let outcomes: Vec<Outcome> = (0..1500).into_par_iter().map(outcome).collect();
+
+    let wrong = || outcomes.iter().filter(|fit| fit.is_wrong);
+    let false_seeds: Vec<u64> = wrong().filter(|fit| fit.is_recovered).map(|fit| fit.seed).collect();
+    let traps = wrong().filter(|fit| fit.is_exact).count();
+    let recovered = outcomes.iter().filter(|fit| fit.is_recovered).count();
+    println!("{traps} exact fits were wrong; {recovered} were called recovered");
+    assert!(false_seeds.is_empty(), "falsely recovered: {false_seeds:?}");
     assert!(traps > 300 && recovered > 100);
 }
 
@@ -150,35 +157,26 @@ fn no_hard_case_is_falsely_recovered() {
 fn labels_that_ignore_x_fail() {
     let passes = |&seed: &u64| {
         let (n, d) = [(200, 3), (40, 5), (32, 20), (120, 20)][seed as usize % 4];
-        let case = if seed % 8 < 4 {
-            Case::gaussian(n, d, seed)
-        } else {
-            Case::gaussian(n, d, seed).log_normal_gains()
-        };
-        // A strong row has a large label here too, as it would under any θ.
-        let gains = case.rows.iter().map(|row| {
-            if seed % 8 < 4 {
-                1.0
-            } else {
-                row.iter().map(|x| x * x).sum()
+        let has_gains = seed % 8 >= 4;
+        let mut case = Case::gaussian(n, d, seed);
+        if has_gains {
+            case = case.log_normal_gains();
+        }
+
+        let mut labels = case.labels(|_, noise| noise * noise);
+        if has_gains {
+            // A strong row has a large label here too, as it would under any θ.
+            for (label, row) in labels.iter_mut().zip(&case.rows) {
+                *label *= row.iter().map(|x| x * x).sum::<f64>();
             }
-        });
-        let labels: Vec<f64> = case
-            .labels(|_, noise| noise * noise)
-            .iter()
-            .zip(gains)
-            .map(|(y, gain)| y * gain)
-            .collect();
-        link("quadratic")
-            .with_restarts(6)
-            .fit(&case.x(), &labels)
-            .unwrap()
-            .verdict
-            != Verdict::Failed
+        }
+
+        let fit = link("quadratic").with_restarts(6).fit(&case.x(), &labels).unwrap();
+        fit.verdict != Verdict::Failed
     };
-    let passed: Vec<u64> = (0..200).into_par_iter().filter(passes).collect();
-    println!("{} of 200 passed", passed.len());
-    assert!(passed.len() <= 2);
+    let passed = (0..200).into_par_iter().filter(passes).count();
+    println!("{passed} of 200 passed");
+    assert!(passed <= 2);
 }
 
 #[test]
@@ -199,53 +197,84 @@ fn the_condition_number_is_that_of_the_design() {
 fn degenerate_input_gets_a_verdict_or_an_error() {
     let values = [0.0, 1.0, -1.0, 1e-200, 1e99];
     for spelling in ["quadratic", "abs", "hard:auto", "smooth:1", "relu", "hermite:3"] {
+        let parsed = link(spelling);
         for (n, d) in [(1, 1), (2, 1), (1, 3), (7, 2)] {
             for (x, y) in values.iter().flat_map(|&x| values.map(|y| (x, y))) {
                 let case = Case::gaussian(n, d, 0).map(|_, _, value| value * x);
+                let labels = case.labels(|_, noise| noise * y);
                 for &solver in Solver::ALL {
-                    let estimator = link(spelling)
+                    let estimator = parsed
+                        .clone()
                         .with_solver(solver)
                         .with_offset(solver == Solver::Auto && n > 2);
-                    match estimator
-                        .with_restarts(3)
-                        .fit(&case.x(), &case.labels(|_, noise| noise * y))
-                    {
-                        Ok(fit) => assert!(
-                            fit.verdict != Verdict::Recovered && fit.theta.iter().all(|entry| !entry.is_nan()),
-                            "{spelling} {solver:?} {n} {d} {x} {y}"
-                        ),
-                        Err(error) => assert!(
-                            matches!(error, FitError::Unsuited { .. }),
-                            "{spelling} {solver:?} {n} {d} {x} {y}: {error}"
-                        ),
+                    let fit = estimator.with_restarts(3).fit(&case.x(), &labels);
+                    let context = format!("{spelling}, {solver}, {n} × {d}, X of size {x:e}, y of size {y:e}: {fit:?}");
+                    match fit {
+                        Ok(fit) => {
+                            assert_ne!(fit.verdict, Verdict::Recovered, "{context}");
+                            assert!(!fit.theta.iter().any(|entry| entry.is_nan()), "{context}");
+                        }
+                        Err(error) => assert!(matches!(error, FitError::Unsuited { .. }), "{context}"),
                     }
                 }
             }
         }
     }
-    let x = Matrix::from_f64(3, 1, vec![1.0, f64::NAN, 2.0]).unwrap();
-    assert!(
-        link("abs")
-            .fit(&x, &[1.0; 3])
-            .unwrap_err()
-            .to_string()
-            .contains("X holds NaN in row 2")
-    );
-    assert!(
-        link("abs")
-            .fit(&x, &[1.0, 1.0, f64::INFINITY])
-            .unwrap_err()
-            .to_string()
-            .contains("y holds inf in row 3")
-    );
-    assert!(link("abs").fit(&x, &[1.0; 2]).is_err());
 }
 
 #[test]
-fn an_observer_can_cancel() {
+fn a_bad_value_is_refused_with_its_row() {
+    let x = Matrix::from_f64(3, 1, vec![1.0, f64::NAN, 2.0]).unwrap();
+    let refusal = |labels: &[f64]| link("abs").fit(&x, labels).unwrap_err();
+    assert!(refusal(&[1.0; 3]).to_string().contains("X holds NaN in row 2"));
+    assert!(
+        refusal(&[1.0, 1.0, f64::INFINITY])
+            .to_string()
+            .contains("y holds inf in row 3")
+    );
+    assert!(matches!(refusal(&[1.0; 2]), FitError::Model(_)));
+}
+
+#[test]
+fn a_link_that_answers_too_few_rows_gives_an_error() {
+    struct Forgetful;
+
+    impl Link for Forgetful {
+        fn at(&self, z: f64) -> [f64; 3] {
+            Quadratic.at(z)
+        }
+
+        fn at_each(&self, z: &[f64]) -> Vec<[f64; 3]> {
+            Quadratic.at_each(&z[1..])
+        }
+
+        fn is_costly_to_call(&self) -> bool {
+            true
+        }
+    }
+
+    let case = Case::gaussian(50, 3, 0);
+    let fit = Estimator::new(Arc::new(Forgetful)).fit(&case.x(), &case.labels(square));
+    assert!(matches!(fit, Err(FitError::Spectral(_))), "{fit:?}");
+}
+
+#[test]
+fn an_observer_cancels_every_solver_by_asking_once() {
     let case = Case::gaussian(50, 10, 0);
-    let cancelled = link("quadratic")
-        .with_observer(&|_| ControlFlow::Break(()))
-        .fit(&case.x(), &case.labels(square));
-    assert_eq!(cancelled.unwrap_err(), FitError::Cancelled);
+    for &solver in Solver::ALL {
+        // The first call comes while X is factored, and the second from the solver.
+        for last_call in [0, 1] {
+            let calls = AtomicUsize::new(0);
+            let observer = |_: f64| {
+                if calls.fetch_add(1, Ordering::Relaxed) == last_call {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            };
+            let estimator = link("quadratic").with_solver(solver).with_observer(&observer);
+            let cancelled = estimator.fit(&case.x(), &case.labels(square));
+            assert_eq!(cancelled.unwrap_err(), FitError::Cancelled, "{solver}");
+        }
+    }
 }

@@ -1,0 +1,76 @@
+//! How the noise depends on the signal: its variance is taken to be ∝ (signal + floor)ᵖ.
+
+use sindex_model::vector::norm;
+
+use crate::vector::{entrywise, mean};
+
+/// Growing noise is believed only if it lowers the deviance by this much, far more than chance would.
+const CONVINCING_DEVIANCE: f64 = 30.0;
+/// The floors that are tried, as shares of the mean signal.
+const FLOORS: [f64; 3] = [0.01, 0.1, 1.0];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NoiseGrowth {
+    Constant,
+    /// As for photon counts.
+    Linear,
+    /// As for a fluctuating gain.
+    Quadratic,
+}
+
+impl NoiseGrowth {
+    /// p.
+    pub(crate) fn power(self) -> u32 {
+        match self {
+            Self::Constant => 0,
+            Self::Linear => 1,
+            Self::Quadratic => 2,
+        }
+    }
+}
+
+pub(crate) struct NoiseModel {
+    pub(crate) growth: NoiseGrowth,
+    /// For each row, a number in proportion to 1 over the noise's standard deviation.
+    pub(crate) weights: Vec<f64>,
+}
+
+impl NoiseModel {
+    /// The growing noise that explains the residuals best, if it does so far better than a constant one.
+    pub(crate) fn if_growing(signals: &[f64], residuals: &[f64]) -> Option<Self> {
+        let constant_deviance = deviance(residuals, &vec![1.0; residuals.len()]);
+        let mut deviance_to_beat = constant_deviance - CONVINCING_DEVIANCE;
+        let mut best = None;
+
+        for growth in [NoiseGrowth::Linear, NoiseGrowth::Quadratic] {
+            for floor in FLOORS {
+                let model = Self::new(growth, floor, signals);
+                let deviance = deviance(residuals, &model.weights);
+                if deviance < deviance_to_beat {
+                    deviance_to_beat = deviance;
+                    best = Some(model);
+                }
+            }
+        }
+        best
+    }
+
+    fn new(growth: NoiseGrowth, floor: f64, signals: &[f64]) -> Self {
+        let mean_signal = mean(signals);
+        let exponent = -0.5 * f64::from(growth.power());
+        let weight = |signal: &f64| (signal / mean_signal + floor).powf(exponent) / mean_signal;
+        Self {
+            growth,
+            weights: signals.iter().map(weight).collect(),
+        }
+    }
+}
+
+/// −2·log-likelihood of normal residuals rᵢ with deviations s/wᵢ, at the best s and up to a constant:
+/// 2(n·log‖w∘r‖ − Σ log wᵢ).
+fn deviance(residuals: &[f64], weights: &[f64]) -> f64 {
+    let n = residuals.len() as f64;
+    let log_norm = norm(&entrywise(residuals, weights)).ln();
+    let log_weights: f64 = weights.iter().map(|weight| weight.ln()).sum();
+    2.0 * (n * log_norm - log_weights)
+}

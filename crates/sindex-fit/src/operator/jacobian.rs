@@ -1,0 +1,133 @@
+//! J = [F·X | E]: the scaled X with a factor for each row, and a few more columns. It is never stored.
+
+use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::traits::RealField;
+use faer::{Accum, Mat, MatMut, MatRef, Par};
+use rayon::prelude::*;
+use sindex_model::vector::dot;
+
+use crate::error::FitError;
+use crate::operator::balance::LEAST_TASK_ENTRIES;
+use crate::operator::products::Products;
+use crate::operator::scaled::Scaled;
+use crate::progress::Progress;
+use crate::vector::entrywise;
+
+/// JᵀJ is summed over blocks of this many rows, which are all of J that is held at once.
+const BLOCK_ROWS: usize = 512;
+/// One task updates this many columns of JᵀJ.
+const PANEL_COLUMNS: usize = 128;
+
+/// A precision in which JᵀJ can be summed.
+pub(super) trait Float: RealField + Copy {
+    fn rounded(value: f64) -> Self;
+}
+
+impl Float for f64 {
+    fn rounded(value: f64) -> Self {
+        value
+    }
+}
+
+impl Float for f32 {
+    fn rounded(value: f64) -> Self {
+        value as f32
+    }
+}
+
+pub(crate) struct Jacobian<'a> {
+    pub(crate) x: &'a Scaled<'a>,
+    /// The diagonal of F.
+    pub(crate) row_factors: Vec<f64>,
+    /// E, with a column for each unknown besides θ.
+    pub(crate) extra_columns: Vec<Vec<f64>>,
+}
+
+impl<'a> Jacobian<'a> {
+    /// F·X alone.
+    pub(crate) fn of_rows(x: &'a Scaled<'a>, row_factors: Vec<f64>) -> Self {
+        Self {
+            x,
+            row_factors,
+            extra_columns: Vec::new(),
+        }
+    }
+
+    /// Jᵀw.
+    pub(crate) fn backward(&self, weights: &[f64]) -> Result<Vec<f64>, FitError> {
+        let mut product = self.x.design().backward(&entrywise(&self.row_factors, weights))?;
+        product.extend(self.extra_columns.iter().map(|column| dot(column, weights)));
+        Ok(product)
+    }
+
+    /// The lower triangle of JᵀJ, summed in the precision `T`.
+    pub(super) fn lower_gram<T: Float>(&self, progress: &Progress) -> Result<Mat<T>, FitError> {
+        let n = self.x.n();
+        let order = self.columns();
+        let mut lower = Mat::<T>::zeros(order, order);
+        let mut buffer = vec![T::rounded(0.0); BLOCK_ROWS.min(n) * order];
+
+        for first_row in (0..n).step_by(BLOCK_ROWS) {
+            progress.check()?;
+            let rows = BLOCK_ROWS.min(n - first_row);
+            let block = &mut buffer[..rows * order];
+            self.read_block(first_row, block);
+
+            let transposed = MatRef::from_column_major_slice(block, order, rows);
+            let panels = lower.par_col_chunks_mut(PANEL_COLUMNS).enumerate().with_max_len(1);
+            panels.for_each(|(index, panel)| add_to_panel(panel, index * PANEL_COLUMNS, transposed));
+        }
+        Ok(lower)
+    }
+
+    fn columns(&self) -> usize {
+        self.x.d() + self.extra_columns.len()
+    }
+
+    /// Fills `block` with rows of J, one after another.
+    fn read_block<T: Float>(&self, first_row: usize, block: &mut [T]) {
+        let columns = self.columns();
+        let rows = block.par_chunks_mut(columns).enumerate();
+        rows.with_min_len(LEAST_TASK_ENTRIES / columns).for_each_init(
+            || vec![0.0; columns],
+            |unrounded, (index, row)| {
+                self.read_row(first_row + index, unrounded);
+                for (entry, value) in row.iter_mut().zip(unrounded) {
+                    *entry = T::rounded(*value);
+                }
+            },
+        );
+    }
+
+    fn read_row(&self, index: usize, row: &mut [f64]) {
+        let (of_theta, of_extras) = row.split_at_mut(self.x.d());
+        self.x.read_row(index, self.row_factors[index], of_theta);
+        for (entry, column) in of_extras.iter_mut().zip(&self.extra_columns) {
+            *entry = column[index];
+        }
+    }
+}
+
+/// Adds the lower triangle of BᵀB to `panel`, which holds the columns from `first_column` on. `transposed` is Bᵀ.
+fn add_to_panel<T: Float>(panel: MatMut<T>, first_column: usize, transposed: MatRef<T>) {
+    let width = panel.ncols();
+    let height = panel.nrows() - first_column;
+    let (on_diagonal, below_diagonal) = panel.subrows_mut(first_column, height).split_at_row_mut(width);
+    let (own_columns, later_columns) = transposed.subrows(first_column, height).split_at_row(width);
+
+    let right = own_columns.transpose();
+    let one = T::rounded(1.0);
+    triangular::matmul(
+        on_diagonal,
+        BlockStructure::TriangularLower,
+        Accum::Add,
+        own_columns,
+        BlockStructure::Rectangular,
+        right,
+        BlockStructure::Rectangular,
+        one,
+        Par::Seq,
+    );
+    matmul(below_diagonal, Accum::Add, later_columns, right, one, Par::Seq);
+}

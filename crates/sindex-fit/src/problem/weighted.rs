@@ -1,0 +1,58 @@
+//! The weighted sum of squares Σ (wᵢrᵢ)² of a problem's residuals, with its derivatives.
+//!
+//! The unknowns are the scaled θ and then the fitted extras. J is the Jacobian of the weighted residuals.
+
+use sindex_model::vector::norm;
+
+use crate::error::FitError;
+use crate::operator::gram::Gram;
+use crate::operator::jacobian::Jacobian;
+use crate::problem::candidate::Candidate;
+use crate::problem::instance::Problem;
+use crate::vector::entrywise;
+
+pub(crate) struct WeightedSquares<'a> {
+    pub(crate) problem: &'a Problem<'a>,
+    weights: &'a [f64],
+}
+
+impl<'a> WeightedSquares<'a> {
+    pub(crate) fn new(problem: &'a Problem<'a>, weights: &'a [f64]) -> Self {
+        Self { problem, weights }
+    }
+
+    pub(crate) fn loss(&self, at: &Candidate) -> f64 {
+        norm(&self.weighted_residuals(at)).powi(2)
+    }
+
+    /// The gradient of half the loss.
+    pub(crate) fn gradient(&self, at: &Candidate) -> Result<Vec<f64>, FitError> {
+        self.jacobian(at).backward(&self.weighted_residuals(at))
+    }
+
+    /// JᵀJ.
+    pub(crate) fn gauss_newton_matrix(&self, at: &Candidate) -> Result<Gram, FitError> {
+        Gram::new(&self.jacobian(at), self.problem.progress)
+    }
+
+    fn weighted_residuals(&self, at: &Candidate) -> Vec<f64> {
+        entrywise(&at.residuals, self.weights)
+    }
+
+    fn jacobian(&self, at: &Candidate) -> Jacobian<'a> {
+        let x = &self.problem.x.scaled;
+        let response = self.problem.response;
+
+        let slopes = response.slopes(&at.z, at.extras);
+        let row_factor = |(row, slope): (usize, f64)| self.weights[row] * slope * x.gain(row);
+        let extra_columns = response.extra_columns(&at.z, at.extras);
+        Jacobian {
+            x,
+            row_factors: slopes.into_iter().enumerate().map(row_factor).collect(),
+            extra_columns: extra_columns
+                .iter()
+                .map(|column| entrywise(column, self.weights))
+                .collect(),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The default solver: a start that suits the link, then least squares on the labels.
+
+use crate::error::FitError;
+use crate::observation::shape::Shape;
+use crate::observation::weights;
+use crate::operator::factored::Factored;
+use crate::problem::candidate::Candidate;
+use crate::problem::instance::Problem;
+use crate::problem::stop::StopReason;
+use crate::solve::least_squares;
+use crate::solve::start::plan::Rows;
+use crate::solve::start::{folded, general};
+
+/// A misfit that only rounding in double precision leaves.
+const SOLVED_MISFIT: f64 = 1e-12;
+/// A misfit from which an exact fit, if there is one, is a few steps away.
+const CLOSE_MISFIT: f64 = 1e-3;
+
+/// Starts times entries of X: a budget that lets a small problem, where starts are cheap and often fail, have many.
+const START_BUDGET: usize = 1_200_000;
+/// Enough for each guess to meet each prior once.
+const FEWEST_STARTS: usize = 6;
+/// The cap where rows are scarce, and few starts succeed.
+const MOST_STARTS_IF_SCARCE: usize = 200;
+/// The cap where rows are ample, and most do.
+const MOST_STARTS_IF_AMPLE: usize = 48;
+
+pub(super) fn default_starts(x: &Factored) -> usize {
+    let most = match Rows::of(x) {
+        Rows::Scarce => MOST_STARTS_IF_SCARCE,
+        Rows::Ample => MOST_STARTS_IF_AMPLE,
+    };
+    let affordable = START_BUDGET / (x.n() * x.d());
+    affordable.clamp(FEWEST_STARTS, most)
+}
+
+/// Runs start number `index`, which may learn from the `best` of those before it.
+pub(super) fn run(problem: &Problem, index: usize, best: Option<&Candidate>) -> Result<Candidate, FitError> {
+    let start = match problem.response.shape {
+        Shape::Folded => folded::start(problem, index, best)?,
+        Shape::Monotone | Shape::Other => general::start(problem, index)?,
+    };
+    if problem.x.fits_any_z() {
+        return Ok(start);
+    }
+    if let Some(exact) = exact_fit_near(problem, &start)? {
+        return Ok(exact);
+    }
+
+    let minimum = least_squares::minimize(problem, &weights::equal(problem.labels), start)?;
+    Ok(exact_fit_near(problem, &minimum)?.unwrap_or(minimum))
+}
+
+/// Finishes a candidate that is nearly exact, under weights that let weak rows be fitted to all digits too.
+fn exact_fit_near(problem: &Problem, candidate: &Candidate) -> Result<Option<Candidate>, FitError> {
+    let misfit = problem.misfit(candidate);
+    if misfit > CLOSE_MISFIT {
+        return Ok(None);
+    }
+    if misfit <= SOLVED_MISFIT {
+        return Ok(Some(candidate.clone().stopped(StopReason::Exact)));
+    }
+
+    let finished = least_squares::minimize(problem, &problem.relative_weights(candidate), candidate.clone())?;
+    Ok(problem.is_exact(&finished).then(|| finished.stopped(StopReason::Exact)))
+}

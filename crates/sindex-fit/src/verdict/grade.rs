@@ -1,0 +1,33 @@
+//! The three verdicts.
+
+use serde::Serialize;
+
+/// How far θ can be trusted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The fit is exact, and the rows determine θ to a relative error of 1e-6.
+    Recovered,
+    /// The fit beats the same solver on shuffled labels, and restarts agree on it.
+    Approximate,
+    /// Anything else.
+    Failed,
+}
+
+impl Verdict {
+    /// The word used in results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Recovered => "recovered",
+            Self::Approximate => "approximate",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+impl std::fmt::Display for Verdict {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(self.name())
+    }
+}

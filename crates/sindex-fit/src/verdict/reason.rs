@@ -1,0 +1,193 @@
+//! Every reason for a verdict, and its words. Rows and columns count from 0 here, and from 1 in the words.
+
+use std::fmt;
+
+use crate::problem::restarts::Agreement;
+use crate::verdict::grade::Verdict;
+
+const ADVICE: &str = "add rows, or check the link, the offset and the labels";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Reason {
+    ExactAndUnique,
+    Significant(Comparison, Agreement),
+
+    Hopeless(Defect),
+    NotUnique(Ambiguity),
+    SingleStart,
+    StartsDisagree { agreement: Agreement, r_squared: f64 },
+    NoBetterThanChance(Comparison),
+    NoBetterThanMean(Comparison),
+}
+
+/// Why no fit at all could determine θ.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Defect {
+    TooFewRows { n: usize, unknowns: usize },
+    ZeroColumn { column: usize, rank: usize, d: usize },
+    DependentColumns { rank: usize, d: usize },
+    EqualLabels,
+}
+
+/// Why another θ may fit as well as the one found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ambiguity {
+    TooManySaturated {
+        rows: usize,
+        rank: usize,
+        d: usize,
+    },
+    MayBeAccident {
+        unknowns: usize,
+        rows: usize,
+        needed: usize,
+    },
+    FullLeverage {
+        row: usize,
+    },
+    SeparateRows(RowGroup, RowGroup),
+    SeparateColumns(usize, usize),
+    RivalSigns,
+    TwoLabelValues,
+    FlatDirection,
+}
+
+/// Some rows, named by the first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct RowGroup {
+    pub(super) first: usize,
+    pub(super) others: usize,
+}
+
+/// A fit beside the best one to shuffled labels.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Comparison {
+    pub(super) r_squared: f64,
+    pub(super) shuffled_r_squared: f64,
+}
+
+impl Reason {
+    pub(crate) fn verdict(self) -> Verdict {
+        match self {
+            Self::ExactAndUnique => Verdict::Recovered,
+            Self::Significant(..) => Verdict::Approximate,
+            _ => Verdict::Failed,
+        }
+    }
+
+    /// The best R² on shuffled labels, if the verdict came to that test.
+    pub(crate) fn shuffled_r_squared(self) -> Option<f64> {
+        match self {
+            Self::Significant(comparison, _)
+            | Self::NoBetterThanChance(comparison)
+            | Self::NoBetterThanMean(comparison) => Some(comparison.shuffled_r_squared),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::ExactAndUnique => f.write_str("the fit is exact, and these rows determine θ"),
+            Self::Significant(comparison, Agreement { starts, agreeing }) => {
+                write!(f, "{comparison}, and {agreeing} of {starts} restarts agree")
+            }
+            Self::Hopeless(defect) => defect.fmt(f),
+            Self::NotUnique(ambiguity) => ambiguity.fmt(f),
+            Self::SingleStart => {
+                f.write_str("an inexact fit from a single start cannot be judged; allow more restarts")
+            }
+            Self::StartsDisagree { agreement, r_squared } => write!(
+                f,
+                "only {} of {} restarts ended at the best fit (R² = {r_squared:.3}); {ADVICE}",
+                agreement.agreeing, agreement.starts
+            ),
+            Self::NoBetterThanChance(comparison) => {
+                write!(f, "the fit is not clearly better than chance: {comparison}; {ADVICE}")
+            }
+            Self::NoBetterThanMean(comparison) => write!(
+                f,
+                "the fit explains the labels no better than their mean: {comparison}; {ADVICE}"
+            ),
+        }
+    }
+}
+
+impl fmt::Display for Defect {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::TooFewRows { n, unknowns } => write!(
+                f,
+                "{n} rows are too few for {unknowns} unknowns; add rows, or if X is transposed turn it round"
+            ),
+            Self::ZeroColumn { column, rank, d } => write!(
+                f,
+                "X has rank {rank} with {d} columns: column {} is zero; leave it out",
+                column + 1
+            ),
+            Self::DependentColumns { rank, d } => write!(
+                f,
+                "X has rank {rank} with {d} columns; leave out columns that are combinations of others"
+            ),
+            Self::EqualLabels => f.write_str("the labels are all equal; check which column holds them"),
+        }
+    }
+}
+
+impl fmt::Display for Ambiguity {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::TooManySaturated { rows, rank, d } => write!(
+                f,
+                "the {rows} unsaturated rows have rank {rank}, below the {d} columns; add rows of lower intensity"
+            ),
+            Self::MayBeAccident { unknowns, rows, needed } => write!(
+                f,
+                "an exact fit of {unknowns} unknowns to {rows} distinct unsaturated rows may be an accident; \
+                 it takes {needed} to rule that out"
+            ),
+            Self::FullLeverage { row } => write!(
+                f,
+                "row {} has leverage 1: it alone sees one direction of θ, whose sign is then free; \
+                 add rows that see it",
+                row + 1
+            ),
+            Self::SeparateRows(some, others) => write!(
+                f,
+                "the columns are not connected through shared rows: {some} see other directions than {others}, \
+                 so each group's sign is free; add rows that mix them"
+            ),
+            Self::SeparateColumns(one, another) => write!(
+                f,
+                "columns {} and {} are connected only through columns where θ is zero, \
+                 so their relative sign is free; add rows that mix them",
+                one + 1,
+                another + 1
+            ),
+            Self::RivalSigns => f.write_str("another θ, with other signs of ⟨x, θ⟩, fits as exactly; add rows"),
+            Self::TwoLabelValues => {
+                f.write_str("the labels take at most two values, which a different θ may give too; use other rows")
+            }
+            Self::FlatDirection => {
+                f.write_str("some change of the unknowns leaves every prediction as it is; check the link, or add rows")
+            }
+        }
+    }
+}
+
+impl fmt::Display for RowGroup {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "row {} and {} more", self.first + 1, self.others)
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "R² is {:.4}, against {:.4} on shuffled labels",
+            self.r_squared, self.shuffled_r_squared
+        )
+    }
+}
