@@ -68,6 +68,6 @@ pub(crate) fn link_values<'py>(py: Python<'py>, link: &str, z: Floats<f64>) -> P
 /// An SVG picture in the format that has this file ending.
 #[pyfunction]
 pub(crate) fn convert_picture(py: Python, svg: String, ending: &str) -> PyResult<Vec<u8>> {
-    let format = Format::from_extension(ending).map_err(PyValueError::new_err)?;
+    let format = Format::from_extension(ending).map_err(|error| PyValueError::new_err(error.to_string()))?;
     py.detach(|| format.convert(svg)).map_err(raised)
 }

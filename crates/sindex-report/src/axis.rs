@@ -4,7 +4,20 @@ use std::sync::Arc;
 
 use kuva::render::layout::TickFormat;
 
-use crate::significant;
+use crate::table::significant;
+
+/// Larger values are left out of an axis, whose length would overflow.
+const LARGEST_SHOWN: f64 = 1e300;
+/// Values this close, relative to their size, count as one.
+const ROUNDING: f64 = 1e-9;
+/// Smaller values count as this size, so that data that are all zero count as one value.
+const SMALLEST_SIZE: f64 = 1e-100;
+/// The room beyond the data at each end, as a share of their range.
+const MARGIN: f64 = 0.04;
+/// Positive data that start within this many margins of zero get an axis from zero.
+const MARGINS_TO_ZERO: f64 = 3.0;
+/// The most intervals between ticks, so that labels do not touch.
+const MOST_INTERVALS: f64 = 7.5;
 
 /// One axis of a plot.
 #[derive(Debug, Clone)]
@@ -20,6 +33,7 @@ pub struct Axis {
 pub(crate) struct Span {
     pub(crate) low: f64,
     pub(crate) high: f64,
+    /// The distance between ticks.
     pub(crate) tick: f64,
 }
 
@@ -75,56 +89,82 @@ impl Axis {
         }
     }
 
+    /// The ends and ticks that show `values`.
     pub(crate) fn span(&self, values: impl Iterator<Item = f64>) -> Span {
-        let placed = values
-            .map(|value| self.place(value))
-            .filter(|value| value.abs() < 1e300);
-        let (low, high) = placed.fold((f64::MAX, f64::MIN), |(low, high), value| {
-            (low.min(value), high.max(value))
-        });
-        let (low, high) = match self.limits.map(|(low, high)| (self.place(low), self.place(high))) {
-            Some((low, high)) if low < high && (high - low).is_finite() => (low, high),
-            _ if low > high => (0.0, 1.0),
-            _ if high - low <= 1e-9 * high.abs().max(1e-100) => {
-                (low - 0.5 * low.abs().max(1.0), high + 0.5 * high.abs().max(1.0))
+        let (low, high) = self.fixed_ends().unwrap_or_else(|| self.ends_around(values));
+        let tick = self.tick_between(low, high);
+        Span { low, high, tick }
+    }
+
+    /// The limits in plotted units, if they were given and can be drawn.
+    fn fixed_ends(&self) -> Option<(f64, f64)> {
+        let (low, high) = self.limits?;
+        let (low, high) = (self.place(low), self.place(high));
+        (low < high && (high - low).is_finite()).then_some((low, high))
+    }
+
+    fn ends_around(&self, values: impl Iterator<Item = f64>) -> (f64, f64) {
+        let mut low = f64::MAX;
+        let mut high = f64::MIN;
+        for placed in values.map(|value| self.place(value)) {
+            if placed.abs() < LARGEST_SHOWN {
+                low = low.min(placed);
+                high = high.max(placed);
             }
-            _ => {
-                let margin = 0.04 * (high - low);
-                let from_zero = self.base.is_none() && low >= 0.0 && (self.shows_zero || low < 3.0 * margin);
-                (if from_zero { 0.0 } else { low - margin }, high + margin)
-            }
-        };
-        let rough = (high - low) / 7.5;
-        let decade = 10f64.powf(rough.log10().floor());
-        let tick = [1.0, 2.0, 5.0]
-            .into_iter()
-            .map(|factor| factor * decade)
-            .find(|&tick| tick >= rough)
-            .unwrap_or(10.0 * decade);
-        let whole_powers = self.base.is_some() && high.floor() - low.ceil() >= 1.0;
-        Span {
-            low,
-            high,
-            tick: if whole_powers { tick.max(1.0) } else { tick },
         }
+
+        let is_empty = low > high;
+        if is_empty {
+            return (0.0, 1.0);
+        }
+        let is_one_value = high - low <= ROUNDING * high.abs().max(SMALLEST_SIZE);
+        if is_one_value {
+            return (low - 0.5 * low.abs().max(1.0), high + 0.5 * high.abs().max(1.0));
+        }
+
+        let margin = MARGIN * (high - low);
+        let wants_zero = self.shows_zero || low < MARGINS_TO_ZERO * margin;
+        if self.base.is_none() && low >= 0.0 && wants_zero {
+            return (0.0, high + margin);
+        }
+        (low - margin, high + margin)
+    }
+
+    /// The least round distance between ticks that does not crowd them.
+    fn tick_between(&self, low: f64, high: f64) -> f64 {
+        let least = (high - low) / MOST_INTERVALS;
+        let decade = 10f64.powf(least.log10().floor());
+        let round = [1.0, 2.0, 5.0].map(|factor| factor * decade);
+        let tick = round.into_iter().find(|&tick| tick >= least).unwrap_or(10.0 * decade);
+
+        let spans_two_powers = self.base.is_some() && high.floor() - low.ceil() >= 1.0;
+        if spans_two_powers { tick.max(1.0) } else { tick }
     }
 
     pub(crate) fn tick_format(&self) -> TickFormat {
         let base = self.base;
-        TickFormat::Custom(Arc::new(move |placed: f64| match base {
-            Some(10.0) if (placed - placed.round()).abs() < 1e-9 && !(-1.5..1.5).contains(&placed) => {
-                let raised = |c: char| {
-                    c.to_digit(10)
-                        .and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize))
-                        .unwrap_or('⁻')
-                };
-                format!(
-                    "10{}",
-                    placed.round().to_string().chars().map(raised).collect::<String>()
-                )
-            }
-            Some(base) => significant(base.powf(placed), 3),
-            None => significant(placed, 6),
-        }))
+        TickFormat::Custom(Arc::new(move |placed| tick_label(base, placed)))
     }
+}
+
+/// The label of a tick at `placed`, in plotted units.
+fn tick_label(base: Option<f64>, placed: f64) -> String {
+    let Some(base) = base else {
+        return significant(placed, 6);
+    };
+
+    // 0.1, 1 and 10 read better in full.
+    let exponent = placed.round();
+    let is_whole = (placed - exponent).abs() < ROUNDING;
+    if base == 10.0 && is_whole && exponent.abs() > 1.0 {
+        let raised: String = exponent.to_string().chars().map(superscript).collect();
+        return format!("10{raised}");
+    }
+    significant(base.powf(placed), 3)
+}
+
+/// A digit or a minus sign, raised.
+fn superscript(character: char) -> char {
+    const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    character.to_digit(10).map_or('⁻', |digit| DIGITS[digit as usize])
 }

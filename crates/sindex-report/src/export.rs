@@ -1,11 +1,12 @@
 //! Picture formats. PNG and PDF are made from the SVG with a bundled font, so they look alike everywhere.
 
-use resvg::{tiny_skia, usvg};
+// Both converters re-export the same parser, and a build may have only one of them.
+#[cfg(feature = "png")]
+use resvg::usvg;
+#[cfg(all(feature = "pdf", not(feature = "png")))]
+use svg2pdf::usvg;
 
-use crate::Plot;
-
-/// Pixels in a PNG for each point of the drawing.
-const PNG_SCALE: f32 = 2.0;
+use crate::error::{ReportError, ReportFault};
 
 /// A picture format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,15 +14,33 @@ const PNG_SCALE: f32 = 2.0;
 pub enum Format {
     /// Scalable vector graphics.
     Svg,
-    /// Pixels.
+    /// Pixels. It needs the Cargo feature `png`.
     Png,
-    /// Vector graphics with the font embedded.
+    /// Vector graphics with the font embedded. It needs the Cargo feature `pdf`.
     Pdf,
 }
 
 impl Format {
-    /// Every format.
+    /// Every format, whether or not this build can write it.
     pub const ALL: &[Self] = &[Self::Svg, Self::Png, Self::Pdf];
+
+    /// The formats that this build can write, SVG first. Any other gives [`ReportFault::MissingFeature`].
+    ///
+    /// ```
+    /// use sindex_report::Format;
+    ///
+    /// assert_eq!(Format::available().first(), Some(&Format::Svg));
+    /// let can_write_pdf = Format::available().contains(&Format::Pdf);
+    /// ```
+    pub const fn available() -> &'static [Self] {
+        &[
+            Self::Svg,
+            #[cfg(feature = "png")]
+            Self::Png,
+            #[cfg(feature = "pdf")]
+            Self::Pdf,
+        ]
+    }
 
     /// The usual ending of a file name.
     pub fn extension(self) -> &'static str {
@@ -32,54 +51,66 @@ impl Format {
         }
     }
 
-    /// The format with this file ending, or the message for a user who gave another.
-    #[doc(hidden)]
-    pub fn from_extension(ending: &str) -> Result<Self, String> {
+    /// The format whose [`extension`](Self::extension) is `ending`.
+    pub fn from_extension(ending: &str) -> Result<Self, ReportError> {
         let found = Self::ALL.iter().copied().find(|format| format.extension() == ending);
-        found.ok_or_else(|| format!("`{ending}` is not one of the formats svg, png, pdf"))
+        found.ok_or_else(|| ReportFault::UnknownFormat { name: ending.into() }.into())
     }
 
     /// Turns a picture that was rendered as SVG into this format.
-    #[doc(hidden)]
     pub fn convert(self, svg: String) -> Result<Vec<u8>, ReportError> {
-        let fail = |detail: &dyn ToString| ReportError {
-            format: self.extension(),
-            detail: detail.to_string(),
-        };
-        if self == Self::Svg {
-            return Ok(svg.into_bytes());
+        match self {
+            Self::Svg => Ok(svg.into_bytes()),
+            #[cfg(feature = "png")]
+            Self::Png => to_png(&svg),
+            #[cfg(not(feature = "png"))]
+            Self::Png => Err(ReportFault::MissingFeature { feature: "png" }.into()),
+            #[cfg(feature = "pdf")]
+            Self::Pdf => to_pdf(&svg),
+            #[cfg(not(feature = "pdf"))]
+            Self::Pdf => Err(ReportFault::MissingFeature { feature: "pdf" }.into()),
         }
-        let mut options = usvg::Options::default();
-        options.fontdb_mut().load_font_data(dejavu::sans::regular().to_vec());
-        let tree = usvg::Tree::from_str(&svg, &options).map_err(|error| fail(&error))?;
-        if self == Self::Pdf {
-            return svg2pdf::to_pdf(&tree, Default::default(), Default::default()).map_err(|error| fail(&error));
-        }
-        let size = tree.size().to_int_size().scale_by(PNG_SCALE);
-        let pixels = size.and_then(|size| tiny_skia::Pixmap::new(size.width(), size.height()));
-        let mut pixels = pixels.ok_or_else(|| fail(&"the picture has no area"))?;
-        // The size is rounded up to whole pixels, which the drawing's own background may not cover.
-        pixels.fill(tiny_skia::Color::WHITE);
-        resvg::render(
-            &tree,
-            tiny_skia::Transform::from_scale(PNG_SCALE, PNG_SCALE),
-            &mut pixels.as_mut(),
-        );
-        pixels.encode_png().map_err(|error| fail(&error))
     }
 }
 
-/// A picture could not be converted.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("could not draw the plot as {format}: {detail}")]
-pub struct ReportError {
-    format: &'static str,
-    detail: String,
+#[cfg(feature = "png")]
+fn to_png(svg: &str) -> Result<Vec<u8>, ReportError> {
+    use resvg::tiny_skia::{Color, Pixmap, Transform};
+
+    /// Twice the drawing's size keeps text sharp on a dense screen.
+    const PIXELS_PER_POINT: f32 = 2.0;
+
+    let tree = parse(svg).map_err(|error| failure(Format::Png, error))?;
+    let size = tree.size().to_int_size().scale_by(PIXELS_PER_POINT);
+    let Some(mut pixels) = size.and_then(|size| Pixmap::new(size.width(), size.height())) else {
+        return Err(failure(Format::Png, "the picture has no area"));
+    };
+
+    // The size is rounded up to whole pixels, which the drawing's own background may not cover.
+    pixels.fill(Color::WHITE);
+    let scaling = Transform::from_scale(PIXELS_PER_POINT, PIXELS_PER_POINT);
+    resvg::render(&tree, scaling, &mut pixels.as_mut());
+
+    pixels.encode_png().map_err(|error| failure(Format::Png, error))
 }
 
-impl Plot {
-    /// The bytes of the picture.
-    pub fn render(&self, format: Format) -> Result<Vec<u8>, ReportError> {
-        format.convert(crate::draw::svg(self))
-    }
+#[cfg(feature = "pdf")]
+fn to_pdf(svg: &str) -> Result<Vec<u8>, ReportError> {
+    let tree = parse(svg).map_err(|error| failure(Format::Pdf, error))?;
+    svg2pdf::to_pdf(&tree, Default::default(), Default::default()).map_err(|error| failure(Format::Pdf, error))
+}
+
+#[cfg(any(feature = "png", feature = "pdf"))]
+fn parse(svg: &str) -> Result<usvg::Tree, usvg::Error> {
+    let mut options = usvg::Options::default();
+    options.fontdb_mut().load_font_data(dejavu::sans::regular().to_vec());
+    usvg::Tree::from_str(svg, &options)
+}
+
+#[cfg(any(feature = "png", feature = "pdf"))]
+fn failure(format: Format, cause: impl ToString) -> ReportError {
+    ReportError::from(ReportFault::Conversion {
+        format: format.extension(),
+        detail: cause.to_string(),
+    })
 }

@@ -4,22 +4,32 @@
 //! use sindex_report::{Axis, Datum, Format, Plot, Series};
 //!
 //! let data = [Datum::new(1.0, 0.2).within(0.1, 0.3), Datum::new(2.0, 0.6).within(0.5, 0.7)];
-//! let plot = Plot::new("Recovery", Axis::linear("δ"), Axis::linear("overlap²")).with(Series::curve(data).labelled("d = 64"));
+//! let curve = Series::curve(data).labelled("d = 64");
+//! let plot = Plot::new("Recovery", Axis::linear("δ"), Axis::linear("overlap²")).with(curve);
 //! assert!(plot.render(Format::Svg)?.starts_with(b"<svg"));
 //! # Ok::<(), sindex_report::ReportError>(())
 //! ```
+//!
+//! SVG is always there. PNG and PDF need the Cargo features `png` and `pdf`, which are on by default, and
+//! [`Format::available`] lists the formats of a build.
 
 mod axis;
 mod draw;
+mod error;
 mod export;
 mod heat;
+mod layers;
 mod page;
 mod plot;
+mod series;
 mod table;
+mod text;
 
 pub use axis::Axis;
-pub use export::{Format, ReportError};
+pub use error::{ReportError, ReportFault};
+pub use export::Format;
 pub use heat::HeatMap;
 pub use page::{Section, page};
-pub use plot::{Color, Datum, Plot, Series};
+pub use plot::Plot;
+pub use series::{Color, Datum, Series};
 pub use table::{Table, significant};

@@ -4,7 +4,7 @@ use base64::Engine;
 use html_escape::{encode_double_quoted_attribute, encode_text};
 use serde::{Deserialize, Serialize};
 
-use crate::Table;
+use crate::table::Table;
 
 /// One titled part of the report.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -53,49 +53,68 @@ impl Section {
 
 /// The page that shows each section, with its SVG picture if it has one.
 pub fn page(title: &str, introduction: &str, sections: &[(Section, Option<Vec<u8>>)]) -> String {
-    let (title, introduction) = (encode_text(title), encode_text(introduction));
-    let (mut contents, mut body) = (String::new(), String::new());
+    let title = encode_text(title);
+    let introduction = encode_text(introduction);
+    let style = include_str!("page.css");
+
+    let mut contents = String::new();
+    let mut body = String::new();
     for (section, svg) in sections {
-        let (id, heading) = (encode_double_quoted_attribute(&section.id), encode_text(&section.title));
-        contents += &format!("<li><a href=\"#{id}\">{heading}</a></li>\n");
-        body += &format!("<section id=\"{id}\">\n<h2>{heading}</h2>\n");
-        if let Some(svg) = svg {
-            let (data, alt) = (
-                base64::prelude::BASE64_STANDARD.encode(svg),
-                encode_double_quoted_attribute(&section.title),
-            );
-            body += &format!("<img alt=\"{alt}\" src=\"data:image/svg+xml;base64,{data}\">\n");
-        }
-        body += "<dl>\n";
-        for (heading, text) in &section.notes {
-            body += &format!("<dt>{}</dt><dd>{}</dd>\n", encode_text(heading), encode_text(text));
-        }
-        body += &format!(
-            "</dl>\n{}</section>\n",
-            section.table.as_ref().map(table).unwrap_or_default()
-        );
+        contents += &contents_entry(section);
+        body += &section_html(section, svg.as_deref());
     }
+
     format!(
-        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>{title}</title>\n\
-         <style>\n{}</style>\n<h1>{title}</h1>\n<p>{introduction}</p>\n<nav><ul>\n{contents}</ul></nav>\n{body}</html>\n",
-        include_str!("page.css")
+        "<!doctype html>\n\
+         <html lang=\"en\">\n\
+         <meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>{title}</title>\n\
+         <style>\n{style}</style>\n\
+         <h1>{title}</h1>\n\
+         <p>{introduction}</p>\n\
+         <nav><ul>\n{contents}</ul></nav>\n\
+         {body}</html>\n"
     )
 }
 
-fn table(table: &Table) -> String {
-    let line = |(index, cells): (usize, &Vec<String>)| {
-        let tag = if index == 0 { "th" } else { "td" };
-        format!(
-            "<tr>{}</tr>\n",
-            cells
-                .iter()
-                .map(|cell| format!("<{tag}>{}</{tag}>", encode_text(cell)))
-                .collect::<String>()
-        )
-    };
-    format!(
-        "<div class=\"scroll\"><table>\n{}</table></div>\n",
-        table.lines().enumerate().map(line).collect::<String>()
-    )
+fn contents_entry(section: &Section) -> String {
+    let id = encode_double_quoted_attribute(&section.id);
+    let title = encode_text(&section.title);
+    format!("<li><a href=\"#{id}\">{title}</a></li>\n")
+}
+
+fn section_html(section: &Section, svg: Option<&[u8]>) -> String {
+    let id = encode_double_quoted_attribute(&section.id);
+    let title = encode_text(&section.title);
+    let mut html = format!("<section id=\"{id}\">\n<h2>{title}</h2>\n");
+
+    if let Some(svg) = svg {
+        let alt = encode_double_quoted_attribute(&section.title);
+        let data = base64::prelude::BASE64_STANDARD.encode(svg);
+        html += &format!("<img alt=\"{alt}\" src=\"data:image/svg+xml;base64,{data}\">\n");
+    }
+
+    html += "<dl>\n";
+    for (heading, text) in &section.notes {
+        html += &format!("<dt>{}</dt><dd>{}</dd>\n", encode_text(heading), encode_text(text));
+    }
+    html += "</dl>\n";
+
+    if let Some(table) = &section.table {
+        html += &table_html(table);
+    }
+    html + "</section>\n"
+}
+
+fn table_html(table: &Table) -> String {
+    let header = row_html("th", &table.columns);
+    let rows: String = table.rows.iter().map(|row| row_html("td", row)).collect();
+    format!("<div class=\"scroll\"><table>\n{header}{rows}</table></div>\n")
+}
+
+fn row_html(tag: &str, cells: &[String]) -> String {
+    let tagged = |cell: &String| format!("<{tag}>{}</{tag}>", encode_text(cell));
+    let cells: String = cells.iter().map(tagged).collect();
+    format!("<tr>{cells}</tr>\n")
 }

@@ -1,160 +1,22 @@
 //! What a plot shows.
 
-use crate::{Axis, Table};
+use crate::axis::Axis;
+use crate::series::{Series, Style};
+use crate::table::{Table, significant};
 
-/// A point, with the interval of its y if it has one.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Datum {
-    /// The horizontal value.
-    pub x: f64,
-    /// The vertical value. A line breaks where it is NaN.
-    pub y: f64,
-    /// The lower end of y's interval.
-    pub low: f64,
-    /// The upper end of y's interval.
-    pub high: f64,
-}
-
-impl Datum {
-    /// An exact point.
-    pub fn new(x: f64, y: f64) -> Self {
-        Self { x, y, low: y, high: y }
-    }
-
-    /// The same with an interval.
-    pub fn within(self, low: f64, high: f64) -> Self {
-        Self { low, high, ..self }
-    }
-}
-
-/// A colour that readers with any colour vision can tell from its neighbours.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub enum Color {
-    /// Black, for theory.
-    Ink,
-    /// One of a list of unrelated things.
-    Category(usize),
-    /// Number `.0` of `.1` ordered things, from dark to light.
-    Ordered(usize, usize),
-}
-
-impl Color {
-    pub(crate) fn hex(self) -> String {
-        const CATEGORIES: [&str; 8] = [
-            "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#777777",
-        ];
-        match self {
-            Self::Ink => "#111111".into(),
-            Self::Category(index) => CATEGORIES[index % CATEGORIES.len()].into(),
-            // The palest end of the map is unreadable on white.
-            Self::Ordered(index, count) => {
-                kuva::plot::ColorMap::Viridis.map(0.85 * index as f64 / (count.max(2) - 1) as f64)
-            }
-        }
-    }
-}
+/// The significant digits of a number in a plot's table.
+const TABLE_DIGITS: usize = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Style {
-    Curve,
-    Dashed,
-    Dotted,
-    Points,
-    Cloud,
-    AtLeast,
-    AtMost,
-    Bars,
-}
-
-/// Data drawn in one manner.
-#[derive(Debug, Clone)]
-pub struct Series {
-    pub(crate) data: Vec<Datum>,
-    pub(crate) style: Style,
-    pub(crate) label: String,
-    pub(crate) in_legend: bool,
-    pub(crate) color: Color,
-}
-
-impl Series {
-    fn new(style: Style, data: impl IntoIterator<Item = Datum>) -> Self {
-        Self {
-            data: data.into_iter().collect(),
-            style,
-            label: String::new(),
-            in_legend: false,
-            color: Color::Category(0),
-        }
-    }
-
-    /// A solid line inside its band.
-    pub fn curve(data: impl IntoIterator<Item = Datum>) -> Self {
-        Self::new(Style::Curve, data)
-    }
-
-    /// A dashed line, for a prediction or a fit.
-    pub fn dashed(data: impl IntoIterator<Item = Datum>) -> Self {
-        Self::new(Style::Dashed, data)
-    }
-
-    /// A dotted line.
-    pub fn dotted(data: impl IntoIterator<Item = Datum>) -> Self {
-        Self::new(Style::Dotted, data)
-    }
-
-    /// Dots with error bars.
-    pub fn points(data: impl IntoIterator<Item = Datum>) -> Self {
-        Self::new(Style::Points, data)
-    }
-
-    /// Many small dots.
-    pub fn cloud(data: impl IntoIterator<Item = Datum>) -> Self {
-        Self::new(Style::Cloud, data)
-    }
-
-    /// Lower bounds, drawn as triangles that point up.
-    pub fn at_least(data: impl IntoIterator<Item = Datum>) -> Self {
-        Self::new(Style::AtLeast, data)
-    }
-
-    /// Upper bounds, drawn as triangles that point down.
-    pub fn at_most(data: impl IntoIterator<Item = Datum>) -> Self {
-        Self::new(Style::AtMost, data)
-    }
-
-    /// A histogram, from the centres and heights of equal bins.
-    pub fn bars(data: impl IntoIterator<Item = Datum>) -> Self {
-        Self::new(Style::Bars, data)
-    }
-
-    /// Names the series in the legend and the table.
-    pub fn labelled(self, label: impl Into<String>) -> Self {
-        Self {
-            in_legend: true,
-            ..self.named(label)
-        }
-    }
-
-    /// Names the series in the table only.
-    pub fn named(self, label: impl Into<String>) -> Self {
-        Self {
-            label: label.into(),
-            ..self
-        }
-    }
-
-    /// Sets the colour.
-    pub fn colored(self, color: Color) -> Self {
-        Self { color, ..self }
-    }
+pub(crate) enum Direction {
+    Vertical,
+    Horizontal,
 }
 
 /// A labelled line across the plot.
 #[derive(Debug, Clone)]
 pub(crate) struct Mark {
-    pub(crate) vertical: bool,
+    pub(crate) direction: Direction,
     pub(crate) value: f64,
     pub(crate) label: String,
 }
@@ -195,7 +57,7 @@ impl Plot {
     /// Draws a labelled vertical line.
     pub fn mark_x(&mut self, value: f64, label: impl Into<String>) {
         self.marks.push(Mark {
-            vertical: true,
+            direction: Direction::Vertical,
             value,
             label: label.into(),
         });
@@ -204,7 +66,7 @@ impl Plot {
     /// Draws a labelled horizontal line.
     pub fn mark_y(&mut self, value: f64, label: impl Into<String>) {
         self.marks.push(Mark {
-            vertical: false,
+            direction: Direction::Horizontal,
             value,
             label: label.into(),
         });
@@ -226,7 +88,7 @@ impl Plot {
                 Style::Curve | Style::Points | Style::Cloud | Style::Bars => "measured",
             };
             for datum in &series.data {
-                let numbers = [datum.x, datum.y, datum.low, datum.high].map(|value| crate::significant(value, 6));
+                let numbers = [datum.x, datum.y, datum.low, datum.high].map(|value| significant(value, TABLE_DIGITS));
                 table.push([series.label.clone(), kind.into()].into_iter().chain(numbers));
             }
         }

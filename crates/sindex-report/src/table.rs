@@ -2,17 +2,39 @@
 
 use serde::{Deserialize, Serialize};
 
-/// `value` to `digits` significant digits, without trailing zeros; empty if it is not finite.
-#[doc(hidden)]
+/// The significant digits that tell any two `f64` apart.
+const MOST_DIGITS: usize = 17;
+/// The sizes that are written without an exponent.
+const PLAIN_SIZES: std::ops::Range<f64> = 1e-4..1e9;
+
+/// `value` to `digits` significant digits, without trailing zeros; empty if it is not finite. Below 10⁹, the whole
+/// part is never rounded.
+///
+/// ```
+/// use sindex_report::significant;
+///
+/// assert_eq!(significant(0.123456, 3), "0.123");
+/// assert_eq!(significant(65536.0, 3), "65536");
+/// assert_eq!(significant(1.234e-7, 3), "1.23e-7");
+/// ```
 pub fn significant(value: f64, digits: usize) -> String {
-    let rounded: f64 = format!("{value:.*e}", digits.clamp(1, 17) - 1).parse().unwrap_or(value);
-    match value.abs() {
-        size if !size.is_finite() => String::new(),
-        0.0 => "0".into(),
-        size if !(1e-4..1e9).contains(&size) => format!("{rounded:e}"),
-        size if size >= 10f64.powi(digits as i32) => format!("{value:.0}"),
-        _ => rounded.to_string(),
+    if !value.is_finite() {
+        return String::new();
     }
+    if value == 0.0 {
+        return "0".into();
+    }
+
+    let digits = digits.min(MOST_DIGITS);
+    let decimals = digits.saturating_sub(1);
+    let rounded: f64 = format!("{value:.decimals$e}").parse().unwrap_or(value);
+    if !PLAIN_SIZES.contains(&value.abs()) {
+        return format!("{rounded:e}");
+    }
+    if value.abs() >= 10f64.powi(digits as i32) {
+        return format!("{value:.0}");
+    }
+    rounded.to_string()
 }
 
 /// Named columns and rows of text. It displays with aligned columns.
@@ -41,18 +63,17 @@ impl Table {
     pub fn lines(&self) -> impl Iterator<Item = &Vec<String>> {
         std::iter::once(&self.columns).chain(&self.rows)
     }
+
+    /// The characters in a column's longest cell.
+    fn width(&self, column: usize) -> usize {
+        let cells = self.lines().filter_map(|line| line.get(column));
+        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+    }
 }
 
 impl std::fmt::Display for Table {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let width = |column: usize| {
-            self.lines()
-                .filter_map(|line| line.get(column))
-                .map(|cell| cell.chars().count())
-                .max()
-                .unwrap_or(0)
-        };
-        let widths: Vec<usize> = (0..self.columns.len()).map(width).collect();
+        let widths: Vec<usize> = (0..self.columns.len()).map(|column| self.width(column)).collect();
         for line in self.lines() {
             let cells: Vec<String> = line
                 .iter()

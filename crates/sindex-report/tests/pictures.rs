@@ -1,6 +1,15 @@
 //! Awkward data still draws, and users' text stays text.
 
-use sindex_report::{Axis, Datum, Format, Plot, Section, Series, page, significant};
+use sindex_report::{Axis, Datum, Format, Plot, ReportFault, Section, Series, page, significant};
+
+/// The bytes with which a file of the format starts.
+fn signature(format: Format) -> &'static [u8] {
+    match format {
+        Format::Png => b"\x89PNG",
+        Format::Pdf => b"%PDF",
+        _ => b"<svg",
+    }
+}
 
 #[test]
 fn any_data_draws_in_every_format() {
@@ -11,10 +20,32 @@ fn any_data_draws_in_every_format() {
             let plot = Plot::new("t", Axis::linear("x"), axis).with(series.labelled("<b>$x^2$ & \u{1}"));
             let svg = String::from_utf8(plot.render(Format::Svg).unwrap()).unwrap();
             assert!(svg.contains("&lt;b&gt;$x^2$ &amp;") && !svg.contains("NaN"));
-            assert!(plot.render(Format::Png).unwrap().starts_with(b"\x89PNG"));
-            assert!(plot.render(Format::Pdf).unwrap().starts_with(b"%PDF"));
+            for &format in Format::available() {
+                assert!(plot.render(format).unwrap().starts_with(signature(format)));
+            }
         }
     }
+}
+
+#[test]
+fn a_format_is_available_or_refused_with_its_feature() {
+    let plot = Plot::new("t", Axis::linear("x"), Axis::linear("y"));
+    let builds = [
+        (Format::Png, "png", cfg!(feature = "png")),
+        (Format::Pdf, "pdf", cfg!(feature = "pdf")),
+    ];
+    for (format, feature, is_built) in builds {
+        assert_eq!(Format::available().contains(&format), is_built);
+        let fault = plot.render(format).err().map(|error| error.fault().clone());
+        assert_eq!(fault, (!is_built).then_some(ReportFault::MissingFeature { feature }));
+    }
+}
+
+#[test]
+fn formats_are_found_by_their_endings() {
+    assert_eq!(Format::from_extension("pdf").unwrap(), Format::Pdf);
+    let error = Format::from_extension("gif").unwrap_err();
+    assert_eq!(error.to_string(), "`gif` is not one of the formats svg, png, pdf");
 }
 
 #[test]

@@ -1,0 +1,47 @@
+//! What can keep a picture from being made.
+
+/// A picture could not be made in the format that was asked for.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{fault}")]
+pub struct ReportError {
+    fault: ReportFault,
+}
+
+impl ReportError {
+    /// The cause.
+    pub fn fault(&self) -> &ReportFault {
+        &self.fault
+    }
+}
+
+impl From<ReportFault> for ReportError {
+    fn from(fault: ReportFault) -> Self {
+        Self { fault }
+    }
+}
+
+/// The cause of a [`ReportError`].
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReportFault {
+    /// No format has this name.
+    #[error("`{name}` is not one of the formats svg, png, pdf")]
+    UnknownFormat {
+        /// The name that was given.
+        name: String,
+    },
+    /// The format was left out of this build.
+    #[error("this build cannot write {feature}; choose svg, or build with the Cargo feature `{feature}`")]
+    MissingFeature {
+        /// The Cargo feature that brings the format, and has its name.
+        feature: &'static str,
+    },
+    /// The drawing could not be converted from SVG.
+    #[error("could not draw the plot as {format}: {detail}")]
+    Conversion {
+        /// The format's name.
+        format: &'static str,
+        /// What the converter said.
+        detail: String,
+    },
+}
