@@ -1,4 +1,8 @@
-//! The figures: each is some sweep files, a reduction of their results, and what theory says about them.
+//! Pictures of results, and the figures of the paper.
+//!
+//! Anyone's results are drawn by [`PlotRequest`] (a sweep), [`trajectory_plot`], [`spectrum_plot`], [`theory_plot`]
+//! and [`fit_plot`]. A figure of the paper is some sweep files, a reduction of their results, and what theory says
+//! about them; [`Reproduction`] makes those.
 //!
 //! ```
 //! use sindex_figures::Reproduction;
@@ -7,36 +11,28 @@
 //! let experiments = [("fig2", "d = [16, 32]\ntrials = 4\nsteps = 3000\nrecord_every = 100")];
 //! let folder = tempfile::tempdir()?;
 //! Reproduction::new(&experiments, folder.path()).make(&["fig2a"], &Control::new())?;
-//! assert!(folder.path().join("fig2a.png").exists());
+//! assert!(folder.path().join("fig2a.svg").exists());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Without the Cargo features `png` and `pdf`, which are on by default, pictures are written only as SVG.
 
-mod axes;
-mod catalogue;
-mod claims;
+// `paper` builds on `plots`, and both on `reduce`.
 mod error;
-mod figure1;
-mod figure2;
-mod fit;
-mod overlay;
-mod panel;
-mod recovery;
+mod paper;
+mod plots;
 mod reduce;
-mod reproduction;
-mod search;
-mod separation;
-mod spectrum;
-mod sweep_layout;
-mod sweep_plot;
-mod theory;
-mod theory_plot;
-mod trajectory;
 
-pub use catalogue::figure_names;
 pub use error::FigureError;
-pub use fit::{fit_account, fit_page, fit_plot, fit_table};
-pub use reproduction::Reproduction;
-pub use spectrum::spectrum_plot;
-pub use sweep_plot::{Picture, PlotRequest};
-pub use theory_plot::theory_plot;
-pub use trajectory::trajectory_plot;
+pub use paper::catalogue::figure_names;
+pub use paper::reproduction::Reproduction;
+pub use paper::sources::experiments::StoredSweep;
+pub use plots::files::write_plot;
+pub use plots::fit::diagnostics::{Diagnostic, fit_diagnostics, fit_table};
+pub use plots::fit::page::fit_page;
+pub use plots::fit::plot::fit_plot;
+pub use plots::spectrum::spectrum_plot;
+pub use plots::sweep::picture::Picture;
+pub use plots::sweep::request::PlotRequest;
+pub use plots::theory::theory_plot;
+pub use plots::trajectory::trajectory_plot;

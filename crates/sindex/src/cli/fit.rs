@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use sindex_figures::{fit_account, fit_page, fit_plot, fit_table};
+use sindex_figures::{fit_diagnostics, fit_page, fit_plot, fit_table};
 use sindex_fit::{Estimator, Prediction, Solver, Verdict};
 use sindex_lab::{Dataset, Fitted};
 use sindex_report::{Table, significant};
@@ -55,9 +55,9 @@ fn summary(fitted: &Fitted, predictions: Option<&Prediction>) -> String {
         0 => String::new(),
         more => format!("… and {more} more; --json and --out give all\n"),
     };
-    let mut text: String = fit_account(fitted)
+    let mut text: String = fit_diagnostics(fitted)
         .iter()
-        .map(|(heading, line)| format!("{heading:12}{line}\n"))
+        .map(|line| format!("{:12}{}\n", line.heading, line.text))
         .collect();
     text += &format!("\n{}{}", fit_table(fitted, LISTED), rest(fitted.fit.d));
     if let Some(Prediction { z, y, .. }) = predictions {

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use sindex_figures::{Reproduction, figure_names};
-use sindex_lab::{CellPlan, FORMAT, LabError, Sweep};
+use sindex_figures::{Reproduction, StoredSweep, figure_names};
+use sindex_lab::{CellPlan, FORMAT, LabError};
 
 use super::Caller;
 use super::flags::ScaleFlags;
@@ -13,11 +13,17 @@ use super::plan;
 use super::slurm::{WorkFlags, absolute};
 
 /// The cells of some sweeps, labelled by their experiments; with `is_resumed`, less what is done.
-fn plans(sweeps: &[(&str, Sweep, PathBuf)], is_resumed: bool) -> Result<Vec<CellPlan>, LabError> {
+fn plans(sweeps: &[StoredSweep], is_resumed: bool) -> Result<Vec<CellPlan>, LabError> {
     let mut all = Vec::new();
-    for (name, sweep, folder) in sweeps {
+    for StoredSweep {
+        experiment,
+        sweep,
+        folder,
+        ..
+    } in sweeps
+    {
         for mut plan in sweep.plan(is_resumed.then_some(folder))? {
-            plan.label = Some(name.to_string());
+            plan.label = Some(experiment.to_string());
             all.push(plan);
         }
     }
@@ -51,7 +57,7 @@ impl ReproduceCommand {
         sweeps.extend(searches);
         if let Some(count) = self.work.slurm.map(|count| count as usize) {
             let mut shards = std::collections::BTreeSet::new();
-            for (turn, (_, sweep, folder)) in sweeps.iter().enumerate() {
+            for (turn, StoredSweep { sweep, folder, .. }) in sweeps.iter().enumerate() {
                 shards.extend(
                     sweep
                         .unfinished_shards(folder, count)?
@@ -67,7 +73,7 @@ impl ReproduceCommand {
             .concat();
             return self.work.submit(&arguments, &[], &Vec::from_iter(shards), &self.out);
         } else if let Some(shard) = self.work.shard {
-            for (turn, (_, sweep, folder)) in sweeps.iter().enumerate() {
+            for (turn, StoredSweep { sweep, folder, .. }) in sweeps.iter().enumerate() {
                 sweep.execute(folder, shard.rotated(turn), control)?;
             }
         }

@@ -1,0 +1,65 @@
+//! The table of the paper's claims.
+
+use sindex_claims::{Checker, Report, Verdict};
+use sindex_lab::Scale;
+use sindex_report::Table;
+
+use crate::error::FigureError;
+use crate::paper::figure::Figure;
+use crate::paper::panel::Panel;
+use crate::paper::sources::context::Context;
+
+pub(crate) const FIGURE: Figure = Figure::new("claims", draw);
+
+const PAPER: &str = "A verdict is on the conclusion at these sizes. Hypotheses are “unknown” where they hide a \
+    constant.";
+
+fn draw(context: &Context) -> Result<Panel, FigureError> {
+    let checker = Checker::new().with_quick(context.scale() == Scale::Quick);
+    // Naming no claim checks them all.
+    let reports = checker.check(&[], context.control)?;
+
+    Ok(Panel {
+        title: "The paper’s claims, checked".into(),
+        settings: reports.first().map(describe).unwrap_or_default(),
+        paper: PAPER.into(),
+        measured: tally(&reports),
+        table: Some(table(&reports)),
+        ..Panel::default()
+    })
+}
+
+fn describe(report: &Report) -> String {
+    let Report { d, delta, .. } = report;
+    format!("As `sindex check`: each claim with its own link, from d = {d} and δ = {delta}.")
+}
+
+fn tally(reports: &[Report]) -> String {
+    let count = |verdict: Verdict| reports.iter().filter(|report| report.verdict == verdict).count();
+    let refuted = reports.iter().filter(|report| report.is_refutation()).count();
+    format!(
+        "{} hold, {} are inconclusive and {} are violated, {refuted} of them under hypotheses that are met.",
+        count(Verdict::Holds),
+        count(Verdict::Inconclusive),
+        count(Verdict::Violated),
+    )
+}
+
+fn table(reports: &[Report]) -> Table {
+    let mut table = Table::new(["claim", "kind", "verdict", "hypotheses", "statement", "measured"]);
+    for report in reports {
+        let statement = match report.correction {
+            Some(correction) => format!("{}. ({correction}.)", report.statement),
+            None => report.statement.into(),
+        };
+        table.push([
+            report.id.into(),
+            report.kind.to_string(),
+            report.verdict.to_string(),
+            report.hypotheses.to_string(),
+            statement,
+            report.measured.clone(),
+        ]);
+    }
+    table
+}

@@ -1,0 +1,54 @@
+//! Figure 1(c): the δ that the quadratic link needs, against ln d.
+
+use sindex_report::{Axis, Plot};
+
+use crate::error::FigureError;
+use crate::paper::figure::Figure;
+use crate::paper::panel::Panel;
+use crate::paper::shared::dimensions::{Dimension, by_dimension, paper_d_axis};
+use crate::paper::shared::sphere::overlaps;
+use crate::paper::shared::targets::targets;
+use crate::paper::sources::context::Context;
+use crate::reduce::log_fits::LogFits;
+use crate::reduce::needed::{Needed, NeededAt};
+
+pub(crate) const FIGURE: Figure = Figure::new("fig1c", draw).reading(&[EXPERIMENT]);
+
+const EXPERIMENT: &str = "fig1a";
+
+const SETTINGS: &str = "Where each spline of Figure 1(a) crosses a target, with intervals from resampling trials. A \
+    target outside the grid is drawn as a triangle and kept out of the fit.";
+
+fn draw(context: &Context) -> Result<Panel, FigureError> {
+    let results = context.results(EXPERIMENT)?;
+    let dimensions = by_dimension(&results);
+
+    let y_axis = Axis::linear("δ needed");
+    let mut fits = LogFits::new(Plot::new("Samples needed, quadratic link", paper_d_axis(), y_axis));
+    for target in targets() {
+        let needed = |dimension| delta_needed(dimension, target.overlap_sq);
+        let points: Vec<NeededAt> = dimensions.iter().map(needed).collect();
+        fits.add(&target.label, target.color, &points);
+    }
+
+    let summary = fits.finish();
+    Ok(Panel {
+        title: "Figure 1(c): the δ needed against ln d, quadratic link".into(),
+        plot: Some(summary.plot),
+        settings: SETTINGS.into(),
+        paper: "The δ needed is a straight line in log d.".into(),
+        measured: summary.slopes,
+        table: Some(summary.table),
+        ..Panel::default()
+    })
+}
+
+/// The δ at which the mean overlap² reaches `target`.
+fn delta_needed(dimension: &Dimension, target: f64) -> NeededAt {
+    let deltas: Vec<f64> = dimension.cells.iter().map(|cell| cell.settings.delta).collect();
+    let groups: Vec<Vec<f64>> = dimension.cells.iter().copied().map(overlaps).collect();
+    NeededAt {
+        d: dimension.d,
+        needed: Needed::crossing(&deltas, &groups, target),
+    }
+}

@@ -1,0 +1,50 @@
+//! The histogram of A*'s eigenvalues, under its limiting density.
+
+use sindex_lab::{Spectrum, SpectrumRequest};
+use sindex_theory::{Bbp, LabelLaw};
+
+use crate::error::FigureError;
+use crate::paper::figure::Figure;
+use crate::paper::panel::Panel;
+use crate::paper::sources::context::Context;
+use crate::paper::sources::spectra::{LINK, dimension, problem};
+use crate::plots::spectrum::{SpectrumField, spectrum_plot};
+use crate::reduce::points::mean_of;
+use crate::reduce::words::bracketed;
+
+pub(crate) const FIGURE: Figure = Figure::new("spectrum-density", draw);
+
+/// Far enough above the threshold for λ₁ to stand clear of the bulk.
+const DELTA: f64 = 4.0;
+/// Each trial gives d eigenvalues, so a few fill the histogram.
+const TRIALS: usize = 4;
+
+fn draw(context: &Context) -> Result<Panel, FigureError> {
+    let d = dimension(context.scale());
+    let run = problem(d, DELTA, TRIALS)?.resolve()?;
+    let request = SpectrumRequest::new().with_all(true);
+    let spectra = run.spectra(request, context.control)?;
+    let limit = LabelLaw::new(run.link())?.bbp(DELTA)?;
+
+    Ok(Panel {
+        title: "The spectrum of A*, under its limiting density".into(),
+        plot: spectrum_plot(&run, request, &spectra)?,
+        settings: format!("Link {LINK}, δ = {DELTA}, d = {d}; the eigenvalues of {TRIALS} trials."),
+        paper: "Appendix C: one eigenvalue leaves a bulk whose upper edge is 2ψ(λ̄).".into(),
+        measured: compare(&spectra, &limit),
+        ..Panel::default()
+    })
+}
+
+/// A sentence that sets the extreme eigenvalues beside their limits.
+fn compare(spectra: &[Spectrum], limit: &Bbp) -> String {
+    let mean = |field: SpectrumField| mean_of(spectra, field).map(bracketed).unwrap_or_default();
+    let first = mean(|spectrum| Some(spectrum.lambda1));
+    let second = mean(|spectrum| spectrum.lambda2);
+    let least = mean(|spectrum| spectrum.eigenvalues.last().copied());
+    format!(
+        "λ₁ is {first} against the limit {:.3}, λ₂ is {second} against {:.3}, and the least eigenvalue is {least} \
+         against {:.3}.",
+        limit.lambda1, limit.lambda2, limit.lambda_min,
+    )
+}

@@ -1,0 +1,112 @@
+//! The picture of some spectra.
+
+use sindex_lab::{LabError, MatrixKind, Run, Spectrum, SpectrumRequest};
+use sindex_report::{Axis, Color, Datum, Plot, Series};
+use sindex_theory::{LabelLaw, TheoryError};
+
+use crate::reduce::group::group_by;
+use crate::reduce::points::{Extent, datum, mean_of, spaced};
+use crate::reduce::spectral::curve;
+
+const BINS: usize = 70;
+/// The width that the histogram is given when all eigenvalues are equal.
+const NARROWEST_SPECTRUM: f64 = 1e-12;
+/// The straight pieces of the limiting density.
+const DENSITY_SEGMENTS: u32 = 120;
+
+/// Reads one number from a spectrum.
+pub(crate) type SpectrumField = fn(&Spectrum) -> Option<f64>;
+
+/// What is drawn along a run, by name.
+const FOLLOWED: [(&str, SpectrumField); 4] = [
+    ("λ₁", |point| Some(point.lambda1)),
+    ("λ₂", |point| point.lambda2),
+    ("overlap² of v₁", |point| point.overlap_sq),
+    ("overlap² of θ", |point| point.theta_overlap_sq),
+];
+
+/// The top of the spectrum along the run, or else the histogram of all eigenvalues; `None` if neither was asked for.
+pub fn spectrum_plot(run: &Run, request: SpectrumRequest, spectra: &[Spectrum]) -> Result<Option<Plot>, LabError> {
+    let title = title(run, request.matrix());
+    if spectra.iter().any(|spectrum| !spectrum.path.is_empty()) {
+        return Ok(Some(along_the_run(&title, spectra)));
+    }
+
+    let eigenvalues = spectra.iter().flat_map(|spectrum| &spectrum.eigenvalues);
+    let eigenvalues: Vec<f64> = eigenvalues.copied().collect();
+    if eigenvalues.is_empty() {
+        return Ok(None);
+    }
+
+    let mut plot = Plot::new(title, Axis::linear("eigenvalue"), Axis::linear("density"));
+    plot.add(Series::bars(histogram(&eigenvalues)).labelled("measured"));
+    if request.matrix() == MatrixKind::AStar && run.is_noiseless_model() {
+        add_limit(&mut plot, run)?;
+    }
+    Ok(Some(plot))
+}
+
+fn title(run: &Run, matrix: MatrixKind) -> String {
+    let settings = run.settings();
+    let title = format!(
+        "{}, {}, d = {}, δ = {:.3}",
+        matrix.symbol(),
+        settings.link,
+        settings.d,
+        settings.delta
+    );
+    // A whole δ needs no decimals.
+    title.replace(".000", "")
+}
+
+/// The mean over trials of each of [`FOLLOWED`], against the step.
+fn along_the_run(title: &str, spectra: &[Spectrum]) -> Plot {
+    let points = spectra.iter().flat_map(|spectrum| &spectrum.path);
+    let by_step = group_by(points, |point| point.step);
+
+    let mut plot = Plot::new(title, Axis::linear("steps"), Axis::linear("eigenvalue, overlap²"));
+    for (index, (name, field)) in FOLLOWED.into_iter().enumerate() {
+        let means = by_step.iter().filter_map(|(step, points)| {
+            let mean = mean_of(points.iter().copied(), field)?;
+            Some(datum((*step)? as f64, mean))
+        });
+        plot.add(Series::curve(means).labelled(name).colored(Color::Category(index)));
+    }
+    plot
+}
+
+/// The centres and heights of bins whose areas sum to 1.
+fn histogram(values: &[f64]) -> Vec<Datum> {
+    let Extent { low, high } = Extent::of(values.iter().copied());
+    let width = (high - low).max(NARROWEST_SPECTRUM) / BINS as f64;
+    let height_of_one = (width * values.len() as f64).recip();
+
+    let mut heights = [0.0; BINS];
+    for value in values {
+        let bin = ((value - low) / width) as usize;
+        heights[bin.min(BINS - 1)] += height_of_one;
+    }
+
+    let centre = |bin: usize| low + (bin as f64 + 0.5) * width;
+    (0..BINS).map(|bin| Datum::new(centre(bin), heights[bin])).collect()
+}
+
+/// Adds the limits of A*'s bulk and top eigenvalue, if theory has them for the run's link.
+fn add_limit(plot: &mut Plot, run: &Run) -> Result<(), TheoryError> {
+    let delta = run.settings().delta;
+    let Ok(law) = LabelLaw::new(run.link()) else {
+        return Ok(());
+    };
+    let Some(limit) = law.bbp(delta).ok().filter(|limit| limit.lambda_min.is_finite()) else {
+        return Ok(());
+    };
+
+    // Points crowd towards the lower edge, where the density is steep.
+    let crowded = |t: f64| limit.lambda_min + (limit.lambda2 - limit.lambda_min) * t * t;
+    let eigenvalues: Vec<f64> = spaced(0.0, 1.0, DENSITY_SEGMENTS).into_iter().map(crowded).collect();
+    let density = curve(&eigenvalues, |eigenvalue| law.density(delta, eigenvalue))?;
+
+    plot.add(Series::dashed(density).labelled("d → ∞").colored(Color::Ink));
+    plot.mark_x(limit.lambda1, "λ₁");
+    Ok(())
+}

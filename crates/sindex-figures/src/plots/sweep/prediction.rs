@@ -1,0 +1,37 @@
+//! The theory that is laid over a sweep's curves, where it applies.
+
+use sindex_lab::{CellResults, Loss, Method, Start};
+
+use crate::plots::sweep::grid::{DEFAULT_RULE, resolved};
+use crate::reduce::spectral::{finite_overlap_curve, limit_curve};
+
+/// The overlap² that spectral theory predicts for a cell, where its trials end at A*'s top eigenvector. There is none
+/// for a link that this program does not know.
+pub(super) fn predicted_overlap_sq(cell: &CellResults) -> Option<f64> {
+    let settings = &cell.settings;
+    let is_noiseless_model = settings.data.is_none() && settings.noise == 0.0;
+    let stays_at_spectral_start = settings.init == Start::Spectral && settings.steps == 0;
+    let ends_at_top_eigenvector = stays_at_spectral_start || is_power_method(cell);
+    if !is_noiseless_model || !ends_at_top_eigenvector {
+        return None;
+    }
+
+    let link = sindex_links::parse(&settings.link).ok()?;
+    let (_, largest_label) = link.range();
+    // Unbounded labels have no limit that a finite d is close to.
+    let curve = if largest_label.is_infinite() {
+        finite_overlap_curve(&*link, settings.d, &[settings.delta])
+    } else {
+        limit_curve(&*link, &[settings.delta], |limit| limit.overlap_sq)
+    };
+    Some(curve.ok()?.first()?.y)
+}
+
+/// Whether each step multiplies θ by I + ηA*.
+fn is_power_method(cell: &CellResults) -> bool {
+    let settings = &cell.settings;
+    settings.student == "quadratic"
+        && settings.loss == Loss::Correlation
+        && settings.method != Method::Sgd
+        && resolved(cell, "rule").as_deref() == Some(DEFAULT_RULE)
+}

@@ -1,0 +1,190 @@
+//! What a user asks to see of a sweep, and the choice of whatever they leave out.
+
+use sindex_lab::{KEYS, Results, TrialResult};
+
+use crate::error::FigureError;
+use crate::plots::sweep::grid::{is_numeric, varying_keys};
+use crate::plots::sweep::layout::{Horizontal, Layout};
+use crate::plots::sweep::measure::Measure;
+use crate::plots::sweep::picture::Picture;
+use crate::plots::sweep::{curves, heat_map, thresholds};
+use crate::reduce::group::distinct;
+
+/// A grid of two settings that would need more curves is drawn as a heat map.
+const MOST_PLANE_CURVES: usize = 3;
+/// The same where each curve is a dimension, since those read well as curves.
+const MOST_DIMENSION_CURVES: usize = 8;
+
+/// What to draw. Whatever is left out is chosen from the sweep.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct PlotRequest {
+    /// A setting, or `step` for recorded paths.
+    pub x: Option<String>,
+    /// A result or `success`; or a second setting, for a heat map.
+    pub y: Option<String>,
+    /// Settings that get a curve for each value, besides those that must.
+    pub group: Vec<String>,
+    /// A result and a level, as in `overlap_sq=0.25`: plots the x that reaches it against ln d.
+    pub threshold: Option<String>,
+}
+
+/// A result, by its key, and the level that it should reach.
+struct Threshold {
+    key: String,
+    level: f64,
+}
+
+/// The settings of a sweep, by the part that they can play in its picture.
+struct Keys {
+    /// Those that vary, best horizontal axis first.
+    varying: Vec<String>,
+    /// Those that the request gives a curve for each value.
+    grouped: Vec<String>,
+    /// Those that vary, are numbers, and have no other part: the candidates for an axis.
+    free: Vec<String>,
+}
+
+impl PlotRequest {
+    /// Draws the finished trials of a sweep.
+    pub fn draw(&self, results: &Results) -> Result<Picture, FigureError> {
+        if trials(results).next().is_none() {
+            let problem = "the sweep has no finished trial yet; run it first";
+            return Err(FigureError::refusal("plot", problem));
+        }
+
+        let varying = varying_keys(results);
+        let grouped = self.grouped_keys(&varying)?;
+        let threshold = self.threshold.as_deref().map(Threshold::parse).transpose()?;
+        let y_key = match (&threshold, &self.y) {
+            (Some(threshold), _) => threshold.key.clone(),
+            (None, Some(y)) => tidy(y),
+            (None, None) => default_measure(results).key().into(),
+        };
+
+        let keys = Keys::new(results, varying, grouped, &y_key);
+        let layout = self.layout(results, &keys)?;
+
+        match (Measure::from_key(&y_key), threshold) {
+            (Some(measure), Some(threshold)) => thresholds::draw(layout, measure, threshold.level),
+            (Some(measure), None) => match self.automatic_rows(&layout, &keys) {
+                Some(row_key) => heat_map::draw(&layout, row_key, measure),
+                None => curves::draw(&layout, measure),
+            },
+            (None, None) if is_setting(&y_key) => heat_map::draw(&layout, &y_key, default_measure(results)),
+            (None, _) => {
+                let measures = Measure::ALL.map(Measure::key).join(", ");
+                let problem = format!("`{y_key}` is not one of {measures}, or a setting");
+                Err(FigureError::refusal("y", problem))
+            }
+        }
+    }
+
+    fn grouped_keys(&self, varying: &[String]) -> Result<Vec<String>, FigureError> {
+        let mut keys: Vec<String> = self.group.iter().map(|name| tidy(name)).collect();
+        // Series are always told apart.
+        keys.retain(|key| key != "label");
+
+        if let Some(key) = keys.iter().find(|key| !is_setting(key)) {
+            let problem = format!("`{key}` is not a setting; this sweep varies {}", varying.join(", "));
+            return Err(FigureError::refusal("group", problem));
+        }
+        Ok(keys)
+    }
+
+    fn layout<'a>(&self, results: &'a Results, keys: &Keys) -> Result<Layout<'a>, FigureError> {
+        let x = match &self.x {
+            Some(name) => named_horizontal(name, results, keys)?,
+            None => automatic_horizontal(results, keys),
+        };
+
+        let mut curve_keys = distinct(keys.grouped.iter().chain(&keys.varying).cloned());
+        curve_keys.retain(|key| key != x.key());
+        Ok(Layout { results, x, curve_keys })
+    }
+
+    /// The setting along the rows of a heat map, if the sweep is a grid of two settings that is too fine for curves
+    /// and the request leaves the choice open.
+    fn automatic_rows<'a>(&self, layout: &Layout, keys: &'a Keys) -> Option<&'a str> {
+        let [_, row_key] = &keys.free[..] else {
+            return None;
+        };
+        let labels = distinct(layout.results.cells.iter().map(|cell| &cell.label));
+        let is_plane = keys.varying.len() == 2 && labels.len() == 1;
+        if self.x.is_some() || !is_plane {
+            return None;
+        }
+
+        let most_curves = match row_key.as_str() {
+            "d" => MOST_DIMENSION_CURVES,
+            _ => MOST_PLANE_CURVES,
+        };
+        (layout.groups().len() > most_curves).then_some(row_key)
+    }
+}
+
+impl Threshold {
+    fn parse(text: &str) -> Result<Self, FigureError> {
+        let refusal = || FigureError::refusal("threshold", "write it as a result and a level, as in overlap_sq=0.25");
+        let (name, level) = text.split_once('=').ok_or_else(refusal)?;
+        match level.trim().parse::<f64>() {
+            Ok(level) if level.is_finite() => Ok(Self { key: tidy(name), level }),
+            _ => Err(refusal()),
+        }
+    }
+}
+
+impl Keys {
+    fn new(results: &Results, varying: Vec<String>, grouped: Vec<String>, y_key: &str) -> Self {
+        let mut free = varying.clone();
+        free.retain(|key| is_numeric(results, key) && !grouped.contains(key) && key != y_key);
+        Self { varying, grouped, free }
+    }
+}
+
+fn named_horizontal(name: &str, results: &Results, keys: &Keys) -> Result<Horizontal, FigureError> {
+    let key = match tidy(name).as_str() {
+        "step" => return Ok(Horizontal::Step),
+        "trial" => return Ok(Horizontal::Trial),
+        "m" => "link".to_string(),
+        other => other.to_string(),
+    };
+    if !is_numeric(results, &key) {
+        let varying = keys.varying.join(", ");
+        let problem = format!("`{key}` is not a numeric setting or `step`; this sweep varies {varying}");
+        return Err(FigureError::refusal("x", problem));
+    }
+    Ok(Horizontal::Setting(key))
+}
+
+fn automatic_horizontal(results: &Results, keys: &Keys) -> Horizontal {
+    let has_paths = trials(results).any(|trial| !trial.path.is_empty());
+    match keys.free.first() {
+        // Paths in several dimensions are compared as in Figure 2, with a curve for each.
+        Some(key) if has_paths && key == "d" => Horizontal::Step,
+        Some(key) => Horizontal::Setting(key.clone()),
+        None if has_paths => Horizontal::Step,
+        None => Horizontal::Trial,
+    }
+}
+
+/// The overlap², or the loss where θ* is unknown.
+fn default_measure(results: &Results) -> Measure {
+    if trials(results).any(|trial| trial.overlap_sq.is_some()) {
+        return Measure::OverlapSq;
+    }
+    Measure::Loss
+}
+
+fn trials(results: &Results) -> impl Iterator<Item = &TrialResult> {
+    results.cells.iter().flat_map(|cell| &cell.trials)
+}
+
+/// A name as a user typed it, as a key.
+fn tidy(name: &str) -> String {
+    name.trim().to_lowercase().replace('-', "_")
+}
+
+fn is_setting(key: &str) -> bool {
+    KEYS.iter().any(|known| known.name == key)
+}

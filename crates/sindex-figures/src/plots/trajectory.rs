@@ -1,0 +1,65 @@
+//! The picture of one run.
+
+use sindex_lab::{PathPoint, TrialResult};
+use sindex_report::{Axis, Color, Datum, Plot, Series};
+
+use crate::reduce::paths::PathField;
+
+/// More curves would hide each other.
+const MOST_TRIALS: usize = 32;
+/// About one point of a curve for each pixel of its width.
+const MOST_POINTS: usize = 1000;
+
+/// Something that is drawn for each trial.
+struct Quantity {
+    name: &'static str,
+    field: PathField,
+}
+
+const OVERLAP: Quantity = Quantity {
+    name: "overlap²",
+    field: |point| point.overlap_sq,
+};
+const LOSS: Quantity = Quantity {
+    name: "loss",
+    field: |point| point.loss,
+};
+const NORM: Quantity = Quantity {
+    name: "‖θ‖",
+    field: |point| point.norm,
+};
+
+/// Overlap² and norm along the first trials' paths; the loss instead where θ* is unknown.
+pub fn trajectory_plot(title: &str, trials: &[TrialResult]) -> Plot {
+    let starts = || trials.iter().filter_map(|trial| trial.path.first());
+    let has_teacher = starts().any(|start| start.overlap_sq.is_some());
+    let is_flow = starts().any(|start| start.time.is_some());
+
+    let progress = if has_teacher { OVERLAP } else { LOSS };
+    let x_axis = Axis::linear(if is_flow { "time" } else { "steps" });
+    let y_axis = Axis::linear(format!("{} and {}", progress.name, NORM.name));
+    let mut plot = Plot::new(title, x_axis, y_axis);
+
+    for (category, quantity) in [progress, NORM].into_iter().enumerate() {
+        for (index, trial) in trials.iter().take(MOST_TRIALS).enumerate() {
+            let curve = thinned_curve(&trial.path, quantity.field).colored(Color::Category(category));
+            // The first trial stands for all in the legend.
+            plot.add(if index == 0 {
+                curve.labelled(quantity.name)
+            } else {
+                curve
+            });
+        }
+    }
+    plot
+}
+
+/// Evenly spaced points of a path, and its last.
+fn thinned_curve(path: &[PathPoint], field: PathField) -> Series {
+    let stride = path.len() / MOST_POINTS + 1;
+    let points = path.iter().step_by(stride).chain(path.last());
+    Series::curve(points.filter_map(|point| {
+        let x = point.time.unwrap_or(point.step as f64);
+        Some(Datum::new(x, field(point)?))
+    }))
+}

@@ -1,0 +1,49 @@
+//! Reductions of recorded paths.
+
+use sindex_lab::stats::{self, Estimate};
+use sindex_lab::{PathPoint, TrialResult};
+
+/// Reads one number from a point of a path.
+pub(crate) type PathField = fn(&PathPoint) -> Option<f64>;
+
+/// A mean over trials, at one step.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct MeanAtStep {
+    pub(crate) step: f64,
+    pub(crate) mean: Estimate,
+}
+
+/// The mean of `field` over the trials that did not diverge, at each step that all of them recorded.
+pub(crate) fn mean_path(trials: &[TrialResult], field: PathField) -> Vec<MeanAtStep> {
+    let kept: Vec<&TrialResult> = trials.iter().filter(|trial| !trial.diverged()).collect();
+    let Some(first) = kept.first() else {
+        return Vec::new();
+    };
+
+    let mut means = Vec::new();
+    for (index, point) in first.path.iter().enumerate() {
+        let value_in = |trial: &&TrialResult| {
+            let same_step = trial.path.get(index).filter(|other| other.step == point.step)?;
+            field(same_step)
+        };
+        let values: Option<Vec<f64>> = kept.iter().map(value_in).collect();
+        if let Some(mean) = values.as_deref().and_then(stats::mean) {
+            let step = point.step as f64;
+            means.push(MeanAtStep { step, mean });
+        }
+    }
+    means
+}
+
+/// The step, interpolated, at which `field` first reaches `level`.
+pub(crate) fn first_passage(path: &[PathPoint], level: f64, field: PathField) -> Option<f64> {
+    let has_reached = |point: &PathPoint| field(point).is_some_and(|value| value >= level);
+    let index = path.iter().position(has_reached)?;
+    let after = &path[index];
+    let Some(before) = path[..index].last() else {
+        return Some(after.step as f64);
+    };
+
+    let share = (level - field(before)?) / (field(after)? - field(before)?);
+    Some(before.step as f64 + share * (after.step - before.step) as f64)
+}

@@ -1,0 +1,46 @@
+//! Points to plot, and where they lie.
+
+use sindex_lab::stats::{self, Estimate};
+use sindex_report::Datum;
+
+/// An estimate at `x`, with its interval.
+pub(crate) fn datum(x: f64, estimate: Estimate) -> Datum {
+    Datum::new(x, estimate.value).within(estimate.low, estimate.high)
+}
+
+/// The same for a quantity that lies in [0, 1].
+pub(crate) fn unit_datum(x: f64, estimate: Estimate) -> Datum {
+    datum(x, estimate.map(|value| value.clamp(0.0, 1.0)))
+}
+
+/// The mean of `field` over the items that have it.
+pub(crate) fn mean_of<T>(items: impl IntoIterator<Item = T>, field: impl Fn(T) -> Option<f64>) -> Option<Estimate> {
+    let values: Vec<f64> = items.into_iter().filter_map(field).collect();
+    stats::mean(&values)
+}
+
+/// The ends of equal `intervals` from `first` to `last`.
+pub(crate) fn spaced(first: f64, last: f64, intervals: u32) -> Vec<f64> {
+    let at = |index: u32| first + (last - first) * f64::from(index) / f64::from(intervals);
+    (0..=intervals).map(at).collect()
+}
+
+/// The least and the greatest of some values. Of no values, `low` is above `high`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Extent {
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+}
+
+impl Extent {
+    /// NaN is passed over.
+    pub(crate) fn of(values: impl IntoIterator<Item = f64>) -> Self {
+        let mut low = f64::MAX;
+        let mut high = f64::MIN;
+        for value in values {
+            low = low.min(value);
+            high = high.max(value);
+        }
+        Self { low, high }
+    }
+}

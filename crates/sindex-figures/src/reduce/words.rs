@@ -1,0 +1,39 @@
+//! Keys and estimates, as a reader sees them.
+
+use sindex_lab::stats::Estimate;
+use sindex_report::{Datum, significant};
+
+/// The name of a setting or a result in mathematics.
+pub(crate) fn symbol(key: &str) -> &str {
+    match key {
+        "delta" => "δ",
+        "eta" => "η",
+        "overlap_sq" => "overlap²",
+        "error_sq" => "error²",
+        "success" => "success fraction",
+        other => other,
+    }
+}
+
+/// `value [low, high]`.
+pub(crate) fn bracketed(estimate: Estimate) -> String {
+    let [value, low, high] = [estimate.value, estimate.low, estimate.high].map(number_or_unbounded);
+    format!("{value} [{low}, {high}]")
+}
+
+fn number_or_unbounded(value: f64) -> String {
+    if !value.is_finite() {
+        return "unbounded".into();
+    }
+    significant(value, 3)
+}
+
+/// The largest difference between measured points and a prediction at the same δ, and where it is.
+pub(crate) fn largest_gap(measured: &[Datum], predicted: &[Datum]) -> String {
+    let pairs = measured.iter().zip(predicted);
+    let gaps = pairs.map(|(measured, predicted)| Datum::new(measured.x, measured.y - predicted.y));
+    match gaps.max_by(|a, b| a.y.abs().total_cmp(&b.y.abs())) {
+        Some(gap) => format!("{:+.3} at δ = {}", gap.y, gap.x),
+        None => String::new(),
+    }
+}
