@@ -11,7 +11,7 @@ use crate::error::FigureError;
 const HASH_BYTES: usize = 3;
 
 /// A sweep that some figure needs, and the folder in which the figure looks for its trials.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct StoredSweep {
     /// The name of the sweep file that it comes from.
@@ -26,15 +26,6 @@ impl StoredSweep {
     /// Runs the trials that the folder lacks, and gives all.
     pub(crate) fn execute(&self, control: &Control) -> Result<Results, LabError> {
         self.sweep.execute(&self.folder, Shard::WHOLE, control)
-    }
-}
-
-impl std::fmt::Debug for StoredSweep {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("StoredSweep")
-            .field("experiment", &self.experiment)
-            .field("folder", &self.folder)
-            .finish_non_exhaustive()
     }
 }
 

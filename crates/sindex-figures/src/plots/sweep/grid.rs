@@ -11,8 +11,6 @@ use crate::reduce::group::{distinct, group_by};
 const PREFERRED: [&str; 6] = ["passes", "link", "delta", "n", "eta", "noise"];
 /// A setting with fewer values makes a poor curve, and is a better way to tell curves apart.
 const FEWEST_AXIS_VALUES: usize = 4;
-/// The step rule of stored settings that name none.
-pub(super) const DEFAULT_RULE: &str = "descent";
 
 /// The keys that take several values within one series, best horizontal axis first.
 pub(super) fn varying_keys(results: &Results) -> Vec<String> {
@@ -99,9 +97,10 @@ pub(super) fn spelled(cell: &CellResults, key: &str) -> Option<String> {
 }
 
 /// The value that a setting ended with, if the cell's method uses it.
-pub(super) fn resolved(cell: &CellResults, key: &str) -> Option<String> {
+fn resolved(cell: &CellResults, key: &str) -> Option<String> {
     match cell.settings.to_map().remove(key) {
-        None if key == "rule" => Some(DEFAULT_RULE.into()),
+        // The default rule is not stored.
+        None if key == "rule" => Some(cell.settings.rule.clone()),
         None | Some(Value::Null) => None,
         Some(Value::String(text)) => Some(text),
         Some(number) => Some(number.to_string()),

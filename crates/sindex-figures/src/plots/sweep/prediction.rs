@@ -1,8 +1,7 @@
 //! The theory that is laid over a sweep's curves, where it applies.
 
-use sindex_lab::{CellResults, Loss, Method, Start};
+use sindex_lab::{CellResults, Loss, Method, Resolved, Start};
 
-use crate::plots::sweep::grid::{DEFAULT_RULE, resolved};
 use crate::reduce::spectral::{finite_overlap_curve, limit_curve};
 
 /// The overlap² that spectral theory predicts for a cell, where its trials end at A*'s top eigenvector. There is none
@@ -11,7 +10,7 @@ pub(super) fn predicted_overlap_sq(cell: &CellResults) -> Option<f64> {
     let settings = &cell.settings;
     let is_noiseless_model = settings.data.is_none() && settings.noise == 0.0;
     let stays_at_spectral_start = settings.init == Start::Spectral && settings.steps == 0;
-    let ends_at_top_eigenvector = stays_at_spectral_start || is_power_method(cell);
+    let ends_at_top_eigenvector = stays_at_spectral_start || is_power_method(settings);
     if !is_noiseless_model || !ends_at_top_eigenvector {
         return None;
     }
@@ -28,10 +27,9 @@ pub(super) fn predicted_overlap_sq(cell: &CellResults) -> Option<f64> {
 }
 
 /// Whether each step multiplies θ by I + ηA*.
-fn is_power_method(cell: &CellResults) -> bool {
-    let settings = &cell.settings;
+fn is_power_method(settings: &Resolved) -> bool {
     settings.student == "quadratic"
         && settings.loss == Loss::Correlation
         && settings.method != Method::Sgd
-        && resolved(cell, "rule").as_deref() == Some(DEFAULT_RULE)
+        && settings.rule == "descent"
 }

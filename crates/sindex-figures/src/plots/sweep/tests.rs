@@ -1,4 +1,4 @@
-//! A sweep is drawn whether or not this program knows its link.
+//! A sweep is drawn whether or not this program knows its link, loss and step rule.
 
 use sindex_lab::{Control, Results, Scale, Shard, Sweep};
 use sindex_report::Format;
@@ -10,15 +10,15 @@ const SWEEP: &str = "link = ['hard:4', 'hard:8']\nstudent = 'quadratic'\nloss = 
     delta = [4, 8]\nsteps = 5\ntrials = 2";
 const THEORY: &str = "theory of v₁(A*)";
 
-/// The results of [`SWEEP`], read from a folder that calls the links' family `family`.
-fn results_named(family: &str) -> Results {
+/// The results of [`SWEEP`], read from a folder whose list of cells has passed through `edit`.
+fn edited_results(edit: impl Fn(&str) -> String) -> Results {
     let folder = tempfile::tempdir().unwrap();
     let sweep = Sweep::parse(SWEEP, Scale::Standard).unwrap();
     sweep.execute(folder.path(), Shard::WHOLE, &Control::new()).unwrap();
 
     let manifest = folder.path().join("sweep.json");
     let text = std::fs::read_to_string(&manifest).unwrap();
-    std::fs::write(&manifest, text.replace("hard:", &format!("{family}:"))).unwrap();
+    std::fs::write(&manifest, edit(&text)).unwrap();
     Results::read(folder.path()).unwrap()
 }
 
@@ -28,13 +28,18 @@ fn svg(results: &Results, x: &str, y: &str) -> String {
         y: Some(y.into()),
         ..PlotRequest::default()
     };
-    String::from_utf8(request.draw(results).unwrap().render(Format::Svg).unwrap()).unwrap()
+    rendered(&request, results)
+}
+
+fn rendered(request: &PlotRequest, results: &Results) -> String {
+    let picture = request.draw(results).unwrap();
+    String::from_utf8(picture.render(Format::Svg).unwrap()).unwrap()
 }
 
 #[test]
 fn an_unknown_link_loses_only_its_theory() {
-    let known = results_named("hard");
-    let unknown = results_named("bump");
+    let known = edited_results(str::to_string);
+    let unknown = edited_results(|text| text.replace("hard:", "bump:"));
 
     assert!(svg(&known, "delta", "overlap_sq").contains(THEORY));
     let without_theory = svg(&unknown, "delta", "overlap_sq");
@@ -44,4 +49,30 @@ fn an_unknown_link_loses_only_its_theory() {
     assert!(svg(&known, "link", "loss").contains(">truncation level M<"));
     assert!(svg(&unknown, "link", "loss").contains(">level M<"));
     assert!(svg(&unknown, "link", "delta").contains("bump:8"));
+}
+
+#[test]
+fn an_unknown_loss_or_rule_loses_only_its_theory() {
+    let own_loss = edited_results(|text| text.replace("correlation", "log-cosh"));
+    let own_rule = edited_results(|text| text.replace(r#""geometry""#, r#""rule": "clipped", "geometry""#));
+
+    for (results, name) in [(own_loss, "loss = log-cosh"), (own_rule, "rule = clipped")] {
+        let request = PlotRequest {
+            x: Some("delta".into()),
+            group: vec!["loss".into(), "rule".into()],
+            ..PlotRequest::default()
+        };
+        let picture = rendered(&request, &results);
+        assert!(picture.contains(name) && !picture.contains(THEORY), "{name}");
+    }
+}
+
+#[test]
+fn the_default_rule_has_its_name_though_it_is_not_stored() {
+    let request = PlotRequest {
+        x: Some("delta".into()),
+        group: vec!["rule".into()],
+        ..PlotRequest::default()
+    };
+    assert!(rendered(&request, &edited_results(str::to_string)).contains("rule = descent"));
 }
