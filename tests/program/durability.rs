@@ -66,7 +66,7 @@ fn interrupts_kills_and_a_full_disk_lose_nothing() {
         assert!(!child.wait().unwrap().success());
     }
     let status = sandbox.json("sweep grid.toml --out out --status");
-    assert!(status["done"].as_u64() > Some(0) && status["complete"] == false);
+    assert!(status["done"].as_u64().unwrap() > 0 && status["complete"] == false);
     sandbox.ok("sweep grid.toml --out out");
     assert_eq!(sandbox.logged_trials("out"), 480);
     sandbox.assert_equals_an_unbroken_run("out");

@@ -3,6 +3,7 @@
 mod common;
 mod durability;
 mod figures;
+mod own;
 mod plot;
 mod run;
 mod sweep;

@@ -26,7 +26,8 @@ fn shards_and_threads_give_the_same_table() {
     let sandbox = Sandbox::new();
     sandbox.write("grid.toml", GRID);
     sandbox.ok("sweep grid.toml --out whole --threads 1");
-    assert!(sandbox.json("sweep grid.toml --out parts --shard 2/3")["done"].as_u64() < Some(20));
+    let first_shard = sandbox.json("sweep grid.toml --out parts --shard 2/3");
+    assert!((1..20).contains(&first_shard["done"].as_u64().unwrap()));
     sandbox.ok("sweep grid.toml --out parts --shard 0/3");
     sandbox.ok("sweep grid.toml --out parts --shard 1/3");
     assert_eq!(sandbox.read("whole/results.csv"), sandbox.read("parts/results.csv"));

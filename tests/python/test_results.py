@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import sindex as package
-from sindex import _commands, _keywords, _lazy, _native, _sweep, theory
+from sindex import _checks, _commands, _functions, _keywords, _lazy, _native, _sweep, theory
 
 
 def flags(keywords):
@@ -40,6 +40,7 @@ def test_a_run_is_the_programs(sindex, keywords):
     assert result.settings.to_dict() == expected["settings"]
     assert_rows(result.trials, expected["trials"])
     last = result.trials[-1]
+    assert last.overlap_sq is not None
     assert (last.path[-1].step, last.path[-1].overlap_sq) == (last.steps, last.overlap_sq)
 
 
@@ -52,7 +53,7 @@ def test_arrays_and_tables_are_those_of_the_programs_files(sindex):
     pd.testing.assert_frame_equal(result.trajectory.to_pandas(), expected, check_exact=True)
     assert Path("ours/trajectory.png").read_bytes() == Path("theirs/trajectory.png").read_bytes()
     assert list(result.to_pandas().overlap_sq) == [trial.overlap_sq for trial in result.trials]
-    assert pickle.loads(pickle.dumps(result)).trials[2].loss == result.trials[2].loss
+    assert pickle.loads(pickle.dumps(result)).trials[2].loss == result.trials[2].loss > 0
 
 
 def test_a_sample_its_spectrum_and_its_fit_are_the_programs(sindex):
@@ -119,13 +120,18 @@ def test_advice_is_a_warning_and_stays_in_the_result():
     assert "diverged" in result.notes[0]
 
 
+def test_a_number_that_is_not_finite_is_none():
+    assert theory.link("quadratic", z=1).M is None
+    assert theory.link("quadratic", z=1e200).to_dict().items() >= {"sigma": None, "dsigma": 2e200}.items()
+
+
 def test_the_typed_keywords_are_the_settings():
     typed = _keywords.Training.__optional_keys__ - _keywords.Common.__optional_keys__
     assert typed | {"data"} == {name for name, _, _ in _native.settings_help()}
     assert "init_radius: Norm of the start" in package.run.__doc__
 
 
-@pytest.mark.parametrize("module", [package, _commands, _lazy, _sweep, theory])
+@pytest.mark.parametrize("module", [package, _checks, _commands, _functions, _lazy, _sweep, theory])
 def test_the_docstrings_examples_hold(module):
     failed, attempted = doctest.testmod(module)
     assert attempted > 0 and failed == 0

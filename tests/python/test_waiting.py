@@ -20,6 +20,8 @@ ENDLESS = "d=64, steps=10**12, stop='never'"
         f"sindex.run({ENDLESS}, progress=started)",
         f"sindex.sweep({ENDLESS}, progress=started)",
         f"sindex.spectrum({ENDLESS}, matrix='hessian', progress=started)",
+        f"sindex.run({ENDLESS}, link=sindex.Link(numpy.sin, numpy.cos), progress=started)",
+        "sindex.run(link=sindex.Link(lambda z: started(0) or time.sleep(600), numpy.cos))",
         "sindex.fit(rng.normal(size=(900, 500)), rng.random(900), restarts=60000, progress=started)",
     ],
 )
@@ -84,7 +86,7 @@ def test_progress_is_shown_when_asked_for(capsys):
 
 
 def overlap(seed):
-    return package.run(d=64, trials=4, steps=50, seed=seed).trials[0].overlap_sq
+    return float(package.run(d=64, trials=4, steps=50, seed=seed).trials[0].overlap_sq)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")

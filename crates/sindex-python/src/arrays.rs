@@ -4,14 +4,13 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use numpy::{IntoPyArray, PyArrayMethods};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3_bytes::PyBytes;
 use sindex::io::Array;
-use sindex::lab::Dataset;
-use sindex::model::Matrix;
+use sindex::lab::{Dataset, LabError};
+use sindex::model::{Matrix, ModelError};
 
-use crate::waiting::raised;
+use crate::errors::value_error;
 
 /// Floats in a Python buffer, which stays alive as long as this does.
 pub(crate) struct Floats<T>(PyBytes, PhantomData<T>);
@@ -21,12 +20,18 @@ impl<T: Pod> FromPyObject<'_, '_> for Floats<T> {
 
     fn extract(buffer: Borrowed<PyAny>) -> PyResult<Self> {
         let bytes: PyBytes = buffer.extract()?;
-        match bytemuck::try_cast_slice::<u8, T>(bytes.as_ref()) {
-            Err(_) if !bytes.as_slice().is_empty() => {
-                Err(PyValueError::new_err("the buffer does not hold aligned floats"))
-            }
-            _ => Ok(Self(bytes, PhantomData)),
+        // An empty buffer may lie at any address.
+        let is_aligned = bytemuck::try_cast_slice::<u8, T>(bytes.as_ref()).is_ok();
+        if !is_aligned && !bytes.as_slice().is_empty() {
+            return Err(value_error("the buffer does not hold aligned floats"));
         }
+        Ok(Self(bytes, PhantomData))
+    }
+}
+
+impl<T: Pod> Floats<T> {
+    fn to_vec(&self) -> Vec<T> {
+        self.as_ref().to_vec()
     }
 }
 
@@ -36,13 +41,34 @@ impl<T: Pod> AsRef<[T]> for Floats<T> {
     }
 }
 
+/// The entries of X, as a dict whose one key names their precision.
+#[derive(FromPyObject)]
+enum Entries {
+    Double {
+        #[pyo3(item)]
+        float64: Floats<f64>,
+    },
+    Single {
+        #[pyo3(item)]
+        float32: Floats<f32>,
+    },
+}
+
+impl Entries {
+    fn into_matrix(self, rows: usize, columns: usize) -> Result<Matrix<'static>, ModelError> {
+        match self {
+            Self::Double { float64 } => Matrix::from_f64(rows, columns, float64),
+            Self::Single { float32 } => Matrix::from_f32(rows, columns, float32),
+        }
+    }
+}
+
 /// The attributes of `sindex._arrays.Data`.
 #[derive(FromPyObject)]
 pub(crate) struct Data {
     shape: (usize, usize),
     is_column_major: bool,
-    x64: Option<Floats<f64>>,
-    x32: Option<Floats<f32>>,
+    x: Entries,
     y: Floats<f64>,
     theta_star: Option<Floats<f64>>,
     theta0: Option<Floats<f64>>,
@@ -50,37 +76,31 @@ pub(crate) struct Data {
 }
 
 impl Data {
-    pub(crate) fn into_dataset(self) -> PyResult<Dataset> {
+    pub(crate) fn into_dataset(self) -> Result<Dataset, LabError> {
+        // A matrix that lies column by column is the transpose of one that lies row by row.
         let (n, d) = self.shape;
-        let (runs, length) = if self.is_column_major { (d, n) } else { (n, d) };
-        let x = match (self.x64, self.x32) {
-            (Some(entries), _) => Matrix::from_f64(runs, length, entries),
-            (_, Some(entries)) => Matrix::from_f32(runs, length, entries),
-            _ => Matrix::from_f64(runs, length, []),
+        let x = if self.is_column_major {
+            self.x.into_matrix(d, n)?.transposed()
+        } else {
+            self.x.into_matrix(n, d)?
         };
-        let x = x
-            .map(|x| if self.is_column_major { x.transposed() } else { x })
-            .map_err(raised)?;
-        let owned = |floats: Floats<f64>| floats.as_ref().to_vec();
-        Dataset::new(x, owned(self.y))
-            .and_then(|data| {
-                self.theta_star
-                    .map(owned)
-                    .into_iter()
-                    .try_fold(data, Dataset::with_teacher)
-            })
-            .and_then(|data| self.theta0.map(owned).into_iter().try_fold(data, Dataset::with_start))
-            .and_then(|data| self.columns.into_iter().try_fold(data, Dataset::with_columns))
-            .map_err(raised)
+
+        let mut data = Dataset::new(x, self.y.to_vec())?;
+        if let Some(teacher) = self.theta_star {
+            data = data.with_teacher(teacher.to_vec())?;
+        }
+        if let Some(start) = self.theta0 {
+            data = data.with_start(start.to_vec())?;
+        }
+        if let Some(names) = self.columns {
+            data = data.with_columns(names)?;
+        }
+        Ok(data)
     }
 }
 
 pub(crate) fn to_numpy(py: Python, array: Array) -> PyResult<Bound<PyAny>> {
     let shape = array.shape().to_vec();
-    Ok(array
-        .into_values()
-        .into_f64()
-        .into_pyarray(py)
-        .reshape(shape)?
-        .into_any())
+    let flat = array.into_values().into_f64().into_pyarray(py);
+    Ok(flat.reshape(shape)?.into_any())
 }

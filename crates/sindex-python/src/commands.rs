@@ -1,73 +1,297 @@
-//! The program's commands, and the few functions that results need afterwards.
+//! A function for each command. Its options come as a dict, which `_native.pyi` describes.
 
-use std::ffi::OsString;
+use std::path::PathBuf;
 
-use numpy::{IntoPyArray, PyArray1};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
-use sindex::cli::embed;
+use pythonize::depythonize;
+use sindex::claims::Checker;
+use sindex::commands::{
+    CheckCommand, ClaimList, CommandError, FitCommand, PlotCommand, RunCommand, SampleCommand, SpectrumCommand,
+    SweepCommand, TheoryCommand,
+};
+use sindex::figures::PlotRequest;
+use sindex::lab::{LabError, Scale, Settings, Shard};
 use sindex::report::Format;
 
-use crate::arrays::{Data, Floats, to_numpy};
-use crate::waiting::{raised, wait_for};
+use crate::arrays::Data;
+use crate::own::observer::observer;
+use crate::reply::Reply;
+use crate::work::{Context, Work};
 
-/// The JSON, the summary, the notes, the arrays and the SVG.
-type Reply<'py> = (String, String, Vec<String>, Bound<'py, PyDict>, Option<String>);
+/// Points of each path that a run hands back unasked: more than a picture resolves.
+const PATH_POINTS: u64 = 2000;
 
-/// Runs the command that `words` spell.
-#[pyfunction]
-pub(crate) fn call<'py>(
-    py: Python<'py>,
-    words: Vec<OsString>,
+/// Keywords with their values, which are text since a number may be a formula.
+type Keywords = Vec<(String, String)>;
+
+fn settings(keywords: Keywords, context: &Context) -> Result<Settings, LabError> {
+    let mut settings = Settings::new().with_registry(&context.registry);
+    for (key, value) in keywords {
+        settings = settings.with(&key, value)?;
+    }
+    Ok(settings)
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct RunOptions {
     data: Option<Data>,
-    progress: Option<Bound<PyAny>>,
-) -> PyResult<Reply<'py>> {
-    let (json, output) = wait_for(py, progress.as_ref(), move |control| {
-        let mut output = embed::call(words, data.map(Data::into_dataset).transpose()?, control).map_err(raised)?;
-        Ok((output.json.take().to_string(), output))
-    })?;
-    let arrays = PyDict::new(py);
-    output
-        .arrays
-        .into_iter()
-        .try_for_each(|(name, array)| arrays.set_item(name, to_numpy(py, array)?))?;
-    Ok((
-        json,
-        output.summary,
-        output.notes,
-        arrays,
-        output.svg.map(String::from_utf8).transpose()?,
-    ))
+    out: Option<PathBuf>,
+    callback: Option<Py<PyAny>>,
 }
 
-/// Runs the program, and returns its exit status.
 #[pyfunction]
-pub(crate) fn main(py: Python, args: Vec<OsString>) -> u8 {
-    py.detach(|| sindex::cli::main(args))
+pub(crate) fn run(py: Python, work: Work, keywords: Keywords, options: RunOptions) -> PyResult<Reply> {
+    work.execute(py, move |context| {
+        let mut settings = settings(keywords, context)?;
+        if let Some(callback) = options.callback {
+            settings = settings.with_observer(observer(callback, context.caller.clone()));
+        }
+
+        let mut command = RunCommand::new(settings).with_path_points(PATH_POINTS);
+        if let Some(data) = options.data {
+            command = command.with_data(data.into_dataset()?);
+        }
+        if let Some(folder) = options.out {
+            command = command.with_folder(folder);
+        }
+        let outcome = command.execute(context.control)?;
+
+        let shape = [outcome.trials.len(), outcome.run.settings().d];
+        let thetas = outcome.trials.iter().flat_map(|trial| &trial.theta).copied();
+        Reply::new(&outcome)
+            .with_array("theta", &shape, thetas)
+            .with_paths(&outcome.trials)
+            .with_plot(Some(outcome.plot()))
+    })
 }
 
-/// The name and help of each setting, and whether it describes the problem.
 #[pyfunction]
-pub(crate) fn settings_help() -> Vec<(&'static str, &'static str, bool)> {
-    sindex::lab::KEYS
-        .iter()
-        .map(|key| (key.name, key.help, key.describes_problem))
-        .collect()
+pub(crate) fn sample(py: Python, work: Work, keywords: Keywords, out: Option<PathBuf>) -> PyResult<Reply> {
+    work.execute(py, move |context| {
+        let mut command = SampleCommand::new(settings(keywords, context)?);
+        if let Some(file) = out {
+            command = command.with_file(file);
+        }
+        let outcome = command.execute()?;
+        Ok(Reply::new(&outcome).with_arrays(outcome.arrays))
+    })
 }
 
-/// σ of each z.
-#[pyfunction]
-pub(crate) fn link_values<'py>(py: Python<'py>, link: &str, z: Floats<f64>) -> PyResult<Bound<'py, PyArray1<f64>>> {
-    let link = sindex::links::parse(link).map_err(raised)?;
-    Ok(py
-        .detach(|| Vec::from_iter(z.as_ref().iter().map(|&z| link.at(z)[0])))
-        .into_pyarray(py))
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct SpectrumOptions {
+    data: Option<Data>,
+    matrix: Option<String>,
+    along: Option<u64>,
+    all: bool,
+    tolerance: Option<f64>,
+    out: Option<PathBuf>,
 }
 
-/// An SVG picture in the format that has this file ending.
+impl SpectrumOptions {
+    fn into_command(self, settings: Settings) -> Result<SpectrumCommand, LabError> {
+        let mut command = SpectrumCommand::new(settings);
+        if let Some(data) = self.data {
+            command = command.with_data(data.into_dataset()?);
+        }
+        if let Some(name) = self.matrix {
+            command = command.with_matrix(name);
+        }
+        if let Some(steps) = self.along {
+            command = command.with_along(steps);
+        }
+        if self.all {
+            command = command.with_all_eigenvalues();
+        }
+        if let Some(tolerance) = self.tolerance {
+            command = command.with_tolerance(tolerance);
+        }
+        if let Some(folder) = self.out {
+            command = command.with_folder(folder);
+        }
+        Ok(command)
+    }
+}
+
 #[pyfunction]
-pub(crate) fn convert_picture(py: Python, svg: String, ending: &str) -> PyResult<Vec<u8>> {
-    let format = Format::from_extension(ending).map_err(|error| PyValueError::new_err(error.to_string()))?;
-    py.detach(|| format.convert(svg)).map_err(raised)
+pub(crate) fn spectrum(py: Python, work: Work, keywords: Keywords, options: SpectrumOptions) -> PyResult<Reply> {
+    work.execute(py, move |context| {
+        let command = options.into_command(settings(keywords, context)?)?;
+        let outcome = command.execute(context.control)?;
+
+        let shape = [outcome.spectra.len(), outcome.run.settings().d];
+        let vectors = outcome.spectra.iter().flat_map(|spectrum| &spectrum.vector).copied();
+        Reply::new(&outcome)
+            .with_array("vector", &shape, vectors)
+            .with_plot(outcome.plot()?)
+    })
+}
+
+#[pyfunction]
+pub(crate) fn theory(py: Python, work: Work, table: String, keywords: Keywords) -> PyResult<Reply> {
+    work.execute(py, move |context| {
+        let mut command = TheoryCommand::new(&table)?.with_registry(&context.registry);
+        for (key, value) in keywords {
+            command = command.with(&key, value)?;
+        }
+        let outcome = command.execute(context.control)?;
+        Reply::new(&outcome).with_plot(outcome.plot())
+    })
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct CheckOptions {
+    claims: Vec<String>,
+    quick: bool,
+    link: Option<String>,
+    d: Option<usize>,
+    delta: Option<f64>,
+    seed: u64,
+}
+
+#[pyfunction]
+pub(crate) fn check(py: Python, work: Work, options: CheckOptions) -> PyResult<Reply> {
+    work.execute(py, move |context| {
+        let mut checker = Checker::new().with_quick(options.quick).with_seed(options.seed);
+        if let Some(d) = options.d {
+            checker = checker.with_d(d);
+        }
+        if let Some(delta) = options.delta {
+            checker = checker.with_delta(delta);
+        }
+
+        let mut command = CheckCommand::new(checker)
+            .with_claims(options.claims)
+            .with_registry(&context.registry);
+        if let Some(spelling) = options.link {
+            command = command.with_link(spelling);
+        }
+        Ok(Reply::new(&command.execute(context.control)?))
+    })
+}
+
+#[pyfunction]
+pub(crate) fn list_claims(py: Python, work: Work) -> PyResult<Reply> {
+    work.execute(py, |_| Ok(Reply::new(&ClaimList::default())))
+}
+
+#[derive(FromPyObject)]
+pub(crate) enum FitData {
+    /// The file, any file of labels, and the labels' name.
+    Files(PathBuf, Option<PathBuf>, Option<String>),
+    Arrays(Data),
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct FitOptions {
+    link: Option<String>,
+    offset: bool,
+    solver: Option<String>,
+    restarts: Option<usize>,
+    seed: u64,
+    predict: Option<PathBuf>,
+    out: Option<PathBuf>,
+}
+
+impl FitOptions {
+    fn into_command(self, data: FitData) -> Result<FitCommand, CommandError> {
+        let command = match data {
+            FitData::Files(file, labels, target) => FitCommand::from_files(&file, labels.as_deref(), target.as_deref()),
+            FitData::Arrays(data) => FitCommand::new(data.into_dataset()?),
+        };
+
+        let mut command = command.with_seed(self.seed);
+        if let Some(spelling) = self.link {
+            command = command.with_link(spelling);
+        }
+        if self.offset {
+            command = command.with_offset();
+        }
+        if let Some(name) = self.solver {
+            command = command.with_solver(name.parse()?);
+        }
+        if let Some(restarts) = self.restarts {
+            command = command.with_restarts(restarts);
+        }
+        if let Some(file) = self.predict {
+            command = command.with_new_rows(file);
+        }
+        if let Some(folder) = self.out {
+            command = command.with_folder(folder);
+        }
+        Ok(command)
+    }
+}
+
+#[pyfunction]
+pub(crate) fn fit(py: Python, work: Work, data: FitData, options: FitOptions) -> PyResult<Reply> {
+    work.execute(py, move |context| {
+        let command = options.into_command(data)?.with_registry(&context.registry);
+        let outcome = command.execute(context.control)?;
+        Reply::new(&outcome).with_plot(Some(outcome.plot()))
+    })
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct SweepOptions {
+    folder: PathBuf,
+    quick: bool,
+    full: bool,
+    shard: Option<String>,
+}
+
+impl SweepOptions {
+    fn scale(&self) -> Result<Scale, LabError> {
+        match (self.quick, self.full) {
+            (true, true) => Err(LabError::setting("quick", "give `quick` or `full`, not both")),
+            (true, false) => Ok(Scale::Quick),
+            (false, true) => Ok(Scale::Full),
+            (false, false) => Ok(Scale::Standard),
+        }
+    }
+
+    fn shard(&self) -> Result<Shard, LabError> {
+        self.shard.as_deref().map_or(Ok(Shard::WHOLE), str::parse)
+    }
+}
+
+/// `grid` is the path of a sweep file, or a dict with what such a file would hold.
+#[pyfunction]
+pub(crate) fn sweep(py: Python, work: Work, grid: &Bound<PyAny>, options: SweepOptions) -> PyResult<Reply> {
+    let command = match grid.extract::<PathBuf>() {
+        Ok(file) => SweepCommand::from_file(file),
+        Err(_) => SweepCommand::from_table(depythonize(grid)?),
+    };
+    work.execute(py, move |context| {
+        let command = command.with_scale(options.scale()?).with_registry(&context.registry);
+        let outcome = command.execute(&options.folder, options.shard()?, context.control)?;
+        Ok(Reply::new(&outcome))
+    })
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct PlotOptions {
+    x: Option<String>,
+    y: Option<String>,
+    group: Vec<String>,
+    threshold: Option<String>,
+}
+
+#[pyfunction]
+pub(crate) fn plot(py: Python, work: Work, folder: PathBuf, options: PlotOptions) -> PyResult<Reply> {
+    work.execute(py, move |_| {
+        let mut request = PlotRequest::default();
+        request.x = options.x;
+        request.y = options.y;
+        request.group = options.group;
+        request.threshold = options.threshold;
+
+        let outcome = PlotCommand::new(folder, request).draw()?;
+        Ok(Reply::new(&outcome).with_svg(outcome.picture.render(Format::Svg)?))
+    })
 }

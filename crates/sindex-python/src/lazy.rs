@@ -3,45 +3,39 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use numpy::{IntoPyArray, PyArray1};
-use pyo3::exceptions::{PyMemoryError, PyValueError};
+use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
-use sindex::cli::embed::thread_pool;
 use sindex::lab::available_memory;
 use sindex::model::{self, Design, GaussianModel, ModelError, Precision};
 
 use crate::arrays::Floats;
-use crate::waiting::{raised, wait_for};
+use crate::errors::{raised, value_error};
+use crate::waiting::wait_for;
 
 /// Vectors of length n + d that a product takes as working space.
 const WORKING_VECTORS: f64 = 8.0;
+/// The share of the available memory that the matrix may take, which leaves the rest to the user's algorithm.
+const MOST_MEMORY_SHARE: f64 = 0.8;
+const BYTES_PER_GB: f64 = 1e9;
 
 #[pyclass(frozen)]
 pub(crate) struct LazyGaussian {
     matrix: Arc<Mutex<model::LazyGaussian>>,
     n: usize,
     d: usize,
-    threads: Option<u16>,
-}
-
-/// A failed allocation would end the interpreter, so sizes are checked first.
-fn shortage(vectors: f64, length: f64) -> Option<String> {
-    let (needed, available) = (8e-9 * vectors * length, available_memory() as f64 / 1e9);
-    (needed > available)
-        .then(|| format!("this needs {needed:.1} GB of memory and {available:.1} GB is available; use a smaller size"))
+    threads: Option<usize>,
 }
 
 #[pymethods]
 impl LazyGaussian {
     #[new]
-    fn new(n: usize, d: usize, seed: u64, is_single: bool, memory: f64, threads: Option<u16>) -> PyResult<Self> {
-        if let Some(message) = shortage(WORKING_VECTORS, n as f64 + d as f64) {
-            return Err(PyValueError::new_err(message));
-        }
+    fn new(n: usize, d: usize, seed: u64, is_single: bool, memory: f64, threads: Option<usize>) -> PyResult<Self> {
+        check_memory(WORKING_VECTORS * (n as f64 + d as f64)).map_err(value_error)?;
+
         let precision = if is_single { Precision::F32 } else { Precision::F64 };
-        let budget = (memory * 1e9).min(0.8 * available_memory() as f64) as u64;
-        let matrix = GaussianModel::new(n, d, seed)
-            .and_then(|model| model.lazy(0, precision, budget))
-            .map_err(raised)?;
+        let budget = (memory * BYTES_PER_GB).min(MOST_MEMORY_SHARE * available_memory() as f64);
+        let model = GaussianModel::new(n, d, seed).map_err(value_error)?;
+        let matrix = model.lazy(0, precision, budget as u64).map_err(value_error)?;
         Ok(Self {
             matrix: Arc::new(Mutex::new(matrix)),
             n,
@@ -57,29 +51,51 @@ impl LazyGaussian {
         vectors: Floats<f64>,
         transposed: bool,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let (from, to) = if transposed { (self.n, self.d) } else { (self.d, self.n) };
-        let (matrix, threads, count) = (self.matrix.clone(), self.threads, vectors.as_ref().len() / from);
-        if let Some(message) = (count > 1).then(|| shortage(count as f64, to as f64)).flatten() {
-            return Err(PyMemoryError::new_err(message));
+        let (vector_length, product_length) = if transposed { (self.n, self.d) } else { (self.d, self.n) };
+        let count = vectors.as_ref().len() / vector_length;
+        // A single product is part of the working space, which was checked at the start.
+        if count > 1 {
+            check_memory(count as f64 * product_length as f64).map_err(PyMemoryError::new_err)?;
         }
-        let products = wait_for(py, None, move |control| {
-            let (mut products, pool) = (vec![0.0; count * to], thread_pool(threads).map_err(raised)?);
-            for (vector, product) in vectors.as_ref().chunks(from).zip(products.chunks_mut(to)) {
+
+        let matrix = self.matrix.clone();
+        let products = wait_for(py, self.threads, None, move |control, _| {
+            let mut products = vec![0.0; count * product_length];
+            let pairs = vectors
+                .as_ref()
+                .chunks(vector_length)
+                .zip(products.chunks_mut(product_length));
+            for (vector, product) in pairs {
                 control.check().map_err(raised)?;
-                let x = &mut *matrix.lock().unwrap_or_else(PoisonError::into_inner);
-                match pool.install(|| {
-                    if transposed {
-                        x.mul_t(vector, product)
-                    } else {
-                        x.mul(vector, product)
-                    }
-                }) {
-                    Err(error @ ModelError::Exhausted { .. }) => return Err(PyMemoryError::new_err(error.to_string())),
-                    done => done.map_err(raised)?,
-                }
+                let mut x = matrix.lock().unwrap_or_else(PoisonError::into_inner);
+                let multiplied = if transposed {
+                    x.mul_t(vector, product)
+                } else {
+                    x.mul(vector, product)
+                };
+                multiplied.map_err(product_error)?;
             }
             Ok(products)
         })?;
         Ok(products.into_pyarray(py))
+    }
+}
+
+/// Refuses to hold this many floats if they do not fit, since a failed allocation would end the interpreter.
+fn check_memory(floats: f64) -> Result<(), String> {
+    let needed = floats * size_of::<f64>() as f64 / BYTES_PER_GB;
+    let available = available_memory() as f64 / BYTES_PER_GB;
+    if needed > available {
+        return Err(format!(
+            "this needs {needed:.1} GB of memory and {available:.1} GB is available; use a smaller size"
+        ));
+    }
+    Ok(())
+}
+
+fn product_error(error: ModelError) -> PyErr {
+    match error {
+        ModelError::Exhausted { .. } => PyMemoryError::new_err(error.to_string()),
+        _ => value_error(error),
     }
 }

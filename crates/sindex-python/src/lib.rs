@@ -1,16 +1,23 @@
-//! The native part of the Python package. It moves arrays and waits for work; `python/sindex/` is what users call.
+//! The native part of the Python package: typed bindings of `sindex::commands`. `python/sindex/` is what users call.
 
 mod arrays;
 mod commands;
+mod errors;
 mod lazy;
+mod own;
+mod reply;
+mod utilities;
 mod waiting;
+mod work;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::commands::{call, convert_picture, link_values, main, settings_help};
+    use crate::commands::{check, fit, list_claims, plot, run, sample, spectrum, sweep, theory};
     #[pymodule_export]
     use crate::lazy::LazyGaussian;
+    #[pymodule_export]
+    use crate::utilities::{check_link, check_loss, convert_picture, link_values, main, settings_help};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,66 +1,138 @@
-//! Running work on its own thread, while Python's threads run and its signals are answered.
+//! Running work on its own threads, while the thread that asked for it answers signals and runs the user's Python.
+//!
+//! Workers never take the GIL. They send what needs Python to the waiting thread, as an errand. So a user's function
+//! runs on the user's thread, where Ctrl-C reaches it, and a worker that outlives the interpreter cannot touch it.
 
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
-use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use sindex::cli::embed::Failure;
+use sindex::commands::thread_pool;
 use sindex::lab::Control;
 
+use crate::errors::raised;
+
+/// The time between two looks for Ctrl-C, and between two reports of progress.
 const POLL: Duration = Duration::from_millis(50);
 /// How long cancelled work gets to end. A step that cannot be cut short then ends unattended.
 const GRACE: Duration = Duration::from_millis(300);
 
-pub(crate) fn raised(failure: impl Into<Failure>) -> PyErr {
-    match failure.into() {
-        Failure {
-            message,
-            is_bad_input: true,
-        } => PyValueError::new_err(message),
-        Failure { message, .. } => PyOSError::new_err(message),
+type Errand = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
+
+enum Message {
+    Errand(Errand),
+    Finished,
+}
+
+/// The waiting thread, as workers see it.
+#[derive(Debug, Clone)]
+pub(crate) struct Caller(Sender<Message>);
+
+/// What a worker unwinds with when its errand gets no answer.
+struct Abandoned;
+
+impl Caller {
+    /// Has the waiting thread run `task`, and returns its value.
+    ///
+    /// If the task raises, or the call was interrupted, there is no value. A link has no way to return an error, and a
+    /// made-up number could end in a file, so the worker then unwinds, silently, and the whole work ends with it.
+    pub(crate) fn ask<T: Send + 'static>(&self, task: impl FnOnce(Python) -> PyResult<T> + Send + 'static) -> T {
+        let (answer, answered) = sync_channel(1);
+        let errand = move |py: Python| {
+            answer.send(task(py)?).ok();
+            Ok(())
+        };
+
+        // An errand that cannot be sent is dropped, which closes the channel of its answer too.
+        self.0.send(Message::Errand(Box::new(errand))).ok();
+        answered.recv().unwrap_or_else(|_| resume_unwind(Box::new(Abandoned)))
     }
 }
 
-/// Waits for `work`, and shows `progress` the share that is done. Ctrl-C, or an error in `progress`, cancels it.
+/// Does `work` in a pool of `threads`, and shows `progress` the share that is done.
+///
+/// Ctrl-C, or an exception in `progress` or in an errand, cancels the work and is raised.
 pub(crate) fn wait_for<T: Send + 'static>(
     py: Python,
+    threads: Option<usize>,
     progress: Option<&Bound<PyAny>>,
-    work: impl FnOnce(&Control) -> PyResult<T> + Send + 'static,
+    work: impl FnOnce(&Control, Caller) -> PyResult<T> + Send + 'static,
 ) -> PyResult<T> {
-    let (control, (sender, receiver)) = (Arc::new(Control::new()), channel());
-    let (shared, receiver) = (control.clone(), Mutex::new(receiver));
-    std::thread::Builder::new()
-        .stack_size(16 << 20)
-        .spawn(move || sender.send(work(&shared)).ok())?;
-    let wait = |time: Duration| {
-        py.detach(|| {
-            receiver
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .recv_timeout(time)
-        })
-    };
+    let control = Arc::new(Control::new());
+    let (sender, mut messages) = channel();
+    let worker = start(threads, control.clone(), sender, work)?;
+
+    if let Err(exception) = serve(py, &mut messages, &control, progress) {
+        control.cancel();
+        refuse_errands(py, &mut messages);
+        return Err(exception);
+    }
+    worker.join().unwrap_or_else(|_| Err(internal_fault()))
+}
+
+fn start<T: Send + 'static>(
+    threads: Option<usize>,
+    control: Arc<Control>,
+    sender: Sender<Message>,
+    work: impl FnOnce(&Control, Caller) -> PyResult<T> + Send + 'static,
+) -> PyResult<JoinHandle<PyResult<T>>> {
+    let caller = Caller(sender.clone());
+    let work_in_pool = move || thread_pool(threads).map_err(raised)?.install(|| work(&control, caller));
+
+    Ok(std::thread::Builder::new().spawn(move || {
+        let result = catch_unwind(AssertUnwindSafe(work_in_pool));
+        sender.send(Message::Finished).ok();
+        result.unwrap_or_else(|_| Err(internal_fault()))
+    })?)
+}
+
+/// Runs errands, and polls, until the work has finished.
+fn serve(
+    py: Python,
+    messages: &mut Receiver<Message>,
+    control: &Control,
+    progress: Option<&Bound<PyAny>>,
+) -> PyResult<()> {
+    let mut next_poll = Instant::now() + POLL;
     loop {
-        match wait(POLL) {
-            Ok(result) => return result,
-            Err(RecvTimeoutError::Disconnected) => {
-                return Err(PyRuntimeError::new_err(
-                    "sindex met a fault of its own; please report it",
-                ));
-            }
-            Err(RecvTimeoutError::Timeout) => {}
+        match receive(py, messages, next_poll) {
+            Some(Message::Finished) => return Ok(()),
+            Some(Message::Errand(errand)) => errand(py)?,
+            None => {}
         }
-        let report = || {
-            progress
-                .map(|progress| progress.call1((control.fraction(),)))
-                .transpose()
-        };
-        if let Err(interruption) = py.check_signals().and_then(|()| report()) {
-            control.cancel();
-            let _ = wait(GRACE);
-            return Err(interruption);
+
+        if Instant::now() >= next_poll {
+            py.check_signals()?;
+            if let Some(progress) = progress {
+                progress.call1((control.fraction(),))?;
+            }
+            next_poll = Instant::now() + POLL;
         }
     }
+}
+
+/// Waits a little for cancelled work to end, and runs no more of the user's Python.
+fn refuse_errands(py: Python, messages: &mut Receiver<Message>) {
+    let deadline = Instant::now() + GRACE;
+    while let Some(Message::Errand(errand)) = receive(py, messages, deadline) {
+        drop(errand);
+    }
+}
+
+/// The next message, or `None` at the deadline. Python's other threads run meanwhile.
+fn receive(py: Python, messages: &mut Receiver<Message>, deadline: Instant) -> Option<Message> {
+    let timeout = deadline.saturating_duration_since(Instant::now());
+    match py.detach(move || messages.recv_timeout(timeout)) {
+        Ok(message) => Some(message),
+        Err(RecvTimeoutError::Timeout) => None,
+        Err(RecvTimeoutError::Disconnected) => Some(Message::Finished),
+    }
+}
+
+fn internal_fault() -> PyErr {
+    PyRuntimeError::new_err("sindex met a fault of its own; please report it")
 }

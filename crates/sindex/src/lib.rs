@@ -1,17 +1,26 @@
-//! A laboratory for single-index learning, y = σ(⟨x, θ*⟩). This crate is the `sindex` program, and re-exports the
-//! libraries under it, each of which can be used alone. Items that the documentation hides are plumbing between
-//! these crates, and may change.
+//! A laboratory for single-index learning, y = σ(⟨x, θ*⟩).
+//!
+//! [`commands`] is what the `sindex` program does, as typed requests and results, and `cli` (a default feature) is its
+//! command line. A [`Registry`] brings your own links, losses and step rules to both. The libraries underneath are
+//! re-exported, and each can be used alone. Items that the documentation hides are plumbing between these crates, and
+//! may change.
 //!
 //! ```
 //! use sindex::lab::{Control, Settings};
 //!
 //! let run = Settings::new().with("loss", "correlation")?.with("d", 32)?.with("steps", 300)?.resolve()?;
-//! assert!(run.execute(&Control::new())?[0].overlap_sq > Some(0.5));
+//! let trials = run.execute(&Control::new())?;
+//! assert!(trials[0].overlap_sq.is_some_and(|overlap| overlap > 0.5));
 //! # Ok::<(), sindex::lab::LabError>(())
 //! ```
 
 #[cfg(feature = "cli")]
 pub mod cli;
+pub mod commands;
+mod experiments;
+
+pub use experiments::EXPERIMENTS;
+pub use sindex_lab::Registry;
 
 pub use sindex_claims as claims;
 pub use sindex_figures as figures;
@@ -26,23 +35,3 @@ pub use sindex_optim as optim;
 pub use sindex_report as report;
 pub use sindex_spectral as spectral;
 pub use sindex_theory as theory;
-
-macro_rules! experiments {
-    ($($name:literal),+ $(,)?) => {
-        &[$(($name, include_str!(concat!("../../../data/experiments/", $name, ".toml")))),+]
-    };
-}
-
-/// The name and text of each sweep file that the figures read.
-pub const EXPERIMENTS: &[(&str, &str)] = experiments![
-    "fig1a",
-    "fig1b",
-    "fig1b-every-step",
-    "fig1b-smooth",
-    "fig2",
-    "separation-sgd",
-    "separation-quadratic",
-    "separation-truncated",
-    "separation-steps",
-    "escape"
-];

@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING
 
 from . import theory
 from ._call import Note
+from ._checks import check_link, check_loss
 from ._commands import check, fit, run, sample, spectrum
+from ._functions import Link, Loss
 from ._lazy import LazyGaussian
 from ._native import VERSION
 from ._plot import Plot
 from ._records import Record, Table
-from ._results import Check, Claim, Fit, Run, Sample, Spectra, Spectrum, Trial
+from ._results import Check, Claim, Fit, Iterate, Run, Sample, Spectra, Spectrum, Trial
 from ._sweep import Sweep, sweep
 
 __version__ = VERSION
@@ -25,7 +27,10 @@ __all__ = [
     "Check",
     "Claim",
     "Fit",
+    "Iterate",
     "LazyGaussian",
+    "Link",
+    "Loss",
     "Note",
     "Plot",
     "Record",
@@ -37,6 +42,8 @@ __all__ = [
     "Table",
     "Trial",
     "check",
+    "check_link",
+    "check_loss",
     "fit",
     "run",
     "sample",

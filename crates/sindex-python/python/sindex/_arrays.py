@@ -56,12 +56,11 @@ def column_names(table: object) -> list[str] | None:
 
 @dataclass(frozen=True)
 class Data:
-    """What the native module reads a data set from. One of `x64` and `x32` is set."""
+    """What the native module reads a data set from. The one key of `x` names the precision of its entries."""
 
     shape: tuple[int, int]
     is_column_major: bool
-    x64: Bytes | None
-    x32: Bytes | None
+    x: dict[str, Bytes]
     y: Bytes
     theta_star: Bytes | None
     theta0: Bytes | None
@@ -74,13 +73,12 @@ class Data:
         array = matrix("X", x)
         is_column_major = array.flags.f_contiguous and not array.flags.c_contiguous
         # Single precision holds small integers exactly, in half the memory.
-        is_single = np.can_cast(array.dtype, np.float32)
-        entries = raw(array.T if is_column_major else array, np.float32 if is_single else np.float64)
+        dtype = np.float32 if np.can_cast(array.dtype, np.float32) else np.float64
+        entries = raw(array.T if is_column_major else array, dtype)
         return cls(
             shape=(array.shape[0], array.shape[1]),
             is_column_major=is_column_major,
-            x64=None if is_single else entries,
-            x32=entries if is_single else None,
+            x={dtype.__name__: entries},
             y=vector("y", y),
             theta_star=None if theta_star is None else vector("theta_star", theta_star),
             theta0=None if theta0 is None else vector("theta0", theta0),

@@ -1,25 +1,17 @@
-"""Calling a command of the program, with keywords for its flags."""
+"""Calling a command of the native module."""
 
-import json
-import os
-import sys
-import time
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeGuard
+from typing import Any, Concatenate, ParamSpec
 
-import numpy as np
+from ._arrays import Floats
+from ._own import OwnLink, OwnLoss, Registry, is_own
+from ._progress import Watcher, watching
+from ._values import MOST_THREADS, count, given, is_list
 
-from . import _native
-from ._arrays import Data, Floats
-
-Path = str | os.PathLike[str]
-Progress = bool | Callable[[float], object] | None
-
-SWITCHES = {"all", "full", "list", "offset", "quick"}
-QUIET_SECONDS = 1.0
-BAR_WIDTH = 30
+Arguments = ParamSpec("Arguments")
+NativeReply = tuple[Any, str, list[str], dict[str, Floats], str | None]
 
 
 class Note(UserWarning):
@@ -27,72 +19,70 @@ class Note(UserWarning):
 
 
 @dataclass(frozen=True)
+class Work:
+    """What every native command takes first."""
+
+    threads: int | None
+    progress: Watcher | None
+    links: list[OwnLink]
+    losses: list[OwnLoss]
+
+
+@dataclass(frozen=True)
 class Reply:
-    json: Any
+    """What every native command returns. `fields` are those of the program's JSON."""
+
+    fields: Any
     summary: str
     notes: list[str]
     arrays: dict[str, Floats]
     svg: str | None
 
 
-def is_path(value: object) -> TypeGuard[Path]:
-    return isinstance(value, str | os.PathLike)
+class Call:
+    """One call of a command, for a user who is `depth` frames above the one that executes it.
 
+    Of its keywords, `threads` and `progress` are those that all commands share. The others are the command's own.
+    """
 
-def is_list(value: object) -> TypeGuard[Iterable[Any]]:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
+    def __init__(self, keywords: Mapping[str, object], *, depth: int = 1) -> None:
+        self.keywords = given(keywords)
+        self.threads = count("threads", self.keywords.pop("threads", None), 1, MOST_THREADS)
+        self.progress = self.keywords.pop("progress", None)
+        self.depth = depth
+        self.registry = Registry()
 
+    def spelled_keywords(self) -> list[tuple[str, str]]:
+        return [(name, self.registry.spell(name, value)) for name, value in self.keywords.items()]
 
-def spelled(value: object) -> str:
-    """A value as it would be typed after its flag."""
-    if is_path(value):
-        return os.fspath(value)
-    if is_list(value):
-        return ",".join(map(spelled, value))
-    if isinstance(value, float | np.floating) and abs(float(value)) < 1e15 and float(value).is_integer():
-        return str(int(value))
-    return str(value)
+    def spelled_link(self, link: object) -> str | None:
+        return None if link is None else self.registry.spell("link", link)
 
+    def listed_keywords(self) -> list[str]:
+        """The keywords that were given a list."""
+        return [name for name, value in self.keywords.items() if is_list(value) and not is_own(value)]
 
-def flags(keywords: Mapping[str, object]) -> list[str]:
-    given = {name.replace("_", "-"): value for name, value in keywords.items() if value is not None}
-    switches = [f"--{name}" for name, value in given.items() if name in SWITCHES and value]
-    return switches + [f"--{name}={spelled(value)}" for name, value in given.items() if name not in SWITCHES]
+    def settings(self) -> list[tuple[str, str]]:
+        """The keywords as the settings of a single run."""
+        if listed := self.listed_keywords():
+            raise ValueError(f"`{listed[0]}` takes one value here; sindex.sweep takes lists")
+        return self.spelled_keywords()
 
+    def refuse_keywords(self, function: str) -> None:
+        """For a command whose own keywords are all in its signature."""
+        if unknown := list(self.keywords):
+            raise ValueError(f"unknown keyword `{unknown[0]}`; help(sindex.{function}) lists those that it takes")
 
-class ProgressBar:
-    """One line on standard error, drawn once the work has taken a while."""
+    def execute(
+        self,
+        command: Callable[Concatenate[Work, Arguments], NativeReply],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Reply:
+        with watching(self.progress) as watcher:
+            work = Work(self.threads, watcher, self.registry.links, self.registry.losses)
+            reply = Reply(*command(work, *args, **kwargs))
 
-    def __init__(self, delay: float) -> None:
-        self.began, self.delay, self.line = time.monotonic(), delay, ""
-
-    def __call__(self, done: float) -> None:
-        seconds = time.monotonic() - self.began
-        line = f"[{'#' * int(BAR_WIDTH * done):{BAR_WIDTH}}] {done:4.0%} {seconds:.0f} s"
-        if seconds >= self.delay and line != self.line:
-            self.line = line
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-
-    def clear(self) -> None:
-        if self.line:
-            print("\r" + " " * len(self.line), end="\r", file=sys.stderr, flush=True)
-
-
-def is_watched() -> bool:
-    return type(sys.stderr).__module__.startswith("ipykernel") or (sys.stderr is not None and sys.stderr.isatty())
-
-
-def call(command: str, keywords: Mapping[str, object], *words: str, data: Data | None = None, depth: int = 1) -> Reply:
-    """Runs `command` for a user who is `depth` calls away. Each keyword but `progress` becomes a flag."""
-    keywords = dict(keywords)
-    progress = keywords.pop("progress", None)
-    bar = ProgressBar(QUIET_SECONDS if progress is None else 0)
-    is_shown = is_watched() if progress is None else bool(progress)
-    try:
-        watcher = progress if callable(progress) else bar if is_shown else None
-        text, summary, notes, arrays, svg = _native.call([command, *flags(keywords), *words], data, watcher)
-    finally:
-        bar.clear()
-    for note in notes:
-        warnings.warn(note, Note, stacklevel=2 + depth)
-    return Reply(json.loads(text), summary.rstrip(), notes, arrays, svg)
+        for note in reply.notes:
+            warnings.warn(note, Note, stacklevel=2 + self.depth)
+        return reply

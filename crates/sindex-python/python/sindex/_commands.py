@@ -1,41 +1,66 @@
 """The commands that take a problem."""
 
-import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
-from ._arrays import Data, column_names
-from ._call import Path, call, is_list, is_path
+from . import _native
+from ._arrays import Data, Floats, column_names
+from ._call import Call
+from ._functions import LinkLike
 from ._keywords import Common, Problem, Training, documented
-from ._results import Check, Fit, Run, Sample, Spectra
+from ._results import Check, Fit, Iterate, Run, Sample, Spectra
+from ._values import Path, count, is_path, number, path, spelled, text, words
 
 DataSource = Path | Sample | Mapping[str, ArrayLike]
+Callback = Callable[[Iterate], object]
+
+# As many as the program's --restarts takes.
+MOST_RESTARTS = 2**16 - 1
 
 
-def single(settings: Mapping[str, object]) -> dict[str, object]:
-    if lists := [name for name, value in settings.items() if is_list(value)]:
-        raise ValueError(f"`{lists[0]}` takes one value here; sindex.sweep takes lists")
-    return dict(settings)
+def data_file(data: DataSource | None) -> Path | None:
+    return data if is_path(data) else None
 
 
-def file_or_arrays(data: DataSource | None) -> tuple[dict[str, object], Data | None]:
-    return ({"data": data}, None) if data is None or is_path(data) else ({}, Data.named(data))
+def data_arrays(data: DataSource | None) -> Data | None:
+    return None if data is None or is_path(data) else Data.named(data)
+
+
+def show_iterate(callback: Callback, trial: int, point: dict[str, Any], theta: Floats) -> object:
+    return callback(Iterate({"trial": trial, **point, "time": point.get("time"), "theta": theta}))
 
 
 @documented(Training.__optional_keys__)
-def run(*, data: DataSource | None = None, out: Path | None = None, **settings: Unpack[Training]) -> Run:
+def run(
+    *,
+    data: DataSource | None = None,
+    out: Path | None = None,
+    callback: Callback | None = None,
+    **settings: Unpack[Training],
+) -> Run:
     """Trains on a drawn problem, or on `data`. What is left out follows the paper.
 
     `data` is a file, a `Sample`, or a mapping with X, y and optionally theta_star and theta0. `out` is a folder for
-    the files of `sindex run --out`. Numbers may be formulas, such as "0.1/M^2".
+    the files of `sindex run --out`. Numbers may be formulas, such as "0.1/M^2". `link` and `student` may be a `Link`,
+    and `loss` a `Loss`. `callback` is called with an `Iterate` for each recorded step of each trial, and stops that
+    trial by returning True.
 
     >>> run(d=32, eta="1/M^2").trials[0].stop
     'converged'
     """
-    file, arrays = file_or_arrays(data)
-    return Run(call("run", single(settings) | file | {"out": out}, data=arrays))
+    if callback is not None and not callable(callback):
+        raise ValueError(f"`callback`: must be a function of one Iterate, not {callback!r}")
+
+    call = Call({**settings, "data": data_file(data)})
+    options: _native.RunOptions = {
+        "data": data_arrays(data),
+        "out": path("out", out),
+        "callback": None if callback is None else partial(show_iterate, callback),
+    }
+    return Run(call.execute(_native.run, call.settings(), options))
 
 
 @documented(Problem.__optional_keys__)
@@ -45,7 +70,8 @@ def sample(*, out: Path | None = None, **settings: Unpack[Problem]) -> Sample:
     >>> sample(d=8, delta=3).X.shape
     (24, 8)
     """
-    return Sample(call("sample", single(settings) | {"out": out}))
+    call = Call(settings)
+    return Sample(call.execute(_native.sample, call.settings(), path("out", out)))
 
 
 @documented(Training.__optional_keys__)
@@ -67,9 +93,16 @@ def spectrum(
     >>> spectrum(d=64, all=True).trials[0].eigenvalues.shape
     (64,)
     """
-    file, arrays = file_or_arrays(data)
-    own = {"matrix": matrix, "along": along, "all": all, "tolerance": tolerance, "out": out}
-    return Spectra(call("spectrum", single(settings) | file | own, data=arrays))
+    call = Call({**settings, "data": data_file(data)})
+    options: _native.SpectrumOptions = {
+        "data": data_arrays(data),
+        "matrix": text(matrix),
+        "along": count("along", along, least=1),
+        "all": bool(all),
+        "tolerance": number("tolerance", tolerance),
+        "out": path("out", out),
+    }
+    return Spectra(call.execute(_native.spectrum, call.settings(), options))
 
 
 @documented(Common.__optional_keys__)
@@ -78,7 +111,7 @@ def check(
     *,
     quick: bool = False,
     list: bool = False,
-    link: str | None = None,
+    link: str | LinkLike | None = None,
     d: int | None = None,
     delta: float | None = None,
     seed: int = 0,
@@ -89,8 +122,17 @@ def check(
     >>> check("eq-b.2", quick=True).claims[0].verdict
     'holds'
     """
-    own = {"claim": claim, "quick": quick, "list": list, "link": link, "d": d, "delta": delta, "seed": seed}
-    return Check(call("check", {**own, **common}))
+    call = Call(common)
+    call.refuse_keywords("check")
+    options: _native.CheckOptions = {
+        "claims": words(claim),
+        "quick": bool(quick),
+        "link": call.spelled_link(link),
+        "d": count("d", d),
+        "delta": number("delta", delta),
+        "seed": count("seed", seed) or 0,
+    }
+    return Check(call.execute(_native.list_claims) if list else call.execute(_native.check, options))
 
 
 @documented(Common.__optional_keys__)
@@ -99,7 +141,7 @@ def fit(
     y: ArrayLike | Path | None = None,
     *,
     target: str | int | None = None,
-    link: str = "quadratic",
+    link: str | LinkLike = "quadratic",
     offset: bool = False,
     solver: str = "auto",
     restarts: int | None = None,
@@ -118,21 +160,23 @@ def fit(
     >>> fit([[1, 0], [1, 1], [1, -2], [3, 1], [2, 5]], [4, 9, 0, 49, 81]).theta.round(9)
     array([2., 1.])
     """
-    keywords = {
-        "link": link,
-        "offset": offset,
-        "solver": solver,
-        "restarts": restarts,
-        "seed": seed,
-        "out": out,
-        **common,
+    call = Call(common)
+    call.refuse_keywords("fit")
+    options: _native.FitOptions = {
+        "link": call.spelled_link(link),
+        "offset": bool(offset),
+        "solver": text(solver),
+        "restarts": count("restarts", restarts, 1, MOST_RESTARTS),
+        "seed": count("seed", seed) or 0,
+        "predict": path("predict", predict) if is_path(predict) else None,
+        "out": path("out", out),
     }
-    keywords["predict"] = predict if is_path(predict) else None
-    if is_path(X) and (y is None or is_path(y)):
-        files = (os.fspath(file) for file in (X, y) if is_path(file))
-        result = Fit(call("fit", keywords | {"target": target}, "--", *files))
-    else:
-        result = Fit(call("fit", keywords, "arrays", data=labelled(X, y, target)))
+    is_in_files = is_path(X) and (y is None or is_path(y))
+    data = (spelled(X), text(y), text(target)) if is_in_files else labelled(X, y, target)
+
+    reply = call.execute(_native.fit, data, options)
+    result = Fit(reply, own_link=next(iter(call.registry.links), None))
+
     rows: Any = predict
     if rows is not None and not is_path(rows):
         result.predictions = result.predict(rows)
@@ -140,17 +184,23 @@ def fit(
 
 
 def labelled(x: Any, y: Any, target: str | int | None) -> Data:
-    names = column_names(x)
+    """The data of a fit that is in memory: X and y, a data frame that holds both, or a mapping."""
     if is_path(x) or is_path(y):
         raise ValueError("one of X and y is a file and the other is not; pass two files or two arrays")
-    if y is None and names is not None:
-        name = "y" if target is None else str(target)
-        if names.count(name) != 1:
-            raise ValueError(f"`X` needs exactly one column `{name}`; pass y, or name its column as `target`")
-        label = x.columns[names.index(name)]
-        return Data.of(x[[column for column in x.columns if column != label]], x[label])
+    if y is None and (names := column_names(x)) is not None:
+        return split_frame(x, names, "y" if target is None else str(target))
+
     if target is not None:
         raise ValueError("`target` names a column of a file or data frame that holds the labels; leave it out")
-    if y is None and not hasattr(x, "keys"):
+    if y is not None:
+        return Data.of(x, y)
+    if not hasattr(x, "keys"):
         raise ValueError("the labels are missing; pass y")
-    return Data.named(x) if y is None else Data.of(x, y)
+    return Data.named(x)
+
+
+def split_frame(frame: Any, names: list[str], target: str) -> Data:
+    if names.count(target) != 1:
+        raise ValueError(f"`X` needs exactly one column `{target}`; pass y, or name its column as `target`")
+    label = frame.columns[names.index(target)]
+    return Data.of(frame[[column for column in frame.columns if column != label]], frame[label])

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import TypedDict, TypeVar
 
 from . import _native
-from ._call import Path, Progress
+from ._functions import LinkLike, LossLike
+from ._progress import Progress
+from ._values import Path
 
 Formula = float | str
 
@@ -16,7 +18,7 @@ class Common(TypedDict, total=False):
 
 
 class Problem(Common, total=False):
-    link: str
+    link: str | LinkLike
     noise: Formula
     d: Formula
     delta: Formula
@@ -32,8 +34,9 @@ class Training(Problem, total=False):
     trials: Formula
     design: str
     memory: Formula
-    student: str
-    loss: str
+    student: str | LinkLike
+    loss: str | LossLike
+    rule: str
     method: str
     geometry: str
     eta: Formula
@@ -54,6 +57,9 @@ COMMON_HELP = [
     ("threads", "Threads to use; results do not depend on it [default: every core]"),
     ("progress", "True, False, or a function of the share done [default: a bar in a terminal or notebook]"),
 ]
+# With its indent, a line of help fits in 120 columns.
+HELP_WIDTH = 110
+INDENT = "    "
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
@@ -63,10 +69,9 @@ def documented(keywords: frozenset[str]) -> Callable[[Command], Command]:
 
     def extend(command: Command) -> Command:
         known = [(name, text) for name, text, _ in _native.settings_help()] + COMMON_HELP
-        lines = (
-            textwrap.fill(f"{name}: {text}", 110, subsequent_indent="    ") for name, text in known if name in keywords
-        )
-        command.__doc__ = f"{(command.__doc__ or '').rstrip()}\n\n" + textwrap.indent("\n".join(lines), "    ")
+        entries = [f"{name}: {text}" for name, text in known if name in keywords]
+        listing = "\n".join(textwrap.fill(entry, HELP_WIDTH, subsequent_indent=INDENT) for entry in entries)
+        command.__doc__ = f"{(command.__doc__ or '').rstrip()}\n\n{textwrap.indent(listing, INDENT)}"
         return command
 
     return extend

@@ -1,21 +1,19 @@
 """A Gaussian matrix too large to store."""
 
 import copy
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import Floats, raw, real
+from ._values import LARGEST_U64, MOST_THREADS, NUMBER, whole
 
-NUMBER = int | float | np.integer | np.floating
-
-
-def whole(name: str, value: Any, least: int, most: int) -> int:
-    if isinstance(value, NUMBER) and least <= value <= most and value % 1 == 0:
-        return int(value)
-    raise ValueError(f"`{name}`: must be a whole number, at least {least} and at most {most}, not {value!r}")
+# The most rows or columns, as in a run.
+LARGEST_SIZE = 10**12
+# The sum of the squares of larger entries could overflow.
+LARGEST_ENTRY = 1e150
 
 
 class LazyGaussian:
@@ -43,22 +41,23 @@ class LazyGaussian:
     def __init__(
         self, n: int, d: int, seed: int = 0, *, precision: str = "f64", memory: float = 8, threads: int | None = None
     ) -> None:
-        self.shape = (whole("n", n, 1, 10**12), whole("d", d, 1, 10**12))
+        self.shape = (whole("n", n, 1, LARGEST_SIZE), whole("d", d, 1, LARGEST_SIZE))
         if precision not in ("f64", "f32"):
             raise ValueError(f"`precision`: `{precision}` is not one of f64, f32")
         if not (isinstance(memory, NUMBER) and memory > 0):
             raise ValueError(f"`memory`: must be a positive number of GB, not {memory!r}")
-        threads = None if threads is None else whole("threads", threads, 1, 4096)
-        self._matrix = _native.LazyGaussian(
-            *self.shape, whole("seed", seed, 0, 2**64 - 1), precision == "f32", memory, threads
-        )
+        threads = None if threads is None else whole("threads", threads, 1, MOST_THREADS)
+        seed = whole("seed", seed, 0, LARGEST_U64)
+
+        self._matrix = _native.LazyGaussian(*self.shape, seed, precision == "f32", memory, threads)
         self._is_transposed = False
 
     @property
     def T(self) -> Self:
         """The transpose of the same matrix."""
         transpose = copy.copy(self)
-        transpose.shape, transpose._is_transposed = (self.shape[1], self.shape[0]), not self._is_transposed
+        transpose.shape = (self.shape[1], self.shape[0])
+        transpose._is_transposed = not self._is_transposed
         return transpose
 
     def matvec(self, v: ArrayLike) -> Floats:
@@ -66,7 +65,7 @@ class LazyGaussian:
         vectors = real("v", v)
         if vectors.ndim not in (1, 2) or len(vectors) != self.shape[1]:
             raise ValueError(f"a matrix of shape {self.shape} cannot multiply one of shape {vectors.shape}")
-        if not (np.abs(vectors, dtype=float) < 1e150).all():
+        if not (np.abs(vectors, dtype=float) < LARGEST_ENTRY).all():
             raise ValueError("the vector is not finite, or has entries above 1e150; rescale it")
         products = self._matrix.multiply(raw(vectors.T), self._is_transposed)
         return products.reshape(*vectors.shape[1:], self.shape[0]).T

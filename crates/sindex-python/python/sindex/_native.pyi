@@ -1,15 +1,91 @@
 from collections.abc import Callable
-from typing import final
+from typing import Any, TypedDict, final, type_check_only
 
 from ._arrays import Bytes, Data, Floats
+from ._call import NativeReply, Work
+from ._own import OwnLink, OwnLoss
 
-__all__ = ["VERSION", "LazyGaussian", "call", "convert_picture", "link_values", "main", "settings_help"]
+__all__ = [
+    "VERSION",
+    "LazyGaussian",
+    "check",
+    "check_link",
+    "check_loss",
+    "convert_picture",
+    "fit",
+    "link_values",
+    "list_claims",
+    "main",
+    "plot",
+    "run",
+    "sample",
+    "settings_help",
+    "spectrum",
+    "sweep",
+    "theory",
+]
 
 VERSION: str
 
-def call(
-    words: list[str], data: Data | None, progress: Callable[[float], object] | None
-) -> tuple[str, str, list[str], dict[str, Floats], str | None]: ...
+@type_check_only
+class RunOptions(TypedDict):
+    data: Data | None
+    out: str | None
+    callback: Callable[[int, dict[str, Any], Floats], object] | None
+
+@type_check_only
+class SpectrumOptions(TypedDict):
+    data: Data | None
+    matrix: str | None
+    along: int | None
+    all: bool
+    tolerance: float | None
+    out: str | None
+
+@type_check_only
+class CheckOptions(TypedDict):
+    claims: list[str]
+    quick: bool
+    link: str | None
+    d: int | None
+    delta: float | None
+    seed: int
+
+@type_check_only
+class FitOptions(TypedDict):
+    link: str | None
+    offset: bool
+    solver: str | None
+    restarts: int | None
+    seed: int
+    predict: str | None
+    out: str | None
+
+@type_check_only
+class SweepOptions(TypedDict):
+    folder: str
+    quick: bool
+    full: bool
+    shard: str | None
+
+@type_check_only
+class PlotOptions(TypedDict):
+    x: str | None
+    y: str | None
+    group: list[str]
+    threshold: str | None
+
+def run(work: Work, keywords: list[tuple[str, str]], options: RunOptions) -> NativeReply: ...
+def sample(work: Work, keywords: list[tuple[str, str]], out: str | None) -> NativeReply: ...
+def spectrum(work: Work, keywords: list[tuple[str, str]], options: SpectrumOptions) -> NativeReply: ...
+def theory(work: Work, table: str, keywords: list[tuple[str, str]]) -> NativeReply: ...
+def check(work: Work, options: CheckOptions) -> NativeReply: ...
+def list_claims(work: Work) -> NativeReply: ...
+def fit(work: Work, data: Data | tuple[str, str | None, str | None], options: FitOptions) -> NativeReply: ...
+def sweep(work: Work, grid: str | dict[str, object], options: SweepOptions) -> NativeReply: ...
+def plot(work: Work, folder: str, options: PlotOptions) -> NativeReply: ...
+def check_link(link: OwnLink) -> None: ...
+def check_loss(loss: OwnLoss) -> None: ...
 def main(args: list[str]) -> int: ...
 def settings_help() -> list[tuple[str, str, bool]]: ...
 def link_values(link: str, z: Bytes) -> Floats: ...

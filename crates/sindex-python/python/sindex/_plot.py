@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import _call, _native
+from . import _native, _values
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Plot:
     svg: str = field(repr=False)
     caption: str = ""
 
-    def save(self, file: _call.Path) -> None:
+    def save(self, file: _values.Path) -> None:
         """Writes the picture as SVG, PNG or PDF, by the file's ending."""
         path = Path(file)
         path.write_bytes(_native.convert_picture(self.svg, path.suffix.lstrip(".").lower()))

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._arrays import Floats, column_names, matrix, raw, real
 from ._call import Reply
+from ._own import OwnLink
 from ._plot import Drawn
 from ._records import Record, Table
 
@@ -21,8 +22,9 @@ class Result(Record, Drawn):
     notes: list[str]
 
     def __init__(self, reply: Reply, **fields: Any) -> None:
-        super().__init__({**reply.json, **fields, "notes": reply.notes})
-        self._summary, self._svg = reply.summary, reply.svg
+        super().__init__({**reply.fields, **fields, "notes": reply.notes})
+        self._summary = reply.summary
+        self._svg = reply.svg
 
     def __repr__(self) -> str:
         return self._summary
@@ -42,6 +44,19 @@ class Trial(Record):
     theta: Floats | None
 
 
+class Iterate(Record):
+    """A recorded step of a trial, as the `callback` of `run` sees it. `theta` is a copy; an unknown value is None."""
+
+    trial: int
+    step: int
+    overlap_sq: float | None
+    norm: float | None
+    error_sq: float | None
+    loss: float | None
+    time: float | None
+    theta: Floats
+
+
 class Run(Result):
     """The trials of a run. `theta` is trials × d, and `trajectory` has a row for each recorded step of each."""
 
@@ -51,15 +66,18 @@ class Run(Result):
     trajectory: Table[Record]
 
     def __init__(self, reply: Reply) -> None:
-        arrays: dict[str, Any] = dict(reply.arrays)
-        theta, rows = arrays.pop("theta", None), reply.json["trials"]
-        trajectory: Table[Record] = Table(arrays | {name: arrays[name].astype(int) for name in ("trial", "step")})
-        ends = np.searchsorted(trajectory.trial, np.arange(len(rows) + 1))
-        rows = [row | {"path": trajectory[ends[at] : ends[at + 1]]} for at, row in enumerate(rows)]
+        columns: dict[str, Any] = dict(reply.arrays)
+        theta = columns.pop("theta", None)
+        trajectory: Table[Record] = Table(columns | {name: columns[name].astype(int) for name in ("trial", "step")})
+
+        # The trajectory is sorted by trial, so each path is a slice of it.
+        rows = reply.fields["trials"]
+        starts = np.searchsorted(trajectory.trial, np.arange(len(rows) + 1))
+        rows = [row | {"path": trajectory[starts[at] : starts[at + 1]]} for at, row in enumerate(rows)]
         trials = with_column(Table.of_rows(rows, Trial), "theta", theta)
-        super().__init__(
-            reply, settings=Record(reply.json["settings"]), trials=trials, theta=theta, trajectory=trajectory
-        )
+
+        settings = Record(reply.fields["settings"])
+        super().__init__(reply, settings=settings, trials=trials, theta=theta, trajectory=trajectory)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each trial."""
@@ -80,7 +98,7 @@ class Sample(Result):
     theta_star: Floats
 
     def __init__(self, reply: Reply) -> None:
-        super().__init__(reply, settings=Record(reply.json["settings"]), **reply.arrays)
+        super().__init__(reply, settings=Record(reply.fields["settings"]), **reply.arrays)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The columns x1, x2, … and y."""
@@ -106,12 +124,12 @@ class Spectra(Result):
     trials: Table[Spectrum]
 
     def __init__(self, reply: Reply) -> None:
-        rows = reply.json["trials"]
+        rows = reply.fields["trials"]
         rows = [row | {"path": Table.of_rows(row["path"])} if "path" in row else row for row in rows]
         trials = with_column(Table.of_rows(rows, Spectrum), "vector", reply.arrays["vector"])
         if "eigenvalues" in rows[0]:
             trials = with_column(trials, "eigenvalues", np.array([row["eigenvalues"] for row in rows]))
-        super().__init__(reply, settings=Record(reply.json["settings"]), trials=trials)
+        super().__init__(reply, settings=Record(reply.fields["settings"]), trials=trials)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each trial."""
@@ -135,7 +153,7 @@ class Check(Result):
     claims: Table[Claim]
 
     def __init__(self, reply: Reply) -> None:
-        super().__init__(reply, claims=Table.of_rows(reply.json["claims"], Claim))
+        super().__init__(reply, claims=Table.of_rows(reply.fields["claims"], Claim))
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each claim."""
@@ -160,28 +178,42 @@ class Fit(Result):
     condition: float | None
     sign_ambiguous: bool
     predictions: Floats | None
+    _own_link: OwnLink | None = None
 
-    def __init__(self, reply: Reply) -> None:
-        vectors = (name for name in ("theta", "standard_errors", "predictions") if reply.json[name] is not None)
-        super().__init__(reply, **{name: np.array(reply.json[name], dtype=float) for name in vectors})
+    def __init__(self, reply: Reply, own_link: OwnLink | None = None) -> None:
+        self._own_link = own_link
+        vectors = (name for name in ("theta", "standard_errors", "predictions") if reply.fields[name] is not None)
+        super().__init__(reply, **{name: np.array(reply.fields[name], dtype=float) for name in vectors})
 
     def predict(self, X: ArrayLike) -> Floats:
         """The labels predicted for the rows of `X`. The columns of a data frame are matched by name."""
-        names = column_names(X)
-        is_numbered = self.columns == [f"x{at + 1}" for at in range(len(self.columns))]
-        if names is not None and names != self.columns and (not is_numbered or set(self.columns) <= set(names)):
-            if unclear := [name for name in self.columns if names.count(name) != 1]:
-                raise ValueError(f"`X` needs exactly one column `{unclear[0]}`; give it the columns that were fitted")
-            frame: Any = X
-            X = frame[[frame.columns[names.index(name)] for name in self.columns]]
-        rows = matrix("X", np.atleast_2d(real("X", X)))
+        rows = matrix("X", np.atleast_2d(real("X", self._in_fitted_order(X))))
         if rows.shape[1] != len(self.theta):
             raise ValueError(f"`X` has {rows.shape[1]} columns, and the fit has {len(self.theta)}; make them agree")
+
         z = rows @ self.theta
         if not np.isfinite(z).all():
             row = np.argmin(np.isfinite(z)) + 1
             raise ValueError(f"`X` is not finite in row {row} (counting from 1); remove that row or fill the value in")
-        return _native.link_values(self.link, raw(z)) + (self.offset or 0.0)
+        return self._link_values(z) + (self.offset or 0.0)
+
+    def _in_fitted_order(self, X: Any) -> Any:
+        """The columns of a data frame that were fitted, in their order; anything else as it is."""
+        names = column_names(X)
+        if names is None or names == self.columns:
+            return X
+        was_numbered = self.columns == [f"x{at + 1}" for at in range(len(self.columns))]
+        if was_numbered and not set(self.columns) <= set(names):
+            return X
+
+        if unclear := [name for name in self.columns if names.count(name) != 1]:
+            raise ValueError(f"`X` needs exactly one column `{unclear[0]}`; give it the columns that were fitted")
+        return X[[X.columns[names.index(name)] for name in self.columns]]
+
+    def _link_values(self, z: Floats) -> Floats:
+        if self._own_link is None:
+            return _native.link_values(self.link, raw(z))
+        return self._own_link.evaluate(1, [np.asarray(z, np.float64)])[:, 0]
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each entry of θ, as in theta.csv."""

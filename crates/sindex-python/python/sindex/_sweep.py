@@ -1,22 +1,25 @@
 """Grids of runs."""
 
 import csv
-import json
 import os
 import re
 import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import _call
-from ._call import Progress, Reply, call, is_list, spelled
+from . import _native, _values
+from ._call import Call, Reply
+from ._own import Registry, is_own
 from ._plot import Plot
+from ._progress import Progress
 from ._records import Record, Table
 from ._results import Result, Trial
+from ._values import given, is_list, spelled, text, words
 
 if TYPE_CHECKING:
     import pandas
@@ -24,17 +27,19 @@ if TYPE_CHECKING:
 TEXT_COLUMNS = {"label", "link", "student", "data", "labels", "target"}
 
 
-def toml_keys(settings: Mapping[str, object]) -> str:
-    def quoted(value: object) -> str:
-        return (
-            f"[{', '.join(map(quoted, value))}]" if is_list(value) else json.dumps(spelled(value), ensure_ascii=False)
-        )
+def grid_table(settings: Mapping[str, object], registry: Registry) -> dict[str, object]:
+    """Keywords as a sweep file would hold them: each value is text, or a list of values."""
 
-    if any(hasattr(value, "keys") and not hasattr(value, "ndim") for value in settings.values()):
-        raise ValueError(
-            "a sweep takes values and lists of them, and reads `data` from a file; save it with numpy.savez"
-        )
-    return "".join(f"{quoted(name)} = {quoted(value)}\n" for name, value in settings.items() if value is not None)
+    def entry(name: str, value: object) -> object:
+        if is_own(value):
+            return registry.spell(name, value)
+        if hasattr(value, "keys") and not hasattr(value, "ndim"):
+            raise ValueError(
+                "a sweep takes values and lists of them, and reads `data` from a file; save it with numpy.savez"
+            )
+        return [entry(name, item) for item in value] if is_list(value) else spelled(value)
+
+    return {spelled(name): entry(name, value) for name, value in given(settings).items()}
 
 
 def read_table(file: Path, row: type[Record] = Record) -> Table[Any]:
@@ -60,7 +65,8 @@ class Sweep(Result):
     folder: Path
 
     def __init__(self, reply: Reply, folder: Path) -> None:
-        trials, summary = read_table(folder / "results.csv", Trial), read_table(folder / "summary.csv")
+        trials = read_table(folder / "results.csv", Trial)
+        summary = read_table(folder / "summary.csv")
         super().__init__(reply, trials=trials, summary=summary, folder=folder)
         self._summary = f"Sweep of {len(trials)} trials in {len(summary)} cells"
 
@@ -87,8 +93,9 @@ class Sweep(Result):
         `x` is a setting or "step"; `y` a result, "success", or a second setting for a heat map. `group` names the
         settings that tell curves apart. `threshold`, such as "overlap_sq=0.25", plots the x that reaches it against d.
         """
-        reply = call("plot", {"x": x, "y": y, "group": group, "threshold": threshold}, str(self.folder))
-        return Plot(reply.svg or "", reply.json["caption"])
+        options: _native.PlotOptions = {"x": text(x), "y": text(y), "group": words(group), "threshold": text(threshold)}
+        reply = Call({}).execute(_native.plot, str(self.folder), options)
+        return Plot(reply.svg or "", reply.fields["caption"])
 
     def _repr_svg_(self) -> str | None:
         try:
@@ -98,9 +105,9 @@ class Sweep(Result):
 
 
 def sweep(
-    file: _call.Path | None = None,
+    file: _values.Path | None = None,
     *,
-    out: _call.Path | None = None,
+    out: _values.Path | None = None,
     series: Iterable[Mapping[str, object]] = (),
     quick: bool = False,
     full: bool = False,
@@ -118,21 +125,30 @@ def sweep(
     >>> sweep(loss="correlation", d=[16, 32], delta=[2, 4, 8], trials=4, steps=50).summary.delta
     array([2., 4., 8., 2., 4., 8.])
     """
-    grid = toml_keys(settings) + "".join(f"[[series]]\n{toml_keys(one)}" for one in series)
-    if (file is None) == (grid == ""):
+    call = Call({"threads": threads, "progress": progress})
+    table = grid_table(settings, call.registry)
+    if series_tables := [grid_table(overrides, call.registry) for overrides in series]:
+        table["series"] = series_tables
+    if (file is None) == (not table):
         raise ValueError("give either a sweep file, or settings such as d=[64, 128]")
-    scratch = Path(tempfile.mkdtemp(prefix="sindex-"))
-    folder, written = Path(out or scratch / "sweep").absolute(), scratch / "sweep.toml"
-    keywords = {"out": folder, "quick": quick, "full": full, "shard": shard, "threads": threads, "progress": progress}
-    try:
-        written.write_text(grid, encoding="utf-8")
-        home = {"home": os.curdir if file is None else None}
-        result = Sweep(call("sweep", keywords | home, os.path.abspath(file or written)), folder)
-    except BaseException as error:
-        shutil.rmtree(scratch, ignore_errors=True)
-        if type(error) is ValueError:
-            # The caller never saw this file.
-            error.args = (re.sub(rf"^{re.escape(str(written))}: (line \d+: )?", "", str(error)),)
-        raise
-    weakref.finalize(result, shutil.rmtree, scratch, ignore_errors=True)
-    return result
+
+    with ExitStack() as cleanup:
+        folder = Path(out or temporary_folder(cleanup)).absolute()
+        options: _native.SweepOptions = {
+            "folder": str(folder),
+            "quick": bool(quick),
+            "full": bool(full),
+            "shard": text(shard),
+        }
+        reply = call.execute(_native.sweep, table if file is None else os.path.abspath(file), options)
+        result = Sweep(reply, folder)
+
+        # With no error, a temporary folder lasts as long as the result.
+        weakref.finalize(result, cleanup.pop_all().close)
+        return result
+
+
+def temporary_folder(cleanup: ExitStack) -> str:
+    folder = tempfile.mkdtemp(prefix="sindex-")
+    cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+    return folder

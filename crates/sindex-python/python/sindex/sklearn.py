@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ._arrays import Floats
 from ._call import Note
 from ._commands import fit
+from ._functions import LinkLike
 
 try:
     from sklearn.base import BaseEstimator, RegressorMixin
@@ -25,14 +26,14 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """Regression of the form y ≈ σ(X·coef_) + intercept_.
 
     The parameters are those of `sindex.fit`, whose seed is `random_state`. After fitting there are `coef_`,
-    `intercept_`, `verdict_`, and the whole account as `result_`. A failed fit gives a ConvergenceWarning.
+    `intercept_`, `verdict_`, and the diagnostics as `result_`. A failed fit gives a ConvergenceWarning.
 
     There is no intercept inside the link, so a step before this one may scale the columns but must not centre them.
     """
 
     def __init__(
         self,
-        link: str = "quadratic",
+        link: str | LinkLike = "quadratic",
         *,
         offset: bool = False,
         solver: str = "auto",
@@ -55,11 +56,10 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         choices = {name: value for name, value in self.get_params().items() if name != "random_state"}
         with warnings.catch_warnings(action="ignore", category=Note):
             self.result_ = fit(X, y, seed=seed, progress=False, **choices)
-        self.coef_, self.intercept_, self.verdict_ = (
-            self.result_.theta,
-            self.result_.offset or 0.0,
-            self.result_.verdict,
-        )
+
+        self.coef_ = self.result_.theta
+        self.intercept_ = self.result_.offset or 0.0
+        self.verdict_ = self.result_.verdict
         if self.verdict_ == "failed":
             warnings.warn(self.result_.reason, ConvergenceWarning, stacklevel=2)
         return self

@@ -2,7 +2,7 @@
 
 A parameter may be a number, a formula, a list or array, or a range such as "1:10:0.5". Single values give a `Record`,
 and several a `Table` with a row for each combination. What is left out has the program's default. Each function also
-takes `threads` and `progress`.
+takes `threads` and `progress`, and a link may be a `sindex.Link`.
 
 >>> round(bbp(link="hard:8", delta=10).overlap_sq, 3)
 0.714
@@ -14,7 +14,8 @@ from collections.abc import Iterable as _Iterable
 from typing import Any as _Any
 from typing import Unpack as _Unpack
 
-from . import _call, _records
+from . import _call, _native, _records
+from ._functions import LinkLike as _LinkLike
 from ._keywords import Common as _Common
 
 __all__ = [
@@ -32,16 +33,18 @@ __all__ = [
 ]
 
 _Values = float | str | _Iterable[float | str] | None
-_Links = str | _Iterable[str] | None
+_Link = str | _LinkLike
+_Links = _Link | _Iterable[_Link] | None
 
 
 def _table(name: str, **parameters: object) -> _Any:
-    reply = _call.call("theory", parameters, name, depth=2)
-    if isinstance(reply.json, dict) and not any(map(_call.is_list, parameters.values())):
-        return _records.Record(reply.json)
-    table: _records.Table[_records.Record] = _records.Table.of_rows(
-        [reply.json] if isinstance(reply.json, dict) else reply.json
-    )
+    call = _call.Call(parameters, depth=2)
+    reply = call.execute(_native.theory, name, call.spelled_keywords())
+
+    is_one_row = isinstance(reply.fields, dict)
+    if is_one_row and not call.listed_keywords():
+        return _records.Record(reply.fields)
+    table: _records.Table[_records.Record] = _records.Table.of_rows([reply.fields] if is_one_row else reply.fields)
     table._svg = reply.svg
     return table
 
@@ -93,7 +96,7 @@ def population(
     norm: _Values = None,
     angle: _Values = None,
     noise: _Values = None,
-    student: str | None = None,
+    student: _Link | None = None,
     **common: _Unpack[_Common],
 ) -> _Any:
     """The population `loss` at a θ of this norm and angle, and its gradient `A`·θ − `B`·θ*."""
@@ -108,7 +111,7 @@ def descent(
     eta: _Values = None,
     steps: _Values = None,
     noise: _Values = None,
-    student: str | None = None,
+    student: _Link | None = None,
     **common: _Unpack[_Common],
 ) -> _Any:
     """The path of gradient descent on the population loss, from this norm and angle."""

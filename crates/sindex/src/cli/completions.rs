@@ -1,33 +1,43 @@
 //! `sindex completions`.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
-use serde_json::json;
+use serde_json::{Value, json};
 use sindex_lab::FORMAT;
 
-use super::Cli;
-use super::output::Output;
+use crate::cli::output::Output;
+use crate::commands::Outcome;
+
+const AFTER_HELP: &str = "\
+Examples:
+  source <(sindex completions bash)
+  sindex completions zsh > _sindex
+  sindex completions fish > sindex.fish";
 
 /// Print the script that completes commands and flags in a shell
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  source <(sindex completions bash)\n  sindex completions zsh > _sindex\n  \
-    sindex completions fish > sindex.fish"
-)]
-pub(super) struct CompletionsCommand {
+#[command(after_help = AFTER_HELP)]
+pub(super) struct CompletionsFlags {
     /// The shell
     #[arg(ignore_case = true)]
     shell: Shell,
 }
 
-impl CompletionsCommand {
-    pub(super) fn execute(self) -> anyhow::Result<Output> {
+impl CompletionsFlags {
+    pub(super) fn execute(self, mut grammar: clap::Command, program_name: &str) -> Output {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "sindex", &mut script);
-        let script = String::from_utf8(script)?;
-        Ok(Output::new(
-            script.clone(),
-            json!({ "format": FORMAT, "script": script }),
-        ))
+        clap_complete::generate(self.shell, &mut grammar, program_name, &mut script);
+        Output::new(Script(String::from_utf8_lossy(&script).into()))
+    }
+}
+
+struct Script(String);
+
+impl Outcome for Script {
+    fn summary(&self) -> String {
+        self.0.clone()
+    }
+
+    fn to_json(&self) -> Value {
+        json!({ "format": FORMAT, "script": self.0 })
     }
 }

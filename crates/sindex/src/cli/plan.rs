@@ -1,97 +1,111 @@
-//! What `--dry-run` and `--status` print.
+//! The table that `--dry-run` prints.
 
 use std::time::Duration;
 
 use indicatif::{DecimalBytes, HumanDuration};
-use serde_json::json;
-use sindex_lab::{CellPlan, FORMAT, available_memory};
+use serde_json::{Map, Value};
+use sindex_lab::CellPlan;
 use sindex_report::{Table, significant};
 
-use super::output::Output;
+use crate::commands::{Outcome, Plan};
 
+/// Cells in a summary.
 const LISTED_CELLS: usize = 200;
+/// Settings that get a column even if all cells agree on them, since they decide the cost.
+const ALWAYS_LISTED: [&str; 3] = ["d", "engine", "design"];
+/// Settings that get none: the trials to run have their own column, and `success` changes no work.
+const NEVER_LISTED: [&str; 2] = ["trials", "success"];
+/// Significant digits of a setting, and of a time that is only a rough estimate.
+const SETTING_DIGITS: usize = 4;
+const SECONDS_DIGITS: usize = 2;
+/// Estimates are cut to this many seconds, which a `Duration` can hold.
+const LONGEST_SECONDS: f64 = 1e15;
 
-/// The cells, each with its engine, memory and time. Only settings that differ between cells are shown.
-pub(super) fn dry_run(plans: &[CellPlan]) -> Output {
-    let maps: Vec<_> = plans
-        .iter()
-        .take(LISTED_CELLS)
-        .map(|plan| plan.settings.to_map())
-        .collect();
-    let is_shown = |key: &&String| {
-        matches!(key.as_str(), "d" | "engine" | "design") || maps.iter().any(|map| map[*key] != maps[0][*key])
-    };
-    let keys: Vec<&String> = maps
-        .iter()
-        .take(1)
-        .flat_map(|map| map.keys())
-        .filter(is_shown)
-        .filter(|key| !matches!(key.as_str(), "trials" | "success"))
-        .collect();
-    let mut table = Table::new(
-        ["label"]
-            .into_iter()
-            .chain(keys.iter().map(|key| key.as_str()))
-            .chain(["to run", "memory", "seconds"]),
-    );
-    for (plan, map) in plans.iter().zip(&maps) {
-        let text = |key: &&String| {
-            map[*key]
-                .as_f64()
-                .map(|number| significant(number, 4))
-                .or(map[*key].as_str().map(String::from))
-                .unwrap_or_default()
-        };
-        let label = plan.label.clone().unwrap_or_default() + if plan.pilot { " (pilot)" } else { "" };
-        let costs = [
-            plan.remaining.to_string(),
-            DecimalBytes(plan.memory as u64).to_string(),
-            significant(plan.seconds, 2),
-        ];
-        table.push([label].into_iter().chain(keys.iter().map(text)).chain(costs));
+/// A plan, with times and sizes in the units that suit them.
+pub(super) struct PlanListing(pub(super) Plan);
+
+impl Outcome for PlanListing {
+    fn summary(&self) -> String {
+        let Self(plan) = self;
+        let listed = plan.cells.len().min(LISTED_CELLS);
+        let mut text = table(&plan.cells[..listed]).to_string();
+        if listed < plan.cells.len() {
+            text += "… and more; --json lists all\n";
+        }
+
+        text += &format!(
+            "\n{} cells, {} trials to run: roughly {} on {} threads, and up to {} for a job.",
+            plan.cells.len(),
+            plan.remaining(),
+            spell_seconds(plan.seconds()),
+            plan.threads,
+            spell_bytes(plan.memory()),
+        );
+        text
     }
-    let (threads, memory) = (
-        rayon::current_num_threads(),
-        plans.iter().map(|plan| plan.memory).fold(0.0, f64::max),
-    );
-    let (trials, seconds) = (
-        plans.iter().map(|plan| plan.remaining).sum::<usize>(),
-        plans.iter().map(|plan| plan.seconds).sum::<f64>() / threads as f64,
-    );
-    let summary = format!(
-        "{table}{}\n{} cells, {trials} trials to run: roughly {} on {threads} threads, and up to {} for a job.",
-        if plans.len() > LISTED_CELLS {
-            "… and more; --json lists all\n"
-        } else {
-            ""
-        },
-        plans.len(),
-        HumanDuration(Duration::from_secs_f64(seconds.min(1e15))),
-        DecimalBytes(memory as u64),
-    );
-    let mut output = Output::new(
-        summary,
-        json!({ "format": FORMAT, "cells": plans, "remaining": trials, "seconds": seconds, "memory": memory }),
-    );
-    output.notes.extend(
-        (memory > available_memory() as f64).then(|| "the largest job does not fit in this machine's memory".into()),
-    );
-    output
+
+    fn to_json(&self) -> Value {
+        self.0.to_json()
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.0.notes()
+    }
 }
 
-/// How many of the trials, pilots included, are done; `all` is the plan for an empty folder.
-pub(super) fn status(all: &[CellPlan], left: &[CellPlan]) -> Output {
-    let [trials, remaining] = [all, left].map(|plans| plans.iter().map(|plan| plan.remaining).sum::<usize>());
-    let (done, cells) = (
-        trials.saturating_sub(remaining),
-        left.iter().filter(|plan| plan.remaining > 0).count(),
-    );
-    let advice = if remaining == 0 {
-        String::new()
-    } else {
-        format!("; {remaining} in {cells} cells are missing, and the same command runs only those")
+fn table(cells: &[CellPlan]) -> Table {
+    let settings: Vec<_> = cells.iter().map(|cell| cell.settings.to_map()).collect();
+    let keys = listed_keys(&settings);
+
+    let header = [&["label"], keys.as_slice(), &["to run", "memory", "seconds"]].concat();
+    let mut table = Table::new(header);
+    for (cell, settings) in cells.iter().zip(&settings) {
+        let mut row = vec![label(cell)];
+        row.extend(keys.iter().map(|&key| spell_setting(settings.get(key))));
+        row.push(cell.remaining.to_string());
+        row.push(spell_bytes(cell.memory));
+        row.push(significant(cell.seconds, SECONDS_DIGITS));
+        table.push(row);
+    }
+    table
+}
+
+/// The settings that tell the cells apart. A cell leaves out a key that is at its default, so all are searched.
+fn listed_keys(settings: &[Map<String, Value>]) -> Vec<&str> {
+    let varies = |key: &str| settings.windows(2).any(|pair| pair[0].get(key) != pair[1].get(key));
+
+    let mut keys = Vec::new();
+    for key in settings.iter().flat_map(Map::keys).map(String::as_str) {
+        if keys.contains(&key) || NEVER_LISTED.contains(&key) {
+            continue;
+        }
+        if ALWAYS_LISTED.contains(&key) || varies(key) {
+            keys.push(key);
+        }
+    }
+    keys
+}
+
+fn label(cell: &CellPlan) -> String {
+    let series = cell.label.clone().unwrap_or_default();
+    if cell.pilot { series + " (pilot)" } else { series }
+}
+
+fn spell_setting(value: Option<&Value>) -> String {
+    let Some(value) = value else {
+        return "default".into();
     };
-    let json =
-        json!({ "format": FORMAT, "trials": trials, "done": done, "remaining": remaining, "complete": remaining == 0 });
-    Output::new(format!("{done} of {trials} trials are done{advice}"), json)
+    match value.as_f64() {
+        Some(number) => significant(number, SETTING_DIGITS),
+        None => value.as_str().unwrap_or_default().into(),
+    }
+}
+
+fn spell_bytes(bytes: f64) -> String {
+    DecimalBytes(bytes as u64).to_string()
+}
+
+fn spell_seconds(seconds: f64) -> String {
+    let duration = Duration::try_from_secs_f64(seconds.min(LONGEST_SECONDS)).unwrap_or_default();
+    HumanDuration(duration).to_string()
 }

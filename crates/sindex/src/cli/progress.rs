@@ -1,29 +1,46 @@
 //! The progress bar, which draws on a terminal only.
 
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use sindex_lab::Control;
 
-pub(super) fn with_progress<T>(work: impl FnOnce(&Control) -> T) -> T {
-    let (control, (running, ended)) = (&Control::new(), channel::<()>());
+/// Work that ends sooner than this shows no bar.
+const REDRAW_EVERY: Duration = Duration::from_millis(250);
+/// Positions of the bar: more than a terminal has columns.
+const POSITIONS: u64 = 1000;
+const TEMPLATE: &str = "{wide_bar} {percent:>3}% {elapsed_precise} {msg:24}";
+
+/// Does `work`, while another thread draws how far it has come.
+pub(super) fn with_progress_bar<T>(work: impl FnOnce(&Control) -> T) -> T {
+    let control = &Control::new();
     std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let (bar, start) = (ProgressBar::new(1000), Instant::now());
-            if let Ok(style) = ProgressStyle::with_template("{wide_bar} {percent:>3}% {elapsed_precise} {msg:24}") {
-                bar.set_style(style);
-            }
-            while ended.recv_timeout(Duration::from_millis(250)) == Err(RecvTimeoutError::Timeout) {
-                let done = control.fraction();
-                if let Ok(left) = Duration::try_from_secs_f64(start.elapsed().as_secs_f64() * (1.0 - done) / done) {
-                    bar.set_message(format!("about {} left", HumanDuration(left)));
-                }
-                bar.set_position((1000.0 * done) as u64);
-            }
-            bar.finish_and_clear();
-        });
-        let _running = running;
+        // Nothing is sent: the channel closes when the work ends, even by a panic.
+        let (_working, ended) = channel();
+        scope.spawn(move || draw_until(&ended, control));
         work(control)
     })
+}
+
+fn draw_until(ended: &Receiver<()>, control: &Control) {
+    let start = Instant::now();
+    let bar = ProgressBar::new(POSITIONS);
+    if let Ok(style) = ProgressStyle::with_template(TEMPLATE) {
+        bar.set_style(style);
+    }
+
+    while ended.recv_timeout(REDRAW_EVERY) == Err(RecvTimeoutError::Timeout) {
+        let done = control.fraction();
+        if let Some(left) = time_left(start.elapsed(), done) {
+            bar.set_message(format!("about {} left", HumanDuration(left)));
+        }
+        bar.set_position((POSITIONS as f64 * done) as u64);
+    }
+    bar.finish_and_clear();
+}
+
+/// At the pace so far; `None` while nothing is done.
+fn time_left(elapsed: Duration, done: f64) -> Option<Duration> {
+    Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - done) / done).ok()
 }

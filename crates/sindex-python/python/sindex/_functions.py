@@ -1,0 +1,77 @@
+"""Links and losses written in Python."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Protocol
+
+from numpy.typing import ArrayLike
+
+from ._arrays import Floats
+
+LinkFunction = Callable[[Floats], ArrayLike]
+LossFunction = Callable[[Floats, Floats], ArrayLike]
+
+
+class LinkLike(Protocol):
+    """Any object with these two callables is a link. It may have the other attributes of `Link`."""
+
+    @property
+    def value(self) -> LinkFunction: ...
+    @property
+    def derivative(self) -> LinkFunction: ...
+
+
+class LossLike(Protocol):
+    """Any object with these two callables is a loss. It may have the other attributes of `Loss`."""
+
+    @property
+    def value(self) -> LossFunction: ...
+    @property
+    def derivative(self) -> LossFunction: ...
+
+
+@dataclass(frozen=True)
+class Link:
+    """A link σ for `link=` and `student=`, from functions that map an array z to an array of the same shape.
+
+    `second_derivative` is found by differences of `derivative` if it is left out. `name` stands for the link in results
+    and files. The rest is believed, not checked: `is_even` says that σ(−z) = σ(z), so that errors are up to sign;
+    `kinks` are the points where σ is not smooth; `range` is its infimum and supremum; and `truncation` is the level M
+    up to which σ(z) = z², if there is one.
+
+    >>> import numpy as np, sindex
+    >>> sine = sindex.Link(np.sin, np.cos, name="sine")
+    >>> sindex.run(link=sine, d=16, eta=0.5).trials[0].stop
+    'converged'
+    """
+
+    value: LinkFunction
+    derivative: LinkFunction
+    second_derivative: LinkFunction | None = None
+    _: KW_ONLY
+    name: str | None = None
+    is_even: bool = False
+    kinks: Sequence[float] = ()
+    range: tuple[float, float] = (-math.inf, math.inf)
+    truncation: float | None = None
+
+
+@dataclass(frozen=True)
+class Loss:
+    """A loss ℓ(s, y) for `loss=`, from functions of the arrays of predictions s = σ(⟨x, θ⟩) and of labels y.
+
+    Each returns a number for each row, not their mean. Derivatives are in s, and `second_derivative` is found by
+    differences of `derivative` if it is left out. `name` stands for the loss in results and files.
+
+    >>> import numpy as np, sindex
+    >>> robust = sindex.Loss(lambda s, y: np.hypot(1, s - y) - 1, lambda s, y: (s - y) / np.hypot(1, s - y))
+    >>> sindex.run(loss=robust, d=16, eta=0.05).trials[0].stop
+    'converged'
+    """
+
+    value: LossFunction
+    derivative: LossFunction
+    second_derivative: LossFunction | None = None
+    _: KW_ONLY
+    name: str | None = None

@@ -1,0 +1,95 @@
+//! The result of a command, on its way to Python.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+use pythonize::pythonize;
+use serde_json::Value;
+use sindex::commands::{CommandError, Outcome};
+use sindex::io::Array;
+use sindex::lab::{PathPoint, TrialResult};
+use sindex::report::{Format, Plot};
+
+use crate::arrays::to_numpy;
+
+/// The fields of `sindex._call.Reply`, which Python gets as a tuple.
+pub(crate) struct Reply {
+    /// The program's JSON as a tree of values, in which a number that is not finite is null.
+    fields: Value,
+    summary: String,
+    notes: Vec<String>,
+    /// The numbers that the JSON leaves out.
+    arrays: Vec<(&'static str, Array)>,
+    svg: Option<Vec<u8>>,
+}
+
+impl Reply {
+    pub(crate) fn new(outcome: &impl Outcome) -> Self {
+        Self {
+            fields: outcome.to_json(),
+            summary: outcome.summary().trim_end().into(),
+            notes: outcome.notes(),
+            arrays: Vec::new(),
+            svg: None,
+        }
+    }
+
+    pub(crate) fn with_svg(mut self, svg: Vec<u8>) -> Self {
+        self.svg = Some(svg);
+        self
+    }
+
+    pub(crate) fn with_plot(self, plot: Option<Plot>) -> Result<Self, CommandError> {
+        match plot {
+            Some(plot) => Ok(self.with_svg(plot.render(Format::Svg)?)),
+            None => Ok(self),
+        }
+    }
+
+    pub(crate) fn with_arrays(mut self, arrays: Vec<(&'static str, Array)>) -> Self {
+        self.arrays.extend(arrays);
+        self
+    }
+
+    /// Adds `values` as an array of this shape. If they do not fill it, the result has no such array.
+    pub(crate) fn with_array(mut self, name: &'static str, shape: &[usize], values: impl Iterator<Item = f64>) -> Self {
+        if let Ok(array) = Array::new(shape.to_vec(), Vec::from_iter(values)) {
+            self.arrays.push((name, array));
+        }
+        self
+    }
+
+    /// Adds the columns of `trajectory.csv`.
+    pub(crate) fn with_paths(self, trials: &[TrialResult]) -> Self {
+        let shape = &[trials.iter().map(|trial| trial.path.len()).sum()];
+        let indices = trials
+            .iter()
+            .flat_map(|trial| trial.path.iter().map(|_| trial.trial as f64));
+        let points = || trials.iter().flat_map(|trial| &trial.path);
+        let column = |field: fn(&PathPoint) -> Option<f64>| points().map(move |point| field(point).unwrap_or(f64::NAN));
+
+        self.with_array("trial", shape, indices)
+            .with_array("step", shape, points().map(|point| point.step as f64))
+            .with_array("overlap_sq", shape, column(|point| point.overlap_sq))
+            .with_array("norm", shape, column(|point| point.norm))
+            .with_array("error_sq", shape, column(|point| point.error_sq))
+            .with_array("loss", shape, column(|point| point.loss))
+            .with_array("time", shape, points().filter_map(|point| point.time))
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Reply {
+    type Target = PyTuple;
+    type Output = Bound<'py, PyTuple>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        let arrays = PyDict::new(py);
+        for (name, array) in self.arrays {
+            arrays.set_item(name, to_numpy(py, array)?)?;
+        }
+
+        let fields = pythonize(py, &self.fields)?;
+        let svg = self.svg.map(String::from_utf8).transpose()?;
+        (fields, self.summary, self.notes, arrays, svg).into_pyobject(py)
+    }
+}

@@ -1,0 +1,63 @@
+//! The functions that are no command.
+
+use std::ffi::OsString;
+
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::prelude::*;
+use sindex::lab::KEYS;
+use sindex::report::Format;
+use sindex::{links, losses};
+
+use crate::arrays::Floats;
+use crate::errors::value_error;
+use crate::own::link::{LinkSpec, PythonLink};
+use crate::own::loss::{LossSpec, PythonLoss};
+use crate::waiting::wait_for;
+
+/// A check of derivatives is one call of the function, which leaves nothing to share out.
+const CHECK_THREADS: Option<usize> = Some(1);
+
+/// Runs the program, and returns its exit status.
+#[pyfunction]
+pub(crate) fn main(py: Python, args: Vec<OsString>) -> u8 {
+    py.detach(|| sindex::cli::main(args))
+}
+
+/// The name and help of each setting, and whether it describes the problem.
+#[pyfunction]
+pub(crate) fn settings_help() -> Vec<(&'static str, &'static str, bool)> {
+    KEYS.iter()
+        .map(|key| (key.name, key.help, key.describes_problem))
+        .collect()
+}
+
+/// σ of each z, for a built-in link or a formula.
+#[pyfunction]
+pub(crate) fn link_values<'py>(py: Python<'py>, link: &str, z: Floats<f64>) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let link = links::parse(link).map_err(value_error)?;
+    let values: Vec<f64> = py.detach(|| z.as_ref().iter().map(|&z| link.at(z)[0]).collect());
+    Ok(values.into_pyarray(py))
+}
+
+/// An SVG picture in the format that has this file ending.
+#[pyfunction]
+pub(crate) fn convert_picture(py: Python, svg: String, ending: &str) -> PyResult<Vec<u8>> {
+    let format = Format::from_extension(ending).map_err(value_error)?;
+    py.detach(|| format.convert(svg)).map_err(value_error)
+}
+
+/// Raises `ValueError` if a derivative of the link disagrees with differences.
+#[pyfunction]
+pub(crate) fn check_link(py: Python, link: LinkSpec) -> PyResult<()> {
+    wait_for(py, CHECK_THREADS, None, |_, caller| {
+        links::check_derivatives(&PythonLink::new(link, &caller)).map_err(value_error)
+    })
+}
+
+/// The same for a loss.
+#[pyfunction]
+pub(crate) fn check_loss(py: Python, loss: LossSpec) -> PyResult<()> {
+    wait_for(py, CHECK_THREADS, None, |_, caller| {
+        losses::check_derivatives(&PythonLoss::new(loss, &caller)).map_err(value_error)
+    })
+}

@@ -1,0 +1,157 @@
+//! One start of the program: parsing, choosing the command, and reporting how it went.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
+use sindex_lab::{Control, Registry};
+
+use crate::cli::check::CheckFlags;
+use crate::cli::completions::CompletionsFlags;
+use crate::cli::fit::FitFlags;
+use crate::cli::help::with_registered_names;
+use crate::cli::output::{Exit, Failure, Output, Style};
+use crate::cli::plot::PlotFlags;
+use crate::cli::progress::with_progress_bar;
+use crate::cli::reproduce::ReproduceFlags;
+use crate::cli::run::RunFlags;
+use crate::cli::sample::SampleFlags;
+use crate::cli::spectrum::SpectrumFlags;
+use crate::cli::sweep::SweepFlags;
+use crate::cli::theory::TheoryFlags;
+use crate::commands::thread_pool;
+
+/// More threads than any machine has cores; a larger number is a slip.
+const MOST_THREADS: i64 = 4096;
+/// A place in the help that comes after those of a command's own flags.
+const LISTED_LAST: usize = 900;
+
+const AFTER_HELP: &str = "\
+Exit status: 0 done, 1 the work failed, 2 bad input.
+
+Examples:
+  sindex reproduce --quick
+  sindex run --d 512
+  sindex fit intensities.csv";
+
+/// A laboratory for single-index learning: y = σ(⟨x, θ*⟩).
+#[derive(Parser)]
+#[command(name = "sindex", version, after_help = AFTER_HELP)]
+struct Flags {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Print one JSON value instead of a summary
+    #[arg(long, global = true, display_order = LISTED_LAST)]
+    json: bool,
+
+    /// Threads to use; results do not depend on it [default: every core]
+    #[arg(long, global = true, display_order = LISTED_LAST + 1)]
+    #[arg(value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_THREADS))]
+    threads: Option<u16>,
+
+    /// The interpreter that holds the program, which cluster jobs must start
+    #[arg(long, global = true, hide = true)]
+    python: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Reproduce(ReproduceFlags),
+    Run(RunFlags),
+    Sample(SampleFlags),
+    Sweep(SweepFlags),
+    Plot(PlotFlags),
+    Theory(TheoryFlags),
+    Spectrum(SpectrumFlags),
+    Check(CheckFlags),
+    Fit(FitFlags),
+    Completions(CompletionsFlags),
+}
+
+/// `sindex`, or someone's own program that is built on it.
+pub(super) struct Program {
+    name: String,
+    registry: Registry,
+}
+
+impl Program {
+    pub(super) fn new(name: &str, registry: Registry) -> Self {
+        let name = name.into();
+        Self { name, registry }
+    }
+
+    pub(super) fn run(&self, args: Vec<OsString>) -> Exit {
+        if let Err(error) = self.registry.check() {
+            return Failure::from(error).print();
+        }
+
+        let flags = match self.parse(args) {
+            Ok(flags) => flags,
+            Err(usage) => return print_usage(&usage),
+        };
+        let style = if flags.json { Style::Json } else { Style::Summary };
+
+        match with_progress_bar(|control| self.execute(flags, control)) {
+            Ok(output) => output.print(style),
+            Err(failure) => failure.print(),
+        }
+    }
+
+    fn grammar(&self) -> clap::Command {
+        with_registered_names(Flags::command().bin_name(&self.name), &self.registry)
+    }
+
+    fn parse(&self, args: Vec<OsString>) -> Result<Flags, clap::Error> {
+        let matches = self.grammar().try_get_matches_from(args)?;
+        Flags::from_arg_matches(&matches).map_err(|error| error.format(&mut self.grammar()))
+    }
+
+    fn execute(&self, flags: Flags, control: &Control) -> Result<Output, Failure> {
+        let registry = &self.registry;
+        let pool = thread_pool(flags.threads.map(usize::from))?;
+        pool.install(|| match flags.command {
+            Command::Reproduce(flags) => flags.execute(control),
+            Command::Run(flags) => flags.execute(registry, control),
+            Command::Sample(flags) => flags.execute(registry),
+            Command::Sweep(flags) => flags.execute(registry, control),
+            Command::Plot(flags) => flags.execute(),
+            Command::Theory(flags) => flags.execute(registry, control),
+            Command::Spectrum(flags) => flags.execute(registry, control),
+            Command::Check(flags) => flags.execute(registry, control),
+            Command::Fit(flags) => flags.execute(registry, control),
+            Command::Completions(flags) => Ok(flags.execute(self.grammar(), &self.name)),
+        })
+    }
+}
+
+/// Prints a slip in the flags, or the help or version, which clap also hands back as errors.
+fn print_usage(usage: &clap::Error) -> Exit {
+    // If the stream is closed there is nowhere left to say so.
+    let _ = usage.print();
+    if usage.use_stderr() { Exit::BadInput } else { Exit::Done }
+}
+
+#[cfg(test)]
+mod tests {
+    use sindex_links::Quadratic;
+
+    use super::*;
+
+    fn help(registry: Registry, words: &[&str]) -> String {
+        let args = words.iter().map(OsString::from).collect();
+        let usage = Program::new("own", registry).parse(args).err().unwrap();
+        usage.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn the_help_lists_registered_names() {
+        let registry = || Registry::builtin().link("square", |_| Quadratic);
+
+        assert!(help(registry(), &["own", "--help"]).contains("Registered links: square Exit status"));
+        assert!(help(registry(), &["own", "fit", "--help"]).contains("Usage: own fit"));
+        let of_run = help(registry(), &["own", "run", "--help"]);
+        assert_eq!(of_run.matches("[registered: square]").count(), 2);
+        assert!(!help(Registry::builtin(), &["own", "--help"]).contains("Registered"));
+    }
+}

@@ -1,0 +1,23 @@
+//! Phrases that summaries share.
+
+use sindex_lab::Resolved;
+use sindex_report::significant;
+
+/// What a summary shows for a value that is unknown or not finite.
+pub(crate) const NO_VALUE: &str = "–";
+
+/// Significant digits of a measurement in a summary.
+const DIGITS: usize = 4;
+
+/// A measurement, rounded for reading.
+pub(crate) fn rounded(value: Option<f64>) -> String {
+    match value {
+        Some(value) if value.is_finite() => significant(value, DIGITS),
+        _ => NO_VALUE.into(),
+    }
+}
+
+/// The link and the size, as in `hard:8, d = 256, n = 2560`.
+pub(crate) fn describe_problem(settings: &Resolved) -> String {
+    format!("{}, d = {}, n = {}", settings.link, settings.d, settings.n)
+}

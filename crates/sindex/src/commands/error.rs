@@ -1,0 +1,70 @@
+//! Why a command gave no result.
+
+use std::path::PathBuf;
+
+use sindex_figures::FigureError;
+use sindex_fit::FitError;
+use sindex_lab::LabError;
+use sindex_report::{ReportError, ReportFault};
+
+/// Why a command gave no result. The message names the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum CommandError {
+    #[error(transparent)]
+    Lab(#[from] LabError),
+    #[error(transparent)]
+    Fit(#[from] FitError),
+    #[error(transparent)]
+    Figure(#[from] FigureError),
+    #[error(transparent)]
+    Report(#[from] ReportError),
+    #[error(transparent)]
+    Slurm(#[from] SlurmError),
+    #[error("{problem}")]
+    Link { problem: String },
+    #[error("cannot make the folder {}: {cause}; choose another --out", path.display())]
+    MakeFolder { path: PathBuf, cause: std::io::Error },
+    #[error("{} holds {contents}; choose another --out", path.display())]
+    FolderInUse { path: PathBuf, contents: &'static str },
+    #[error("--format and the ending of --out disagree; leave one out")]
+    FormatsDisagree,
+    #[error(transparent)]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+impl CommandError {
+    /// Whether another request would mend it. The program then exits with 2, and otherwise with 1.
+    pub fn is_bad_input(&self) -> bool {
+        match self {
+            Self::Lab(error) | Self::Figure(FigureError::Lab(error)) => error.is_bad_input(),
+            Self::Report(error) | Self::Figure(FigureError::Report(error)) => {
+                !matches!(error.fault(), ReportFault::Conversion { .. })
+            }
+            Self::Slurm(SlurmError::Refused { .. }) => false,
+            _ => true,
+        }
+    }
+}
+
+/// Why work was not handed to Slurm.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum SlurmError {
+    #[error("cannot start sbatch ({cause}); run this on a Slurm login node, or use --shard")]
+    NoSbatch { cause: std::io::Error },
+    #[error("sbatch refused the job: {message}")]
+    Refused { message: String },
+    #[error("jobs read their sweep from a file, and this one is in memory; write it to a file")]
+    NoSweepFile,
+    #[error("{} is not valid Unicode; rename it", path.display())]
+    NotUnicode { path: PathBuf },
+    #[error("Slurm cannot write logs to a path with a backslash; choose another --out")]
+    BackslashInPath,
+    #[error("a script cannot hold a NUL character; remove it from the paths and options")]
+    NulCharacter,
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}

@@ -1,0 +1,207 @@
+//! Computing and drawing the figures.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use sindex_figures::{Reproduction, StoredSweep};
+use sindex_lab::{CellPlan, Control, FORMAT, LabError, Scale, Shard};
+
+use crate::commands::common::files::make_folder;
+use crate::commands::error::CommandError;
+use crate::commands::outcome::Outcome;
+use crate::commands::plan::{Plan, Status};
+use crate::commands::slurm::cluster::Cluster;
+use crate::commands::slurm::scripts::{Scripts, ShardedWork, Submission};
+use crate::commands::slurm::words::{absolute, scale_flag};
+use crate::experiments::EXPERIMENTS;
+
+/// Characters given to a panel's id in the summary.
+const ID_WIDTH: usize = 22;
+
+/// Makes figures with an HTML report, or plans or submits their sweeps: `sindex reproduce`.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ReproduceCommand {
+    folder: PathBuf,
+    figures: Vec<String>,
+    scale: Scale,
+}
+
+impl ReproduceCommand {
+    /// The paper's figures, made in `folder`. Trials that are already there are reused.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self {
+            folder: folder.into(),
+            figures: Vec::new(),
+            scale: Scale::Standard,
+        }
+    }
+
+    /// Makes the figures with these [names](sindex_figures::figure_names), or with none the paper's.
+    pub fn with_figures(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.figures = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Sets the size of the experiments.
+    pub fn with_scale(mut self, scale: Scale) -> Self {
+        self.scale = scale;
+        self
+    }
+
+    /// Computes what is missing, and draws the figures.
+    pub fn execute(&self, control: &Control) -> Result<ReproduceOutcome, CommandError> {
+        // An unknown name should leave no folder behind.
+        self.workload()?;
+        make_folder(&self.folder)?;
+
+        Ok(ReproduceOutcome {
+            panels: self.reproduction().make(&self.names(), control)?,
+            report: self.folder.join("index.html"),
+        })
+    }
+
+    /// Computes one shard of the figures' sweeps, and draws nothing.
+    pub fn execute_shard(&self, shard: Shard, control: &Control) -> Result<Status, CommandError> {
+        let workload = self.workload()?;
+        workload.execute(shard, control)?;
+        Ok(workload.status()?)
+    }
+
+    /// What the figures' sweeps still cost. Nothing is written.
+    pub fn plan(&self) -> Result<Plan, CommandError> {
+        Ok(self.workload()?.plan()?)
+    }
+
+    /// How much of the figures' sweeps is done. Nothing is written.
+    pub fn status(&self) -> Result<Status, CommandError> {
+        Ok(self.workload()?.status()?)
+    }
+
+    /// The jobs that [`ReproduceCommand::submit`] would submit. Nothing is written.
+    pub fn scripts(&self, cluster: &Cluster) -> Result<Scripts, CommandError> {
+        let missing_shards = self.workload()?.missing_shards(cluster.shard_count())?;
+
+        let mut arguments = vec!["reproduce".into(), "--out".into(), absolute(&self.folder)?];
+        arguments.extend_from_slice(&self.figures);
+        arguments.extend(scale_flag(self.scale));
+
+        let work = ShardedWork {
+            arguments,
+            // Without a shard, the same command finds its trials done and draws.
+            merge_flags: "",
+            missing_shards,
+            folder: &self.folder,
+        };
+        Ok(Scripts::new(cluster, work)?)
+    }
+
+    /// Submits what is missing to Slurm, with a last job that draws the figures.
+    pub fn submit(&self, cluster: &Cluster) -> Result<Submission, CommandError> {
+        self.scripts(cluster)?.submit()
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.figures.iter().map(String::as_str).collect()
+    }
+
+    fn reproduction(&self) -> Reproduction<'_> {
+        Reproduction::new(EXPERIMENTS, &self.folder).with_scale(self.scale)
+    }
+
+    fn workload(&self) -> Result<Workload, CommandError> {
+        let sweeps = self.reproduction().sweeps(&self.names())?;
+        let search_cells = self.reproduction().search_cells(&self.names())?;
+        let has_searches = !search_cells.is_empty();
+
+        let parts = sweeps.into_iter().chain(search_cells).collect();
+        Ok(Workload { parts, has_searches })
+    }
+}
+
+/// Every sweep that some figures may read.
+///
+/// Shard i of the workload is shard i + k of its sweep number k, so that the largest jobs of the sweeps fall apart.
+struct Workload {
+    parts: Vec<StoredSweep>,
+    has_searches: bool,
+}
+
+impl Workload {
+    fn execute(&self, shard: Shard, control: &Control) -> Result<(), LabError> {
+        for (offset, part) in self.parts.iter().enumerate() {
+            part.sweep.execute(&part.folder, shard.rotated(offset), control)?;
+        }
+        Ok(())
+    }
+
+    fn missing_shards(&self, count: usize) -> Result<Vec<usize>, LabError> {
+        let mut missing = BTreeSet::new();
+        for (offset, part) in self.parts.iter().enumerate() {
+            let rotate_back = |shard: usize| (shard + count - offset % count) % count;
+            let of_sweep = part.sweep.unfinished_shards(&part.folder, count)?;
+            missing.extend(of_sweep.into_iter().map(rotate_back));
+        }
+        Ok(missing.into_iter().collect())
+    }
+
+    fn plan(&self) -> Result<Plan, LabError> {
+        let mut plan = Plan::new(self.cells_left()?);
+        plan.caveat = self.caveat();
+        Ok(plan)
+    }
+
+    fn status(&self) -> Result<Status, LabError> {
+        let mut from_scratch = Vec::new();
+        for part in &self.parts {
+            from_scratch.extend(part.sweep.plan(None)?);
+        }
+
+        let mut status = Status::new(&from_scratch, &self.cells_left()?);
+        status.caveat = self.caveat();
+        Ok(status)
+    }
+
+    /// What each cell still costs, labelled by its experiment.
+    fn cells_left(&self) -> Result<Vec<CellPlan>, LabError> {
+        let mut cells = Vec::new();
+        for part in &self.parts {
+            for mut cell in part.sweep.plan(Some(&part.folder))? {
+                cell.label = Some(part.experiment.into());
+                cells.push(cell);
+            }
+        }
+        Ok(cells)
+    }
+
+    fn caveat(&self) -> Option<String> {
+        let caveat = "this counts every cell of the searches; on one machine only about half are run";
+        self.has_searches.then(|| caveat.into())
+    }
+}
+
+/// The figures that were made.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ReproduceOutcome {
+    /// The id and title of each panel.
+    pub panels: Vec<(&'static str, String)>,
+    /// The page that shows them.
+    pub report: PathBuf,
+}
+
+impl Outcome for ReproduceOutcome {
+    fn summary(&self) -> String {
+        let mut text = String::new();
+        for (id, title) in &self.panels {
+            text += &format!("{id:ID_WIDTH$} {title}\n");
+        }
+        text + &format!("\nOpen {}", self.report.display())
+    }
+
+    fn to_json(&self) -> Value {
+        let ids: Vec<&str> = self.panels.iter().map(|&(id, _)| id).collect();
+        json!({ "format": FORMAT, "figures": ids, "report": self.report.display().to_string() })
+    }
+}

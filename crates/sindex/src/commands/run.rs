@@ -1,0 +1,177 @@
+//! Training on one problem.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+use sindex_figures::{trajectory_plot, write_plot};
+use sindex_lab::{Control, Dataset, Resolved, Run, Settings, TrialResult, stats};
+use sindex_report::{Plot, Table};
+
+use crate::commands::common::advice::advice;
+use crate::commands::common::files::{Contents, claim_folder};
+use crate::commands::common::lookup::resolve;
+use crate::commands::common::text::{describe_problem, rounded};
+use crate::commands::error::CommandError;
+use crate::commands::outcome::Outcome;
+
+/// Trials in a summary: about a screenful.
+const LISTED_TRIALS: usize = 32;
+/// Points of a path in a file: every step of a run of the default length.
+const SAVED_POINTS: u64 = 50_000;
+
+/// Trains on a drawn problem or on data: `sindex run`.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct RunCommand {
+    settings: Settings,
+    data: Option<Dataset>,
+    folder: Option<PathBuf>,
+    path_points: Option<u64>,
+}
+
+impl RunCommand {
+    /// The run of these settings, which also carry any registry and observer.
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            settings,
+            data: None,
+            folder: None,
+            path_points: None,
+        }
+    }
+
+    /// Trains on data in memory.
+    pub fn with_data(mut self, data: Dataset) -> Self {
+        self.data = Some(data);
+        self
+    }
+
+    /// Also writes `trajectory.csv`, `theta.npy`, `settings.json` and a plot to `folder`.
+    pub fn with_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
+    /// Records about this many points of each trial's path, if neither `record_every` nor a folder asks for a path.
+    pub fn with_path_points(mut self, points: u64) -> Self {
+        self.path_points = Some(points);
+        self
+    }
+
+    /// Runs every trial.
+    pub fn execute(self, control: &Control) -> Result<RunOutcome, CommandError> {
+        let mut run = resolve(&self.settings, self.data)?;
+        if let Some(folder) = &self.folder {
+            run = run.recorded(SAVED_POINTS);
+            // A run that is refused should leave no folder behind.
+            run.check()?;
+            claim_folder(folder, &[Contents::Sweep, Contents::Fit])?;
+        }
+
+        // A path that is only handed back is no part of the settings that are reported.
+        let trials = match self.path_points {
+            Some(points) => run.clone().recorded(points).execute(control)?,
+            None => run.execute(control)?,
+        };
+        let outcome = RunOutcome { run, trials };
+
+        if let Some(folder) = &self.folder {
+            outcome.run.write(folder, &outcome.trials)?;
+            write_plot(&outcome.plot(), &folder.join("trajectory"))?;
+        }
+        Ok(outcome)
+    }
+}
+
+/// The trials of a run.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct RunOutcome {
+    /// The run, with every setting's final value.
+    pub run: Run,
+    /// How each trial ended.
+    pub trials: Vec<TrialResult>,
+}
+
+impl RunOutcome {
+    /// The recorded paths.
+    pub fn plot(&self) -> Plot {
+        trajectory_plot(&describe_problem(self.run.settings()), &self.trials)
+    }
+
+    fn table(&self) -> Table {
+        let mut table = Table::new(["trial", "overlap²", "norm", "error²", "loss", "steps", "stop"]);
+        for trial in self.trials.iter().take(LISTED_TRIALS) {
+            table.push([
+                trial.trial.to_string(),
+                rounded(trial.overlap_sq),
+                rounded(trial.norm),
+                rounded(trial.error_sq),
+                rounded(trial.loss),
+                trial.steps.to_string(),
+                trial.stop.clone(),
+            ]);
+        }
+        table
+    }
+
+    /// The mean over the trials that did not diverge, if there are several.
+    fn describe_mean_overlap(&self) -> Option<String> {
+        let sound_trials = self.trials.iter().filter(|trial| !trial.diverged());
+        let overlaps: Vec<f64> = sound_trials.filter_map(|trial| trial.overlap_sq).collect();
+        let count = overlaps.len();
+        if count < 2 {
+            return None;
+        }
+
+        let mean = stats::mean(&overlaps)?;
+        let margin = mean.high - mean.value;
+        Some(format!(
+            "mean overlap² {:.4} ± {margin:.4} (95%, {count} trials)",
+            mean.value
+        ))
+    }
+}
+
+impl Outcome for RunOutcome {
+    fn summary(&self) -> String {
+        let problem = describe_problem(self.run.settings());
+        let training = describe_training(self.run.settings());
+        let mut text = format!("{problem}\n{training}\n\n{}", self.table());
+
+        let unlisted = self.trials.len().saturating_sub(LISTED_TRIALS);
+        if unlisted > 0 {
+            text += &format!("… and {unlisted} more; --json lists all\n");
+        }
+        if let Some(mean) = self.describe_mean_overlap() {
+            text += &format!("\n{mean}\n");
+        }
+        text
+    }
+
+    fn to_json(&self) -> Value {
+        self.run.to_json(&self.trials)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let mut notes = self.run.notes().to_vec();
+        notes.extend(advice(&[(self.run.settings(), &self.trials)]));
+        notes
+    }
+
+    fn is_failure(&self) -> bool {
+        self.trials.iter().all(TrialResult::diverged)
+    }
+}
+
+fn describe_training(settings: &Resolved) -> String {
+    let pace = match settings.eta {
+        Some(eta) => format!("η = {}", rounded(Some(eta))),
+        None => format!("time {}", rounded(settings.time)),
+    };
+    let computation = format!("{}, {}, {}", settings.engine, settings.design, settings.precision);
+    format!(
+        "{} on the {} loss, {}, {pace} ({computation})",
+        settings.method, settings.loss, settings.geometry
+    )
+}

@@ -1,0 +1,226 @@
+//! The eigenvalues of a problem's matrices.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use sindex_figures::{spectrum_plot, write_plot};
+use sindex_io::{IoError, write_csv};
+use sindex_lab::{Control, Dataset, DesignKind, LabError, Run, Settings, Spectrum, SpectrumRequest};
+use sindex_report::{Plot, Table};
+
+use crate::commands::common::files::make_folder;
+use crate::commands::common::lookup::resolve;
+use crate::commands::common::text::{describe_problem, rounded};
+use crate::commands::error::CommandError;
+use crate::commands::outcome::Outcome;
+
+/// Finds the top eigenpairs of A*, or of a matrix along a run: `sindex spectrum`.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct SpectrumCommand {
+    settings: Settings,
+    data: Option<Dataset>,
+    matrix: Option<String>,
+    along: Option<u64>,
+    tolerance: Option<f64>,
+    finds_all: bool,
+    folder: Option<PathBuf>,
+}
+
+impl SpectrumCommand {
+    /// The top two eigenpairs of A*, for each trial of these settings.
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            settings,
+            data: None,
+            matrix: None,
+            along: None,
+            tolerance: None,
+            finds_all: false,
+            folder: None,
+        }
+    }
+
+    /// Takes the matrices of data in memory.
+    pub fn with_data(mut self, data: Dataset) -> Self {
+        self.data = Some(data);
+        self
+    }
+
+    /// Takes another matrix, named as in [`SpectrumRequest::with_matrix`].
+    pub fn with_matrix(mut self, name: impl Into<String>) -> Self {
+        self.matrix = Some(name.into());
+        self
+    }
+
+    /// Also measures every `steps` steps of the run. The matrix is then A(θ) by default.
+    pub fn with_along(mut self, steps: u64) -> Self {
+        self.along = Some(steps);
+        self
+    }
+
+    /// Sets the residual sought, relative to the matrix's norm.
+    pub fn with_tolerance(mut self, tolerance: f64) -> Self {
+        self.tolerance = Some(tolerance);
+        self
+    }
+
+    /// Also finds every eigenvalue.
+    pub fn with_all_eigenvalues(mut self) -> Self {
+        self.finds_all = true;
+        self
+    }
+
+    /// Also writes `spectrum.csv` to `folder`, with any `eigenvalues.csv` and plot.
+    pub fn with_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
+    /// Finds the spectrum of each trial.
+    pub fn execute(self, control: &Control) -> Result<SpectrumOutcome, CommandError> {
+        let request = self.request()?;
+        let run = resolve(&self.settings_with_design()?, self.data)?;
+        if let Some(folder) = &self.folder {
+            make_folder(folder)?;
+        }
+
+        let spectra = run.spectra(request, control)?;
+        let outcome = SpectrumOutcome { run, request, spectra };
+
+        if let Some(folder) = &self.folder {
+            outcome.write(folder)?;
+        }
+        Ok(outcome)
+    }
+
+    fn request(&self) -> Result<SpectrumRequest, LabError> {
+        let mut request = SpectrumRequest::new().with_all(self.finds_all);
+        if let Some(name) = &self.matrix {
+            request = request.with_matrix(name)?;
+        }
+        if let Some(tolerance) = self.tolerance {
+            request = request.with_tolerance(tolerance)?;
+        }
+        if let Some(steps) = self.along {
+            request = request.with_along(steps);
+        }
+        Ok(request)
+    }
+
+    /// Left open, the design could be one that has no X to take the spectrum of.
+    fn settings_with_design(&self) -> Result<Settings, LabError> {
+        let settings = self.settings.clone();
+        let is_sgd = settings
+            .get("method")
+            .is_some_and(|method| method.eq_ignore_ascii_case("sgd"));
+        let needs_stored_x = self.finds_all || is_sgd;
+        if needs_stored_x && settings.get("design").is_none() {
+            return settings.with("design", "stored");
+        }
+        Ok(settings)
+    }
+}
+
+/// The spectrum of each trial.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct SpectrumOutcome {
+    /// The run whose matrices these are.
+    pub run: Run,
+    /// Which matrix, and how much of its spectrum.
+    pub request: SpectrumRequest,
+    /// One spectrum for each trial.
+    pub spectra: Vec<Spectrum>,
+}
+
+impl SpectrumOutcome {
+    /// The top of the spectrum along the run, or else the histogram of all eigenvalues; `None` if there is neither.
+    pub fn plot(&self) -> Result<Option<Plot>, CommandError> {
+        Ok(spectrum_plot(&self.run, self.request, &self.spectra)?)
+    }
+
+    fn write(&self, folder: &Path) -> Result<(), CommandError> {
+        let plot = self.plot()?;
+        self.write_tables(folder).map_err(LabError::writing)?;
+        if let Some(plot) = plot {
+            write_plot(&plot, &folder.join("spectrum"))?;
+        }
+        Ok(())
+    }
+
+    fn write_tables(&self, folder: &Path) -> Result<(), IoError> {
+        write_csv(&folder.join("spectrum.csv"), self.table(exact).lines())?;
+
+        if self.spectra.iter().all(|spectrum| spectrum.eigenvalues.is_empty()) {
+            return Ok(());
+        }
+        let mut eigenvalues = Table::new(["trial", "eigenvalue"]);
+        for spectrum in &self.spectra {
+            for &value in &spectrum.eigenvalues {
+                eigenvalues.push([spectrum.trial.to_string(), exact(Some(value))]);
+            }
+        }
+        write_csv(&folder.join("eigenvalues.csv"), eigenvalues.lines())
+    }
+
+    /// A row for each measurement, with numbers as `spell` writes them.
+    fn table(&self, spell: fn(Option<f64>) -> String) -> Table {
+        let mut table = Table::new([
+            "trial",
+            "step",
+            "lambda1",
+            "lambda2",
+            "gap",
+            "overlap_sq",
+            "residual1",
+            "residual2",
+        ]);
+        for row in self.spectra.iter().flat_map(measurements) {
+            table.push([
+                row.trial.to_string(),
+                row.step.map_or_else(|| spell(None), |step| step.to_string()),
+                spell(Some(row.lambda1)),
+                spell(row.lambda2),
+                spell(row.gap),
+                spell(row.overlap_sq),
+                spell(Some(row.residual1)),
+                spell(row.residual2),
+            ]);
+        }
+        table
+    }
+}
+
+impl Outcome for SpectrumOutcome {
+    fn summary(&self) -> String {
+        let matrix = self.request.matrix().symbol();
+        let problem = describe_problem(self.run.settings());
+        format!("{matrix} for {problem}\n\n{}", self.table(rounded))
+    }
+
+    fn to_json(&self) -> Value {
+        let mut json = self.run.to_json(&self.spectra);
+        json["matrix"] = self.request.matrix().to_string().into();
+        json
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let mut notes = self.run.notes().to_vec();
+        if self.run.settings().design == DesignKind::Lazy {
+            notes.push("on a lazy design only the top pair is converged; lambda2 is a lower bound".into());
+        }
+        notes
+    }
+}
+
+/// A trial's measurements along its run and at its end, each step once.
+fn measurements(last: &Spectrum) -> impl Iterator<Item = &Spectrum> {
+    let earlier = last.path.iter().filter(|point| point.step != last.step);
+    earlier.chain([last])
+}
+
+/// A number as a CSV cell that reads back exactly.
+fn exact(value: Option<f64>) -> String {
+    value.map(|value| format!("{value:?}")).unwrap_or_default()
+}
