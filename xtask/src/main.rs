@@ -1,5 +1,6 @@
 //! `cargo xtask reproduce | test | installs | bench`. It launches other programs and does no numerics.
 
+mod features;
 mod tools;
 
 use std::process::ExitCode;
@@ -15,7 +16,12 @@ cargo xtask help                                                 this text";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let outcome = match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
+    let outcome = features::stand_in_for_rustc(&arguments).unwrap_or_else(|| perform(&arguments));
+    outcome.map_or_else(ExitCode::from, |()| ExitCode::SUCCESS)
+}
+
+fn perform(arguments: &[String]) -> Outcome<()> {
+    match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         Some(("reproduce", rest)) => {
             release_program().and_then(|program| run(std::process::Command::new(program).arg("reproduce").args(rest)))
         }
@@ -30,8 +36,7 @@ fn main() -> ExitCode {
             eprintln!("{USAGE}");
             Err(2)
         }
-    };
-    outcome.map_or_else(ExitCode::from, |()| ExitCode::SUCCESS)
+    }
 }
 
 fn test() -> Outcome<()> {
@@ -48,6 +53,7 @@ fn test() -> Outcome<()> {
     run(cargo()
         .args(["doc", "--locked", "--workspace", "--no-deps"])
         .env("RUSTDOCFLAGS", "-D warnings"))?;
+    features::check_quickly()?;
     let python = python_environment("tests/requirements.txt")?;
     run(python.module("ruff").args(["format", "--check"]))?;
     run(python.module("ruff").arg("check"))?;
@@ -68,6 +74,7 @@ fn test() -> Outcome<()> {
 
 /// Several release builds, so it is kept apart from `test`.
 fn installs(pytest_arguments: &[String]) -> Outcome<()> {
+    features::check_fully()?;
     let (program, python) = (release_program()?, python_environment("tests/requirements.txt")?);
     run(python
         .module("pytest")

@@ -2,7 +2,7 @@
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus, Stdio};
 
 /// On failure, the exit status to pass on.
 pub type Outcome<T> = Result<T, u8>;
@@ -22,17 +22,29 @@ fn at_root(program: impl AsRef<std::ffi::OsStr>) -> Command {
 }
 
 pub fn run(command: &mut Command) -> Outcome<()> {
-    match command.status() {
-        Ok(status) if status.success() => Ok(()),
-        Ok(status) => Err(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)),
-        Err(error) => {
-            eprintln!(
-                "error: could not start {}: {error}; install it and try again",
-                command.get_program().display()
-            );
-            Err(1)
-        }
+    let status = command.status().map_err(|error| not_started(command, &error))?;
+    succeeded(status)
+}
+
+/// Runs the command, and returns its standard output.
+pub fn printed_by(command: &mut Command) -> Outcome<String> {
+    command.stderr(Stdio::inherit());
+    let output = command.output().map_err(|error| not_started(command, &error))?;
+    succeeded(output.status)?;
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn not_started(command: &Command, error: &std::io::Error) -> u8 {
+    let program = command.get_program().display();
+    eprintln!("error: could not start {program}: {error}; install it and try again");
+    1
+}
+
+fn succeeded(status: ExitStatus) -> Outcome<()> {
+    if status.success() {
+        return Ok(());
     }
+    Err(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
 }
 
 pub fn cargo() -> Command {
