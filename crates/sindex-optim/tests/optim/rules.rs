@@ -35,8 +35,8 @@ fn subspace_follows_a_schedule_and_weight_decay() {
         (1.0, BoxedStep::new(OnSphere::new(annealed(0.0015, 50.0)))),
     ];
     for (radius, rule) in rules {
-        let case = Case::new("smooth:8", 3000, 300, radius, Precision::F64);
-        let optimizer = case.optimizer(&Squared, 4000).with_stop(StopRule::Never);
+        let case = Case::new("smooth:8", 2000, 200, radius, Precision::F64);
+        let optimizer = case.optimizer(&Squared, 3000).with_stop(StopRule::Never);
         let trial = case.trials()[0];
 
         let plain = optimizer

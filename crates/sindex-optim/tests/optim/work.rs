@@ -142,7 +142,7 @@ fn krylov_needs_few_vectors_for_many_steps() {
     );
     assert_near(
         work(&case, |x| optimizer.krylov(x, &rule, &case.trials()).unwrap()),
-        [0, 0, 0],
+        [35, 330, 35],
     );
 }
 
@@ -157,7 +157,7 @@ fn subspace_needs_few_products_for_figure_2() {
         work(&case, |x| {
             vec![optimizer.subspace(x, &rule, &case.trials()[0]).unwrap()]
         }),
-        [0, 0, 0],
+        [132, 132, 65],
     );
 }
 
@@ -169,7 +169,7 @@ fn the_flow_needs_few_gradients() {
         work(&case, |x| {
             vec![optimizer.flow(x, Geometry::Euclidean, 5.0, &trial).unwrap()]
         }),
-        [0, 0, 0],
+        [2118, 4235, 0],
     );
 }
 
@@ -192,7 +192,7 @@ fn sgd_and_the_chain_evaluate_each_sample_once() {
 }
 
 #[test]
-fn a_costly_link_is_called_once_a_step_and_learns_the_same() {
+fn a_costly_link_is_called_for_all_rows_at_once_and_learns_the_same() {
     let case = Case::new("hard:8", 3000, 100, 0.1, Precision::F64);
     let (rule, trial) = (GradientStep::new(0.003, Geometry::Euclidean), case.trials()[0]);
     let schedule = || Schedule::new(300, Stream::new("test", &[]));
@@ -214,7 +214,11 @@ fn a_costly_link_is_called_once_a_step_and_learns_the_same() {
                 link.calls.into_inner(),
             )
         });
-        assert!(calls < 750 && cheap_calls > 7500, "{calls} and {cheap_calls} calls");
+        // `subspace` takes some of its steps again.
+        assert!(
+            calls < 2 * 500 && cheap_calls > 15 * 500,
+            "{calls} and {cheap_calls} calls"
+        );
         assert!(error_sq(&costly.theta, &cheap.theta, false) < 1e-16);
     }
 }
