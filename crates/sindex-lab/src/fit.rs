@@ -4,7 +4,7 @@ use std::iter::once;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use sindex_fit::{Estimator, Fit, Prediction};
+use sindex_fit::{Estimator, Fit, Prediction, Solver, StopReason};
 use sindex_io::{Array, IoError, write_csv, write_npy};
 use sindex_model::error_sq;
 
@@ -90,7 +90,7 @@ fn check_memory(n: usize, d: usize) -> Result<(), LabError> {
 impl Fitted {
     /// Signs in the labels that another model would fit better.
     pub fn advice(&self) -> Vec<String> {
-        if self.fit.stop == "exact" {
+        if self.fit.stop_reason() == StopReason::Exact {
             return Vec::new();
         }
 
@@ -114,7 +114,7 @@ impl Fitted {
     }
 
     fn background_advice(&self) -> Option<String> {
-        let could_add_offset = self.fit.offset.is_none() && self.fit.solver == "auto";
+        let could_add_offset = self.fit.offset.is_none() && self.fit.solver_kind() == Solver::Auto;
         if !could_add_offset {
             return None;
         }

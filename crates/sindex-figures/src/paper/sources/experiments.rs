@@ -43,11 +43,16 @@ impl Experiments<'_> {
     /// An experiment as one sweep. An edited experiment gets a new folder.
     pub(crate) fn whole(&self, experiment: &'static str) -> Result<StoredSweep, FigureError> {
         let sweep = self.parse(experiment)?;
-        let folder = format!("sweeps/{experiment}-{}-{}", self.scale.name(), short_hash(&sweep));
+        let prefix = format!("{experiment}-{}-", self.scale.name());
+        let sweeps = self.folder.join("sweeps");
+
+        let siblings = std::fs::read_dir(&sweeps).into_iter().flatten().flatten();
+        let siblings = siblings.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
+        let today = sweeps.join(format!("{prefix}{}", short_hash(&sweep)));
         Ok(StoredSweep {
             experiment,
+            folder: begun_folder(&sweep, today, siblings.map(|entry| entry.path())),
             sweep,
-            folder: self.folder.join(folder),
         })
     }
 
@@ -63,7 +68,9 @@ impl Experiments<'_> {
     }
 
     pub(crate) fn cell_folder(&self, cell: &Cell) -> PathBuf {
-        self.folder.join("sweeps/cells").join(cell.digest())
+        let cells = self.folder.join("sweeps/cells");
+        let others = cell.possible_digests().into_iter().map(|digest| cells.join(digest));
+        begun_folder(&cell.alone(), cells.join(cell.digest()), others)
     }
 
     pub(crate) fn parse(&self, experiment: &str) -> Result<Sweep, FigureError> {
@@ -74,6 +81,14 @@ impl Experiments<'_> {
     }
 }
 
+/// A folder's name depends on the engines, so one that began under other choices of `auto` is among the `others`.
+fn begun_folder(sweep: &Sweep, today: PathBuf, others: impl Iterator<Item = PathBuf>) -> PathBuf {
+    if today.exists() {
+        return today;
+    }
+    others.filter(|folder| sweep.began(folder)).min().unwrap_or(today)
+}
+
 fn short_hash(sweep: &Sweep) -> String {
     let mut hasher = Sha256::new();
     for cell in sweep.cells() {
@@ -81,4 +96,43 @@ fn short_hash(sweep: &Sweep) -> String {
     }
     let hash = hasher.finalize();
     hash.iter().take(HASH_BYTES).map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folders_that_began_on_another_engine_are_found() {
+        let root = tempfile::tempdir().unwrap();
+        let folders_of = |text: &str| {
+            let experiments = Experiments {
+                files: &[("small", text)],
+                folder: root.path(),
+                scale: Scale::Standard,
+            };
+            [
+                experiments.whole("small").unwrap(),
+                experiments.single_cells("small").unwrap().remove(0),
+            ]
+        };
+
+        let old = folders_of("d = 4\nsteps = 3\nengine = 'plain'");
+        for stored in &old {
+            stored.execute(&Control::new()).unwrap();
+            // The first mention is the request, and the second the choice.
+            let manifest = stored.folder.join("sweep.json");
+            let text = std::fs::read_to_string(&manifest).unwrap();
+            std::fs::write(manifest, text.replacen("plain", "auto", 1)).unwrap();
+        }
+
+        let paths = |stored: [StoredSweep; 2]| stored.map(|stored| stored.folder);
+        let old = paths(old);
+        assert_eq!(paths(folders_of("d = 4\nsteps = 3")), old);
+        assert!(
+            paths(folders_of("d = 4\nsteps = 4"))
+                .iter()
+                .all(|folder| !old.contains(folder))
+        );
+    }
 }
