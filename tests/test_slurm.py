@@ -104,3 +104,11 @@ def test_a_cancelled_task_is_resumed_and_the_table_is_that_of_one_machine(sindex
     assert (folder / "results.csv").read_bytes() == Path("alone/results.csv").read_bytes()
     assert (folder / "slurm" / f"{job}_0.out").exists() and not Path("oops").exists()
     assert "partition" in sindex("sweep grid.toml --slurm 3 --partition absent --out other", status=1)
+
+
+def test_the_jobs_of_a_program_with_its_own_names_call_that_program(own_link, cluster):
+    Path("grid.toml").write_text('link = "bump:8"\nrule = "clipped"\nd = [8, 16]\neta = 0.1\nsteps = 100\ntrials = 2\n')
+    own_link("sweep grid.toml --slurm 2 --partition lab --time 10 --out shared")
+    wait_until(lambda: not ask("squeue", "--noheader"))
+    own_link("sweep grid.toml --out alone")
+    assert Path("shared/results.csv").read_bytes() == Path("alone/results.csv").read_bytes()

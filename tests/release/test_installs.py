@@ -73,10 +73,12 @@ def test_pip_install(tmp_path, clone, source):
     assert_makes_a_figure(tmp_path / "venv/bin/sindex", tmp_path)
 
 
-@pytest.mark.parametrize("example", ["theory-only", "own-link"])
-def test_an_outside_crate(tmp_path, example):
+@pytest.mark.parametrize(
+    "example, arguments, expected",
+    [("theory-only", "", "<polyline"), ("own-link", "run --link bump:8 --d 16 --eta 0.1 --rule clipped", "converged")],
+)
+def test_an_outside_crate(tmp_path, example, arguments, expected):
     crate = shutil.copytree(ROOT / "examples" / example, tmp_path / example)
     manifest = crate / "Cargo.toml"
     manifest.write_text(re.sub(r'path = "[^"]*"', f'git = "{URL}"', manifest.read_text()))
-    printed = run("cargo", "run", "--quiet", "--release", cwd=crate)
-    assert "<polyline" in printed if example == "theory-only" else (crate / "own-link.png").read_bytes().startswith(PNG)
+    assert expected in run("cargo", "run", "--quiet", "--release", "--", *arguments.split(), cwd=crate)

@@ -27,17 +27,11 @@ impl Sweep {
 
     /// [`Sweep::read`] with a program's own names.
     pub fn read_with(path: &Path, scale: Scale, registry: &Registry) -> Result<Self, LabError> {
-        Self::read_copy_with(path, scale, path.parent().unwrap_or(Path::new("")), registry)
+        Self::read_copy(path, scale, path.parent().unwrap_or(Path::new("")), registry)
     }
 
     /// Reads a copy of a sweep file whose original lies in `home`.
-    #[doc(hidden)]
-    pub fn read_copy(path: &Path, scale: Scale, home: &Path) -> Result<Self, LabError> {
-        Self::read_copy_with(path, scale, home, &Registry::builtin())
-    }
-
-    /// Reads a copy of a sweep file whose original lies in `home`.
-    pub fn read_copy_with(path: &Path, scale: Scale, home: &Path, registry: &Registry) -> Result<Self, LabError> {
+    pub fn read_copy(path: &Path, scale: Scale, home: &Path, registry: &Registry) -> Result<Self, LabError> {
         let fault = |problem: String| LabError::Data {
             path: path.into(),
             problem,

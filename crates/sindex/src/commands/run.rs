@@ -170,8 +170,10 @@ fn describe_training(settings: &Resolved) -> String {
         None => format!("time {}", rounded(settings.time)),
     };
     let computation = format!("{}, {}, {}", settings.engine, settings.design, settings.precision);
-    format!(
-        "{} on the {} loss, {}, {pace} ({computation})",
-        settings.method, settings.loss, settings.geometry
-    )
+    let method = match settings.rule.as_str() {
+        "descent" => settings.method.to_string(),
+        rule => format!("{} with the rule {rule}", settings.method),
+    };
+    let (loss, geometry) = (settings.loss_name(), settings.geometry);
+    format!("{method} on the {loss} loss, {geometry}, {pace} ({computation})")
 }

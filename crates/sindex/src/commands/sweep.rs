@@ -116,7 +116,7 @@ impl SweepCommand {
 
     fn load(&self) -> Result<Sweep, LabError> {
         match &self.source {
-            Source::File(file) => Sweep::read_copy_with(file, self.scale, &self.home, &self.registry),
+            Source::File(file) => Sweep::read_copy(file, self.scale, &self.home, &self.registry),
             Source::Table(table) => Sweep::from_table(table, self.scale, &self.registry),
         }
     }
