@@ -50,13 +50,13 @@ class Function:
         return getattr(self.source, "second_derivative", None) is not None
 
     def evaluate(self, terms: int, arguments: Sequence[Floats]) -> Floats:
-        """A row for each entry of the arguments, with the first `terms` of the value and its two derivatives."""
-        table = np.empty((len(arguments[0]), terms))
-        for column, part in enumerate(("value", "derivative", "second_derivative")[:terms]):
+        """The first `terms` of the values, the derivatives and the second derivatives, each as a row."""
+        table = np.empty((terms, len(arguments[0])))
+        for term, part in enumerate(("value", "derivative", "second_derivative")[:terms]):
             if part == "second_derivative" and not self._has_second_derivative():
-                table[:, column] = self._differences(table[:, 1], *arguments)
+                table[term] = self._differences(table[1], *arguments)
             else:
-                table[:, column] = self._call(part, *arguments)
+                table[term] = self._call(part, *arguments)
         return table
 
     def _call(self, part: str, *arguments: Floats) -> Floats:

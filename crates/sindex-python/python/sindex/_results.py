@@ -213,7 +213,7 @@ class Fit(Result):
     def _link_values(self, z: Floats) -> Floats:
         if self._own_link is None:
             return _native.link_values(self.link, raw(z))
-        return self._own_link.evaluate(1, [np.asarray(z, np.float64)])[:, 0]
+        return self._own_link.evaluate(1, [np.asarray(z, np.float64)]).ravel()
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each entry of θ, as in theta.csv."""

@@ -1,5 +1,6 @@
 //! A Python function with derivatives, evaluated for many rows in one call.
 
+use std::array::from_fn;
 use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyReadonlyArray2};
@@ -23,13 +24,21 @@ impl Function {
         }
     }
 
-    /// For each row, the first `TERMS` of the value, the derivative and the second derivative. Only those are computed.
+    /// The value and both derivatives for each row.
+    pub(super) fn at_each(&self, arguments: &[&[f64]]) -> Vec<[f64; 3]> {
+        let [values, first, second] = self.evaluate(arguments);
+        (0..values.len())
+            .map(|row| [values[row], first[row], second[row]])
+            .collect()
+    }
+
+    /// The first `TERMS` of the values, the derivatives and the second derivatives. Only those are computed.
     ///
     /// Each of `arguments` has an entry for each row, and the shortest sets their number.
-    pub(super) fn evaluate<const TERMS: usize>(&self, arguments: &[&[f64]]) -> Vec<[f64; TERMS]> {
+    pub(super) fn evaluate<const TERMS: usize>(&self, arguments: &[&[f64]]) -> [Vec<f64>; TERMS] {
         let rows = arguments.iter().map(|argument| argument.len()).min().unwrap_or(0);
         if rows == 0 {
-            return Vec::new();
+            return from_fn(|_| Vec::new());
         }
         let arguments: Vec<Vec<f64>> = arguments.iter().map(|argument| argument[..rows].to_vec()).collect();
 
@@ -41,11 +50,11 @@ impl Function {
                 .collect();
             let table: PyReadonlyArray2<f64> = evaluate.bind(py).call1((TERMS, arrays))?.extract()?;
 
-            let (terms, _) = table.as_slice()?.as_chunks::<TERMS>();
-            if terms.len() != rows {
+            let table = table.as_slice()?;
+            if table.len() != TERMS * rows {
                 return Err(value_error("the function gave too few values or too many"));
             }
-            Ok(terms.to_vec())
+            Ok(from_fn(|term| table[term * rows..][..rows].to_vec()))
         })
     }
 }

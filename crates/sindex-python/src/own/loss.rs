@@ -32,14 +32,15 @@ impl RowLoss for PythonLoss {
     }
 
     fn at_each(&self, predictions: &[f64], labels: &[f64]) -> Vec<[f64; 3]> {
-        self.0.evaluate(&[predictions, labels])
+        self.0.at_each(&[predictions, labels])
     }
 
     fn block(&self, values: &mut [f64], slopes: &[f64], labels: &[f64], weights: &mut [f64]) {
-        let rows = self.0.evaluate::<2>(&[values, labels]);
-        let outputs = values.iter_mut().zip(weights);
-        for (((value, weight), slope), [loss, derivative]) in outputs.zip(slopes).zip(rows) {
-            *value = loss;
+        let rows = values.len().min(slopes.len()).min(labels.len()).min(weights.len());
+        let [losses, derivatives] = self.0.evaluate(&[&values[..rows], labels]);
+
+        values[..rows].copy_from_slice(&losses);
+        for ((weight, derivative), slope) in weights.iter_mut().zip(derivatives).zip(slopes) {
             *weight = derivative * slope;
         }
     }
