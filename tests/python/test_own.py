@@ -141,9 +141,9 @@ def test_a_sweep_takes_them_in_lists_and_series_and_resumes_by_name(tmp_path):
     assert calls["value", rows] == 0
 
 
-def test_a_sweep_is_plotted_even_by_a_program_that_lacks_its_link(sindex):
-    result = package.sweep(link=CAPPED, loss="correlation", d=16, delta=[2, 4], steps=20, out="study")
-    assert result.plot().svg.startswith("<svg")
+def test_a_sweep_gets_the_theory_of_its_link_and_is_plotted_by_a_program_that_lacks_it(sindex):
+    result = package.sweep(link=CAPPED, init="spectral", d=16, delta=[2, 4], steps=0, out="study")
+    assert "theory" in result.plot().svg
     assert sindex("plot study")["caption"].startswith("overlap² against δ")
 
 

@@ -284,12 +284,13 @@ pub(crate) struct PlotOptions {
 
 #[pyfunction]
 pub(crate) fn plot(py: Python, work: Work, folder: PathBuf, options: PlotOptions) -> PyResult<Reply> {
-    work.execute(py, move |_| {
+    work.execute(py, move |context| {
         let mut request = PlotRequest::default();
         request.x = options.x;
         request.y = options.y;
         request.group = options.group;
         request.threshold = options.threshold;
+        request.registry = context.registry.clone();
 
         let outcome = PlotCommand::new(folder, request).draw()?;
         Ok(Reply::new(&outcome).with_svg(outcome.picture.render(Format::Svg)?))

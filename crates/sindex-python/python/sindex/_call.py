@@ -45,12 +45,12 @@ class Call:
     Of its keywords, `threads` and `progress` are those that all commands share. The others are the command's own.
     """
 
-    def __init__(self, keywords: Mapping[str, object], *, depth: int = 1) -> None:
+    def __init__(self, keywords: Mapping[str, object], *, depth: int = 1, registry: Registry | None = None) -> None:
         self.keywords = given(keywords)
         self.threads = count("threads", self.keywords.pop("threads", None), 1, MOST_THREADS)
         self.progress = self.keywords.pop("progress", None)
         self.depth = depth
-        self.registry = Registry()
+        self.registry = registry or Registry()
 
     def spelled_keywords(self) -> list[tuple[str, str]]:
         return [(name, self.registry.spell(name, value)) for name, value in self.keywords.items()]

@@ -63,12 +63,14 @@ class Sweep(Result):
     trials: Table[Trial]
     summary: Table[Record]
     folder: Path
+    _registry: Registry | None = None
 
-    def __init__(self, reply: Reply, folder: Path) -> None:
+    def __init__(self, reply: Reply, folder: Path, registry: Registry) -> None:
         trials = read_table(folder / "results.csv", Trial)
         summary = read_table(folder / "summary.csv")
         super().__init__(reply, trials=trials, summary=summary, folder=folder)
         self._summary = f"Sweep of {len(trials)} trials in {len(summary)} cells"
+        self._registry = registry
 
     @cached_property
     def trajectory(self) -> Table[Record]:
@@ -94,7 +96,7 @@ class Sweep(Result):
         settings that tell curves apart. `threshold`, such as "overlap_sq=0.25", plots the x that reaches it against d.
         """
         options: _native.PlotOptions = {"x": text(x), "y": text(y), "group": words(group), "threshold": text(threshold)}
-        reply = Call({}).execute(_native.plot, str(self.folder), options)
+        reply = Call({}, registry=self._registry).execute(_native.plot, str(self.folder), options)
         return Plot(reply.svg or "", reply.fields["caption"])
 
     def _repr_svg_(self) -> str | None:
@@ -141,7 +143,7 @@ def sweep(
             "shard": text(shard),
         }
         reply = call.execute(_native.sweep, table if file is None else os.path.abspath(file), options)
-        result = Sweep(reply, folder)
+        result = Sweep(reply, folder, call.registry)
 
         # With no error, a temporary folder lasts as long as the result.
         weakref.finalize(result, cleanup.pop_all().close)

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use sindex_figures::PlotRequest;
+use sindex_lab::Registry;
 
 use crate::cli::output::{Failure, Output};
 use crate::commands::PlotCommand;
@@ -47,12 +48,13 @@ pub(super) struct PlotFlags {
 }
 
 impl PlotFlags {
-    pub(super) fn execute(self) -> Result<Output, Failure> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<Output, Failure> {
         let mut request = PlotRequest::default();
         request.x = self.x;
         request.y = self.y;
         request.group = self.group;
         request.threshold = self.threshold;
+        request.registry = registry.clone();
 
         let mut command = PlotCommand::new(self.folder, request);
         if let Some(name) = &self.format {

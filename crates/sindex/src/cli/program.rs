@@ -115,7 +115,7 @@ impl Program {
             Command::Run(flags) => flags.execute(registry, control),
             Command::Sample(flags) => flags.execute(registry),
             Command::Sweep(flags) => flags.execute(registry, control),
-            Command::Plot(flags) => flags.execute(),
+            Command::Plot(flags) => flags.execute(registry),
             Command::Theory(flags) => flags.execute(registry, control),
             Command::Spectrum(flags) => flags.execute(registry, control),
             Command::Check(flags) => flags.execute(registry, control),

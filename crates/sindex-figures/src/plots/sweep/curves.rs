@@ -91,7 +91,12 @@ fn predicted(layout: &Layout, group: &Group, measure: Measure) -> Option<Vec<Dat
     if measure != Measure::OverlapSq {
         return None;
     }
-    let point = |placed: &Placed| Some(Datum::new(placed.x, predicted_overlap_sq(placed.cell)?));
+    let point = |placed: &Placed| {
+        Some(Datum::new(
+            placed.x,
+            predicted_overlap_sq(placed.cell, layout.registry)?,
+        ))
+    };
     let theory: Vec<Datum> = layout.along_x(&group.cells).iter().filter_map(point).collect();
     (theory.len() > 1).then_some(theory)
 }

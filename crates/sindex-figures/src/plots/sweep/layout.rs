@@ -1,6 +1,6 @@
 //! Where each cell of a sweep goes: in which curve, and at which x.
 
-use sindex_lab::{CellResults, Results};
+use sindex_lab::{CellResults, Registry, Results};
 use sindex_report::Color;
 
 use crate::plots::sweep::grid::{coordinate, is_numeric, spelled};
@@ -38,6 +38,8 @@ pub(super) struct Layout<'a> {
     pub(super) x: Horizontal,
     /// The settings that tell curves apart.
     pub(super) curve_keys: Vec<String>,
+    /// Where the cells' links are looked up.
+    pub(super) registry: &'a Registry,
 }
 
 /// The cells of one curve: at least one.

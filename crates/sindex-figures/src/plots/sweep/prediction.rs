@@ -1,12 +1,12 @@
 //! The theory that is laid over a sweep's curves, where it applies.
 
-use sindex_lab::{CellResults, Loss, Method, Resolved, Start};
+use sindex_lab::{CellResults, Loss, Method, Registry, Resolved, Start};
 
 use crate::reduce::spectral::{finite_overlap_curve, limit_curve};
 
 /// The overlap² that spectral theory predicts for a cell, where its trials end at A*'s top eigenvector. There is none
 /// for a link that this program does not know.
-pub(super) fn predicted_overlap_sq(cell: &CellResults) -> Option<f64> {
+pub(super) fn predicted_overlap_sq(cell: &CellResults, registry: &Registry) -> Option<f64> {
     let settings = &cell.settings;
     let is_noiseless_model = settings.data.is_none() && settings.noise == 0.0;
     let stays_at_spectral_start = settings.init == Start::Spectral && settings.steps == 0;
@@ -15,7 +15,7 @@ pub(super) fn predicted_overlap_sq(cell: &CellResults) -> Option<f64> {
         return None;
     }
 
-    let link = sindex_links::parse(&settings.link).ok()?;
+    let link = registry.find_link(&settings.link).ok()?;
     let (_, largest_label) = link.range();
     // Unbounded labels have no limit that a finite d is close to.
     let curve = if largest_label.is_infinite() {

@@ -1,6 +1,6 @@
 //! What a user asks to see of a sweep, and the choice of whatever they leave out.
 
-use sindex_lab::{KEYS, Results, TrialResult};
+use sindex_lab::{KEYS, Registry, Results, TrialResult};
 
 use crate::error::FigureError;
 use crate::plots::sweep::grid::{is_numeric, varying_keys};
@@ -27,6 +27,8 @@ pub struct PlotRequest {
     pub group: Vec<String>,
     /// A result and a level, as in `overlap_sq=0.25`: plots the x that reaches it against ln d.
     pub threshold: Option<String>,
+    /// The program's own links, so that theory can be laid over their curves too.
+    pub registry: Registry,
 }
 
 /// A result, by its key, and the level that it should reach.
@@ -92,7 +94,7 @@ impl PlotRequest {
         Ok(keys)
     }
 
-    fn layout<'a>(&self, results: &'a Results, keys: &Keys) -> Result<Layout<'a>, FigureError> {
+    fn layout<'a>(&'a self, results: &'a Results, keys: &Keys) -> Result<Layout<'a>, FigureError> {
         let x = match &self.x {
             Some(name) => named_horizontal(name, results, keys)?,
             None => automatic_horizontal(results, keys),
@@ -100,7 +102,12 @@ impl PlotRequest {
 
         let mut curve_keys = distinct(keys.grouped.iter().chain(&keys.varying).cloned());
         curve_keys.retain(|key| key != x.key());
-        Ok(Layout { results, x, curve_keys })
+        Ok(Layout {
+            results,
+            x,
+            curve_keys,
+            registry: &self.registry,
+        })
     }
 
     /// The setting along the rows of a heat map, if the sweep is a grid of two settings that is too fine for curves
