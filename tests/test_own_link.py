@@ -22,7 +22,7 @@ def test_the_commands_of_the_manual_run(own_link):
     commands = re.findall(r"^own-link (.*)$", (ROOT / "docs/extending.md").read_text(), re.MULTILINE)
     run, thresholds, spectrum, _, fit = (own_link("", *shlex.split(command)) for command in commands)
     assert run["trials"][0]["stop"] == "converged" and run["trials"][0]["error_sq"] < 1e-12
-    assert [row["link"] for row in thresholds["rows"]] == ["bump:2", "bump:4", "bump:8"]
+    assert [row["link"] for row in thresholds] == ["bump:2", "bump:4", "bump:8"]
     assert spectrum["trials"][0]["overlap_sq"] > 0.7
     assert abs(np.load("bump.npz")["theta_star"] @ fit["theta"]) == pytest.approx(1, abs=1e-6)
 
@@ -46,16 +46,13 @@ def test_a_run_takes_the_steps_that_numpy_takes(own_link):
     assert pd.read_csv("run/trajectory.csv").loss.iloc[-1] == pytest.approx(loss, rel=1e-12)
 
 
-@pytest.mark.parametrize(
-    "command, rows, field",
-    [
-        ("theory bbp --delta 4", "rows", "overlap_sq"),
-        ("spectrum --d 24 --steps 30 --eta 0.05 --init-radius 1 --matrix hessian", "trials", "lambda1"),
-    ],
-)
-def test_theory_and_spectra_agree_with_the_formula(sindex, own_link, command, rows, field):
-    expected = sindex(f"{command} --link {FORMULA}")[rows][0][field]
-    assert own_link(f"{command} --link bump:8")[rows][0][field] == pytest.approx(expected, rel=1e-8)
+def test_theory_and_spectra_agree_with_the_formula(sindex, own_link):
+    def measure(program, link):
+        theory = program(f"theory bbp --delta 4 --link {link}")
+        spectrum = program(f"spectrum --d 24 --steps 30 --eta 0.05 --init-radius 1 --matrix hessian --link {link}")
+        return [theory["overlap_sq"], spectrum["trials"][0]["lambda1"]]
+
+    assert measure(own_link, "bump:8") == pytest.approx(measure(sindex, FORMULA), rel=1e-8)
 
 
 def test_a_sweep_resumes_and_plain_sindex_plots_it(sindex, own_link):
