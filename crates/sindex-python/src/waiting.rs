@@ -5,7 +5,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, TryRecvError, channel, sync_channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -20,6 +20,8 @@ use crate::errors::raised;
 const POLL: Duration = Duration::from_millis(50);
 /// How long cancelled work gets to end. A step that cannot be cut short then ends unattended.
 const GRACE: Duration = Duration::from_millis(300);
+/// How long a thread stays awake for the next errand or answer. Waking it takes about as long as a short step.
+const STAY_AWAKE: Duration = Duration::from_millis(1);
 
 type Errand = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
 
@@ -49,7 +51,8 @@ impl Caller {
 
         // An errand that cannot be sent is dropped, which closes the channel of its answer too.
         self.0.send(Message::Errand(Box::new(errand))).ok();
-        answered.recv().unwrap_or_else(|_| resume_unwind(Box::new(Abandoned)))
+        let answer = receive_awake(&answered).or_else(|| answered.recv().ok());
+        answer.unwrap_or_else(|| resume_unwind(Box::new(Abandoned)))
     }
 }
 
@@ -98,10 +101,15 @@ fn serve(
     progress: Option<&Bound<PyAny>>,
 ) -> PyResult<()> {
     let mut next_poll = Instant::now() + POLL;
+    let mut following = None;
     loop {
-        match receive(py, messages, next_poll) {
+        match following.take().or_else(|| receive(py, messages, next_poll)) {
             Some(Message::Finished) => return Ok(()),
-            Some(Message::Errand(errand)) => errand(py)?,
+            Some(Message::Errand(errand)) => {
+                errand(py)?;
+                let messages = &mut *messages;
+                following = py.detach(move || receive_awake(messages));
+            }
             None => {}
         }
 
@@ -130,6 +138,17 @@ fn receive(py: Python, messages: &mut Receiver<Message>, deadline: Instant) -> O
         Ok(message) => Some(message),
         Err(RecvTimeoutError::Timeout) => None,
         Err(RecvTimeoutError::Disconnected) => Some(Message::Finished),
+    }
+}
+
+/// The next value, if it comes soon. The thread gives way to others meanwhile, but does not sleep.
+fn receive_awake<T>(receiver: &Receiver<T>) -> Option<T> {
+    let deadline = Instant::now() + STAY_AWAKE;
+    loop {
+        match receiver.try_recv() {
+            Err(TryRecvError::Empty) if Instant::now() < deadline => std::thread::yield_now(),
+            received => return received.ok(),
+        }
     }
 }
 
