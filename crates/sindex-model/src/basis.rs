@@ -6,9 +6,10 @@
 use pulp::Simd;
 use rayon::prelude::*;
 
-use crate::buffer::{Buffer, Scratch, stride};
+use crate::buffer::Scratch;
 use crate::kernels::{Rows, combine, dots, with_simd};
 use crate::real::{Real, add_widened, narrow_into, unit, widen_into};
+use crate::segments::Segments;
 use crate::vector::{axpy, norm};
 use crate::{ModelError, Precision, RowMap};
 
@@ -17,7 +18,7 @@ const MAX_TASKS: usize = 64;
 /// Entries read, below which a second thread costs more than it saves.
 const PARALLEL_WORK: usize = 1 << 16;
 
-/// Up to `capacity` vectors of one length. Memory is taken as they are pushed.
+/// Up to `capacity` vectors of one length. Memory is reserved as they are pushed.
 pub struct Basis {
     length: usize,
     count: usize,
@@ -36,8 +37,8 @@ impl std::fmt::Debug for Basis {
 }
 
 enum Entries {
-    F64(Buffer<f64>),
-    F32(Buffer<f32>),
+    F64(Segments<f64>),
+    F32(Segments<f32>),
 }
 
 /// Given a panel's first index, its part of Bc and its part of the side vector, leaves what Bᵀ is applied to.
@@ -48,8 +49,8 @@ impl Basis {
     pub fn new(length: usize, capacity: usize, precision: Precision) -> Result<Self, ModelError> {
         crate::matrix::check_shape(1, length)?;
         let entries = match precision {
-            Precision::F64 => Entries::F64(Buffer::new(capacity, length)?),
-            Precision::F32 => Entries::F32(Buffer::new(capacity, length)?),
+            Precision::F64 => Entries::F64(Segments::new(length)),
+            Precision::F32 => Entries::F32(Segments::new(length)),
         };
         Ok(Self {
             length,
@@ -77,22 +78,26 @@ impl Basis {
     /// Appends a vector.
     pub fn push(&mut self, vector: &[f64]) -> Result<(), ModelError> {
         ModelError::check_length("the vector", vector.len(), self.length)?;
+        self.make_room()?;
+        match &mut self.entries {
+            Entries::F64(segments) => segments.write(self.count, vector),
+            Entries::F32(segments) => segments.write(self.count, vector),
+        }
+        self.count += 1;
+        Ok(())
+    }
+
+    /// Reserves the memory of one more vector, so that pushing it cannot fail.
+    pub(crate) fn make_room(&mut self) -> Result<(), ModelError> {
         if self.is_full() {
             return Err(ModelError::Exhausted {
                 capacity: self.capacity,
             });
         }
-        let (length, count) = (self.length, self.count);
         match &mut self.entries {
-            Entries::F64(buffer) => {
-                narrow_into(vector, 1.0, &mut buffer.entries_mut()[count * stride::<f64>(length)..])
-            }
-            Entries::F32(buffer) => {
-                narrow_into(vector, 1.0, &mut buffer.entries_mut()[count * stride::<f32>(length)..])
-            }
+            Entries::F64(segments) => segments.make_room(self.count, self.capacity),
+            Entries::F32(segments) => segments.make_room(self.count, self.capacity),
         }
-        self.count += 1;
-        Ok(())
     }
 
     /// Bᵀv.
@@ -179,13 +184,12 @@ impl Basis {
         (swept.products, swept.sum)
     }
 
-    /// The vectors, which must be stored as `T`.
-    fn rows<T: Real>(&self) -> Rows<'_, T> {
-        let entries = match &self.entries {
-            Entries::F64(buffer) => bytemuck::cast_slice(buffer.entries()),
-            Entries::F32(buffer) => bytemuck::cast_slice(buffer.entries()),
-        };
-        Rows::new(entries, self.count, self.length, stride::<T>(self.length))
+    /// The vectors, which must be stored as `T`, in runs that lie together in memory.
+    fn rows<T: Real>(&self) -> Vec<Rows<'_, T>> {
+        match &self.entries {
+            Entries::F64(segments) => segments.rows(self.count),
+            Entries::F32(segments) => segments.rows(self.count),
+        }
     }
 }
 
@@ -225,36 +229,40 @@ pub(crate) fn sweep(request: Request, side: &mut [f64]) -> Swept {
 
 struct Sweep<'a, T> {
     request: Request<'a>,
-    /// Each basis, with its coordinates in multiples of `unit`.
+    /// Each run of vectors, with its coordinates in multiples of `unit`.
     parts: Vec<(Rows<'a, T>, Vec<T>)>,
     unit: f64,
     count: usize,
+    length: usize,
 }
 
 impl<'a, T: Real> Sweep<'a, T> {
     fn new(request: Request<'a>) -> Self {
         let unit = request.parts.iter().map(|(_, c)| unit::<T>(c)).fold(0.0, f64::max);
-        let parts = request
-            .parts
-            .iter()
-            .map(|(basis, c)| (basis.rows(), c.iter().map(|c| T::narrow(c / unit)).collect()))
-            .collect();
+        let mut parts = Vec::new();
+        for (basis, c) in request.parts {
+            let mut narrowed = c.iter().map(|c| T::narrow(c / unit));
+            for rows in basis.rows() {
+                parts.push((rows, narrowed.by_ref().take(rows.count()).collect()));
+            }
+        }
         Self {
             request,
             parts,
             unit,
             count: request.parts.iter().map(|(basis, _)| basis.count).sum(),
+            length: request.parts[0].0.length,
         }
     }
 
     /// Panels of many long vectors outgrow the second cache level anyway, and then longer runs stream faster.
     fn panel_length(&self) -> usize {
-        let is_large = self.count > 96 && self.parts[0].0.length() >= 1 << 16;
+        let is_large = self.count > 96 && self.length >= 1 << 16;
         PANEL_BYTES / size_of::<T>() * if is_large { 4 } else { 1 }
     }
 
     fn in_tasks(&self, side: &mut [f64]) -> Swept {
-        let length = self.parts[0].0.length();
+        let length = self.length;
         let task_length = length.div_ceil(MAX_TASKS).next_multiple_of(self.panel_length());
         let mut sides = side.chunks_mut(task_length);
         let tasks: Vec<_> = (0..length)
@@ -321,7 +329,7 @@ impl<'a, T: Real> Sweep<'a, T> {
                     &mut narrow[panel_length..],
                 );
                 let vectors = Rows::new(narrow, if probe.is_empty() { 1 } else { 2 }, panel.len(), panel_length);
-                for (rows, _) in self.parts.iter().filter(|(rows, _)| rows.count() > 0) {
+                for (rows, _) in &self.parts {
                     dots(
                         simd,
                         rows.columns(panel.clone()),

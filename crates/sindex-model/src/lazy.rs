@@ -148,6 +148,16 @@ impl Side {
         Ok([self.directions.coordinates(x)?, self.noise.coordinates(x)?].concat())
     }
 
+    /// Reserves a new direction and its noise on the side `other`, before anything changes.
+    fn make_room(&mut self, other: &mut Side) -> Result<(), ModelError> {
+        let held = self.factor.len() + other.factor.len();
+        // Memory that the system refuses ends the budget early, and earlier answers stay valid just the same.
+        if held >= self.capacity || self.directions.make_room().is_err() || other.noise.make_room().is_err() {
+            return Err(ModelError::Exhausted { capacity: held });
+        }
+        Ok(())
+    }
+
     /// The matrix times `x`, as a vector of the side `other`. `x` is used up.
     fn answer(&mut self, other: &mut Side, x: &mut [f64], products: &[f64]) -> Result<Answer, ModelError> {
         let (on_directions, on_noise) = products.split_at(self.factor.len());
@@ -170,7 +180,7 @@ impl Side {
         );
         let spare = self.spare.take().unwrap_or((probe, swept.probed));
         let mut left_over = self.to_coordinates(&swept.products);
-        let (spare, spare_products) = self.spare.insert(spare);
+        self.spare = Some(spare);
         axpy(1.0, &left_over, &mut coordinates);
 
         let rest = normalize(x);
@@ -178,13 +188,11 @@ impl Side {
         // Below this a remainder is rounding, and a repeated query must cost nothing.
         let noise = (16.0 * self.precision.epsilon()).max(1e-13) * length;
         if rest * new_share > noise && self.factor.len() < self.length {
-            if self.factor.len() + other.factor.len() >= self.capacity {
-                return Err(ModelError::Exhausted {
-                    capacity: self.capacity,
-                });
-            }
+            self.make_room(other)?;
             self.directions.push(x)?;
-            spare_products.push(dot(x, spare));
+            if let Some((spare, spare_products)) = &mut self.spare {
+                spare_products.push(dot(x, spare));
+            }
             left_over.iter_mut().for_each(|entry| *entry /= rest);
             left_over.push(new_share);
             self.factor.push(left_over);
@@ -214,8 +222,8 @@ impl Side {
 }
 
 impl LazyGaussian {
-    /// A matrix that may take about `budget` bytes. Past that, a product along a new direction returns
-    /// [`ModelError::Exhausted`], and earlier answers stay valid.
+    /// A matrix that may take about `budget` bytes, and reserves them as it grows. Past that, a product along a new
+    /// direction returns [`ModelError::Exhausted`], and earlier answers stay valid.
     pub fn new(n: usize, d: usize, precision: Precision, budget: u64, stream: Stream) -> Result<Self, ModelError> {
         check_shape(n, d)?;
 

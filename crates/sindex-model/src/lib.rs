@@ -25,6 +25,7 @@ mod matrix;
 mod metrics;
 mod random;
 mod real;
+mod segments;
 mod stored;
 pub mod vector;
 

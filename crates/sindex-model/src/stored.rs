@@ -106,6 +106,10 @@ impl<'a, T: Real> Stored<'a, T> {
     }
 
     fn sweep(&mut self, count: usize, v: Option<&[f64]>, map: &dyn RowMap, g: Option<&mut [f64]>) {
+        if count == 0 {
+            return;
+        }
+
         let (d, stride) = (self.d(), stride::<T>(self.d()));
         let mut units = Vec::with_capacity(count);
         let narrowed = self.vectors.take(count * stride);

@@ -88,3 +88,22 @@ fn an_ended_budget_keeps_earlier_answers() {
     );
     assert_eq!(times(&mut x, &axes(4)[..8]), first);
 }
+
+#[test]
+fn a_budget_beyond_the_address_space_is_not_reserved() {
+    let (n, d) = (200_000, 100_000);
+    let mut x = LazyGaussian::new(n, d, Precision::F64, u64::MAX, Stream::new("test", &[])).unwrap();
+    let mut huge = LazyGaussian::new(1 << 24, 1 << 24, Precision::F32, u64::MAX, Stream::new("test", &[]));
+    assert!(huge.as_mut().is_ok_and(|huge| huge.mul(&[], &mut []).is_ok()));
+
+    // Enough directions to fill several segments on each side.
+    let mut stream = Stream::new("test", &[1]);
+    let queries: Vec<Vec<f64>> = (0..26).map(|_| stream.direction(d)).collect();
+    let answers: Vec<Vec<f64>> = queries.iter().map(|v| times(&mut x, v)).collect();
+    let (u, mut back) = (stream.direction(n), vec![0.0; d]);
+    x.mul_t(&u, &mut back).unwrap();
+    for (v, answer) in queries.iter().zip(&answers) {
+        assert!((dot(&u, answer) - dot(&back, v)).abs() < 1e-10);
+    }
+    assert!(error_sq(&times(&mut x, &queries[25]), &answers[25], false).sqrt() < 1e-9);
+}

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sindex_model::vector::{dot, norm};
-use sindex_model::{Basis, GaussianModel, Matrix, Precision, Stream, error_sq, overlap_sq};
+use sindex_model::{Basis, GaussianModel, LazyGaussian, Matrix, Precision, Stream, error_sq, overlap_sq};
 
 fn normals(length: usize, size: f64) -> Vec<f64> {
     let mut stream = Stream::new("test", &[length as u64]);
@@ -173,5 +173,19 @@ fn order_and_stored_precision_change_no_bit() {
         let native = products(Matrix::from_fn(n, d, precision, fill).unwrap());
         assert_eq!(native, products(Matrix::from_f32(n, d, &rows).unwrap()));
         assert_eq!(native, products(Matrix::from_f64(d, n, &columns).unwrap().transposed()));
+    }
+}
+
+#[test]
+fn products_of_no_vectors_are_empty() {
+    let x = Matrix::from_f64(3, 2, vec![1.0; 6]).unwrap();
+    let lazy = LazyGaussian::new(3, 2, Precision::F64, 1 << 20, Stream::new("test", &[])).unwrap();
+    let leave = |_: usize, _: usize, _: &mut [f64]| 0.0;
+    for mut design in [x.design(), x.design_in(Precision::F32), Box::new(lazy)] {
+        assert_eq!(design.mul(&[], &mut []), Ok(()));
+        assert_eq!(design.mul_t(&[], &mut []), Ok(()));
+        assert_eq!(design.pass(&[], &leave, &mut [], &mut []), Ok(()));
+        assert_eq!(design.pass_whole(&[], &leave, &mut [], &mut []), Ok(()));
+        assert!(design.mul_t(&[], &mut [0.0; 2]).is_err());
     }
 }
