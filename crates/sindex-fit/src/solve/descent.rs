@@ -57,7 +57,8 @@ fn stop_reason(stop: Stop) -> Result<StopReason, FitError> {
         Stop::Cancelled => Err(FitError::Cancelled),
         Stop::Converged => Ok(StopReason::Converged),
         Stop::Diverged => Ok(StopReason::Diverged),
-        Stop::Saturated => Ok(StopReason::Saturated),
+        // The hard link is flat only on its plateau.
+        Stop::Saturated | Stop::Flat => Ok(StopReason::Saturated),
         // The remaining reasons need a teacher, a flow or a lazy design.
         _ => Ok(StopReason::Steps),
     }

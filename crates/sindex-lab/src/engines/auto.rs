@@ -3,7 +3,7 @@
 use super::batched::Batched;
 use super::chain::Chain;
 use super::design::{lazy_pays, lazy_serves};
-use super::engine::{Engine, Unfit};
+use super::engine::{Engine, Unfit, only_chain_is_fresh};
 use super::krylov::Krylov;
 use super::plain::Plain;
 use super::subspace::Subspace;
@@ -63,12 +63,7 @@ pub(crate) fn settle(mut plan: Plan, engine: EngineKind, design: DesignKind) -> 
                 format!("lazy cannot serve these settings: {reason}; use auto or stored"),
             )
         })?,
-        DesignKind::Fresh if engine != EngineKind::Chain => {
-            return Err(LabError::setting(
-                "design",
-                "only the engine chain draws fresh samples; use auto",
-            ));
-        }
+        DesignKind::Fresh if engine != EngineKind::Chain => return Err(only_chain_is_fresh()),
         DesignKind::Fresh | DesignKind::Stored => {}
     }
 

@@ -53,7 +53,7 @@ impl Engine for Chain {
             .with_batch(settings.batch.unwrap_or(1) as u64)
             .with_noise(settings.noise);
         if let Start::Overlap(cosine) = settings.init {
-            samples = samples.with_start_overlap_sq(cosine * cosine);
+            samples = samples.with_start_overlap(cosine);
         }
 
         let model = plan.model()?;

@@ -60,8 +60,7 @@ pub(crate) struct Samples<'a> {
 
 impl<'a> Block<'a> {
     pub(super) fn into_samples(self) -> Result<Samples<'a>, LabError> {
-        let problem = "only the engine chain draws fresh samples; use auto";
-        self.samples.ok_or_else(|| LabError::setting("design", problem))
+        self.samples.ok_or_else(only_chain_is_fresh)
     }
 }
 
@@ -69,6 +68,10 @@ impl<'a> Samples<'a> {
     pub(super) fn trials(&self) -> Vec<Trial<'a>> {
         self.problems.iter().map(Problem::trial).collect()
     }
+}
+
+pub(super) fn only_chain_is_fresh() -> LabError {
+    LabError::setting("design", "only the engine chain draws fresh samples; use auto")
 }
 
 pub(super) fn require(condition: bool, otherwise: &'static str) -> Result<(), Unfit> {

@@ -56,6 +56,11 @@ impl Run {
         &*self.plan.link
     }
 
+    /// Whether a link is even, so that nothing tells θ* from −θ*.
+    pub fn is_up_to_sign(&self) -> bool {
+        self.plan.is_up_to_sign()
+    }
+
     /// The choices made in reading the data file, if there is one.
     pub fn notes(&self) -> &[String] {
         self.plan.data.as_deref().map_or(&[], Dataset::notes)
@@ -66,13 +71,14 @@ impl Run {
         self.plan.data.is_none() && self.plan.settings.noise == 0.0
     }
 
-    /// The same run with its path recorded, unless it is already: at most about `points` of each trial, and five
-    /// million in all.
+    /// The same run with its path recorded, unless it is already: every step, thinned as the path grows to at most
+    /// about `points` of each trial, and five million in all.
     pub fn recorded(mut self, points: u64) -> Self {
         let settings = &mut self.plan.settings;
         if settings.record_every == 0 {
             let affordable = (MOST_POINTS / settings.trials as u64).max(LEAST_POINTS);
-            settings.record_every = settings.steps.div_ceil(points.clamp(1, affordable)).max(1);
+            settings.record_every = 1;
+            self.plan.most_points = Some(points.clamp(1, affordable));
         }
         self
     }

@@ -37,7 +37,8 @@ impl Run {
     /// The bytes that all results take, with their paths.
     pub(crate) fn result_bytes(&self) -> f64 {
         let settings = self.settings();
-        let points = settings.steps.checked_div(settings.record_every).unwrap_or(0) as f64;
+        let recorded_steps = settings.steps.checked_div(settings.record_every).unwrap_or(0);
+        let points = recorded_steps.min(self.plan.most_points.unwrap_or(u64::MAX)) as f64;
         let trial_bytes = size_of::<TrialResult>() as f64 + points * size_of::<PathPoint>() as f64;
         COPIES * settings.trials as f64 * trial_bytes
     }

@@ -12,6 +12,9 @@ use crate::settings::EngineKind;
 pub struct TrialResult {
     /// The trial's index.
     pub trial: usize,
+    /// The cosine with θ*, with its sign. Sweeps of format 1 did not store it.
+    #[serde(default)]
+    pub overlap: Option<f64>,
     /// The squared cosine with θ*.
     pub overlap_sq: Option<f64>,
     /// ‖θ‖.
@@ -42,12 +45,14 @@ impl TrialResult {
         ("error_sq", |trial| trial.error_sq),
         ("loss", |trial| trial.loss),
         ("steps", |trial| Some(trial.steps as f64)),
+        ("overlap", |trial| trial.overlap),
     ];
 
     pub(crate) fn new(trial: usize, engine: EngineKind, outcome: Outcome) -> Self {
         let last = PathPoint::from(outcome.last);
         Self {
             trial,
+            overlap: outcome.last.overlap.filter(|overlap| overlap.is_finite()),
             overlap_sq: last.overlap_sq,
             norm: last.norm,
             error_sq: last.error_sq,

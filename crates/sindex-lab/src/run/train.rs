@@ -25,11 +25,12 @@ impl Run {
     /// Runs some trials of one block.
     pub(crate) fn train(&self, trials: &[usize], control: &Control) -> Result<Vec<TrialResult>, LabError> {
         let progress = Progress::new(self, trials.len(), control);
+        let optimizer = self.plan.optimizer();
         let watch = |trial: usize, point: &Point, theta: Option<&[f64]>| {
             progress.count(point.step);
             control.flow()?;
             match theta {
-                Some(theta) if self.plan.observer.is_some() && self.records(point.step) => {
+                Some(theta) if self.plan.observer.is_some() && optimizer.records(point.step) => {
                     self.show(trial, point, theta)
                 }
                 _ => ControlFlow::Continue(()),
@@ -38,7 +39,7 @@ impl Run {
         let outcomes = self.outcomes(trials, &watch, control)?;
 
         for (&trial, outcome) in trials.iter().zip(&outcomes) {
-            if control.flow().is_continue() && !self.records(outcome.last.step) {
+            if control.flow().is_continue() && !optimizer.records(outcome.last.step) {
                 // The trial is over, so there is nothing left to stop.
                 let _ = self.show(trial, &outcome.last, &outcome.theta);
             }
@@ -48,10 +49,6 @@ impl Run {
 
         let result = |(&trial, outcome)| TrialResult::new(trial, self.settings().engine, outcome);
         Ok(trials.iter().zip(outcomes).map(result).collect())
-    }
-
-    fn records(&self, step: u64) -> bool {
-        step.checked_rem(self.settings().record_every) == Some(0)
     }
 
     fn show(&self, trial: usize, point: &Point, theta: &[f64]) -> ControlFlow<()> {

@@ -185,6 +185,7 @@ impl Settings {
             rule: rule.step,
             data,
             observer: self.observer.clone(),
+            most_points: None,
         })
     }
 
@@ -275,7 +276,7 @@ impl Settings {
     fn start(&self, data: Option<&Dataset>, variables: Variables) -> Result<(Start, f64), LabError> {
         let stored = data.and_then(|data| data.start.as_deref());
         let init = match (self.get("init"), stored) {
-            (Some(text), _) => Start::try_from(text.to_string())?,
+            (Some(text), _) => Start::parse(text, variables)?,
             (None, Some(_)) => Start::File,
             (None, None) => Start::Random,
         };

@@ -133,17 +133,7 @@ impl Settings {
 
     /// A finite number, from a formula.
     pub(super) fn number(&self, key: &'static str, default: &str, variables: Variables) -> Result<f64, LabError> {
-        let text = self.get(key).unwrap_or(default);
-        let value = Formula::parse(text)
-            .and_then(|formula| formula.eval(variables))
-            .map_err(|error| LabError::setting(key, error))?;
-        if !value.is_finite() {
-            return Err(LabError::setting(
-                key,
-                format!("`{text}` is {value}; it must be finite"),
-            ));
-        }
-        Ok(value)
+        evaluate(key, self.get(key).unwrap_or(default), variables)
     }
 
     pub(super) fn positive(&self, key: &'static str, default: &str, variables: Variables) -> Result<f64, LabError> {
@@ -174,6 +164,18 @@ impl Settings {
         }
         Ok(value.round() as u64)
     }
+}
+
+/// The finite value of the formula `text`, which is given for `key`.
+pub(super) fn evaluate(key: &'static str, text: &str, variables: Variables) -> Result<f64, LabError> {
+    let value = Formula::parse(text)
+        .and_then(|formula| formula.eval(variables))
+        .map_err(|error| LabError::setting(key, error))?;
+    if !value.is_finite() {
+        let problem = format!("`{text}` is {value}; it must be finite");
+        return Err(LabError::setting(key, problem));
+    }
+    Ok(value)
 }
 
 impl Hash for Settings {

@@ -116,7 +116,8 @@ pub const KEYS: &[Key] = &[
     training(
         "init",
         "START",
-        "random, overlap:X, overlap_sq:X, spectral or optimal-spectral [default: random, or the data file's theta0]",
+        "random, overlap:X, overlap_sq:X, spectral or optimal-spectral; X may be a formula such as 1/sqrt(d) \
+         [default: random, or the data file's theta0]",
     ),
     training(
         "init_radius",

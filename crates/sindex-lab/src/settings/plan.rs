@@ -29,6 +29,8 @@ pub(crate) struct Plan {
     pub(crate) rule: BoxedStep,
     pub(crate) data: Option<Arc<Dataset>>,
     pub(crate) observer: Option<IterateObserver>,
+    /// If set, a path is thinned as it grows, to this many points after its first.
+    pub(crate) most_points: Option<u64>,
 }
 
 /// What the user asked for, of the settings that the choice of an engine changes. `None` is `auto`.
@@ -58,6 +60,9 @@ impl Plan {
             .with_record_every(self.settings.record_every);
         if let Some(target) = self.settings.stop_overlap {
             optimizer = optimizer.with_stop_overlap(target);
+        }
+        if let Some(points) = self.most_points {
+            optimizer = optimizer.with_most_points(points);
         }
         if self.observer.is_some() {
             optimizer = optimizer.with_recorded_theta();

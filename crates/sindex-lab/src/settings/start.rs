@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::given::{Variables, evaluate};
 use crate::error::LabError;
+
+const KEY: &str = "init";
 
 /// The direction of θ₀.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
@@ -38,24 +41,38 @@ impl TryFrom<String> for Start {
     type Error = LabError;
 
     fn try_from(text: String) -> Result<Self, LabError> {
-        let spelled = text.trim().to_lowercase().replace('_', "-");
-        let fraction = |text: &str| {
-            text.trim()
-                .parse()
-                .ok()
-                .filter(|value: &f64| (0.0..=1.0).contains(value))
+        Self::parse(&text, &[])
+    }
+}
+
+impl Start {
+    /// A start by name. An overlap may be a formula in `variables`.
+    pub(super) fn parse(text: &str, variables: Variables) -> Result<Self, LabError> {
+        let (name, formula) = match text.split_once(':') {
+            Some((name, formula)) => (name, Some(formula)),
+            None => (text, None),
+        };
+        let name = name.trim().to_lowercase().replace('_', "-");
+        let value_from = |least: f64, formula: &str| {
+            let value = evaluate(KEY, formula, variables)?;
+            if !(least..=1.0).contains(&value) {
+                let problem = format!("in `{text}` the value must be from {least} to 1, not {value}");
+                return Err(LabError::setting(KEY, problem));
+            }
+            Ok(value)
         };
 
-        let start = match spelled.split_once(':') {
-            Some(("overlap", cosine)) => fraction(cosine).map(Self::Overlap),
-            Some(("overlap-sq", square)) => fraction(square).map(f64::sqrt).map(Self::Overlap),
-            _ => [Self::Random, Self::Spectral, Self::OptimalSpectral, Self::File]
+        let start = match (name.as_str(), formula) {
+            ("overlap", Some(cosine)) => Some(Self::Overlap(value_from(-1.0, cosine)?)),
+            ("overlap-sq", Some(square)) => Some(Self::Overlap(value_from(0.0, square)?.sqrt())),
+            (name, None) => [Self::Random, Self::Spectral, Self::OptimalSpectral, Self::File]
                 .into_iter()
-                .find(|&start| String::from(start) == spelled),
+                .find(|&start| String::from(start) == name),
+            _ => None,
         };
         start.ok_or_else(|| {
-            let known = "random, spectral, optimal-spectral, overlap:X or overlap_sq:X with X from 0 to 1";
-            LabError::setting("init", format!("`{text}` is not one of {known}"))
+            let known = "random, spectral, optimal-spectral, overlap:X or overlap_sq:X";
+            LabError::setting(KEY, format!("`{text}` is not one of {known}"))
         })
     }
 }

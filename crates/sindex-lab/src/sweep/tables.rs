@@ -15,7 +15,16 @@ type Row = Vec<String>;
 type Statistic = fn(&[f64]) -> Option<Estimate>;
 
 const STATISTICS: [(&str, Statistic); 2] = [("mean", stats::mean), ("median", stats::median)];
-const TRIAL_COLUMNS: [&str; 7] = ["trial", "overlap_sq", "norm", "error_sq", "loss", "steps", "stop"];
+const TRIAL_COLUMNS: [&str; 8] = [
+    "trial",
+    "overlap_sq",
+    "norm",
+    "error_sq",
+    "loss",
+    "steps",
+    "stop",
+    "overlap",
+];
 
 pub(super) fn write_tables(results: &Results, folder: &Path) -> Result<(), LabError> {
     let summary_rows = |cell: &CellResults| vec![summary_row(cell)];
@@ -69,7 +78,7 @@ fn trial_rows(cell: &CellResults) -> Vec<Row> {
     let row = |trial: &TrialResult| {
         let mut row = vec![trial.trial.to_string()];
         row.extend([trial.overlap_sq, trial.norm, trial.error_sq, trial.loss].map(csv_number));
-        row.extend([trial.steps.to_string(), trial.stop.clone()]);
+        row.extend([trial.steps.to_string(), trial.stop.clone(), csv_number(trial.overlap)]);
         row
     };
     cell.trials.iter().map(row).collect()

@@ -2,6 +2,8 @@
 
 mod observer;
 mod own;
+mod paths;
 mod registry;
 mod resume;
 mod stats;
+mod stops;

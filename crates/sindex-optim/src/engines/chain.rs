@@ -10,12 +10,21 @@ use sindex_model::{Precision, Stream};
 use super::optimizer::{Optimizer, allows_shortcuts};
 use crate::error::{OptimError, positive};
 use crate::rules::{GradientStep, Pace, Step};
-use crate::watch::{Evidence, Judge, Outcome, Point};
+use crate::watch::{Evidence, FreshRows, Judge, Outcome, Parts, Point};
 
 /// Trials that advance together, in the lanes of vector instructions.
 const LANES: usize = 16;
 /// The observer sees one step in this many.
 const OBSERVE_EVERY: u64 = 64;
+/// A trial's end is judged on as many new samples as it had, so that chance plays the part that it does on a data
+/// set, but on no more than these.
+const MOST_JUDGED_ROWS: u64 = 16_384;
+/// On the sphere they need only show whether the loss is flat.
+const MOST_JUDGED_ROWS_ON_SPHERE: u64 = 256;
+/// The labels that show the judge the problem's units.
+const UNIT_ROWS: usize = 1024;
+/// A gradient is measured in ‖θ‖, but in no less than this, lest its square overflow.
+const LEAST_UNIT: f64 = 1e-140;
 
 /// The stream of samples that [`Optimizer::chain`] learns from, and where it starts.
 #[derive(Debug, Clone, Copy)]
@@ -26,7 +35,7 @@ pub struct FreshSamples<'a> {
     batch: u64,
     noise: f64,
     radius: f64,
-    overlap_sq: Option<f64>,
+    overlap: Option<f64>,
 }
 
 impl<'a> FreshSamples<'a> {
@@ -39,7 +48,7 @@ impl<'a> FreshSamples<'a> {
             batch: 1,
             noise: 0.0,
             radius,
-            overlap_sq: None,
+            overlap: None,
         }
     }
 
@@ -53,24 +62,31 @@ impl<'a> FreshSamples<'a> {
         Self { noise, ..self }
     }
 
-    /// Starts at exactly this squared overlap.
+    /// Starts at exactly this squared overlap, on the side of θ*.
     pub fn with_start_overlap_sq(self, overlap_sq: f64) -> Self {
+        self.with_start_overlap(overlap_sq.max(0.0).sqrt())
+    }
+
+    /// Starts at exactly this cosine with θ*.
+    pub fn with_start_overlap(self, overlap: f64) -> Self {
         Self {
-            overlap_sq: Some(overlap_sq.clamp(0.0, 1.0)),
+            overlap: Some(overlap.clamp(-1.0, 1.0)),
             ..self
         }
     }
 
     fn start_cosine(&self, stream: &mut Stream) -> f64 {
         let along = stream.normal();
-        self.overlap_sq.map_or(
-            along / (along * along + stream.chi_squared(self.d as f64 - 1.0)).sqrt(),
-            f64::sqrt,
-        )
+        let uniform = along / (along * along + stream.chi_squared(self.d as f64 - 1.0)).sqrt();
+        self.overlap.unwrap_or(uniform)
+    }
+
+    fn rows(&self, count: usize, thetas: [Parts; 2], stream: &mut Stream) -> FreshRows {
+        FreshRows::draw(self.teacher_link, self.noise, count, thetas, stream)
     }
 }
 
-/// A mean gradient for each lane, divided by ‖θ‖ so that a tiny θ does not underflow.
+/// A mean gradient for each lane, divided by [`Lanes::unit`] so that a tiny θ does not underflow.
 #[derive(Default)]
 struct Gradient {
     /// The part along θ*.
@@ -105,21 +121,28 @@ impl Lanes {
         lanes
     }
 
-    /// θ's parts along θ* and across it.
-    fn theta(&self, lane: usize) -> Vec<f64> {
-        vec![self.norm[lane] * self.cos[lane], self.norm[lane] * self.sin[lane]]
+    fn theta(&self, lane: usize) -> Parts {
+        Parts {
+            along: self.norm[lane] * self.cos[lane],
+            across: self.norm[lane] * self.sin[lane],
+        }
+    }
+
+    #[inline(always)]
+    fn unit(&self, lane: usize) -> f64 {
+        self.norm[lane].max(LEAST_UNIT)
     }
 
     fn point(&self, lane: usize, step: u64, up_to_sign: bool) -> Point {
         let (norm, cos, sin) = (self.norm[lane], self.cos[lane], self.sin[lane]);
-        let cos = if up_to_sign { cos.abs() } else { cos };
-        Point {
+        let towards = if up_to_sign { cos.abs() } else { cos };
+        let point = Point {
             step,
             norm,
-            overlap_sq: Some((cos * cos).min(1.0)),
-            error_sq: Some((norm * cos - 1.0).powi(2) + (norm * sin).powi(2)),
+            error_sq: Some((norm * towards - 1.0).powi(2) + (norm * sin).powi(2)),
             ..Point::default()
-        }
+        };
+        point.with_cosine(cos, 1.0)
     }
 
     #[inline(always)]
@@ -134,17 +157,20 @@ impl Lanes {
                 pace.kept
             };
 
+            let unit = self.unit(lane);
+            let kept = kept * (self.norm[lane] / unit);
             let first = kept * cos - eta * along;
             let rest_sq = (kept * sin - eta * across).powi(2) + eta * eta * gradient.outside_sq[lane];
-            let growth = (first * first + rest_sq).sqrt();
+            let length = (first * first + rest_sq).sqrt();
 
-            self.cos[lane] = first / growth;
-            self.sin[lane] = rest_sq.sqrt() / growth;
+            // A θ that has shrunk to nothing keeps its last direction.
+            self.cos[lane] = if length == 0.0 { cos } else { first / length };
+            self.sin[lane] = if length == 0.0 { sin } else { rest_sq.sqrt() / length };
             // An overflow is kept on the sphere too, where it shows as divergence.
-            self.norm[lane] *= if self.on_sphere && growth.is_finite() {
+            self.norm[lane] = if self.on_sphere && length.is_finite() {
                 1.0
             } else {
-                growth
+                unit * length
             };
         }
     }
@@ -180,9 +206,19 @@ impl Optimizer<'_> {
         let mut one_pass = *self;
         one_pass.criteria.steps = self.criteria.steps.min(samples.n.div_ceil(samples.batch));
 
+        // The same for every trial, so that a trial does not depend on which others run beside it.
+        let origin = Parts {
+            along: 0.0,
+            across: 0.0,
+        };
+        let unit_rows = samples.rows(UNIT_ROWS, [origin; 2], &mut Stream::new("units", &[]));
+
         let mut outcomes = Vec::new();
         for streams in streams.chunks(LANES) {
-            outcomes.extend(one_pass.run_lanes(samples, rule, &mut streams.to_vec(), outcomes.len())?);
+            let first_trial = outcomes.len();
+            let judge = |lane: usize| one_pass.judge(first_trial + lane, rule, Precision::F64, &unit_rows.labels);
+            let judges = (0..streams.len()).map(judge).collect();
+            outcomes.extend(one_pass.run_lanes(samples, rule, &mut streams.to_vec(), judges)?);
         }
         Ok(outcomes)
     }
@@ -192,13 +228,12 @@ impl Optimizer<'_> {
         samples: &FreshSamples,
         rule: &impl Step,
         streams: &mut [Stream],
-        first_trial: usize,
+        mut judges: Vec<Judge>,
     ) -> Result<Vec<Outcome>, OptimError> {
         let criteria = &self.criteria;
         let mut lanes = Lanes::start(samples, rule.geometry(), streams);
         let mut live: Vec<usize> = (0..streams.len()).collect();
-        let judge = |&lane: &usize| self.judge(first_trial + lane, rule, Precision::F64);
-        let mut judges: Vec<Judge> = live.iter().map(judge).collect();
+        let starts: Vec<Parts> = live.iter().map(|&lane| lanes.theta(lane)).collect();
         let mut stops = vec![None; streams.len()];
 
         let mut step = 0;
@@ -227,10 +262,17 @@ impl Optimizer<'_> {
             step += 1;
         }
 
-        let teacher_link = samples.teacher_link;
-        let ends = judges.into_iter().zip(stops.into_iter().flatten()).zip(streams);
-        ends.map(|((judge, (stop, theta)), stream)| {
-            judge.conclude(stop, theta, Evidence::Fresh { teacher_link, stream })
+        let most_rows = if lanes.on_sphere {
+            MOST_JUDGED_ROWS_ON_SPHERE
+        } else {
+            MOST_JUDGED_ROWS
+        };
+        let judged_rows = samples.n.clamp(1, most_rows) as usize;
+        let ends = judges.into_iter().zip(stops.into_iter().flatten()).enumerate();
+        ends.map(|(lane, (judge, (stop, theta)))| {
+            let count = if stop.is_quiet() { judged_rows } else { 0 };
+            let rows = samples.rows(count, [starts[lane], theta], &mut streams[lane]);
+            judge.conclude(stop, vec![theta.along, theta.across], Evidence::Fresh(rows))
         })
         .collect()
     }
@@ -246,7 +288,7 @@ impl Optimizer<'_> {
     ) -> Gradient {
         let mut gradient = Gradient::default();
         let [mut u, mut v, mut labels, mut values, mut slopes, mut weights] = [[0.0; LANES]; 6];
-        let share = lanes.norm.map(|norm| (norm * count as f64).recip());
+        let share: [f64; LANES] = std::array::from_fn(|lane| (lanes.unit(lane) * count as f64).recip());
 
         for _ in 0..count {
             for &lane in live {

@@ -36,7 +36,7 @@ impl Optimizer<'_> {
                 index,
                 trial,
                 rule: rule.clone(),
-                judge: self.judge(index, rule, design.precision()),
+                judge: self.judge(index, rule, design.precision(), trial.labels),
             });
         }
 

@@ -13,6 +13,7 @@ use sindex_model::{Design, ModelError, Precision};
 use super::optimizer::Optimizer;
 use super::trial::Trial;
 use crate::error::{OptimError, positive, within_budget};
+use crate::rules::GradientStep;
 use crate::watch::{Criteria, Evidence, Judge, Outcome, Point, Stop};
 
 /// The solver's pace is reviewed after this many attempted steps.
@@ -99,9 +100,10 @@ impl Optimizer<'_> {
             steps: u64::MAX,
             ..self.criteria
         };
-        let mut judge = Judge::new(self.objective, criteria, 0, NOMINAL_ETA, geometry, precision);
-
         let (objective, labels) = (self.objective, trial.labels);
+        let nominal_step = GradientStep::new(NOMINAL_ETA, geometry);
+        let mut judge = Judge::new(objective, criteria, 0, &nominal_step, precision, labels);
+
         let field = Field {
             objective,
             labels,

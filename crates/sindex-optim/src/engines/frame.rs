@@ -55,19 +55,17 @@ impl<'a> Frame<'a> {
 
     pub(crate) fn point(&self, step: u64, c: &[f64], up_to_sign: bool) -> Point {
         let norm = norm(c);
-        let cosine = if norm * self.teacher_norm == 0.0 {
-            0.0
-        } else {
-            dot(c, &self.inside) / (norm * self.teacher_norm)
-        };
-        Point {
+        let point = Point {
             step,
             norm,
-            overlap_sq: self.teacher.map(|_| cosine.powi(2).clamp(0.0, 1.0)),
-            error_sq: self
-                .teacher
-                .map(|_| error_sq(c, &self.inside, up_to_sign) + self.outside_sq),
             ..Point::default()
+        };
+        if self.teacher.is_none() {
+            return point;
+        }
+        Point {
+            error_sq: Some(error_sq(c, &self.inside, up_to_sign) + self.outside_sq),
+            ..point.with_cosine(dot(c, &self.inside), norm * self.teacher_norm)
         }
     }
 

@@ -90,7 +90,7 @@ impl Optimizer<'_> {
             lanes.push(Lane {
                 trial,
                 rule: rule.clone(),
-                judge: self.judge(index, rule, design.precision()),
+                judge: self.judge(index, rule, design.precision(), trial.labels),
                 frame: Frame::new(d, d.min(Self::KRYLOV_VECTORS), trial.teacher)?,
                 matrix: Tridiagonal::default(),
                 c: vec![normalize(&mut next)],
@@ -155,7 +155,7 @@ impl<S: Step> Lane<'_, S> {
 
             self.matrix.multiply(&self.c, &mut gradient);
             let slope = self.judge.slope(&self.c, &gradient).hypot(leak);
-            let point = point.with_loss(0.5 * dot(&self.c, &gradient));
+            let point = point.with_loss(self.judge.loss_at_zero() + 0.5 * dot(&self.c, &gradient));
             let theta = criteria
                 .wants_theta(self.step)
                 .then(|| self.frame.theta(&self.c))

@@ -4,7 +4,7 @@ use sindex_losses::Objective;
 use sindex_model::Precision;
 
 use crate::rules::{Step, StepClass, steps_along_gradient};
-use crate::watch::{Criteria, Judge, Observer, Point, StopRule};
+use crate::watch::{Criteria, Judge, Observer, Point, Recording, StopRule};
 
 /// An objective with a step budget. Its methods are the engines.
 #[derive(Debug, Clone, Copy)]
@@ -20,7 +20,7 @@ impl<'a> Optimizer<'a> {
             steps,
             rule: StopRule::Converged,
             target: None,
-            record_every: 0,
+            recording: Recording::default(),
             up_to_sign: objective.link().is_even(),
             observer: None,
             shows_recorded_theta: false,
@@ -42,8 +42,20 @@ impl<'a> Optimizer<'a> {
 
     /// Records the path every `steps` steps; 0 records none.
     pub fn with_record_every(mut self, steps: u64) -> Self {
-        self.criteria.record_every = steps;
+        self.criteria.recording.every = steps;
         self
+    }
+
+    /// Doubles the spacing of a recorded path whenever it would have more than `points` after its first. A path is
+    /// then as fine as its own length allows, whatever the step budget.
+    pub fn with_most_points(mut self, points: u64) -> Self {
+        self.criteria.recording.most_points = Some(points);
+        self
+    }
+
+    /// Whether the path takes in this step when it is reached.
+    pub fn records(&self, step: u64) -> bool {
+        self.criteria.recording.records(step)
     }
 
     /// Sets whether −θ* counts as θ*. By default it does when the student's link is even.
@@ -64,15 +76,8 @@ impl<'a> Optimizer<'a> {
         self
     }
 
-    pub(super) fn judge(&self, trial: usize, rule: &impl Step, precision: Precision) -> Judge<'a> {
-        Judge::new(
-            self.objective,
-            self.criteria,
-            trial,
-            rule.eta(),
-            rule.geometry(),
-            precision,
-        )
+    pub(super) fn judge(&self, trial: usize, rule: &impl Step, precision: Precision, labels: &[f64]) -> Judge<'a> {
+        Judge::new(self.objective, self.criteria, trial, rule, precision, labels)
     }
 
     pub(super) fn point(&self, step: u64, theta: &[f64], teacher: Option<&[f64]>) -> Point {

@@ -106,7 +106,7 @@ impl Optimizer<'_> {
             row: vec![0.0; x.d()],
             gradient: vec![0.0; x.d()],
         };
-        let mut judge = self.judge(0, rule, x.precision());
+        let mut judge = self.judge(0, rule, x.precision(), labels);
         let mut rule = rule.clone();
 
         let mut point = self.point(0, &theta, trial.teacher).with_loss(loss_at(&theta)?);

@@ -25,9 +25,9 @@ const PRODUCT_NOISE: f64 = 4.0;
 const REDO: f64 = 4.0;
 /// A miss below this share of the tolerance is dropped.
 const NEGLIGIBLE: f64 = 1e-3;
-/// The time for which the present gradient is taken to last, in judging the way still to go.
+/// The time, in ordinary units, for which the present gradient is taken to last, in judging the way still to go.
 const HORIZON: f64 = 30.0;
-/// The time η·steps of the first transient, in which a shrinking gradient only looks settled.
+/// The time η·curvature·steps of the first transient, in which a shrinking gradient only looks settled.
 const TRANSIENT: f64 = 0.5;
 /// A θ that keeps less of its norm than this over a window is decaying towards the saddle at 0.
 const DECAYING: f64 = 0.999;
@@ -208,7 +208,7 @@ impl Optimizer<'_> {
             optimizer: *self,
             design,
             rule: rule.clone(),
-            judge: self.judge(0, rule, precision),
+            judge: self.judge(0, rule, precision, trial.labels),
             space,
             missed: vec![0.0; d],
             step: 0,
@@ -320,8 +320,12 @@ impl<S: Step> Descent<'_, S> {
 
     fn allowed_miss(&self, window: &Window, missed_slope: f64) -> f64 {
         let (first, last) = window.ends();
+        let curvature = self.judge.curvature(norm(&last.c), last.loss);
+        // A start too small to have gained anything shows no units yet.
+        let curvature = if curvature.is_normal() { curvature } else { 1.0 };
+
         let is_shrinking = last.slope < first.slope
-            && self.step as f64 * self.space.eta > TRANSIENT
+            && self.step as f64 * self.space.eta * curvature > TRANSIENT
             && norm(&last.c) >= DECAYING * norm(&first.c);
         let tolerance = if is_shrinking {
             TOLERANCE_SHRINKING
@@ -331,7 +335,7 @@ impl<S: Step> Descent<'_, S> {
 
         // Near a fixed point the miss is measured against the way still to go, down to the products' noise.
         let length = norm(&self.space.c);
-        let way = length.min(HORIZON * first.slope.max(last.slope).hypot(missed_slope));
+        let way = length.min(HORIZON / curvature * first.slope.max(last.slope).hypot(missed_slope));
         let noise = PRODUCT_NOISE * self.design.precision().epsilon() * length;
         (tolerance * way).max(noise).max(f64::MIN_POSITIVE)
     }

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::outcome::Point;
+use super::recording::Recording;
 use super::stop::StopRule;
 
 /// Sees each step of each trial, with θ where the engine holds it, and may cancel the trial.
@@ -15,7 +16,7 @@ pub(crate) struct Criteria<'a> {
     pub(crate) rule: StopRule,
     /// The overlap² at which a trial has arrived.
     pub(crate) target: Option<f64>,
-    pub(crate) record_every: u64,
+    pub(crate) recording: Recording,
     pub(crate) up_to_sign: bool,
     pub(crate) observer: Option<Observer<'a>>,
     /// Whether engines that hold only coordinates form θ for the observer at recorded steps.
@@ -23,12 +24,8 @@ pub(crate) struct Criteria<'a> {
 }
 
 impl Criteria<'_> {
-    pub(crate) fn records(&self, step: u64) -> bool {
-        self.record_every > 0 && step.is_multiple_of(self.record_every)
-    }
-
     pub(crate) fn wants_theta(&self, step: u64) -> bool {
-        self.shows_recorded_theta && self.records(step)
+        self.shows_recorded_theta && self.recording.records(step)
     }
 }
 
@@ -38,7 +35,7 @@ impl std::fmt::Debug for Criteria<'_> {
             .field("steps", &self.steps)
             .field("rule", &self.rule)
             .field("target", &self.target)
-            .field("record_every", &self.record_every)
+            .field("recording", &self.recording)
             .finish_non_exhaustive()
     }
 }

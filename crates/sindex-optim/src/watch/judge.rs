@@ -1,42 +1,27 @@
 //! The one judge of when and why a trial ends. Engines show it their steps, and never name a quiet end themselves.
 
-use sindex_links::Link;
 use sindex_losses::{Geometry, Objective};
+use sindex_model::Precision;
 use sindex_model::vector::{axpy, dot, norm};
-use sindex_model::{Design, Precision, Stream};
 
 use super::criteria::Criteria;
+use super::evidence::Evidence;
+use super::failure::{LastGradient, Losses, QuietEnd};
 use super::outcome::{Outcome, Point};
-use super::plateau::{has_plateau, is_saturated};
+use super::recording::Path;
 use super::settling::Settling;
 use super::stop::{Stop, StopRule};
-use crate::error::{OptimError, within_budget};
+use super::units::{curvature, gain, loss_at_zero, loss_of_labels};
+use crate::error::OptimError;
+use crate::rules::Step;
 
 /// Growth of ‖θ‖, beyond the larger of 1 and its start, that counts as blowing up.
 const BLOW_UP: f64 = 1e30;
-/// Descent has failed if it ends at this many times the loss of its start and of θ = 0.
-const WORSE: f64 = 2.0;
-/// ‖gradient‖/‖θ‖ at convergence, a little above the noise of the products.
+/// ‖gradient‖/(curvature·‖θ‖) at convergence, a little above the noise of the products.
 const CONVERGED_F64: f64 = 1e-9;
 const CONVERGED_F32: f64 = 3e-6;
 /// Above this cosine between θ and the gradient, the tangent part is lost in the rounding of a difference of squares.
 const NEARLY_RADIAL: f64 = 0.999_999;
-/// Rows drawn to judge a trial that has no data set.
-const FRESH_ROWS: usize = 1024;
-
-/// What a trial's last θ can be tried on.
-pub(crate) enum Evidence<'a> {
-    /// The data that it was trained on.
-    Data {
-        design: &'a mut dyn Design,
-        labels: &'a [f64],
-    },
-    /// New Gaussian samples. θ is then its two parts, along θ* and across it.
-    Fresh {
-        teacher_link: &'a dyn Link,
-        stream: &'a mut Stream,
-    },
-}
 
 /// Follows one trial.
 pub(crate) struct Judge<'a> {
@@ -44,58 +29,88 @@ pub(crate) struct Judge<'a> {
     criteria: Criteria<'a>,
     trial: usize,
     geometry: Geometry,
+    weight_decay: f64,
     tolerance: f64,
-    settling: Settling,
+    loss_at_zero: f64,
+    settling: Option<Settling>,
     first: Option<Point>,
     last: Point,
-    path: Vec<Point>,
+    last_slope: Option<f64>,
+    path: Path,
 }
 
 impl<'a> Judge<'a> {
+    /// `labels` set the units. They are the trial's own, or others like them.
     pub(crate) fn new(
         objective: Objective<'a>,
         criteria: Criteria<'a>,
         trial: usize,
-        eta: f64,
-        geometry: Geometry,
+        rule: &impl Step,
         precision: Precision,
+        labels: &[f64],
     ) -> Self {
+        let loss_at_zero = loss_at_zero(objective, labels);
+        let settling = || Settling::new(rule.eta(), gain(loss_at_zero, loss_of_labels(objective, labels)));
         Self {
             objective,
             criteria,
             trial,
-            geometry,
+            geometry: rule.geometry(),
+            weight_decay: rule.weight_decay(),
             tolerance: match precision {
                 Precision::F32 => CONVERGED_F32,
                 _ => CONVERGED_F64,
             },
-            settling: Settling::new(eta),
+            loss_at_zero,
+            settling: (criteria.rule == StopRule::Settled).then(settling),
             first: None,
             last: Point::default(),
-            path: Vec::new(),
+            last_slope: None,
+            path: Path::new(criteria.recording),
         }
     }
 
-    /// The norm of the gradient in this geometry.
+    /// The loss of θ = 0.
+    pub(crate) fn loss_at_zero(&self) -> f64 {
+        self.loss_at_zero
+    }
+
+    /// The norm of what moves θ: the gradient with any weight decay, or on the sphere its tangent part.
     pub(crate) fn slope(&self, theta: &[f64], gradient: &[f64]) -> f64 {
-        let whole = norm(gradient);
+        let norm_with_theta = |factor: f64| {
+            let mut sum = gradient.to_vec();
+            axpy(factor, theta, &mut sum);
+            norm(&sum)
+        };
         if self.geometry != Geometry::Sphere {
-            return whole;
+            return match self.weight_decay {
+                0.0 => norm(gradient),
+                decay => norm_with_theta(decay),
+            };
         }
 
-        let along = dot(theta, gradient);
+        let (whole, along) = (norm(gradient), dot(theta, gradient));
         if along.abs() < NEARLY_RADIAL * whole {
             return (whole * whole - along * along).sqrt();
         }
+        norm_with_theta(-along)
+    }
 
-        let mut tangent = gradient.to_vec();
-        axpy(-along, theta, &mut tangent);
-        norm(&tangent)
+    /// The loss's curvature at the scale of a θ with this `norm` and `loss`, from what it has gained over θ = 0.
+    ///
+    /// Near a flat start the gain shrinks as fast as the gradient, so a small gradient there is no convergence.
+    pub(crate) fn curvature(&self, norm: f64, loss: f64) -> f64 {
+        // A loss such as the logarithm of the prediction has no value at θ = 0.
+        let reference = match self.loss_at_zero {
+            finite if finite.is_finite() => finite,
+            _ => self.first.and_then(|first| first.loss).unwrap_or(loss),
+        };
+        curvature(gain(reference, loss), norm * norm)
     }
 
     /// Whether the criteria call for a look at this step, in whatever state the trial is.
     pub(crate) fn is_due(criteria: &Criteria, step: u64) -> bool {
-        step == 0 || step == criteria.steps || criteria.rule == StopRule::Settled || criteria.records(step)
+        step == 0 || step == criteria.steps || criteria.rule == StopRule::Settled || criteria.recording.records(step)
     }
 
     /// Whether a trial without a gradient surely goes on from this state, so that an engine may skip showing it.
@@ -108,9 +123,8 @@ impl<'a> Judge<'a> {
         let criteria = self.criteria;
         let first = *self.first.get_or_insert(point);
         self.last = point;
-        if criteria.records(point.step) {
-            self.path.push(point);
-        }
+        self.last_slope = slope;
+        self.path.see(point);
 
         if criteria
             .observer
@@ -133,15 +147,33 @@ impl<'a> Judge<'a> {
             return Some(Stop::Reached);
         }
 
-        if criteria.rule != StopRule::Never && slope.is_some_and(|slope| slope <= self.tolerance * point.norm) {
+        if criteria.rule != StopRule::Never && self.is_gradient_negligible() {
             return Some(Stop::Converged);
         }
 
-        if criteria.rule == StopRule::Settled && self.settling.see(point) {
+        if self.settling.as_mut().is_some_and(|settling| settling.see(point)) {
             return Some(Stop::Settled);
         }
 
         (point.step >= criteria.steps).then_some(Stop::Steps)
+    }
+
+    fn is_gradient_negligible(&self) -> bool {
+        let (Some(slope), Some(loss)) = (self.last_slope, self.last.loss) else {
+            return false;
+        };
+        let norm = self.last.norm;
+        match self.curvature(norm, loss) {
+            _ if slope == 0.0 => true,
+            0.0 => self.has_shrunk_away(),
+            curvature => curvature.is_finite() && slope <= self.tolerance * curvature * norm,
+        }
+    }
+
+    /// Whether θ has descended to 0, where there is no gain to measure a gradient by.
+    fn has_shrunk_away(&self) -> bool {
+        self.first
+            .is_some_and(|first| self.last.norm < self.tolerance * first.norm)
     }
 
     /// For an engine that learns the loss only at the end.
@@ -150,61 +182,42 @@ impl<'a> Judge<'a> {
     }
 
     /// Ends the trial, first checking whether a quiet end hides a failure.
-    pub(crate) fn conclude(mut self, stop: Stop, theta: Vec<f64>, evidence: Evidence) -> Result<Outcome, OptimError> {
-        let is_quiet = matches!(stop, Stop::Steps | Stop::Converged | Stop::Settled);
-        let failure = if is_quiet && self.geometry != Geometry::Sphere {
-            self.hidden_failure(&theta, evidence)?
+    pub(crate) fn conclude(self, stop: Stop, theta: Vec<f64>, evidence: Evidence) -> Result<Outcome, OptimError> {
+        let failure = if stop.is_quiet() {
+            self.hidden_failure(stop, &theta, evidence)?
         } else {
             None
         };
 
-        if self.criteria.record_every > 0 {
-            self.path.pop_if(|point| point.step == self.last.step);
-            self.path.push(self.last);
-        }
         Ok(Outcome {
             theta,
             last: self.last,
             stop: failure.unwrap_or(stop),
-            path: self.path,
+            path: self.path.finish(self.last),
             basis_size: 0,
         })
     }
 
-    fn hidden_failure(&self, theta: &[f64], evidence: Evidence) -> Result<Option<Stop>, OptimError> {
-        let link = self.objective.link();
-        match evidence {
-            Evidence::Data { design, labels } => {
-                let mut z = vec![0.0; labels.len()];
-                if has_plateau(link) && within_budget(design.mul(theta, &mut z))? && is_saturated(link, &z, labels) {
-                    return Ok(Some(Stop::Saturated));
-                }
-                Ok(self.ended_worse(labels).then_some(Stop::Diverged))
-            }
-            Evidence::Fresh { teacher_link, stream } if has_plateau(link) => {
-                let (z, labels) = fresh_rows(theta, teacher_link, stream);
-                Ok(is_saturated(link, &z, &labels).then_some(Stop::Saturated))
-            }
-            Evidence::Fresh { .. } => Ok(None),
-        }
-    }
+    fn hidden_failure(&self, stop: Stop, theta: &[f64], evidence: Evidence) -> Result<Option<Stop>, OptimError> {
+        let first = self.first.unwrap_or(self.last);
+        let losses = Losses {
+            at_zero: self.loss_at_zero,
+            first: first.loss.unwrap_or(0.0),
+            last: self.last.loss.unwrap_or(0.0),
+        };
 
-    /// Whether the last loss is far above those of the start and of θ = 0.
-    fn ended_worse(&self, labels: &[f64]) -> bool {
-        let loss_at_zero = self.objective.weigh(&mut vec![0.0; labels.len()], labels) / labels.len() as f64;
-        let first_loss = self.first.and_then(|first| first.loss).unwrap_or(0.0);
-        let benchmark = loss_at_zero.max(first_loss);
-        benchmark > 0.0 && self.last.loss.is_some_and(|loss| loss > WORSE * benchmark)
-    }
-}
+        let gradient = match self.last_slope {
+            _ if self.has_shrunk_away() => LastGradient::Effective,
+            _ if stop == Stop::Converged && self.last.step == 0 => LastGradient::NegligibleFromStart,
+            Some(slope) if slope > 0.0 => LastGradient::Effective,
+            _ => LastGradient::ZeroOrUnseen,
+        };
 
-/// ⟨x, θ⟩ and the label of new samples, for a θ given by its parts along θ* and across it.
-fn fresh_rows(theta: &[f64], teacher_link: &dyn Link, stream: &mut Stream) -> (Vec<f64>, Vec<f64>) {
-    let draw = |_| {
-        let (along, across) = (stream.normal(), stream.normal());
-        (theta[0] * along + theta[1] * across, along)
-    };
-    let (z, teacher_z): (Vec<f64>, Vec<f64>) = (0..FRESH_ROWS).map(draw).unzip();
-    let labels = teacher_link.at_each(&teacher_z).into_iter().map(|[label, ..]| label);
-    (z, labels.collect())
+        let end = QuietEnd {
+            objective: self.objective,
+            geometry: self.geometry,
+            gradient,
+        };
+        end.failure(theta, losses, evidence)
+    }
 }

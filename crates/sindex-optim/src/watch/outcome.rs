@@ -1,7 +1,7 @@
 //! What a run leaves behind.
 
-use sindex_model::vector::norm;
-use sindex_model::{error_sq, overlap_sq};
+use sindex_model::error_sq;
+use sindex_model::vector::{dot, norm};
 
 use super::stop::Stop;
 
@@ -13,6 +13,8 @@ pub struct Point {
     pub step: u64,
     /// The time reached, for a flow.
     pub time: Option<f64>,
+    /// The cosine with θ*, if that is known.
+    pub overlap: Option<f64>,
     /// The squared cosine with θ*, if that is known.
     pub overlap_sq: Option<f64>,
     /// ‖θ‖.
@@ -25,12 +27,29 @@ pub struct Point {
 
 impl Point {
     pub(crate) fn at(step: u64, theta: &[f64], teacher: Option<&[f64]>, up_to_sign: bool) -> Self {
-        Self {
+        let length = norm(theta);
+        let point = Self {
             step,
-            overlap_sq: teacher.map(|teacher| overlap_sq(theta, teacher)),
-            norm: norm(theta),
+            norm: length,
             error_sq: teacher.map(|teacher| error_sq(theta, teacher, up_to_sign)),
             ..Self::default()
+        };
+        teacher.map_or(point, |teacher| {
+            point.with_cosine(dot(theta, teacher), length * norm(teacher))
+        })
+    }
+
+    /// Sets the overlap from ⟨θ, θ*⟩ and ‖θ‖·‖θ*‖; it is 0 if either vector is.
+    pub(crate) fn with_cosine(self, product: f64, lengths: f64) -> Self {
+        let cosine = if lengths == 0.0 {
+            0.0
+        } else {
+            (product / lengths).clamp(-1.0, 1.0)
+        };
+        Self {
+            overlap: Some(cosine),
+            overlap_sq: Some(cosine * cosine),
+            ..self
         }
     }
 

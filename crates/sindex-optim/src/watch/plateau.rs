@@ -6,10 +6,18 @@ use sindex_links::Link;
 const MARGIN: f64 = 1e-6;
 /// Within this |z| a low value is the bottom of a bowl, as of z², and no plateau.
 const BOWL_RADIUS: f64 = 1.0;
+/// Where a link is asked for a slope: from −4 to 4, off the round numbers where kinks lie.
+const PROBES: std::ops::RangeInclusive<i32> = -32..=32;
+const PROBE_SPACING: f64 = 0.123;
 
+/// Whether the link is bounded above and has a slope elsewhere. A staircase is flat wherever θ is.
 pub(super) fn has_plateau(link: &dyn Link) -> bool {
     let (_, high) = link.range();
-    high.is_finite()
+    let has_slope = || {
+        let z: Vec<f64> = PROBES.map(|place| PROBE_SPACING * f64::from(place)).collect();
+        link.at_each(&z).iter().any(|&[_, slope, _]| slope != 0.0)
+    };
+    high.is_finite() && has_slope()
 }
 
 /// Whether the student, at `z` = Xθ, has under half as many rows off the plateau as the labels have.

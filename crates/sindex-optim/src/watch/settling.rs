@@ -1,55 +1,82 @@
 //! The test of [`StopRule::Settled`](super::stop::StopRule::Settled).
 
 use super::outcome::Point;
+use super::units::curvature;
 
-/// The length of a window in time, η·steps.
+/// The length of a window in time, η·curvature·steps.
 const WINDOW_TIME: f64 = 25.0;
 /// Enough steps to average out the chatter of rows that cross a kink.
 const LEAST_WINDOW_STEPS: f64 = 250.0;
 /// Below this overlap² a steady trial may be trapped, and still escape.
 const LEAST_OVERLAP_SQ: f64 = 0.3;
+/// A θ shorter than this share of its distance to θ* has yet to leave a flat start, however steady it looks.
+const LEAST_NORM: f64 = 0.01;
 /// The change between windows that counts as none: absolute in overlap², relative in the norm.
 const STEADY: f64 = 0.005;
 
 #[derive(Debug, Clone, Copy, Default)]
-struct Means {
-    overlap_sq: f64,
-    norm: f64,
+struct Window {
+    steps: f64,
+    overlap_sq_sum: f64,
+    norm_sum: f64,
+}
+
+impl Window {
+    fn overlap_sq(self) -> f64 {
+        self.overlap_sq_sum / self.steps.max(1.0)
+    }
+
+    fn norm(self) -> f64 {
+        self.norm_sum / self.steps.max(1.0)
+    }
 }
 
 /// Means over successive windows of steps.
 pub(super) struct Settling {
-    window: f64,
-    seen: f64,
-    current: Means,
-    previous: Means,
+    eta: f64,
+    /// What the loss would fall by, from θ = 0 to a perfect fit.
+    whole_gain: f64,
+    current: Window,
+    previous: Window,
 }
 
 impl Settling {
-    pub(super) fn new(eta: f64) -> Self {
+    pub(super) fn new(eta: f64, whole_gain: f64) -> Self {
         Self {
-            window: (WINDOW_TIME / eta).round().max(LEAST_WINDOW_STEPS),
-            seen: 0.0,
-            current: Means::default(),
-            previous: Means::default(),
+            eta,
+            whole_gain,
+            current: Window::default(),
+            previous: Window::default(),
         }
     }
 
     /// Takes in the next point, and says whether it ends a window that is like the one before.
     pub(super) fn see(&mut self, point: Point) -> bool {
-        self.current.overlap_sq += point.overlap_sq.unwrap_or(0.0) / self.window;
-        self.current.norm += point.norm / self.window;
-        self.seen += 1.0;
-        if self.seen < self.window {
+        self.current.steps += 1.0;
+        self.current.overlap_sq_sum += point.overlap_sq.unwrap_or(0.0);
+        self.current.norm_sum += point.norm;
+
+        let error_sq = point.error_sq.unwrap_or(0.0);
+        if self.current.steps < self.window_steps(error_sq.max(point.norm * point.norm)) {
             return false;
         }
 
         let new = std::mem::take(&mut self.current);
         let old = std::mem::replace(&mut self.previous, new);
-        self.seen = 0.0;
 
-        new.overlap_sq.min(old.overlap_sq) >= LEAST_OVERLAP_SQ
-            && (new.overlap_sq - old.overlap_sq).abs() <= STEADY
-            && (new.norm - old.norm).abs() <= STEADY * new.norm
+        new.overlap_sq().min(old.overlap_sq()) >= LEAST_OVERLAP_SQ
+            && new.norm() >= LEAST_NORM * error_sq.sqrt()
+            && (new.overlap_sq() - old.overlap_sq()).abs() <= STEADY
+            && (new.norm() - old.norm()).abs() <= STEADY * new.norm()
+    }
+
+    /// `length_sq` is of the order of ‖θ*‖².
+    fn window_steps(&self, length_sq: f64) -> f64 {
+        // Without a gain to go by, as where the loss has no value at θ = 0, the units are taken to be ordinary.
+        let curvature = match curvature(self.whole_gain, length_sq) {
+            known if known > 0.0 => known,
+            _ => 1.0,
+        };
+        (WINDOW_TIME / (self.eta * curvature)).round().max(LEAST_WINDOW_STEPS)
     }
 }

@@ -6,10 +6,12 @@
 pub enum StopRule {
     /// Take every step.
     Never,
-    /// Stop once ‖gradient‖ ≤ 1e-9·‖θ‖ (3e-6 in single precision).
+    /// Stop once ‖gradient‖ ≤ 1e-9·K·‖θ‖ (3e-6 in single precision). K = |L(θ) − L(0)|/‖θ‖² carries the units of the
+    /// problem, and counts as 1 from 1/16 to 16.
     Converged,
     /// Also stop once the means of overlap² over two successive windows are at least 0.3 and within 0.005, and
-    /// those of ‖θ‖ within 0.5%. A window is 25/η steps, and at least 250. A trapped trial never settles.
+    /// those of ‖θ‖ within 0.5%. A window is 25/η steps in ordinary units, and at least 250. A trapped trial never
+    /// settles.
     Settled,
 }
 
@@ -29,7 +31,7 @@ impl std::fmt::Display for StopRule {
 pub enum Stop {
     /// It took every step, or the flow reached its end time.
     Steps,
-    /// The gradient became negligible beside ‖θ‖.
+    /// The gradient became negligible, at a θ where the loss is not flat.
     Converged,
     /// The overlap is high and steady.
     Settled,
@@ -45,6 +47,8 @@ pub enum Stop {
     Memory,
     /// The observer asked to stop.
     Cancelled,
+    /// The loss does not respond to θ, as with the student sign(z), so there is no gradient to follow.
+    Flat,
 }
 
 impl std::fmt::Display for Stop {
@@ -54,7 +58,7 @@ impl std::fmt::Display for Stop {
 }
 
 impl Stop {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 10] = [
         Self::Steps,
         Self::Converged,
         Self::Settled,
@@ -64,11 +68,17 @@ impl Stop {
         Self::Stalled,
         Self::Memory,
         Self::Cancelled,
+        Self::Flat,
     ];
 
     /// The reason with this [`Stop::name`].
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|stop| stop.name() == name)
+    }
+
+    /// Whether it tells of no failure, and so may hide one.
+    pub(crate) fn is_quiet(self) -> bool {
+        matches!(self, Self::Steps | Self::Converged | Self::Settled)
     }
 
     /// The word used in results.
@@ -83,6 +93,7 @@ impl Stop {
             Self::Stalled => "stalled",
             Self::Memory => "memory",
             Self::Cancelled => "cancelled",
+            Self::Flat => "flat",
         }
     }
 }

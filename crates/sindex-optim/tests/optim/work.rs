@@ -183,12 +183,17 @@ fn sgd_and_the_chain_evaluate_each_sample_once() {
     optimizer
         .sgd(&case.x, &rule, Schedule::new(1, stream.clone()), &case.trials()[0])
         .unwrap();
-    // The loss at each end takes all rows again.
-    assert_eq!(link.values.swap(0, Relaxed), 3 * 400);
+    // The judge takes all rows again for the losses of θ = 0 and of each end, and to see whether the last is flat.
+    assert_eq!(link.values.swap(0, Relaxed), 5 * 400);
 
-    let samples = FreshSamples::new(&*case.link, 400, 1_000_000, 1.0);
-    optimizer.chain(&samples, &rule, &vec![stream; 32]).unwrap();
-    assert_eq!(link.values.load(Relaxed), 32 * 400);
+    // The chain's judge takes a fixed number of rows, however long the run.
+    let [short, long] = [400, 1000].map(|n| {
+        let samples = FreshSamples::new(&*case.link, n, 1_000_000, 1.0);
+        let optimizer = Optimizer::new(Objective::new(&link, &Squared), n);
+        optimizer.chain(&samples, &rule, &vec![stream.clone(); 32]).unwrap();
+        link.values.swap(0, Relaxed)
+    });
+    assert_eq!((short, long - short), (32 * (400 + 2048), 32 * 600));
 }
 
 #[test]

@@ -34,6 +34,7 @@ class Trial(Record):
     """How one trial ended, with its last iterate `theta` and its `path`. An unknown value is None."""
 
     trial: int
+    overlap: float | None
     overlap_sq: float | None
     norm: float | None
     error_sq: float | None

@@ -100,17 +100,19 @@ impl RunOutcome {
     }
 
     fn table(&self) -> Table {
-        let mut table = Table::new(["trial", "overlap²", "norm", "error²", "loss", "steps", "stop"]);
+        // With an even link the sign is a coin's.
+        let shows_sign = !self.run.is_up_to_sign();
+        let mut columns = vec!["trial"];
+        columns.extend(shows_sign.then_some("overlap"));
+        columns.extend(["overlap²", "norm", "error²", "loss", "steps", "stop"]);
+
+        let mut table = Table::new(columns);
         for trial in self.trials.iter().take(LISTED_TRIALS) {
-            table.push([
-                trial.trial.to_string(),
-                rounded(trial.overlap_sq),
-                rounded(trial.norm),
-                rounded(trial.error_sq),
-                rounded(trial.loss),
-                trial.steps.to_string(),
-                trial.stop.clone(),
-            ]);
+            let mut row = vec![trial.trial.to_string()];
+            row.extend(shows_sign.then(|| rounded(trial.overlap)));
+            row.extend([trial.overlap_sq, trial.norm, trial.error_sq, trial.loss].map(rounded));
+            row.extend([trial.steps.to_string(), trial.stop.clone()]);
+            table.push(row);
         }
         table
     }
