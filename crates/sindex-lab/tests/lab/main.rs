@@ -1,5 +1,6 @@
 //! The lab through its public interface.
 
+mod agreement;
 mod observer;
 mod own;
 mod paths;

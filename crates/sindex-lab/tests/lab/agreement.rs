@@ -1,0 +1,154 @@
+//! On drawn settings, every engine and design that accepts them agrees with `plain` in stop reasons and in law.
+
+use std::collections::BTreeSet;
+
+use sindex_lab::{Control, TrialResult};
+use sindex_model::Stream;
+
+use crate::own::{settings, trials};
+
+/// Each way is set against `plain` on a stored X, whose trials the first three share.
+const WAYS: [&str; 7] = [
+    "engine=batched design=stored",
+    "engine=krylov design=stored",
+    "engine=subspace design=stored",
+    "engine=chain",
+    "engine=plain design=lazy",
+    "engine=krylov design=lazy",
+    "engine=subspace design=lazy",
+];
+const LINKS: [&str; 10] = [
+    "link=quadratic",
+    "link=hard:8",
+    "link=smooth:3",
+    "link=abs",
+    "link=relu",
+    "link=tanh",
+    "link=hermite:3",
+    "link=sign(z)",
+    "link=sign(z) student=tanh",
+    "link=hard:4 student=quadratic",
+];
+/// Kolmogorov and Smirnov's critical value at level 1e-5, which thousands of comparisons can afford.
+const KS_CRITICAL: f64 = 2.47;
+/// The normal quantile of the same level.
+const Z_CRITICAL: f64 = 4.42;
+
+fn pick<'a>(stream: &mut Stream, options: &[&'a str]) -> &'a str {
+    options[stream.index(options.len())]
+}
+
+fn drawn_settings(case: u64) -> String {
+    let stream = &mut Stream::new("agreement", &[case]);
+    let link = pick(stream, &LINKS);
+    let loss = pick(stream, &["squared", "squared", "correlation", "amplitude"]);
+    let geometry = pick(stream, &["euclidean", "euclidean", "sphere"]);
+    let noise = pick(stream, &["0", "0", "0.3", "2"]);
+    let size = pick(
+        stream,
+        &["d=2 delta=30", "d=6 delta=10", "d=12 delta=3", "d=8 delta=20"],
+    );
+    let start = pick(stream, &["init=random", "init_radius=1", "init=overlap:-0.5"]);
+    let stop = pick(stream, &["stop=converged", "stop=never", "stop_overlap=0.8"]);
+
+    // From far too small to far too large.
+    let eta = 10f64.powf(-2.5 + 3.5 * stream.uniform());
+    let method = match pick(stream, &["gd", "sgd"]) {
+        "gd" => format!("steps=40 eta={eta:.4}"),
+        _ => format!("method=sgd batch={} eta={eta:.4}/d", pick(stream, &["1", "1", "5"])),
+    };
+    format!("{link} loss={loss} geometry={geometry} noise={noise} {size} {start} {stop} {method}")
+}
+
+/// The stop reason whose share differs, if one does.
+fn differing_reason(a: &[TrialResult], b: &[TrialResult]) -> Option<String> {
+    let reasons: BTreeSet<&String> = a.iter().chain(b).map(|trial| &trial.stop).collect();
+    reasons.into_iter().find_map(|reason| {
+        let count = |trials: &[TrialResult]| trials.iter().filter(|trial| &trial.stop == reason).count() as f64;
+        let (in_a, in_b) = (count(a), count(b));
+        let variance = (in_a + in_b) * (1.0 - (in_a + in_b) / (2 * a.len()) as f64);
+        ((in_a - in_b).abs() > Z_CRITICAL * variance.sqrt()).then(|| format!("{reason}: {in_a} against {in_b}"))
+    })
+}
+
+/// The result whose law differs, if one does.
+fn differing_result(a: &[TrialResult], b: &[TrialResult]) -> Option<String> {
+    // The chain has no empirical loss.
+    let mut fields = TrialResult::FIELDS.iter().filter(|(name, _)| *name != "loss");
+    let differing = fields.find(|(_, field)| {
+        // Rounded, so that the last digits of a limit such as overlap² 1 are ties.
+        let value = |trial| field(trial).map_or(f64::INFINITY, |value: f64| (value * 1e3).round());
+        let mut values: Vec<(f64, f64)> = a.iter().map(|trial| (value(trial), 1.0)).collect();
+        values.extend(b.iter().map(|trial| (value(trial), -1.0)));
+        values.sort_by(|left, right| left.0.total_cmp(&right.0));
+
+        let mut gap = 0.0;
+        values.chunk_by(|left, right| left.0 == right.0).any(|ties| {
+            gap += ties.iter().map(|(_, side)| side).sum::<f64>();
+            gap.abs() > KS_CRITICAL * (2.0 * a.len() as f64).sqrt()
+        })
+    });
+    differing.map(|(name, _)| format!("the law of {name}"))
+}
+
+fn difference(a: &[TrialResult], b: &[TrialResult]) -> Option<String> {
+    differing_reason(a, b).or_else(|| differing_result(a, b))
+}
+
+/// The trials, unless the settings are refused.
+fn accepted(words: &str) -> Option<Vec<TrialResult>> {
+    let run = settings(words).resolve().ok()?;
+    Some(run.execute(&Control::new()).unwrap())
+}
+
+fn assert_agreement(cases: u64, count: usize) {
+    let mut faults = Vec::new();
+    let mut ways_seen = BTreeSet::new();
+    let mut reasons_seen = BTreeSet::new();
+    for case in 0..cases {
+        let words = format!("{} trials={count} block=1 seed={case}", drawn_settings(case));
+        let Some(plain) = accepted(&format!("{words} engine=plain design=stored")) else {
+            continue;
+        };
+        reasons_seen.extend(plain.iter().map(|trial| trial.stop.clone()));
+
+        for way in WAYS {
+            if let Some(other) = accepted(&format!("{words} {way}")) {
+                ways_seen.insert(way);
+                faults.extend(difference(&plain, &other).map(|fault| format!("{words} {way}: {fault}")));
+            }
+        }
+    }
+
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert_eq!(ways_seen.len(), WAYS.len(), "{ways_seen:?}");
+    for reason in ["steps", "converged", "reached", "diverged", "saturated", "flat"] {
+        assert!(reasons_seen.contains(reason), "no trial ended as {reason}");
+    }
+}
+
+#[test]
+fn engines_agree_with_plain() {
+    assert_agreement(100, 150);
+}
+
+#[test]
+#[ignore = "takes minutes; `cargo xtask agreement` runs it"]
+fn engines_agree_with_plain_at_length() {
+    assert_agreement(1500, 400);
+}
+
+#[test]
+fn the_chain_diverges_as_often_as_plain() {
+    for words in ["link=relu eta=4.5/d", "eta=0.25/d delta=20"] {
+        let run = |engine: &str| trials(&format!("method=sgd d=64 trials=200 block=1 engine={engine} {words}"));
+        let (plain, mut chain) = (run("plain"), run("chain"));
+        assert_eq!(difference(&plain, &chain), None, "{words}");
+
+        // The comparison sees a chain that calls these trials sound.
+        for trial in chain.iter_mut().filter(|trial| trial.diverged()) {
+            trial.stop = "steps".into();
+        }
+        assert!(differing_reason(&plain, &chain).is_some(), "{words}");
+    }
+}
