@@ -1,7 +1,12 @@
-"""What a released version stored is read by this one. `tests/formats/N` holds files of format N; never rewrite them."""
+"""What a released version stored is read by this one. `tests/formats/N` holds files of format N; never rewrite them.
+
+The sweep of a new format is made by `sindex sweep tests/formats/N/sweep.toml --out tests/formats/N/sweep --threads 1`,
+with no `sweep` folder there yet. The sweep file is that of the format before.
+"""
 
 import json
 import shutil
+import zlib
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +16,7 @@ STORED = Path(__file__).parent / "formats"
 
 
 @pytest.mark.parametrize("stored", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
-def test_a_stored_sweep_is_whole_and_a_stored_panel_stays_in_the_report(sindex, stored):
+def test_a_stored_sweep_is_whole(sindex, stored):
     shutil.copytree(stored, "old")
     Path("old/sweep/results.csv").unlink()
     # Nothing is computed here, so each trial must come from the folder.
@@ -21,6 +26,9 @@ def test_a_stored_sweep_is_whole_and_a_stored_panel_stays_in_the_report(sindex, 
     pd.testing.assert_frame_equal(pd.read_csv("old/sweep/results.csv")[expected.columns], expected)
     assert sindex("plot old/sweep --x step")["files"]
 
+
+def test_a_stored_panel_stays_in_the_report(sindex):
+    shutil.copytree(STORED / "1", "old")
     sindex("reproduce spectrum-density --quick --out old/report")
     assert "Rows needed to recover" in Path("old/report/index.html").read_text()
 
@@ -31,3 +39,27 @@ def test_a_later_format_is_refused_and_left_alone(sindex):
     manifest.write_text(json.dumps({"format": 1000}))
     assert "upgrade sindex" in sindex("sweep later/sweep.toml --out later/sweep", status=2)
     assert json.loads(manifest.read_text()) == {"format": 1000}
+
+
+@pytest.mark.parametrize("stored", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
+def test_a_half_finished_sweep_is_resumed(sindex, stored):
+    shutil.copytree(stored, "old")
+    (part,) = Path("old/sweep/parts").iterdir()
+    lines = part.read_bytes().splitlines(keepends=True)
+    kept = b"".join(lines[:5]) + lines[5][:40]
+    part.write_bytes(kept)
+
+    assert sindex("sweep old/sweep.toml --out old/sweep --status")["remaining"] == 3
+    assert sindex("sweep old/sweep.toml --out old/sweep")["format"] == 1
+    (new,) = set(Path("old/sweep/parts").iterdir()) - {part}
+    assert part.read_bytes() == kept and new.read_bytes().count(b'"crc32"') == 3
+    assert json.loads(Path("old/sweep/sweep.json").read_text())["format"] == 2
+
+    expected = pd.read_csv(stored / "sweep/results.csv")
+    pd.testing.assert_frame_equal(pd.read_csv("old/sweep/results.csv")[expected.columns], expected, rtol=1e-4)
+
+
+def test_the_checksums_of_format_2_are_those_of_zlib():
+    (part,) = (STORED / "2/sweep/parts").iterdir()
+    for text in [*part.read_bytes().splitlines(), (STORED / "2/sweep/sweep.json").read_bytes()]:
+        assert json.loads(text)["crc32"] == f"{zlib.crc32(text.rpartition(b',')[0]):08x}"

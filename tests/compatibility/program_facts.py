@@ -93,6 +93,9 @@ def file_facts(file: Path) -> Iterator[str]:
 
 def folder_facts(folder: Path) -> Iterator[str]:
     for file in filter(Path.is_file, folder.rglob("*")):
+        # What sindex records for itself is promised by tests/formats.
+        if ".sindex" in file.parts:
+            continue
         # The parts of a sweep are named at random.
         name = re.sub(r"[^/]+\.jsonl$", "*.jsonl", file.relative_to(folder).as_posix())
         yield from (f"{name} {fact}" for fact in file_facts(file))

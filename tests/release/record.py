@@ -264,6 +264,8 @@ def record(program: Path, folder: Path, commands: list[str]) -> None:
         lines = [line for part in parts.iterdir() for line in part.read_text().splitlines()]
         shutil.rmtree(parts)
         parts.with_suffix(".jsonl").write_text("\n".join(sorted(lines)))
+    for records in list(folder.rglob(".sindex")):
+        shutil.rmtree(records)
     # The entries of a PDF's dictionaries come in any order.
     for pdf in folder.rglob("*.pdf"):
         pdf.write_bytes(b"\n".join(sorted(pdf.read_bytes().split(b"\n"))))

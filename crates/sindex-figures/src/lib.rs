@@ -22,11 +22,15 @@ mod error;
 mod paper;
 mod plots;
 mod reduce;
+#[cfg(test)]
+mod testing;
 
 pub use error::FigureError;
 pub use paper::catalogue::figure_names;
 pub use paper::reproduction::Reproduction;
 pub use paper::sources::experiments::StoredSweep;
+#[doc(hidden)]
+pub use plots::files::PlotFiles;
 pub use plots::files::write_plot;
 pub use plots::fit::diagnostics::{Diagnostic, fit_diagnostics, fit_table};
 pub use plots::fit::page::fit_page;

@@ -75,6 +75,29 @@ pub enum Fault {
     /// A shape and a number of entries disagree.
     #[error("an array of shape {shape:?} cannot hold {length} values")]
     Shape { shape: Vec<usize>, length: usize },
+
+    /// An output would replace a file that is not sindex's to replace.
+    #[error("{0}, so it is not replaced; move it away, or write somewhere else")]
+    Protected(Obstacle),
+}
+
+/// Why a file is not replaced.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what it is")]
+pub enum Obstacle {
+    #[error("this is an input of the command")]
+    Input,
+    #[error("this is not a file that sindex wrote here")]
+    Foreign,
+    #[error("this has been changed since sindex wrote it")]
+    Changed,
+    #[error("this is a result of `sindex {command}`")]
+    OtherCommand { command: String },
+    #[error("this is a symbolic link")]
+    Link,
+    #[error("this is a folder or a device")]
+    NotAFile,
 }
 
 impl Fault {

@@ -26,10 +26,12 @@ mod write;
 
 pub use binary::archive::Archive;
 pub use binary::variable::Variable;
-pub use error::{Fault, IoError};
+pub use error::{Fault, IoError, Obstacle};
 pub use memory::array::{Array, Values};
 pub use memory::table::Table;
 pub use open::reader::{Contents, Reader};
 pub use write::atomic::write_atomically;
 pub use write::csv::write_csv;
 pub use write::numpy::{write_npy, write_npz};
+#[doc(hidden)]
+pub use write::{ledger::RECORDS, ledger::checksum, look::Look, named::NamedFile, outputs::Outputs};

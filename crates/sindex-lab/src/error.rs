@@ -64,8 +64,11 @@ impl LabError {
         }
     }
 
-    /// A failure to write a file.
+    /// A failure to write a file, or a refusal to replace one.
     pub fn writing(error: sindex_io::IoError) -> Self {
+        if matches!(error.fault, sindex_io::Fault::Protected(_)) {
+            return Self::folder(error.path, error.fault);
+        }
         Self::Write {
             cause: error.fault.to_string(),
             path: error.path,

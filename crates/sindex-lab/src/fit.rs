@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use sindex_fit::{Estimator, Fit, Prediction, Solver, StopReason};
-use sindex_io::{Array, IoError, write_csv, write_npy};
+use sindex_io::{Array, IoError, Look, Outputs, write_csv, write_npy};
 use sindex_model::error_sq;
 
 use crate::control::Control;
@@ -19,6 +19,9 @@ use crate::tables::stats;
 const FEWEST_SATURATED_LABELS: usize = 3;
 /// A mean residual counts as a bias beyond this many half widths of its 95% interval: some four standard errors.
 const BIAS_HALF_WIDTHS: f64 = 2.0;
+
+const THETA_COLUMNS: [&str; 3] = ["column", "theta", "standard_error"];
+const PREDICTION_COLUMNS: [&str; 2] = ["z", "y"];
 
 /// A fit with the names of its columns, and its values on the rows that it was made from.
 #[derive(Debug, Clone)]
@@ -141,35 +144,51 @@ impl Fitted {
         Value::Object(object)
     }
 
-    /// Writes `theta.csv`, `theta.npy` and `fit.json`, and for new rows `predictions.csv`.
+    /// Writes `theta.csv`, `theta.npy` and `fit.json`, and for new rows `predictions.csv`. They replace those of an
+    /// earlier fit, and no other file.
     pub fn write(&self, folder: &Path, predictions: Option<&Prediction>) -> Result<(), LabError> {
-        self.write_theta(folder).map_err(LabError::writing)?;
-        if let Some(predictions) = predictions {
-            write_predictions(folder, predictions).map_err(LabError::writing)?;
-        }
-        write_json(&folder.join("fit.json"), &self.to_json())
+        let mut outputs = Self::outputs(folder);
+        self.draft(&mut outputs, predictions).map_err(LabError::writing)?;
+        outputs.commit().map(drop).map_err(LabError::writing)
     }
 
-    fn write_theta(&self, folder: &Path) -> Result<(), IoError> {
-        let theta = &self.fit.theta;
+    /// The files of [`Fitted::write`].
+    #[doc(hidden)]
+    pub fn outputs(folder: &Path) -> Outputs {
+        Outputs::new(folder, "fit")
+            .with_witness("fit.json", Look::json("theta"))
+            .with_file("theta.csv", Look::columns(&THETA_COLUMNS))
+            .with_file("theta.npy", Look::Npy)
+            .with_file("predictions.csv", Look::columns(&PREDICTION_COLUMNS))
+    }
+
+    /// Drafts them.
+    #[doc(hidden)]
+    pub fn draft(&self, outputs: &mut Outputs, predictions: Option<&Prediction>) -> Result<(), IoError> {
+        let theta = Array::vector(self.fit.theta.clone());
+        outputs.draft("theta.npy", |path| write_npy(path, &theta))?;
+        outputs.draft("theta.csv", |path| self.write_theta_table(path))?;
+        if let Some(predictions) = predictions {
+            outputs.draft("predictions.csv", |path| write_predictions(path, predictions))?;
+        }
+        outputs.draft("fit.json", |path| write_json(path, &self.to_json()))
+    }
+
+    fn write_theta_table(&self, path: &Path) -> Result<(), IoError> {
         let standard_errors = self.fit.standard_errors.as_deref().unwrap_or_default();
 
-        let header = ["column", "theta", "standard_error"].map(String::from);
-        let entries = self.columns.iter().zip(theta).enumerate();
+        let entries = self.columns.iter().zip(&self.fit.theta).enumerate();
         let rows = entries.map(|(index, (name, &entry))| {
             let standard_error = standard_errors.get(index).copied();
             [name.clone(), csv_number(Some(entry)), csv_number(standard_error)]
         });
-        write_csv(&folder.join("theta.csv"), once(header).chain(rows))?;
-
-        write_npy(&folder.join("theta.npy"), &Array::vector(theta.clone()))
+        write_csv(path, once(THETA_COLUMNS.map(String::from)).chain(rows))
     }
 }
 
-fn write_predictions(folder: &Path, predictions: &Prediction) -> Result<(), IoError> {
-    let header = ["z", "y"].map(String::from);
+fn write_predictions(path: &Path, predictions: &Prediction) -> Result<(), IoError> {
     let pairs = predictions.z.iter().zip(&predictions.y);
     let rows = pairs.map(|(&z, &y)| [csv_number(Some(z)), csv_number(Some(y))]);
 
-    write_csv(&folder.join("predictions.csv"), once(header).chain(rows))
+    write_csv(path, once(PREDICTION_COLUMNS.map(String::from)).chain(rows))
 }

@@ -4,18 +4,17 @@ use std::io::Write;
 use std::path::Path;
 
 use serde::Serialize;
+use sindex_io::IoError;
 
-use crate::error::LabError;
-
-/// The format version of every JSON value and stored folder.
+/// The format version of every printed JSON value, and of `settings.json`, `fit.json` and a report's sections. It
+/// rises only if a key goes or changes its meaning. A sweep's folder has a version of its own, in `sweep.json`.
 pub const FORMAT: u32 = 1;
 
-pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), LabError> {
+pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), IoError> {
     sindex_io::write_atomically(path, |out| {
         serde_json::to_writer_pretty(&mut *out, value)?;
         writeln!(out)
     })
-    .map_err(LabError::writing)
 }
 
 /// A number as a CSV cell that reads back exactly; empty for none.

@@ -38,5 +38,7 @@ pub use settings::{
 pub use sindex_losses::Geometry;
 pub use sindex_model::Precision;
 pub use sindex_optim::{Stop, StopRule};
+#[doc(hidden)]
+pub use sweep::{AfterShard, Progress};
 pub use sweep::{Cell, CellPlan, CellResults, Results, Scale, Shard, Sweep};
 pub use tables::{Spectrum, SpectrumRequest, THEORY_TABLES, TheoryQuery, TheoryRows, TheoryTable, stats};

@@ -59,8 +59,10 @@ pub(crate) fn run(py: Python, work: Work, keywords: Keywords, options: RunOption
 
         let shape = [outcome.trials.len(), outcome.run.settings().d];
         let thetas = outcome.trials.iter().flat_map(|trial| &trial.theta).copied();
+        let teachers = outcome.run.teachers(&outcome.trials)?;
         Reply::new(&outcome)
             .with_array("theta", &shape, thetas)
+            .with_arrays(Vec::from_iter(teachers.map(|rows| ("theta_star", rows))))
             .with_paths(&outcome.trials)
             .with_plot(Some(outcome.plot()))
     })

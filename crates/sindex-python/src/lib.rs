@@ -17,7 +17,7 @@ mod _native {
     #[pymodule_export]
     use crate::lazy::LazyGaussian;
     #[pymodule_export]
-    use crate::utilities::{check_link, check_loss, convert_picture, link_values, main, settings_help};
+    use crate::utilities::{check_link, check_loss, link_values, main, save_picture, settings_help};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,15 +1,17 @@
 //! The functions that are no command.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use sindex::lab::KEYS;
+use sindex::io::{Look, NamedFile};
+use sindex::lab::{KEYS, LabError};
 use sindex::report::Format;
 use sindex::{links, losses};
 
 use crate::arrays::Floats;
-use crate::errors::value_error;
+use crate::errors::{raised, value_error};
 use crate::own::link::{LinkSpec, PythonLink};
 use crate::own::loss::{LossSpec, PythonLoss};
 use crate::waiting::wait_for;
@@ -39,11 +41,16 @@ pub(crate) fn link_values<'py>(py: Python<'py>, link: &str, z: Floats<f64>) -> P
     Ok(values.into_pyarray(py))
 }
 
-/// An SVG picture in the format that has this file ending.
+/// Writes an SVG picture in the format of the file's ending.
 #[pyfunction]
-pub(crate) fn convert_picture(py: Python, svg: String, ending: &str) -> PyResult<Vec<u8>> {
-    let format = Format::from_extension(ending).map_err(value_error)?;
-    py.detach(|| format.convert(svg)).map_err(value_error)
+pub(crate) fn save_picture(py: Python, svg: String, path: PathBuf) -> PyResult<()> {
+    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let format = Format::from_extension(&ending).map_err(value_error)?;
+    let unwritten = |error| raised(LabError::writing(error));
+
+    let file = NamedFile::claim(&path, Look::Picture, Vec::new()).map_err(unwritten)?;
+    let bytes = py.detach(|| format.convert(svg)).map_err(value_error)?;
+    file.write_bytes(&bytes).map_err(unwritten)
 }
 
 /// Raises `ValueError` if a derivative of the link disagrees with differences.

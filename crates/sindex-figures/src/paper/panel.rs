@@ -2,11 +2,16 @@
 
 use std::path::Path;
 
-use sindex_io::write_csv;
-use sindex_report::{Format, Plot, Section, Table};
+use sindex_io::{Look, Outputs, write_csv};
+use sindex_report::{Plot, Section, Table};
 
 use crate::error::FigureError;
-use crate::plots::files::write_in_format;
+use crate::paper::report::{COMMAND, draft_section, load_section, section_name};
+use crate::plots::files::PlotFiles;
+
+/// The columns that every version's tables of plotted numbers, and of cells, open with.
+const PLOTTED_OPENING: &str = "series,kind,x,y,low,high";
+const CELLS_OPENING: &str = "method,link,d,delta,eta,design,max_steps,trials,";
 
 /// What a figure shows and says.
 #[derive(Default)]
@@ -26,30 +31,48 @@ pub(crate) struct Panel {
 }
 
 impl Panel {
-    /// Writes the plot in every format that this build has, and all numbers as CSV.
-    pub(crate) fn write(&self, id: &str, folder: &Path) -> Result<(), FigureError> {
-        let write_table =
-            |suffix: &str, table: &Table| write_csv(&folder.join(format!("{id}{suffix}.csv")), table.lines());
+    /// Every file that the panel `id` may have.
+    pub(crate) fn outputs(id: &'static str, folder: &Path) -> Outputs {
+        let plotted = Look::Opening(PLOTTED_OPENING.into());
+        let shown = look_of_shown_table(id, folder);
 
+        let outputs = Outputs::new(folder, COMMAND)
+            .with_witness(&section_name(id), Look::json("section"))
+            .with_file(&format!("{id}.csv"), Look::AnyOf(vec![plotted, shown.clone()]))
+            .with_file(&format!("{id}-cells.csv"), Look::Opening(CELLS_OPENING.into()))
+            .with_file(&format!("{id}-summary.csv"), shown);
+        PlotFiles::in_every_format(id).added_to(outputs)
+    }
+
+    /// Writes the plot in every format that this build has, all numbers as CSV, and the section of the report.
+    pub(crate) fn write(self, id: &'static str, folder: &Path) -> Result<(), FigureError> {
+        let mut outputs = Self::outputs(id, folder);
         if let Some(plot) = &self.plot {
-            for &format in Format::available() {
-                write_in_format(plot, &folder.join(id), format)?;
-            }
-            write_table("", &plot.table())?;
+            PlotFiles::in_every_format(id).draft(plot, &mut outputs)?;
+        }
+
+        let mut draft_table = |suffix: &str, table: &Table| {
+            outputs.draft(&format!("{id}{suffix}.csv"), |path| write_csv(path, table.lines()))
+        };
+        if let Some(plot) = &self.plot {
+            draft_table("", &plot.table())?;
         }
         if let Some(cells) = &self.cells {
-            write_table("-cells", cells)?;
+            draft_table("-cells", cells)?;
         }
         if let Some(table) = &self.table {
             // The plain name goes to the plotted numbers, if there are any.
             let suffix = if self.plot.is_some() { "-summary" } else { "" };
-            write_table(suffix, table)?;
+            draft_table(suffix, table)?;
         }
+
+        draft_section(&mut outputs, self.into_section(id))?;
+        outputs.commit()?;
         Ok(())
     }
 
     /// The panel's part of the report, less its picture.
-    pub(crate) fn into_section(self, id: &str) -> Section {
+    fn into_section(self, id: &str) -> Section {
         let section = Section::new(id, self.title)
             .with_note("Settings", self.settings)
             .with_note("The paper says", self.paper)
@@ -59,4 +82,11 @@ impl Panel {
             None => section,
         }
     }
+}
+
+/// The table of an earlier panel has the columns that its saved section shows.
+fn look_of_shown_table(id: &str, folder: &Path) -> Look {
+    let section = load_section(folder, id);
+    let header = section.as_ref().and_then(|section| section.table()?.lines().next());
+    header.map_or(Look::NONE, |columns| Look::Columns(columns.to_vec()))
 }

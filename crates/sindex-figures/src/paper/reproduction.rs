@@ -8,7 +8,8 @@ use sindex_lab::{Control, LabError, Scale};
 use crate::error::FigureError;
 use crate::paper::catalogue::{ids, select};
 use crate::paper::figure::Figure;
-use crate::paper::report::{save_section, write_report};
+use crate::paper::panel::Panel;
+use crate::paper::report::{report_outputs, write_report};
 use crate::paper::sources::context::Context;
 use crate::paper::sources::experiments::{Experiments, StoredSweep};
 
@@ -58,9 +59,24 @@ impl<'a> Reproduction<'a> {
         Ok(cells)
     }
 
+    /// Refuses a folder in which the named figures, their report or their sweeps would replace a file of the user's.
+    #[doc(hidden)]
+    pub fn check_folder(&self, names: &[&str]) -> Result<(), FigureError> {
+        let folder = self.experiments.folder;
+        report_outputs(folder).check()?;
+        for figure in select(names)? {
+            Panel::outputs(figure.id, folder).check()?;
+        }
+        for stored in self.sweeps(names)?.iter().chain(&self.search_cells(names)?) {
+            stored.sweep.check_tables(&stored.folder)?;
+        }
+        Ok(())
+    }
+
     /// Makes the named figures, or with no name the paper's, and returns the id and title of each panel. Finished
     /// trials are reused, and `index.html` is rewritten after each panel.
     pub fn make(&self, names: &[&str], control: &Control) -> Result<Vec<(&'static str, String)>, FigureError> {
+        self.check_folder(names)?;
         let sweep_seconds = remaining_seconds(&self.sweeps(names)?)?;
         let search_seconds = remaining_seconds(&self.search_cells(names)?)?;
         control.expect(sweep_seconds + SEARCHED_SHARE * search_seconds);
@@ -73,7 +89,6 @@ impl<'a> Reproduction<'a> {
             made.push((figure.id, panel.title.clone()));
 
             panel.write(figure.id, folder)?;
-            save_section(folder, panel.into_section(figure.id))?;
             write_report(folder, ids())?;
         }
         Ok(made)

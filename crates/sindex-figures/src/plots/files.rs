@@ -1,26 +1,82 @@
 //! Plots as files.
 
-use std::io::Write;
 use std::path::Path;
 
-use sindex_io::write_atomically;
+use sindex_io::{Look, NamedFile, Outputs};
 use sindex_report::{Format, Plot};
 
 use crate::error::FigureError;
 
-/// Writes `stem`.svg and, if it is among [`Format::available`], `stem`.png.
+/// The formats in which a command's plot is written.
+const USUAL_FORMATS: [Format; 2] = [Format::Svg, Format::Png];
+
+/// Writes `stem`.svg and, if it is among [`Format::available`], `stem`.png. They replace only plots of sindex.
 pub fn write_plot(plot: &Plot, stem: &Path) -> Result<(), FigureError> {
-    for format in [Format::Svg, Format::Png] {
-        if Format::available().contains(&format) {
-            write_in_format(plot, stem, format)?;
-        }
+    let mut files = Vec::new();
+    for format in available(&USUAL_FORMATS) {
+        let path = stem.with_extension(format.extension());
+        files.push((NamedFile::claim(&path, Look::Picture, Vec::new())?, format));
+    }
+    for (file, format) in files {
+        file.write_bytes(&plot.render(format)?)?;
     }
     Ok(())
 }
 
-/// Writes `stem` with the format's ending.
-pub(crate) fn write_in_format(plot: &Plot, stem: &Path, format: Format) -> Result<(), FigureError> {
-    let bytes = plot.render(format)?;
-    let path = stem.with_extension(format.extension());
-    Ok(write_atomically(&path, |out| out.write_all(&bytes))?)
+/// A plot among the files of a folder.
+#[derive(Debug, Clone, Copy)]
+pub struct PlotFiles {
+    stem: &'static str,
+    formats: &'static [Format],
+}
+
+impl PlotFiles {
+    /// `stem`.svg and `stem`.png.
+    pub const fn new(stem: &'static str) -> Self {
+        Self {
+            stem,
+            formats: &USUAL_FORMATS,
+        }
+    }
+
+    pub(crate) const fn in_every_format(stem: &'static str) -> Self {
+        Self {
+            stem,
+            formats: Format::ALL,
+        }
+    }
+
+    /// Adds the files to `outputs`. One in a format that this build lacks can only be stale.
+    pub fn added_to(self, mut outputs: Outputs) -> Outputs {
+        for &format in self.formats {
+            outputs = outputs.with_file(&self.name(format), Look::Picture);
+            if !Format::available().contains(&format) {
+                outputs = outputs.without(&self.name(format));
+            }
+        }
+        outputs
+    }
+
+    /// Says that this time `outputs` will have no such plot.
+    pub fn left_out_of(self, outputs: Outputs) -> Outputs {
+        let names = self.formats.iter().map(|&format| self.name(format));
+        names.fold(outputs, |outputs, name| outputs.without(&name))
+    }
+
+    /// Drafts `plot` in each format that this build has.
+    pub fn draft(self, plot: &Plot, outputs: &mut Outputs) -> Result<(), FigureError> {
+        for format in available(self.formats) {
+            outputs.draft_bytes(&self.name(format), &plot.render(format)?)?;
+        }
+        Ok(())
+    }
+
+    fn name(self, format: Format) -> String {
+        format!("{}.{}", self.stem, format.extension())
+    }
+}
+
+fn available(formats: &[Format]) -> impl Iterator<Item = Format> {
+    let is_available = |format: &Format| Format::available().contains(format);
+    formats.iter().copied().filter(is_available)
 }

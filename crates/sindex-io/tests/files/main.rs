@@ -7,6 +7,7 @@ mod kinds;
 mod mat;
 mod npy;
 mod npz;
+mod outputs;
 mod table;
 mod text;
 mod writers;

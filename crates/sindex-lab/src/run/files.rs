@@ -1,8 +1,8 @@
 //! What a run hands out: its JSON, its folder, and its sample.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use sindex_io::{Array, write_csv, write_npy};
+use sindex_io::{Array, Look, Outputs, write_csv, write_npy};
 
 use super::checked::Run;
 use super::record::TrialResult;
@@ -14,23 +14,104 @@ use crate::point::PathPoint;
 use crate::problem::{Problem, Source};
 use crate::settings::Method;
 
+/// The columns that every version's `trajectory.csv` opens with.
+const TRAJECTORY_OPENING: &str = "trial,step,overlap_sq,norm,error_sq,loss";
+
 impl Run {
     /// The settings and `trials` as one JSON value.
     pub fn to_json(&self, trials: &[impl serde::Serialize]) -> serde_json::Value {
         serde_json::json!({ "format": FORMAT, "settings": self.settings(), "trials": trials })
     }
 
-    /// Writes `trajectory.csv`, `theta.npy` and `settings.json`, which also holds how each trial ended.
+    /// Writes `trajectory.csv`, `theta.npy`, `theta_star.npy` and `settings.json`, which also holds how each trial
+    /// ended. They replace those of an earlier run, and no other file.
     pub fn write(&self, folder: &Path, trials: &[TrialResult]) -> Result<(), LabError> {
-        write_csv(&folder.join("trajectory.csv"), self.trajectory_table(trials)).map_err(LabError::writing)?;
+        let mut outputs = self.outputs(folder);
+        self.draft(&mut outputs, trials)?;
+        outputs.commit().map(drop).map_err(LabError::writing)
+    }
 
-        // Trials that kept no θ leave no such file.
-        let thetas: Vec<f64> = trials.iter().flat_map(|trial| &trial.theta).copied().collect();
-        if let Ok(thetas) = Array::new(vec![trials.len(), self.settings().d], thetas) {
-            write_npy(&folder.join("theta.npy"), &thetas).map_err(LabError::writing)?;
+    /// The files of [`Run::write`].
+    #[doc(hidden)]
+    pub fn outputs(&self, folder: &Path) -> Outputs {
+        let outputs = Outputs::new(folder, "run")
+            .with_inputs(self.input_files())
+            .with_witness("settings.json", Look::json("settings"))
+            .with_file("trajectory.csv", Look::Opening(TRAJECTORY_OPENING.into()))
+            .with_file("theta.npy", Look::Npy)
+            .with_file("theta_star.npy", Look::Npy);
+
+        match (self.keeps_theta(), self.knows_teacher()) {
+            (true, true) => outputs,
+            (true, false) => outputs.without("theta_star.npy"),
+            (false, _) => outputs.without("theta.npy").without("theta_star.npy"),
         }
+    }
 
-        write_json(&folder.join("settings.json"), &self.to_json(trials))
+    /// Drafts them.
+    #[doc(hidden)]
+    pub fn draft(&self, outputs: &mut Outputs, trials: &[TrialResult]) -> Result<(), LabError> {
+        let mut draft_array = |name: &str, array: Option<Array>| match array {
+            Some(array) => outputs.draft(name, |path| write_npy(path, &array)),
+            None => Ok(()),
+        };
+        draft_array("theta.npy", self.thetas(trials)).map_err(LabError::writing)?;
+        draft_array("theta_star.npy", self.teachers(trials)?).map_err(LabError::writing)?;
+
+        outputs
+            .draft("trajectory.csv", |path| write_csv(path, self.trajectory_table(trials)))
+            .map_err(LabError::writing)?;
+        outputs
+            .draft("settings.json", |path| write_json(path, &self.to_json(trials)))
+            .map_err(LabError::writing)
+    }
+
+    /// The files that its data was read from.
+    #[doc(hidden)]
+    pub fn input_files(&self) -> Vec<PathBuf> {
+        let settings = self.settings();
+        settings
+            .data
+            .iter()
+            .chain(&settings.labels)
+            .map(PathBuf::from)
+            .collect()
+    }
+
+    /// The last iterate of each of `trials`, as rows; `None` if they kept none.
+    fn thetas(&self, trials: &[TrialResult]) -> Option<Array> {
+        let entries: Vec<f64> = trials.iter().flat_map(|trial| &trial.theta).copied().collect();
+        Array::new(vec![trials.len(), self.settings().d], entries).ok()
+    }
+
+    fn knows_teacher(&self) -> bool {
+        self.plan.data.as_ref().is_none_or(|data| data.teacher.is_some())
+    }
+
+    /// The θ* of each of `trials`, as rows; `None` if a data file lacks it, or if the trials kept no θ.
+    pub fn teachers(&self, trials: &[TrialResult]) -> Result<Option<Array>, LabError> {
+        if trials.iter().any(|trial| trial.theta.is_empty()) {
+            return Ok(None);
+        }
+        let entries = match &self.plan.data {
+            Some(data) => data.teacher().unwrap_or_default().repeat(trials.len()),
+            None => self.drawn_teachers(trials)?,
+        };
+        Ok(Array::new(vec![trials.len(), self.settings().d], entries).ok())
+    }
+
+    /// Each θ* depends on those before it in its block, so a block's are drawn together.
+    fn drawn_teachers(&self, trials: &[TrialResult]) -> Result<Vec<f64>, LabError> {
+        let model = self.plan.model()?;
+        let block = self.settings().block;
+
+        let mut entries = Vec::with_capacity(trials.len() * self.settings().d);
+        for group in trials.chunk_by(|a, b| a.trial < b.trial && a.trial / block == b.trial / block) {
+            let first = group[0].trial;
+            let spanned = model.teachers(first..group[group.len() - 1].trial + 1);
+            entries.extend(group.iter().flat_map(|trial| &spanned[trial.trial - first]));
+        }
+        Ok(entries)
     }
 
     fn trajectory_table(&self, trials: &[TrialResult]) -> impl Iterator<Item = Vec<String>> {

@@ -1,6 +1,7 @@
 //! The checked cells of a sweep.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::digest::digest;
@@ -88,6 +89,8 @@ pub struct Sweep {
     /// Which of these are repeats depends on their engines, which a folder may change.
     pub(super) requests: Vec<Request>,
     pub(super) cells: Vec<Cell>,
+    /// The data files that it was read with, which its tables must not replace.
+    pub(super) inputs: Vec<PathBuf>,
 }
 
 impl Sweep {
@@ -113,7 +116,11 @@ impl Sweep {
             cells.push(cell.clone().in_role(role(false)));
             cells.push(cell.pilot().in_role(role(true)));
         }
-        Self { requests, cells }
+        Self {
+            requests,
+            cells,
+            inputs: Vec::new(),
+        }
     }
 
     /// The cells, in the order of the file. Under `best_of`, each candidate is followed by its pilot.

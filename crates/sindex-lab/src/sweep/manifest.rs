@@ -1,17 +1,19 @@
 //! `sweep.json`: the list of a folder's cells.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::parts::{PARTS, write_failure};
+use super::seal::Seal;
 use crate::error::LabError;
-use crate::format::{FORMAT, write_json};
 use crate::settings::{DESCENT, Loss, Resolved};
 
-const MANIFEST: &str = "sweep.json";
+pub(super) const MANIFEST: &str = "sweep.json";
+/// The format version of a sweep's folder. From 2 on, `sweep.json` and each new record carry a checksum.
+const FORMAT: u32 = 2;
+const FORMAT_WITHOUT_CHECKSUMS: u32 = 1;
 
 /// The keys of a cell as the sweep file gave them, less the one under `best_of`.
 pub(super) type Given = BTreeMap<String, String>;
@@ -37,11 +39,13 @@ pub(super) struct Entry {
     pub(super) role: Option<Role>,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Manifest {
     format: u32,
     version: String,
     pub(super) cells: Vec<Entry>,
+    #[serde(default, skip_serializing)]
+    crc32: Option<String>,
 }
 
 impl Manifest {
@@ -50,50 +54,76 @@ impl Manifest {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
             cells,
+            crc32: None,
         }
+    }
+
+    pub(super) fn to_bytes(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        Seal::Page.write(self, &mut bytes)?;
+        Ok(bytes)
     }
 
     /// `None` if the folder has none.
     pub(super) fn read(folder: &Path) -> Result<Option<Self>, LabError> {
+        let bytes = Self::read_bytes(folder)?;
+        bytes.map(|bytes| Self::parse(folder, &bytes)).transpose()
+    }
+
+    /// The file's bytes, with the line ends that it was written with; `None` if the folder has none.
+    pub(super) fn read_bytes(folder: &Path) -> Result<Option<Vec<u8>>, LabError> {
+        match std::fs::read(folder.join(MANIFEST)) {
+            Ok(mut bytes) => {
+                bytes.retain(|&byte| byte != b'\r');
+                Ok(Some(bytes))
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(LabError::folder(
+                folder,
+                format!("cannot be used as a sweep's folder: {error}"),
+            )),
+        }
+    }
+
+    pub(super) fn parse(folder: &Path, bytes: &[u8]) -> Result<Self, LabError> {
         #[derive(Deserialize)]
         struct Version {
             format: u32,
         }
 
         let path = folder.join(MANIFEST);
-        let bytes = match std::fs::read(&path) {
-            Ok(bytes) => bytes,
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            Err(error) => {
-                return Err(LabError::folder(
-                    folder,
-                    format!("cannot be used as a sweep's folder: {error}"),
-                ));
-            }
+        let damaged = |detail: &dyn std::fmt::Display| {
+            let remedy = "move it away and run the sweep again, which keeps finished trials";
+            LabError::folder(&path, format!("is damaged, or not a sweep's ({detail}); {remedy}"))
         };
 
-        let damaged = |error: serde_json::Error| {
-            let remedy = "delete it and run the sweep again, which keeps finished trials";
-            LabError::folder(&path, format!("is damaged ({error}); {remedy}"))
+        // A later format need not have the keys of this one.
+        let parsed: Result<Self, _> = serde_json::from_slice(bytes);
+        let format = match &parsed {
+            Ok(manifest) => manifest.format,
+            Err(_) => serde_json::from_slice(bytes).map_or(FORMAT, |Version { format }| format),
         };
-        let Version { format } = serde_json::from_slice(&bytes).map_err(damaged)?;
-        if format != FORMAT {
-            let problem = format!("has format {format}, and this program reads {FORMAT}; upgrade sindex");
+        if format > FORMAT {
+            let problem = format!("has format {format}, and this program reads up to {FORMAT}; upgrade sindex");
             return Err(LabError::folder(&path, problem));
         }
-        serde_json::from_slice(&bytes).map(Some).map_err(damaged)
+
+        // Either sign calls for the check, so that one changed byte cannot turn it off.
+        let manifest = parsed.map_err(|error| damaged(&error))?;
+        let has_checksum = format != FORMAT_WITHOUT_CHECKSUMS || manifest.crc32.is_some();
+        if has_checksum && !Seal::Page.is_intact(bytes) {
+            return Err(damaged(&"its checksum does not match"));
+        }
+        Ok(manifest)
     }
 
-    /// Refuses a folder that holds anything but cells of this sweep. Returns what it holds.
-    pub(super) fn check(&self, folder: &Path) -> Result<Option<Self>, LabError> {
-        let Some(stored) = Self::read(folder)? else {
-            if folder.join("results.csv").exists() && !folder.join(PARTS).exists() {
-                let problem = "holds a results.csv that no sweep made; choose another folder";
-                return Err(LabError::folder(folder, problem));
-            }
-            return Ok(None);
-        };
+    /// Whether `stored` need not be replaced by this one.
+    pub(super) fn says_the_same_as(&self, stored: &Self) -> bool {
+        self.format == stored.format && self.cells == stored.cells
+    }
 
+    /// Refuses a folder that holds anything but cells of this sweep.
+    pub(super) fn check(&self, stored: &Self, folder: &Path) -> Result<(), LabError> {
         let wanted: HashSet<&str> = self.cells.iter().map(|cell| cell.digest.as_str()).collect();
         if let Some(stranger) = stored.cells.iter().find(|cell| !wanted.contains(cell.digest.as_str())) {
             let difference = self.difference_from(&stranger.settings);
@@ -103,7 +133,7 @@ impl Manifest {
                 format!("holds results of other settings ({difference}); {remedy}"),
             ));
         }
-        Ok(Some(stored))
+        Ok(())
     }
 
     /// What sets `stranger` apart from the nearest of these cells.
@@ -141,31 +171,6 @@ impl Manifest {
         );
         causes.dedup();
         causes.join(", or ")
-    }
-
-    /// Makes the folder this sweep's.
-    pub(super) fn claim(&self, folder: &Path) -> Result<(), LabError> {
-        match self.check(folder)? {
-            Some(stored) if stored.cells == self.cells => Ok(()),
-            Some(_) => write_json(&folder.join(MANIFEST), self),
-            None => self.claim_empty(folder),
-        }
-    }
-
-    /// Of two processes that find the folder empty, the second must see the first one's claim.
-    fn claim_empty(&self, folder: &Path) -> Result<(), LabError> {
-        std::fs::create_dir_all(folder)
-            .map_err(|error| LabError::folder(folder, format!("cannot be made: {error}")))?;
-        let draft = tempfile::NamedTempFile::new_in(folder).map_err(write_failure(folder))?;
-        let draft = draft.into_temp_path();
-        write_json(&draft, self)?;
-
-        let path = folder.join(MANIFEST);
-        match draft.persist_noclobber(&path) {
-            Ok(()) => Ok(()),
-            Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => self.claim(folder),
-            Err(failure) => Err(write_failure(&path)(failure.error)),
-        }
     }
 }
 

@@ -6,14 +6,13 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
+use super::index::{Index, WORTH_INDEXING};
+use super::record::{Content, Damage, SEALED_ENDING, read_lines, write_record};
 use crate::error::LabError;
-use crate::point::PathPoint;
 use crate::run::TrialResult;
 
 pub(super) const PARTS: &str = "parts";
@@ -21,52 +20,55 @@ const SYNC_EVERY: Duration = Duration::from_secs(1);
 /// Random letters in a part's name: enough that no two processes pick the same.
 const NAME_LENGTH: usize = 12;
 
-#[derive(Serialize, Deserialize)]
-struct Line {
-    cell: String,
-    result: TrialResult,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    path: Vec<PathPoint>,
-}
-
 /// Finished trials, by cell digest and index.
 #[derive(Default)]
-pub(super) struct Finished(HashMap<String, HashMap<usize, TrialResult>>);
+pub(super) struct Finished {
+    trials: HashMap<String, HashMap<usize, TrialResult>>,
+    pub(super) damage: Damage,
+}
 
 impl Finished {
     pub(super) fn read(folder: &Path) -> Result<Self, LabError> {
+        Self::read_cells(&list_parts(folder)?, |_| true)
+    }
+
+    /// The trials in `parts` of the cells whose digest `is_wanted`.
+    pub(super) fn read_cells(parts: &[PathBuf], is_wanted: impl Fn(&str) -> bool) -> Result<Self, LabError> {
         let mut finished = Self::default();
-        for part in list_parts(folder).map_err(|error| LabError::folder(folder, error))? {
-            finished
-                .read_part(&part)
-                .map_err(|error| LabError::folder(&part, error))?;
+        for part in parts {
+            let mut number = 0;
+            let read = read_lines(part, 0, |line| {
+                number += 1;
+                if line.claimed_digest().is_some_and(|digest| !is_wanted(digest)) {
+                    return;
+                }
+                match line.content() {
+                    Content::Trial { digest, result } => {
+                        let trials = finished.trials.entry(digest.into()).or_default();
+                        trials.entry(result.trial).or_insert(result);
+                    }
+                    Content::Damaged => finished.damage.add(part, number),
+                    Content::Nothing => {}
+                }
+            });
+            read.map_err(|error| LabError::folder(part, error))?;
         }
         Ok(finished)
     }
 
-    fn read_part(&mut self, part: &Path) -> io::Result<()> {
-        for line in BufReader::new(File::open(part)?).split(b'\n') {
-            // A torn line is simply a trial still to do.
-            let Ok(Line { cell, result, path }) = serde_json::from_slice(&line?) else {
-                continue;
-            };
-            let trials = self.0.entry(cell).or_default();
-            trials.entry(result.trial).or_insert(TrialResult { path, ..result });
-        }
-        Ok(())
-    }
-
     pub(super) fn get(&self, digest: &str, trial: usize) -> Option<&TrialResult> {
-        self.0.get(digest)?.get(&trial)
+        self.trials.get(digest)?.get(&trial)
     }
 }
 
-fn list_parts(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let listing = match std::fs::read_dir(folder.join(PARTS)) {
+pub(super) fn list_parts(folder: &Path) -> Result<Vec<PathBuf>, LabError> {
+    let parts = folder.join(PARTS);
+    let listing = match std::fs::read_dir(&parts) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        listing => listing?,
+        listing => listing.and_then(|listing| listing.map(|entry| Ok(entry?.path())).collect()),
     };
-    let mut paths: Vec<PathBuf> = listing.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
+
+    let mut paths: Vec<PathBuf> = listing.map_err(|error| LabError::folder(parts, error))?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
     paths.sort();
     Ok(paths)
@@ -83,51 +85,82 @@ pub(super) fn write_failure(path: &Path) -> impl Fn(io::Error) -> LabError {
 pub(super) struct Part {
     file: File,
     path: PathBuf,
+    folder: PathBuf,
+    index: Index,
+    /// The length of the part when its index was last saved.
+    saved_length: u64,
     synced: Instant,
+    /// After a torn line nothing more is written, since the next record would be joined to it.
+    failure: Option<String>,
 }
 
 impl Part {
     pub(super) fn create(folder: &Path) -> Result<Self, LabError> {
         let parts = folder.join(PARTS);
-        Self::create_in(&parts).map_err(write_failure(&parts))
-    }
-
-    fn create_in(parts: &Path) -> io::Result<Self> {
-        std::fs::create_dir_all(parts)?;
-        let (file, path) = tempfile::Builder::new()
-            .prefix("")
-            .rand_bytes(NAME_LENGTH)
-            .suffix(".jsonl")
-            .make_in(parts, |path| File::create_new(path))?
-            .keep()?;
+        let (file, path) = create_file_in(&parts).map_err(write_failure(&parts))?;
         Ok(Self {
             file,
             path,
+            folder: folder.into(),
+            index: Index::default(),
+            saved_length: 0,
             synced: Instant::now(),
+            failure: None,
         })
     }
 
     pub(super) fn append(&mut self, digest: &str, trials: Vec<TrialResult>) -> Result<(), LabError> {
-        self.write_lines(digest, trials).map_err(write_failure(&self.path))
+        if self.failure.is_none() {
+            self.failure = self.write_lines(digest, trials).err().map(|error| error.to_string());
+        }
+        match &self.failure {
+            Some(cause) => Err(LabError::Write {
+                path: self.path.clone(),
+                cause: cause.clone(),
+            }),
+            None => Ok(()),
+        }
     }
 
     fn write_lines(&mut self, digest: &str, trials: Vec<TrialResult>) -> io::Result<()> {
         let mut bytes = Vec::new();
-        for mut result in trials {
-            let line = Line {
-                cell: digest.into(),
-                path: std::mem::take(&mut result.path),
-                result,
-            };
-            serde_json::to_writer(&mut bytes, &line)?;
-            bytes.push(b'\n');
+        for result in trials {
+            let start = bytes.len();
+            self.index.trials.add(digest, result.trial);
+            write_record(digest, result, &mut bytes)?;
+            self.index.pass(&bytes[start..]);
         }
         self.file.write_all(&bytes)?;
 
         if self.synced.elapsed() > SYNC_EVERY {
-            self.synced = Instant::now();
             self.file.sync_data()?;
+            if self.index.length - self.saved_length > WORTH_INDEXING {
+                self.save_index();
+            }
+            self.synced = Instant::now();
         }
         Ok(())
     }
+
+    /// Lets other machines see all that was appended, and learn of it without parsing it.
+    pub(super) fn publish(&mut self) -> Result<(), LabError> {
+        self.file.sync_data().map_err(write_failure(&self.path))?;
+        self.save_index();
+        Ok(())
+    }
+
+    fn save_index(&mut self) {
+        self.index.save(&self.folder, &self.path);
+        self.saved_length = self.index.length;
+    }
+}
+
+fn create_file_in(parts: &Path) -> io::Result<(File, PathBuf)> {
+    std::fs::create_dir_all(parts)?;
+    let file = tempfile::Builder::new()
+        .prefix("")
+        .rand_bytes(NAME_LENGTH)
+        .suffix(SEALED_ENDING)
+        .make_in(parts, |path| File::create_new(path))?;
+    Ok(file.keep()?)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
@@ -68,6 +68,7 @@ impl Sweep {
         let mut files = DataFiles {
             home,
             loaded: HashMap::new(),
+            paths: Vec::new(),
         };
         let mut requests = Vec::new();
         for point in grid.points {
@@ -78,7 +79,8 @@ impl Sweep {
             });
         }
 
-        let sweep = Self::new(requests);
+        let mut sweep = Self::new(requests);
+        sweep.inputs = files.paths;
         let trials: u64 = sweep.cells.iter().map(|cell| cell.run.settings().trials as u64).sum();
         if trials > MAX_TRIALS {
             let problem = format!("the sweep has more than {MAX_TRIALS} trials; split it into several");
@@ -104,6 +106,7 @@ const DATA_KEYS: [&str; 4] = ["data", "labels", "target", "precision"];
 struct DataFiles<'a> {
     home: &'a Path,
     loaded: HashMap<[Option<String>; DATA_KEYS.len()], Loaded>,
+    paths: Vec<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -126,6 +129,7 @@ impl DataFiles<'_> {
         for key in ["data", "labels"] {
             if let Some(path) = settings.get(key) {
                 located = located.with(key, self.home.join(path).display())?;
+                self.paths.push(self.home.join(path));
             }
         }
         let data = located.load_data()?;

@@ -81,6 +81,7 @@ impl CellResults {
 pub struct Results {
     /// The cells, in the order of the sweep file.
     pub cells: Vec<CellResults>,
+    pub(super) notes: Vec<String>,
 }
 
 impl Results {
@@ -117,7 +118,22 @@ impl Results {
             (Some(_), None) => Some(without_trials(entry)),
         };
         let cells = manifest.cells.iter().enumerate().filter_map(shown).collect();
-        Self { cells }
+        let results = Self {
+            cells,
+            notes: Vec::new(),
+        };
+        let damage = finished.damage.note().filter(|_| !results.is_complete());
+        results.with_note(damage)
+    }
+
+    pub(super) fn with_note(mut self, note: Option<String>) -> Self {
+        self.notes.extend(note.filter(|note| !self.notes.contains(note)));
+        self
+    }
+
+    /// What its owner should know of the folder, such as that damaged records were not used.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The number of trials finished, and the number planned.

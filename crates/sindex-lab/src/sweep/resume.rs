@@ -11,19 +11,10 @@ use super::cells::{Cell, Request, Sweep};
 use super::digest::question;
 use super::manifest::{Entry, Given, Manifest};
 use crate::engines::settle;
-use crate::error::LabError;
 use crate::run::Run;
 use crate::settings::{AUTO, Choice, DesignKind, EngineKind};
 
 impl Sweep {
-    /// This sweep, with each `auto` settled as `folder` records it.
-    pub(super) fn resumed(&self, folder: &Path) -> Result<Cow<'_, Self>, LabError> {
-        Ok(match Manifest::read(folder)? {
-            Some(stored) => self.adopting(&stored),
-            None => Cow::Borrowed(self),
-        })
-    }
-
     /// Whether `folder` was begun by this very sweep, on whichever engines.
     #[doc(hidden)]
     pub fn began(&self, folder: &Path) -> bool {
@@ -38,7 +29,8 @@ impl Sweep {
             .eq(stored_digests)
     }
 
-    fn adopting(&self, stored: &Manifest) -> Cow<'_, Self> {
+    /// This sweep, with each `auto` settled as `stored` records it.
+    pub(super) fn adopting(&self, stored: &Manifest) -> Cow<'_, Self> {
         let mut by_question: HashMap<String, Vec<&Entry>> = HashMap::new();
         for entry in &stored.cells {
             by_question.entry(question(&entry.settings)).or_default().push(entry);

@@ -1,8 +1,7 @@
 //! A sweep's CSV files. Each row starts with the settings of its cell.
 
-use std::path::Path;
-
 use serde_json::Value;
+use sindex_io::Outputs;
 
 use super::results::{CellResults, Results};
 use crate::error::LabError;
@@ -26,26 +25,28 @@ const TRIAL_COLUMNS: [&str; 8] = [
     "overlap",
 ];
 
-pub(super) fn write_tables(results: &Results, folder: &Path) -> Result<(), LabError> {
+pub(super) fn write_tables(results: &Results, outputs: &mut Outputs) -> Result<(), LabError> {
     let summary_rows = |cell: &CellResults| vec![summary_row(cell)];
-    write_table(results, &folder.join("summary.csv"), summary_columns(), summary_rows)?;
+    write_table(results, outputs, "summary.csv", summary_columns(), summary_rows)?;
     write_table(
         results,
-        &folder.join("results.csv"),
+        outputs,
+        "results.csv",
         TRIAL_COLUMNS.map(String::from),
         trial_rows,
     )?;
 
     if results.cells.iter().any(|cell| cell.settings.record_every > 0) {
         let columns = ["trial"].into_iter().chain(PathPoint::COLUMNS).map(String::from);
-        write_table(results, &folder.join("trajectory.csv"), columns, path_rows)?;
+        write_table(results, outputs, "trajectory.csv", columns, path_rows)?;
     }
     Ok(())
 }
 
 fn write_table(
     results: &Results,
-    path: &Path,
+    outputs: &mut Outputs,
+    name: &str,
     columns: impl IntoIterator<Item = String>,
     rows_of: fn(&CellResults) -> Vec<Row>,
 ) -> Result<(), LabError> {
@@ -58,11 +59,13 @@ fn write_table(
 
     let rows = results.cells.iter().flat_map(|cell| {
         let settings = setting_cells(cell);
-        rows_of(cell)
-            .into_iter()
-            .map(move |row| [settings.clone(), row].concat())
+        rows_of(cell).into_iter().map(move |row| [&settings[..], &row].concat())
     });
-    sindex_io::write_csv(path, std::iter::once(header).chain(rows)).map_err(LabError::writing)
+    outputs
+        .draft(name, |path| {
+            sindex_io::write_csv(path, std::iter::once(header).chain(rows))
+        })
+        .map_err(LabError::writing)
 }
 
 fn setting_cells(cell: &CellResults) -> Row {

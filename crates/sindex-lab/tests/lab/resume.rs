@@ -25,6 +25,9 @@ fn forget_what_was_forced(folder: &Path) {
             .unwrap()
             .retain(|key, _| key != "engine" && key != "design");
     }
+    // Format 1 has no checksum to notice the edit.
+    manifest["format"] = 1.into();
+    manifest.as_object_mut().unwrap().remove("crc32");
     std::fs::write(path, manifest.to_string()).unwrap();
 }
 

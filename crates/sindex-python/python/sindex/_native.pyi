@@ -11,7 +11,6 @@ __all__ = [
     "check",
     "check_link",
     "check_loss",
-    "convert_picture",
     "fit",
     "link_values",
     "list_claims",
@@ -19,6 +18,7 @@ __all__ = [
     "plot",
     "run",
     "sample",
+    "save_picture",
     "settings_help",
     "spectrum",
     "sweep",
@@ -89,7 +89,7 @@ def check_loss(loss: OwnLoss) -> None: ...
 def main(args: list[str]) -> int: ...
 def settings_help() -> list[tuple[str, str, bool]]: ...
 def link_values(link: str, z: Bytes) -> Floats: ...
-def convert_picture(svg: str, ending: str) -> bytes: ...
+def save_picture(svg: str, path: str) -> None: ...
 
 @final
 class LazyGaussian:

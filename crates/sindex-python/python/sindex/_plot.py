@@ -14,9 +14,8 @@ class Plot:
     caption: str = ""
 
     def save(self, file: _values.Path) -> None:
-        """Writes the picture as SVG, PNG or PDF, by the file's ending."""
-        path = Path(file)
-        path.write_bytes(_native.convert_picture(self.svg, path.suffix.lstrip(".").lower()))
+        """Writes the picture as SVG, PNG or PDF, by the file's ending. It replaces only a picture of sindex."""
+        _native.save_picture(self.svg, str(Path(file)))
 
     def _repr_svg_(self) -> str:
         return self.svg

@@ -59,16 +59,18 @@ class Iterate(Record):
 
 
 class Run(Result):
-    """The trials of a run. `theta` is trials × d, and `trajectory` has a row for each recorded step of each."""
+    """The trials of a run. `theta` and `theta_star` are trials × d; `trajectory` has a row for each recorded step."""
 
     settings: Record
     trials: Table[Trial]
     theta: Floats | None
+    theta_star: Floats | None
     trajectory: Table[Record]
 
     def __init__(self, reply: Reply) -> None:
         columns: dict[str, Any] = dict(reply.arrays)
         theta = columns.pop("theta", None)
+        theta_star = columns.pop("theta_star", None)
         trajectory: Table[Record] = Table(columns | {name: columns[name].astype(int) for name in ("trial", "step")})
 
         # The trajectory is sorted by trial, so each path is a slice of it.
@@ -78,7 +80,9 @@ class Run(Result):
         trials = with_column(Table.of_rows(rows, Trial), "theta", theta)
 
         settings = Record(reply.fields["settings"])
-        super().__init__(reply, settings=settings, trials=trials, theta=theta, trajectory=trajectory)
+        super().__init__(
+            reply, settings=settings, trials=trials, theta=theta, theta_star=theta_star, trajectory=trajectory
+        )
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each trial."""

@@ -18,7 +18,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(super) struct RunFlags {
-    /// Write trajectory.csv, theta.npy, settings.json and a plot here
+    /// Write trajectory.csv, theta.npy, theta_star.npy, settings.json and a plot here
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 

@@ -60,7 +60,7 @@ impl SweepFlags {
             (_, None) => return Err(Failure::SlurmWithoutFolder),
             (Action::RunAll, Some(folder)) if self.merge => Output::new(command.merge(folder)?),
             (Action::RunAll, Some(folder)) => Output::new(command.execute(folder, Shard::WHOLE, control)?),
-            (Action::RunShard(shard), Some(folder)) => Output::new(command.execute(folder, shard, control)?),
+            (Action::RunShard(shard), Some(folder)) => Output::new(command.execute_shard(folder, shard, control)?),
             (Action::ShowStatus, Some(folder)) => Output::new(command.status(folder)?),
             (Action::ShowScripts(cluster), Some(folder)) => Output::new(command.scripts(folder, &cluster)?),
             (Action::Submit(cluster), Some(folder)) => Output::new(command.submit(folder, &cluster)?),

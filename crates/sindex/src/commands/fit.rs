@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use sindex_figures::{Diagnostic, fit_diagnostics, fit_page, fit_plot, fit_table, write_plot};
+use sindex_figures::{Diagnostic, PlotFiles, fit_diagnostics, fit_page, fit_plot, fit_table};
 use sindex_fit::{Estimator, Prediction, Solver, Verdict};
+use sindex_io::{Look, Outputs};
 use sindex_lab::{Control, Dataset, Fitted, LabError, Registry};
 use sindex_report::{Plot, Table, significant};
 
-use crate::commands::common::files::{Contents, claim_folder, write_file};
+use crate::commands::common::files::{Contents, claim_folder, commit};
 use crate::commands::common::lookup::find_link;
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
@@ -19,6 +20,7 @@ const LISTED_ROWS: usize = 20;
 const PREDICTION_DIGITS: usize = 7;
 /// Characters given to the heading of each line of diagnostics.
 const HEADING_WIDTH: usize = 12;
+const PLOT: PlotFiles = PlotFiles::new("fit");
 
 /// Where X and y are.
 #[derive(Debug)]
@@ -37,6 +39,13 @@ impl Source {
         match self {
             Self::Files { file, .. } => file.file_name().unwrap_or_default().to_string_lossy().into(),
             Self::Memory(_) => "arrays".into(),
+        }
+    }
+
+    fn files(&self) -> Vec<&PathBuf> {
+        match self {
+            Self::Files { file, labels, .. } => labels.iter().chain([file]).collect(),
+            Self::Memory(_) => Vec::new(),
         }
     }
 
@@ -144,12 +153,12 @@ impl FitCommand {
     pub fn execute(self, control: &Control) -> Result<FitOutcome, CommandError> {
         // Whatever can be refused is looked at before the fit, which may take long.
         let estimator = self.estimator()?;
+        let outputs = self.folder.as_deref().map(|folder| self.outputs(folder));
         let data_name = self.source.name();
         let data = self.source.load()?;
         let new_rows = self.new_rows.map(|file| data.read_new_rows(&file)).transpose()?;
-        if let Some(folder) = &self.folder {
-            claim_folder(folder, &[Contents::Run, Contents::Figures])?;
-        }
+        let claim = |outputs| claim_folder(outputs, &[Contents::Run, Contents::Figures]);
+        let outputs = outputs.map(claim).transpose()?;
 
         let fitted = data.fit(&estimator, control)?;
         let predictions = new_rows.map(|rows| fitted.fit.predict(&rows)).transpose()?;
@@ -159,14 +168,22 @@ impl FitCommand {
             predictions,
         };
 
-        if let Some(folder) = &self.folder {
-            outcome.write(folder, &data_name)?;
-            if outcome.predictions.is_none() && folder.join("predictions.csv").exists() {
-                let note = "predictions.csv is from an earlier fit; --predict renews it";
-                outcome.notes.push(note.into());
-            }
+        if let Some(mut outputs) = outputs {
+            outcome.draft(&mut outputs, &data_name)?;
+            outcome.notes.extend(commit(outputs)?);
         }
         Ok(outcome)
+    }
+
+    fn outputs(&self, folder: &Path) -> Outputs {
+        let outputs = PLOT
+            .added_to(Fitted::outputs(folder))
+            .with_file("index.html", Look::page("The fit of "))
+            .with_inputs(self.source.files());
+        match &self.new_rows {
+            Some(file) => outputs.with_inputs([file]),
+            None => outputs.without("predictions.csv"),
+        }
     }
 
     fn estimator<'a>(&self) -> Result<Estimator<'a>, CommandError> {
@@ -203,13 +220,16 @@ impl FitOutcome {
         fit_plot(&self.fitted)
     }
 
-    fn write(&self, folder: &Path, data_name: &str) -> Result<(), CommandError> {
-        self.fitted.write(folder, self.predictions.as_ref())?;
-        write_plot(&self.plot(), &folder.join("fit"))?;
-        write_file(
-            &folder.join("index.html"),
-            fit_page(&self.fitted, data_name)?.as_bytes(),
-        )
+    fn draft(&self, outputs: &mut Outputs, data_name: &str) -> Result<(), CommandError> {
+        let page = fit_page(&self.fitted, data_name)?;
+        PLOT.draft(&self.plot(), outputs)?;
+        self.fitted
+            .draft(outputs, self.predictions.as_ref())
+            .map_err(LabError::writing)?;
+        outputs
+            .draft_bytes("index.html", page.as_bytes())
+            .map_err(LabError::writing)?;
+        Ok(())
     }
 }
 

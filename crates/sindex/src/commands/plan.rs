@@ -13,7 +13,7 @@ pub struct Plan {
     pub cells: Vec<CellPlan>,
     /// The threads that the time is reckoned for.
     pub threads: usize,
-    pub(super) caveat: Option<String>,
+    pub(super) caveats: Vec<String>,
 }
 
 impl Plan {
@@ -21,7 +21,7 @@ impl Plan {
         Self {
             cells,
             threads: rayon::current_num_threads(),
-            caveat: None,
+            caveats: Vec::new(),
         }
     }
 
@@ -58,7 +58,7 @@ impl Plan {
         if self.memory() > available_memory() as f64 {
             notes.push("the largest job does not fit in this machine's memory".into());
         }
-        notes.extend(self.caveat.clone());
+        notes.extend_from_slice(&self.caveats);
         notes
     }
 }
@@ -77,7 +77,7 @@ pub struct Status {
     pub remaining: usize,
     /// The cells that they belong to.
     pub unfinished_cells: usize,
-    pub(super) caveat: Option<String>,
+    pub(super) caveats: Vec<String>,
 }
 
 impl Status {
@@ -87,7 +87,7 @@ impl Status {
             trials: count_remaining(from_scratch),
             remaining: count_remaining(left),
             unfinished_cells: left.iter().filter(|cell| cell.remaining > 0).count(),
-            caveat: None,
+            caveats: Vec::new(),
         }
     }
 
@@ -120,6 +120,6 @@ impl Outcome for Status {
     }
 
     fn notes(&self) -> Vec<String> {
-        self.caveat.iter().cloned().collect()
+        self.caveats.clone()
     }
 }

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use sindex_figures::{Picture, PlotRequest};
-use sindex_lab::{FORMAT, Results};
+use sindex_io::{Look, NamedFile, Outputs};
+use sindex_lab::{FORMAT, LabError, Results};
 use sindex_report::Format;
 
-use crate::commands::common::files::write_file;
+use crate::commands::common::files::commit;
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
 
@@ -59,17 +60,56 @@ impl PlotCommand {
             files: Vec::new(),
             done,
             trials,
+            folder_notes: results.notes().to_vec(),
         })
     }
 
     /// Draws the picture and writes it, by default as `plot.svg` and `plot.png` in the sweep's folder.
     pub fn execute(&self) -> Result<PlotOutcome, CommandError> {
         let destinations = self.destinations()?;
-        let mut outcome = self.draw()?;
+        let mut outcome = match self.file {
+            Some(_) => self.draw_to_named_files(&destinations)?,
+            None => self.draw_into_folder(&destinations)?,
+        };
+        outcome.files = destinations.into_iter().map(|destination| destination.path).collect();
+        Ok(outcome)
+    }
+
+    fn draw_to_named_files(&self, destinations: &[Destination]) -> Result<PlotOutcome, CommandError> {
+        let mut files = Vec::new();
         for Destination { path, format } in destinations {
-            write_file(&path, &outcome.picture.render(format)?)?;
-            outcome.files.push(path);
+            let file = NamedFile::claim(path, Look::Picture, Vec::new()).map_err(LabError::writing)?;
+            files.push((file, *format));
         }
+
+        let outcome = self.draw()?;
+        for (file, format) in files {
+            file.write_bytes(&outcome.picture.render(format)?)
+                .map_err(LabError::writing)?;
+        }
+        Ok(outcome)
+    }
+
+    /// Pictures in other formats stay, since each format takes a command of its own.
+    fn draw_into_folder(&self, destinations: &[Destination]) -> Result<PlotOutcome, CommandError> {
+        let name = |destination: &Destination| format!("plot.{}", destination.format.extension());
+        let mut outputs = Outputs::new(&self.folder, "plot");
+        for destination in destinations {
+            outputs = outputs.with_file(&name(destination), Look::Picture);
+        }
+        // Of a path that is no folder, drawing has more to say.
+        if self.folder.is_dir() {
+            outputs.check().map_err(LabError::writing)?;
+        }
+
+        let outcome = self.draw()?;
+        for destination in destinations {
+            let bytes = outcome.picture.render(destination.format)?;
+            outputs
+                .draft_bytes(&name(destination), &bytes)
+                .map_err(LabError::writing)?;
+        }
+        commit(outputs)?;
         Ok(outcome)
     }
 
@@ -119,6 +159,7 @@ pub struct PlotOutcome {
     pub done: usize,
     /// All trials of the sweep.
     pub trials: usize,
+    folder_notes: Vec<String>,
 }
 
 impl PlotOutcome {
@@ -141,9 +182,10 @@ impl Outcome for PlotOutcome {
     }
 
     fn notes(&self) -> Vec<String> {
-        if self.done >= self.trials {
-            return Vec::new();
+        let mut notes = self.folder_notes.clone();
+        if self.done < self.trials {
+            notes.push(format!("only {} of {} trials are finished", self.done, self.trials));
         }
-        vec![format!("only {} of {} trials are finished", self.done, self.trials)]
+        notes
     }
 }

@@ -53,20 +53,26 @@ impl ReproduceCommand {
     /// Computes what is missing, and draws the figures.
     pub fn execute(&self, control: &Control) -> Result<ReproduceOutcome, CommandError> {
         // An unknown name should leave no folder behind.
-        self.workload()?;
+        let (_, damage) = self.workload()?.cells_left()?;
         make_folder(&self.folder)?;
 
         Ok(ReproduceOutcome {
             panels: self.reproduction().make(&self.names(), control)?,
             report: self.folder.join("index.html"),
+            damage,
         })
     }
 
     /// Computes one shard of the figures' sweeps, and draws nothing.
     pub fn execute_shard(&self, shard: Shard, control: &Control) -> Result<Status, CommandError> {
         let workload = self.workload()?;
+        let (_, damage) = workload.cells_left()?;
         workload.execute(shard, control)?;
-        Ok(workload.status()?)
+
+        // Damage that this shard has made up for is told too.
+        let mut status = workload.status()?;
+        status.caveats = damage.into_iter().chain(workload.caveat()).collect();
+        Ok(status)
     }
 
     /// What the figures' sweeps still cost. Nothing is written.
@@ -99,6 +105,7 @@ impl ReproduceCommand {
 
     /// Submits what is missing to Slurm, with a last job that draws the figures.
     pub fn submit(&self, cluster: &Cluster) -> Result<Submission, CommandError> {
+        self.reproduction().check_folder(&self.names())?;
         self.scripts(cluster)?.submit()
     }
 
@@ -130,8 +137,11 @@ struct Workload {
 
 impl Workload {
     fn execute(&self, shard: Shard, control: &Control) -> Result<(), LabError> {
+        for part in &self.parts {
+            part.sweep.check_tables(&part.folder)?;
+        }
         for (offset, part) in self.parts.iter().enumerate() {
-            part.sweep.execute(&part.folder, shard.rotated(offset), control)?;
+            part.sweep.execute_shard(&part.folder, shard.rotated(offset), control)?;
         }
         Ok(())
     }
@@ -147,8 +157,9 @@ impl Workload {
     }
 
     fn plan(&self) -> Result<Plan, LabError> {
-        let mut plan = Plan::new(self.cells_left()?);
-        plan.caveat = self.caveat();
+        let (left, damage) = self.cells_left()?;
+        let mut plan = Plan::new(left);
+        plan.caveats = damage.into_iter().chain(self.caveat()).collect();
         Ok(plan)
     }
 
@@ -158,21 +169,25 @@ impl Workload {
             from_scratch.extend(part.sweep.plan(None)?);
         }
 
-        let mut status = Status::new(&from_scratch, &self.cells_left()?);
-        status.caveat = self.caveat();
+        let (left, damage) = self.cells_left()?;
+        let mut status = Status::new(&from_scratch, &left);
+        status.caveats = damage.into_iter().chain(self.caveat()).collect();
         Ok(status)
     }
 
-    /// What each cell still costs, labelled by its experiment.
-    fn cells_left(&self) -> Result<Vec<CellPlan>, LabError> {
+    /// What each cell still costs, labelled by its experiment; and notes on damaged records.
+    fn cells_left(&self) -> Result<(Vec<CellPlan>, Vec<String>), LabError> {
         let mut cells = Vec::new();
+        let mut damage = Vec::new();
         for part in &self.parts {
-            for mut cell in part.sweep.plan(Some(&part.folder))? {
+            let (plan, note) = part.sweep.plan_with_note(&part.folder)?;
+            damage.extend(note);
+            for mut cell in plan {
                 cell.label = Some(part.experiment.into());
                 cells.push(cell);
             }
         }
-        Ok(cells)
+        Ok((cells, damage))
     }
 
     fn caveat(&self) -> Option<String> {
@@ -189,6 +204,7 @@ pub struct ReproduceOutcome {
     pub panels: Vec<(&'static str, String)>,
     /// The page that shows them.
     pub report: PathBuf,
+    damage: Vec<String>,
 }
 
 impl Outcome for ReproduceOutcome {
@@ -203,5 +219,9 @@ impl Outcome for ReproduceOutcome {
     fn to_json(&self) -> Value {
         let ids: Vec<&str> = self.panels.iter().map(|&(id, _)| id).collect();
         json!({ "format": FORMAT, "figures": ids, "report": self.report.display().to_string() })
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.damage.clone()
     }
 }

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use sindex_figures::{trajectory_plot, write_plot};
+use sindex_figures::{PlotFiles, trajectory_plot};
 use sindex_lab::{Control, Dataset, Resolved, Run, Settings, TrialResult, stats};
 use sindex_report::{Plot, Table};
 
 use crate::commands::common::advice::advice;
-use crate::commands::common::files::{Contents, claim_folder};
+use crate::commands::common::files::{Contents, claim_folder, commit};
 use crate::commands::common::lookup::resolve;
 use crate::commands::common::text::{describe_problem, rounded};
 use crate::commands::error::CommandError;
@@ -18,6 +18,7 @@ use crate::commands::outcome::Outcome;
 const LISTED_TRIALS: usize = 32;
 /// Points of a path in a file: every step of a run of the default length.
 const SAVED_POINTS: u64 = 50_000;
+const PLOT: PlotFiles = PlotFiles::new("trajectory");
 
 /// Trains on a drawn problem or on data: `sindex run`.
 #[derive(Debug)]
@@ -46,7 +47,7 @@ impl RunCommand {
         self
     }
 
-    /// Also writes `trajectory.csv`, `theta.npy`, `settings.json` and a plot to `folder`.
+    /// Also writes `trajectory.csv`, `theta.npy`, `theta_star.npy`, `settings.json` and a plot to `folder`.
     pub fn with_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.folder = Some(folder.into());
         self
@@ -61,11 +62,13 @@ impl RunCommand {
     /// Runs every trial.
     pub fn execute(self, control: &Control) -> Result<RunOutcome, CommandError> {
         let mut run = resolve(&self.settings, self.data)?;
+        let mut outputs = None;
         if let Some(folder) = &self.folder {
             run = run.recorded(SAVED_POINTS);
             // A run that is refused should leave no folder behind.
             run.check()?;
-            claim_folder(folder, &[Contents::Sweep, Contents::Fit])?;
+            let files = PLOT.added_to(run.outputs(folder));
+            outputs = Some(claim_folder(files, &[Contents::Sweep, Contents::Fit])?);
         }
 
         // A path that is only handed back is no part of the settings that are reported.
@@ -73,11 +76,16 @@ impl RunCommand {
             Some(points) => run.clone().recorded(points).execute(control)?,
             None => run.execute(control)?,
         };
-        let outcome = RunOutcome { run, trials };
+        let mut outcome = RunOutcome {
+            run,
+            trials,
+            folder_notes: Vec::new(),
+        };
 
-        if let Some(folder) = &self.folder {
-            outcome.run.write(folder, &outcome.trials)?;
-            write_plot(&outcome.plot(), &folder.join("trajectory"))?;
+        if let Some(mut outputs) = outputs {
+            outcome.run.draft(&mut outputs, &outcome.trials)?;
+            PLOT.draft(&outcome.plot(), &mut outputs)?;
+            outcome.folder_notes = commit(outputs)?;
         }
         Ok(outcome)
     }
@@ -91,6 +99,7 @@ pub struct RunOutcome {
     pub run: Run,
     /// How each trial ended.
     pub trials: Vec<TrialResult>,
+    folder_notes: Vec<String>,
 }
 
 impl RunOutcome {
@@ -158,6 +167,7 @@ impl Outcome for RunOutcome {
     fn notes(&self) -> Vec<String> {
         let mut notes = self.run.notes().to_vec();
         notes.extend(advice(&[(self.run.settings(), &self.trials)]));
+        notes.extend_from_slice(&self.folder_notes);
         notes
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use sindex_io::Array;
+use sindex_io::{Array, Look, NamedFile};
 use sindex_lab::{FORMAT, KEYS, LabError, Resolved, Settings};
 
 use crate::commands::common::files::make_folder;
@@ -38,12 +38,15 @@ impl SampleCommand {
         if let Some(folder) = self.file.as_deref().and_then(Path::parent) {
             make_folder(folder)?;
         }
+        let claim = |path| NamedFile::claim(path, Look::Npz, run.input_files()).map_err(LabError::writing);
+        let file = self.file.as_deref().map(claim).transpose()?;
 
         let arrays = run.sample()?;
 
-        if let Some(file) = &self.file {
+        if let Some(file) = file {
             let named: Vec<(&str, &Array)> = arrays.iter().map(|(name, array)| (*name, array)).collect();
-            sindex_io::write_npz(file, &named).map_err(LabError::writing)?;
+            file.write(|path| sindex_io::write_npz(path, &named))
+                .map_err(LabError::writing)?;
         }
         Ok(SampleOutcome {
             settings: run.settings().clone(),

@@ -3,16 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use sindex_figures::{spectrum_plot, write_plot};
-use sindex_io::{IoError, write_csv};
+use sindex_figures::{PlotFiles, spectrum_plot};
+use sindex_io::{IoError, Look, Outputs, write_csv};
 use sindex_lab::{Control, Dataset, DesignKind, LabError, Run, Settings, Spectrum, SpectrumRequest};
 use sindex_report::{Plot, Table};
 
-use crate::commands::common::files::make_folder;
+use crate::commands::common::files::{claim_folder, commit};
 use crate::commands::common::lookup::resolve;
 use crate::commands::common::text::{describe_problem, rounded};
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
+
+const PLOT: PlotFiles = PlotFiles::new("spectrum");
+/// The columns that every version's `spectrum.csv` opens with.
+const TABLE_OPENING: &str = "trial,step,lambda1,lambda2,gap,overlap_sq,residual1,residual2";
+const EIGENVALUE_COLUMNS: [&str; 2] = ["trial", "eigenvalue"];
 
 /// Finds the top eigenpairs of A*, or of a matrix along a run: `sindex spectrum`.
 #[derive(Debug)]
@@ -78,20 +83,39 @@ impl SpectrumCommand {
     }
 
     /// Finds the spectrum of each trial.
-    pub fn execute(self, control: &Control) -> Result<SpectrumOutcome, CommandError> {
+    pub fn execute(mut self, control: &Control) -> Result<SpectrumOutcome, CommandError> {
         let request = self.request()?;
-        let run = resolve(&self.settings_with_design()?, self.data)?;
-        if let Some(folder) = &self.folder {
-            make_folder(folder)?;
-        }
+        let run = resolve(&self.settings_with_design()?, self.data.take())?;
+        let claim = |folder| claim_folder(self.outputs(folder, &run), &[]);
+        let outputs = self.folder.as_deref().map(claim).transpose()?;
 
         let spectra = run.spectra(request, control)?;
-        let outcome = SpectrumOutcome { run, request, spectra };
+        let mut outcome = SpectrumOutcome {
+            run,
+            request,
+            spectra,
+            folder_notes: Vec::new(),
+        };
 
-        if let Some(folder) = &self.folder {
-            outcome.write(folder)?;
+        if let Some(mut outputs) = outputs {
+            outcome.draft(&mut outputs)?;
+            outcome.folder_notes = commit(outputs)?;
         }
         Ok(outcome)
+    }
+
+    fn outputs(&self, folder: &Path, run: &Run) -> Outputs {
+        let tables = Outputs::new(folder, "spectrum")
+            .with_inputs(run.input_files())
+            .with_witness("spectrum.csv", Look::Opening(TABLE_OPENING.into()))
+            .with_file("eigenvalues.csv", Look::columns(&EIGENVALUE_COLUMNS));
+        let outputs = PLOT.added_to(tables);
+
+        match (self.finds_all, self.along) {
+            (true, _) => outputs,
+            (false, Some(_)) => outputs.without("eigenvalues.csv"),
+            (false, None) => PLOT.left_out_of(outputs).without("eigenvalues.csv"),
+        }
     }
 
     fn request(&self) -> Result<SpectrumRequest, LabError> {
@@ -132,6 +156,7 @@ pub struct SpectrumOutcome {
     pub request: SpectrumRequest,
     /// One spectrum for each trial.
     pub spectra: Vec<Spectrum>,
+    folder_notes: Vec<String>,
 }
 
 impl SpectrumOutcome {
@@ -140,28 +165,26 @@ impl SpectrumOutcome {
         Ok(spectrum_plot(&self.run, self.request, &self.spectra)?)
     }
 
-    fn write(&self, folder: &Path) -> Result<(), CommandError> {
-        let plot = self.plot()?;
-        self.write_tables(folder).map_err(LabError::writing)?;
-        if let Some(plot) = plot {
-            write_plot(&plot, &folder.join("spectrum"))?;
+    fn draft(&self, outputs: &mut Outputs) -> Result<(), CommandError> {
+        if let Some(plot) = self.plot()? {
+            PLOT.draft(&plot, outputs)?;
         }
-        Ok(())
+        Ok(self.draft_tables(outputs).map_err(LabError::writing)?)
     }
 
-    fn write_tables(&self, folder: &Path) -> Result<(), IoError> {
-        write_csv(&folder.join("spectrum.csv"), self.table(exact).lines())?;
+    fn draft_tables(&self, outputs: &mut Outputs) -> Result<(), IoError> {
+        outputs.draft("spectrum.csv", |path| write_csv(path, self.table(exact).lines()))?;
 
         if self.spectra.iter().all(|spectrum| spectrum.eigenvalues.is_empty()) {
             return Ok(());
         }
-        let mut eigenvalues = Table::new(["trial", "eigenvalue"]);
+        let mut eigenvalues = Table::new(EIGENVALUE_COLUMNS);
         for spectrum in &self.spectra {
             for &value in &spectrum.eigenvalues {
                 eigenvalues.push([spectrum.trial.to_string(), exact(Some(value))]);
             }
         }
-        write_csv(&folder.join("eigenvalues.csv"), eigenvalues.lines())
+        outputs.draft("eigenvalues.csv", |path| write_csv(path, eigenvalues.lines()))
     }
 
     /// A row for each measurement, with numbers as `spell` writes them.
@@ -210,6 +233,7 @@ impl Outcome for SpectrumOutcome {
         if self.run.settings().design == DesignKind::Lazy {
             notes.push("on a lazy design only the top pair is converged; lambda2 is a lower bound".into());
         }
+        notes.extend_from_slice(&self.folder_notes);
         notes
     }
 }

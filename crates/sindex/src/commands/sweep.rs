@@ -4,16 +4,21 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
-use sindex_lab::{Control, FORMAT, LabError, Registry, Results, Scale, Shard, Sweep, TrialResult};
+use sindex_io::{Look, Outputs};
+use sindex_lab::{
+    AfterShard, Control, FORMAT, LabError, Progress, Registry, Results, Scale, Shard, Sweep, TrialResult,
+};
 
 use crate::commands::common::advice::advice;
-use crate::commands::common::files::write_file;
+use crate::commands::common::files::commit;
 use crate::commands::error::{CommandError, SlurmError};
 use crate::commands::outcome::Outcome;
 use crate::commands::plan::{Plan, Status};
 use crate::commands::slurm::cluster::Cluster;
 use crate::commands::slurm::scripts::{Scripts, ShardedWork, Submission};
 use crate::commands::slurm::words::{absolute, scale_flag};
+
+const TABLE: &str = "results.csv";
 
 /// Where the grid is written down.
 #[derive(Debug, Clone)]
@@ -78,6 +83,15 @@ impl SweepCommand {
         Ok(SweepOutcome::new(results, folder))
     }
 
+    /// The same at a cost that goes with the shard and not with the sweep: once the folder holds over 4 MB of trials,
+    /// only the shard that completes the sweep writes the tables.
+    pub fn execute_shard(&self, folder: &Path, shard: Shard, control: &Control) -> Result<ShardOutcome, CommandError> {
+        Ok(ShardOutcome {
+            after: self.load()?.execute_shard(folder, shard, control)?,
+            table: folder.join(TABLE),
+        })
+    }
+
     /// Writes the tables from what `folder` holds, and computes nothing.
     pub fn merge(&self, folder: &Path) -> Result<SweepOutcome, CommandError> {
         let results = self.load()?.merge(folder)?;
@@ -86,13 +100,23 @@ impl SweepCommand {
 
     /// What the sweep costs, beyond what `folder` holds. Nothing is written.
     pub fn plan(&self, folder: Option<&Path>) -> Result<Plan, CommandError> {
-        Ok(Plan::new(self.load()?.plan(folder)?))
+        let sweep = self.load()?;
+        let (cells, damage) = match folder {
+            Some(folder) => sweep.plan_with_note(folder)?,
+            None => (sweep.plan(None)?, None),
+        };
+        let mut plan = Plan::new(cells);
+        plan.caveats.extend(damage);
+        Ok(plan)
     }
 
     /// How much of the sweep `folder` holds. Nothing is written.
     pub fn status(&self, folder: &Path) -> Result<Status, CommandError> {
         let sweep = self.load()?;
-        Ok(Status::new(&sweep.plan(None)?, &sweep.plan(Some(folder))?))
+        let (left, damage) = sweep.plan_with_note(folder)?;
+        let mut status = Status::new(&sweep.plan(None)?, &left);
+        status.caveats.extend(damage);
+        Ok(status)
     }
 
     /// The jobs that [`SweepCommand::submit`] would submit. Nothing is written.
@@ -110,7 +134,7 @@ impl SweepCommand {
 
         // Merging claims the folder for this sweep before any job starts.
         sweep.merge(folder)?;
-        write_file(&copy.path, &copy.bytes)?;
+        copy.write(folder)?;
         scripts.submit()
     }
 
@@ -130,8 +154,12 @@ impl SweepCommand {
         // Named by its contents, a copy is never replaced under the jobs of an earlier submission.
         let mut hasher = DefaultHasher::new();
         bytes.hash(&mut hasher);
-        let path = folder.join(format!("slurm/{:016x}.toml", hasher.finish()));
-        Ok(FileCopy { path, bytes })
+        let name = format!("slurm/{:016x}.toml", hasher.finish());
+        Ok(FileCopy {
+            path: folder.join(&name),
+            name,
+            bytes,
+        })
     }
 
     fn scripts_that_read(
@@ -159,7 +187,22 @@ impl SweepCommand {
 /// Jobs read a copy of the sweep file, so that the original may be edited while they wait.
 struct FileCopy {
     path: PathBuf,
+    /// Its path within the sweep's folder.
+    name: String,
     bytes: Vec<u8>,
+}
+
+impl FileCopy {
+    fn write(&self, folder: &Path) -> Result<(), CommandError> {
+        if std::fs::read(&self.path).is_ok_and(|bytes| bytes == self.bytes) {
+            return Ok(());
+        }
+        let mut outputs = Outputs::new(folder, "sweep").with_file(&self.name, Look::NONE);
+        outputs
+            .draft_bytes(&self.name, &self.bytes)
+            .map_err(LabError::writing)?;
+        commit(outputs).map(drop)
+    }
 }
 
 /// What a sweep's folder holds.
@@ -174,40 +217,110 @@ pub struct SweepOutcome {
 
 impl SweepOutcome {
     fn new(results: Results, folder: &Path) -> Self {
-        let table = folder.join("results.csv");
+        let table = folder.join(TABLE);
         Self { results, table }
     }
 }
 
 impl Outcome for SweepOutcome {
     fn summary(&self) -> String {
-        let (done, trials) = self.results.progress();
-        let cells = self.results.cells.len();
-        format!(
-            "{done} of {trials} trials in {cells} cells are in {}",
-            self.table.display()
-        )
+        describe(Progress::from(&self.results), &self.table)
     }
 
     fn to_json(&self) -> Value {
-        let (done, trials) = self.results.progress();
-        json!({
-            "format": FORMAT,
-            "cells": self.results.cells.len(),
-            "trials": trials,
-            "done": done,
-            "results": self.table.display().to_string(),
-        })
+        to_json(Progress::from(&self.results), &self.table)
     }
 
     fn notes(&self) -> Vec<String> {
-        let cells = self.results.cells.iter();
-        let groups: Vec<_> = cells.map(|cell| (&cell.settings, cell.trials.as_slice())).collect();
-        advice(&groups)
+        notes_on(&self.results)
     }
 
     fn is_failure(&self) -> bool {
-        let mut trials = self.results.cells.iter().flat_map(|cell| &cell.trials);
-        self.results.is_complete() && trials.all(TrialResult::diverged)
+        has_failed(&self.results)
     }
+}
+
+/// What a sweep's folder holds after one of its shards.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ShardOutcome {
+    after: AfterShard,
+    table: PathBuf,
+}
+
+impl ShardOutcome {
+    /// The finished trials of all shards, if this one wrote the tables.
+    pub fn results(&self) -> Option<&Results> {
+        match &self.after {
+            AfterShard::Merged(results) => Some(results),
+            AfterShard::Unmerged { .. } => None,
+        }
+    }
+
+    fn progress(&self) -> Progress {
+        match &self.after {
+            AfterShard::Merged(results) => Progress::from(results),
+            AfterShard::Unmerged { progress, .. } => *progress,
+        }
+    }
+}
+
+impl Outcome for ShardOutcome {
+    fn summary(&self) -> String {
+        match self.results() {
+            Some(_) => describe(self.progress(), &self.table),
+            None => describe(self.progress(), &self.table.with_file_name("parts")),
+        }
+    }
+
+    fn to_json(&self) -> Value {
+        let mut json = to_json(self.progress(), &self.table);
+        json["merged"] = self.results().is_some().into();
+        json
+    }
+
+    fn notes(&self) -> Vec<String> {
+        match &self.after {
+            AfterShard::Merged(results) => notes_on(results),
+            AfterShard::Unmerged { damage, .. } => {
+                let note =
+                    "the tables are not up to date; the shard that completes the sweep writes them, as does --merge";
+                damage.iter().cloned().chain([note.into()]).collect()
+            }
+        }
+    }
+
+    fn is_failure(&self) -> bool {
+        self.results().is_some_and(has_failed)
+    }
+}
+
+fn describe(
+    Progress {
+        cells, trials, done, ..
+    }: Progress,
+    place: &Path,
+) -> String {
+    format!("{done} of {trials} trials in {cells} cells are in {}", place.display())
+}
+
+fn to_json(progress: Progress, table: &Path) -> Value {
+    json!({
+        "format": FORMAT,
+        "cells": progress.cells,
+        "trials": progress.trials,
+        "done": progress.done,
+        "results": table.display().to_string(),
+    })
+}
+
+fn notes_on(results: &Results) -> Vec<String> {
+    let cells = results.cells.iter();
+    let groups: Vec<_> = cells.map(|cell| (&cell.settings, cell.trials.as_slice())).collect();
+    [results.notes(), &advice(&groups)].concat()
+}
+
+fn has_failed(results: &Results) -> bool {
+    let mut trials = results.cells.iter().flat_map(|cell| &cell.trials);
+    results.is_complete() && trials.all(TrialResult::diverged)
 }

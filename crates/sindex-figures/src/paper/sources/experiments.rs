@@ -121,9 +121,7 @@ mod tests {
         for stored in &old {
             stored.execute(&Control::new()).unwrap();
             // The first mention is the request, and the second the choice.
-            let manifest = stored.folder.join("sweep.json");
-            let text = std::fs::read_to_string(&manifest).unwrap();
-            std::fs::write(manifest, text.replacen("plain", "auto", 1)).unwrap();
+            crate::testing::edit_manifest(&stored.folder, |text| text.replacen("plain", "auto", 1));
         }
 
         let paths = |stored: [StoredSweep; 2]| stored.map(|stored| stored.folder);

@@ -4,6 +4,7 @@ use sindex_lab::{Control, Results, Scale, Shard, Sweep};
 use sindex_report::Format;
 
 use crate::plots::sweep::request::PlotRequest;
+use crate::testing::edit_manifest;
 
 /// Power iteration, for which there is a theory to lay over the curves.
 const SWEEP: &str = "link = ['hard:4', 'hard:8']\nstudent = 'quadratic'\nloss = 'correlation'\nd = 8\n\
@@ -16,9 +17,7 @@ fn edited_results(edit: impl Fn(&str) -> String) -> Results {
     let sweep = Sweep::parse(SWEEP, Scale::Standard).unwrap();
     sweep.execute(folder.path(), Shard::WHOLE, &Control::new()).unwrap();
 
-    let manifest = folder.path().join("sweep.json");
-    let text = std::fs::read_to_string(&manifest).unwrap();
-    std::fs::write(&manifest, edit(&text)).unwrap();
+    edit_manifest(folder.path(), edit);
     Results::read(folder.path()).unwrap()
 }
 

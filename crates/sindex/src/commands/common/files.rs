@@ -1,8 +1,8 @@
 //! Output folders, and the files in them.
 
-use std::io::Write;
 use std::path::Path;
 
+use sindex_io::{Look, Outputs};
 use sindex_lab::LabError;
 
 use crate::commands::error::CommandError;
@@ -17,13 +17,12 @@ pub(crate) enum Contents {
 }
 
 impl Contents {
-    /// A name in the folder that only this command writes.
-    fn marker(self) -> &'static str {
+    fn are_in(self, folder: &Path) -> bool {
         match self {
-            Self::Run => "settings.json",
-            Self::Sweep => "sweep.json",
-            Self::Fit => "fit.json",
-            Self::Figures => "sections",
+            Self::Run => Look::json("settings").is_at(&folder.join("settings.json")),
+            Self::Sweep => folder.join("sweep.json").exists(),
+            Self::Fit => Look::json("theta").is_at(&folder.join("fit.json")),
+            Self::Figures => folder.join("sections").exists() && folder.join("index.html").exists(),
         }
     }
 
@@ -45,19 +44,22 @@ pub(crate) fn make_folder(folder: &Path) -> Result<(), CommandError> {
     })
 }
 
-/// Makes an output folder, unless it holds any of `at_risk`, whose files would be overwritten.
-pub(crate) fn claim_folder(folder: &Path, at_risk: &[Contents]) -> Result<(), CommandError> {
-    if let Some(found) = at_risk.iter().find(|other| folder.join(other.marker()).exists()) {
+/// Makes the folder of `outputs`, unless it holds any of `rivals`, or a file that they may not replace.
+pub(crate) fn claim_folder(outputs: Outputs, rivals: &[Contents]) -> Result<Outputs, CommandError> {
+    let folder = outputs.folder();
+    if let Some(found) = rivals.iter().find(|rival| rival.are_in(folder)) {
         return Err(CommandError::FolderInUse {
             path: folder.into(),
             contents: found.description(),
         });
     }
-    make_folder(folder)
+    make_folder(folder)?;
+    outputs.check().map_err(LabError::writing)?;
+    outputs.check_writable().map_err(LabError::writing)?;
+    Ok(outputs)
 }
 
-/// Writes a file whole or not at all.
-pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), CommandError> {
-    sindex_io::write_atomically(path, |out| out.write_all(bytes)).map_err(LabError::writing)?;
-    Ok(())
+/// Puts the drafts of `outputs` in place. Returns notes on files beside them that are not theirs.
+pub(crate) fn commit(outputs: Outputs) -> Result<Vec<String>, CommandError> {
+    Ok(outputs.commit().map_err(LabError::writing)?)
 }

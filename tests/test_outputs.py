@@ -1,0 +1,211 @@
+"""A command replaces and removes only what it wrote before, and refuses the rest before any work."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import PROGRAM
+
+ROOT = Path(__file__).parents[1]
+GRID = "d = [4, 5]\ndelta = [4, 8]\nsteps = 4\ntrials = 2\nrecord_every = 2\n"
+# Each command, with the files that it writes in `out`.
+COMMANDS = {
+    "run --d 4 --steps 2 --out out": "settings.json theta.npy theta_star.npy "
+    "trajectory.csv trajectory.png trajectory.svg",
+    "fit data.csv --predict data.csv --out out": "fit.json fit.png fit.svg index.html "
+    "predictions.csv theta.csv theta.npy",
+    "spectrum --d 4 --all --link abs --noise 0.1 --out out": "eigenvalues.csv spectrum.csv spectrum.png spectrum.svg",
+    "sweep grid.toml --out out": "results.csv summary.csv sweep.json trajectory.csv",
+    "reproduce spectral-threshold --quick --out out": "index.html sections/spectral-threshold.json "
+    "spectral-threshold.csv spectral-threshold.pdf spectral-threshold.png spectral-threshold.svg",
+}
+every_command = pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.split()[0])
+
+
+@pytest.fixture(autouse=True)
+def inputs(sindex):
+    shutil.copy(ROOT / "data/examples/intensities.csv", "data.csv")
+    Path("grid.toml").write_text(GRID)
+
+
+def contents(folder="out"):
+    return {
+        file.relative_to(folder).as_posix(): file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()
+    }
+
+
+def visible(folder="out"):
+    return sorted(name for name in contents(folder) if not name.startswith((".sindex/", "parts/")))
+
+
+def put(name, content=b"mine\n"):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(content)
+
+
+def refusal(sindex, command):
+    """The message of a command that must leave everything as it is."""
+    before = contents(".")
+    message = sindex(command, status=2)
+    assert contents(".") == before
+    return message
+
+
+@every_command
+def test_a_file_of_the_users_is_refused_under_every_name(sindex, command):
+    for name in COMMANDS[command].split():
+        put(f"out/{name}")
+        assert name in refusal(sindex, command)
+        shutil.rmtree("out")
+
+
+@every_command
+def test_a_rerun_replaces_its_own_files_unless_they_were_edited(sindex, command):
+    sindex(command)
+    assert visible() == COMMANDS[command].split()
+    for name, content in contents().items():
+        if name in visible():
+            middle = len(content) // 2
+            put(f"out/{name}", content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :])
+            assert name in refusal(sindex, command)
+            put(f"out/{name}", content)
+
+    put("out/notes.txt")
+    sindex(command)
+    assert Path("out/notes.txt").read_bytes() == b"mine\n"
+    assert len(list(Path("out/.sindex/written-1").rglob("*.receipts/*"))) == len(
+        set(visible()) - {"notes.txt", "sweep.json"}
+    )
+
+    # A folder of 0.1.0 has no records. Its files are told by their looks, and copies of them are kept.
+    shutil.rmtree("out/.sindex")
+    earlier = {
+        content for name, content in contents().items() if name in COMMANDS[command].split() and name != "sweep.json"
+    }
+    sindex(command)
+    assert set(contents("out/.sindex/replaced").values()) == earlier
+
+
+@pytest.mark.parametrize("flags", ["--merge", "--shard 0/2", "--slurm 2"])
+def test_every_way_to_run_a_sweep_refuses_first(sindex, monkeypatch, flags):
+    monkeypatch.setenv("PATH", "")
+    put("out/summary.csv")
+    assert "summary.csv" in refusal(sindex, f"sweep grid.toml --out out {flags}")
+    assert sindex("sweep grid.toml --out out --status")["done"] == 0
+
+
+def test_figures_are_not_submitted_over_a_users_page(sindex, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    put("out/index.html")
+    assert "index.html" in refusal(sindex, "reproduce fig2a --quick --slurm 2 --out out")
+
+
+def test_a_users_file_is_told_from_those_of_a_folder_without_records(sindex):
+    sindex("fit data.csv --out out")
+    put("out/predictions.csv", b"z,y\n1,2\n")
+    assert "not a file that sindex wrote" in refusal(sindex, "fit data.csv --predict data.csv --out out")
+
+    shutil.rmtree("out/.sindex")
+    np.save("out/theta.npy", np.ones(6))
+    assert "theta.npy" in refusal(sindex, "fit data.csv --out out")
+
+
+def test_stale_files_go_and_nothing_else_does(sindex):
+    sindex("fit data.csv --predict data.csv --out fit"), sindex("fit data.csv --out fit")
+    assert not Path("fit/predictions.csv").exists()
+    sindex("run --d 4 --steps 1 --out run"), sindex("run --data data.csv --steps 1 --out run")
+    assert Path("run/theta.npy").exists() and not Path("run/theta_star.npy").exists()
+
+    sindex("spectrum --d 4 --along 1 --steps 2 --all --out out")
+    put("out/eigenvalues.csv", Path("out/eigenvalues.csv").read_bytes() + b"0,1\n")
+    done = subprocess.run([PROGRAM, *"spectrum --d 4 --out out".split()], capture_output=True, text=True, check=True)
+    assert visible() == ["eigenvalues.csv", "spectrum.csv"] and "eigenvalues.csv is not from this" in done.stderr
+
+
+@pytest.mark.parametrize("link", [None, os.symlink, os.link])
+def test_an_input_is_neither_replaced_nor_removed(sindex, link):
+    sindex("fit data.csv --predict data.csv --out out"), sindex("sample --d 3 --out sample.npz")
+    table, sample = "out/predictions.csv", "sample.npz"
+    if link:
+        link(table, "table.csv"), link(sample, "alias.npz")
+        table, sample = "table.csv", "alias.npz"
+
+    assert "an input" in refusal(sindex, f"sample --data {sample} --out sample.npz")
+    put("new.csv", b"z\n1\n")
+    assert "an input" in refusal(sindex, f"fit {table} --predict new.csv --out out")
+    sindex(f"fit {table} --out out")
+    assert Path("out/predictions.csv").exists()
+
+
+def test_links_and_other_commands_results_stay(sindex):
+    sindex("run --d 4 --steps 1 --out out")
+    assert "`sindex run`" in refusal(sindex, "sweep grid.toml --out out")
+
+    os.link("out/theta.npy", "kept.npy")
+    os.symlink("out", "alias")
+    sindex("run --d 5 --steps 1 --out alias")
+    assert (np.load("kept.npy").shape, np.load("out/theta.npy").shape) == ((1, 4), (1, 5))
+
+    Path("out/theta.npy").unlink()
+    os.symlink("../kept.npy", "out/theta.npy")
+    assert "symbolic link" in refusal(sindex, "run --d 4 --steps 1 --out out")
+    Path("study").mkdir()
+    os.symlink("nowhere", "study/sweep.json")
+    assert "symbolic link" in refusal(sindex, "sweep grid.toml --out study")
+
+
+@pytest.mark.parametrize("name", ["a.svg", "a.png", "a.pdf", "a.npz"])
+def test_a_named_file_replaces_an_empty_one_or_one_of_its_kind(sindex, name):
+    sindex("sweep grid.toml --out out")
+    command = f"sample --d 3 --out {name}" if name.endswith("npz") else f"plot out --out {name}"
+    np.savez("mine.npz", X=np.ones((3, 2)), y=np.ones(3))
+    for content in [b"mine", Path("mine.npz").read_bytes(), (ROOT / "docs/pictures/picture.png").read_bytes()]:
+        put(name, content)
+        assert name in refusal(sindex, command)
+
+    put(name, b"")
+    sindex(command)
+    os.rename(name, "target")
+    os.symlink("target", name)
+    before = Path("target").stat().st_ino
+    sindex(command)
+    assert Path(name).is_symlink() and Path("target").stat().st_ino != before and not Path(".sindex").exists()
+
+
+def test_a_sweeps_picture_is_replaced_unless_it_was_edited(sindex):
+    sindex("sweep grid.toml --out out"), sindex("plot out --format svg")
+    sindex("plot out --y norm --out out/plot.svg"), sindex("plot out --format svg")
+    put("out/plot.svg", Path("out/plot.svg").read_bytes().replace(b"overlap", b"cosine"))
+    for command in ["plot out", "plot out --out out/plot.svg"]:
+        assert "has been changed" in refusal(sindex, command)
+
+
+def test_the_published_figures_can_be_made_again_in_place(sindex):
+    shutil.copytree(ROOT / "data/results", "out", ignore=shutil.ignore_patterns(".sindex", "sweeps"))
+    # The refusal of a file of the last figure shows that all others have passed.
+    put("out/recovery-overlap.svg")
+    assert "recovery-overlap.svg" in refusal(sindex, "reproduce all --quick --out out")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--d 12 --trials 11 --block 4 --steps 30",
+        "--d 40 --trials 3 --design lazy --steps 5",
+        "--d 12 --trials 11 --method sgd --engine chain --loss correlation",
+        "--data problem.npz --trials 2 --steps 30",
+    ],
+)
+def test_a_run_stores_its_teachers_and_its_link(sindex, flags):
+    sindex("sample --d 5 --link smooth:4 --out problem.npz")
+    trials = sindex(f"run {flags} --link smooth:4 --out out")["trials"]
+    theta, teachers = np.load("out/theta.npy"), np.load("out/theta_star.npy")
+
+    cosines = np.sum(theta * teachers, axis=1) / np.linalg.norm(theta, axis=1) / np.linalg.norm(teachers, axis=1)
+    assert teachers.shape == theta.shape
+    np.testing.assert_allclose(cosines**2, [trial["overlap_sq"] for trial in trials], rtol=1e-9)
+    assert json.loads(Path("out/settings.json").read_text())["settings"]["link"] == "smooth:4"
