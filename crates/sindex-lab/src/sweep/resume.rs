@@ -4,7 +4,7 @@
 //! tolerance, so a cell that is begun keeps its engine and design, whatever `auto` would choose today.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::cells::{Cell, Request, Sweep};
@@ -32,8 +32,12 @@ impl Sweep {
     /// This sweep, with each `auto` settled as `stored` records it.
     pub(super) fn adopting(&self, stored: &Manifest) -> Cow<'_, Self> {
         let mut by_question: HashMap<String, Vec<&Entry>> = HashMap::new();
+        // Many series may repeat one cell, and each of them would search all the repeats.
+        let mut seen = HashSet::new();
         for entry in &stored.cells {
-            by_question.entry(question(&entry.settings)).or_default().push(entry);
+            if seen.insert((&entry.digest, left_to_auto(&entry.given))) {
+                by_question.entry(question(&entry.settings)).or_default().push(entry);
+            }
         }
 
         let adopt = |request: &Request| {

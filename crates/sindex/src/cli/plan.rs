@@ -1,5 +1,6 @@
 //! The table that `--dry-run` prints.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use indicatif::{DecimalBytes, HumanDuration};
@@ -74,16 +75,10 @@ fn table(cells: &[CellPlan]) -> Table {
 fn listed_keys(settings: &[Map<String, Value>]) -> Vec<&str> {
     let varies = |key: &str| settings.windows(2).any(|pair| pair[0].get(key) != pair[1].get(key));
 
-    let mut keys = Vec::new();
-    for key in settings.iter().flat_map(Map::keys).map(String::as_str) {
-        if keys.contains(&key) || NEVER_LISTED.contains(&key) {
-            continue;
-        }
-        if ALWAYS_LISTED.contains(&key) || varies(key) {
-            keys.push(key);
-        }
-    }
-    keys
+    let mut seen = HashSet::from(NEVER_LISTED);
+    let keys = settings.iter().flat_map(Map::keys).map(String::as_str);
+    keys.filter(|&key| seen.insert(key) && (ALWAYS_LISTED.contains(&key) || varies(key)))
+        .collect()
 }
 
 fn label(cell: &CellPlan) -> String {
