@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use sindex_lab::{Control, LabError, available_memory};
+use sindex_lab::{Control, FreeMemory, LabError};
 use sindex_links::Link;
 
 use crate::catalogue::claim::Claim;
@@ -111,19 +111,20 @@ impl Checker {
 
     /// Every thread may hold the widest sample at once.
     fn check_memory(&self) -> Result<(), LabError> {
-        let columns = LARGEST_D_FACTOR * self.d() as f64;
-        let entries = self.delta().max(LEAST_DELTA_FOR_MEMORY) * columns.powi(2);
-        let needed = size_of::<f64>() as f64 * entries * rayon::current_num_threads() as f64;
+        let needed = |d: usize| {
+            let columns = LARGEST_D_FACTOR * d as f64;
+            let entries = self.delta().max(LEAST_DELTA_FOR_MEMORY) * columns.powi(2);
+            size_of::<f64>() as f64 * entries * rayon::current_num_threads() as f64
+        };
 
-        let available = available_memory() as f64;
-        if needed > available {
-            return Err(LabError::Memory {
-                needed,
-                available,
-                remedy: "claims run up to 8·d and 16·δ, so use a smaller d or delta".into(),
-            });
-        }
-        Ok(())
+        let free = FreeMemory::for_dense_algebra();
+        free.check(needed(self.d()), || {
+            let remedy = match free.size_that_fits(self.d(), needed).filter(|&d| d >= LEAST_D) {
+                Some(d) => format!("at this delta, d = {d} would fit"),
+                None => "use a smaller d and delta".into(),
+            };
+            format!("claims run up to 8·d and 16·δ, so {remedy}")
+        })
     }
 
     fn setup_for<'a>(&self, claim: &Claim, control: &'a Control) -> Result<Setup<'a>, LabError> {

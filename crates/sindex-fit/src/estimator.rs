@@ -12,13 +12,14 @@ use crate::operator::factored::Factored;
 use crate::pipeline;
 use crate::problem::instance::Problem;
 use crate::progress::{Observer, Progress};
+use crate::solve::most_default_starts;
 use crate::solve::solver::Solver;
 
 /// With this many columns, each d × d matrix takes 7 GB.
 const MOST_COLUMNS: usize = 30_000;
 /// A bound on the d × d matrices that a fit holds at once: Gram matrices, their factors and eigenvectors.
 const MATRICES_HELD: f64 = 8.0;
-/// An allowance for its vectors of length n: candidates, messages, weights and the end of each start.
+/// An allowance for its vectors of length n: candidates, messages and weights.
 const VECTORS_HELD: f64 = 80.0;
 
 /// A link, and the choices of a fit. None needs tuning.
@@ -86,10 +87,14 @@ impl<'a> Estimator<'a> {
         }
     }
 
-    /// The most bytes that a fit takes besides X.
+    /// The most bytes that a fit takes besides X, with the default number of starts.
     pub fn memory(n: usize, d: usize) -> f64 {
-        let numbers = MATRICES_HELD * (d as f64).powi(2) + VECTORS_HELD * n as f64;
-        size_of::<f64>() as f64 * numbers
+        bytes_held(n, d, most_default_starts(n, d))
+    }
+
+    /// The most bytes that this estimator takes besides an X of n × d.
+    pub fn memory_for(&self, n: usize, d: usize) -> f64 {
+        bytes_held(n, d, self.restarts.unwrap_or_else(|| most_default_starts(n, d)))
     }
 
     /// θ, with a verdict and diagnostics.
@@ -137,6 +142,12 @@ impl<'a> Estimator<'a> {
         }
         self.solver.check_suits(&self.response)
     }
+}
+
+/// The end of each start is kept as a vector of length n, to be compared with the best.
+fn bytes_held(n: usize, d: usize, starts: usize) -> f64 {
+    let numbers = MATRICES_HELD * (d as f64).powi(2) + (VECTORS_HELD + starts as f64) * n as f64;
+    size_of::<f64>() as f64 * numbers
 }
 
 impl std::fmt::Debug for Estimator<'_> {

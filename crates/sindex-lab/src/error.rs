@@ -17,7 +17,7 @@ pub enum LabError {
     SweepFile(String),
     #[error("{}: {problem}", path.display())]
     Data { path: PathBuf, problem: String },
-    #[error("this needs {:.1} GB of memory and {:.1} GB is available; {remedy}", needed / 1e9, available / 1e9)]
+    #[error("this needs {:.3} GB of memory and {:.3} GB is available; {remedy}", needed / 1e9, available / 1e9)]
     Memory {
         needed: f64,
         available: f64,

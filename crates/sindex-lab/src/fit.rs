@@ -12,7 +12,7 @@ use crate::control::Control;
 use crate::data::Dataset;
 use crate::error::LabError;
 use crate::format::{FORMAT, csv_number, write_json};
-use crate::memory::available_memory;
+use crate::memory::FreeMemory;
 use crate::tables::stats;
 
 /// Fewer labels could share the largest value by chance.
@@ -42,7 +42,7 @@ pub struct Fitted {
 impl Dataset {
     /// Estimates θ from X and the labels, on the threads of the current rayon pool.
     pub fn fit(&self, estimator: &Estimator, control: &Control) -> Result<Fitted, LabError> {
-        check_memory(self.x().n(), self.x().d())?;
+        check_memory(estimator, self.x().n(), self.x().d())?;
 
         let fit = self.estimate(estimator, control)?;
         let error_to = |teacher| error_sq(&fit.theta, teacher, fit.sign_ambiguous);
@@ -77,17 +77,20 @@ impl Dataset {
     }
 }
 
-fn check_memory(n: usize, d: usize) -> Result<(), LabError> {
-    let needed = Estimator::memory(n, d);
-    let available = available_memory() as f64;
-    if needed > available {
-        return Err(LabError::Memory {
-            needed,
-            available,
-            remedy: "a fit holds d × d matrices; use fewer columns".into(),
-        });
-    }
-    Ok(())
+fn check_memory(estimator: &Estimator, n: usize, d: usize) -> Result<(), LabError> {
+    let free = FreeMemory::for_dense_algebra();
+    free.check(estimator.memory_for(n, d), || {
+        if Estimator::memory(n, d) <= free.bytes() as f64 {
+            return "a fit keeps a number for each row and start; ask for fewer restarts".into();
+        }
+        let columns = free.size_that_fits(d, |d| estimator.memory_for(n, d));
+        let rows = free.size_that_fits(n, |n| estimator.memory_for(n, d));
+        match (columns, rows) {
+            (Some(columns), _) => format!("a fit holds d × d matrices, and {columns} columns would fit"),
+            (None, Some(rows)) => format!("{rows} rows would fit"),
+            (None, None) => "use fewer rows and columns".into(),
+        }
+    })
 }
 
 impl Fitted {

@@ -29,7 +29,7 @@ pub use data::Dataset;
 pub use error::LabError;
 pub use fit::Fitted;
 pub use format::FORMAT;
-pub use memory::available_memory;
+pub use memory::{FreeMemory, available_memory, most_threads};
 pub use point::{Field, Iterate, PathPoint};
 pub use run::{Run, TrialResult};
 pub use settings::{

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
-use sindex::lab::available_memory;
+use sindex::lab::{FreeMemory, available_memory};
 use sindex::model::{self, Design, GaussianModel, ModelError, Precision};
 
 use crate::arrays::Floats;
@@ -83,14 +83,10 @@ impl LazyGaussian {
 
 /// Refuses to hold this many floats if they do not fit, since a failed allocation would end the interpreter.
 fn check_memory(floats: f64) -> Result<(), String> {
-    let needed = floats * size_of::<f64>() as f64 / BYTES_PER_GB;
-    let available = available_memory() as f64 / BYTES_PER_GB;
-    if needed > available {
-        return Err(format!(
-            "this needs {needed:.1} GB of memory and {available:.1} GB is available; use a smaller size"
-        ));
-    }
-    Ok(())
+    let free = FreeMemory::now();
+    let needed = floats * size_of::<f64>() as f64;
+    let remedy = || format!("a size of {:.2e} times this would fit", free.bytes() as f64 / needed);
+    free.check(needed, remedy).map_err(|error| error.to_string())
 }
 
 fn product_error(error: ModelError) -> PyErr {

@@ -30,8 +30,13 @@ pub(super) fn default_starts(x: &Factored) -> usize {
         Rows::Scarce => MOST_STARTS_IF_SCARCE,
         Rows::Ample => MOST_STARTS_IF_AMPLE,
     };
-    let affordable = START_BUDGET / (x.n() * x.d());
-    affordable.clamp(FEWEST_STARTS, most)
+    most_default_starts(x.n(), x.d()).min(most)
+}
+
+/// A bound on every solver's default, from the shape of X alone.
+pub(crate) fn most_default_starts(n: usize, d: usize) -> usize {
+    let affordable = START_BUDGET / n.saturating_mul(d).max(1);
+    affordable.clamp(FEWEST_STARTS, MOST_STARTS_IF_SCARCE)
 }
 
 /// Runs start number `index`, which may learn from the `best` of those before it.

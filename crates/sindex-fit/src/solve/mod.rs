@@ -22,3 +22,5 @@ pub(crate) mod solver;
 mod spectral;
 mod start;
 mod vamp;
+
+pub(crate) use auto::most_default_starts;

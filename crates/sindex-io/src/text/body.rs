@@ -130,7 +130,10 @@ impl<'a> Body<'a> {
         let count = self.values.len() + self.heading.width;
         let needed = count as u128 * size_of::<f64>() as u128;
 
-        if needed > self.memory.into() || self.values.try_reserve(self.heading.width).is_err() {
+        // Doubling stops at the limit, since `ulimit -v` counts spare room too.
+        let most = usize::try_from(self.memory / size_of::<f64>() as u64).unwrap_or(usize::MAX);
+        let more = count.saturating_mul(2).min(most).saturating_sub(self.values.len());
+        if count > most || (count > self.values.capacity() && self.values.try_reserve_exact(more).is_err()) {
             return Err(Fault::TooLarge {
                 name: excerpt(self.name),
                 needed,

@@ -6,7 +6,7 @@ use sindex_io::{Archive, Array, Contents, Reader, Table, Values};
 use sindex_model::Matrix;
 
 use crate::error::LabError;
-use crate::memory::available_memory;
+use crate::memory::{available_memory, reading_error};
 
 /// A file that data comes from.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl<'a> Source<'a> {
     pub(super) fn open(self) -> Result<Opened, LabError> {
         let reader = Reader::new().with_memory(available_memory());
 
-        match reader.open(self.path).map_err(LabError::Read)? {
+        match reader.open(self.path).map_err(reading_error)? {
             Contents::Table(table) => Ok(Opened::Table(table)),
             Contents::Archive(archive) => Ok(Opened::Archive(archive)),
             Contents::Array(array) if array.shape().contains(&0) => {

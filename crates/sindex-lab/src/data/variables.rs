@@ -5,6 +5,7 @@ use sindex_io::{Archive, Array, Variable};
 use super::names::{is_label_name, is_one_of, listed, matching};
 use super::source::Source;
 use crate::error::LabError;
+use crate::memory::reading_error;
 
 /// The name of θ* in a file.
 pub(super) const TEACHER: &str = "theta_star";
@@ -179,7 +180,7 @@ impl<'a> Variables<'a> {
 
     /// Reads a variable whose entries are all finite.
     pub(super) fn load(&self, variable: &Variable) -> Result<Array, LabError> {
-        let array = self.archive.load(variable).map_err(LabError::Read)?;
+        let array = self.archive.load(variable).map_err(reading_error)?;
         array
             .check_finite(variable.name())
             .map_err(|fault| self.source.error(fault))?;

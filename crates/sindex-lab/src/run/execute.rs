@@ -11,8 +11,8 @@ use crate::settings::DesignKind;
 impl Run {
     /// Runs every trial, on the threads of the current rayon pool.
     pub fn execute(&self, control: &Control) -> Result<Vec<TrialResult>, LabError> {
-        self.check()?;
-        let mut results = run_jobs(self.jobs(0), control, |job| {
+        let room = self.room_for_jobs()?;
+        let mut results = run_jobs(self.jobs(0), room, control, |job| {
             let mut results = self.train(&job.trials, control)?;
             if self.settings().design == DesignKind::Fresh {
                 results.iter_mut().try_for_each(|result| self.embed_theta(result))?;

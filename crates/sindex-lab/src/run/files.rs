@@ -9,7 +9,7 @@ use super::record::TrialResult;
 use crate::engines::F64_BYTES;
 use crate::error::LabError;
 use crate::format::{FORMAT, csv_number, write_json};
-use crate::memory::available_memory;
+use crate::memory::FreeMemory;
 use crate::point::PathPoint;
 use crate::problem::{Problem, Source};
 use crate::settings::Method;
@@ -136,12 +136,11 @@ impl Run {
     pub fn sample(&self) -> Result<Vec<(&'static str, Array)>, LabError> {
         let (n, d) = (self.settings().n, self.settings().d);
 
-        // X is held twice, and both shrink together, so the run's own X gets its share of the memory.
-        let copy_bytes = F64_BYTES * n as f64 * d as f64;
-        self.check_memory(
-            0.0,
-            available_memory() as f64 * self.memory() / (self.memory() + copy_bytes),
-        )?;
+        // X is held twice: as a design, and as the array that is handed out.
+        self.check_memory(FreeMemory::now(), |run| {
+            let (n, d) = run.plan.shape();
+            F64_BYTES * n * d
+        })?;
 
         let source = Source::new(&self.plan, 0)?;
         let x = source.matrix()?;

@@ -6,16 +6,14 @@ use super::checked::Run;
 use super::record::TrialResult;
 use crate::engines::F64_BYTES;
 use crate::error::LabError;
-use crate::memory::available_memory;
+use crate::memory::FreeMemory;
 use crate::point::PathPoint;
-use crate::settings::DesignKind;
+use crate::settings::{DesignKind, Start};
 
 /// Results are held twice: as they are gathered, and as they are written out.
 const COPIES: f64 = 2.0;
 /// Entries of all θ together, above which those of fresh samples are not written out.
 const MOST_FRESH_ENTRIES: f64 = 2e7;
-/// The share of the free memory that a suggested size may take.
-const HEADROOM: f64 = 0.9;
 
 impl Run {
     /// The most bytes that one job takes.
@@ -25,7 +23,14 @@ impl Run {
 
     /// Refuses a run that would not fit in memory.
     pub fn check(&self) -> Result<(), LabError> {
-        self.check_memory(self.result_bytes_with_theta(), available_memory() as f64)
+        self.room_for_jobs().map(drop)
+    }
+
+    /// The bytes that are free beside all results, unless that is too little for one job.
+    pub(super) fn room_for_jobs(&self) -> Result<f64, LabError> {
+        let free = FreeMemory::for_runs([self]);
+        self.check_memory(free, Self::result_bytes_with_theta)?;
+        Ok(free.bytes() as f64 - self.result_bytes_with_theta())
     }
 
     /// Whether results carry each last iterate.
@@ -53,35 +58,40 @@ impl Run {
         self.result_bytes() + COPIES * F64_BYTES * entries
     }
 
-    /// Refuses a run that cannot fit beside `results` bytes, and says what would.
-    pub(crate) fn check_memory(&self, results: f64, available: f64) -> Result<(), LabError> {
-        let needed = self.memory() + results;
-        if needed <= available {
-            return Ok(());
-        }
+    /// Refuses a run whose jobs cannot fit beside `other_bytes`, which is also asked about smaller runs.
+    pub(crate) fn check_memory(&self, free: FreeMemory, other_bytes: impl Fn(&Self) -> f64) -> Result<(), LabError> {
+        let needed = |run: &Self| run.memory() + other_bytes(run);
+        free.check(needed(self), || {
+            let settings = self.settings();
+            let trials = free.size_that_fits(settings.trials, |trials| needed(&self.with_trials(trials)));
+            let d = free.size_that_fits(settings.d, |d| needed(&self.with_d(d)));
 
-        let remedy = if results > self.memory() {
-            "most of it is results, so ask for fewer trials, recorded steps or eigenvalues".into()
-        } else {
-            self.smaller_size_advice(available)
-        };
-        Err(LabError::Memory {
-            needed,
-            available,
-            remedy,
+            match (d.filter(|_| self.plan.data.is_none()), trials) {
+                (Some(d), Some(trials)) => format!("{}; so would trials = {trials}", self.advise_d(d)),
+                (Some(d), None) => self.advise_d(d),
+                (None, Some(trials)) => format!("trials = {trials} would fit"),
+                (None, None) => "ask for fewer rows, trials, recorded steps or eigenvalues".into(),
+            }
         })
     }
 
-    fn smaller_size_advice(&self, available: f64) -> String {
-        let mut smaller = self.clone();
-        while smaller.settings().d > 1 && smaller.memory() > HEADROOM * available {
-            // By a twentieth at a time.
-            let settings = &mut smaller.plan.settings;
-            settings.d = settings.d * 19 / 20;
-            settings.n = (settings.d as f64 * settings.delta) as usize;
-        }
+    fn with_trials(&self, trials: usize) -> Self {
+        let mut run = self.clone();
+        run.plan.settings.trials = trials;
+        run
+    }
 
-        let mut advice = format!("at this delta, d = {} would fit", smaller.settings().d);
+    /// The same run at this d and the same δ.
+    fn with_d(&self, d: usize) -> Self {
+        let mut run = self.clone();
+        let settings = &mut run.plan.settings;
+        settings.d = d;
+        settings.n = (d as f64 * settings.delta) as usize;
+        run
+    }
+
+    fn advise_d(&self, d: usize) -> String {
+        let mut advice = format!("at this delta, d = {d} would fit");
         if self.settings().precision == Precision::F64 {
             advice += ", and more with precision f32";
         }
@@ -89,5 +99,17 @@ impl Run {
             advice += " or a smaller `memory`";
         }
         advice
+    }
+}
+
+impl FreeMemory {
+    /// What is free for these runs. Only a spectral start takes dense algebra.
+    pub(crate) fn for_runs<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Self {
+        let has_spectral_start = |run: &Run| matches!(run.settings().init, Start::Spectral | Start::OptimalSpectral);
+        if runs.into_iter().any(has_spectral_start) {
+            Self::for_dense_algebra()
+        } else {
+            Self::now()
+        }
     }
 }

@@ -5,11 +5,10 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::control::Control;
 use crate::error::LabError;
-use crate::memory::available_memory;
 
 /// Jobs above this many bytes run one at a time: their products keep every thread busy anyway.
 const LARGE_JOB: f64 = 1.5e9;
-/// The share of the free memory that jobs side by side may take.
+/// The share of their room that jobs side by side may take.
 const MEMORY_SHARE: f64 = 0.8;
 
 /// Trials of one cell that run together.
@@ -21,9 +20,11 @@ pub(crate) struct Job {
     pub(crate) memory: f64,
 }
 
-/// Does the longest jobs first, and returns all that they made, in no set order.
+/// Does the longest jobs first, and returns all that they made, in no set order. `room` is the bytes that
+/// jobs may take together.
 pub(crate) fn run_jobs<T: Send>(
     mut jobs: Vec<Job>,
+    room: f64,
     control: &Control,
     work: impl Fn(&Job) -> Result<Vec<T>, LabError> + Sync,
 ) -> Result<Vec<T>, LabError> {
@@ -31,7 +32,7 @@ pub(crate) fn run_jobs<T: Send>(
     jobs.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
 
     let threads = rayon::current_num_threads();
-    let most_bytes = LARGE_JOB.min(MEMORY_SHARE * available_memory() as f64 / threads as f64);
+    let most_bytes = LARGE_JOB.min(MEMORY_SHARE * room / threads as f64);
     let (large, small): (Vec<Job>, Vec<Job>) = jobs.into_iter().partition(|job| job.memory > most_bytes);
 
     let unless_cancelled = |job: &Job| control.check().and_then(|()| work(job));

@@ -1,13 +1,17 @@
 //! From a written grid to the settings of each cell.
 
 use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
 
 use super::scale::Scale;
 use super::tree::{Item, Table};
 use crate::error::LabError;
+use crate::memory::FreeMemory;
 use crate::settings::{IdleKey, Settings, canonical};
 
 const MAX_CELLS: usize = 200_000;
+/// What a cell takes in all its forms: as settings, in the manifest and as a plan or a row of results.
+const CELL_BYTES: f64 = 12e3;
 /// The keys of a sweep file that are no settings.
 const STRUCTURE_KEYS: &[&str] = &["series", "label", "best_of", "quick", "full"];
 
@@ -15,7 +19,8 @@ const STRUCTURE_KEYS: &[&str] = &["series", "label", "best_of", "quick", "full"]
 #[derive(Debug, Clone)]
 struct Axis {
     key: &'static str,
-    values: Vec<String>,
+    /// Shared, since every series starts from a copy of the common axes.
+    values: Rc<[String]>,
     line: Option<usize>,
 }
 
@@ -55,10 +60,23 @@ impl Grid {
             return Err(LabError::SweepFile(problem));
         }
         series.iter().try_for_each(Series::check_best_of)?;
+        check_memory(&series)?;
 
         let points = points(&series, base)?;
         Ok(Self { series, points })
     }
+}
+
+fn check_memory(all: &[Series]) -> Result<(), LabError> {
+    // Under `best_of` each cell has a pilot.
+    let with_pilots = |series: &Series| series.size() * if series.best_of.is_some() { 2 } else { 1 };
+    let cells: usize = all.iter().map(with_pilots).sum();
+
+    let free = FreeMemory::now();
+    free.check(cells as f64 * CELL_BYTES, || {
+        let most = (free.bytes() as f64 / CELL_BYTES).floor();
+        format!("the grid has {cells} cells and {most} would fit, so split it into several sweeps")
+    })
 }
 
 /// Each `[[series]]` laid over the common keys, or those keys alone.
@@ -69,12 +87,10 @@ fn all_series(table: &Table, scale: Scale) -> Result<Vec<Series>, LabError> {
         return Ok(vec![common]);
     }
 
+    common.label = None;
     let mut all = Vec::new();
     for table in tables {
-        let mut series = Series {
-            label: None,
-            ..common.clone()
-        };
+        let mut series = common.clone();
         let nested = series.apply(table, scale)?;
         if !nested.is_empty() || series.label.is_none() {
             let problem = format!("series {} needs a `label`, and no series inside it", all.len() + 1);
@@ -150,10 +166,11 @@ impl Series {
             match key {
                 "quick" | "full" => {
                     let table = item.value.as_table().ok_or_else(|| fault("must be a table of keys"))?;
-                    // The other scale's keys are checked too, so that a slip shows before the long run.
-                    self.clone().apply(table, scale)?;
                     if key == scale.name() {
                         overrides = Some(table);
+                    } else {
+                        // The other scale's keys are checked too, so that a slip shows before the long run.
+                        self.clone().apply(table, scale)?;
                     }
                 }
                 "series" => {

@@ -12,7 +12,7 @@ use super::results::Results;
 use super::shard::Shard;
 use crate::control::Control;
 use crate::error::LabError;
-use crate::memory::available_memory;
+use crate::memory::FreeMemory;
 use crate::run::{Job, run_jobs};
 
 /// The bytes of parts, some 20,000 trials, up to which tables cost so little that every shard writes them.
@@ -70,9 +70,13 @@ impl Sweep {
 
     fn check_memory(&self, jobs: &[Job]) -> Result<(), LabError> {
         let result_bytes = self.cells.iter().map(|cell| cell.run.result_bytes()).sum();
-        let available = available_memory() as f64;
+        let free = self.free_memory();
         jobs.iter()
-            .try_for_each(|job| self.cells[job.cell].run.check_memory(result_bytes, available))
+            .try_for_each(|job| self.cells[job.cell].run.check_memory(free, |_| result_bytes))
+    }
+
+    fn free_memory(&self) -> FreeMemory {
+        FreeMemory::for_runs(self.cells.iter().map(|cell| &cell.run))
     }
 }
 
@@ -119,7 +123,8 @@ impl Folder<'_> {
 
     fn compute(&self, jobs: Vec<Job>, part: &mut Part, control: &Control) -> Result<(), LabError> {
         let shared = Mutex::new(&mut *part);
-        run_jobs(jobs, control, |job| {
+        let room = self.sweep.free_memory().bytes() as f64;
+        run_jobs(jobs, room, control, |job| {
             let cell = &self.sweep.cells[job.cell];
             let trials = cell.run.train(&job.trials, control)?;
             let mut part = shared.lock().unwrap_or_else(PoisonError::into_inner);

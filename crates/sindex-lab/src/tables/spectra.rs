@@ -10,7 +10,7 @@ use super::spectrum::{Spectrum, SpectrumRequest};
 use crate::control::Control;
 use crate::engines::{Block, F64_BYTES, Samples};
 use crate::error::LabError;
-use crate::memory::available_memory;
+use crate::memory::FreeMemory;
 use crate::problem::{Problem, Source};
 use crate::run::{Job, Run, run_jobs};
 use crate::settings::{DesignKind, EngineKind, MatrixKind};
@@ -24,9 +24,11 @@ impl Run {
     /// The spectrum of each trial.
     pub fn spectra(&self, request: SpectrumRequest, control: &Control) -> Result<Vec<Spectrum>, LabError> {
         let run = self.for_spectra(request)?;
-        let jobs = run.spectrum_jobs(request)?;
+        let free = FreeMemory::for_dense_algebra();
+        run.check_memory(free, |run| run.spectrum_bytes(request) + run.result_bytes_with_theta())?;
+        let room = free.bytes() as f64 - run.result_bytes_with_theta();
 
-        let mut spectra = run_jobs(jobs, control, |job| {
+        let mut spectra = run_jobs(run.spectrum_jobs(request), room, control, |job| {
             let source = Source::new(&run.plan, job.trials[0])?;
             let mut design = source.design()?;
             let problems = Problem::draw(&run.plan, &mut *design, &job.trials)?;
@@ -76,14 +78,23 @@ impl Run {
         Ok(run)
     }
 
-    /// The run's jobs, with the time and memory of their spectra.
-    fn spectrum_jobs(&self, request: SpectrumRequest) -> Result<Vec<Job>, LabError> {
-        let (_, d) = self.plan.shape();
+    /// The vectors of length d that an iterative spectrum holds.
+    fn spectrum_vectors(&self, request: SpectrumRequest) -> f64 {
         let iterates = request.along.map_or(0, |every| self.settings().steps / every);
-        let vectors = Lanczos::VECTORS as f64 + iterates as f64;
+        Lanczos::VECTORS as f64 + iterates as f64
+    }
+
+    /// What a spectrum adds to the memory of a job.
+    fn spectrum_bytes(&self, request: SpectrumRequest) -> f64 {
+        let (_, d) = self.plan.shape();
         let dense_vectors = if request.wants_all { DENSE_COPIES * d } else { 0.0 };
-        let extra_bytes = F64_BYTES * d * (vectors + dense_vectors);
-        self.check_memory(extra_bytes + self.result_bytes_with_theta(), available_memory() as f64)?;
+        F64_BYTES * d * (self.spectrum_vectors(request) + dense_vectors)
+    }
+
+    /// The run's jobs, with the time and memory of their spectra.
+    fn spectrum_jobs(&self, request: SpectrumRequest) -> Vec<Job> {
+        let vectors = self.spectrum_vectors(request);
+        let extra_bytes = self.spectrum_bytes(request);
 
         let cost = self.cost(1);
         let training_seconds = if request.matrix() == MatrixKind::AStar {
@@ -96,7 +107,7 @@ impl Run {
             job.memory += extra_bytes;
             job.seconds = job.trials.len() as f64 * (cost.pass_seconds * vectors + training_seconds);
         }
-        Ok(jobs)
+        jobs
     }
 }
 

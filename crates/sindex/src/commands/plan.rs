@@ -1,7 +1,7 @@
 //! What sweeps still need, and how far they have come.
 
 use serde_json::{Value, json};
-use sindex_lab::{CellPlan, FORMAT, available_memory};
+use sindex_lab::{CellPlan, FORMAT, FreeMemory};
 
 use crate::commands::outcome::Outcome;
 
@@ -55,8 +55,9 @@ impl Plan {
     /// What the reader of the plan should be warned of.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
-        if self.memory() > available_memory() as f64 {
-            notes.push("the largest job does not fit in this machine's memory".into());
+        let free = FreeMemory::now();
+        if self.memory() > free.bytes() as f64 {
+            notes.push(format!("the largest job does not fit in {}", free.limit()));
         }
         notes.extend_from_slice(&self.caveats);
         notes
