@@ -10,7 +10,8 @@ PROGRAM = Path(os.environ.get("SINDEX", Path(__file__).parents[1] / "target/debu
 
 def caller(program):
     def call(words, *more, status=0):
-        done = subprocess.run([program, *words.split(), *map(str, more), "--json"], capture_output=True, text=True)
+        arguments = [program, "--json", *words.split(), *map(str, more)]
+        done = subprocess.run(arguments, capture_output=True, text=True)
         assert done.returncode == status, done.stderr
         return done.stderr if status else json.loads(done.stdout)
 

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+from conftest import PROGRAM
 
 SEARCH_PATH = os.environ["PATH"] + os.pathsep + "/usr/sbin"
 TOOLS = {name: shutil.which(name, path=SEARCH_PATH) for name in ("munged", "slurmctld", "slurmd", "sbatch")}
@@ -57,6 +58,7 @@ def cluster(monkeypatch):
             "SlurmdParameters": "config_overrides",
             "SchedulerParameters": "batch_sched_delay=0,sched_interval=1",
             "ProctrackType": "proctrack/linuxproc",
+            "MaxArraySize": 3,
             "SelectType": "select/cons_tres",
             "SelectTypeParameters": "CR_CPU",
             "NodeName": f"{host} NodeAddr=127.0.0.1 CPUs=2",
@@ -112,3 +114,18 @@ def test_the_jobs_of_a_program_with_its_own_names_call_that_program(own_link, cl
     wait_until(lambda: not ask("squeue", "--noheader"))
     own_link("sweep grid.toml --out alone")
     assert Path("shared/results.csv").read_bytes() == Path("alone/results.csv").read_bytes()
+
+
+def test_more_shards_than_an_array_holds_run_on_every_cpu_of_their_node(sindex, cluster):
+    Path("grid.toml").write_text("d = [4, 5, 6, 7]\nsteps = 5\n")
+    # Jobs start this in place of Python, and it notes their arguments.
+    Path("python").write_text(f'#!/bin/sh\nshift 3\necho "$@" >> {Path.cwd()}/calls.txt\nexec {PROGRAM} "$@"\n')
+    Path("python").chmod(0o755)
+    for shard in (0, 1):
+        sindex(f"sweep grid.toml --out out --shard {shard}/4")
+
+    submission = sindex("sweep grid.toml --out out --slurm 4 --python python -- -Qp lab --exclusive --array=0-3%1")
+    wait_until(lambda: not ask("squeue", "--noheader"))
+    assert len(submission["array_jobs"]) == 2 and sindex("sweep grid.toml --out out --status")["complete"]
+    calls = [call.partition("--threads ")[2] for call in Path("calls.txt").read_text().splitlines()]
+    assert calls == ["2 --shard 2/4", "2 --shard 3/4", "2 --merge"]

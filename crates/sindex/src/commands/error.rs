@@ -30,7 +30,7 @@ pub enum CommandError {
     FolderInUse { path: PathBuf, contents: &'static str },
     #[error("--format and the ending of --out disagree; leave one out")]
     FormatsDisagree,
-    #[error(transparent)]
+    #[error("cannot start the threads ({0}); ask for fewer")]
     Threads(#[from] rayon::ThreadPoolBuildError),
 }
 
@@ -42,7 +42,9 @@ impl CommandError {
             Self::Report(error) | Self::Figure(FigureError::Report(error)) => {
                 !matches!(error.fault(), ReportFault::Conversion { .. })
             }
-            Self::Slurm(SlurmError::Refused { .. }) => false,
+            Self::Slurm(SlurmError::Refused { .. } | SlurmError::NoJobId { .. } | SlurmError::StillQueued { .. }) => {
+                false
+            }
             _ => true,
         }
     }
@@ -57,6 +59,16 @@ pub enum SlurmError {
     NoSbatch { cause: std::io::Error },
     #[error("sbatch refused the job: {message}")]
     Refused { message: String },
+    #[error("sbatch gave no job id, so ask squeue whether it queued anything. It said: {answer}")]
+    NoJobId { answer: String },
+    #[error("{cause}\nThe jobs before it are queued and could not be cancelled; run `scancel {jobs}`")]
+    StillQueued { cause: Box<SlurmError>, jobs: String },
+    #[error("for sbatch, `{option}` {problem}")]
+    BadOption { option: String, problem: &'static str },
+    #[error("this cluster allows no job arrays (MaxArraySize is 0); start each --shard in a job of your own")]
+    NoArrays,
+    #[error("this cluster queues at most {most} jobs (MaxJobCount); give --slurm a smaller number")]
+    TooManyJobs { most: usize },
     #[error("jobs read their sweep from a file, and this one is in memory; write it to a file")]
     NoSweepFile,
     #[error("{} is not valid Unicode; rename it", path.display())]
@@ -67,4 +79,11 @@ pub enum SlurmError {
     NulCharacter,
     #[error(transparent)]
     Io(#[from] std::io::Error),
+}
+
+impl SlurmError {
+    pub(crate) fn option(option: &str, problem: &'static str) -> Self {
+        let option = option.into();
+        Self::BadOption { option, problem }
+    }
 }

@@ -12,7 +12,8 @@ use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
 use crate::commands::plan::{Plan, Status};
 use crate::commands::slurm::cluster::Cluster;
-use crate::commands::slurm::scripts::{Scripts, ShardedWork, Submission};
+use crate::commands::slurm::scripts::{Scripts, ShardedWork};
+use crate::commands::slurm::submission::Submission;
 use crate::commands::slurm::words::{absolute, scale_flag};
 use crate::experiments::EXPERIMENTS;
 

@@ -15,7 +15,8 @@ use crate::commands::error::{CommandError, SlurmError};
 use crate::commands::outcome::Outcome;
 use crate::commands::plan::{Plan, Status};
 use crate::commands::slurm::cluster::Cluster;
-use crate::commands::slurm::scripts::{Scripts, ShardedWork, Submission};
+use crate::commands::slurm::scripts::{Scripts, ShardedWork};
+use crate::commands::slurm::submission::Submission;
 use crate::commands::slurm::words::{absolute, scale_flag};
 
 const TABLE: &str = "results.csv";
@@ -135,7 +136,13 @@ impl SweepCommand {
         // Merging claims the folder for this sweep before any job starts.
         sweep.merge(folder)?;
         copy.write(folder)?;
-        scripts.submit()
+        let mut submission = scripts.submit()?;
+
+        // The job that merges succeeds even if shards have failed.
+        if submission.has_ended {
+            submission.has_failed |= !sweep.unfinished_shards(folder, 1)?.is_empty();
+        }
+        Ok(submission)
     }
 
     fn load(&self) -> Result<Sweep, LabError> {

@@ -22,7 +22,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Cuts the work into this many shards, each of which is a task of one job array.
+    /// Cuts the work into this many shards, each of which is a task of a job array.
     pub fn new(shard_count: usize) -> Result<Self, CommandError> {
         if !(1..=Shard::MOST).contains(&shard_count) {
             let problem = format!("must be from 1 to {} shards, not {shard_count}", Shard::MOST);
@@ -49,7 +49,7 @@ impl Cluster {
         self
     }
 
-    /// Passes these other options to sbatch.
+    /// Passes these other options to sbatch. Any that would submit nothing, or other work, is refused with the scripts.
     pub fn with_options(mut self, options: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.other_options = options.into_iter().map(Into::into).collect();
         self

@@ -1,16 +1,20 @@
-//! The two jobs that do some work on a cluster.
+//! The jobs that do some work on a cluster.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use sindex_lab::FORMAT;
 
-use crate::commands::common::files::make_folder;
-use crate::commands::error::{CommandError, SlurmError};
+use crate::commands::error::SlurmError;
 use crate::commands::outcome::Outcome;
 use crate::commands::slurm::cluster::Cluster;
-use crate::commands::slurm::sbatch::sbatch;
+use crate::commands::slurm::options::Options;
 use crate::commands::slurm::words::{absolute, quoted, ranges};
+
+/// The CPUs that were asked for with `--cpus-per-task`, or else all that the job was given, as by `--exclusive`.
+const THREADS: &str = "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}";
+/// The indices of an array are one word, and with more than this many it may pass Linux's limit of 128 kB.
+const MOST_INDICES: usize = 20_000;
 
 /// Work that the program can do shard by shard.
 #[derive(Debug)]
@@ -27,26 +31,30 @@ pub(crate) struct ShardedWork<'a> {
 
 /// A script, and the options that sbatch gets with it.
 #[derive(Debug, Clone)]
-struct Job {
-    options: Vec<String>,
-    script: String,
+pub(super) struct Job {
+    pub(super) options: Vec<String>,
+    pub(super) script: String,
 }
 
 impl Job {
-    /// The same job, held until job `id` has ended in any way, so that the tables hold whatever was finished.
-    fn after(&self, id: &str) -> Self {
-        let mut job = self.clone();
-        job.options.push(format!("--dependency=afterany:{id}"));
-        job
-    }
-
     fn listing(&self) -> Result<String, SlurmError> {
         Ok(format!("# sbatch {}\n{}\n", quoted(&self.options)?, self.script))
     }
+}
 
-    fn submit(&self) -> Result<String, SlurmError> {
-        sbatch(&self.options, &self.script)
-    }
+/// The shards that one job array runs. Its task i runs shard `offset` + i.
+#[derive(Debug, Clone)]
+pub(super) struct Array {
+    offset: usize,
+    tasks: Vec<usize>,
+}
+
+/// The arrays that were submitted before a job.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Earlier {
+    pub(super) ids: Vec<String>,
+    /// The cluster that took them, if there was a choice. An id means nothing on another.
+    pub(super) cluster: Option<String>,
 }
 
 /// The jobs that would be submitted: what `--slurm` prints with `--dry-run`.
@@ -55,62 +63,114 @@ impl Job {
 pub struct Scripts {
     /// The indices of the shards that are missing. With none, only the job that merges is submitted.
     pub shards: Vec<usize>,
-    array: Job,
-    merge: Job,
-    logs: PathBuf,
+    pub(super) options: Options,
+    pub(super) logs: PathBuf,
+    /// The folder of the logs as Slurm's patterns spell it.
+    log_pattern: String,
+    command: String,
+    shard_count: usize,
+    merge_flags: &'static str,
     listing: String,
 }
 
 impl Scripts {
     pub(crate) fn new(cluster: &Cluster, work: ShardedWork) -> Result<Self, SlurmError> {
         let logs = work.folder.join("slurm");
-        let command = quoted(&[cluster.program()?, work.arguments].concat())?;
-        let script =
-            |flags: &str| format!("#!/bin/sh\nexec {command} --threads \"${{SLURM_CPUS_PER_TASK:-1}}\" {flags}\n");
-
-        let mut array = Job {
-            options: options(cluster, "sindex", &log_pattern(&logs, "%A_%a")?),
-            script: script(&format!("--shard \"$SLURM_ARRAY_TASK_ID/{}\"", cluster.shard_count())),
-        };
-        array.options.push(format!("--array={}", ranges(&work.missing_shards)));
-
-        let merge = Job {
-            options: options(cluster, "sindex-merge", &log_pattern(&logs, "%j-merge")?),
-            script: script(work.merge_flags),
-        };
-
-        let listing = if work.missing_shards.is_empty() {
-            merge.listing()?
-        } else {
-            array.listing()? + &merge.after("ARRAY_JOB").listing()?
-        };
-        Ok(Self {
+        let mut scripts = Self {
             shards: work.missing_shards,
-            array,
-            merge,
+            options: Options::new(&cluster.options(), cluster.shard_count())?,
+            log_pattern: log_pattern(&logs)?,
             logs,
-            listing,
-        })
+            command: quoted(&[cluster.program()?, work.arguments].concat())?,
+            shard_count: cluster.shard_count(),
+            merge_flags: work.merge_flags,
+            listing: String::new(),
+        };
+
+        let mut earlier = Earlier::default();
+        if !scripts.shards.is_empty() {
+            scripts.listing = scripts.whole_array().listing()?;
+            earlier.ids.push("ARRAY_JOB".into());
+        }
+        scripts.listing += &scripts.merge_job(&earlier).listing()?;
+        Ok(scripts)
     }
 
-    pub(crate) fn submit(self) -> Result<Submission, CommandError> {
-        make_folder(&self.logs)?;
+    /// The missing shards, cut into arrays whose indices are below `size`.
+    pub(super) fn arrays(&self, size: usize) -> Vec<Array> {
+        let size = size.clamp(1, MOST_INDICES);
+        let array = |shards: &[usize]| Array {
+            offset: shards[0] / size * size,
+            tasks: shards.iter().map(|shard| shard % size).collect(),
+        };
+        let same_array = |shard: &usize, next: &usize| shard / size == next / size;
+        self.shards.chunk_by(same_array).map(array).collect()
+    }
 
-        let array_job = if self.shards.is_empty() {
-            None
+    /// All missing shards as one array, which is how a dry run shows them: it does not ask the cluster for its limits.
+    fn whole_array(&self) -> Job {
+        let tasks = self.shards.clone();
+        self.array_job(&Array { offset: 0, tasks }, &Earlier::default())
+    }
+
+    pub(super) fn array_job(&self, array: &Array, earlier: &Earlier) -> Job {
+        let mut options = self.options_of("sindex", "%A_%a", earlier);
+        options.extend(self.options.is_held.then(|| "--hold".into()));
+
+        // Slurm throttles each array by itself, so throttled arrays take turns.
+        let previous = earlier.ids.last().filter(|_| self.options.throttle.is_some());
+        let dependency = match (previous, &self.options.dependency) {
+            // A list of alternatives cannot be joined to a condition.
+            (Some(id), Some(own)) if !own.contains('?') => Some(format!("{own},afterany:{id}")),
+            (Some(id), _) => Some(format!("afterany:{id}")),
+            (None, own) => own.clone(),
+        };
+        options.extend(dependency.map(|list| format!("--dependency={list}")));
+
+        let throttle = self.options.throttle.map_or(String::new(), |most| format!("%{most}"));
+        options.push(format!("--array={}{throttle}", ranges(&array.tasks)));
+
+        let shard = match array.offset {
+            0 => "$SLURM_ARRAY_TASK_ID".into(),
+            offset => format!("$((SLURM_ARRAY_TASK_ID + {offset}))"),
+        };
+        let script = self.script(&format!("--shard \"{shard}/{}\"", self.shard_count));
+        Job { options, script }
+    }
+
+    /// It starts once the arrays have ended in any way, so that the tables hold whatever was finished.
+    pub(super) fn merge_job(&self, earlier: &Earlier) -> Job {
+        let mut options = self.options_of("sindex-merge", "%j-merge", earlier);
+        options.extend(self.options.waits.then(|| "--wait".into()));
+
+        let dependency = if earlier.ids.is_empty() {
+            options.extend(self.options.is_held.then(|| "--hold".into()));
+            self.options.dependency.clone()
         } else {
-            Some(self.array.submit()?)
+            Some(format!("afterany:{}", earlier.ids.join(":")))
         };
-        let merge_job = match &array_job {
-            Some(id) => self.merge.after(id).submit()?,
-            None => self.merge.submit()?,
-        };
-        Ok(Submission {
-            shards: self.shards,
-            array_job,
-            merge_job,
-            logs: self.logs,
-        })
+        options.extend(dependency.map(|list| format!("--dependency={list}")));
+
+        let script = self.script(self.merge_flags);
+        Job { options, script }
+    }
+
+    /// The user's options follow the name and the log, so that they can override them.
+    fn options_of(&self, job_name: &str, log_name: &str, earlier: &Earlier) -> Vec<String> {
+        let mut options = vec![
+            "--parsable".into(),
+            format!("--job-name={job_name}"),
+            format!("--output={}/{log_name}.out", self.log_pattern),
+        ];
+        options.extend_from_slice(&self.options.shared);
+
+        let clusters = earlier.cluster.as_ref().or(self.options.clusters.as_ref());
+        options.extend(clusters.map(|names| format!("--clusters={names}")));
+        options
+    }
+
+    fn script(&self, flags: &str) -> String {
+        format!("#!/bin/sh\nexec {} --threads \"{THREADS}\" {flags}\n", self.command)
     }
 }
 
@@ -120,64 +180,22 @@ impl Outcome for Scripts {
     }
 
     fn to_json(&self) -> Value {
+        let array = self.whole_array();
         json!({
             "format": FORMAT,
             "shards": self.shards,
-            "script": self.array.script,
-            "merge_script": self.merge.script,
-            "options": self.array.options,
+            "script": array.script,
+            "merge_script": self.script(self.merge_flags),
+            "options": array.options,
         })
     }
 }
 
-/// The user's options come last, so that they can override the name and the log.
-fn options(cluster: &Cluster, job_name: &str, log_pattern: &str) -> Vec<String> {
-    let mut options = vec![
-        "--parsable".into(),
-        format!("--job-name={job_name}"),
-        format!("--output={log_pattern}"),
-    ];
-    options.extend(cluster.options());
-    options
-}
-
-/// Slurm fills in the `%` codes of `name`. It would also read any in the folder's path, and none after a backslash.
-fn log_pattern(folder: &Path, name: &str) -> Result<String, SlurmError> {
+/// Slurm fills in the `%` codes of a log's name. It would also read any in the folder's path, and none after a backslash.
+fn log_pattern(folder: &Path) -> Result<String, SlurmError> {
     let folder = absolute(folder)?.replace('%', "%%");
     if folder.contains('\\') {
         return Err(SlurmError::BackslashInPath);
     }
-    Ok(format!("{folder}/{name}.out"))
-}
-
-/// The jobs that Slurm took.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Submission {
-    /// The indices of the shards that were missing.
-    pub shards: Vec<usize>,
-    /// The id of the job array that runs them, if there were any.
-    pub array_job: Option<String>,
-    /// The id of the job that merges.
-    pub merge_job: String,
-    /// The folder of the jobs' logs.
-    pub logs: PathBuf,
-}
-
-impl Outcome for Submission {
-    fn summary(&self) -> String {
-        let array = match &self.array_job {
-            Some(id) => format!("Submitted {} shards as job {id}", self.shards.len()),
-            None => "No shard is missing".into(),
-        };
-        format!(
-            "{array}; job {} merges. Logs are in {}, and --status says what is done.",
-            self.merge_job,
-            self.logs.display()
-        )
-    }
-
-    fn to_json(&self) -> Value {
-        json!({ "format": FORMAT, "shards": self.shards, "array_job": self.array_job, "merge_job": self.merge_job })
-    }
+    Ok(folder)
 }
