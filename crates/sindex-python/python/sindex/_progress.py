@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 Watcher = Callable[[float], object]
 Progress = bool | Watcher | None
@@ -26,16 +26,27 @@ class ProgressBar:
         line = f"[{'#' * int(BAR_WIDTH * done):{BAR_WIDTH}}] {done:4.0%} {seconds:.0f} s"
         if seconds >= self.delay and line != self.line:
             self.line = line
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+            draw(f"\r{line}")
 
     def clear(self) -> None:
         if self.line:
-            print("\r" + " " * len(self.line), end="\r", file=sys.stderr, flush=True)
+            draw("\r" + " " * len(self.line) + "\r")
+
+
+def is_open() -> bool:
+    return sys.stderr is not None and not getattr(sys.stderr, "closed", False)
+
+
+def draw(text: str) -> None:
+    """A bar that cannot be shown must not end the work."""
+    if is_open():
+        with suppress(OSError):
+            print(text, end="", file=sys.stderr, flush=True)
 
 
 def is_watched() -> bool:
     is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
-    return is_notebook or (sys.stderr is not None and sys.stderr.isatty())
+    return is_notebook or (is_open() and sys.stderr.isatty())
 
 
 @contextmanager

@@ -14,6 +14,7 @@ mod reproduce;
 mod run;
 mod sample;
 mod spectrum;
+mod streams;
 mod sweep;
 mod theory;
 

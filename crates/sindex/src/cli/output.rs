@@ -1,9 +1,8 @@
 //! What the program prints, and its exit status.
 
-use std::io::{ErrorKind, Write};
-
 use sindex_lab::LabError;
 
+use crate::cli::streams::{print_result, tell};
 use crate::commands::{CommandError, Outcome};
 
 /// How the program ends.
@@ -18,6 +17,20 @@ pub(super) enum Exit {
 impl Exit {
     pub(super) fn code(self) -> u8 {
         self as u8
+    }
+
+    /// A result that did not reach its reader is a failure, however well the work went.
+    pub(super) fn after_printing(printed: std::io::Result<()>) -> Self {
+        match printed {
+            Ok(()) => Self::Done,
+            Err(error) => {
+                tell(
+                    "error",
+                    format!("the work is done, but its result could not be printed: {error}"),
+                );
+                Self::Failed
+            }
+        }
     }
 }
 
@@ -53,20 +66,13 @@ impl Output {
             Style::Summary => self.outcome.summary(),
             Style::Json => self.outcome.to_json().to_string(),
         };
-        let printed = writeln!(std::io::stdout(), "{}", text.trim_end());
+        let printed = print_result(&text);
         for note in &self.notes {
-            eprintln!("note: {note}");
+            tell("note", note);
         }
 
-        match printed {
-            // A reader such as `head` may leave early, and nothing is wrong then.
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                eprintln!("error: could not print the result: {error}");
-                Exit::Failed
-            }
-            _ if self.outcome.is_failure() => Exit::Failed,
-            _ => Exit::Done,
-        }
+        let exit = Exit::after_printing(printed);
+        if self.outcome.is_failure() { Exit::Failed } else { exit }
     }
 }
 
@@ -87,7 +93,7 @@ impl From<LabError> for Failure {
 
 impl Failure {
     pub(super) fn print(self) -> Exit {
-        eprintln!("error: {self}");
+        tell("error", &self);
         match self {
             Self::Command(error) if !error.is_bad_input() => Exit::Failed,
             _ => Exit::BadInput,

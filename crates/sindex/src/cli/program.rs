@@ -1,6 +1,7 @@
 //! One start of the program: parsing, choosing the command, and reporting how it went.
 
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
@@ -17,9 +18,10 @@ use crate::cli::reproduce::ReproduceFlags;
 use crate::cli::run::RunFlags;
 use crate::cli::sample::SampleFlags;
 use crate::cli::spectrum::SpectrumFlags;
+use crate::cli::streams::print_result;
 use crate::cli::sweep::SweepFlags;
 use crate::cli::theory::TheoryFlags;
-use crate::commands::thread_pool;
+use crate::commands::{thread_pool, wanted_threads};
 
 /// More threads than any machine has cores; a larger number is a slip.
 const MOST_THREADS: i64 = 4096;
@@ -92,7 +94,7 @@ impl Program {
         };
         let style = if flags.json { Style::Json } else { Style::Summary };
 
-        match with_progress_bar(|control| self.execute(flags, control)) {
+        match self.execute(flags) {
             Ok(output) => output.print(style),
             Err(failure) => failure.print(),
         }
@@ -107,10 +109,22 @@ impl Program {
         Flags::from_arg_matches(&matches).map_err(|error| error.format(&mut self.grammar()))
     }
 
-    fn execute(&self, flags: Flags, control: &Control) -> Result<Output, Failure> {
+    fn execute(&self, flags: Flags) -> Result<Output, Failure> {
+        let threads = flags.threads.map(usize::from);
+        let pool = thread_pool(threads)?;
+        let output = with_progress_bar(&pool, |control| self.dispatch(flags.command, control))?;
+
+        let (used, wanted) = (pool.current_num_threads(), wanted_threads(threads));
+        if used < wanted {
+            let note = format!("`ulimit -v` or `ulimit -d` left room for only {used} of {wanted} threads");
+            return Ok(output.with_note(&note));
+        }
+        Ok(output)
+    }
+
+    fn dispatch(&self, command: Command, control: &Control) -> Result<Output, Failure> {
         let registry = &self.registry;
-        let pool = thread_pool(flags.threads.map(usize::from))?;
-        pool.install(|| match flags.command {
+        match command {
             Command::Reproduce(flags) => flags.execute(control),
             Command::Run(flags) => flags.execute(registry, control),
             Command::Sample(flags) => flags.execute(registry),
@@ -121,15 +135,24 @@ impl Program {
             Command::Check(flags) => flags.execute(registry, control),
             Command::Fit(flags) => flags.execute(registry, control),
             Command::Completions(flags) => Ok(flags.execute(self.grammar(), &self.name)),
-        })
+        }
     }
 }
 
 /// Prints a slip in the flags, or the help or version, which clap also hands back as errors.
 fn print_usage(usage: &clap::Error) -> Exit {
-    // If the stream is closed there is nowhere left to say so.
-    let _ = usage.print();
-    if usage.use_stderr() { Exit::BadInput } else { Exit::Done }
+    if usage.use_stderr() {
+        // If the stream is closed there is nowhere left to say so.
+        let _ = usage.print();
+        return Exit::BadInput;
+    }
+
+    // Only on a terminal does clap have colours to add.
+    Exit::after_printing(if std::io::stdout().is_terminal() {
+        usage.print()
+    } else {
+        print_result(&usage.to_string())
+    })
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use rayon::ThreadPool;
 use sindex_lab::Control;
 
 /// Work that ends sooner than this shows no bar.
@@ -12,15 +13,21 @@ const REDRAW_EVERY: Duration = Duration::from_millis(250);
 const POSITIONS: u64 = 1000;
 const TEMPLATE: &str = "{wide_bar} {percent:>3}% {elapsed_precise} {msg:24}";
 
-/// Does `work`, while another thread draws how far it has come.
-pub(super) fn with_progress_bar<T>(work: impl FnOnce(&Control) -> T) -> T {
+/// Does `work` in `pool`, while this thread draws how far it has come.
+pub(super) fn with_progress_bar<T: Send>(pool: &ThreadPool, work: impl FnOnce(&Control) -> T + Send) -> T {
     let control = &Control::new();
-    std::thread::scope(|scope| {
+    let mut result = None;
+    pool.in_place_scope(|scope| {
         // Nothing is sent: the channel closes when the work ends, even by a panic.
-        let (_working, ended) = channel();
-        scope.spawn(move || draw_until(&ended, control));
-        work(control)
-    })
+        let (working, ended) = channel();
+        let result = &mut result;
+        scope.spawn(move |_| {
+            let _working = working;
+            *result = Some(work(control));
+        });
+        draw_until(&ended, control);
+    });
+    result.expect("a scope ends with its work done, or passes on its panic")
 }
 
 fn draw_until(ended: &Receiver<()>, control: &Control) {
