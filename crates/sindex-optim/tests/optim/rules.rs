@@ -3,10 +3,12 @@
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
+use faer::linalg::solvers::Solve;
+use faer::{Col, Mat, Side};
 use sindex_losses::{Correlation, Geometry, Squared};
 use sindex_model::{Precision, Stream, error_sq, overlap_sq};
 use sindex_optim::{
-    BoxedStep, FreshSamples, GradientStep, OnSphere, OptimError, Point, StepClass, StopRule, check_class,
+    BoxedStep, FreshSamples, GradientStep, OnSphere, OptimError, Point, StepClass, Stop, StopRule, check_class,
 };
 
 use crate::case::{Annealed, Case, Momentum, largest_gap};
@@ -126,4 +128,33 @@ fn engines_that_hold_coordinates_show_theta_at_recorded_steps() {
     for (index, theta) in shown.iter().enumerate() {
         assert!(error_sq(theta, &shown[index % 6], false) < 1e-6, "{index}");
     }
+}
+
+#[test]
+fn weight_decay_converges_to_the_ridge_solution() {
+    let case = Case::new("z", 60, 6, 1.0, Precision::F64);
+    let rule = Annealed {
+        eta: 0.2,
+        decay: 0.5,
+        half_life: 10.0,
+        step: 0,
+    };
+    let optimizer = case.optimizer(&Squared, 5000);
+    let outcome = optimizer
+        .descend(&mut *case.x.design(), &rule, &case.trials()[..1])
+        .unwrap()
+        .remove(0);
+    assert_eq!(outcome.stop, Stop::Converged);
+
+    // (XᵀX/n + λI)·θ = Xᵀy/n.
+    let x = Mat::from_fn(60, 6, |row, column| case.row(row)[column]);
+    let labels = Col::from_fn(60, |row| case.draws[0][0][row]);
+    let ridge = x.transpose() * &x + Mat::<f64>::identity(6, 6) * (60.0 * rule.decay);
+    let exact = ridge.llt(Side::Lower).unwrap().solve(x.transpose() * labels);
+    assert!(
+        exact
+            .iter()
+            .zip(&outcome.theta)
+            .all(|(exact, found)| (exact - found).abs() < 1e-8)
+    );
 }
