@@ -8,14 +8,10 @@ const SLOW: &str = "loss = 'correlation'\nsteps = 1500\nd = [48, 64]\ndelta = [2
 impl Sandbox {
     fn logged_trials(&self, folder: &str) -> usize {
         let parts = std::fs::read_dir(self.path(folder).join("parts")).into_iter().flatten();
+        let is_whole = |line: &&str| serde_json::from_str::<serde_json::Value>(line).is_ok();
+        let count_whole = |text: String| text.lines().filter(is_whole).count();
         parts
-            .map(|part| {
-                std::fs::read(part.unwrap().path())
-                    .unwrap()
-                    .iter()
-                    .filter(|&&byte| byte == b'\n')
-                    .count()
-            })
+            .map(|part| count_whole(std::fs::read_to_string(part.unwrap().path()).unwrap()))
             .sum()
     }
 
