@@ -1,212 +1,207 @@
-//! State evolution of Bayes-optimal message passing, for a Gaussian θ* and noiseless labels (Barbier, Krzakala,
-//! Macris, Miolane and Zdeborová).
+//! State evolution of Bayes-optimal message passing, for a Gaussian θ* (Barbier, Krzakala, Macris, Miolane and
+//! Zdeborová).
 //!
-//! At overlap² q the algorithm believes z ~ N(ω, 1 − q), where ω ~ N(0, q). With e(q) the mean variance of z once its
-//! label is known too, q is a fixed point at δ(q) = q / (1 − e(q)/(1 − q)), and grows wherever δ is larger.
+//! At overlap² q the algorithm believes z ~ N(ω, 1 − q), where ω ~ N(0, q). A label moves the mean of that belief by
+//! some standard deviations, whose mean square is the information I(q). Then q is a fixed point at δ(q) = q/I(q), and
+//! grows wherever δ is larger. The searches are in the log-odds ln(q/(1 − q)), which resolves both ends.
 
-use std::f64::consts::{SQRT_2, TAU};
+use std::sync::OnceLock;
 
 use sindex_links::Link;
 
-use crate::error::check_delta;
-use crate::solve::bisect;
+use crate::error::{LARGEST_DELTA, check_delta};
+use crate::labels::graph::Graph;
+use crate::labels::label::{Label, Moments};
+use crate::labels::{noiseless, noisy};
+use crate::solve::{Point, crossing, summit};
 use crate::{LabelLaw, Quadrature, TheoryError};
 
+/// The standard deviations of z that are integrated.
 const REACH: f64 = 8.0;
-/// Points at which δ(q) is tabulated, to find the first fixed point.
-const GRID: u32 = 48;
-/// How near q comes to 0 and to 1.
-const MARGIN: f64 = 1e-6;
+/// δ(q) is tabulated at the log-odds 3·sinh(k/10) for these k: from q = 1e-7 to 1 − q = 1e-12, densest at ½.
+const GRID: std::ops::RangeInclusive<i32> = -24..=29;
+/// The parts of all labels together. More would take minutes.
+const MOST_PARTS: usize = 300_000;
+/// Less information than this is the error of the integrals.
+const LEAST_INFORMATION: f64 = 1e-13;
+/// A bump in ln δ(q) below this is the error of the integrals too.
+const LEAST_BUMP: f64 = 1e-5;
+/// Thresholds are rounded to one part in this many, beyond which their digits mean nothing.
+const THRESHOLD_RESOLUTION: f64 = 1e6;
 
-/// A z with its weight, and each z that has the same label with the log of 1/|σ′| there.
-#[derive(Debug)]
-struct Preimages {
-    z: f64,
-    weight: f64,
-    points: Vec<(f64, f64)>,
-}
-
-/// Where message passing ends as d → ∞, from an arbitrarily weak hint of θ*.
+/// Where message passing ends as d → ∞, from an arbitrarily weak hint of θ*. Accurate to about 1e-5.
+///
+/// ```
+/// use sindex_theory::StateEvolution;
+///
+/// let one_bit = sindex_links::parse("sign(z)")?;
+/// assert!((StateEvolution::new(&*one_bit)?.overlap_sq(2.0)? - 0.728).abs() < 1e-3);
+/// assert!(StateEvolution::noisy(&*one_bit, 0.5)?.overlap_sq(2.0)? < 0.7);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct StateEvolution {
-    preimages: Vec<Preimages>,
-    /// For each value that σ takes on a plateau, the intervals where it does.
-    plateaus: Vec<(f64, Vec<(f64, f64)>)>,
-    /// q and δ(q).
-    curve: Vec<(f64, f64)>,
+    labels: Vec<Label>,
+    /// I(0) = E[E[z | y]²], which is 0 for an even link.
+    first_information: f64,
+    /// E[(E[z² | y] − 1)²], which is I′(0) if I(0) = 0.
+    second_information: f64,
+    /// I(1), the share of labels that fix z exactly once it is nearly known.
+    last_information: f64,
+    grid: Vec<GridPoint>,
 }
 
-/// The pieces of the line on which σ rises, falls or is flat, each with the sign of σ′.
-fn pieces(link: &dyn Link) -> Vec<(f64, f64, i8)> {
-    let direction = |z: f64| link.at(z)[1].partial_cmp(&0.0).map_or(0, |order| order as i8);
-    // The offset keeps the probes off isolated zeros of σ′.
-    let (first, mut start) = if link.is_even() {
-        (0, 0.0)
-    } else {
-        (-1600, f64::NEG_INFINITY)
-    };
-    let probes: Vec<f64> = (first..1600)
-        .map(|index| (f64::from(index) + 0.37) * REACH / 800.0)
-        .collect();
-    let mut pieces = Vec::new();
-    for pair in probes
-        .windows(2)
-        .filter(|pair| direction(pair[0]) != direction(pair[1]))
-    {
-        let end = bisect(pair[0], pair[1], 50, |z| direction(z) == direction(pair[0]));
-        pieces.push((start, end, direction(pair[0])));
-        start = end;
-    }
-    pieces.push((start, f64::INFINITY, direction(probes[probes.len() - 1])));
-    if link.is_even() {
-        // The least asymmetry would be read as a hint of z's sign.
-        pieces.extend(
-            pieces
-                .clone()
-                .into_iter()
-                .map(|(low, high, direction)| (-high, -low, -direction)),
-        );
-    }
-    pieces
+/// A point of the curve of ln δ against the log-odds. It is computed when a search first gets there.
+#[derive(Debug)]
+struct GridPoint {
+    log_odds: f64,
+    log_delta: OnceLock<f64>,
+    /// The point itself, or if the curve peaks beside it, that peak.
+    highest_nearby: OnceLock<Point>,
 }
 
-/// E f(u) for a standard normal u and a smooth f, by the trapezoid rule.
-fn normal_mean(f: impl Fn(f64) -> f64) -> f64 {
-    const STEP: f64 = 0.25;
-    (-26..=26)
-        .map(|index| f64::from(index) * STEP)
-        .map(|u| (-0.5 * u * u).exp() * f(u))
-        .sum::<f64>()
-        * STEP
-        / TAU.sqrt()
+fn logistic(log_odds: f64) -> f64 {
+    (1.0 + (-log_odds).exp()).recip()
+}
+
+fn as_threshold(delta: f64) -> Option<f64> {
+    (delta <= LARGEST_DELTA).then(|| (delta * THRESHOLD_RESOLUTION).round() / THRESHOLD_RESOLUTION)
 }
 
 impl StateEvolution {
-    /// Tabulates the fixed points for this link.
+    /// For the labels σ(z).
     pub fn new(link: &dyn Link) -> Result<Self, TheoryError> {
+        Self::noisy(link, 0.0)
+    }
+
+    /// For the labels σ(z) + `noise`·ε, with a standard normal ε. The algorithm knows the noise.
+    pub fn noisy(link: &dyn Link, noise: f64) -> Result<Self, TheoryError> {
+        noisy::check_noise(noise)?;
         LabelLaw::new(link)?;
-        let (pieces, rule) = (pieces(link), Quadrature::with_density(8, 2.0, REACH));
-        let (mut preimages, mut plateaus) = (Vec::new(), Vec::<(f64, Vec<_>)>::new());
-        let within = |z: f64| z.clamp(-2.0 * REACH, 2.0 * REACH);
-        let solve = |y: f64, &(low, high, direction): &(f64, f64, i8)| {
-            let (low, high, is_below) = (within(low), within(high), |z: f64| {
-                (link.at(z)[0] < y) == (direction > 0)
-            });
-            let z = (direction != 0 && is_below(low) != is_below(high)).then(|| bisect(low, high, 60, is_below))?;
-            Some((z, -link.at(z)[1].abs().max(1e-150).ln()))
-        };
-        for piece @ &(low, high, direction) in &pieces {
-            if direction == 0 {
-                let value = link.at((within(low) + within(high)) / 2.0)[0];
-                match plateaus.iter_mut().find(|plateau| plateau.0 == value) {
-                    Some(plateau) => plateau.1.push((low, high)),
-                    None => plateaus.push((value, vec![(low, high)])),
-                }
-            } else if low < REACH && high > -REACH {
-                rule.visit(
-                    low.max(-REACH),
-                    high.min(REACH),
-                    link.kinks().iter().copied(),
-                    |z, weight| {
-                        let ([y, slope, _], others) = (link.at(z), pieces.iter().filter(|&other| other != piece));
-                        let own = -slope.abs().max(1e-150).ln();
-                        // A mirror image is exact, also where σ is too flat to be inverted.
-                        let other = |other: &(f64, f64, i8)| match link.is_even() && (other.0..other.1).contains(&-z) {
-                            true => Some((-z, own)),
-                            false => solve(y, other),
-                        };
-                        preimages.push(Preimages {
-                            z,
-                            weight,
-                            points: others.filter_map(other).chain([(z, own)]).collect(),
-                        });
-                    },
-                );
-            }
-        }
-        let mut evolution = Self {
-            preimages,
-            plateaus,
-            curve: Vec::new(),
-        };
-        let grid = (0..=GRID).map(|index| (f64::from(index) / f64::from(GRID)).clamp(MARGIN, 1.0 - MARGIN));
-        evolution.curve = grid.map(|q| (q, evolution.delta_at(q))).collect();
-        evolution.insert_summit();
-        Ok(evolution)
-    }
 
-    /// The highest point of δ(q) decides exact recovery, so it joins the grid.
-    fn insert_summit(&mut self) {
-        let highest = (0..self.curve.len())
-            .max_by(|&a, &b| self.curve[a].1.total_cmp(&self.curve[b].1))
-            .unwrap_or(0);
-        if (1..self.curve.len() - 1).contains(&highest) {
-            let (low, high) = (self.curve[highest - 1].0, self.curve[highest + 1].0);
-            let q = bisect(low, high, 12, |q| self.delta_at(q - 1e-4) < self.delta_at(q + 1e-4));
-            self.curve
-                .insert(self.curve.partition_point(|point| point.0 < q), (q, self.delta_at(q)));
+        let graph = Graph::new(link, REACH)?;
+        let (labels, last_information) = if noise > 0.0 {
+            (noisy::labels(link, &graph, noise, 1)?, 0.0)
+        } else {
+            let rule = Quadrature::with_density(8, 2.0, REACH);
+            (noiseless::labels(link, &graph, &rule)?, graph.sloped_mass())
+        };
+        if labels.iter().map(Label::size).sum::<usize>() > MOST_PARTS {
+            return Err(TheoryError::TOO_MANY_BRANCHES);
         }
-    }
 
-    /// δ(q).
-    fn delta_at(&self, q: f64) -> f64 {
-        let (variance, deviation) = (1.0 - q, (1.0 - q).sqrt());
-        // 1 − e(q)/(1 − q) is the mean square of the posterior's shift in standard units, which has no cancellation.
-        let shift_sq = |Preimages { z, points, .. }: &Preimages, u: f64| {
-            let belief = q * z + (q * variance).sqrt() * u;
-            let log_mass = |&(z, log_density): &(f64, f64)| log_density - 0.5 * (z - belief).powi(2) / variance;
-            let (top, mut mass, mut shift) = (points.iter().map(log_mass).fold(f64::MIN, f64::max), 0.0, 0.0);
-            for point in points {
-                let share = (log_mass(point) - top).exp();
-                (mass, shift) = (mass + share, shift + share * (point.0 - belief));
-            }
-            (shift / mass).powi(2) / variance
+        let (mut first_information, mut second_information) = (0.0, 0.0);
+        for Moments { mass, first, second } in labels.iter().map(Label::moments).filter(|label| label.mass > 0.0) {
+            first_information += first * first / mass;
+            second_information += (second - mass).powi(2) / mass;
+        }
+        if first_information < LEAST_INFORMATION {
+            first_information = 0.0;
+        }
+
+        let grid_point = |index: i32| GridPoint {
+            log_odds: 3.0 * (f64::from(index) / 10.0).sinh(),
+            log_delta: OnceLock::new(),
+            highest_nearby: OnceLock::new(),
         };
-        let sloped: f64 = self
-            .preimages
-            .iter()
-            .map(|node| node.weight * normal_mean(|u| shift_sq(node, u)))
-            .sum();
-        let flat = |intervals: &[(f64, f64)]| {
-            let edges = intervals
-                .iter()
-                .flat_map(|&(low, high)| [low / q.sqrt(), high / q.sqrt()]);
-            Quadrature::fine().line(&edges.collect::<Vec<_>>(), |u| {
-                let (mut mass, mut shift) = (0.0, 0.0);
-                for &(low, high) in intervals {
-                    let [low, high] = [low, high].map(|edge| (edge - q.sqrt() * u) / deviation);
-                    let (near, far) = if low > -high { (low, high) } else { (-high, -low) };
-                    mass += 0.5 * (libm::erfc(near / SQRT_2) - libm::erfc(far / SQRT_2));
-                    shift += ((-0.5 * low * low).exp() - (-0.5 * high * high).exp()) / TAU.sqrt();
-                }
-                if mass > 1e-200 { shift * shift / mass } else { 0.0 }
-            })
-        };
-        q / (sloped + self.plateaus.iter().map(|(_, intervals)| flat(intervals)).sum::<f64>())
+        Ok(Self {
+            labels,
+            first_information,
+            second_information,
+            last_information,
+            grid: GRID.map(grid_point).collect(),
+        })
     }
 
     /// The overlap² that is reached. The mean squared error of θ is 1 minus this.
     pub fn overlap_sq(&self, delta: f64) -> Result<f64, TheoryError> {
         check_delta(delta)?;
-        Ok(match self.curve.iter().position(|&(_, needed)| needed >= delta) {
-            None => 1.0,
-            Some(0) => 0.0,
-            Some(stuck) => bisect(self.curve[stuck - 1].0, self.curve[stuck].0, 24, |q| {
-                self.delta_at(q) < delta
-            }),
+        if self.weak_threshold().is_none_or(|weak| delta <= weak) {
+            return Ok(0.0);
+        }
+
+        let target = delta.ln();
+        let Some(stuck) = self.curve().position(|point| point.y >= target) else {
+            return Ok(self.beyond_grid(delta));
+        };
+        if stuck == 0 {
+            return Ok(self.before_grid(delta));
+        }
+        let [below, above] = [stuck - 1, stuck].map(|index| self.highest_nearby(index));
+        Ok(logistic(crossing(below, above, target, |x| self.log_delta(x))))
+    }
+
+    /// The δ above which the overlap leaves 0. None if it does not by δ = 1e12.
+    pub fn weak_threshold(&self) -> Option<f64> {
+        if self.first_information > 0.0 {
+            return Some(0.0);
+        }
+        as_threshold(self.second_information.recip())
+    }
+
+    /// The δ above which θ* is recovered exactly. None if it is not by δ = 1e12, as with noise or a link of steps.
+    pub fn exact_threshold(&self) -> Option<f64> {
+        let at_ends = self
+            .weak_threshold()?
+            .max(as_threshold(self.last_information.abs().recip())?);
+        as_threshold(self.curve().map(|point| point.y.exp()).fold(at_ends, f64::max))
+    }
+
+    /// ln δ(q).
+    fn log_delta(&self, log_odds: f64) -> f64 {
+        let (overlap_sq, variance) = (logistic(log_odds), logistic(-log_odds));
+        let terms = self.labels.iter().map(|label| label.information(overlap_sq, variance));
+        // The floor keeps the logarithm finite, and is far too low for any δ to pass.
+        overlap_sq.ln() - terms.sum::<f64>().max(LEAST_INFORMATION.powi(2)).ln()
+    }
+
+    fn curve(&self) -> impl Iterator<Item = Point> {
+        (0..self.grid.len()).map(|index| self.highest_nearby(index))
+    }
+
+    fn point(&self, index: usize) -> Point {
+        let GridPoint {
+            log_odds, log_delta, ..
+        } = &self.grid[index];
+        Point {
+            x: *log_odds,
+            y: *log_delta.get_or_init(|| self.log_delta(*log_odds)),
+        }
+    }
+
+    /// Every peak of δ(q) is a barrier, at whose height the overlap jumps.
+    fn highest_nearby(&self, index: usize) -> Point {
+        *self.grid[index].highest_nearby.get_or_init(|| {
+            if index == 0 || index + 1 == self.grid.len() {
+                return self.point(index);
+            }
+            let [before, here, after] = [index - 1, index, index + 1].map(|index| self.point(index));
+            let is_peak = here.y >= before.y.max(after.y) && here.y > before.y.min(after.y) + LEAST_BUMP;
+            if is_peak {
+                summit(before.x, here, after.x, |x| self.log_delta(x))
+            } else {
+                here
+            }
         })
     }
 
-    /// The δ above which the overlap leaves 0, to about 1e-5. None if it never does.
-    pub fn weak_threshold(&self) -> Option<f64> {
-        Some(self.curve[0].1)
-            .filter(|&delta| delta < 0.1 / MARGIN)
-            .map(|delta| (delta * 1e5).round() / 1e5)
+    /// The overlap² below the grid, where the information is linear in q.
+    fn before_grid(&self, delta: f64) -> f64 {
+        let first = self.point(0);
+        let overlap_sq = logistic(first.x);
+        let slope = (-first.y).exp() - self.first_information / overlap_sq;
+        (delta * self.first_information / (1.0 - delta * slope))
+            .max(0.0)
+            .min(overlap_sq)
     }
 
-    /// The δ above which θ* is recovered exactly. None if it never is.
-    pub fn exact_threshold(&self) -> Option<f64> {
-        self.weak_threshold()?;
-        Some(self.curve.iter().map(|point| point.1).fold(0.0, f64::max)).filter(|_| !self.preimages.is_empty())
+    /// The overlap² above the grid, where the error is 0 or else falls as a power of δ.
+    fn beyond_grid(&self, delta: f64) -> f64 {
+        let [before, last] = [2, 1].map(|back| self.point(self.grid.len() - back));
+        let slope = (last.y - before.y) / (last.x - before.x);
+        if delta * self.last_information > 1.0 || slope <= 0.0 {
+            return 1.0;
+        }
+        logistic(last.x + (delta.ln() - last.y) / slope)
     }
 }

@@ -11,6 +11,9 @@ use crate::error::{check_delta, require};
 use crate::solve::{bisect, bisect_positive};
 use crate::{LabelLaw, TheoryError};
 
+/// The share of the bulk's upper edge within which an eigenvalue is not told from zero.
+const BESIDE_ZERO: f64 = 1e-6;
+
 /// The limits of A*'s spectrum at one δ.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[non_exhaustive]
@@ -105,7 +108,8 @@ impl LabelLaw {
         Ok((delta > 0.0 && delta < 1e12).then_some(delta))
     }
 
-    /// The limiting density of A*'s eigenvalues at `x`. For δ < 1 the mass 1 − δ at zero is left out.
+    /// The limiting density of A*'s eigenvalues at `x`. With fewer than d labels that are not zero, as for
+    /// δ < 1, the mass at zero is left out.
     pub fn density(&self, delta: f64, x: f64) -> Result<f64, TheoryError> {
         require(x.is_finite(), "the eigenvalue", "finite", x)?;
         require(
@@ -118,6 +122,14 @@ impl LabelLaw {
         if x <= limit.lambda_min || x >= limit.lambda2 {
             return Ok(0.0);
         }
+
+        // Between eigenvalues of both signs the mass at zero would show as a spike, so the density is read beside it.
+        let is_singular = delta * self.mean(|_, y| f64::from(y != 0.0)) < 1.0 - 1e-12;
+        let beside = BESIDE_ZERO * limit.lambda2;
+        if is_singular && limit.lambda_min < 0.0 && x.abs() < beside {
+            return self.density(delta, beside.copysign(x));
+        }
+
         // x = 2ψ(a + ib) is real along a curve b(a), and rises with a.
         let height = |a: f64| {
             let is_below = |log: f64| {
@@ -134,6 +146,12 @@ impl LabelLaw {
             position(a, height(a)) < x
         });
         let b = height(a);
+
+        // In a gap of the spectrum no b solves the equation, and the search ends at its least one.
+        let is_in_gap = delta * self.mean(|_, y| y * y / ((a - y).powi(2) + b * b / 4.0)) <= 1.0;
+        if is_in_gap {
+            return Ok(0.0);
+        }
         Ok(delta * b / (2.0 * PI * (a * a + b * b)))
     }
 }

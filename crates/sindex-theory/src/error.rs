@@ -21,7 +21,17 @@ pub enum TheoryError {
         "the link has no finite Gaussian moments; use one that is finite everywhere and grows at most exponentially"
     )]
     NotIntegrable,
+    #[error("the link {problem}")]
+    Unresolved { problem: &'static str },
 }
+
+impl TheoryError {
+    pub(crate) const TOO_MANY_BRANCHES: Self = Self::Unresolved {
+        problem: "turns or jumps too often for its labels to be integrated over; use one with fewer branches",
+    };
+}
+
+pub(crate) const LARGEST_DELTA: f64 = 1e12;
 
 pub(crate) fn require(holds: bool, what: &'static str, domain: &'static str, value: f64) -> Result<(), TheoryError> {
     if holds {
@@ -37,7 +47,7 @@ pub(crate) fn positive(what: &'static str, value: f64) -> Result<(), TheoryError
 
 pub(crate) fn check_delta(delta: f64) -> Result<(), TheoryError> {
     require(
-        (1e-9..=1e12).contains(&delta),
+        (1e-9..=LARGEST_DELTA).contains(&delta),
         "delta",
         "positive, from 1e-9 to 1e12",
         delta,

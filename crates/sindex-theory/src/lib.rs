@@ -14,6 +14,7 @@ mod bbp;
 mod constants;
 mod error;
 mod finite;
+mod labels;
 mod law;
 mod optimal;
 mod phases;

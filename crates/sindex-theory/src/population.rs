@@ -23,6 +23,22 @@ pub struct Population {
     pub b: f64,
 }
 
+/// Each kink at which a link jumps, with the height of the jump.
+fn jumps(link: &dyn Link) -> impl Iterator<Item = (f64, f64)> {
+    const NARROW: f64 = 1e-12;
+    const WIDE: f64 = 1e-9;
+    /// A smaller share of the link's value is rounding.
+    const ROUNDING: f64 = 1e-13;
+
+    link.kinks().iter().filter_map(|&kink| {
+        // Whatever the units, only across a jump does the rise stay as the gap closes.
+        let [before, after] = [-NARROW, NARROW].map(|gap| link.at(kink + gap)[0]);
+        let wide_rise = link.at(kink + WIDE)[0] - link.at(kink - WIDE)[0];
+        let least_jump = (wide_rise.abs() / 2.0).max(ROUNDING * after.abs());
+        ((after - before).abs() > least_jump).then_some((kink, after - before))
+    })
+}
+
 /// The population loss of a student on a teacher's labels.
 #[derive(Debug, Clone, Copy)]
 pub struct Landscape<'a> {
@@ -51,6 +67,12 @@ impl<'a> Landscape<'a> {
         Self { noise, ..self }
     }
 
+    /// Whether the student jumps. Aθ − Bθ* is then still the mean gradient of a row, which descent follows, but it
+    /// misses what the jumps add to the gradient of the population loss.
+    pub fn student_jumps(&self) -> bool {
+        jumps(self.student).next().is_some()
+    }
+
     /// The quantities at a norm and an angle in [0, π].
     pub fn at(&self, norm: f64, angle: f64, rule: &Quadrature) -> Result<Population, TheoryError> {
         positive("the norm", norm)?;
@@ -75,18 +97,15 @@ impl<'a> Landscape<'a> {
             }
         });
         // Where the teacher jumps, as sign(z) does, its slope has a point mass.
-        for &kink in self.teacher.kinks() {
-            let jump = self.teacher.at(kink + 1e-12)[0] - self.teacher.at(kink - 1e-12)[0];
-            if jump.abs() > 1e-5 {
-                let kinks: Vec<f64> = student_kinks
-                    .iter()
-                    .map(|own| (own - kink * angle.cos()) / angle.sin())
-                    .collect();
-                let slope = rule.line(&kinks, |w| {
-                    self.student.at(norm * (kink * angle.cos() + w * angle.sin()))[1]
-                });
-                b += jump * slope * (-kink * kink / 2.0).exp() / std::f64::consts::TAU.sqrt();
-            }
+        for (kink, jump) in jumps(self.teacher) {
+            let kinks: Vec<f64> = student_kinks
+                .iter()
+                .map(|own| (own - kink * angle.cos()) / angle.sin())
+                .collect();
+            let slope = rule.line(&kinks, |w| {
+                self.student.at(norm * (kink * angle.cos() + w * angle.sin()))[1]
+            });
+            b += jump * slope * (-kink * kink / 2.0).exp() / std::f64::consts::TAU.sqrt();
         }
         let (a, loss) = ((radial + b * angle.cos()) / norm, loss + 0.5 * self.noise * self.noise);
         require(

@@ -217,3 +217,22 @@ fn other_links_students_and_noise() {
     let posterior = LabelPosterior::new(&*linear).unwrap().with_noise(1.0).unwrap();
     assert!(posterior.optimal_overlap_sq(1.99).unwrap() == 0.0 && posterior.optimal_overlap_sq(2.01).unwrap() > 0.0);
 }
+
+#[test]
+fn a_jump_counts_in_any_units() {
+    let (teacher, student) = (link("1e-9*sign(z)"), link("z"));
+    let landscape = Landscape::new(&*teacher).with_student(&*student);
+    let state = landscape.at(0.7, 1.0, &Quadrature::fine()).unwrap();
+    assert!((state.b / 1e-9 - (2.0 / std::f64::consts::PI).sqrt()).abs() < 1e-10);
+
+    assert!(Landscape::new(&*teacher).student_jumps());
+    assert!(!Landscape::new(&*link("1e9*relu(z)")).student_jumps());
+}
+
+#[test]
+fn the_mass_at_zero_is_left_out_between_eigenvalues_of_both_signs() {
+    // With labels ±1 and δ < 1 there is a gap around the mass.
+    let law = LabelLaw::new(&*link("sign(z)")).unwrap();
+    assert_eq!(law.density(0.5, 0.0), Ok(0.0));
+    assert!(law.density(0.5, 2.0).unwrap() > 0.05);
+}

@@ -11,6 +11,8 @@ use crate::settings::{Plan, Start};
 
 /// The optimal weight 1 − 1/μ is cut off at this μ: it costs almost no overlap, and keeps Lanczos quick.
 const LEAST_MOMENT: f64 = 0.01;
+/// Smaller weights are the error of the integrals behind μ.
+const LEAST_WEIGHT: f64 = 1e-7;
 /// The residual of a spectral start, far below its distance from θ*.
 const SPECTRAL_TOLERANCE: f64 = 1e-6;
 
@@ -41,13 +43,16 @@ pub(super) fn start(
 
 /// 1 − 1/μ(y) with μ(y) = E[z² | y], the weights of the best spectral method.
 fn optimal_weights(plan: &Plan, labels: &[f64]) -> Result<Vec<f64>, LabError> {
-    let noise = match plan.settings.noise {
-        0.0 => 0.0,
-        noise => noise.max(LabelPosterior::LEAST_NOISE),
-    };
-    let posterior = LabelPosterior::new(&*plan.link)?.with_noise(noise)?;
+    let posterior = LabelPosterior::new(&*plan.link)?.with_noise(plan.settings.noise)?;
     let weight = |&label: &f64| 1.0 - posterior.second_moment(label).max(LEAST_MOMENT).recip();
-    Ok(labels.iter().map(weight).collect())
+    let weights: Vec<f64> = labels.iter().map(weight).collect();
+
+    if weights.iter().all(|weight| weight.abs() < LEAST_WEIGHT) {
+        let problem = "under this link the labels say nothing about z², so every optimal weight is 0; \
+                       start from `random`, or check that the link is that of the labels";
+        return Err(LabError::setting("init", problem));
+    }
+    Ok(weights)
 }
 
 fn top_eigenvector(

@@ -132,7 +132,7 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
     table(
         "amp",
         "the error of Bayes-optimal message passing, by state evolution",
-        &[("delta", "0.4:1.3:0.05")],
+        &[("delta", "0.4:1.3:0.05"), ("noise", "")],
         rows::amp,
     )
     .by_default("quadratic"),

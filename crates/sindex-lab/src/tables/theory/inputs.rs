@@ -1,6 +1,7 @@
 //! What a row of theory is computed from.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
+use std::rc::Rc;
 
 use sindex_links::Link;
 use sindex_theory::{LabelLaw, Landscape, StateEvolution, TheoryError};
@@ -8,13 +9,18 @@ use sindex_theory::{LabelLaw, Landscape, StateEvolution, TheoryError};
 /// Parameters by name.
 pub(super) type Values = Vec<(&'static str, f64)>;
 
+/// The state evolutions of one link, each with its noise. They are slow to make, so rows share them.
+pub(super) type Evolutions = RefCell<Vec<(f64, Rc<StateEvolution>)>>;
+
+/// Each takes a few MB, so those of further noises are made anew for each row.
+const MOST_KEPT_EVOLUTIONS: usize = 32;
+
 /// A link and one value of each parameter.
 pub(super) struct Inputs<'a> {
     pub(super) link: &'a dyn Link,
     pub(super) student: &'a dyn Link,
     pub(super) values: Values,
-    /// Slow to make, and shared by the rows of one link.
-    pub(super) evolution: &'a OnceCell<Result<StateEvolution, TheoryError>>,
+    pub(super) evolutions: &'a Evolutions,
     pub(super) notes: &'a RefCell<Vec<String>>,
 }
 
@@ -33,15 +39,25 @@ impl Inputs<'_> {
         self.optional("noise").unwrap_or(0.0)
     }
 
-    /// Says why a value is missing.
+    /// Says, once for the whole table, why a value is missing or how to read it.
     pub(super) fn note(&self, note: impl Into<String>) {
-        self.notes.borrow_mut().push(note.into());
+        let (note, mut notes) = (note.into(), self.notes.borrow_mut());
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
     }
 
     pub(super) fn landscape(&self) -> Landscape<'_> {
-        Landscape::new(self.link)
+        let landscape = Landscape::new(self.link)
             .with_student(self.student)
-            .with_noise(self.noise())
+            .with_noise(self.noise());
+        if landscape.student_jumps() {
+            self.note(
+                "the student jumps, and no row's gradient sees a jump: these values are those that descent follows, \
+                 not the gradient of the population loss; use a continuous student, such as tanh",
+            );
+        }
+        landscape
     }
 
     /// The law of the labels. Gaussian noise makes them unbounded.
@@ -52,8 +68,16 @@ impl Inputs<'_> {
         LabelLaw::new(self.link)
     }
 
-    pub(super) fn state_evolution(&self) -> Result<&StateEvolution, TheoryError> {
-        let evolution = self.evolution.get_or_init(|| StateEvolution::new(self.link));
-        evolution.as_ref().map_err(Clone::clone)
+    pub(super) fn state_evolution(&self) -> Result<Rc<StateEvolution>, TheoryError> {
+        let mut kept = self.evolutions.borrow_mut();
+        if let Some((_, evolution)) = kept.iter().find(|(noise, _)| *noise == self.noise()) {
+            return Ok(evolution.clone());
+        }
+
+        let evolution = Rc::new(StateEvolution::noisy(self.link, self.noise())?);
+        if kept.len() < MOST_KEPT_EVOLUTIONS {
+            kept.push((self.noise(), evolution.clone()));
+        }
+        Ok(evolution)
     }
 }

@@ -1,6 +1,6 @@
 //! Asking for a table of theory by name, with parameters as text.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use sindex_links::Link;
 
 use super::catalogue::{Links, THEORY_TABLES, TheoryTable};
-use super::inputs::{Inputs, Values};
+use super::inputs::{Evolutions, Inputs, Values};
 use super::lists::{MAX_ROWS, items, numbers};
 use crate::control::Control;
 use crate::error::LabError;
@@ -22,7 +22,7 @@ type Row = Map<String, Value>;
 pub struct TheoryRows {
     /// One row for each combination of parameters. An infinite or undefined value is null.
     pub rows: Vec<Map<String, Value>>,
-    /// Why values are null.
+    /// Why values are null, or how to read them.
     pub notes: Vec<String>,
 }
 
@@ -87,8 +87,7 @@ impl TheoryQuery {
             rows.extend(self.rows_of(self.link(spelling)?, &notes, control)?);
         }
 
-        let mut notes = notes.into_inner();
-        notes.dedup();
+        let notes = notes.into_inner();
         Ok(TheoryRows { rows, notes })
     }
 
@@ -122,7 +121,7 @@ impl TheoryQuery {
         let combinations = self.combinations(level_of(&*link))?;
         control.expect(combinations.len() as f64);
 
-        let evolution = OnceCell::new();
+        let evolutions = Evolutions::default();
         let mut rows = Vec::new();
         for values in combinations {
             control.check()?;
@@ -131,7 +130,7 @@ impl TheoryQuery {
                 link: &*link,
                 student: &*student,
                 values,
-                evolution: &evolution,
+                evolutions: &evolutions,
                 notes,
             };
             if inputs.noise() < 0.0 {

@@ -20,6 +20,8 @@ const START_EXPONENT: i32 = -15;
 const ROUNDING: f64 = 1e-12;
 /// The gap λ₁ − λ₂ that the bounds of Appendix D assume.
 const LEAST_GAP: f64 = 1.99;
+/// The largest δ that theory takes.
+const LARGEST_DELTA: f64 = 1e12;
 
 pub(super) fn link_values(inputs: &Inputs) -> Rows {
     let z = inputs.get("z");
@@ -56,11 +58,16 @@ pub(super) fn bbp(inputs: &Inputs) -> Rows {
     };
     let limit = match prediction {
         Err(degenerate @ TheoryError::Unbounded) => {
-            inputs.note(format!("{degenerate}; {FINITE_HINT} (--d 1024)"));
+            inputs.note(format!("{degenerate}; {FINITE_HINT}"));
             None
         }
         prediction => Some(prediction?),
     };
+    if limit.is_some_and(|limit| limit.lambda_min.is_infinite()) {
+        inputs.note(format!(
+            "the labels are unbounded below, so lambda_min diverges; {FINITE_HINT}"
+        ));
+    }
 
     Ok(vec![json!({
         "delta": delta,
@@ -114,9 +121,14 @@ pub(super) fn best_truncation(inputs: &Inputs) -> Rows {
 pub(super) fn optimal_spectral(inputs: &Inputs) -> Rows {
     let delta = inputs.get("delta");
     let posterior = LabelPosterior::new(inputs.link)?.with_noise(inputs.noise())?;
-    Ok(vec![
-        json!({ "delta": delta, "overlap_sq": posterior.optimal_overlap_sq(delta)? }),
-    ])
+    let overlap_sq = posterior.optimal_overlap_sq(delta)?;
+    if overlap_sq == 0.0 && posterior.optimal_overlap_sq(LARGEST_DELTA)? == 0.0 {
+        inputs.note(
+            "labels of this link say nothing about z², so no spectral method overlaps θ* at any δ; \
+             other methods may, as `theory amp` shows",
+        );
+    }
+    Ok(vec![json!({ "delta": delta, "overlap_sq": overlap_sq })])
 }
 
 pub(super) fn population(inputs: &Inputs) -> Rows {
@@ -185,11 +197,20 @@ pub(super) fn amp(inputs: &Inputs) -> Rows {
     let evolution = inputs.state_evolution()?;
     let delta = inputs.get("delta");
     let overlap_sq = evolution.overlap_sq(delta)?;
+
+    let (delta_weak, delta_exact) = (evolution.weak_threshold(), evolution.exact_threshold());
+    if delta_weak.is_none() {
+        inputs.note("these labels say too little about z and z² for message passing to start, at any δ up to 1e12");
+    } else if delta_exact.is_none() {
+        inputs.note(
+            "there is no delta_exact: with noise, or a link of steps, the error falls with δ but never reaches 0",
+        );
+    }
     Ok(vec![json!({
         "delta": delta,
         "mse": 1.0 - overlap_sq,
         "overlap_sq": overlap_sq,
-        "delta_weak": evolution.weak_threshold(),
-        "delta_exact": evolution.exact_threshold(),
+        "delta_weak": delta_weak,
+        "delta_exact": delta_exact,
     })])
 }
