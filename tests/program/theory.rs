@@ -62,6 +62,41 @@ fn outside_a_domain_there_is_a_message() {
 }
 
 #[test]
+fn message_passing_takes_noise_and_says_why_a_value_is_missing() {
+    let sandbox = Sandbox::new();
+    let rows = sandbox.json("theory amp --link sign(z) --delta 1,4 --noise 0,0.5");
+    for (row, expected) in [0.486264, 0.458197, 0.900257, 0.882786].into_iter().enumerate() {
+        assert!((rows[row]["overlap_sq"].as_f64().unwrap() - expected).abs() < 1e-5);
+    }
+
+    for (words, note) in [
+        ("amp --link sign(z) --delta 1", "never reaches 0"),
+        ("optimal-spectral --link sign(z)", "nothing about z²"),
+        ("population --link sign(z)", "the student jumps"),
+        ("bbp --link 1-z^2", "unbounded below"),
+    ] {
+        assert!(sandbox.run(&format!("theory {words}")).stderr.contains(note), "{words}");
+    }
+    sandbox.refuses("theory amp --noise -1", "negative");
+}
+
+#[test]
+fn the_optimal_start_is_the_same_in_any_units_and_refused_without_weights() {
+    let sandbox = Sandbox::new();
+    let overlap = |problem: &str| {
+        let words = format!("run --d 64 --delta 4 --init optimal-spectral --steps 0 {problem}");
+        sandbox.field(&words, "overlap_sq")[0]
+    };
+
+    let usual = overlap("--link z^2 --noise 0.1");
+    assert!(usual > 0.7 && (overlap("--link 1e-6*z^2 --noise 1e-7") - usual).abs() < 1e-4);
+    sandbox.refuses(
+        "run --d 16 --link sign(z) --student tanh --init optimal-spectral",
+        "nothing about z²",
+    );
+}
+
+#[test]
 fn spectra_meet_their_limits() {
     let sandbox = Sandbox::new();
     let (limit, found) = (
@@ -132,4 +167,16 @@ fn claims_are_listed_and_checked_by_name() {
         .collect();
     assert_eq!(verdicts, ["holds", "holds"]);
     sandbox.refuses("check --claim thm-9", "thm-4.1");
+}
+
+#[test]
+fn a_violation_at_small_sizes_is_not_held_against_the_paper() {
+    let sandbox = Sandbox::new();
+    let words = "check --quick --claim lem-d.7";
+    assert!(sandbox.ok(words).contains("Not evidence against the paper"));
+
+    let report = sandbox.json(words);
+    assert_eq!(report["claims"][0]["verdict"], "violated");
+    assert_eq!(report["claims"][0]["meaning"], "unknown-constants");
+    assert!(report["tally"].as_str().unwrap().contains("None of these"));
 }

@@ -1,7 +1,7 @@
 //! The statements of “Full-Batch Gradient Descent Outperforms One-Pass SGD”, each measured.
 //!
-//! A verdict is about a statement's conclusion at the sizes run. Whether its hypotheses hold there is stated apart.
-//! A claim that measured nothing is inconclusive.
+//! A verdict is about a statement's conclusion at the sizes run. Whether its hypotheses hold there is stated apart,
+//! and a report's [`Meaning`] joins the two. A claim that measured nothing is inconclusive.
 //!
 //! ```
 //! use sindex_claims::{Checker, Verdict};
@@ -19,9 +19,11 @@ mod claims;
 mod evidence;
 mod probe;
 mod report;
+mod tally;
 
 pub use catalogue::claim::{Claim, Kind};
 pub use catalogue::list::CLAIMS;
 pub use checker::Checker;
-pub use evidence::verdict::{Hypotheses, Verdict};
+pub use evidence::verdict::{Hypotheses, Meaning, Verdict};
 pub use report::Report;
+pub use tally::tally;

@@ -6,7 +6,7 @@ use sindex_lab::stats::Estimate;
 
 use crate::catalogue::claim::{Claim, Kind};
 use crate::evidence::finding::Finding;
-use crate::evidence::verdict::{Hypotheses, Verdict};
+use crate::evidence::verdict::{Hypotheses, Meaning, Verdict};
 use crate::probe::setup::Setup;
 
 /// What was found for one claim.
@@ -21,6 +21,8 @@ pub struct Report {
     pub verdict: Verdict,
     /// Whether its hypotheses hold at these settings.
     pub hypotheses: Hypotheses,
+    /// What the two say about the paper. A violation counts against it only if this is [`Meaning::Refuted`].
+    pub meaning: Meaning,
     /// What it says.
     pub statement: &'static str,
     /// How the checked form differs from the printed one.
@@ -71,12 +73,14 @@ impl Report {
 
     fn new(claim: &Claim, setup: &Setup, finding: Finding) -> Self {
         let finding = finding.assuming(claim.about.covers(&*setup.link));
+        let hypotheses = finding.hypotheses.max(claim.best_hypotheses());
 
         Self {
             id: claim.id,
             kind: claim.kind,
             verdict: finding.verdict(),
-            hypotheses: finding.hypotheses.max(claim.best_hypotheses()),
+            hypotheses,
+            meaning: Meaning::of(finding.verdict(), hypotheses),
             statement: claim.statement,
             correction: claim.correction,
             measured: finding.summary,

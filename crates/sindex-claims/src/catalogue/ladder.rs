@@ -8,6 +8,7 @@ use crate::probe::setup::{Effort, Setup};
 
 /// While δ is raised, d is at most this, which keeps the largest δ affordable.
 const LARGEST_D_ON_DELTA_LADDER: usize = 32;
+const LARGEST_D_ON_WIDE_LADDER: usize = 6;
 
 /// What is raised, and through which values.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -24,7 +25,7 @@ impl Ladder {
     fn rungs(self) -> &'static [f64] {
         match self {
             Self::Delta => &[1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0],
-            Self::WideDelta => &[16.0, 64.0, 128.0, 256.0, 512.0, 1024.0],
+            Self::WideDelta => &[32.0, 128.0, 512.0, 2048.0, 8192.0],
             Self::Dimension => &[4.0, 8.0, 16.0, 32.0, 64.0, 128.0],
             Self::ExactDimension => &[16.0, 64.0, 128.0, 256.0, 384.0, 512.0, 768.0, 1024.0, 4096.0],
         }
@@ -39,7 +40,8 @@ impl Ladder {
 
     fn setup_at<'a>(self, base: &Setup<'a>, rung: f64) -> Setup<'a> {
         let setup = match self {
-            Self::Delta | Self::WideDelta => base.with_d(base.d.min(LARGEST_D_ON_DELTA_LADDER)).with_delta(rung),
+            Self::Delta => base.with_d(base.d.min(LARGEST_D_ON_DELTA_LADDER)).with_delta(rung),
+            Self::WideDelta => base.with_d(base.d.min(LARGEST_D_ON_WIDE_LADDER)).with_delta(rung),
             Self::Dimension | Self::ExactDimension => base.with_d(rung as usize),
         };
         Setup {

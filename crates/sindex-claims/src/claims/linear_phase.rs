@@ -197,7 +197,8 @@ pub(crate) fn tangent(setup: &Setup) -> Checked {
         let least_along = phase.start_along * growth(phase.lambda1, step.time) - step.gap;
         // v₁ itself is known only to rounding.
         let bound = most_across / least_along + ROUNDING;
-        (least_along > 0.0).then_some(step.tangent / bound)
+        // In a long phase power iteration overflows, and the bound with it.
+        (least_along > 0.0 && least_along.is_finite()).then_some(step.tangent / bound)
     };
     // At the start the bound is an equality.
     let worst = Measured::largest(phase.steps.iter().skip(1).filter_map(ratio));

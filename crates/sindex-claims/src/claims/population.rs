@@ -38,11 +38,9 @@ pub(crate) fn decomposition(setup: &Setup) -> Checked {
     }
 
     let residual = Measured::largest(residuals);
-    Ok(Finding::identity(
-        "G against differences of the loss",
-        residual,
-        TOLERANCE,
-    ))
+    // The lemma rests on Stein's formula, which needs a continuous link.
+    let is_continuous = !Landscape::new(&*setup.link).student_jumps();
+    Ok(Finding::identity("G against differences of the loss", residual, TOLERANCE).assuming(is_continuous))
 }
 
 /// The bracket of (D.50): B is at least this times 4‖θ‖.

@@ -13,7 +13,7 @@ use crate::Verdict::{Holds, Inconclusive, Violated};
 use crate::evidence::finding::{Checked, Finding};
 use crate::probe::search::{OUT_OF_SCOPE, maximise_in_box};
 use crate::probe::setup::{Effort, Setup};
-use crate::{CLAIMS, Checker, Hypotheses, Report, Verdict};
+use crate::{CLAIMS, Checker, Hypotheses, Meaning, Report, Verdict, tally};
 
 /// Every claim at the quick settings, in the catalogue's order.
 const EXPECTED: &[(&str, Verdict, Hypotheses)] = &[
@@ -131,6 +131,14 @@ fn every_claim_has_its_expected_verdict() {
         );
     }
     assert_eq!(reports.len(), EXPECTED.len(), "each claim needs an expected verdict");
+
+    // Each violation goes away at a larger size, and the tally says that they refute nothing.
+    for report in reports.iter().filter(|report| report.verdict == Violated) {
+        assert_eq!(report.meaning, Meaning::UnknownConstants, "{}", report.id);
+        assert!(report.holds_from.is_some(), "{}: {}", report.id, report.measured);
+    }
+    let tally = tally(&reports);
+    assert!(tally.contains("gives no constant: lem-d.2, lem-d.7, lem-d.13, eq-d.28.\nNone of these"));
 }
 
 #[test]
@@ -227,4 +235,28 @@ fn a_violation_outside_the_hypotheses_refutes_nothing() {
 
     assert_eq!((report.verdict, report.hypotheses), (Violated, Unmet));
     assert!(!report.is_refutation());
+    assert_eq!(report.meaning, Meaning::OutsideHypotheses);
+}
+
+#[test]
+fn a_violation_under_the_hypotheses_is_called_a_refutation() {
+    let reports = reports_with(TooSteep(smooth()), &["lem-d.16"]);
+
+    assert_eq!(reports[0].meaning, Meaning::Refuted);
+    assert!(tally(&reports).ends_with("Contradicts the paper, whose hypotheses hold at these settings: lem-d.16."));
+}
+
+#[test]
+fn the_limits_of_a_measurement_refute_nothing() {
+    for (id, link, d, delta, expected) in [
+        ("lem-d.16", "sign(z)", 8, 10.0, Meaning::OutsideHypotheses),
+        ("lem-d.6", "hard:1000", 8, 10.0, Meaning::Consistent),
+        ("eq-b.23", "smooth:8", 4, 0.5, Meaning::Consistent),
+    ] {
+        let checker = Checker::new().with_quick(true).with_d(d).with_delta(delta);
+        let checker = checker.with_link(sindex_links::parse(link).unwrap());
+
+        let report = checker.check(&[id], &Control::new()).unwrap().remove(0);
+        assert_eq!(report.meaning, expected, "{id}: {}", report.measured);
+    }
 }

@@ -8,7 +8,7 @@ use crate::commands::{CheckCommand, ClaimList};
 
 const AFTER_HELP: &str = "\
 A verdict is on the conclusion; whether the hypotheses are met is stated apart. \
-The exit status is 1 only if a claim is violated although they are.
+A violation counts against the paper, and gives the exit status 1, only if they are.
 
 Examples:
   sindex check --quick

@@ -1,7 +1,7 @@
 //! Checking the paper's statements by measurement.
 
 use serde_json::{Value, json};
-use sindex_claims::{CLAIMS, Checker, Report, Verdict};
+use sindex_claims::{CLAIMS, Checker, Report, Verdict, tally};
 use sindex_lab::{Control, FORMAT, Registry};
 use sindex_report::Table;
 
@@ -69,28 +69,14 @@ pub struct CheckOutcome {
     pub reports: Vec<Report>,
 }
 
-impl CheckOutcome {
-    fn describe_totals(&self) -> String {
-        let count = |verdict| self.reports.iter().filter(|report| report.verdict == verdict).count();
-        let holding = count(Verdict::Holds);
-        let inconclusive = count(Verdict::Inconclusive);
-        let violated = count(Verdict::Violated);
-        let refuted = self.reports.iter().filter(|report| report.is_refutation()).count();
-        format!(
-            "{holding} hold, {inconclusive} inconclusive, {violated} violated \
-             ({refuted} under hypotheses that are met)"
-        )
-    }
-}
-
 impl Outcome for CheckOutcome {
     fn summary(&self) -> String {
         let paragraphs: String = self.reports.iter().map(paragraph).collect();
-        paragraphs + &self.describe_totals()
+        paragraphs + &tally(&self.reports)
     }
 
     fn to_json(&self) -> Value {
-        json!({ "format": FORMAT, "claims": self.reports })
+        json!({ "format": FORMAT, "claims": self.reports, "tally": tally(&self.reports) })
     }
 
     fn is_failure(&self) -> bool {
@@ -103,6 +89,9 @@ fn paragraph(report: &Report) -> String {
         "{}: {}; hypotheses {} ({}, {})\n",
         report.id, report.verdict, report.hypotheses, report.kind, report.link
     );
+    if report.verdict == Verdict::Violated {
+        text += &format!("  {}.\n", report.meaning);
+    }
     text += &format!("  {}.\n", report.statement);
     if let Some(correction) = report.correction {
         text += &format!("  Corrected: {correction}.\n");

@@ -1,6 +1,6 @@
 //! The table of the paper's claims.
 
-use sindex_claims::{Checker, Report, Verdict};
+use sindex_claims::{Checker, Report, tally};
 use sindex_lab::Scale;
 use sindex_report::Table;
 
@@ -12,7 +12,7 @@ use crate::paper::sources::context::Context;
 pub(crate) const FIGURE: Figure = Figure::new("claims", draw);
 
 const PAPER: &str = "A verdict is on the conclusion at these sizes. Hypotheses are “unknown” where they hide a \
-    constant.";
+    constant. A violation counts against the paper only if they are met.";
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
     let checker = Checker::new().with_quick(context.scale() == Scale::Quick);
@@ -23,7 +23,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         title: "The paper’s claims, checked".into(),
         settings: reports.first().map(describe).unwrap_or_default(),
         paper: PAPER.into(),
-        measured: tally(&reports),
+        measured: tally(&reports).replace('\n', " "),
         table: Some(table(&reports)),
         ..Panel::default()
     })
@@ -34,19 +34,16 @@ fn describe(report: &Report) -> String {
     format!("As `sindex check`: each claim with its own link, from d = {d} and δ = {delta}.")
 }
 
-fn tally(reports: &[Report]) -> String {
-    let count = |verdict: Verdict| reports.iter().filter(|report| report.verdict == verdict).count();
-    let refuted = reports.iter().filter(|report| report.is_refutation()).count();
-    format!(
-        "{} hold, {} are inconclusive and {} are violated, {refuted} of them under hypotheses that are met.",
-        count(Verdict::Holds),
-        count(Verdict::Inconclusive),
-        count(Verdict::Violated),
-    )
-}
-
 fn table(reports: &[Report]) -> Table {
-    let mut table = Table::new(["claim", "kind", "verdict", "hypotheses", "statement", "measured"]);
+    let mut table = Table::new([
+        "claim",
+        "kind",
+        "verdict",
+        "hypotheses",
+        "statement",
+        "measured",
+        "meaning",
+    ]);
     for report in reports {
         let statement = match report.correction {
             Some(correction) => format!("{}. ({correction}.)", report.statement),
@@ -59,6 +56,7 @@ fn table(reports: &[Report]) -> Table {
             report.hypotheses.to_string(),
             statement,
             report.measured.clone(),
+            report.meaning.to_string(),
         ]);
     }
     table
