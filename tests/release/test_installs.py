@@ -66,7 +66,8 @@ def test_pip_install(tmp_path, clone, source):
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     python = tmp_path / "venv/bin/python"
     run(python, "-m", "pip", "install", "--quiet", requirement, cwd=tmp_path)
-    assert re.findall(r"^\w+", run(python, "-m", "pip", "freeze", cwd=tmp_path), re.MULTILINE) == ["numpy", "sindex"]
+    installed = re.findall(r"^\w+", run(python, "-m", "pip", "freeze", cwd=tmp_path), re.MULTILINE)
+    assert installed == ["cloudpickle", "numpy", "sindex"]
     run(python, "-c", "import sindex; sindex.run(d=32).plot().save('run.png')", cwd=tmp_path)
     assert (tmp_path / "run.png").read_bytes().startswith(PNG)
     assert {"py.typed", "_native.pyi"} <= {file.name for file in tmp_path.glob("venv/lib/*/site-packages/sindex/*")}

@@ -4,13 +4,16 @@ use pyo3::PyErr;
 use pyo3::exceptions::{PyOSError, PyValueError};
 use sindex::commands::CommandError;
 
+use crate::keywords::reworded;
+
 /// `ValueError` if the request was at fault, and `OSError` if the machine was.
 pub(crate) fn raised(error: impl Into<CommandError>) -> PyErr {
     let error = error.into();
+    let message = reworded(&error.to_string());
     if error.is_bad_input() {
-        value_error(error)
+        value_error(message)
     } else {
-        PyOSError::new_err(error.to_string())
+        PyOSError::new_err(message)
     }
 }
 

@@ -1,9 +1,10 @@
 //! The lazy Gaussian design.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, TryLockError};
 
 use numpy::{IntoPyArray, PyArray1};
-use pyo3::exceptions::PyMemoryError;
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError};
 use pyo3::prelude::*;
 use sindex::lab::{FreeMemory, available_memory};
 use sindex::model::{self, Design, GaussianModel, ModelError, Precision};
@@ -24,6 +25,8 @@ pub(crate) struct LazyGaussian {
     n: usize,
     d: usize,
     threads: Option<usize>,
+    /// The process that used the matrix last.
+    process: AtomicU32,
 }
 
 #[pymethods]
@@ -41,16 +44,18 @@ impl LazyGaussian {
             n,
             d,
             threads,
+            process: AtomicU32::new(std::process::id()),
         })
     }
 
-    /// X, or Xᵀ, times each of the vectors that lie one after another in `vectors`.
+    /// X, or Xᵀ, times each of the vectors that lie one after another in `vectors`, and whether that drew a new
+    /// direction.
     fn multiply<'py>(
         &self,
         py: Python<'py>,
         vectors: Floats<f64>,
         transposed: bool,
-    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    ) -> PyResult<(Bound<'py, PyArray1<f64>>, bool)> {
         let (vector_length, product_length) = if transposed { (self.n, self.d) } else { (self.d, self.n) };
         let count = vectors.as_ref().len() / vector_length;
         // A single product is part of the working space, which was checked at the start.
@@ -58,9 +63,11 @@ impl LazyGaussian {
             check_memory(count as f64 * product_length as f64).map_err(PyMemoryError::new_err)?;
         }
 
+        self.check_not_abandoned()?;
         let matrix = self.matrix.clone();
-        let products = wait_for(py, self.threads, None, move |control, _| {
+        let (products, has_drawn) = wait_for(py, self.threads, None, move |control, _| {
             let mut products = vec![0.0; count * product_length];
+            let mut has_drawn = false;
             let pairs = vectors
                 .as_ref()
                 .chunks(vector_length)
@@ -68,16 +75,33 @@ impl LazyGaussian {
             for (vector, product) in pairs {
                 control.check().map_err(raised)?;
                 let mut x = matrix.lock().unwrap_or_else(PoisonError::into_inner);
+                let directions = x.directions();
                 let multiplied = if transposed {
                     x.mul_t(vector, product)
                 } else {
                     x.mul(vector, product)
                 };
                 multiplied.map_err(product_error)?;
+                has_drawn |= x.directions() > directions;
             }
-            Ok(products)
+            Ok((products, has_drawn))
         })?;
-        Ok(products.into_pyarray(py))
+        Ok((products.into_pyarray(py), has_drawn))
+    }
+}
+
+impl LazyGaussian {
+    /// A fork keeps only the thread that forked, so a product that another had begun would hold the lock for ever.
+    fn check_not_abandoned(&self) -> PyResult<()> {
+        let process = std::process::id();
+        let is_first_use_here = self.process.load(Ordering::Relaxed) != process;
+        if is_first_use_here && matches!(self.matrix.try_lock(), Err(TryLockError::WouldBlock)) {
+            return Err(PyRuntimeError::new_err(
+                "the process forked in the middle of a product with this LazyGaussian; make a new one here",
+            ));
+        }
+        self.process.store(process, Ordering::Relaxed);
+        Ok(())
     }
 }
 

@@ -3,6 +3,7 @@
 mod arrays;
 mod commands;
 mod errors;
+mod keywords;
 mod lazy;
 mod own;
 mod reply;

@@ -10,6 +10,7 @@ use sindex::lab::{PathPoint, TrialResult};
 use sindex::report::{Format, Plot};
 
 use crate::arrays::to_numpy;
+use crate::keywords::{reworded, reworded_summary};
 
 /// The fields of `sindex._call.Reply`, which Python gets as a tuple.
 pub(crate) struct Reply {
@@ -26,8 +27,8 @@ impl Reply {
     pub(crate) fn new(outcome: &impl Outcome) -> Self {
         Self {
             fields: outcome.to_json(),
-            summary: outcome.summary().trim_end().into(),
-            notes: outcome.notes(),
+            summary: reworded_summary(outcome.summary().trim_end()),
+            notes: outcome.notes().iter().map(|note| reworded(note)).collect(),
             arrays: Vec::new(),
             svg: None,
         }

@@ -11,12 +11,12 @@ Keywords are the flags of the `sindex` program, with underscores, and give the s
 from typing import TYPE_CHECKING
 
 from . import theory
-from ._call import Note
 from ._checks import check_link, check_loss
 from ._commands import check, fit, run, sample, spectrum
 from ._functions import Link, Loss
 from ._lazy import LazyGaussian
 from ._native import VERSION
+from ._notes import Note
 from ._plot import Plot
 from ._records import Record, Table
 from ._results import Check, Claim, Fit, Iterate, Run, Sample, Spectra, Spectrum, Trial

@@ -1,21 +1,17 @@
 """Calling a command of the native module."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Concatenate, ParamSpec
 
 from ._arrays import Floats
+from ._notes import warn
 from ._own import OwnLink, OwnLoss, Registry, is_own
 from ._progress import Watcher, watching
 from ._values import MOST_THREADS, count, given, is_list
 
 Arguments = ParamSpec("Arguments")
 NativeReply = tuple[Any, str, list[str], dict[str, Floats], str | None]
-
-
-class Note(UserWarning):
-    """What the program prints after `note:`: advice, or a choice made in reading a file."""
 
 
 @dataclass(frozen=True)
@@ -40,16 +36,15 @@ class Reply:
 
 
 class Call:
-    """One call of a command, for a user who is `depth` frames above the one that executes it.
+    """One call of a command.
 
     Of its keywords, `threads` and `progress` are those that all commands share. The others are the command's own.
     """
 
-    def __init__(self, keywords: Mapping[str, object], *, depth: int = 1, registry: Registry | None = None) -> None:
+    def __init__(self, keywords: Mapping[str, object], *, registry: Registry | None = None) -> None:
         self.keywords = given(keywords)
         self.threads = count("threads", self.keywords.pop("threads", None), 1, MOST_THREADS)
         self.progress = self.keywords.pop("progress", None)
-        self.depth = depth
         self.registry = registry or Registry()
 
     def spelled_keywords(self) -> list[tuple[str, str]]:
@@ -84,5 +79,5 @@ class Call:
             reply = Reply(*command(work, *args, **kwargs))
 
         for note in reply.notes:
-            warnings.warn(note, Note, stacklevel=2 + self.depth)
+            warn(note)
         return reply

@@ -8,6 +8,7 @@ from typing import Protocol
 from numpy.typing import ArrayLike
 
 from ._arrays import Floats
+from ._portable import Portable
 
 LinkFunction = Callable[[Floats], ArrayLike]
 LossFunction = Callable[[Floats, Floats], ArrayLike]
@@ -32,7 +33,7 @@ class LossLike(Protocol):
 
 
 @dataclass(frozen=True)
-class Link:
+class Link(Portable):
     """A link σ for `link=` and `student=`, from functions that map an array z to an array of the same shape.
 
     `second_derivative` is found by differences of `derivative` if it is left out. `name` stands for the link in results
@@ -58,7 +59,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Loss:
+class Loss(Portable):
     """A loss ℓ(s, y) for `loss=`, from functions of the arrays of predictions s = σ(⟨x, θ⟩) and of labels y.
 
     Each returns a number for each row, not their mean. Derivatives are in s, and `second_derivative` is found by

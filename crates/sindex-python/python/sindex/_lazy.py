@@ -1,19 +1,30 @@
 """A Gaussian matrix too large to store."""
 
 import copy
-from typing import Self
+import os
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import Floats, raw, real
+from ._notes import warn
 from ._values import LARGEST_U64, MOST_THREADS, NUMBER, whole
 
 # The most rows or columns, as in a run.
 LARGEST_SIZE = 10**12
 # The sum of the squares of larger entries could overflow.
 LARGEST_ENTRY = 1e150
+
+CANNOT_PICKLE = (
+    "a LazyGaussian cannot be pickled: it is drawn as it is used, so two copies would become different matrices; "
+    "send its sizes and seed, and make one in the process that uses it"
+)
+FORK_DIVERGES = (
+    "this LazyGaussian was made before the process forked, and now draws a new direction that other processes do not "
+    "see: products from different processes are not those of one matrix; make one in each, or use threads"
+)
 
 
 class LazyGaussian:
@@ -23,6 +34,9 @@ class LazyGaussian:
     `scipy.sparse.linalg.aslinearoperator` accepts it. The values depend on the seed and on the order of the products.
     Each new direction keeps n + d numbers of this `precision` ("f64" or "f32"); past `memory` GB a product raises
     MemoryError. k products take time of order k²(n + d).
+
+    Copies and threads share the matrix. Other processes cannot: pickling is refused, and a forked process goes on alone
+    from the products made so far, with a `Note`.
 
     >>> X = LazyGaussian(400_000, 100_000, seed=0)
     >>> u, v = np.ones(400_000), np.ones(100_000)
@@ -35,6 +49,7 @@ class LazyGaussian:
     shape: tuple[int, int]
     _matrix: _native.LazyGaussian
     _is_transposed: bool
+    _process: int
     # Makes NumPy leave `u @ X` to this class.
     __array_ufunc__ = None
 
@@ -51,6 +66,19 @@ class LazyGaussian:
 
         self._matrix = _native.LazyGaussian(*self.shape, seed, precision == "f32", memory, threads)
         self._is_transposed = False
+        self._process = os.getpid()
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        # No product changes what the matrix is, so sharing it is the one faithful copy.
+        return copy.copy(self)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(CANNOT_PICKLE)
 
     @property
     def T(self) -> Self:
@@ -67,7 +95,10 @@ class LazyGaussian:
             raise ValueError(f"a matrix of shape {self.shape} cannot multiply one of shape {vectors.shape}")
         if not (np.abs(vectors, dtype=float) < LARGEST_ENTRY).all():
             raise ValueError("the vector is not finite, or has entries above 1e150; rescale it")
-        products = self._matrix.multiply(raw(vectors.T), self._is_transposed)
+
+        products, has_drawn = self._matrix.multiply(raw(vectors.T), self._is_transposed)
+        if has_drawn and os.getpid() != self._process:
+            warn(FORK_DIVERGES)
         return products.reshape(*vectors.shape[1:], self.shape[0]).T
 
     def rmatvec(self, u: ArrayLike) -> Floats:

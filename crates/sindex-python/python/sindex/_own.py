@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from ._arrays import Floats, real
+from ._portable import Portable
 from ._values import is_list, number, spelled
 
 # The relative step of differences: about the cube root of the rounding error, which balances the two errors.
@@ -23,7 +24,7 @@ def is_own(value: object) -> bool:
     return not isinstance(value, str) and any(map(callable, parts))
 
 
-class Function:
+class Function(Portable):
     """An object with vectorised callables for a value and its derivatives in the first argument."""
 
     kind: ClassVar[str]

@@ -142,20 +142,22 @@ class Spectra(Result):
 
 
 class Claim(Record):
-    """One statement of the paper, and what was measured."""
+    """One statement of the paper, and what was measured. It counts against the paper only if `meaning` is "refuted"."""
 
     id: str
     kind: str
     statement: str
     verdict: str
     hypotheses: str
+    meaning: str
     measured: str
 
 
 class Check(Result):
-    """The claims that were checked."""
+    """The claims that were checked, and a `tally` that says in words what they come to."""
 
     claims: Table[Claim]
+    tally: str
 
     def __init__(self, reply: Reply) -> None:
         super().__init__(reply, claims=Table.of_rows(reply.fields["claims"], Claim))

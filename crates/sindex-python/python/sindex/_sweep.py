@@ -3,11 +3,7 @@
 import csv
 import os
 import re
-import shutil
-import tempfile
-import weakref
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +15,7 @@ from ._plot import Plot
 from ._progress import Progress
 from ._records import Record, Table
 from ._results import Result, Trial
+from ._temporary import TemporaryFolder
 from ._values import given, is_list, spelled, text, words
 
 if TYPE_CHECKING:
@@ -64,6 +61,7 @@ class Sweep(Result):
     summary: Table[Record]
     folder: Path
     _registry: Registry | None = None
+    _temporary: TemporaryFolder | None = None
 
     def __init__(self, reply: Reply, folder: Path, registry: Registry) -> None:
         trials = read_table(folder / "results.csv", Trial)
@@ -72,9 +70,16 @@ class Sweep(Result):
         self._summary = f"Sweep of {len(trials)} trials in {len(summary)} cells"
         self._registry = registry
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._temporary is not None:
+            self.folder = self._temporary.path
+
     @cached_property
     def trajectory(self) -> Table[Record]:
         """The recorded paths, if `record_every` was set."""
+        if not self.folder.is_dir():
+            raise ValueError(f"the sweep's folder {self.folder} is gone; set `folder` to where it is now")
         if not (self.folder / "trajectory.csv").exists():
             raise ValueError("the sweep recorded no paths; set `record_every`")
         return read_table(self.folder / "trajectory.csv")
@@ -134,8 +139,7 @@ def sweep(
     if (file is None) == (not table):
         raise ValueError("give either a sweep file, or settings such as d=[64, 128]")
 
-    with ExitStack() as cleanup:
-        folder = Path(out or temporary_folder(cleanup)).absolute()
+    def execute(folder: Path) -> Sweep:
         options: _native.SweepOptions = {
             "folder": str(folder),
             "quick": bool(quick),
@@ -143,14 +147,17 @@ def sweep(
             "shard": text(shard),
         }
         reply = call.execute(_native.sweep, table if file is None else os.path.abspath(file), options)
-        result = Sweep(reply, folder, call.registry)
+        return Sweep(reply, folder, call.registry)
 
-        # With no error, a temporary folder lasts as long as the result.
-        weakref.finalize(result, cleanup.pop_all().close)
-        return result
+    if out:
+        return execute(Path(out).absolute())
 
-
-def temporary_folder(cleanup: ExitStack) -> str:
-    folder = tempfile.mkdtemp(prefix="sindex-")
-    cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
-    return folder
+    temporary = TemporaryFolder()
+    try:
+        result = execute(temporary.path)
+    except BaseException:
+        # A traceback that is kept would keep the folder too.
+        temporary.remove()
+        raise
+    result._temporary = temporary
+    return result

@@ -1,15 +1,14 @@
 """`sindex.fit` as a scikit-learn estimator."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Floats
-from ._call import Note
 from ._commands import fit
 from ._functions import LinkLike
+from ._notes import warn
 
 try:
     from sklearn.base import BaseEstimator, RegressorMixin
@@ -53,15 +52,24 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         X, y = validate_data(self, X, y, dtype=[np.float64, np.float32], y_numeric=True)
         state = self.random_state
         seed = int(state) if isinstance(state, int | np.integer) else check_random_state(state).randint(2**31)
-        choices = {name: value for name, value in self.get_params().items() if name != "random_state"}
-        with warnings.catch_warnings(action="ignore", category=Note):
-            self.result_ = fit(X, y, seed=seed, progress=False, **choices)
+        # A subclass may have other parameters, and may fix these, so `get_params` does not list them.
+        self.result_ = fit(
+            X,
+            y,
+            link=self.link,
+            offset=self.offset,
+            solver=self.solver,
+            restarts=self.restarts,
+            seed=seed,
+            threads=self.threads,
+            progress=False,
+        )
 
         self.coef_ = self.result_.theta
         self.intercept_ = self.result_.offset or 0.0
         self.verdict_ = self.result_.verdict
         if self.verdict_ == "failed":
-            warnings.warn(self.result_.reason, ConvergenceWarning, stacklevel=2)
+            warn(self.result_.reason, ConvergenceWarning)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:

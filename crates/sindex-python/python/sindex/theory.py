@@ -38,7 +38,7 @@ _Links = _Link | _Iterable[_Link] | None
 
 
 def _table(name: str, **parameters: object) -> _Any:
-    call = _call.Call(parameters, depth=2)
+    call = _call.Call(parameters)
     reply = call.execute(_native.theory, name, call.spelled_keywords())
 
     is_one_row = isinstance(reply.fields, dict)
@@ -133,6 +133,6 @@ def phases(
     return _table("phases", link=link, d=d, delta=delta, eta=eta, init_radius=init_radius, **common)
 
 
-def amp(link: _Links = None, *, delta: _Values = None, **common: _Unpack[_Common]) -> _Any:
+def amp(link: _Links = None, *, delta: _Values = None, noise: _Values = None, **common: _Unpack[_Common]) -> _Any:
     """The `mse` and `overlap_sq` of Bayes-optimal message passing. The link is quadratic by default."""
-    return _table("amp", link=link, delta=delta, **common)
+    return _table("amp", link=link, delta=delta, noise=noise, **common)
