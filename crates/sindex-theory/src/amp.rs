@@ -84,7 +84,7 @@ impl StateEvolution {
             (noisy::labels(link, &graph, noise, 1)?, 0.0)
         } else {
             let rule = Quadrature::with_density(8, 2.0, REACH);
-            (noiseless::labels(link, &graph, &rule)?, graph.sloped_mass())
+            (noiseless::labels(link, &graph, &rule, MOST_PARTS)?, graph.sloped_mass())
         };
         if labels.iter().map(Label::size).sum::<usize>() > MOST_PARTS {
             return Err(TheoryError::TOO_MANY_BRANCHES);
@@ -121,7 +121,7 @@ impl StateEvolution {
         }
 
         let target = delta.ln();
-        let Some(stuck) = self.curve().position(|point| point.y >= target) else {
+        let Some(stuck) = self.first_barrier(target) else {
             return Ok(self.beyond_grid(delta));
         };
         if stuck == 0 {
@@ -144,7 +144,8 @@ impl StateEvolution {
         let at_ends = self
             .weak_threshold()?
             .max(as_threshold(self.last_information.abs().recip())?);
-        as_threshold(self.curve().map(|point| point.y.exp()).fold(at_ends, f64::max))
+        let barriers = (0..self.grid.len()).map(|index| self.highest_nearby(index).y.exp());
+        as_threshold(barriers.fold(at_ends, f64::max))
     }
 
     /// ln δ(q).
@@ -155,8 +156,21 @@ impl StateEvolution {
         overlap_sq.ln() - terms.sum::<f64>().max(LEAST_INFORMATION.powi(2)).ln()
     }
 
-    fn curve(&self) -> impl Iterator<Item = Point> {
-        (0..self.grid.len()).map(|index| self.highest_nearby(index))
+    /// The first point of the grid at which ln δ(q) reaches `target`.
+    fn first_barrier(&self, target: f64) -> Option<usize> {
+        let mut index = 0;
+        while index < self.grid.len() {
+            let point = self.highest_nearby(index);
+            if point.y >= target {
+                return Some(index);
+            }
+
+            // One step of the algorithm adds this to the log-odds, and never passes a fixed point.
+            let reached = point.x + target - point.y;
+            let passed = self.grid.partition_point(|point| point.log_odds <= reached);
+            index = (index + 1).max(passed.saturating_sub(1));
+        }
+        None
     }
 
     fn point(&self, index: usize) -> Point {

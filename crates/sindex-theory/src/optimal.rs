@@ -15,6 +15,8 @@ use crate::{LabelLaw, Quadrature, TheoryError};
 const REACH: f64 = 13.0;
 /// Noisy labels are tabulated this many times more densely than an integral needs, so that μ can be interpolated.
 const REFINEMENT: u8 = 3;
+/// Of all noiseless labels together. More would take minutes to solve for.
+const MOST_PREIMAGES: usize = 4_000_000;
 
 /// A node of an integral over the labels.
 #[derive(Debug, Clone, Copy)]
@@ -112,7 +114,12 @@ impl<'a> LabelPosterior<'a> {
     fn table(&self) -> Result<&[Tabulated], TheoryError> {
         let noiseless = || {
             let rule = Quadrature::with_density(24, 1.5, REACH);
-            Ok(tabulate(&noiseless::labels(self.link, &self.graph, &rule)?))
+            Ok(tabulate(&noiseless::labels(
+                self.link,
+                &self.graph,
+                &rule,
+                MOST_PREIMAGES,
+            )?))
         };
         match &self.table {
             Table::Noisy(table) => Ok(table),

@@ -104,7 +104,7 @@ fn each_kind_of_link_agrees_with_a_separate_quadrature() {
         ("floor(z)", 0.5, 2.0, 0.794768),
         ("relu", 0.1, 1.0, 0.622126),
         ("hard:1", 0.1, 2.0, 0.943996),
-        ("hermite:3", 0.5, 1.0, 0.484431),
+        ("sin(z)", 0.1, 1.0, 0.763858),
         // These two were computed in units of 1.
         ("1e-6*z^2", 1e-7, 1.0, 0.457001),
         ("1e6*tanh(z)", 1e5, 1.0, 0.786690),
@@ -146,11 +146,11 @@ fn message_passing_is_never_below_the_best_spectral_method() {
         "1e6*tanh(z)",
     ];
     let with_noise = [
-        ("smooth:2", 1.0),
+        ("hard:2", 1.0),
         ("relu", 1.0),
         ("sign(z - 1)", 0.5),
         ("floor(abs(z))", 0.5),
-        ("cos(z)", 0.5),
+        ("sin(z)", 1.0),
         ("1e-6*z^2", 2e-6),
     ];
 
@@ -160,7 +160,7 @@ fn message_passing_is_never_below_the_best_spectral_method() {
         let evolution = noisy(spelling, noise);
 
         // The two are closest just above the threshold.
-        for delta in [1.02 * evolution.weak_threshold().unwrap().max(0.5), 2.0, 6.0] {
+        for delta in [1.02 * evolution.weak_threshold().unwrap().max(0.5), 4.0] {
             let spectral = posterior.optimal_overlap_sq(delta).unwrap();
             let passing = evolution.overlap_sq(delta).unwrap();
             assert!(

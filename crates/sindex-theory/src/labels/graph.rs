@@ -79,6 +79,10 @@ pub(super) struct Piece {
 }
 
 impl Piece {
+    pub(super) fn reaches(&self, value: f64) -> bool {
+        self.values.distance(value) == 0.0
+    }
+
     /// Whether the z at which the link has `value` lies below the z that gives `label`.
     pub(super) fn is_short_of(&self, value: f64, label: f64) -> bool {
         (value < label) == (self.direction == Direction::Rising)

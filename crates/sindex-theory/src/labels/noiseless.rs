@@ -9,8 +9,6 @@ use crate::{Quadrature, TheoryError};
 
 /// Nodes that are less likely than this are left out.
 const LEAST_MASS: f64 = 1e-17;
-/// Labels times sloped pieces. More would take minutes to solve for.
-const MOST_PREIMAGES: usize = 2_000_000;
 /// A label within this share of a turning value is moved that far from it: closer, σ′ at its preimages is rounding.
 const TURN_CLEARANCE: f64 = 1e-13;
 /// The same as a share of the piece's rise, which is the lesser for a link with a large constant.
@@ -21,11 +19,18 @@ const STORAGE_ROUNDING: f64 = 1e-7;
 const SATURATION_ROUNDING: f64 = 1e-12;
 
 /// Each plateau's label, and the nodes of an integral over all the others.
-pub(crate) fn labels(link: &dyn Link, graph: &Graph, rule: &Quadrature) -> Result<Vec<Label>, TheoryError> {
+///
+/// A link whose labels would have more than `most_parts` preimages in all is refused before they are solved for.
+pub(crate) fn labels(
+    link: &dyn Link,
+    graph: &Graph,
+    rule: &Quadrature,
+    most_parts: usize,
+) -> Result<Vec<Label>, TheoryError> {
     let critical = graph.critical_values();
     let copies = if graph.is_even { 2.0 } else { 1.0 };
 
-    let (mut values, mut masses) = (Vec::new(), Vec::new());
+    let (mut values, mut masses, mut parts) = (Vec::new(), Vec::new(), 0);
     for piece in &graph.sloped {
         let inner = inner_values(piece);
         let crossed: Vec<f64> = critical.iter().copied().filter(|&y| inner.distance(y) == 0.0).collect();
@@ -38,9 +43,13 @@ pub(crate) fn labels(link: &dyn Link, graph: &Graph, rule: &Quadrature) -> Resul
                 masses.push(copies * weight);
             }
         });
-        let probes = Probe::each(link, &points);
-        values.extend(probes.iter().map(|probe| probe.value.max(inner.low).min(inner.high)));
-        if values.len() * graph.sloped.len() > MOST_PREIMAGES {
+
+        for probe in Probe::each(link, &points) {
+            let value = probe.value.max(inner.low).min(inner.high);
+            parts += graph.sloped.iter().filter(|piece| piece.reaches(value)).count();
+            values.push(value);
+        }
+        if parts > most_parts {
             return Err(TheoryError::TOO_MANY_BRANCHES);
         }
     }
@@ -103,7 +112,7 @@ fn inner_values(piece: &Piece) -> Interval {
 fn all_preimages(link: &dyn Link, graph: &Graph, values: &[f64]) -> Vec<Vec<Probe>> {
     let mut points = vec![Vec::new(); values.len()];
     for piece in &graph.sloped {
-        let is_reached = |&index: &usize| piece.values.distance(values[index]) == 0.0;
+        let is_reached = |&index: &usize| piece.reaches(values[index]);
         let indices: Vec<usize> = (0..values.len()).filter(is_reached).collect();
         let reached: Vec<f64> = indices.iter().map(|&index| values[index]).collect();
         for (index, point) in indices.into_iter().zip(preimages(link, piece, &reached)) {
