@@ -79,7 +79,7 @@ TEXTS = {
     "quotes": (FRAME.rename(columns={"a": 'a,\n"b"'}).to_csv(index=False, quoting=1), ""),
     "BOM": (BARE.encode("utf-8-sig"), "last column"),
     "UTF-16": (CSV.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"), ""),
-    "Latin-1": (CSV.replace("a", "é").encode("latin-1"), ""),
+    "Latin-1": (CSV.replace("a", "é").encode("latin-1"), "--encoding windows-1252"),
     "CR": (CSV.replace("\n", "\r"), ""),
     "minus signs": (CSV.replace("-", "−"), ""),
     "titles": ("Run 5,,,\nSamples,9,,\n,,,\n" + CSV, "lines 1 to 2"),

@@ -72,6 +72,14 @@ pub enum Fault {
         problem: String,
     },
 
+    /// No encoding has this name.
+    #[error("no encoding is named `{name}`; use a name such as utf-8, windows-1252, latin1, shift_jis or utf-16le")]
+    Encoding { name: String },
+
+    /// An option for text was given for a binary file.
+    #[error("{flag} describes text, and this file is binary; leave it out")]
+    NotText { flag: &'static str },
+
     /// A shape and a number of entries disagree.
     #[error("an array of shape {shape:?} cannot hold {length} values")]
     Shape { shape: Vec<usize>, length: usize },

@@ -28,10 +28,13 @@ pub use binary::archive::Archive;
 pub use binary::variable::Variable;
 pub use error::{Fault, IoError, Obstacle};
 pub use memory::array::{Array, Values};
+#[doc(hidden)]
+pub use memory::facts::{EmptyRows, TextFacts};
 pub use memory::table::Table;
 pub use open::reader::{Contents, Reader};
+pub use text::Encoding;
 pub use write::atomic::write_atomically;
 pub use write::csv::write_csv;
-pub use write::numpy::{write_npy, write_npz};
+pub use write::numpy::{write_npy, write_npz, write_npz_with_texts};
 #[doc(hidden)]
 pub use write::{ledger::RECORDS, ledger::checksum, look::Look, named::NamedFile, outputs::Outputs};

@@ -25,7 +25,7 @@ mod sweep;
 mod tables;
 
 pub use control::Control;
-pub use data::Dataset;
+pub use data::{Dataset, NewRows, ReadOptions};
 pub use error::LabError;
 pub use fit::Fitted;
 pub use format::FORMAT;

@@ -73,6 +73,8 @@ pub(crate) struct Data {
     theta_star: Option<Floats<f64>>,
     theta0: Option<Floats<f64>>,
     columns: Option<Vec<String>>,
+    /// The link and the noise of a sample.
+    drawn_with: Option<(String, f64)>,
 }
 
 impl Data {
@@ -94,6 +96,9 @@ impl Data {
         }
         if let Some(names) = self.columns {
             data = data.with_columns(names)?;
+        }
+        if let Some((link, noise)) = self.drawn_with {
+            data = data.drawn_with(link, noise);
         }
         Ok(data)
     }

@@ -10,7 +10,7 @@ use sindex::commands::{
     SweepCommand, TheoryCommand,
 };
 use sindex::figures::PlotRequest;
-use sindex::lab::{LabError, Scale, Settings, Shard};
+use sindex::lab::{LabError, ReadOptions, Scale, Settings, Shard};
 use sindex::report::Format;
 
 use crate::arrays::Data;
@@ -195,6 +195,7 @@ pub(crate) struct FitOptions {
     restarts: Option<usize>,
     seed: u64,
     predict: Option<PathBuf>,
+    reading: Keywords,
     out: Option<PathBuf>,
 }
 
@@ -205,7 +206,12 @@ impl FitOptions {
             FitData::Arrays(data) => FitCommand::new(data.into_dataset()?),
         };
 
-        let mut command = command.with_seed(self.seed);
+        let mut reading = ReadOptions::new();
+        for (key, value) in self.reading {
+            reading = reading.with(&key, value)?;
+        }
+
+        let mut command = command.with_read_options(reading).with_seed(self.seed);
         if let Some(spelling) = self.link {
             command = command.with_link(spelling);
         }

@@ -60,4 +60,15 @@ impl Archive {
         };
         array.map_err(|fault| fault.in_file(&self.path))
     }
+
+    /// Reads a variable of an `.npz` file that is one string. `None` for any other.
+    #[doc(hidden)]
+    pub fn load_text(&self, variable: &Variable) -> Result<Option<String>, IoError> {
+        let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+
+        match self.format {
+            Format::Npz => npz::load_text(&file, variable).map_err(|fault| fault.in_file(&self.path)),
+            Format::Mat(_) => Ok(None),
+        }
+    }
 }

@@ -60,12 +60,33 @@ pub(crate) fn read(name: &str, stream: &mut dyn Read, limits: Limits) -> Result<
     Ok(array)
 }
 
+/// The one string of a stream, as `numpy.save` writes a `str`. `None` if it holds anything else.
+pub(super) fn read_text(stream: &mut dyn Read) -> Result<Option<String>, Fault> {
+    let header = Header::read(stream)?;
+    let Some(letters) = header.text_length.filter(|_| header.shape.is_empty()) else {
+        return Ok(None);
+    };
+
+    // Asking for one byte more reaches the end, which verifies an archive's checksum.
+    let length = u64::from(letters) * size_of::<char>() as u64;
+    let mut bytes = Vec::new();
+    stream.take(length + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 != length {
+        return Err(damaged("a text is not as long as its header says"));
+    }
+
+    let codes = ByteOrder::Little.words(&bytes).into_iter();
+    Ok(codes.take_while(|&code| code != 0).map(char::from_u32).collect())
+}
+
 /// Everything that comes before the numbers.
 pub(super) struct Header {
     pub(super) shape: Vec<usize>,
     /// How the numbers are stored, or why they cannot be read.
     pub(super) encoding: Result<Encoding, Refusal>,
     major: Major,
+    /// The characters of each entry, if the entries are text of a modest length.
+    text_length: Option<u16>,
     /// Its length, from the start of the signature.
     bytes: u64,
 }
@@ -103,6 +124,7 @@ impl Header {
                 shape: Vec::new(),
                 encoding: Err(STRUCTURED),
                 major: Major::Row,
+                text_length: None,
                 bytes,
             });
         }
@@ -119,6 +141,7 @@ impl Header {
             shape,
             encoding,
             major,
+            text_length: dtype.strip_prefix("<U").and_then(|length| length.parse().ok()),
             bytes,
         })
     }

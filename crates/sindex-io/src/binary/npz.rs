@@ -99,6 +99,13 @@ fn is_sparse_matrix(variables: &[Variable]) -> bool {
     has("format") && has("shape") && has("data") && !has("X")
 }
 
+pub(super) fn load_text(file: &File, variable: &Variable) -> Result<Option<String>, Fault> {
+    let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
+    let mut member = archive.by_index(variable.place as usize).map_err(damaged)?;
+
+    npy::read_text(&mut member).map_err(|fault| fault.read_error_as_damage(FORMAT))
+}
+
 pub(super) fn load(file: &File, variable: &Variable, memory: u64) -> Result<Array, Fault> {
     let file_bytes = file.metadata()?.len();
     let mut archive = ZipArchive::new(BufReader::with_capacity(BUFFER_BYTES, file)).map_err(damaged)?;

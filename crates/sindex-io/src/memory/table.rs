@@ -1,6 +1,7 @@
 //! Rows of numbers whose columns may have names.
 
 use super::array::{Array, Values, place_in_matrix};
+use super::facts::TextFacts;
 use crate::error::{Fault, excerpt};
 
 /// A matrix with what its file says about the columns, which count from 0 here and from 1 in messages.
@@ -16,6 +17,7 @@ pub struct Table {
     pub(crate) names: Option<Vec<String>>,
     pub(crate) notes: Vec<String>,
     pub(crate) may_start_with_header: bool,
+    pub(crate) facts: Option<TextFacts>,
 }
 
 /// What is known about a column of a text file.
@@ -23,7 +25,28 @@ pub struct Table {
 pub(crate) struct TextColumn {
     /// Its place in the file, from 0, where empty columns count.
     pub(crate) place: usize,
-    pub(crate) first_bad_cell: Option<BadCell>,
+    /// An empty cell, a word such as `NA`, or a spreadsheet's error.
+    pub(crate) first_missing_cell: Option<BadCell>,
+    /// Anything else that is not a finite number.
+    pub(crate) first_wrong_cell: Option<BadCell>,
+}
+
+impl TextColumn {
+    pub(crate) fn bad_cells_mut(&mut self) -> impl Iterator<Item = &mut BadCell> {
+        self.first_missing_cell.iter_mut().chain(&mut self.first_wrong_cell)
+    }
+
+    fn first_fault(&self, missing: Missing) -> Option<&BadCell> {
+        let missing_cell = self.first_missing_cell.iter().filter(|_| missing == Missing::Refused);
+        missing_cell.chain(&self.first_wrong_cell).min_by_key(|cell| cell.line)
+    }
+}
+
+/// What a check makes of a missing value.
+#[derive(Clone, Copy, PartialEq)]
+enum Missing {
+    Refused,
+    Allowed,
 }
 
 /// A cell that is not a finite number.
@@ -51,6 +74,7 @@ impl From<Array> for Table {
             names: None,
             notes: Vec::new(),
             may_start_with_header: false,
+            facts: None,
         }
     }
 }
@@ -83,6 +107,12 @@ impl Table {
         self.may_start_with_header
     }
 
+    /// `None` unless the table came from text.
+    #[doc(hidden)]
+    pub fn text_facts(&self) -> Option<&TextFacts> {
+        self.facts.as_ref()
+    }
+
     /// The values down a column. There are none past the last column.
     pub fn column(&self, column: usize) -> impl Iterator<Item = f64> + '_ {
         let rows = if column < self.width { self.rows } else { 0 };
@@ -104,20 +134,72 @@ impl Table {
         }
     }
 
-    fn number_in_file(&self, column: usize) -> usize {
+    /// The inverse of [`Table::numbered`].
+    #[doc(hidden)]
+    pub fn number_in_file(&self, column: usize) -> usize {
         let place = self.text_columns.get(column).map_or(column, |column| column.place);
         place.saturating_add(1)
     }
 
     /// Refuses the first cell of these columns, in the file's order, that is not a finite number.
     pub fn check(&self, columns: &[usize]) -> Result<(), Fault> {
-        self.check_text(columns)?;
-        self.check_values(columns)
+        self.check_text(columns, Missing::Refused)?;
+        self.check_values(columns, Missing::Refused)
     }
 
-    fn check_text(&self, columns: &[usize]) -> Result<(), Fault> {
+    /// The same, but a missing value passes: an empty cell, a word such as `NA`, a spreadsheet's error, or NaN.
+    pub fn check_present(&self, columns: &[usize]) -> Result<(), Fault> {
+        self.check_text(columns, Missing::Allowed)?;
+        self.check_values(columns, Missing::Allowed)
+    }
+
+    /// For each row, whether it has a number in each of these columns.
+    pub fn complete_rows(&self, columns: &[usize]) -> Vec<bool> {
+        let is_wanted = self.marks(columns);
+
+        let mut is_complete = vec![true; self.rows];
+        for (index, _) in self
+            .values
+            .not_finite()
+            .filter(|(index, _)| is_wanted[index % self.width])
+        {
+            is_complete[index / self.width] = false;
+        }
+        is_complete
+    }
+
+    /// Keeps the rows that are marked `true`, in the table's own memory.
+    pub fn retain_rows(&mut self, is_kept: &[bool]) {
+        let kept = || {
+            (0..self.rows)
+                .zip(is_kept)
+                .filter(|&(_, &is_kept)| is_kept)
+                .map(|(row, _)| row)
+        };
+        match &mut self.values {
+            Values::F64(values) => keep_rows(values, self.width, kept()),
+            Values::F32(values) => keep_rows(values, self.width, kept()),
+        }
+        self.rows = kept().count();
+
+        // The missing value that was remembered may be gone. Any that is left is still found, as a NaN.
+        for column in &mut self.text_columns {
+            column.first_missing_cell = None;
+        }
+    }
+
+    /// For each column, whether it is among these.
+    fn marks(&self, columns: &[usize]) -> Vec<bool> {
+        let mut is_wanted = vec![false; self.width];
+        for &column in columns.iter().filter(|&&column| column < self.width) {
+            is_wanted[column] = true;
+        }
+        is_wanted
+    }
+
+    fn check_text(&self, columns: &[usize], missing: Missing) -> Result<(), Fault> {
         let bad_cell = |&column: &usize| {
-            let cell = self.text_columns.get(column)?.first_bad_cell.as_ref()?;
+            let cell = self.text_columns.get(column)?.first_fault(missing)?;
             Some((column, cell))
         };
         let bad_cells = columns.iter().filter_map(bad_cell);
@@ -132,13 +214,11 @@ impl Table {
         })
     }
 
-    fn check_values(&self, columns: &[usize]) -> Result<(), Fault> {
-        let mut is_wanted = vec![false; self.width];
-        for &column in columns.iter().filter(|&&column| column < self.width) {
-            is_wanted[column] = true;
-        }
+    fn check_values(&self, columns: &[usize], missing: Missing) -> Result<(), Fault> {
+        let is_wanted = self.marks(columns);
 
-        let mut bad_values = self.values.not_finite();
+        let is_fault = |(_, value): &(usize, f64)| !value.is_nan() || missing == Missing::Refused;
+        let mut bad_values = self.values.not_finite().filter(is_fault);
         let Some((index, value)) = bad_values.find(|(index, _)| is_wanted[index % self.width]) else {
             return Ok(());
         };
@@ -166,6 +246,16 @@ impl Table {
         }
         Array::new(shape, self.values)
     }
+}
+
+/// `rows` must rise.
+fn keep_rows<T: Copy>(values: &mut Vec<T>, width: usize, rows: impl Iterator<Item = usize>) {
+    let mut length = 0;
+    for row in rows {
+        values.copy_within(row * width..(row + 1) * width, length);
+        length += width;
+    }
+    values.truncate(length);
 }
 
 /// Closes the rows up in place. A row never moves to the right, so none is overwritten before it is read.

@@ -12,7 +12,7 @@ use crate::error::{Fault, IoError};
 use crate::memory::array::Array;
 use crate::memory::table::Table;
 use crate::refusal::Refusal;
-use crate::text;
+use crate::text::{self, Encoding, TextOptions};
 
 /// Bytes for one array: a large workstation's memory.
 const DEFAULT_MEMORY: u64 = 64_000_000_000;
@@ -24,6 +24,7 @@ const BINARY_PIPE: Refusal = Refusal::new("binary data in a pipe", "save it to a
 #[derive(Debug, Clone)]
 pub struct Reader {
     memory: u64,
+    text: TextOptions,
 }
 
 /// What a file holds.
@@ -47,15 +48,51 @@ impl Default for Reader {
 impl Reader {
     /// Reads arrays of up to 64 GB.
     pub fn new() -> Self {
-        Self { memory: DEFAULT_MEMORY }
+        Self {
+            memory: DEFAULT_MEMORY,
+            text: TextOptions::default(),
+        }
     }
 
     /// Refuses an array that needs more than `bytes`, from its header alone if it has one.
     pub fn with_memory(self, bytes: u64) -> Self {
-        Self { memory: bytes }
+        Self { memory: bytes, ..self }
     }
 
-    /// Reads an array or a table, or lists an archive.
+    /// Reads text in this encoding. The default is UTF-8, or what a byte-order mark says.
+    pub fn with_encoding(mut self, encoding: Encoding) -> Self {
+        self.text.encoding = Some(encoding);
+        self
+    }
+
+    /// Skips this many lines at the top of a text file, blank lines and comments included.
+    pub fn with_skip(mut self, lines: usize) -> Self {
+        self.text.skip = lines;
+        self
+    }
+
+    /// Says whether the first row of a text file names its columns. Rows of units under the names are skipped.
+    pub fn with_header(mut self, has_header: bool) -> Self {
+        self.text.header = Some(has_header);
+        self
+    }
+
+    /// Reads an empty row above the last as a row of missing values, where it would be skipped as a spacer.
+    #[doc(hidden)]
+    pub fn with_empty_rows(mut self) -> Self {
+        self.text.keeps_empty_rows = true;
+        self
+    }
+
+    /// Reads one of several files that share their options, so a binary file is not refused for those of text.
+    /// Messages put `scope`, such as `labels:`, before the value of each flag that they recommend.
+    #[doc(hidden)]
+    pub fn among_others(mut self, scope: &'static str) -> Self {
+        self.text.scope = scope;
+        self
+    }
+
+    /// Reads an array or a table, or lists an archive. A binary file is refused if an option for text is set.
     pub fn open(&self, path: &Path) -> Result<Contents, IoError> {
         self.contents(path).map_err(|fault| fault.in_file(path))
     }
@@ -70,13 +107,19 @@ impl Reader {
         if kind != Kind::Text && !metadata.is_file() {
             return Err(BINARY_PIPE.of_file());
         }
+        if kind != Kind::Text
+            && self.text.scope.is_empty()
+            && let Some(flag) = self.text.first_flag()
+        {
+            return Err(Fault::NotText { flag });
+        }
 
         // A pipe cannot be rewound, so the head is put back in front of the rest.
         let stream = head.as_slice().chain(&file);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let memory = self.memory;
         match kind {
-            Kind::Text => text::read(&name, stream, memory).map(Contents::Table),
+            Kind::Text => text::read(&name, &head, stream, memory, self.text).map(Contents::Table),
             Kind::Npy => {
                 let stored = metadata.len();
                 npy::read(&name, &mut BufReader::new(stream), Limits { stored, memory }).map(Contents::Array)

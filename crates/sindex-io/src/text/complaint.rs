@@ -1,19 +1,22 @@
 //! Why a cell was not read, and what to do about it.
 
-use super::number::{Content, Readings};
+use super::number::{Content, Readings, is_word_for_nothing};
+use super::options::TextOptions;
 use crate::error::excerpt;
 
 const FILL_IN: &str = "remove that row or fill the value in";
 
 /// Completes “line 3, column 2 …”.
-pub(super) fn complaint(text: &str) -> String {
+pub(super) fn complaint(text: &str, options: TextOptions) -> String {
     if text.is_empty() {
         return format!("is empty; {FILL_IN}");
     }
 
     let problem = match Content::of(text) {
-        Content::Missing => format!("a missing value; {FILL_IN}"),
+        Content::Missing if is_word_for_nothing(text) => format!("a missing value; {FILL_IN}"),
+        Content::Missing => format!("which is not a number but a spreadsheet's mark for a failed cell; {FILL_IN}"),
         Content::Number => problem_with_number(text),
+        Content::Text if text.contains(char::REPLACEMENT_CHARACTER) => format!("with {}", options.undecoded_bytes()),
         Content::Text if is_complex(text) => {
             "which is complex; only real data is supported, so if the imaginary part is zero save the real part".into()
         }

@@ -2,8 +2,9 @@
 
 use std::io::{BufRead, BufReader, Read};
 
+use super::failed::{is_error, is_too_narrow, may_be_error};
 use crate::error::Fault;
-use crate::refusal::{EXPORT, Refusal};
+use crate::refusal::Refusal;
 
 /// Bytes read at a time, so that system calls are few.
 const BUFFER_BYTES: usize = 1 << 16;
@@ -18,7 +19,7 @@ const END_OF_FILE_MARK: char = '\x1a';
 
 const BINARY: Refusal = Refusal::new(
     "a binary file of an unknown kind, or UTF-16 text with no byte-order mark",
-    EXPORT,
+    "save the numbers as CSV, .npy, .npz or MAT 7, or name the encoding, as in --encoding utf-16le",
 );
 
 /// A line without its ending. Line breaks in a quoted cell have become spaces.
@@ -26,20 +27,51 @@ pub(super) struct Line {
     /// Counting from 1, as an editor does.
     pub(super) number: usize,
     pub(super) text: String,
+    /// Whether some of its bytes could not be decoded.
+    pub(super) is_garbled: bool,
+    pub(super) blanks_above: Blanks,
+}
+
+/// The blank lines right above a line. In a single column, or between tabs, they may be rows of missing values.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Blanks {
+    pub(super) all: usize,
+    pub(super) with_tabs: usize,
 }
 
 impl Line {
-    /// The text after a leading `#`, unless that opens a spreadsheet's mark for a failed or too narrow cell.
+    /// The text after a leading `#` or `% `, unless that opens a spreadsheet's mark for a failed cell.
     pub(super) fn comment(&self) -> Option<&str> {
-        let after_hash = self.text.trim_start_matches(' ').strip_prefix('#')?;
-        if is_spreadsheet_error(after_hash) || is_too_narrow_mark(after_hash) {
-            return None;
+        let text = self.text.trim_start_matches(' ');
+        if text.starts_with('%') {
+            // With no space, it is a unit or starts a name such as `%RH`.
+            let after = text.trim_start_matches('%');
+            return (after.is_empty() || after.starts_with(' ')).then(|| after.trim_start_matches(' '));
         }
-        Some(after_hash.trim_start_matches('#').trim_start_matches(' '))
+
+        let after = text.strip_prefix('#')?.trim_start_matches('#');
+        let first = self.first_word();
+        let is_failed = is_error(first) || (is_too_narrow(first) && after.starts_with([',', ';', '\t']));
+        (!is_failed).then(|| after.trim_start_matches(' '))
     }
 
     pub(super) fn is_comment(&self) -> bool {
         self.comment().is_some()
+    }
+
+    /// Whether a comment starts as a failed cell might. It is a row after all if it has the shape of one.
+    pub(super) fn may_be_failed_row(&self) -> bool {
+        may_be_error(self.first_word()) || is_too_narrow(self.first_word())
+    }
+
+    /// Whether it is a comment in any table.
+    pub(super) fn is_remark(&self) -> bool {
+        self.is_comment() && !self.may_be_failed_row()
+    }
+
+    fn first_word(&self) -> &str {
+        let mut words = self.text.trim_start_matches(' ').split(POSSIBLE_DELIMITERS);
+        words.next().unwrap_or_default()
     }
 
     fn is_blank(&self) -> bool {
@@ -52,50 +84,74 @@ impl Line {
     }
 }
 
-/// Such as `#N/A`, its German `#NV`, `#DIV/0!` or `#NAME?`.
-fn is_spreadsheet_error(after_hash: &str) -> bool {
-    let word = after_hash.split(POSSIBLE_DELIMITERS).next().unwrap_or_default();
-    let is_in_capitals = word.starts_with(char::is_uppercase) && !word.contains(char::is_lowercase);
-
-    matches!(word, "N/A" | "NV") || (is_in_capitals && word.ends_with(['!', '?']))
-}
-
-/// A spreadsheet shows `####` for a number that does not fit its cell, and may save that.
-fn is_too_narrow_mark(after_hash: &str) -> bool {
-    after_hash.starts_with('#') && after_hash.trim_start_matches('#').starts_with([',', ';', '\t'])
-}
-
-/// The lines of a stream of UTF-8. Bytes that are not UTF-8 become U+FFFD.
+/// The lines of a stream of UTF-8. Bytes that are not UTF-8 become U+FFFD, and mark their line as garbled.
 pub(super) struct Lines<R> {
     stream: BufReader<R>,
+    /// Whether a decoder made the stream, and so has already put U+FFFD for what it could not read.
+    is_transcoded: bool,
     lines_read: usize,
+    /// The number of the last line that was garbled.
+    last_garbled: usize,
     /// Whether the last line ended in CR, to which an LF may still belong.
     is_after_return: bool,
 }
 
 impl<R: Read> Lines<R> {
-    pub(super) fn new(stream: R) -> Self {
+    pub(super) fn new(stream: R, is_transcoded: bool) -> Self {
         Self {
             stream: BufReader::with_capacity(BUFFER_BYTES, stream),
+            is_transcoded,
             lines_read: 0,
+            last_garbled: 0,
             is_after_return: false,
         }
     }
 
+    pub(super) fn lines_read(&self) -> usize {
+        self.lines_read
+    }
+
+    /// Passes over `count` lines, whatever they hold. Returns the last that is neither blank nor a comment.
+    pub(super) fn skip(&mut self, count: usize) -> Result<Option<Line>, Fault> {
+        let mut last = None;
+        while self.lines_read < count {
+            let Some(line) = self.read_line()? else { break };
+            if !line.is_blank() && !line.is_comment() {
+                last = Some(line);
+            }
+        }
+        Ok(last)
+    }
+
     /// The next line that is not blank, joined with those that a quoted cell runs into.
     pub(super) fn next(&mut self) -> Result<Option<Line>, Fault> {
-        while let Some(text) = self.read_to_line_break(LONGEST_LINE)? {
-            let number = self.lines_read;
-            let mut line = Line { number, text };
+        let mut blanks = Blanks::default();
+
+        while let Some(mut line) = self.read_line()? {
+            if line.is_blank() {
+                blanks.all += 1;
+                blanks.with_tabs += usize::from(line.text.contains('\t'));
+                continue;
+            }
 
             if !line.is_comment() {
                 self.join_while_quoted(&mut line)?;
             }
-            if !line.is_blank() {
-                return Ok(Some(line));
-            }
+            line.is_garbled = self.last_garbled >= line.number;
+            line.blanks_above = blanks;
+            return Ok(Some(line));
         }
         Ok(None)
+    }
+
+    fn read_line(&mut self) -> Result<Option<Line>, Fault> {
+        let text = self.read_to_line_break(LONGEST_LINE)?;
+        Ok(text.map(|text| Line {
+            number: self.lines_read,
+            text,
+            is_garbled: false,
+            blanks_above: Blanks::default(),
+        }))
     }
 
     fn join_while_quoted(&mut self, line: &mut Line) -> Result<(), Fault> {
@@ -154,7 +210,16 @@ impl<R: Read> Lines<R> {
 
     fn finish_line(&mut self, bytes: Vec<u8>) -> String {
         self.lines_read += 1;
-        String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
+
+        let (text, is_garbled) = match String::from_utf8(bytes) {
+            Ok(text) if self.is_transcoded && text.contains(char::REPLACEMENT_CHARACTER) => (text, true),
+            Ok(text) => (text, false),
+            Err(error) => (String::from_utf8_lossy(error.as_bytes()).into(), true),
+        };
+        if is_garbled {
+            self.last_garbled = self.lines_read;
+        }
+        text
     }
 }
 

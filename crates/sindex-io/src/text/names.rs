@@ -1,6 +1,8 @@
 //! Whether a row names the columns of those below it.
 
-use super::cells::Delimiter;
+use std::collections::HashSet;
+
+use super::cells::{Cell, Delimiter};
 use super::number::Content;
 use super::row::Row;
 
@@ -9,6 +11,15 @@ use super::row::Row;
 pub(super) struct Model<'a> {
     pub(super) row: &'a Row<'a>,
     pub(super) next: Option<&'a Row<'a>>,
+}
+
+impl<'a> Model<'a> {
+    pub(super) fn at(rows: &'a [Row<'a>], place: usize) -> Self {
+        Self {
+            row: &rows[place],
+            next: rows.get(place + 1),
+        }
+    }
 }
 
 /// A run of numbers that could be the names of columns.
@@ -47,10 +58,16 @@ fn fewest_numbers(sequence: Sequence, support: Support) -> Option<usize> {
 
 /// Whether `row` names the columns of the rows `below`, although it has numbers in it.
 pub(super) fn is_header_of_numbers(row: &Row, below: &[Row]) -> bool {
-    let (Some(sequence), Some(next)) = (sequence_in(row), below.first()) else {
+    let Some(next) = below.first().filter(|_| row.numbers > 0) else {
         return false;
     };
+    if row.words_above_numbers(next).any(|word| word.eq_ignore_ascii_case("y")) {
+        return true;
+    }
 
+    let Some(sequence) = sequence_in(row) else {
+        return false;
+    };
     let fewest = fewest_numbers(sequence, support(row, next, below));
     fewest.is_some_and(|fewest| row.numbers >= fewest)
 }
@@ -77,16 +94,13 @@ fn sequence_in(row: &Row) -> Option<Sequence> {
 }
 
 fn support(row: &Row, next: &Row, below: &[Row]) -> Support {
-    let pairs = || row.cells.iter().zip(&next.cells);
-    let corner = pairs().next();
+    let corner = row.cells.first().zip(next.cells.first());
     let has_empty_corner = corner.is_some_and(|(above, under)| above.is_empty() && !under.is_empty());
-    let has_name = pairs().any(|(above, under)| above.content() == Content::Text && under.content() == Content::Number);
-    if has_empty_corner || has_name {
+    if has_empty_corner || row.has_word_above_number(Some(next)) {
         return Support::Names;
     }
 
-    let mut numerals_below = below.iter().flat_map(Row::numerals);
-    if numerals_below.any(|text| text.parse::<i64>().is_err()) {
+    if below.iter().any(Row::has_fraction) {
         return Support::Fractions;
     }
     Support::Nothing
@@ -113,6 +127,29 @@ pub(super) fn omits_row_names(header: &Row, model: Model) -> bool {
     let may_be_one_number = header.cells.len() == 1 && model.row.line.text.contains(',');
 
     starts_with_name || (starts_counting_rows(model) && !may_be_one_number)
+}
+
+/// Without quotes, the row names of a part of R's table are any whole numbers that differ, as data can be.
+pub(super) fn could_omit_row_names(header: &Row, rows: &[Row]) -> bool {
+    let mut seen = HashSet::new();
+    let mut is_new_name = |row: &Row| row.cells[0].text.parse::<u64>().is_ok_and(|name| seen.insert(name));
+
+    let lacks_one_name = rows.first().is_some_and(|row| header.cells.len() + 1 == row.extent);
+    lacks_one_name && rows.iter().filter(|row| row.numbers > 0).all(&mut is_new_name)
+}
+
+/// R quotes its row names and no number, which marks them even where `col.names = FALSE` leaves no header.
+pub(super) fn starts_with_quoted_names(rows: &[Row]) -> bool {
+    // A number with a comma is quoted only to keep it in one piece.
+    let is_name = |cell: &Cell| cell.is_quoted && (cell.text.parse::<u64>().is_ok() || cell.content() == Content::Text);
+
+    let starts_with_name = |row: &Row| match &row.cells[..] {
+        [first, second, ..] => is_name(first) && !second.is_quoted,
+        _ => false,
+    };
+    let mut seen = HashSet::new();
+    rows.iter()
+        .all(|row| starts_with_name(row) && seen.insert(row.cells[0].text))
 }
 
 /// Whether the first column opens with 0, 1 or with 1, 2.

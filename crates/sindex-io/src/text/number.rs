@@ -1,5 +1,7 @@
 //! One number, as people and programs spell it.
 
+use super::failed::{is_error, is_too_narrow};
+
 /// How spreadsheets, R, pandas and people write that there is no value.
 const MISSING: [&str; 13] = [
     "", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "missing", "-", "?", ".",
@@ -8,6 +10,8 @@ const MISSING: [&str; 13] = [
 const MINUS_SIGNS: [char; 2] = ['-', '−'];
 /// Apostrophes and spaces, plain and typographic, separate thousands under either decimal mark.
 const NEUTRAL_SEPARATORS: [char; 5] = ['\'', '’', ' ', '\u{a0}', '\u{202f}'];
+/// Fortran writes `D` for the exponent of a double.
+const EXPONENT_MARKS: [char; 4] = ['e', 'E', 'd', 'D'];
 /// The digits between two thousands separators.
 const GROUP_DIGITS: usize = 3;
 
@@ -15,13 +19,14 @@ const GROUP_DIGITS: usize = 3;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Content {
     Number,
+    /// Nothing, a word for nothing, or a spreadsheet's error.
     Missing,
     Text,
 }
 
 impl Content {
     pub(super) fn of(text: &str) -> Self {
-        if MISSING.iter().any(|word| word.eq_ignore_ascii_case(text)) {
+        if is_word_for_nothing(text) || is_error(text) || is_too_narrow(text) {
             return Self::Missing;
         }
 
@@ -31,6 +36,10 @@ impl Content {
         }
         Self::Text
     }
+}
+
+pub(super) fn is_word_for_nothing(text: &str) -> bool {
+    MISSING.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -81,7 +90,8 @@ impl Reading {
         }
 
         // The tail is the fraction and the exponent.
-        let tail_start = unsigned.find([mark.symbol(), 'e', 'E']).unwrap_or(unsigned.len());
+        let tail_start = unsigned.find(|letter| letter == mark.symbol() || EXPONENT_MARKS.contains(&letter));
+        let tail_start = tail_start.unwrap_or(unsigned.len());
         let (whole, tail) = unsigned.split_at(tail_start);
         if tail.contains(mark.other_symbol()) || !is_well_grouped(whole, tail, mark) {
             return None;
@@ -134,7 +144,7 @@ fn is_well_grouped(whole: &str, tail: &str, mark: DecimalMark) -> bool {
     };
 
     // Nobody groups the thousands of `0,123` or `1,234e5`.
-    let is_plausible = !leading.starts_with('0') && !tail.starts_with(['e', 'E']);
+    let is_plausible = !leading.starts_with('0') && !tail.starts_with(EXPONENT_MARKS);
     let are_groups_full = groups.split(is_separator).all(|group| group.len() == GROUP_DIGITS);
     is_plausible && leading.len() <= GROUP_DIGITS && are_groups_full
 }
@@ -144,7 +154,6 @@ fn plain_letter(letter: char) -> char {
     match letter {
         ',' => '.',
         '−' => '-',
-        // Fortran's exponent.
         'D' | 'd' => 'e',
         _ => letter,
     }

@@ -57,9 +57,10 @@ struct Summary {
 }
 
 impl Summary {
+    /// A spreadsheet's sum passes over empty cells.
     fn of<'a>(column: impl Iterator<Item = &'a f64>) -> Self {
         let mut summary = Self::default();
-        for value in column {
+        for value in column.filter(|value| !value.is_nan()) {
             summary.sum += value;
             summary.sum_of_squares += value * value;
             summary.largest = summary.largest.max(value.abs());

@@ -23,6 +23,12 @@ pub fn write_npy(path: &Path, array: &Array) -> Result<(), IoError> {
 
 /// Writes what `numpy.savez` would.
 pub fn write_npz(path: &Path, arrays: &[(&str, &Array)]) -> Result<(), IoError> {
+    write_npz_with_texts(path, arrays, &[])
+}
+
+/// The same with named strings after the arrays, which `numpy.load` opens without pickle.
+#[doc(hidden)]
+pub fn write_npz_with_texts(path: &Path, arrays: &[(&str, &Array)], texts: &[(&str, &str)]) -> Result<(), IoError> {
     let options = SimpleFileOptions::default()
         .compression_method(CompressionMethod::Stored)
         .large_file(true);
@@ -33,9 +39,24 @@ pub fn write_npz(path: &Path, arrays: &[(&str, &Array)]) -> Result<(), IoError> 
             archive.start_file(format!("{name}.npy"), options)?;
             encode(array, &mut archive)?;
         }
+        for (name, text) in texts {
+            archive.start_file(format!("{name}.npy"), options)?;
+            encode_text(text, &mut archive)?;
+        }
         archive.finish()?;
         Ok(())
     })
+}
+
+/// NumPy stores a string as UTF-32.
+fn encode_text(text: &str, mut out: impl Write) -> io::Result<()> {
+    write_header(&format!("<U{}", text.chars().count()), &[], &mut out)?;
+
+    let bytes: Vec<u8> = text
+        .chars()
+        .flat_map(|letter| u32::from(letter).to_le_bytes())
+        .collect();
+    out.write_all(&bytes)
 }
 
 fn encode(array: &Array, out: impl Write) -> io::Result<()> {

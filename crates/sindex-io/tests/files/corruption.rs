@@ -19,7 +19,7 @@ const TEXTS: [&str; 3] = [
 /// Pieces that mean something to the reader of text.
 const TOKENS: &[&str] = &[
     "0", "1", "2", "3", "1.5", "1,234", "e", "-", "−", "y", "é", "NA", "total", "#", "\"", "\"\"", ",", ",", ";", "\t",
-    "|", " ", "\u{a0}", "\n", "\n", "\n", "\r", "sep=",
+    "|", " ", "\u{a0}", "\n", "\n", "\n", "\r", "sep=", "%", "#N/D", "####", "#AB", "[V]", "400",
 ];
 
 fn binary_files() -> Vec<&'static [u8]> {
@@ -32,7 +32,11 @@ fn all_files() -> Vec<&'static [u8]> {
 
 /// Does all that a caller could do with a file, and returns the arrays that loaded.
 fn read_everything(bytes: &[u8]) -> Vec<Array> {
-    match open_with(&Reader::new().with_memory(MEMORY), bytes) {
+    read_everything_with(Reader::new(), bytes)
+}
+
+fn read_everything_with(reader: Reader, bytes: &[u8]) -> Vec<Array> {
+    match open_with(&reader.with_memory(MEMORY), bytes) {
         Ok(Contents::Array(array)) => vec![array],
         Ok(Contents::Archive(archive)) => {
             let variables = archive.variables().iter();
@@ -126,7 +130,16 @@ proptest! {
     }
 
     #[test]
-    fn any_text_gives_a_consistent_table_or_a_refusal(tokens in prop::collection::vec(select(TOKENS), 0..40)) {
-        read_everything(tokens.concat().as_bytes());
+    fn any_text_gives_a_consistent_table_or_a_refusal(
+        tokens in prop::collection::vec(select(TOKENS), 0..40),
+        skip in 0..3usize,
+        header in any::<Option<bool>>(),
+    ) {
+        let text = tokens.concat();
+        read_everything(text.as_bytes());
+
+        let reader = Reader::new().with_skip(skip).with_empty_rows();
+        let reader = header.into_iter().fold(reader, Reader::with_header);
+        read_everything_with(reader, text.as_bytes());
     }
 }

@@ -65,6 +65,23 @@ impl Endian {
 }
 
 #[test]
+fn an_appended_variable_replaces_its_namesake_with_or_without_a_second_header() {
+    let endian = Endian::Little;
+    let first = endian.file(&[endian.narrowed("y", [1, 2], &[1, 2])]);
+    let later = [
+        endian.narrowed("X", [1, 1], &[5]),
+        endian.narrowed("y", [1, 2], &[3, 4]),
+    ];
+
+    for appended in [later.concat(), endian.file(&later)] {
+        let archive = open_archive([first.clone(), appended].concat());
+
+        assert_eq!(real_names(&archive), ["X", "y"]);
+        assert_eq!(load(&archive, "y").unwrap().into_values().into_f64(), [3.0, 4.0]);
+    }
+}
+
+#[test]
 fn files_from_scipy_are_listed_and_loaded() {
     for file in SCIPY_ARCHIVES {
         let archive = open_archive(file);

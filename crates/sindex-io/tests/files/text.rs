@@ -36,6 +36,7 @@ fn delimiters_notations_and_line_endings_give_the_same_table() {
         "a;b;y\n1,5;-2;30\n4,25;5;-0,5",
         "a | b | y\n1.5 | -2 | 30\n4.25 | 5 | -.5",
         "   a  b \t y\n 1.5 -2  3e1\n4.25 +5 -5.0D-1 ",
+        "a b y\n15d-1 -2D0 3D+1\n4.25 5 -5D-1",
         "sep=:\na:b:y\n1.5:-2:30\n4.25:5:-0.5",
         "\"a\",\"b\",\"y\"\n\"1,5\",\"-2\",\"30\"\n\"4,25\",\"5\",\"-0,5\"",
         "a,b,y\n1.5,−2,30\n4.25,5,−5e−1",
@@ -63,8 +64,104 @@ fn utf_16_is_read_in_both_byte_orders() {
 }
 
 #[test]
-fn a_name_in_another_encoding_does_not_stop_the_numbers() {
-    assert_eq!(numbers(open_table(b"\xb5,b,y\n1.5,-2,30\n4.25,5,-0.5")), NUMBERS);
+fn a_name_in_another_encoding_is_noted_and_does_not_stop_the_numbers() {
+    let table = open_table(b"\xb5,b,y\n1.5,-2,30\n4.25,5,-0.5");
+
+    assert!(matches!(table.notes(), [only] if only.contains("--encoding windows-1252")));
+    assert_eq!(numbers(table), NUMBERS);
+}
+
+#[test]
+fn options_name_the_encoding_the_lines_to_skip_and_the_header() {
+    let reader = Reader::new()
+        .with_encoding("latin-1".parse().unwrap())
+        .with_skip(2)
+        .with_header(true);
+    let text = b"\"Rig 7\n\n400,410,\xb5\nnm,1,-\n1.5,-2,30\n4.25,5,-0.5";
+
+    let Ok(Contents::Table(table)) = open_with(&reader, text) else {
+        panic!("not a table");
+    };
+
+    assert_eq!(header(&table).as_deref(), Some("400|410|µ"));
+    assert_eq!(table.notes(), ["skipped line 4 as units"]);
+    assert_eq!(numbers(table), NUMBERS);
+    assert_refused(open_with(&reader, NUMPY_MATRIX), "--encoding describes text");
+}
+
+#[test]
+fn a_spreadsheets_error_is_a_missing_value_wherever_it_stands() {
+    let errors = [
+        "#N/A",
+        "#N/D",
+        "#NV",
+        "#N/B",
+        "#I/T",
+        "#YOK",
+        "#Н/Д",
+        "#Δ/Υ",
+        "#HIÁNYZIK",
+        "#NENÍ_K_DISPOZICI",
+        "#SAKNAS!",
+        "#¡DIV/0!",
+        "#¿NOMBRE?",
+        "#ЗНАЧ!",
+        "#名前?",
+        "#Error",
+        "Err:502",
+        "##",
+        "########",
+    ];
+    let layouts = [(",", 3), (";", 2), ("\t", 3), ("|", 2), (" ", 3), ("", 1)];
+
+    for (error, (delimiter, width)) in errors
+        .into_iter()
+        .flat_map(|error| layouts.map(|layout| (error, layout)))
+    {
+        for (has_header, row) in [true, false]
+            .into_iter()
+            .flat_map(|has_header| [0, 1, 3].map(|row| (has_header, row)))
+        {
+            for failed in [0..1, width - 1..width, 0..width] {
+                let mut rows = vec![vec!["1.5", "-2", "0.25"][..width].to_vec(); 4];
+                rows[row][failed].fill(error);
+                let names = has_header.then(|| ["a", "b", "c"][..width].to_vec());
+                let lines: Vec<String> = names.iter().chain(&rows).map(|cells| cells.join(delimiter)).collect();
+                let text = lines.join("\n");
+
+                let table = open_table(&text);
+
+                let all: Vec<usize> = (0..width).collect();
+                let is_complete = [0, 1, 2, 3].map(|other| other != row);
+                assert_eq!(table.complete_rows(&all), is_complete, "{text:?}");
+                assert!(table.check_present(&all).is_ok(), "{text:?}");
+                assert_refused(
+                    table.check(&all),
+                    &format!("line {}, ", row + 1 + usize::from(has_header)),
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn an_unknown_word_in_capitals_is_a_failed_cell_only_in_the_shape_of_a_row() {
+    for text in ["#XYZ,2\n1.5,2\n3,4", "a,b\n#XYZ,2\n3,4", "1.5 2\n#X/Y 2\n3 4"] {
+        assert_refused(read_whole(text), "holds `#X");
+    }
+
+    for comment in [
+        "#TODO",
+        "#RATE,1000",
+        "#I/O,by,hand",
+        "########",
+        "#### Part 2",
+        "% 2 more",
+    ] {
+        let table = open_table(format!("{comment}\na,b,y\n1.5,-2,30\n{comment}\n4.25,5,-0.5"));
+        assert_eq!(numbers(table), NUMBERS, "{comment}");
+    }
+    assert_eq!(numbers(open_table("####\n# labels\n####\n1.5\n2\n#END")), [1.5, 2.0]);
 }
 
 #[test]
@@ -91,6 +188,19 @@ fn each_guess_about_the_lines_around_the_rows_is_noted() {
             Some("a|b|y"),
             "took the comment on line 2 as the names",
         ),
+        ("% export\n% a b y\n", "", Some("a|b|y"), "took the comment on line 2"),
+        ("%RH,b,y\n%,%,mW\n", "", Some("%RH|b|y"), "skipped line 2 as units"),
+        ("a,b,y\n-,V,mW\n", "", Some("a|b|y"), "skipped line 2 as units"),
+        ("a,b,y\n[m],[s],\n", "", Some("a|b|y"), "skipped line 2 as units"),
+        ("In,In,Out\na,b,y\n", "", Some("a|b|y"), "skipped line 1 as a title"),
+        (
+            "Gain,1,1\nZero,0,0\na,b,y\n",
+            "",
+            Some("a|b|y"),
+            "skipped lines 1 to 2 as titles",
+        ),
+        ("a,b,y\n", "#7,8,9\n", Some("a|b|y"), "skipped line 4 as a comment"),
+        ("410.5,400,y\n", "", Some("410.5|400|y"), "took the numbers on line 1"),
         ("0,1,2\n", "", Some("0|1|2"), "took the numbers on line 1 as the names"),
         ("1,2,y\n", "", Some("1|2|y"), "took the numbers on line 1 as the names"),
     ] {
@@ -123,7 +233,7 @@ fn a_row_of_numbers_is_a_header_only_if_it_is_long_enough_for_its_evidence() {
         assert_eq!(table.rows(), if is_header { 1 } else { 2 }, "{text:?}");
     }
 
-    let notes = ["took line 1 as a sample; if it is a header, delete it"];
+    let notes = ["took line 1 as a sample; if it names the columns, give --header"];
     assert_eq!(open_table("0,1,2\n7,3,9").notes(), notes);
 }
 
@@ -218,6 +328,7 @@ fn a_table_that_could_be_misread_is_refused() {
         ("a\ty\n1,234\t5\n2,345\t7", "could be 1234 or 1.234"),
         ("a;y\n1.234;5\n2.345;7", "could be 1.234 or 1234"),
         ("a,y\n1,2\n\"3,4\n5,6", "line 3 opens a quote that is not closed"),
+        ("y\nabout 1.5\n2\n3", "line 2 could be units, or a sample"),
         ("a,b,y\n", "text with no rows of numbers"),
         ("a,y\nlow,high", "line 2, column 1 holds `low`"),
     ] {

@@ -4,6 +4,7 @@ use sindex_model::Matrix;
 use sindex_model::vector::{norm, sum};
 
 use super::dataset::Dataset;
+use super::provenance::Provenance;
 use crate::error::LabError;
 
 impl Dataset {
@@ -42,6 +43,13 @@ impl Dataset {
 
         self.origin.columns = Some(names);
         Ok(self)
+    }
+
+    /// The same with the link, as `--link` spells it, and the noise that drew the labels. Runs and fits default to it.
+    pub fn drawn_with(mut self, link: impl Into<String>, noise: f64) -> Self {
+        let link = link.into();
+        self.provenance = Some(Provenance { link, noise });
+        self
     }
 
     fn check_parameter(&self, name: &'static str, theta: &[f64]) -> Result<(), LabError> {

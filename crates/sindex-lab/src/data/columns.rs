@@ -2,7 +2,7 @@
 
 use sindex_io::Table;
 
-use super::names::{is_index_name, is_label_name, is_remark_name, is_unnamed, listed, matching};
+use super::names::{is_counter_name, is_index_name, is_label_name, is_remark_name, is_unnamed, listed, matching};
 use super::source::Source;
 use crate::error::LabError;
 
@@ -46,13 +46,29 @@ impl<'a> Columns<'a> {
             return Ok(column);
         }
 
+        Err(self.not_found(target, "the target"))
+    }
+
+    /// `asker` completes “… must be a number”.
+    pub(super) fn not_found(self, name: &str, asker: &str) -> LabError {
+        if let Some(problem) = self.garbled_names() {
+            return self.source.error(format!("no column is named `{name}`, and {problem}"));
+        }
+
+        let all: Vec<usize> = (0..self.table.width()).collect();
         let problem = if self.table.names().is_some() {
-            let all: Vec<usize> = (0..width).collect();
-            format!("no column is named `{target}`; there are {}", self.list(&all))
+            format!("no column is named `{name}`; there are {}", self.list(&all))
         } else {
-            format!("there is no header, so the target must be a number from 1 to {width}, not `{target}`")
+            let last = self.table.number_in_file(all.len().saturating_sub(1));
+            let first = self.table.number_in_file(0);
+            format!("there is no header, so {asker} must be a number from {first} to {last}, not `{name}`")
         };
-        Err(self.source.error(problem))
+        self.source.error(problem)
+    }
+
+    /// What is wrong with the header, if some of it could not be decoded.
+    pub(super) fn garbled_names(self) -> Option<&'a str> {
+        self.table.text_facts()?.garbled_names.as_deref()
     }
 
     /// The one candidate for the labels, if there is any. Several are an error.
@@ -72,7 +88,21 @@ impl<'a> Columns<'a> {
 
     /// Whether a column that comes before all the data identifies the rows. Less evidence is enough there.
     pub(super) fn is_leading_index(self, column: usize) -> bool {
-        self.is_unnamed(column) || self.is_named_index(column) || self.counts_rows(column)
+        let has_row_names = self.table.text_facts().is_some_and(|facts| facts.has_row_names);
+
+        (has_row_names && column == 0)
+            || self.is_unnamed(column)
+            || self.is_named_index(column)
+            || self.is_bare_counter(column)
+    }
+
+    /// Whether it counts the rows, and no name says that it is data. A dose may go up by one in each row too.
+    pub(super) fn is_bare_counter(self, column: usize) -> bool {
+        let is_nameless = match self.table.names() {
+            Some(_) => is_counter_name(self.name(column)),
+            None => column == 0,
+        };
+        is_nameless && self.counts_rows(column)
     }
 
     /// Whether a column identifies the rows, wherever it stands.
@@ -96,20 +126,41 @@ impl<'a> Columns<'a> {
 
     /// Any other column of words may be a feature that has to be coded, so it is a fault.
     pub(super) fn holds_remarks(self, column: usize) -> bool {
-        is_remark_name(self.name(column)) && self.table.column(column).all(f64::is_nan)
+        is_remark_name(self.name(column)) && !self.has_numbers(column)
     }
 
-    /// Whether it goes up by one in each row, from any whole number.
+    pub(super) fn has_numbers(self, column: usize) -> bool {
+        !self.table.column(column).all(f64::is_nan)
+    }
+
+    /// Whether it holds text such as dates, and no number.
+    pub(super) fn holds_words(self, column: usize) -> bool {
+        !self.has_numbers(column) && self.table.check_present(&[column]).is_err()
+    }
+
+    /// Whether it goes up by one in each row, from any whole number. A row without a number may be counted or not.
     pub(super) fn counts_rows(self, column: usize) -> bool {
-        let Some(first) = self.table.column(column).next() else {
+        let mut numbers = self
+            .table
+            .column(column)
+            .enumerate()
+            .filter(|(_, value)| !value.is_nan());
+        let Some((mut last_row, mut last)) = numbers.next().filter(|(_, first)| first.fract() == 0.0) else {
             return false;
         };
-        if self.table.rows() < FEWEST_COUNTED_ROWS || first.fract() != 0.0 {
-            return false;
+
+        let mut counted = 1;
+        for (row, value) in numbers {
+            if value - last != 1.0 && value - last != (row - last_row) as f64 {
+                return false;
+            }
+            (last_row, last) = (row, value);
+            counted += 1;
         }
 
-        let mut values = self.table.column(column).enumerate();
-        values.all(|(row, value)| value - first == row as f64)
+        // Only a row that is to be dropped may lack its number.
+        let has_all = counted == self.table.rows();
+        counted >= FEWEST_COUNTED_ROWS && (has_all || self.source.allows_missing(self.table, &[column]))
     }
 
     /// An index of numbers that ends in something else marks a summary row, in whatever language.
@@ -120,7 +171,7 @@ impl<'a> Columns<'a> {
 
         let is_last_row = first_text + 1 == self.table.rows();
         if is_last_row && first_text >= FEWEST_INDEX_NUMBERS {
-            return self.source.check_cells(self.table, &[index]);
+            return self.table.check(&[index]).map_err(|fault| self.source.error(fault));
         }
         Ok(())
     }

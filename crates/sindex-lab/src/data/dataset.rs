@@ -1,10 +1,13 @@
 //! The data set itself, however it was obtained.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 use sindex_model::{Matrix, Precision};
 
+use super::per_file::ReadFile;
+use super::provenance::Provenance;
 use crate::error::LabError;
 
 /// The largest entry of X in single precision. Its square is still below `f32::MAX`, which is about 3·10³⁸.
@@ -16,6 +19,8 @@ pub struct Dataset {
     pub(crate) labels: Vec<f64>,
     pub(crate) teacher: Option<Vec<f64>>,
     pub(crate) start: Option<Vec<f64>>,
+    /// How the labels were drawn, if they are a sample's.
+    pub(crate) provenance: Option<Provenance>,
     pub(super) origin: Origin,
     pub(super) notes: Vec<String>,
 }
@@ -23,6 +28,8 @@ pub struct Dataset {
 /// How X lay in its file, so that new rows can be matched with it.
 #[derive(Debug, Default)]
 pub(super) struct Origin {
+    /// Empty for data in memory.
+    pub(super) files: Vec<ReadFile>,
     /// The name of X in its archive.
     pub(super) variable: Option<String>,
     /// The names of X's columns.
@@ -33,6 +40,18 @@ pub(super) struct Origin {
     pub(super) label_place: Option<usize>,
     /// The names of the columns that were left out. They are empty if there was no header.
     pub(super) left_out: Vec<String>,
+    /// Where X's columns lay, if the user chose them.
+    pub(super) chosen: Option<ChosenPlaces>,
+    /// The file of X's names and what is wrong with them, if they could not be decoded.
+    pub(super) garbled_names: Option<(PathBuf, String)>,
+}
+
+/// Places in a table, from 0.
+#[derive(Debug)]
+pub(super) struct ChosenPlaces {
+    pub(super) width: usize,
+    pub(super) columns: Vec<usize>,
+    pub(super) label: Option<usize>,
 }
 
 impl Dataset {
@@ -43,6 +62,7 @@ impl Dataset {
             labels,
             teacher: None,
             start: None,
+            provenance: None,
             origin: Origin::default(),
             notes: Vec::new(),
         }
@@ -66,6 +86,26 @@ impl Dataset {
     /// The names of X's columns, if the file had a header.
     pub fn columns(&self) -> Option<&[String]> {
         self.origin.columns.as_deref()
+    }
+
+    /// The link that drew the labels, as `--link` spells it, if they are those of a sample.
+    pub fn link(&self) -> Option<&str> {
+        self.provenance.as_ref().map(|provenance| provenance.link.as_str())
+    }
+
+    /// Says that [`Dataset::link`] is used, or that the link named `asked` is another.
+    #[doc(hidden)]
+    pub fn link_note(&self, asked: Option<&str>) -> Option<String> {
+        self.provenance.as_ref()?.note(asked)
+    }
+
+    /// Refuses names of X that could not be decoded. Only what reports or matches the names needs them.
+    #[doc(hidden)]
+    pub fn check_names(&self) -> Result<(), LabError> {
+        match self.origin.garbled_names.clone() {
+            Some((path, problem)) => Err(LabError::Data { path, problem }),
+            None => Ok(()),
+        }
     }
 
     /// The choices made in reading the files that their owner should see.

@@ -1,30 +1,47 @@
 //! Labels that lie apart from X, and whether they go with it.
 
-use sindex_io::{Table, Variable};
+use sindex_io::{EmptyRows, Table, Variable};
 
 use super::columns::Columns;
+use super::per_file::{FileRole, ReadFile};
+use super::provenance::Provenance;
 use super::roles::Roles;
 use super::source::{Opened, Source};
 use super::variables::{Form, Variables};
 use crate::error::LabError;
 
+const EMPTY_ROWS_REMEDY: &str = "delete the empty rows, or if they are missing samples give --drop-missing";
+
 /// Labels from a file or a variable of their own, not yet compared with X.
 pub(super) struct Labels<'a> {
     source: Source<'a>,
     shape: Vec<usize>,
+    /// With NaN for those whose rows are to be dropped.
     values: Vec<f64>,
     /// The index beside them, if there is one.
     row_keys: Option<Vec<f64>>,
     /// pandas heads an unnamed series with `0`, which only the number of rows tells from a label.
     may_start_with_header: bool,
+    is_text: bool,
+    /// The empty rows that were skipped among them.
+    spacers: Vec<EmptyRows>,
+    pub(super) provenance: Option<Provenance>,
 }
 
 impl<'a> Labels<'a> {
     /// Reads the labels' own file.
-    pub(super) fn read(source: Source<'a>, target: Option<&str>, notes: &mut Vec<String>) -> Result<Self, LabError> {
+    pub(super) fn read(
+        source: Source<'a>,
+        target: Option<&str>,
+        files: &mut Vec<ReadFile>,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, LabError> {
+        let opened = source.open()?;
+        files.push(source.as_read(&opened));
+
         let mut own_notes = Vec::new();
-        let labels = match source.open()? {
-            Opened::Table(table) => Self::from_table(source, table, target, &mut own_notes)?,
+        let labels = match opened {
+            Opened::Table(table) => Self::from_table(source, &table, target, &mut own_notes)?,
             Opened::Archive(archive) => {
                 let archive = &archive;
                 let variables = Variables { source, archive };
@@ -38,24 +55,33 @@ impl<'a> Labels<'a> {
     }
 
     pub(super) fn from_variable(source: Source<'a>, variables: &Variables, y: &Variable) -> Result<Self, LabError> {
+        let table = Table::from(variables.load_samples(y)?);
+        let all: Vec<usize> = (0..table.width()).collect();
+        source.check_cells(&table, &all)?;
+
+        // A sample's link says nothing about a variable that was added to its file.
+        let provenance = Provenance::read(variables)?.filter(|_| y.name() == "y");
         Ok(Self {
             source,
             shape: y.shape().into(),
-            values: variables.load(y)?.into_values().into_f64(),
+            values: values_in(&table, &all),
             row_keys: None,
             may_start_with_header: false,
+            is_text: false,
+            spacers: Vec::new(),
+            provenance,
         })
     }
 
     /// The marked column, or else all the data if that is one row or one column.
     fn from_table(
         source: Source<'a>,
-        table: Table,
+        table: &Table,
         target: Option<&str>,
         notes: &mut Vec<String>,
     ) -> Result<Self, LabError> {
         notes.extend_from_slice(table.notes());
-        let roles = Roles::assign(Columns { source, table: &table }, target)?;
+        let roles = Roles::assign(Columns { source, table }, target, &[])?;
 
         let chosen = match roles.marked_label(notes)? {
             Some(column) => vec![column],
@@ -72,15 +98,17 @@ impl<'a> Labels<'a> {
             )));
         }
 
-        let row_keys = roles.row_keys();
-        let may_start_with_header = table.may_start_with_header();
-        let values = source.select(table, &chosen)?.into_values().into_f64();
+        source.check_cells(table, &chosen)?;
+        let values = values_in(table, &chosen);
         Ok(Self {
             source,
             shape: vec![values.len()],
             values,
-            row_keys,
-            may_start_with_header,
+            row_keys: roles.row_keys(),
+            may_start_with_header: table.may_start_with_header(),
+            is_text: table.text_facts().is_some(),
+            spacers: spacers_of(table).into(),
+            provenance: None,
         })
     }
 
@@ -95,6 +123,42 @@ impl<'a> Labels<'a> {
             return Err(self.source.error(problem));
         }
         Ok(())
+    }
+
+    /// Refuses empty rows that would shift the labels against the rows of `x`, or that alone make their counts differ.
+    pub(super) fn check_spacers(&self, x: &Table) -> Result<(), LabError> {
+        let (own, x_spacers) = (&self.spacers[..], spacers_of(x));
+        let places = |spacers: &[EmptyRows]| spacers.iter().map(|empty| empty.next_row).collect::<Vec<_>>();
+        let total = |spacers: &[EmptyRows]| spacers.iter().map(|empty| empty.count).sum::<usize>();
+
+        let (count, rows) = (self.values.len(), x.rows());
+        let problem = if count == rows {
+            let do_disagree = !own.is_empty() && !x_spacers.is_empty() && places(own) != places(x_spacers);
+            do_disagree.then(|| "the labels and X have empty rows in different places".to_string())
+        } else {
+            let are_the_cause = count + total(own) == rows + total(x_spacers);
+            are_the_cause.then(|| format!("there are {count} labels for {rows} rows, without the empty rows"))
+        };
+        problem.map_or(Ok(()), |problem| {
+            Err(self.source.error(format!("{problem}; {EMPTY_ROWS_REMEDY}")))
+        })
+    }
+
+    /// Refuses counts that differ while both files are text, and share flags that only one of them may need.
+    pub(super) fn check_shared_flags(&self, x: &Table) -> Result<(), LabError> {
+        let (count, rows) = (self.values.len(), x.rows());
+        let do_agree = count == rows || (self.may_start_with_header && count == rows + 1);
+        if do_agree || !self.is_text || x.text_facts().is_none() {
+            return Ok(());
+        }
+
+        let shorter = if count < rows { FileRole::Labels } else { FileRole::Data };
+        let Some(flags) = self.source.options.exemption(shorter) else {
+            return Ok(());
+        };
+        Err(self.source.error(format!(
+            "there are {count} labels for {rows} rows; if the flags are meant for one of the files only, add {flags}"
+        )))
     }
 
     /// The values, if there is one for each row of an n × d matrix.
@@ -120,6 +184,15 @@ impl<'a> Labels<'a> {
             self.shape
         )))
     }
+}
+
+/// Column by column, which for one row or one column is the file's order.
+fn values_in(table: &Table, columns: &[usize]) -> Vec<f64> {
+    columns.iter().flat_map(|&column| table.column(column)).collect()
+}
+
+fn spacers_of(table: &Table) -> &[EmptyRows] {
+    table.text_facts().map_or(&[], |facts| &facts.spacers)
 }
 
 fn sorted(keys: &[f64]) -> Vec<f64> {

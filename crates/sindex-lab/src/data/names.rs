@@ -18,6 +18,35 @@ const INDEX_NAMES: &[&str] = &[
     "#",
 ];
 const INDEX_ENDINGS: &[&str] = &["_id", " id", ".id"];
+/// These mean an index only above numbers that count the rows. R's `read.csv` calls one `X`.
+const COUNTER_NAMES: &[&str] = &[
+    "i",
+    "j",
+    "k",
+    "n",
+    "t",
+    "nr",
+    "nr.",
+    "n°",
+    "num",
+    "number",
+    "line",
+    "record",
+    "entry",
+    "case",
+    "subject",
+    "observation",
+    "trial",
+    "run",
+    "frame",
+    "shot",
+    "scan",
+    "point",
+    "step",
+    "level_0",
+];
+/// LabVIEW writes this column for the time even if it logs none.
+const UNUSED_TIME_NAME: &str = "X_Value";
 const REMARK_NAMES: &[&str] = &[
     "remark",
     "remarks",
@@ -42,7 +71,16 @@ pub(super) fn is_label_name(name: &str) -> bool {
 }
 
 pub(super) fn is_remark_name(name: &str) -> bool {
-    is_one_of(name, REMARK_NAMES)
+    is_one_of(name, REMARK_NAMES) || name == UNUSED_TIME_NAME
+}
+
+/// Whether a name says no more than that its column counts: a word for that, or a default of pandas or R.
+pub(super) fn is_counter_name(name: &str) -> bool {
+    is_one_of(name, COUNTER_NAMES) || ["X", "V1", "0"].contains(&name)
+}
+
+pub(super) fn is_garbled(name: &str) -> bool {
+    name.contains(char::REPLACEMENT_CHARACTER)
 }
 
 pub(super) fn is_index_name(name: &str) -> bool {

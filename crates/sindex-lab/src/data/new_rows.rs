@@ -1,47 +1,173 @@
 //! More rows with the columns of a data set.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashSet;
 use std::path::Path;
 
+use sindex_fit::{Fit, Prediction};
 use sindex_io::{Array, Table};
 use sindex_model::Matrix;
 
 use super::columns::Columns;
 use super::dataset::{Dataset, Origin};
-use super::roles::Roles;
+use super::matching::match_columns;
+use super::missing::{dropped_rows, keep_rows};
+use super::options::{Header, ReadOptions};
+use super::per_file::FileRole;
 use super::source::{Opened, Source};
 use super::variables::Variables;
 use crate::error::LabError;
+
+/// The rows of a file, with the columns of a data set.
+#[derive(Debug)]
+pub struct NewRows {
+    /// The complete rows.
+    x: Matrix<'static>,
+    /// For each row of the file, whether it is one of those.
+    is_complete: Vec<bool>,
+    notes: Vec<String>,
+}
+
+impl NewRows {
+    /// One prediction for each row of the file. That of a row with a missing value is NaN, so none is shifted.
+    pub fn predict(&self, fit: &Fit) -> Result<Prediction, LabError> {
+        let mut prediction = fit.predict(&self.x)?;
+
+        for values in [&mut prediction.z, &mut prediction.y] {
+            let mut known = std::mem::take(values).into_iter();
+            let next = |&is_complete: &bool| if is_complete { known.next() } else { None }.unwrap_or(f64::NAN);
+            *values = self.is_complete.iter().map(next).collect();
+        }
+        Ok(prediction)
+    }
+
+    /// The choices made in reading the file that its owner should see.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+}
 
 impl Dataset {
     /// Reads more rows with this data set's columns, from a file of any kind.
     ///
     /// If both files have a header, columns are matched by name. A column of labels is ignored.
     pub fn read_new_rows(&self, file: &Path) -> Result<Matrix<'static>, LabError> {
-        let source = Source::new(file);
-        let table = open_rows(source, &self.origin)?;
-        let has_header = table.names().is_some();
+        Ok(self.read_new_rows_with(file, &ReadOptions::new())?.x)
+    }
+
+    /// [`Dataset::read_new_rows`] with the options that this data set was read with.
+    pub fn read_new_rows_with(&self, file: &Path, options: &ReadOptions) -> Result<NewRows, LabError> {
+        if !options.columns.is_empty() && self.origin.chosen.is_none() {
+            let problem = "chooses X from a data file, and new rows follow that; leave this out";
+            return Err(LabError::setting("columns", problem));
+        }
+        let source = Source {
+            path: file,
+            role: FileRole::NewRows,
+            options,
+            is_among_others: !self.origin.files.is_empty(),
+        };
+
+        let opened = source.open()?;
+        options.check_used(&[&self.origin.files[..], &[source.as_read(&opened)]].concat())?;
+        let table = table_of_rows(source, opened, &self.origin)?;
+        self.check_top(source, &table)?;
+
+        let mut notes = table.notes().to_vec();
+        notes.extend(spacers_note(&table));
+        let (mut table, chosen) = self.with_columns_of_x(source, table)?;
+        source.check_cells(&table, &chosen)?;
+
+        let is_complete = table.complete_rows(&chosen);
+        if let Some(rows) = dropped_rows(&is_complete) {
+            keep_rows(source, &mut table, &is_complete)?;
+            notes.push(format!("left the prediction empty in {rows}"));
+        }
+        Ok(NewRows {
+            x: source.matrix(source.select(table, &chosen)?)?,
+            is_complete,
+            notes: notes.iter().map(|note| source.note(note)).collect(),
+        })
+    }
+
+    /// The table, and the places of X's columns in it.
+    fn with_columns_of_x(&self, source: Source, table: Table) -> Result<(Table, Vec<usize>), LabError> {
         let d = self.x.d();
 
         // A vector of d values is one sample, whichever way it lies.
-        if !has_header && table.width() == 1 && table.rows() == d {
+        if table.names().is_none() && table.width() == 1 && table.rows() == d {
             let values = source.select(table, &[0])?.into_values();
             let row = Array::new(vec![1, d], values).map_err(|fault| source.error(fault))?;
-            return source.matrix(row);
+            return Ok((row.into(), (0..d).collect()));
         }
 
-        let roles = Roles::assign(Columns { source, table: &table }, None)?;
-        let chosen = match self.columns() {
-            Some(wanted) if has_header => match_by_name(&roles, &self.origin, wanted)?,
-            _ => match_by_place(&roles, &self.origin, d)?,
+        if table.names().is_some() {
+            self.check_names()?;
+        }
+        let chosen = match_columns(Columns { source, table: &table }, &self.origin, d)?;
+        Ok((table, chosen))
+    }
+
+    /// No count shows a row that is lost or gained at the top of this file, and it would shift every prediction.
+    fn check_top(&self, source: Source, table: &Table) -> Result<(), LabError> {
+        let Some(facts) = table.text_facts() else {
+            return Ok(());
         };
-        source.matrix(source.select(table, &chosen)?)
+        let (options, role) = (source.options, source.role);
+        let scope = if source.is_among_others { role.scope() } else { "" };
+        let are_flags_shared = self.origin.files.iter().any(|file| file.is_text);
+
+        if are_flags_shared && let Some(lines) = options.skip.shared_with(role) {
+            let has_lost_names = self.columns().is_some() && table.names().is_none();
+            if facts.skipped_sample.is_some() || has_lost_names {
+                return Err(source.error(format!(
+                    "--skip {lines} may take a row or the header of this file too; \
+                     say how many of its own lines to skip, as in --skip {scope}0"
+                )));
+            }
+        }
+
+        let may_be_sample = are_flags_shared && options.header.shared_with(role) == Some(Header::Present);
+        let may_be_header = options.header.of(role).is_none_or(|header| header == Header::Auto);
+        let is_in_doubt = match table.names() {
+            Some(names) => may_be_sample && names.iter().all(|name| is_numeral(name)) && !self.has_names_among(names),
+            None => may_be_header && self.has_names_in_first_row(table),
+        };
+        if is_in_doubt {
+            return Err(source.error(format!(
+                "the first row could be a sample or the names of the columns; \
+                 give --header={scope}true for names, or --header={scope}false for a sample"
+            )));
+        }
+        Ok(())
+    }
+
+    fn has_names_among(&self, names: &[String]) -> bool {
+        let names: HashSet<&String> = names.iter().collect();
+        self.columns()
+            .is_some_and(|own| own.iter().all(|name| names.contains(name)))
+    }
+
+    /// Whether X's columns are named by numbers, such as wavelengths, that are all in the first row.
+    fn has_names_in_first_row(&self, table: &Table) -> bool {
+        let first_row = (0..table.width()).filter_map(|column| table.column(column).next());
+        let first_row: HashSet<u64> = first_row.map(f64::to_bits).collect();
+
+        let is_there = |name: &String| {
+            name.parse()
+                .is_ok_and(|value: f64| first_row.contains(&value.to_bits()))
+        };
+        self.columns().is_some_and(|own| own.iter().all(is_there))
     }
 }
 
+/// Whether a name is spelled as a number or a missing value is, in any notation.
+fn is_numeral(name: &str) -> bool {
+    !name.starts_with(char::is_alphabetic) || name.parse::<f64>().is_ok() || name == "NA"
+}
+
 /// The file's table, or from an archive the variable that is named as X was.
-fn open_rows(source: Source, origin: &Origin) -> Result<Table, LabError> {
-    let archive = match source.open()? {
+fn table_of_rows(source: Source, opened: Opened, origin: &Origin) -> Result<Table, LabError> {
+    let archive = match opened {
         Opened::Table(table) => return Ok(table),
         Opened::Archive(archive) => archive,
     };
@@ -52,96 +178,14 @@ fn open_rows(source: Source, origin: &Origin) -> Result<Table, LabError> {
         Some(namesake) => namesake,
         None => variables.find_x(&mut Vec::new())?,
     };
-    Ok(variables.load(rows)?.into())
+    Ok(variables.load_unchecked(rows)?.into())
 }
 
-/// The columns with the `wanted` names, in that order.
-fn match_by_name(roles: &Roles, origin: &Origin, wanted: &[String]) -> Result<Vec<usize>, LabError> {
-    let columns = roles.columns;
-
-    // Columns that share a name are matched in order. An unnamed index is never one of them.
-    let mut unmatched: HashMap<&str, VecDeque<usize>> = HashMap::new();
-    let has_name = |&&column: &&usize| !columns.name(column).is_empty();
-    for &column in roles.kept.iter().chain(roles.left_out.iter().filter(has_name)) {
-        unmatched.entry(columns.name(column)).or_default().push_back(column);
-    }
-
-    let mut chosen = Vec::new();
-    for name in wanted {
-        let Some(column) = unmatched.get_mut(name.as_str()).and_then(VecDeque::pop_front) else {
-            return Err(columns.source.error(format!(
-                "no column is named `{}`, as one of X's is; there are {}",
-                name.escape_debug(),
-                columns.list(&roles.kept)
-            )));
-        };
-        chosen.push(column);
-    }
-
-    check_no_extra_features(roles, origin, unmatched.into_values().flatten().collect())?;
-    Ok(chosen)
-}
-
-/// Only labels, indices and remarks may be left unmatched.
-fn check_no_extra_features(roles: &Roles, origin: &Origin, mut unmatched: Vec<usize>) -> Result<(), LabError> {
-    let columns = roles.columns;
-    let is_no_feature = |column: usize| columns.has_label_name(column) || roles.left_out.contains(&column);
-    let was_no_feature = |column: usize| {
-        let mut names = origin.label_name.iter().chain(&origin.left_out);
-        names.any(|name| name == columns.name(column))
-    };
-
-    unmatched.retain(|&column| !is_no_feature(column) && !was_no_feature(column));
-    if unmatched.is_empty() {
-        return Ok(());
-    }
-
-    unmatched.sort_unstable();
-    let extra = columns.list(&unmatched);
-    let problem = format!("X has nothing to match {extra}; keep only X's columns");
-    Err(columns.source.error(problem))
-}
-
-/// The `d` columns of data, in the file's order.
-fn match_by_place(roles: &Roles, origin: &Origin, d: usize) -> Result<Vec<usize>, LabError> {
-    let Columns { source, table } = roles.columns;
-
-    // A grid of new points may count up as an index does.
-    if table.names().is_none() && table.width() == d {
-        return Ok((0..d).collect());
-    }
-
-    let mut chosen = roles.kept.clone();
-    if let Some(place) = place_of_labels(roles, origin, d)? {
-        chosen.remove(place);
-    }
-    let count = chosen.len();
-    if count == d {
-        return Ok(chosen);
-    }
-
-    let remedy = if table.rows() == d {
-        "they look transposed, so save their .T"
-    } else {
-        "keep only X's columns"
-    };
-    Err(source.error(format!("the new rows have {count} columns, but X has {d}; {remedy}")))
-}
-
-/// Which of the kept columns holds labels: one that is named so, or else a spare one where the data set had them.
-fn place_of_labels(roles: &Roles, origin: &Origin, d: usize) -> Result<Option<usize>, LabError> {
-    if let Some(label) = roles.marked_label(&mut Vec::new())? {
-        return Ok(roles.kept.iter().position(|&column| column == label));
-    }
-
-    // An index too short to be recognised must not pass for a feature, with a feature for the labels.
-    let had_bare_index = origin.columns.is_none() && !origin.left_out.is_empty();
-    if had_bare_index && roles.left_out.is_empty() {
-        return Ok(None);
-    }
-
-    let has_spare_column = roles.kept.len() == d + 1;
-    Ok(origin.label_place.filter(|_| has_spare_column))
+fn spacers_note(table: &Table) -> Option<String> {
+    let line = table.text_facts()?.spacers.first()?.next_line;
+    Some(format!(
+        "empty rows, such as that above line {line}, have no place among the predictions; --drop-missing gives them one"
+    ))
 }
 
 #[cfg(test)]
@@ -172,7 +216,15 @@ mod tests {
 
     #[test]
     fn columns_are_matched_by_name_or_by_place() {
-        for text in ["b,a\n6,5", "id,b,y,a\nq,6,NA,5", "a,b,y\n5,6,", "5,6", "5\n6", "5,0,6"] {
+        for text in [
+            "b,a\n6,5",
+            "B,A\n6,5",
+            "id,b,y,a\nq,6,NA,5",
+            "a,b,y\n5,6,",
+            "5,6",
+            "5\n6",
+            "5,0,6",
+        ] {
             assert_eq!(from_text(NAMED, text).unwrap(), [[5.0, 6.0]], "{text}");
         }
         for text in ["5 6", "5,6,7", "y,p,q\n7,5,6", ",0,1\n0,5,6"] {

@@ -5,10 +5,15 @@ use std::path::Path;
 use sindex_io::{Archive, Table};
 use sindex_model::vector::norm;
 
+use super::choice::find_chosen;
 use super::columns::Columns;
-use super::dataset::{Dataset, Origin};
+use super::dataset::{ChosenPlaces, Dataset, Origin};
 use super::labels::Labels;
-use super::roles::Roles;
+use super::missing::drop_incomplete;
+use super::names::is_garbled;
+use super::options::ReadOptions;
+use super::per_file::FileRole;
+use super::roles::{LabelColumn, Roles};
 use super::source::{Opened, Source};
 use super::variables::{START, TEACHER, Variables};
 use crate::error::LabError;
@@ -18,7 +23,7 @@ enum LabelsFrom<'a> {
     /// In the file itself, under the name or number that the user may have given.
     SameFile { target: Option<&'a str> },
     /// In a second file, which has been read.
-    SecondFile(Labels<'a>),
+    SecondFile(Box<Labels<'a>>),
 }
 
 impl Dataset {
@@ -27,21 +32,44 @@ impl Dataset {
     /// `target` is the name of the labels' column or variable, or the column's number from 1. X stays in the precision
     /// that it was stored in.
     pub fn read(file: &Path, labels: Option<&Path>, target: Option<&str>) -> Result<Self, LabError> {
+        Self::read_with(file, labels, target, &ReadOptions::new())
+    }
+
+    /// [`Dataset::read`] with options. One that concerns neither file is refused.
+    pub fn read_with(
+        file: &Path,
+        labels: Option<&Path>,
+        target: Option<&str>,
+        options: &ReadOptions,
+    ) -> Result<Self, LabError> {
+        let source = |path, role| Source {
+            path,
+            role,
+            options,
+            is_among_others: labels.is_some() || options.expects_new_rows,
+        };
+        let mut files = Vec::new();
         let mut notes = Vec::new();
 
         // The labels are small, so their faults are found before the wait for X.
-        let labels = match labels {
-            Some(path) => LabelsFrom::SecondFile(Labels::read(Source::new(path), target, &mut notes)?),
+        let labels = match labels.map(|path| source(path, FileRole::Labels)) {
+            Some(source) => LabelsFrom::SecondFile(Box::new(Labels::read(source, target, &mut files, &mut notes)?)),
             None => LabelsFrom::SameFile { target },
         };
 
-        let source = Source::new(file);
-        let data = match source.open()? {
+        let source = source(file, FileRole::Data);
+        let opened = source.open()?;
+        files.push(source.as_read(&opened));
+        if !options.expects_new_rows {
+            options.check_used(&files)?;
+        }
+
+        let mut data = match opened {
             Opened::Table(table) => from_table(source, table, labels, &mut notes)?,
             Opened::Archive(archive) => from_archive(source, &archive, labels, &mut notes)?,
         };
-
         notes.extend(transposed_note(&data));
+        data.origin.files = files;
         Ok(Self { notes, ..data })
     }
 }
@@ -57,42 +85,83 @@ fn transposed_note(data: &Dataset) -> Option<String> {
 fn from_table(source: Source, table: Table, labels: LabelsFrom, notes: &mut Vec<String>) -> Result<Dataset, LabError> {
     notes.extend_from_slice(table.notes());
     let columns = Columns { source, table: &table };
-    let has_header = table.names().is_some();
+    let chosen = &source.options.columns;
 
-    let (roles, labels, label_column) = match labels {
+    let (mut roles, labels, label, provenance) = match labels {
         LabelsFrom::SameFile { target } => {
-            let mut roles = Roles::assign(columns, target)?;
+            let mut roles = Roles::assign(columns, target, chosen)?;
             let label = roles.take_label(notes)?;
-            // X and y together, so that the first bad cell of the file is the one named.
-            source.check_cells(&table, &[&roles.kept[..], &[label.column]].concat())?;
-            (roles, table.column(label.column).collect(), Some(label))
+            (roles, table.column(label.column).collect(), Some(label), None)
         }
         LabelsFrom::SecondFile(labels) => {
-            let mut roles = Roles::assign(columns, None)?;
+            let mut roles = Roles::assign(columns, None, chosen)?;
             labels.check_order(roles.row_keys().as_deref())?;
+            labels.check_spacers(&table)?;
+            labels.check_shared_flags(&table)?;
+
+            let provenance = labels.provenance.clone();
             let labels = labels.for_rows([table.rows(), roles.kept.len()], notes)?;
-            roles.leave_out_copy_of(&labels, notes);
-            (roles, labels, None)
+            if chosen.is_empty() {
+                roles.leave_out_copy_of(&labels, notes);
+            }
+            (roles, labels, None, provenance)
         }
     };
+    roles.keep_chosen()?;
+    roles.check_cells(label.as_ref().map(|label| label.column))?;
     notes.extend(roles.left_out_note());
+    notes.extend(roles.dropped_counter_note());
     notes.extend(roles.counters_note());
 
-    let named_label = label_column.as_ref().filter(|_| has_header);
-    let origin = Origin {
-        variable: None,
-        columns: has_header.then(|| columns.names(&roles.kept)),
-        label_name: named_label.map(|label| columns.name(label.column).into()),
-        label_place: label_column.map(|label| label.place),
-        left_out: columns.names(&roles.left_out),
-    };
-
+    let origin = origin_of(&roles, label.as_ref());
     let kept = roles.kept;
-    let x = source.matrix(source.select(table, &kept)?)?;
     Ok(Dataset {
         origin,
-        ..Dataset::unchecked(x, labels)
+        provenance,
+        ..complete_samples(source, table, &kept, labels, notes)?
     })
+}
+
+fn origin_of(roles: &Roles, label: Option<&LabelColumn>) -> Origin {
+    let columns = roles.columns;
+    let Columns { source, table } = columns;
+    let has_header = table.names().is_some();
+
+    let chosen = (!source.options.columns.is_empty()).then(|| ChosenPlaces {
+        width: table.width(),
+        columns: roles.kept.clone(),
+        label: label.map(|label| label.column),
+    });
+    let has_garbled_name = roles.kept.iter().any(|&column| is_garbled(columns.name(column)));
+    let garbled_names = columns.garbled_names().filter(|_| has_garbled_name);
+
+    Origin {
+        columns: has_header.then(|| columns.names(&roles.kept)),
+        label_name: label
+            .filter(|_| has_header)
+            .map(|label| columns.name(label.column).into()),
+        label_place: label.map(|label| label.place),
+        left_out: columns.names(&roles.left_out),
+        chosen,
+        garbled_names: garbled_names.map(|problem| (source.path.into(), problem.into())),
+        ..Origin::default()
+    }
+}
+
+/// These columns as X, with their labels, less the rows that are to be dropped.
+fn complete_samples(
+    source: Source,
+    mut table: Table,
+    columns: &[usize],
+    mut labels: Vec<f64>,
+    notes: &mut Vec<String>,
+) -> Result<Dataset, LabError> {
+    if source.options.drops_missing {
+        drop_incomplete(source, &mut table, columns, &mut labels, notes)?;
+    }
+
+    let x = source.matrix(source.select(table, columns)?)?;
+    Ok(Dataset::unchecked(x, labels))
 }
 
 /// X is loaded last, once everything that is small has been found to go with it.
@@ -109,14 +178,15 @@ fn from_archive(
     let labels = match labels {
         // A lone array, with the number of the labels' column, is a table.
         LabelsFrom::SameFile { target: Some(target) } if is_number(target) && variables.hold_one_array() => {
-            return from_table(source, variables.load(x)?.into(), labels, notes);
+            return from_table(source, variables.load_unchecked(x)?.into(), labels, notes);
         }
         LabelsFrom::SameFile { target } => {
             let y = variables.find_labels(target, Some(x), notes)?;
             Labels::from_variable(source, &variables, y)?
         }
-        LabelsFrom::SecondFile(labels) => labels,
+        LabelsFrom::SecondFile(labels) => *labels,
     };
+    let provenance = labels.provenance.clone();
     let labels = labels.for_rows(shape, notes)?;
 
     let teacher = variables.load_parameter(TEACHER, d)?;
@@ -125,17 +195,48 @@ fn from_archive(
         return Err(source.error("theta_star is zero, so no overlap is defined; leave it out"));
     }
 
-    let origin = Origin {
-        variable: Some(x.name().into()),
-        ..Origin::default()
+    let mut data = if source.options.columns.is_empty() && !source.options.drops_missing {
+        Dataset::unchecked(source.matrix(variables.load_samples(x)?)?, labels)
+    } else {
+        part_of_matrix(source, variables.load_unchecked(x)?.into(), labels, notes)?
     };
-    let x = source.matrix(variables.load(x)?)?;
-    Ok(Dataset {
-        teacher,
-        start,
-        origin,
-        ..Dataset::unchecked(x, labels)
-    })
+    data.origin.variable = Some(x.name().into());
+    data.provenance = provenance;
+
+    if data.origin.chosen.is_none() {
+        return Ok(Dataset { teacher, start, ..data });
+    }
+    if teacher.is_some() || start.is_some() {
+        notes.push(format!(
+            "left out {TEACHER} and {START}, which belong to all of X's columns"
+        ));
+    }
+    Ok(data)
+}
+
+/// The chosen columns and the complete rows of a variable, in which no column is an index.
+fn part_of_matrix(
+    source: Source,
+    table: Table,
+    labels: Vec<f64>,
+    notes: &mut Vec<String>,
+) -> Result<Dataset, LabError> {
+    let width = table.width();
+    let chosen = find_chosen(Columns { source, table: &table }, &source.options.columns)?;
+    let columns = if chosen.is_empty() {
+        (0..width).collect()
+    } else {
+        chosen.clone()
+    };
+    source.check_cells(&table, &columns)?;
+
+    let mut data = complete_samples(source, table, &columns, labels, notes)?;
+    data.origin.chosen = (!chosen.is_empty()).then_some(ChosenPlaces {
+        width,
+        columns,
+        label: None,
+    });
+    Ok(data)
 }
 
 fn is_number(target: &str) -> bool {

@@ -1,5 +1,8 @@
 //! Which columns of a table are X, which is y, and which only identify the rows.
 
+use std::collections::HashSet;
+
+use super::choice::find_chosen;
 use super::columns::Columns;
 use super::names::matching;
 use crate::error::LabError;
@@ -8,7 +11,10 @@ use crate::error::LabError;
 pub(super) struct Roles<'a> {
     pub(super) columns: Columns<'a>,
     /// The column that the user chose as the labels.
-    target: Option<usize>,
+    pub(super) target: Option<usize>,
+    /// The columns that the user chose as X, in that order; or none.
+    pub(super) chosen: Vec<usize>,
+    is_chosen: HashSet<usize>,
     /// X's columns, and the labels' until that is taken.
     pub(super) kept: Vec<usize>,
     /// Indices and remarks.
@@ -23,12 +29,15 @@ pub(super) struct LabelColumn {
 }
 
 impl<'a> Roles<'a> {
-    /// Finds `target`, and leaves out the columns that are not data.
-    pub(super) fn assign(columns: Columns<'a>, target: Option<&str>) -> Result<Self, LabError> {
+    /// Finds `target` and the `chosen` columns, and leaves out those that are not data.
+    pub(super) fn assign(columns: Columns<'a>, target: Option<&str>, chosen: &[String]) -> Result<Self, LabError> {
         let target = target.map(|target| columns.find_target(target.trim())).transpose()?;
+        let chosen = find_chosen(columns, chosen)?;
         let mut roles = Self {
             columns,
             target,
+            is_chosen: chosen.iter().copied().collect(),
+            chosen,
             kept: Vec::new(),
             left_out: Vec::new(),
         };
@@ -48,7 +57,7 @@ impl<'a> Roles<'a> {
     fn is_data(&self, column: usize) -> bool {
         let columns = self.columns;
         let is_label = self.target == Some(column) || columns.has_label_name(column);
-        if is_label || columns.table.width() == 1 {
+        if is_label || self.is_chosen.contains(&column) || columns.table.width() == 1 {
             return true;
         }
 
@@ -60,8 +69,18 @@ impl<'a> Roles<'a> {
         !is_index && !columns.holds_remarks(column)
     }
 
-    fn kept_where(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+    pub(super) fn kept_where(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         self.kept.iter().copied().filter(|&column| is_wanted(column)).collect()
+    }
+
+    /// Those of `columns` that the user did not choose for X, unless that leaves none.
+    fn unchosen_first(&self, columns: Vec<usize>) -> Vec<usize> {
+        let unchosen: Vec<usize> = columns
+            .iter()
+            .copied()
+            .filter(|column| !self.is_chosen.contains(column))
+            .collect();
+        if unchosen.is_empty() { columns } else { unchosen }
     }
 
     /// The numbers that identify the rows, if there are any.
@@ -88,7 +107,7 @@ impl<'a> Roles<'a> {
     /// The column `y`, or else the one with another name for the labels.
     fn label_by_name(&self, notes: &mut Vec<String>) -> Result<Option<usize>, LabError> {
         let columns = self.columns;
-        let candidates = self.kept_where(|column| columns.has_label_name(column));
+        let candidates = self.unchosen_first(self.kept_where(|column| columns.has_label_name(column)));
         let named_y = matching(candidates.iter().copied(), |column| columns.name(column), "y");
 
         let preferred = if named_y.is_empty() { &candidates } else { &named_y };
@@ -113,7 +132,7 @@ impl<'a> Roles<'a> {
     /// Removes the labels from the kept columns: those that are marked, or else the last.
     pub(super) fn take_label(&mut self, notes: &mut Vec<String>) -> Result<LabelColumn, LabError> {
         let columns = self.columns;
-        let &[_, .., last] = &self.kept[..] else {
+        let (&[_, _, ..], Some(last)) = (&self.kept[..], self.last_for_labels()) else {
             // A bad cell is the likelier cause, as when the delimiter is unknown.
             columns.source.check_cells(columns.table, &self.kept)?;
             return Err(self.single_column_error());
@@ -121,8 +140,9 @@ impl<'a> Roles<'a> {
 
         let column = self.marked_label(notes)?.unwrap_or_else(|| {
             let name = columns.describe(last);
+            let which = if self.chosen.is_empty() { "" } else { " that is left" };
             notes.push(format!(
-                "took the last column as the labels, {name}; --target picks another"
+                "took the last column{which} as the labels, {name}; --target picks another"
             ));
             last
         });
@@ -133,6 +153,32 @@ impl<'a> Roles<'a> {
         let place = self.kept.partition_point(|&kept| kept < column);
         self.kept.remove(place);
         Ok(LabelColumn { column, place })
+    }
+
+    /// The last column of data. Once X is chosen, it is the last of the others that may hold numbers.
+    fn last_for_labels(&self) -> Option<usize> {
+        if self.chosen.is_empty() {
+            return self.kept.last().copied();
+        }
+        let candidates = self.kept_where(|column| !self.columns.holds_words(column));
+        self.unchosen_first(candidates).last().or(self.kept.last()).copied()
+    }
+
+    /// Narrows X to the chosen columns, if there are any. The labels are never among them.
+    pub(super) fn keep_chosen(&mut self) -> Result<(), LabError> {
+        if self.chosen.is_empty() {
+            return Ok(());
+        }
+
+        let is_kept = |column: &usize| self.kept.binary_search(column).is_ok();
+        self.kept = self.chosen.iter().copied().filter(is_kept).collect();
+        if self.kept.is_empty() {
+            return Err(self
+                .columns
+                .source
+                .error("--columns lists only the labels; list X's columns"));
+        }
+        Ok(())
     }
 
     fn single_column_error(&self) -> LabError {
@@ -163,27 +209,18 @@ impl<'a> Roles<'a> {
             return None;
         }
 
-        let is_copy = |&column: &usize| self.columns.table.column(column).eq(labels.iter().copied());
+        let is_copy = |&column: &usize| {
+            let is_same = |(value, &label): (f64, &f64)| value == label || (value.is_nan() && label.is_nan());
+            self.columns.table.column(column).zip(labels).all(is_same)
+        };
         self.kept.iter().rposition(is_copy)
     }
 
     pub(super) fn left_out_note(&self) -> Option<String> {
-        if self.left_out.is_empty() {
+        if self.left_out.is_empty() || !self.chosen.is_empty() {
             return None;
         }
         let left_out = self.columns.list(&self.left_out);
         Some(format!("left out as an index or remarks: {left_out}"))
-    }
-
-    /// About columns of X that perhaps should have been left out.
-    pub(super) fn counters_note(&self) -> Option<String> {
-        let counters = self.kept_where(|column| self.columns.counts_rows(column));
-        if counters.is_empty() {
-            return None;
-        }
-        let counters = self.columns.list(&counters);
-        Some(format!(
-            "kept {counters} in X, though it only counts the rows; delete an index"
-        ))
     }
 }

@@ -5,13 +5,21 @@ use std::path::Path;
 use sindex_io::{Archive, Array, Contents, Reader, Table, Values};
 use sindex_model::Matrix;
 
+use super::options::ReadOptions;
+use super::per_file::{FileRole, ReadFile};
 use crate::error::LabError;
 use crate::memory::{available_memory, reading_error};
+
+pub(super) const DROP_MISSING: &str = "--drop-missing leaves such rows out";
 
 /// A file that data comes from.
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
-    path: &'a Path,
+    pub(super) path: &'a Path,
+    pub(super) role: FileRole,
+    pub(super) options: &'a ReadOptions,
+    /// Whether other files are read with the same options.
+    pub(super) is_among_others: bool,
 }
 
 /// What a file holds.
@@ -22,13 +30,14 @@ pub(super) enum Opened {
     Archive(Archive),
 }
 
-impl<'a> Source<'a> {
-    pub(super) fn new(path: &'a Path) -> Self {
-        Self { path }
-    }
-
+impl Source<'_> {
     pub(super) fn open(self) -> Result<Opened, LabError> {
-        let reader = Reader::new().with_memory(available_memory());
+        let mut reader = self
+            .options
+            .configure(Reader::new().with_memory(available_memory()), self.role);
+        if self.is_among_others {
+            reader = reader.among_others(self.role.scope());
+        }
 
         match reader.open(self.path).map_err(reading_error)? {
             Contents::Table(table) => Ok(Opened::Table(table)),
@@ -42,9 +51,33 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Refuses the first cell of these columns that is not a finite number.
+    /// What this file turned out to be.
+    pub(super) fn as_read(self, opened: &Opened) -> ReadFile {
+        ReadFile {
+            role: self.role,
+            is_text: matches!(opened, Opened::Table(table) if table.text_facts().is_some()),
+        }
+    }
+
+    /// Whether rows with missing values are to be dropped, and these columns have no other fault.
+    pub(super) fn allows_missing(self, table: &Table, columns: &[usize]) -> bool {
+        self.options.drops_missing && table.check_present(columns).is_ok()
+    }
+
+    /// Refuses the first cell of these columns that is neither a finite number nor a missing value to be dropped.
     pub(super) fn check_cells(self, table: &Table, columns: &[usize]) -> Result<(), LabError> {
-        table.check(columns).map_err(|fault| self.error(fault))
+        if self.options.drops_missing {
+            return table.check_present(columns).map_err(|fault| self.error(fault));
+        }
+
+        table.check(columns).map_err(|fault| {
+            // A single row may be the labels, which are dropped one by one.
+            let leaves_some = table.rows() == 1 || table.complete_rows(columns).contains(&true);
+            if leaves_some && table.check_present(columns).is_ok() {
+                return self.error(format!("{fault}; {DROP_MISSING}"));
+            }
+            self.error(fault)
+        })
     }
 
     /// These columns, checked, in this order.

@@ -1,9 +1,9 @@
 //! Which variables of an `.npz` or MAT file are X and y.
 
-use sindex_io::{Archive, Array, Variable};
+use sindex_io::{Archive, Array, Fault, Variable};
 
 use super::names::{is_label_name, is_one_of, listed, matching};
-use super::source::Source;
+use super::source::{DROP_MISSING, Source};
 use crate::error::LabError;
 use crate::memory::reading_error;
 
@@ -170,6 +170,14 @@ impl<'a> Variables<'a> {
         Ok(Some(self.load(variable)?.into_values().into_f64()))
     }
 
+    /// The number of this name, if there is one.
+    pub(super) fn load_scalar(&self, name: &str) -> Result<Option<f64>, LabError> {
+        match self.named(name).filter(|variable| form(variable) == Form::Scalar) {
+            Some(variable) => Ok(self.load(variable)?.into_values().into_f64().first().copied()),
+            None => Ok(None),
+        }
+    }
+
     fn check_real(&self, variable: &Variable) -> Result<(), LabError> {
         if !variable.is_real() {
             // This fails on the header alone, with the cause and the remedy.
@@ -178,9 +186,30 @@ impl<'a> Variables<'a> {
         Ok(())
     }
 
+    /// Reads a variable of which only a part will be used and checked.
+    pub(super) fn load_unchecked(&self, variable: &Variable) -> Result<Array, LabError> {
+        self.archive.load(variable).map_err(reading_error)
+    }
+
+    /// Reads X or y. If rows with missing values are to be dropped, the entries are still to be checked.
+    pub(super) fn load_samples(&self, variable: &Variable) -> Result<Array, LabError> {
+        let array = self.load_unchecked(variable)?;
+
+        match array.check_finite(variable.name()) {
+            Ok(()) => Ok(array),
+            Err(fault @ Fault::NotFinite { value, .. }) if value.is_nan() => {
+                if self.source.options.drops_missing {
+                    return Ok(array);
+                }
+                Err(self.source.error(format!("{fault}; {DROP_MISSING}")))
+            }
+            Err(fault) => Err(self.source.error(fault)),
+        }
+    }
+
     /// Reads a variable whose entries are all finite.
-    pub(super) fn load(&self, variable: &Variable) -> Result<Array, LabError> {
-        let array = self.archive.load(variable).map_err(reading_error)?;
+    fn load(&self, variable: &Variable) -> Result<Array, LabError> {
+        let array = self.load_unchecked(variable)?;
         array
             .check_finite(variable.name())
             .map_err(|fault| self.source.error(fault))?;

@@ -27,7 +27,7 @@ impl Settings {
 
     /// The same for data that is in memory, in place of a data file.
     pub fn resolve_on(&self, data: Dataset) -> Result<Run, LabError> {
-        if let Some(key) = self.first_given(&["data", "labels", "target"]) {
+        if let Some(key) = self.first_about_file()? {
             return Err(LabError::setting(key, "the data is in memory; leave this out"));
         }
         self.resolve_alone(Some(self.in_precision(data)?))
@@ -63,7 +63,7 @@ impl Run {
 
     /// The choices made in reading the data file, if there is one.
     pub fn notes(&self) -> &[String] {
-        self.plan.data.as_deref().map_or(&[], Dataset::notes)
+        &self.plan.notes
     }
 
     /// Whether the data are drawn from the model that `sindex-theory` describes.

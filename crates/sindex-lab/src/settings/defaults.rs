@@ -81,10 +81,11 @@ impl Settings {
     /// The data that the settings name, if they name any.
     pub(crate) fn load_data(&self) -> Result<Option<Arc<Dataset>>, LabError> {
         if let Some(file) = self.get("data") {
-            let data = Dataset::read(Path::new(file), self.get("labels").map(Path::new), self.get("target"))?;
+            let labels = self.get("labels").map(Path::new);
+            let data = Dataset::read_with(Path::new(file), labels, self.get("target"), &self.read_options()?)?;
             return self.in_precision(data).map(Some);
         }
-        match self.first_given(&["labels", "target"]) {
+        match self.first_about_file()? {
             Some(key) => Err(LabError::setting(
                 key,
                 "there is no data file; set `data` or leave this out",
@@ -105,7 +106,7 @@ impl Settings {
         }
 
         // What is learned.
-        let link = self.registry.find_link(self.get("link").unwrap_or("hard:8"))?;
+        let link = self.link(data.as_deref(), "hard:8")?;
         let loss = self.registry.find_loss(self.get("loss").unwrap_or("squared"))?;
         let student = self.student(&link, loss.kind)?;
         let level = finite_level(&*student).or(finite_level(&*link));
@@ -153,6 +154,7 @@ impl Settings {
             data: self.get("data").map(String::from),
             labels: self.get("labels").map(String::from),
             target: self.get("target").map(String::from),
+            reading: self.read_options()?.stored(),
             eta: budget.eta,
             steps: budget.steps,
             time: budget.time,
@@ -179,6 +181,7 @@ impl Settings {
             settings,
             asked,
             own_links: own_links.cloned().collect(),
+            notes: self.notes_on(data.as_deref(), &*link),
             link,
             student,
             loss: loss.rows,

@@ -39,7 +39,8 @@ pub const KEYS: &[Key] = &[
     problem(
         "link",
         "LINK",
-        "quadratic, hard:M, smooth:M, abs, relu, tanh, hermite:k, or a formula in z [default: hard:8]",
+        "quadratic, hard:M, smooth:M, abs, relu, tanh, hermite:k, or a formula in z \
+         [default: hard:8, or the link of a sample]",
     ),
     problem(
         "noise",
@@ -59,6 +60,32 @@ pub const KEYS: &[Key] = &[
         "target",
         "NAME",
         "The labels' column or variable, or the column's number [default: y, else the last]",
+    ),
+    problem(
+        "encoding",
+        "NAME",
+        "The encoding of text files, such as windows-1252 [default: UTF-8, or what a byte-order mark says]",
+    ),
+    problem(
+        "skip",
+        "N",
+        "Lines to skip at the top of each text file; data:N or labels:N singles one out [default: 0]",
+    ),
+    problem(
+        "header",
+        "BOOL",
+        "The first row names the columns, even with numbers, and units may follow; false if it is a sample \
+         [default: auto]",
+    ),
+    problem(
+        "columns",
+        "A,B",
+        "X's columns, as names, numbers from 1 or ranges such as 2-7 [default: all but the labels and an index]",
+    ),
+    problem(
+        "drop_missing",
+        "BOOL",
+        "Leave out the rows that have a missing value, and say which [default: false]",
     ),
     problem("trials", "K", "Number of trials [default: 1]"),
     problem("seed", "S", "Seed of every random draw [default: 0]"),

@@ -28,6 +28,8 @@ pub(crate) struct Plan {
     pub(crate) loss: Arc<dyn RowLoss>,
     pub(crate) rule: BoxedStep,
     pub(crate) data: Option<Arc<Dataset>>,
+    /// The choices made about the data that its owner should see.
+    pub(crate) notes: Vec<String>,
     pub(crate) observer: Option<IterateObserver>,
     /// If set, a path is thinned as it grows, to this many points after its first.
     pub(crate) most_points: Option<u64>,

@@ -8,6 +8,7 @@ use sindex_optim::StopRule;
 
 use super::choices::{Choice, DesignKind, EngineKind, Loss, Method, by_word};
 use super::start::Start;
+use crate::data::StoredOptions;
 
 /// The name of the built-in step rule.
 pub(crate) const DESCENT: &str = "descent";
@@ -59,6 +60,9 @@ pub struct Resolved {
     #[serde(with = "by_word")]
     pub precision: Precision,
     pub record_every: u64,
+    /// How the data file is read.
+    #[serde(flatten)]
+    pub(crate) reading: StoredOptions,
 }
 
 impl Resolved {

@@ -180,7 +180,13 @@ impl Series {
                 "label" => self.label = Some(item.value.as_scalar().ok_or_else(|| fault("must be text"))?.into()),
                 "best_of" => self.best_of = Some(tuned_key(item).map_err(|error| at_line(item.line, error))?),
                 _ => {
-                    let values = item.value.as_scalars();
+                    let values = match key {
+                        "columns" => item.value.as_lists(),
+                        _ => item
+                            .value
+                            .as_scalars()
+                            .map(|values| values.into_iter().map(String::from).collect()),
+                    };
                     let values = values.ok_or_else(|| fault("must be a number, text, or a list of those"))?;
                     if values.is_empty() {
                         return Err(fault("the list is empty; give at least one value"));
@@ -188,7 +194,7 @@ impl Series {
                     self.drop_inherited_rival(key, &seen);
                     self.set_axis(Axis {
                         key,
-                        values: values.into_iter().map(String::from).collect(),
+                        values: values.into(),
                         line: item.line,
                     });
                 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::seal::Seal;
+use crate::data::ReadOptions;
 use crate::error::LabError;
 use crate::settings::{DESCENT, Loss, Resolved};
 
@@ -147,6 +148,10 @@ impl Manifest {
             if stranger.rule == DESCENT && cell.settings.rule != DESCENT {
                 differences.push(format!("rule = {DESCENT:?}"));
             }
+            let unset = ReadOptions::KEYS
+                .iter()
+                .filter(|&&key| new.contains_key(key) && !old.contains_key(key));
+            differences.extend(unset.map(|key| format!("no {key}")));
             differences
         };
         let fewest = self

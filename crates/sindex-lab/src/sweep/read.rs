@@ -1,7 +1,7 @@
 //! Making a sweep from a file, from its text, or from a table in memory.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use super::cells::{Cell, Request, Sweep};
 use super::grid::{Grid, Series};
 use super::scale::Scale;
 use super::tree::{self, Table};
-use crate::data::Dataset;
+use crate::data::{Dataset, ReadOptions};
 use crate::engines;
 use crate::error::LabError;
 use crate::run::Run;
@@ -61,6 +61,19 @@ impl Sweep {
         Self::from_tree(&tree::from_map(table), scale, Path::new(""), registry)
     }
 
+    /// The choices made about each data file that its owner should see, each once.
+    pub fn notes(&self) -> Vec<String> {
+        let mut seen = HashSet::new();
+        let mut notes = Vec::new();
+
+        for run in self.cells.iter().map(|cell| &cell.run) {
+            let file = run.settings().data.as_deref().unwrap_or_default();
+            let unseen = run.notes().iter().filter(|&note| seen.insert((file, note)));
+            notes.extend(unseen.map(|note| format!("{file}: {note}")));
+        }
+        notes
+    }
+
     fn from_tree(table: &Table, scale: Scale, home: &Path, registry: &Registry) -> Result<Self, LabError> {
         registry.check()?;
         let grid = Grid::new(table, scale, &Settings::new().with_registry(registry))?;
@@ -99,13 +112,13 @@ fn cell(settings: &Settings, series: &Series, files: &mut DataFiles) -> Result<C
     Ok(Cell::new(series.label.clone(), Run { plan }, given, fingerprint))
 }
 
-/// The settings that say which data set a cell has.
+/// The settings that say which data set a cell has, with those of [`ReadOptions`].
 const DATA_KEYS: [&str; 4] = ["data", "labels", "target", "precision"];
 
 /// Reads each data set once, however many cells use it.
 struct DataFiles<'a> {
     home: &'a Path,
-    loaded: HashMap<[Option<String>; DATA_KEYS.len()], Loaded>,
+    loaded: HashMap<Vec<Option<String>>, Loaded>,
     paths: Vec<PathBuf>,
 }
 
@@ -117,10 +130,9 @@ struct Loaded {
 
 impl DataFiles<'_> {
     fn load(&mut self, settings: &Settings) -> Result<Loaded, LabError> {
-        let place = match self
-            .loaded
-            .entry(DATA_KEYS.map(|key| settings.get(key).map(String::from)))
-        {
+        let keys = DATA_KEYS.iter().chain(ReadOptions::KEYS);
+        let values = keys.map(|key| settings.get(key).map(String::from));
+        let place = match self.loaded.entry(values.collect()) {
             Entry::Occupied(known) => return Ok(known.get().clone()),
             Entry::Vacant(place) => place,
         };

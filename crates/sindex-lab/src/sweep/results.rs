@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::manifest::{Entry, Manifest};
 use super::parts::Finished;
 use super::tuning::winners;
+use crate::data::StoredOptions;
 use crate::error::LabError;
 use crate::run::TrialResult;
 use crate::settings::{DESCENT, Resolved};
@@ -27,6 +28,8 @@ pub struct CellResults {
     pub trials: Vec<TrialResult>,
     /// Whether some cell of its sweep has a rule other than descent.
     has_rule_column: bool,
+    /// The options of reading that some cell of its sweep sets.
+    reading_columns: Vec<&'static str>,
 }
 
 impl CellResults {
@@ -44,6 +47,10 @@ impl CellResults {
     pub fn columns(&self) -> Vec<(String, Value)> {
         let mut settings = self.settings.to_map();
         settings.shift_remove("rule");
+        for &key in &self.reading_columns {
+            let value = settings.shift_remove(key).unwrap_or_default();
+            settings.insert(key.into(), value);
+        }
 
         let mut columns = vec![("label".to_string(), Value::from(self.label.clone()))];
         for (key, value) in settings {
@@ -95,12 +102,14 @@ impl Results {
     pub(super) fn gather(manifest: &Manifest, finished: &Finished) -> Self {
         let winners = winners(&manifest.cells, finished);
         let has_rule_column = manifest.cells.iter().any(|entry| entry.settings.rule != DESCENT);
+        let reading_columns = StoredOptions::keys_set(manifest.cells.iter().map(|entry| &entry.settings.reading));
         let without_trials = |entry: &Entry| CellResults {
             label: entry.label.clone(),
             given: entry.given.clone(),
             settings: entry.settings.clone(),
             trials: Vec::new(),
             has_rule_column,
+            reading_columns: reading_columns.clone(),
         };
         let with_trials = |entry: &Entry| {
             let trials = (0..entry.settings.trials).filter_map(|trial| finished.get(&entry.digest, trial));

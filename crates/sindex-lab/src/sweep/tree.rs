@@ -18,7 +18,7 @@ pub(super) struct Item {
 }
 
 pub(super) enum Node {
-    /// Text, or a number as it was typed.
+    /// Text, or a number or truth value as it was typed.
     Scalar(String),
     List(Vec<Node>),
     Table(Table),
@@ -39,6 +39,17 @@ impl Node {
         match self {
             Self::List(nodes) => nodes.iter().map(Self::as_scalar).collect(),
             _ => Some(vec![self.as_scalar()?]),
+        }
+    }
+
+    /// The values of a key that takes a list, each with commas between its items. Plain items make one value.
+    pub(super) fn as_lists(&self) -> Option<Vec<String>> {
+        let joined = |node: &Self| Some(node.as_scalars()?.join(","));
+        let is_item = |node: &Self| node.as_scalar().is_some_and(|text| !text.contains(','));
+
+        match self {
+            Self::List(nodes) if nodes.is_empty() || !nodes.iter().all(is_item) => nodes.iter().map(joined).collect(),
+            _ => Some(vec![joined(self)?]),
         }
     }
 
@@ -88,7 +99,8 @@ fn toml_node(value: &DeValue, line_ends: &[usize]) -> Node {
                 .collect(),
         ),
         DeValue::Table(table) => Node::Table(toml_table(table, line_ends)),
-        DeValue::Boolean(_) | DeValue::Datetime(_) => Node::Unusable,
+        DeValue::Boolean(truth) => Node::Scalar(truth.to_string()),
+        DeValue::Datetime(_) => Node::Unusable,
     }
 }
 
@@ -112,6 +124,7 @@ fn json_node(value: &Value, depth: usize) -> Node {
         Value::Number(number) => Node::Scalar(number.to_string()),
         Value::Array(values) => Node::List(values.iter().map(|value| json_node(value, depth + 1)).collect()),
         Value::Object(map) => Node::Table(json_table(map, depth)),
-        Value::Null | Value::Bool(_) => Node::Unusable,
+        Value::Bool(truth) => Node::Scalar(truth.to_string()),
+        Value::Null => Node::Unusable,
     }
 }

@@ -1,10 +1,12 @@
 """Users' arrays, as the engines take them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from ._records import Record
 
 Floats = NDArray[np.float64]
 Bytes = NDArray[np.uint8]
@@ -65,6 +67,7 @@ class Data:
     theta_star: Bytes | None
     theta0: Bytes | None
     columns: list[str] | None
+    drawn_with: tuple[str, float] | None = None
 
     @classmethod
     def of(
@@ -91,4 +94,16 @@ class Data:
         keys = {str(key).lower(): key for key in arrays.keys()} if hasattr(arrays, "keys") else {}
         if not {"x", "y"} <= keys.keys():
             raise ValueError("the data must be a file's path, or a mapping such as {'X': X, 'y': y}")
-        return cls.of(**{name: arrays[keys[name]] for name in ("x", "y", "theta_star", "theta0") if name in keys})
+        data = cls.of(**{name: arrays[keys[name]] for name in ("x", "y", "theta_star", "theta0") if name in keys})
+        return replace(data, drawn_with=link_and_noise(arrays))
+
+
+def link_and_noise(arrays: Any) -> tuple[str, float] | None:
+    """What drew the labels of a `Sample`, or of a sample's file as `numpy.load` opens it."""
+    if {"sindex_format", "link", "noise"} <= set(arrays.keys()):
+        return str(arrays["link"]), float(arrays["noise"])
+
+    settings = getattr(arrays, "settings", None)
+    if isinstance(settings, Record) and settings.data is None:
+        return settings.link, settings.noise
+    return None

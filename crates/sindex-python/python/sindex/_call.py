@@ -59,7 +59,7 @@ class Call:
 
     def settings(self) -> list[tuple[str, str]]:
         """The keywords as the settings of a single run."""
-        if listed := self.listed_keywords():
+        if listed := [name for name in self.listed_keywords() if name != "columns"]:
             raise ValueError(f"`{listed[0]}` takes one value here; sindex.sweep takes lists")
         return self.spelled_keywords()
 

@@ -10,7 +10,7 @@ from . import _native
 from ._arrays import Data, Floats, column_names
 from ._call import Call
 from ._functions import LinkLike
-from ._keywords import Common, Problem, Training, documented
+from ._keywords import Common, Problem, Reading, Training, documented
 from ._results import Check, Fit, Iterate, Run, Sample, Spectra
 from ._values import Path, count, is_path, number, path, spelled, text, words
 
@@ -19,6 +19,8 @@ Callback = Callable[[Iterate], object]
 
 # As many as the program's --restarts takes.
 MOST_RESTARTS = 2**16 - 1
+# The default of `fit`'s link, made at run time so that it is another object than a "quadratic" that a caller passes.
+UNLESS_SAMPLE_QUADRATIC = "QUADRATIC".lower()
 
 
 def data_file(data: DataSource | None) -> Path | None:
@@ -135,40 +137,43 @@ def check(
     return Check(call.execute(_native.list_claims) if list else call.execute(_native.check, options))
 
 
-@documented(Common.__optional_keys__)
+@documented(Reading.__optional_keys__)
 def fit(
     X: ArrayLike | DataSource,
     y: ArrayLike | Path | None = None,
     *,
     target: str | int | None = None,
-    link: str | LinkLike = "quadratic",
+    link: str | LinkLike = UNLESS_SAMPLE_QUADRATIC,
     offset: bool = False,
     solver: str = "auto",
     restarts: int | None = None,
     seed: int = 0,
     predict: ArrayLike | Path | None = None,
     out: Path | None = None,
-    **common: Unpack[Common],
+    **common: Unpack[Reading],
 ) -> Fit:
     """Estimates θ in y ≈ σ(Xθ) + b. Data that the model does not explain raises nothing: read the `verdict`.
 
     Give arrays `X` and `y`; or one or two files; or a `Sample` or mapping; or a data frame whose column `target`
-    ("y" by default) holds the labels. `link` is a link of `run`, or "hard:auto" to find a saturation level. `offset`
-    also fits b. `solver` is "auto", "gd", "spectral", "optimal-spectral" or "amplitude-flow". `predict` is new rows,
-    or their file, and `out` a folder for the files of `sindex fit --out`.
+    ("y" by default) holds the labels. `link` is a link of `run`, or "hard:auto" to find a saturation level; left
+    out, it is that of a sample, and otherwise quadratic. `offset` also fits b. `solver` is "auto", "gd", "spectral",
+    "optimal-spectral" or "amplitude-flow". `predict` is new rows, or their file, and `out` a folder for the files of
+    `sindex fit --out`.
 
     >>> fit([[1, 0], [1, 1], [1, -2], [3, 1], [2, 5]], [4, 9, 0, 49, 81]).theta.round(9)
     array([2., 1.])
     """
     call = Call(common)
+    reading = {name: call.keywords.pop(name) for name in Reading.__annotations__ if name in call.keywords}
     call.refuse_keywords("fit")
     options: _native.FitOptions = {
-        "link": call.spelled_link(link),
+        "link": None if link is UNLESS_SAMPLE_QUADRATIC else call.spelled_link(link),
         "offset": bool(offset),
         "solver": text(solver),
         "restarts": count("restarts", restarts, 1, MOST_RESTARTS),
         "seed": count("seed", seed) or 0,
         "predict": path("predict", predict) if is_path(predict) else None,
+        "reading": [(name, spelled(value)) for name, value in reading.items()],
         "out": path("out", out),
     }
     is_in_files = is_path(X) and (y is None or is_path(y))

@@ -1,7 +1,7 @@
 """The keywords that commands share, for type checkers and docstrings."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypedDict, TypeVar
 
 from . import _native
@@ -17,6 +17,14 @@ class Common(TypedDict, total=False):
     progress: Progress
 
 
+class Reading(Common, total=False):
+    encoding: str
+    skip: int | str
+    header: bool | str
+    columns: str | Iterable[str | int]
+    drop_missing: bool
+
+
 class Problem(Common, total=False):
     link: str | LinkLike
     noise: Formula
@@ -28,7 +36,7 @@ class Problem(Common, total=False):
     precision: str
 
 
-class Training(Problem, total=False):
+class Training(Problem, Reading, total=False):
     labels: Path
     target: str | int
     trials: Formula

@@ -59,6 +59,7 @@ class FitOptions(TypedDict):
     restarts: int | None
     seed: int
     predict: str | None
+    reading: list[tuple[str, str]]
     out: str | None
 
 @type_check_only

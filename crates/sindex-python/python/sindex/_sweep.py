@@ -21,7 +21,7 @@ from ._values import given, is_list, spelled, text, words
 if TYPE_CHECKING:
     import pandas
 
-TEXT_COLUMNS = {"label", "link", "student", "data", "labels", "target"}
+TEXT_COLUMNS = {"label", "link", "student", "data", "labels", "target", "columns"}
 
 
 def grid_table(settings: Mapping[str, object], registry: Registry) -> dict[str, object]:

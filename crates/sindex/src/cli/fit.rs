@@ -6,6 +6,7 @@ use clap::value_parser;
 use sindex_fit::Solver;
 use sindex_lab::{Control, Registry};
 
+use crate::cli::flags::settings::ReadingFlags;
 use crate::cli::output::{Failure, Output};
 use crate::commands::FitCommand;
 
@@ -32,8 +33,9 @@ pub(super) struct FitFlags {
     target: Option<String>,
 
     /// quadratic, abs, hard:M, hard:auto (finds the level), smooth:M, or any other link of `sindex run`
-    #[arg(long, default_value = "quadratic", allow_hyphen_values = true)]
-    link: String,
+    /// [default: quadratic, or the link of a sample]
+    #[arg(long, allow_hyphen_values = true)]
+    link: Option<String>,
 
     /// Also fit a constant background
     #[arg(long)]
@@ -58,15 +60,21 @@ pub(super) struct FitFlags {
     /// Write theta.csv, theta.npy, fit.json, a plot, index.html and any predictions.csv here
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+
+    #[command(flatten)]
+    reading: ReadingFlags,
 }
 
 impl FitFlags {
     pub(super) fn execute(self, registry: &Registry, control: &Control) -> Result<Output, Failure> {
         let mut command = FitCommand::from_files(&self.file, self.labels.as_deref(), self.target.as_deref())
             .with_registry(registry)
-            .with_link(self.link)
+            .with_read_options(self.reading.into_options()?)
             .with_solver(self.solver)
             .with_seed(self.seed);
+        if let Some(spelling) = self.link {
+            command = command.with_link(spelling);
+        }
         if self.offset {
             command = command.with_offset();
         }

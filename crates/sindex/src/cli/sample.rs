@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Arg;
-use sindex_lab::Registry;
+use sindex_lab::{ReadOptions, Registry};
 
 use crate::cli::flags::settings::ProblemFlags;
 use crate::cli::output::{Failure, Output};
@@ -20,7 +20,7 @@ const UNLISTED: [&str; 6] = ["data", "labels", "target", "design", "memory", "tr
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP, mut_args(hide_if_unlisted))]
 pub(super) struct SampleFlags {
-    /// The file to write, with X, y and theta_star
+    /// The file to write, with X, y, theta_star, link and noise
     #[arg(long, value_name = "FILE.npz")]
     out: PathBuf,
 
@@ -29,7 +29,8 @@ pub(super) struct SampleFlags {
 }
 
 fn hide_if_unlisted(flag: Arg) -> Arg {
-    let is_unlisted = UNLISTED.contains(&flag.get_id().as_str());
+    let key = flag.get_id().as_str();
+    let is_unlisted = UNLISTED.contains(&key) || ReadOptions::KEYS.contains(&key);
     flag.hide(is_unlisted)
 }
 

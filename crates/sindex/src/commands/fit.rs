@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sindex_figures::{Diagnostic, PlotFiles, fit_diagnostics, fit_page, fit_plot, fit_table};
 use sindex_fit::{Estimator, Prediction, Solver, Verdict};
 use sindex_io::{Look, Outputs};
-use sindex_lab::{Control, Dataset, Fitted, LabError, Registry};
+use sindex_lab::{Control, Dataset, Fitted, LabError, NewRows, ReadOptions, Registry};
 use sindex_report::{Plot, Table, significant};
 
 use crate::commands::common::files::{Contents, claim_folder, commit};
@@ -14,6 +14,8 @@ use crate::commands::common::lookup::find_link;
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
 
+/// The link of data that names none.
+const DEFAULT_LINK: &str = "quadratic";
 /// Entries of θ, and predictions, in a summary.
 const LISTED_ROWS: usize = 20;
 /// Significant digits of a prediction in a summary, as many as θ has there.
@@ -49,9 +51,11 @@ impl Source {
         }
     }
 
-    fn load(self) -> Result<Dataset, LabError> {
+    fn load(self, options: &ReadOptions) -> Result<Dataset, LabError> {
         match self {
-            Self::Files { file, labels, target } => Dataset::read(&file, labels.as_deref(), target.as_deref()),
+            Self::Files { file, labels, target } => {
+                Dataset::read_with(&file, labels.as_deref(), target.as_deref(), options)
+            }
             Self::Memory(data) => Ok(*data),
         }
     }
@@ -62,23 +66,21 @@ impl Source {
 #[non_exhaustive]
 pub struct FitCommand {
     source: Source,
-    link: String,
+    read_options: ReadOptions,
+    link: Option<String>,
     registry: Registry,
-    fits_offset: bool,
-    solver: Solver,
-    restarts: Option<usize>,
-    seed: u64,
+    search: Search,
     new_rows: Option<PathBuf>,
     folder: Option<PathBuf>,
 }
 
 impl FitCommand {
-    /// Fits the quadratic link to data in memory.
+    /// Fits data in memory. The link is the one that drew the labels, if that is known, and otherwise quadratic.
     pub fn new(data: Dataset) -> Self {
         Self::from_source(Source::Memory(Box::new(data)))
     }
 
-    /// Fits the quadratic link to the data that [`Dataset::read`] finds with these arguments.
+    /// The same for the data that [`Dataset::read`] finds with these arguments.
     pub fn from_files(file: &Path, labels: Option<&Path>, target: Option<&str>) -> Self {
         Self::from_source(Source::Files {
             file: file.into(),
@@ -90,12 +92,10 @@ impl FitCommand {
     fn from_source(source: Source) -> Self {
         Self {
             source,
-            link: "quadratic".into(),
+            read_options: ReadOptions::new(),
+            link: None,
             registry: Registry::builtin(),
-            fits_offset: false,
-            solver: Solver::default(),
-            restarts: None,
-            seed: 0,
+            search: Search::default(),
             new_rows: None,
             folder: None,
         }
@@ -103,7 +103,13 @@ impl FitCommand {
 
     /// Fits the link of this spelling: one that a run takes, or `hard:auto`.
     pub fn with_link(mut self, spelling: impl Into<String>) -> Self {
-        self.link = spelling.into();
+        self.link = Some(spelling.into());
+        self
+    }
+
+    /// Reads the files of the data, the labels and the new rows with these options.
+    pub fn with_read_options(mut self, options: ReadOptions) -> Self {
+        self.read_options = options;
         self
     }
 
@@ -115,25 +121,25 @@ impl FitCommand {
 
     /// Also fits a constant background b.
     pub fn with_offset(mut self) -> Self {
-        self.fits_offset = true;
+        self.search.fits_offset = true;
         self
     }
 
     /// Sets the algorithm.
     pub fn with_solver(mut self, solver: Solver) -> Self {
-        self.solver = solver;
+        self.search.solver = solver;
         self
     }
 
     /// Sets the most starts to try.
     pub fn with_restarts(mut self, restarts: usize) -> Self {
-        self.restarts = Some(restarts);
+        self.search.restarts = Some(restarts);
         self
     }
 
     /// Sets the seed of the starts and shuffles.
     pub fn with_seed(mut self, seed: u64) -> Self {
-        self.seed = seed;
+        self.search.seed = seed;
         self
     }
 
@@ -152,18 +158,36 @@ impl FitCommand {
     /// Fits θ. Data that the model does not explain is no error: it gets the verdict `failed`.
     pub fn execute(self, control: &Control) -> Result<FitOutcome, CommandError> {
         // Whatever can be refused is looked at before the fit, which may take long.
-        let estimator = self.estimator()?;
+        let asked = self
+            .link
+            .as_deref()
+            .map(|spelling| estimator_of(&self.registry, spelling))
+            .transpose()?;
+        let options = self.checked_read_options()?;
         let outputs = self.folder.as_deref().map(|folder| self.outputs(folder));
         let data_name = self.source.name();
-        let data = self.source.load()?;
-        let new_rows = self.new_rows.map(|file| data.read_new_rows(&file)).transpose()?;
+        let data = self.source.load(&options)?;
+        data.check_names()?;
+
+        let estimator = match asked {
+            Some(asked) => asked,
+            None => default_estimator(&self.registry, &data)?,
+        };
+        let estimator = self.search.configure(estimator);
+        let new_rows = self
+            .new_rows
+            .map(|file| data.read_new_rows_with(&file, &options))
+            .transpose()?;
         let claim = |outputs| claim_folder(outputs, &[Contents::Run, Contents::Figures]);
         let outputs = outputs.map(claim).transpose()?;
 
         let fitted = data.fit(&estimator, control)?;
-        let predictions = new_rows.map(|rows| fitted.fit.predict(&rows)).transpose()?;
+        let predictions = new_rows.as_ref().map(|rows| rows.predict(&fitted.fit)).transpose()?;
+
+        let link_note = data.link_note(self.link.is_some().then_some(&fitted.fit.link));
+        let new_rows_notes = new_rows.as_ref().map_or(&[][..], NewRows::notes);
         let mut outcome = FitOutcome {
-            notes: [data.notes(), &fitted.advice()].concat(),
+            notes: [data.notes(), link_note.as_slice(), new_rows_notes, &fitted.advice()].concat(),
             fitted,
             predictions,
         };
@@ -186,20 +210,53 @@ impl FitCommand {
         }
     }
 
-    fn estimator<'a>(&self) -> Result<Estimator<'a>, CommandError> {
-        let estimator = match find_link(&self.registry, &self.link) {
-            Ok(link) => Estimator::new(link),
-            // `hard:auto` is a family of links, which only the estimator reads.
-            Err(error) => Estimator::parse(&self.link).map_err(|_| error)?,
-        };
+    fn checked_read_options(&self) -> Result<ReadOptions, LabError> {
+        let options = self.read_options.clone();
+        if self.new_rows.is_some() {
+            return Ok(options.before_new_rows());
+        }
+
+        match (&self.source, options.first_given()) {
+            (Source::Memory(_), Some(key)) => Err(LabError::setting(key, "the data is in memory; leave this out")),
+            _ => Ok(options),
+        }
+    }
+}
+
+fn estimator_of<'a>(registry: &Registry, spelling: &str) -> Result<Estimator<'a>, CommandError> {
+    match find_link(registry, spelling) {
+        Ok(link) => Ok(Estimator::new(link)),
+        // `hard:auto` is a family of links, which only the estimator reads.
+        Err(error) => Estimator::parse(spelling).map_err(|_| error),
+    }
+}
+
+fn default_estimator<'a>(registry: &Registry, data: &Dataset) -> Result<Estimator<'a>, CommandError> {
+    match registry.find_link_of(data)? {
+        Some(link) => Ok(Estimator::new(link)),
+        None => estimator_of(registry, DEFAULT_LINK),
+    }
+}
+
+/// What is sought besides θ, and how.
+#[derive(Debug, Clone, Copy, Default)]
+struct Search {
+    fits_offset: bool,
+    solver: Solver,
+    restarts: Option<usize>,
+    seed: u64,
+}
+
+impl Search {
+    fn configure(self, estimator: Estimator<'_>) -> Estimator<'_> {
         let estimator = estimator
             .with_offset(self.fits_offset)
             .with_solver(self.solver)
             .with_seed(self.seed);
-        Ok(match self.restarts {
+        match self.restarts {
             Some(restarts) => estimator.with_restarts(restarts),
             None => estimator,
-        })
+        }
     }
 }
 

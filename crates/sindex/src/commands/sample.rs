@@ -25,7 +25,7 @@ impl SampleCommand {
         Self { settings, file: None }
     }
 
-    /// Also writes the arrays as an `.npz` file.
+    /// Also writes the arrays as an `.npz` file, with the link and the noise.
     pub fn with_file(mut self, file: impl Into<PathBuf>) -> Self {
         self.file = Some(file.into());
         self
@@ -44,8 +44,7 @@ impl SampleCommand {
         let arrays = run.sample()?;
 
         if let Some(file) = file {
-            let named: Vec<(&str, &Array)> = arrays.iter().map(|(name, array)| (*name, array)).collect();
-            file.write(|path| sindex_io::write_npz(path, &named))
+            file.write(|path| run.write_sample(path, &arrays))
                 .map_err(LabError::writing)?;
         }
         Ok(SampleOutcome {

@@ -80,23 +80,27 @@ impl SweepCommand {
 
     /// Computes what `folder` lacks of `shard`, and writes the tables from all that it then holds.
     pub fn execute(&self, folder: &Path, shard: Shard, control: &Control) -> Result<SweepOutcome, CommandError> {
-        let results = self.load()?.execute(folder, shard, control)?;
-        Ok(SweepOutcome::new(results, folder))
+        let sweep = self.load()?;
+        let results = sweep.execute(folder, shard, control)?;
+        Ok(SweepOutcome::new(&sweep, results, folder))
     }
 
     /// The same at a cost that goes with the shard and not with the sweep: once the folder holds over 4 MB of trials,
     /// only the shard that completes the sweep writes the tables.
     pub fn execute_shard(&self, folder: &Path, shard: Shard, control: &Control) -> Result<ShardOutcome, CommandError> {
+        let sweep = self.load()?;
         Ok(ShardOutcome {
-            after: self.load()?.execute_shard(folder, shard, control)?,
+            data_notes: sweep.notes(),
+            after: sweep.execute_shard(folder, shard, control)?,
             table: folder.join(TABLE),
         })
     }
 
     /// Writes the tables from what `folder` holds, and computes nothing.
     pub fn merge(&self, folder: &Path) -> Result<SweepOutcome, CommandError> {
-        let results = self.load()?.merge(folder)?;
-        Ok(SweepOutcome::new(results, folder))
+        let sweep = self.load()?;
+        let results = sweep.merge(folder)?;
+        Ok(SweepOutcome::new(&sweep, results, folder))
     }
 
     /// What the sweep costs, beyond what `folder` holds. Nothing is written.
@@ -220,12 +224,17 @@ pub struct SweepOutcome {
     pub results: Results,
     /// The table of those trials, `results.csv`.
     pub table: PathBuf,
+    data_notes: Vec<String>,
 }
 
 impl SweepOutcome {
-    fn new(results: Results, folder: &Path) -> Self {
+    fn new(sweep: &Sweep, results: Results, folder: &Path) -> Self {
         let table = folder.join(TABLE);
-        Self { results, table }
+        Self {
+            results,
+            table,
+            data_notes: sweep.notes(),
+        }
     }
 }
 
@@ -239,7 +248,7 @@ impl Outcome for SweepOutcome {
     }
 
     fn notes(&self) -> Vec<String> {
-        notes_on(&self.results)
+        [self.data_notes.clone(), notes_on(&self.results)].concat()
     }
 
     fn is_failure(&self) -> bool {
@@ -252,6 +261,7 @@ impl Outcome for SweepOutcome {
 #[non_exhaustive]
 pub struct ShardOutcome {
     after: AfterShard,
+    data_notes: Vec<String>,
     table: PathBuf,
 }
 
@@ -287,14 +297,15 @@ impl Outcome for ShardOutcome {
     }
 
     fn notes(&self) -> Vec<String> {
-        match &self.after {
+        let on_trials = match &self.after {
             AfterShard::Merged(results) => notes_on(results),
             AfterShard::Unmerged { damage, .. } => {
                 let note =
                     "the tables are not up to date; the shard that completes the sweep writes them, as does --merge";
                 damage.iter().cloned().chain([note.into()]).collect()
             }
-        }
+        };
+        [self.data_notes.clone(), on_trials].concat()
     }
 
     fn is_failure(&self) -> bool {

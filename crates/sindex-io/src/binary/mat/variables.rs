@@ -1,5 +1,6 @@
 //! Listing and loading the variables of a MAT file.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 
@@ -16,6 +17,8 @@ use crate::refusal::Refusal;
 
 /// The banner, the version and the byte order come before the first variable.
 const FILE_HEADER_BYTES: u64 = 128;
+/// How the banner opens.
+const BANNER: &[u8] = b"MATLAB";
 
 pub(crate) fn list(file: &File, order: ByteOrder) -> Result<Vec<Variable>, Fault> {
     let file_bytes = file.metadata()?.len();
@@ -25,6 +28,11 @@ pub(crate) fn list(file: &File, order: ByteOrder) -> Result<Vec<Variable>, Fault
     while place < file_bytes {
         if variables.len() == MOST_VARIABLES {
             return Err(TOO_MANY_VARIABLES.of_file());
+        }
+        // What is appended to a file may bring a header of its own.
+        if is_banner_at(file, place)? {
+            place += FILE_HEADER_BYTES;
+            continue;
         }
 
         let Opened { header, end, .. } = Opened::at(file, order, place)?;
@@ -39,7 +47,23 @@ pub(crate) fn list(file: &File, order: ByteOrder) -> Result<Vec<Variable>, Fault
 
     // MATLAB keeps the insides of objects in a nameless array of bytes.
     variables.retain(|variable| !variable.name.is_empty());
-    Ok(variables)
+    Ok(last_of_each_name(variables))
+}
+
+fn is_banner_at(mut file: &File, place: u64) -> Result<bool, Fault> {
+    let mut start = Vec::new();
+    file.seek(SeekFrom::Start(place))?;
+    file.take(BANNER.len() as u64).read_to_end(&mut start)?;
+    Ok(start == BANNER)
+}
+
+/// Octave's `save -append` adds a variable without removing its namesake, and `load` then gives the later one.
+fn last_of_each_name(mut variables: Vec<Variable>) -> Vec<Variable> {
+    let mut seen = HashSet::new();
+    variables.reverse();
+    variables.retain(|variable| seen.insert(variable.name.clone()));
+    variables.reverse();
+    variables
 }
 
 pub(crate) fn load(file: &File, order: ByteOrder, variable: &Variable, memory: u64) -> Result<Array, Fault> {

@@ -1,39 +1,94 @@
 //! A flag for each of the lab's [`KEYS`].
 
+use std::marker::PhantomData;
+
 use clap::error::ErrorKind;
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
-use sindex_lab::{KEYS, Key, Registry, Settings};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use sindex_lab::{KEYS, Key, LabError, ReadOptions, Registry, Settings};
 
-/// The settings that describe the data.
-pub(crate) type ProblemFlags = SettingFlags<false>;
+/// The flags that mean `true` when they stand alone.
+const SWITCHES: [&str; 2] = ["header", "drop_missing"];
+/// The flags that may be given again: for another file, or for more columns.
+const REPEATABLE: [&str; 4] = ["encoding", "skip", "header", "columns"];
+
+/// The settings that say how files are read.
+pub(crate) type ReadingFlags = SettingFlags<Reading>;
+/// Those, and the others that describe the data.
+pub(crate) type ProblemFlags = SettingFlags<Problem>;
 /// Those, and the settings of the training.
-pub(crate) type TrainingFlags = SettingFlags<true>;
+pub(crate) type TrainingFlags = SettingFlags<Training>;
 
-pub(crate) struct SettingFlags<const TRAINS: bool>(Settings);
+/// Some of the keys.
+pub(crate) trait KeyGroup {
+    fn holds(key: &Key) -> bool;
+}
 
-impl<const TRAINS: bool> SettingFlags<TRAINS> {
+pub(crate) struct Reading;
+pub(crate) struct Problem;
+pub(crate) struct Training;
+
+impl KeyGroup for Reading {
+    fn holds(key: &Key) -> bool {
+        ReadOptions::KEYS.contains(&key.name)
+    }
+}
+
+impl KeyGroup for Problem {
+    fn holds(key: &Key) -> bool {
+        key.describes_problem
+    }
+}
+
+impl KeyGroup for Training {
+    fn holds(_: &Key) -> bool {
+        true
+    }
+}
+
+pub(crate) struct SettingFlags<Group>(Settings, PhantomData<Group>);
+
+impl<Group: KeyGroup> SettingFlags<Group> {
     /// The settings that were given, with their names to be looked up in `registry`.
     pub(crate) fn into_settings(self, registry: &Registry) -> Settings {
         self.0.with_registry(registry)
     }
 
     fn keys() -> impl Iterator<Item = &'static Key> {
-        KEYS.iter().filter(|key| TRAINS || key.describes_problem)
+        KEYS.iter().filter(|key| Group::holds(key))
+    }
+}
+
+impl ReadingFlags {
+    pub(crate) fn into_options(self) -> Result<ReadOptions, LabError> {
+        self.0.read_options()
     }
 }
 
 fn flag(key: &Key) -> Arg {
-    let heading = if key.describes_problem { "Problem" } else { "Training" };
-    Arg::new(key.name)
+    let mut flag = Arg::new(key.name)
         .long(key.name.replace('_', "-"))
         .value_name(key.value)
         .help(key.help)
-        .help_heading(heading)
-        // A negative value then gets the lab's message, and not a usage error.
-        .allow_hyphen_values(true)
+        .help_heading(heading(key));
+
+    if REPEATABLE.contains(&key.name) {
+        flag = flag.action(ArgAction::Append);
+    }
+    if SWITCHES.contains(&key.name) {
+        return flag.num_args(0..=1).require_equals(true).default_missing_value("true");
+    }
+    // A negative value then gets the lab's message, and not a usage error.
+    flag.allow_hyphen_values(true)
 }
 
-impl<const TRAINS: bool> Args for SettingFlags<TRAINS> {
+fn heading(key: &Key) -> &'static str {
+    if Reading::holds(key) {
+        return "Reading files";
+    }
+    if key.describes_problem { "Problem" } else { "Training" }
+}
+
+impl<Group: KeyGroup> Args for SettingFlags<Group> {
     fn augment_args(command: Command) -> Command {
         command.args(Self::keys().map(flag))
     }
@@ -43,17 +98,18 @@ impl<const TRAINS: bool> Args for SettingFlags<TRAINS> {
     }
 }
 
-impl<const TRAINS: bool> FromArgMatches for SettingFlags<TRAINS> {
+impl<Group: KeyGroup> FromArgMatches for SettingFlags<Group> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let usage_error = |error| clap::Error::raw(ErrorKind::InvalidValue, error);
 
         let mut settings = Settings::new();
         for key in Self::keys() {
-            if let Some(value) = matches.get_one::<String>(key.name) {
+            if let Some(values) = matches.get_many::<String>(key.name) {
+                let value = values.cloned().collect::<Vec<_>>().join(",");
                 settings = settings.with(key.name, value).map_err(usage_error)?;
             }
         }
-        Ok(Self(settings))
+        Ok(Self(settings, PhantomData))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

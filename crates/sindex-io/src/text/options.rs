@@ -1,0 +1,106 @@
+//! What the user has said about a text file, and how messages spell the flags that say it.
+
+use std::fmt;
+use std::str::FromStr;
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::error::{Fault, excerpt};
+
+/// A character encoding, parsed from a name such as `windows-1252`, `latin1`, `shift_jis` or `utf-16le`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Encoding(pub(super) &'static encoding_rs::Encoding);
+
+impl Encoding {
+    pub(super) const DEFAULT: Self = Self(UTF_8);
+
+    /// The encoding whose byte-order mark opens `head`.
+    pub(super) fn marked_in(head: &[u8]) -> Option<Self> {
+        encoding_rs::Encoding::for_bom(head).map(|(encoding, _)| Self(encoding))
+    }
+
+    pub(super) fn is_utf_16(self) -> bool {
+        self.0 == UTF_16LE || self.0 == UTF_16BE
+    }
+}
+
+impl FromStr for Encoding {
+    type Err = Fault;
+
+    fn from_str(name: &str) -> Result<Self, Fault> {
+        let find = |label: &str| encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+
+        // Python's `latin-1` and `utf_8` are known here as `latin1` and `utf8`.
+        let found = find(name).or_else(|| find(&name.replace(['-', '_'], "")));
+        found.map(Self).ok_or_else(|| Fault::Encoding { name: excerpt(name) })
+    }
+}
+
+impl fmt::Display for Encoding {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0.name().to_lowercase())
+    }
+}
+
+/// At their defaults, the file speaks for itself.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct TextOptions {
+    pub(crate) encoding: Option<Encoding>,
+    /// The lines at the top that are not read.
+    pub(crate) skip: usize,
+    /// Whether the table has a header.
+    pub(crate) header: Option<bool>,
+    /// Whether an empty row above the last is a row of missing values, and not a spacer.
+    pub(crate) keeps_empty_rows: bool,
+    /// What a flag's value starts with to concern this file alone, such as `labels:`.
+    pub(crate) scope: &'static str,
+}
+
+impl TextOptions {
+    /// The first flag that is given and needs text.
+    pub(crate) fn first_flag(self) -> Option<&'static str> {
+        let flags = [
+            ("--encoding", self.encoding.is_some()),
+            ("--skip", self.skip > 0),
+            ("--header", self.header.is_some()),
+        ];
+        flags.into_iter().find(|&(_, is_given)| is_given).map(|(flag, _)| flag)
+    }
+
+    pub(super) fn encoding_flag(self, name: impl fmt::Display) -> String {
+        format!("--encoding {}{name}", self.scope)
+    }
+
+    /// The flag that makes `line` the first to be read.
+    pub(super) fn skip_to_flag(self, line: usize) -> String {
+        format!("--skip {}{}", self.scope, line - 1)
+    }
+
+    pub(super) fn header_flag(self, has_header: bool) -> String {
+        match (self.scope, has_header) {
+            ("", true) => "--header".into(),
+            (scope, _) => format!("--header={scope}{has_header}"),
+        }
+    }
+
+    /// The flags that make `line` the header.
+    pub(super) fn header_on_flags(self, line: usize) -> String {
+        if line == self.skip + 1 {
+            return self.header_flag(true);
+        }
+        format!("{} {}", self.skip_to_flag(line), self.header_flag(true))
+    }
+
+    /// Completes “… holds …”.
+    pub(super) fn undecoded_bytes(self) -> String {
+        match self.encoding {
+            Some(named) if named != Encoding::DEFAULT => {
+                format!("bytes that are not {named}; name the encoding that the file was saved in")
+            }
+            _ => format!(
+                "bytes that are not UTF-8; name the file's encoding, as in {}",
+                self.encoding_flag("windows-1252")
+            ),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Leaving out the rows that have a missing value.
+
+use sindex_io::Table;
+
+use super::names::listed;
+use super::source::Source;
+use crate::error::LabError;
+
+/// Keeps the rows that have all of `columns` and a label. Both lose the same rows, so they stay in step.
+pub(super) fn drop_incomplete(
+    source: Source,
+    table: &mut Table,
+    columns: &[usize],
+    labels: &mut Vec<f64>,
+    notes: &mut Vec<String>,
+) -> Result<(), LabError> {
+    let mut is_kept = table.complete_rows(columns);
+    for (is_kept, label) in is_kept.iter_mut().zip(labels.iter()) {
+        *is_kept &= !label.is_nan();
+    }
+    keep_rows(source, table, &is_kept)?;
+
+    let mut marks = is_kept.iter();
+    labels.retain(|_| marks.next() == Some(&true));
+    notes.extend(dropped_rows(&is_kept).map(|rows| format!("left out {rows}")));
+    Ok(())
+}
+
+pub(super) fn keep_rows(source: Source, table: &mut Table, is_kept: &[bool]) -> Result<(), LabError> {
+    if !is_kept.contains(&true) {
+        return Err(source.error("every row has a missing value, so none is left; fill some in"));
+    }
+    table.retain_rows(is_kept);
+    Ok(())
+}
+
+/// How many rows were dropped, why and which, if any were.
+pub(super) fn dropped_rows(is_kept: &[bool]) -> Option<String> {
+    let dropped: Vec<usize> = (1..=is_kept.len()).filter(|number| !is_kept[number - 1]).collect();
+    if dropped.is_empty() {
+        return None;
+    }
+
+    let (count, total) = (dropped.len(), is_kept.len());
+    let rows = listed(dropped.iter().map(|number| format!("row {number}")));
+    Some(format!(
+        "{count} of {total} rows for a missing value: {rows} (counting samples from 1)"
+    ))
+}
