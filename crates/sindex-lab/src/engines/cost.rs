@@ -32,6 +32,8 @@ const SPARE_TRIALS: f64 = 2.0;
 
 /// Products that make the labels and judge the end.
 const PRODUCTS_OUTSIDE_TRAINING: f64 = 2.0;
+/// Products that Lanczos usually takes for a spectral start.
+const PRODUCTS_OF_SPECTRAL_START: f64 = 40.0;
 /// A lazy budget too small for this many directions serves nothing, so they count anyway.
 const LEAST_LAZY_DIRECTIONS: f64 = 12.0;
 /// Pairs of an n-vector and a d-vector that a lazy design works in.
@@ -119,7 +121,9 @@ impl<'a> DesignCost<'a> {
     fn matrix_bytes(&self) -> f64 {
         let (n, d) = self.plan.shape();
         if self.is_lazy() {
-            let directions = 2.0 * (self.products + PRODUCTS_OUTSIDE_TRAINING);
+            let is_spectral = self.plan.has_spectral_start();
+            let for_start = if is_spectral { PRODUCTS_OF_SPECTRAL_START } else { 0.0 };
+            let directions = 2.0 * (self.products + PRODUCTS_OUTSIDE_TRAINING + for_start);
             let held = (directions * self.direction_bytes())
                 .min(self.plan.lazy_budget())
                 .max(LEAST_LAZY_DIRECTIONS * self.direction_bytes());

@@ -36,7 +36,7 @@ impl Run {
             cell,
             trials,
             seconds: cost.seconds,
-            memory: cost.bytes,
+            memory: cost.bytes + self.leap_bytes(),
         }
     }
 

@@ -80,8 +80,8 @@ impl Run {
 
     /// The last iterate of each of `trials`, as rows; `None` if they kept none.
     fn thetas(&self, trials: &[TrialResult]) -> Option<Array> {
-        let entries: Vec<f64> = trials.iter().flat_map(|trial| &trial.theta).copied().collect();
-        Array::new(vec![trials.len(), self.settings().d], entries).ok()
+        let rows: Vec<&[f64]> = trials.iter().map(|trial| &trial.theta[..]).collect();
+        Array::new(vec![trials.len(), self.settings().d], rows.concat()).ok()
     }
 
     fn knows_teacher(&self) -> bool {

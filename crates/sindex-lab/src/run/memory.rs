@@ -8,14 +8,19 @@ use crate::engines::F64_BYTES;
 use crate::error::LabError;
 use crate::memory::FreeMemory;
 use crate::point::PathPoint;
-use crate::settings::{DesignKind, Start};
+use crate::settings::DesignKind;
 
 /// Results are held twice: as they are gathered, and as they are written out.
 const COPIES: f64 = 2.0;
+/// A report adds arrays of them, and a plot.
+const COPIES_WITH_REPORT: f64 = 3.0;
 /// Entries of all θ together, above which those of fresh samples are not written out.
 const MOST_FRESH_ENTRIES: f64 = 2e7;
 
 impl Run {
+    /// What the numbers of one trial take as a JSON value and as its text.
+    pub(crate) const JSON_BYTES: f64 = 2.2e3;
+
     /// The most bytes that one job takes.
     pub fn memory(&self) -> f64 {
         self.cost(1).bytes
@@ -24,6 +29,16 @@ impl Run {
     /// Refuses a run that would not fit in memory.
     pub fn check(&self) -> Result<(), LabError> {
         self.room_for_jobs().map(drop)
+    }
+
+    /// Refuses a run that would not fit in memory with its results also as JSON, arrays and a plot.
+    #[doc(hidden)]
+    pub fn check_with_report(&self) -> Result<(), LabError> {
+        let with_report = |run: &Self| {
+            let json_bytes = Self::JSON_BYTES * run.settings().trials as f64;
+            json_bytes + run.result_bytes_with_theta() * COPIES_WITH_REPORT / COPIES
+        };
+        self.check_memory(FreeMemory::for_runs([self]), with_report)
     }
 
     /// The bytes that are free beside all results, unless that is too little for one job.
@@ -60,7 +75,7 @@ impl Run {
 
     /// Refuses a run whose jobs cannot fit beside `other_bytes`, which is also asked about smaller runs.
     pub(crate) fn check_memory(&self, free: FreeMemory, other_bytes: impl Fn(&Self) -> f64) -> Result<(), LabError> {
-        let needed = |run: &Self| run.memory() + other_bytes(run);
+        let needed = |run: &Self| run.memory() + run.leap_bytes() + other_bytes(run);
         free.check(needed(self), || {
             let settings = self.settings();
             let trials = free.size_that_fits(settings.trials, |trials| needed(&self.with_trials(trials)));
@@ -105,8 +120,7 @@ impl Run {
 impl FreeMemory {
     /// What is free for these runs. Only a spectral start takes dense algebra.
     pub(crate) fn for_runs<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Self {
-        let has_spectral_start = |run: &Run| matches!(run.settings().init, Start::Spectral | Start::OptimalSpectral);
-        if runs.into_iter().any(has_spectral_start) {
+        if runs.into_iter().any(|run| run.plan.has_spectral_start()) {
             Self::for_dense_algebra()
         } else {
             Self::now()

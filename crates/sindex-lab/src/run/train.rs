@@ -8,6 +8,7 @@ use sindex_model::Design;
 use sindex_optim::{Observer, Outcome, Point};
 
 use super::checked::Run;
+use super::growth::Growth;
 use super::record::TrialResult;
 use crate::control::Control;
 use crate::engines::{Block, Samples, likely_steps};
@@ -26,9 +27,13 @@ impl Run {
     pub(crate) fn train(&self, trials: &[usize], control: &Control) -> Result<Vec<TrialResult>, LabError> {
         let progress = Progress::new(self, trials.len(), control);
         let optimizer = self.plan.optimizer();
+        let growth = self.growth();
         let watch = |trial: usize, point: &Point, theta: Option<&[f64]>| {
             progress.count(point.step);
             control.flow()?;
+            if let Some(growth) = &growth {
+                growth.watch(point.step)?;
+            }
             match theta {
                 Some(theta) if self.plan.observer.is_some() && optimizer.records(point.step) => {
                     self.show(trial, point, theta)
@@ -37,6 +42,7 @@ impl Run {
             }
         };
         let outcomes = self.outcomes(trials, &watch, control)?;
+        growth.map_or(Ok(()), Growth::finish)?;
 
         for (&trial, outcome) in trials.iter().zip(&outcomes) {
             if control.flow().is_continue() && !optimizer.records(outcome.last.step) {

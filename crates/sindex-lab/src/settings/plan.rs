@@ -10,6 +10,7 @@ use sindex_optim::{BoxedStep, Optimizer};
 use super::choices::{DesignKind, EngineKind};
 use super::given::IterateObserver;
 use super::resolved::Resolved;
+use super::start::Start;
 use crate::data::Dataset;
 use crate::error::LabError;
 
@@ -86,6 +87,10 @@ impl Plan {
     /// The size of an entry of X.
     pub(crate) fn entry_bytes(&self) -> f64 {
         self.settings.precision.bytes() as f64
+    }
+
+    pub(crate) fn has_spectral_start(&self) -> bool {
+        matches!(self.settings.init, Start::Spectral | Start::OptimalSpectral)
     }
 
     /// The bytes that a lazy design may take in one trial.

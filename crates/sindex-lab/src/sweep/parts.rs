@@ -13,12 +13,19 @@ use std::time::{Duration, Instant};
 use super::index::{Index, WORTH_INDEXING};
 use super::record::{Content, Damage, SEALED_ENDING, read_lines, write_record};
 use crate::error::LabError;
+use crate::memory::FreeMemory;
 use crate::run::TrialResult;
 
 pub(super) const PARTS: &str = "parts";
 const SYNC_EVERY: Duration = Duration::from_secs(1);
 /// Random letters in a part's name: enough that no two processes pick the same.
 const NAME_LENGTH: usize = 12;
+/// The memory that trials take on their way into tables, for each byte of their records.
+const HELD_PER_STORED_BYTE: f64 = 2.5;
+
+pub(super) fn stored_bytes(parts: &[PathBuf]) -> u64 {
+    parts.iter().filter_map(|part| Some(part.metadata().ok()?.len())).sum()
+}
 
 /// Finished trials, by cell digest and index.
 #[derive(Default)]
@@ -29,7 +36,15 @@ pub(super) struct Finished {
 
 impl Finished {
     pub(super) fn read(folder: &Path) -> Result<Self, LabError> {
-        Self::read_cells(&list_parts(folder)?, |_| true)
+        let parts = list_parts(folder)?;
+        let stored = stored_bytes(&parts) as f64;
+        FreeMemory::now().check(HELD_PER_STORED_BYTE * stored, || {
+            format!(
+                "that is to read the trials in {}, which are kept; do so with more memory",
+                folder.display()
+            )
+        })?;
+        Self::read_cells(&parts, |_| true)
     }
 
     /// The trials in `parts` of the cells whose digest `is_wanted`.

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use super::cells::Sweep;
 use super::folder::Folder;
 use super::inventory::{Inventory, Verify};
-use super::parts::{Part, list_parts};
+use super::parts::{Part, list_parts, stored_bytes};
 use super::progress::Progress;
 use super::results::Results;
 use super::shard::Shard;
@@ -69,10 +69,15 @@ impl Sweep {
     }
 
     fn check_memory(&self, jobs: &[Job]) -> Result<(), LabError> {
-        let result_bytes = self.cells.iter().map(|cell| cell.run.result_bytes()).sum();
+        let result_bytes = self.result_bytes();
         let free = self.free_memory();
         jobs.iter()
             .try_for_each(|job| self.cells[job.cell].run.check_memory(free, |_| result_bytes))
+    }
+
+    /// What all trials take when the tables are written. Reading them back takes as much again as holding them.
+    fn result_bytes(&self) -> f64 {
+        self.cells.iter().map(|cell| 2.0 * cell.run.result_bytes()).sum()
     }
 
     fn free_memory(&self) -> FreeMemory {
@@ -81,9 +86,7 @@ impl Sweep {
 }
 
 fn is_small(folder: &Path) -> Result<bool, LabError> {
-    let parts = list_parts(folder)?;
-    let sizes = parts.iter().filter_map(|part| Some(part.metadata().ok()?.len()));
-    Ok(sizes.sum::<u64>() <= SMALL_FOLDER)
+    Ok(stored_bytes(&list_parts(folder)?) <= SMALL_FOLDER)
 }
 
 impl Folder<'_> {
@@ -123,7 +126,7 @@ impl Folder<'_> {
 
     fn compute(&self, jobs: Vec<Job>, part: &mut Part, control: &Control) -> Result<(), LabError> {
         let shared = Mutex::new(&mut *part);
-        let room = self.sweep.free_memory().bytes() as f64;
+        let room = self.sweep.free_memory().bytes() as f64 - self.sweep.result_bytes();
         run_jobs(jobs, room, control, |job| {
             let cell = &self.sweep.cells[job.cell];
             let trials = cell.run.train(&job.trials, control)?;

@@ -19,14 +19,16 @@ use crate::settings::{DesignKind, EngineKind, MatrixKind};
 const LANCZOS_PRODUCTS: u64 = 100;
 /// Matrices of order d that a dense solver holds.
 const DENSE_COPIES: f64 = 3.0;
+/// What an eigenvalue takes as a number, a JSON value and text.
+const EIGENVALUE_BYTES: f64 = 200.0;
 
 impl Run {
     /// The spectrum of each trial.
     pub fn spectra(&self, request: SpectrumRequest, control: &Control) -> Result<Vec<Spectrum>, LabError> {
         let run = self.for_spectra(request)?;
         let free = FreeMemory::for_dense_algebra();
-        run.check_memory(free, |run| run.spectrum_bytes(request) + run.result_bytes_with_theta())?;
-        let room = free.bytes() as f64 - run.result_bytes_with_theta();
+        run.check_memory(free, |run| run.spectrum_bytes(request) + run.spectra_bytes(request))?;
+        let room = free.bytes() as f64 - run.spectra_bytes(request);
 
         let mut spectra = run_jobs(run.spectrum_jobs(request), room, control, |job| {
             let source = Source::new(&run.plan, job.trials[0])?;
@@ -89,6 +91,15 @@ impl Run {
         let (_, d) = self.plan.shape();
         let dense_vectors = if request.wants_all { DENSE_COPIES * d } else { 0.0 };
         F64_BYTES * d * (self.spectrum_vectors(request) + dense_vectors)
+    }
+
+    /// What the spectra of all trials take, up to their table and plot.
+    fn spectra_bytes(&self, request: SpectrumRequest) -> f64 {
+        let (_, d) = self.plan.shape();
+        let iterates = request.along.map_or(0, |every| self.settings().steps / every);
+        let eigenvalues = if request.wants_all { d } else { 0.0 };
+        let of_trial = Self::JSON_BYTES * (1.0 + iterates as f64) + EIGENVALUE_BYTES * eigenvalues;
+        self.result_bytes_with_theta() + self.settings().trials as f64 * of_trial
     }
 
     /// The run's jobs, with the time and memory of their spectra.

@@ -24,11 +24,15 @@ pub(super) struct RunFlags {
 
     #[command(flatten)]
     settings: TrainingFlags,
+
+    #[arg(from_global)]
+    json: bool,
 }
 
 impl RunFlags {
     pub(super) fn execute(self, registry: &Registry, control: &Control) -> Result<Output, Failure> {
         let mut command = RunCommand::new(self.settings.into_settings(registry));
+        command.is_for_json = self.json;
         if let Some(folder) = self.out {
             command = command.with_folder(folder);
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use sindex_figures::{Reproduction, StoredSweep};
-use sindex_lab::{CellPlan, Control, FORMAT, LabError, Scale, Shard};
+use sindex_lab::{CellPlan, Control, FORMAT, FreeMemory, LabError, Scale, Shard};
 
 use crate::commands::common::files::make_folder;
 use crate::commands::error::CommandError;
@@ -54,7 +54,9 @@ impl ReproduceCommand {
     /// Computes what is missing, and draws the figures.
     pub fn execute(&self, control: &Control) -> Result<ReproduceOutcome, CommandError> {
         // An unknown name should leave no folder behind.
-        let (_, damage) = self.workload()?.cells_left()?;
+        let workload = self.workload()?;
+        let (left, damage) = workload.cells_left()?;
+        workload.check_memory(&left)?;
         make_folder(&self.folder)?;
 
         Ok(ReproduceOutcome {
@@ -121,10 +123,10 @@ impl ReproduceCommand {
     fn workload(&self) -> Result<Workload, CommandError> {
         let sweeps = self.reproduction().sweeps(&self.names())?;
         let search_cells = self.reproduction().search_cells(&self.names())?;
-        let has_searches = !search_cells.is_empty();
+        let sweep_count = sweeps.len();
 
         let parts = sweeps.into_iter().chain(search_cells).collect();
-        Ok(Workload { parts, has_searches })
+        Ok(Workload { parts, sweep_count })
     }
 }
 
@@ -133,7 +135,8 @@ impl ReproduceCommand {
 /// Shard i of the workload is shard i + k of its sweep number k, so that the largest jobs of the sweeps fall apart.
 struct Workload {
     parts: Vec<StoredSweep>,
-    has_searches: bool,
+    /// The parts after this many are cells of searches, which may never be asked for.
+    sweep_count: usize,
 }
 
 impl Workload {
@@ -145,6 +148,22 @@ impl Workload {
             part.sweep.execute_shard(&part.folder, shard.rotated(offset), control)?;
         }
         Ok(())
+    }
+
+    /// Each sweep checks its own memory too, but the largest may come hours after the first.
+    fn check_memory(&self, left: &[CellPlan]) -> Result<(), LabError> {
+        let sweeps = &self.parts[..self.sweep_count];
+        let is_certain = |cell: &CellPlan| sweeps.iter().any(|part| cell.label.as_deref() == Some(part.experiment));
+        let to_run = left.iter().filter(|cell| cell.remaining > 0 && is_certain(cell));
+        let Some(largest) = to_run.max_by(|a, b| a.memory.total_cmp(&b.memory)) else {
+            return Ok(());
+        };
+
+        FreeMemory::now().check(largest.memory, || {
+            let experiment = largest.label.as_deref().unwrap_or_default();
+            let d = largest.settings.d;
+            format!("that is for {experiment} at d = {d}; choose other figures or a smaller scale, such as --quick")
+        })
     }
 
     fn missing_shards(&self, count: usize) -> Result<Vec<usize>, LabError> {
@@ -193,7 +212,7 @@ impl Workload {
 
     fn caveat(&self) -> Option<String> {
         let caveat = "this counts every cell of the searches; on one machine only about half are run";
-        self.has_searches.then(|| caveat.into())
+        (self.sweep_count < self.parts.len()).then(|| caveat.into())
     }
 }
 

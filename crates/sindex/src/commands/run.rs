@@ -28,6 +28,8 @@ pub struct RunCommand {
     data: Option<Dataset>,
     folder: Option<PathBuf>,
     path_points: Option<u64>,
+    /// Whether the outcome will be made into JSON, which takes far more memory than the trials themselves.
+    pub(crate) is_for_json: bool,
 }
 
 impl RunCommand {
@@ -38,6 +40,7 @@ impl RunCommand {
             data: None,
             folder: None,
             path_points: None,
+            is_for_json: false,
         }
     }
 
@@ -66,16 +69,18 @@ impl RunCommand {
         if let Some(folder) = &self.folder {
             run = run.recorded(SAVED_POINTS);
             // A run that is refused should leave no folder behind.
-            run.check()?;
+            run.check_with_report()?;
             let files = PLOT.added_to(run.outputs(folder));
             outputs = Some(claim_folder(files, &[Contents::Sweep, Contents::Fit])?);
         }
 
         // A path that is only handed back is no part of the settings that are reported.
-        let trials = match self.path_points {
-            Some(points) => run.clone().recorded(points).execute(control)?,
-            None => run.execute(control)?,
-        };
+        let recorded = self.path_points.map(|points| run.clone().recorded(points));
+        let executed = recorded.as_ref().unwrap_or(&run);
+        if self.is_for_json || recorded.is_some() {
+            executed.check_with_report()?;
+        }
+        let trials = executed.execute(control)?;
         let mut outcome = RunOutcome {
             run,
             trials,
