@@ -57,3 +57,76 @@ fn the_picture_follows_the_grid() {
     }
     sandbox.refuses("plot missing", "sweep.json");
 }
+
+/// At this link's step sizes trials run out of steps, converge, and diverge.
+const MIXED: &str = "link = 'z'\nd = 4\neta = [0.001, 0.2, 0.4, 50]\ndelta = [20, 30, 40]\nsteps = 300\ntrials = 2\n";
+
+#[test]
+fn a_bound_or_a_divergence_is_never_drawn_as_a_value() {
+    let sandbox = Sandbox::new();
+    sandbox.write("grid.toml", MIXED);
+    sandbox.ok("sweep grid.toml --out out");
+
+    let caption = sandbox.ok("plot out --x eta --y steps --format svg");
+    assert!(caption.contains("6 of 24 trials are censored") && caption.contains("6 of 24 trials diverged"));
+    let curves = sandbox.read("out/plot.svg");
+    assert!(curves.contains("△ censored: at least") && curves.contains("× diverged"));
+
+    sandbox.ok("plot out --x eta --y delta --format svg");
+    let map = sandbox.read("out/plot.svg");
+    assert_eq!(map.matches(">×<").count(), 3);
+    assert!(map.contains("η (logarithmic)") && !map.contains("δ (logarithmic)"));
+
+    sandbox.write("wide.toml", &MIXED.replace("[20,", "[10, 20,"));
+    sandbox.ok("sweep wide.toml --out wide --shard 0/2");
+    sandbox.ok("plot wide --y steps --format svg");
+    let map = sandbox.read("wide/plot.svg");
+    assert!(map.contains(">≥300<") || map.contains(">≥<"));
+    assert!(map.contains(">–<") && map.contains("no result"));
+}
+
+#[test]
+fn a_threshold_is_sought_the_way_that_its_curve_runs() {
+    let sandbox = Sandbox::new();
+    let common = "link = 'z'\nd = [4, 8, 16]\neta = 0.5\nsteps = 200\ntrials = 8\nblock = 1\n";
+    for (grid, threshold, is_measured) in [
+        ("noise = [0.1, 3, 30]", "overlap_sq=0.7", true),
+        ("delta = [3, 8, 100]", "steps=50", true),
+        // At the first δ the steps run out, so the level may lie anywhere before the second.
+        ("delta = [1, 100]", "steps=50", false),
+    ] {
+        sandbox.write("grid.toml", &format!("{common}{grid}"));
+        sandbox.ok("sweep grid.toml --out out");
+        let caption = sandbox.ok(&format!("plot out --threshold {threshold} --format svg"));
+        assert_eq!(caption.contains("too few points"), !is_measured, "{grid}: {caption}");
+        assert_eq!(sandbox.read("out/plot.svg").contains("at most"), !is_measured, "{grid}");
+        std::fs::remove_dir_all(sandbox.path("out")).unwrap();
+    }
+}
+
+#[test]
+fn a_flag_without_effect_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("grid.toml", "d = [4, 8]\ndelta = [2, 4]\nsteps = 2");
+    sandbox.ok("sweep grid.toml --out out");
+    for (flags, cause) in [
+        ("--threshold overlap_sq=0.5 --y loss", "names the result"),
+        ("--threshold overlap_sq=0.5 --group d", "along an axis"),
+        ("--threshold d=4", "`threshold`"),
+        ("--x delta --group delta", "along an axis"),
+        ("--x delta --y d --group seed", "no curves"),
+        ("--x trial --y d", "numeric setting"),
+    ] {
+        sandbox.refuses(&format!("plot out {flags}"), cause);
+    }
+}
+
+#[test]
+fn characters_that_the_font_lacks_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("grid.toml", "d = 4\nsteps = 2\nlabel = 'δ ошибка 学'");
+    sandbox.ok("sweep grid.toml --out out");
+    let notes = |format: &str| sandbox.run(&format!("plot out --format {format}")).stderr;
+    assert!(notes("pdf").contains("lacks 学 (U+5B66), so"));
+    assert_eq!(notes("svg"), "");
+}

@@ -1,4 +1,4 @@
-//! `cargo xtask reproduce | test | installs | bench`. It launches other programs and does no numerics.
+//! `cargo xtask reproduce | test | coverage | installs | bench`. It launches other programs and does no numerics.
 
 mod features;
 mod tools;
@@ -10,6 +10,7 @@ use tools::{Outcome, cargo, python_environment, release_program, run};
 const USAGE: &str = "\
 cargo xtask reproduce [FIGURE…] [--quick | --full] [--out DIR]   build, then make figures
 cargo xtask test                                                 every check
+cargo xtask coverage                                             how often each interval covers the truth
 cargo xtask installs                                             each way of installing, and the manual's commands
 cargo xtask bench [NAME…]                                        speed beside the peers; `kernels` for criterion
 cargo xtask help                                                 this text";
@@ -26,6 +27,7 @@ fn perform(arguments: &[String]) -> Outcome<()> {
             release_program().and_then(|program| run(std::process::Command::new(program).arg("reproduce").args(rest)))
         }
         Some(("test", [])) => test(),
+        Some(("coverage", [])) => coverage(),
         Some(("installs", rest)) => installs(rest),
         Some(("bench", rest)) => bench(rest),
         Some(("help" | "--help" | "-h", _)) => {
@@ -70,6 +72,13 @@ fn test() -> Outcome<()> {
         .module("pytest")
         .env("SINDEX", tools::program("debug"))
         .env("PYTHONPATH", &package))
+}
+
+/// Minutes of simulation, so it is kept apart from `test`.
+fn coverage() -> Outcome<()> {
+    run(cargo()
+        .args(["test", "--locked", "--package", "sindex-lab", "--test", "lab"])
+        .args(["--", "--ignored", "--nocapture", "coverage::"]))
 }
 
 /// Several release builds, so it is kept apart from `test`.

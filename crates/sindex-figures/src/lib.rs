@@ -31,7 +31,7 @@ pub use paper::reproduction::Reproduction;
 pub use paper::sources::experiments::StoredSweep;
 #[doc(hidden)]
 pub use plots::files::PlotFiles;
-pub use plots::files::write_plot;
+pub use plots::files::{font_warning, write_plot};
 pub use plots::fit::diagnostics::{Diagnostic, fit_diagnostics, fit_table};
 pub use plots::fit::page::fit_page;
 pub use plots::fit::plot::fit_plot;

@@ -41,16 +41,18 @@ pub(crate) fn link_values<'py>(py: Python<'py>, link: &str, z: Floats<f64>) -> P
     Ok(values.into_pyarray(py))
 }
 
-/// Writes an SVG picture in the format of the file's ending.
+/// Writes an SVG picture in the format of the file's ending. Returns a note if its font lacks some characters.
 #[pyfunction]
-pub(crate) fn save_picture(py: Python, svg: String, path: PathBuf) -> PyResult<()> {
+pub(crate) fn save_picture(py: Python, svg: String, path: PathBuf) -> PyResult<Option<String>> {
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let format = Format::from_extension(&ending).map_err(value_error)?;
     let unwritten = |error| raised(LabError::writing(error));
 
     let file = NamedFile::claim(&path, Look::Picture, Vec::new()).map_err(unwritten)?;
+    let note = format.font_warning(&svg);
     let bytes = py.detach(|| format.convert(svg)).map_err(value_error)?;
-    file.write_bytes(&bytes).map_err(unwritten)
+    file.write_bytes(&bytes).map_err(unwritten)?;
+    Ok(note)
 }
 
 /// Raises `ValueError` if a derivative of the link disagrees with differences.

@@ -37,6 +37,17 @@ pub(crate) struct Span {
     pub(crate) tick: f64,
 }
 
+impl Span {
+    /// The multiples of `tick` between the ends.
+    pub(crate) fn ticks(&self) -> impl Iterator<Item = f64> {
+        let first = (self.low / self.tick - ROUNDING).ceil();
+        let last = (self.high / self.tick + ROUNDING).floor();
+        let multiples = (0..=MOST_INTERVALS.ceil() as u32).map(move |index| first + f64::from(index));
+        let between = multiples.filter(move |&multiple| multiple <= last);
+        between.map(|multiple| multiple * self.tick)
+    }
+}
+
 impl Axis {
     /// A linear axis.
     pub fn linear(label: impl Into<String>) -> Self {
@@ -139,6 +150,10 @@ impl Axis {
 
         let spans_two_powers = self.base.is_some() && high.floor() - low.ceil() >= 1.0;
         if spans_two_powers { tick.max(1.0) } else { tick }
+    }
+
+    pub(crate) fn tick_label(&self, placed: f64) -> String {
+        tick_label(self.base, placed)
     }
 
     pub(crate) fn tick_format(&self) -> TickFormat {

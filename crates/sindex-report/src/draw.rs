@@ -106,7 +106,11 @@ fn reference_line(plot: &Plot, mark: &Mark) -> Option<ReferenceLine> {
 
 /// The series in plotted units, cut wherever a point cannot be drawn.
 fn drawable_stretches(plot: &Plot, series: &Series, y: &Span) -> Vec<Vec<Datum>> {
-    let placed: Vec<Datum> = series.data.iter().map(|datum| place(plot, datum, y)).collect();
+    let place_datum = |datum: &Datum| match series.style {
+        Style::Crosses => Datum::new(plot.x.place(datum.x), y.low),
+        _ => place(plot, datum, y),
+    };
+    let placed: Vec<Datum> = series.data.iter().map(place_datum).collect();
     placed
         .split(|datum| !(datum.x + datum.y).is_finite())
         .filter(|stretch| !stretch.is_empty())
@@ -116,7 +120,7 @@ fn drawable_stretches(plot: &Plot, series: &Series, y: &Span) -> Vec<Vec<Datum>>
 
 /// A point in plotted units, with its interval cut to the axis.
 fn place(plot: &Plot, datum: &Datum, y: &Span) -> Datum {
-    // The interval of a single trial is the whole line, and is not drawn.
+    // The interval of a single block of trials is the whole line, and is not drawn.
     let is_whole_line = datum.high - datum.low == f64::INFINITY && datum.low == -datum.high;
     let place_end = |end: f64| {
         let shown = if is_whole_line || end.is_nan() { datum.y } else { end };

@@ -1,5 +1,7 @@
 //! How each style of series looks, on the plot and in the legend. Sizes are in points, and data in plotted units.
 
+use std::f64::consts::TAU;
+
 use kuva::plot::legend::{LegendEntry, LegendShape};
 use kuva::plot::scatter::MarkerShape;
 use kuva::plot::{BandPlot, LinePlot, LineStyle, ScatterPlot};
@@ -21,17 +23,22 @@ const SMALL_DOT: f64 = 1.5;
 /// A cloud of more points gets small dots, which hide each other less.
 const MOST_LARGE_DOTS: usize = 200;
 
-/// Half the width of the smallest triangle, as a share of the axis.
-const TRIANGLE_SHARE: f64 = 0.007;
-/// Triangles come in a few sizes, by colour, so that equal bounds of two series both show.
-const TRIANGLE_SIZES: usize = 4;
+/// Half the width of the smallest open marker, as a share of the axis.
+const MARKER_SHARE: f64 = 0.007;
+/// They come in a few sizes, by colour, so that equal bounds of two series both show.
+const MARKER_SIZES: usize = 4;
 /// The step between those sizes, relative to the smallest.
-const TRIANGLE_GROWTH: f64 = 0.4;
+const MARKER_GROWTH: f64 = 0.4;
+const RING_CORNERS: u32 = 20;
+/// The usual width of the frame over its height, which keeps a ring round.
+const ASPECT_RATIO: f64 = 1.8;
 
 /// The layers that draw an unbroken stretch of a series.
 pub(crate) fn layers_of(series: &Series, stretch: &[Datum], x: &Span, y: &Span) -> Vec<Layer> {
     match series.style {
-        Style::AtLeast | Style::AtMost => stretch.iter().map(|bound| triangle(series, bound, x, y)).collect(),
+        Style::AtLeast | Style::AtMost | Style::Rings | Style::Crosses => {
+            stretch.iter().map(|point| open_marker(series, point, x, y)).collect()
+        }
         Style::Points | Style::Cloud => vec![dots(series, stretch)],
         // One point makes no line, and gives no width to a bar.
         _ if stretch.len() < 2 => vec![dots(series, stretch)],
@@ -41,18 +48,31 @@ pub(crate) fn layers_of(series: &Series, stretch: &[Datum], x: &Span, y: &Span) 
     }
 }
 
-/// An open triangle about a bound, which points to where the true value lies.
-fn triangle(series: &Series, bound: &Datum, x: &Span, y: &Span) -> Layer {
+/// The corners of a marker's line about its point, in half widths. A triangle points to where the true value lies.
+fn outline(style: Style) -> Vec<(f64, f64)> {
+    let triangle = |up: f64| vec![(0.0, 2.0 * up), (1.0, -up), (-1.0, -up), (0.0, 2.0 * up)];
+    match style {
+        Style::AtLeast => triangle(1.0),
+        Style::AtMost => triangle(-1.0),
+        // It stands on its point, which lies on the frame.
+        Style::Crosses => vec![(-1.0, 1.0), (1.0, 4.0), (0.0, 2.5), (-1.0, 4.0), (1.0, 1.0)],
+        _ => {
+            let angles = (0..=RING_CORNERS).map(|corner| TAU * f64::from(corner) / f64::from(RING_CORNERS));
+            angles.map(|angle| (angle.cos(), ASPECT_RATIO * angle.sin())).collect()
+        }
+    }
+}
+
+fn open_marker(series: &Series, point: &Datum, x: &Span, y: &Span) -> Layer {
     let size = match series.color {
-        Color::Category(index) | Color::Ordered(index, _) => 1.0 + TRIANGLE_GROWTH * (index % TRIANGLE_SIZES) as f64,
+        Color::Category(index) | Color::Ordered(index, _) => 1.0 + MARKER_GROWTH * (index % MARKER_SIZES) as f64,
         Color::Ink => 1.0,
     };
-    let direction = if series.style == Style::AtLeast { 1.0 } else { -1.0 };
-    let width = TRIANGLE_SHARE * size * (x.high - x.low);
-    let height = TRIANGLE_SHARE * size * (y.high - y.low) * direction;
+    let width = MARKER_SHARE * size * (x.high - x.low);
+    let height = MARKER_SHARE * size * (y.high - y.low);
 
-    let outline = [(0.0, 2.0), (1.0, -1.0), (-1.0, -1.0), (0.0, 2.0)];
-    let corners = outline.map(|(across, up)| (bound.x + across * width, bound.y + up * height));
+    let outline = outline(series.style).into_iter();
+    let corners = outline.map(|(across, up)| (point.x + across * width, point.y + up * height));
     let line = LinePlot::new().with_data(corners).with_color(series.color.hex());
     Layer::Line(line.with_stroke_width(LIGHT_LINE))
 }
@@ -118,6 +138,8 @@ pub(crate) fn legend_entry(series: &Series) -> LegendEntry {
     let shape = match series.style {
         Style::AtLeast => return glyph_entry('△', &label),
         Style::AtMost => return glyph_entry('▽', &label),
+        Style::Rings => return glyph_entry('○', &label),
+        Style::Crosses => return glyph_entry('×', &label),
         Style::Points | Style::Cloud => LegendShape::Marker(MarkerShape::Circle),
         Style::Bars => LegendShape::Rect,
         Style::Curve | Style::Dashed | Style::Dotted => LegendShape::Line,

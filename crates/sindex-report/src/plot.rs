@@ -84,6 +84,8 @@ impl Plot {
             let kind = match series.style {
                 Style::AtLeast => "lower bound",
                 Style::AtMost => "upper bound",
+                Style::Rings => "marked",
+                Style::Crosses => "no value",
                 Style::Dashed | Style::Dotted => "line",
                 Style::Curve | Style::Points | Style::Cloud | Style::Bars => "measured",
             };

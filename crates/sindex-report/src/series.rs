@@ -70,6 +70,8 @@ pub(crate) enum Style {
     Cloud,
     AtLeast,
     AtMost,
+    Rings,
+    Crosses,
     Bars,
 }
 
@@ -127,6 +129,16 @@ impl Series {
     /// Upper bounds, drawn as triangles that point down.
     pub fn at_most(data: impl IntoIterator<Item = Datum>) -> Self {
         Self::new(Style::AtMost, data)
+    }
+
+    /// Rings, which single out points of another series.
+    pub fn rings(data: impl IntoIterator<Item = Datum>) -> Self {
+        Self::new(Style::Rings, data)
+    }
+
+    /// Crosses along the bottom of the plot, at each x where there is no value.
+    pub fn crosses(xs: impl IntoIterator<Item = f64>) -> Self {
+        Self::new(Style::Crosses, xs.into_iter().map(|x| Datum::new(x, f64::NAN)))
     }
 
     /// A histogram, from the centres and heights of equal bins.

@@ -23,6 +23,12 @@ pub fn write_plot(plot: &Plot, stem: &Path) -> Result<(), FigureError> {
     Ok(())
 }
 
+/// What to tell a user if a PNG of `plot` lacks some of its characters.
+pub fn font_warning(plot: &Plot) -> Option<String> {
+    let svg = plot.render(Format::Svg).ok()?;
+    Format::Png.font_warning(&String::from_utf8_lossy(&svg))
+}
+
 /// A plot among the files of a folder.
 #[derive(Debug, Clone, Copy)]
 pub struct PlotFiles {

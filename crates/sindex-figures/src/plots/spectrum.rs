@@ -1,11 +1,12 @@
 //! The picture of some spectra.
 
+use sindex_lab::stats::{Estimate, Sample};
 use sindex_lab::{LabError, MatrixKind, Run, Spectrum, SpectrumRequest};
 use sindex_report::{Axis, Color, Datum, Plot, Series};
 use sindex_theory::{LabelLaw, TheoryError};
 
 use crate::reduce::group::group_by;
-use crate::reduce::points::{Extent, datum, mean_of, spaced};
+use crate::reduce::points::{Extent, datum, spaced};
 use crate::reduce::spectral::curve;
 
 const BINS: usize = 70;
@@ -14,22 +15,51 @@ const NARROWEST_SPECTRUM: f64 = 1e-12;
 /// The straight pieces of the limiting density.
 const DENSITY_SEGMENTS: u32 = 120;
 
-/// Reads one number from a spectrum.
-pub(crate) type SpectrumField = fn(&Spectrum) -> Option<f64>;
+/// One number of a spectrum.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum SpectrumField {
+    Lambda1,
+    Lambda2,
+    LeastEigenvalue,
+    OverlapSq,
+    ThetaOverlapSq,
+}
+
+impl SpectrumField {
+    /// Its mean over spectra, of which `block` successive trials share an X.
+    pub(crate) fn mean<'a>(self, spectra: impl IntoIterator<Item = &'a Spectrum>, block: usize) -> Option<Estimate> {
+        let numbered = |spectrum: &Spectrum| Some((spectrum.trial / block, self.of(spectrum)?));
+        let sample = Sample::in_blocks(spectra.into_iter().filter_map(numbered));
+        match self {
+            Self::Lambda1 | Self::Lambda2 | Self::LeastEigenvalue => sample.mean(),
+            Self::OverlapSq | Self::ThetaOverlapSq => sample.fractions().mean(),
+        }
+    }
+
+    fn of(self, spectrum: &Spectrum) -> Option<f64> {
+        match self {
+            Self::Lambda1 => Some(spectrum.lambda1),
+            Self::Lambda2 => spectrum.lambda2,
+            Self::LeastEigenvalue => spectrum.eigenvalues.last().copied(),
+            Self::OverlapSq => spectrum.overlap_sq,
+            Self::ThetaOverlapSq => spectrum.theta_overlap_sq,
+        }
+    }
+}
 
 /// What is drawn along a run, by name.
 const FOLLOWED: [(&str, SpectrumField); 4] = [
-    ("λ₁", |point| Some(point.lambda1)),
-    ("λ₂", |point| point.lambda2),
-    ("overlap² of v₁", |point| point.overlap_sq),
-    ("overlap² of θ", |point| point.theta_overlap_sq),
+    ("λ₁", SpectrumField::Lambda1),
+    ("λ₂", SpectrumField::Lambda2),
+    ("overlap² of v₁", SpectrumField::OverlapSq),
+    ("overlap² of θ", SpectrumField::ThetaOverlapSq),
 ];
 
 /// The top of the spectrum along the run, or else the histogram of all eigenvalues; `None` if neither was asked for.
 pub fn spectrum_plot(run: &Run, request: SpectrumRequest, spectra: &[Spectrum]) -> Result<Option<Plot>, LabError> {
     let title = title(run, request.matrix());
     if spectra.iter().any(|spectrum| !spectrum.path.is_empty()) {
-        return Ok(Some(along_the_run(&title, spectra)));
+        return Ok(Some(along_the_run(&title, spectra, run.trials_per_draw())));
     }
 
     let eigenvalues = spectra.iter().flat_map(|spectrum| &spectrum.eigenvalues);
@@ -59,15 +89,17 @@ fn title(run: &Run, matrix: MatrixKind) -> String {
     title.replace(".000", "")
 }
 
-/// The mean over trials of each of [`FOLLOWED`], against the step.
-fn along_the_run(title: &str, spectra: &[Spectrum]) -> Plot {
+/// The mean over trials of each of [`FOLLOWED`], against the step. It ends with the first trial that does, since those
+/// that go on are no fair sample.
+fn along_the_run(title: &str, spectra: &[Spectrum], block: usize) -> Plot {
     let points = spectra.iter().flat_map(|spectrum| &spectrum.path);
-    let by_step = group_by(points, |point| point.step);
+    let mut by_step = group_by(points, |point| point.step);
+    by_step.retain(|(_, points)| points.len() == spectra.len());
 
     let mut plot = Plot::new(title, Axis::linear("steps"), Axis::linear("eigenvalue, overlap²"));
     for (index, (name, field)) in FOLLOWED.into_iter().enumerate() {
         let means = by_step.iter().filter_map(|(step, points)| {
-            let mean = mean_of(points.iter().copied(), field)?;
+            let mean = field.mean(points.iter().copied(), block)?;
             Some(datum((*step)? as f64, mean))
         });
         plot.add(Series::curve(means).labelled(name).colored(Color::Category(index)));

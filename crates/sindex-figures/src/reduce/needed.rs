@@ -11,14 +11,15 @@ pub(crate) enum Needed {
 }
 
 impl Needed {
-    /// Where the mean of each group, as a monotone spline in `xs`, reaches `level`.
-    pub(crate) fn crossing(xs: &[f64], groups: &[Vec<f64>], level: f64) -> Self {
-        let estimate = stats::crossing(xs, groups, level);
-        match estimate.value {
-            f64::INFINITY => Self::AtLeast(xs.last().copied().unwrap_or(0.0)),
-            f64::NEG_INFINITY => Self::AtMost(xs.first().copied().unwrap_or(0.0)),
+    /// Where estimates in increasing x, as a monotone spline, reach `level`; `None` if there are none.
+    pub(crate) fn crossing(points: &[(f64, Estimate)], level: f64) -> Option<Self> {
+        let (&(first, _), &(last, _)) = points.first().zip(points.last())?;
+        let estimate = stats::crossing_of_band(points, level);
+        Some(match estimate.value {
+            f64::INFINITY => Self::AtLeast(last),
+            f64::NEG_INFINITY => Self::AtMost(first),
             _ => Self::Measured(estimate),
-        }
+        })
     }
 
     /// The same in another unit. `factor` is positive.
@@ -44,8 +45,8 @@ mod tests {
 
     #[test]
     fn unbracketed_targets_are_bounds() {
-        let groups = [vec![0.2, 0.2], vec![0.4, 0.4]];
-        assert_eq!(Needed::crossing(&[1.0, 2.0], &groups, 0.1), Needed::AtMost(1.0));
-        assert_eq!(Needed::crossing(&[1.0, 2.0], &groups, 0.5), Needed::AtLeast(2.0));
+        let points = [(1.0, Estimate::around(0.2, 0.0)), (2.0, Estimate::around(0.4, 0.0))];
+        assert_eq!(Needed::crossing(&points, 0.1), Some(Needed::AtMost(1.0)));
+        assert_eq!(Needed::crossing(&points, 0.5), Some(Needed::AtLeast(2.0)));
     }
 }

@@ -1,7 +1,7 @@
 //! Reductions of recorded paths.
 
-use sindex_lab::stats::{self, Estimate};
-use sindex_lab::{PathPoint, TrialResult};
+use sindex_lab::stats::{Estimate, Quantity, Trials};
+use sindex_lab::{CellResults, PathPoint, TrialResult};
 
 /// Reads one number from a point of a path.
 pub(crate) type PathField = fn(&PathPoint) -> Option<f64>;
@@ -13,21 +13,22 @@ pub(crate) struct MeanAtStep {
     pub(crate) mean: Estimate,
 }
 
-/// The mean of `field` over the trials that did not diverge, at each step that all of them recorded.
-pub(crate) fn mean_path(trials: &[TrialResult], field: PathField) -> Vec<MeanAtStep> {
-    let kept: Vec<&TrialResult> = trials.iter().filter(|trial| !trial.diverged()).collect();
+/// The mean of `field` over the `trials` of `cell` that did not diverge, at each step that all of them recorded.
+pub(crate) fn mean_path(cell: &CellResults, trials: Trials, quantity: Quantity, field: PathField) -> Vec<MeanAtStep> {
+    let kept: Vec<&TrialResult> = cell.trials.iter().filter(|trial| !trial.diverged()).collect();
     let Some(first) = kept.first() else {
         return Vec::new();
     };
 
     let mut means = Vec::new();
     for (index, point) in first.path.iter().enumerate() {
-        let value_in = |trial: &&TrialResult| {
+        let value_in = |trial: &TrialResult| {
             let same_step = trial.path.get(index).filter(|other| other.step == point.step)?;
             field(same_step)
         };
-        let values: Option<Vec<f64>> = kept.iter().map(value_in).collect();
-        if let Some(mean) = values.as_deref().and_then(stats::mean) {
+        if kept.iter().all(|trial| value_in(trial).is_some())
+            && let Some(mean) = trials.sample(quantity, value_in).mean()
+        {
             let step = point.step as f64;
             means.push(MeanAtStep { step, mean });
         }

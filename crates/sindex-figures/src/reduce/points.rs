@@ -1,22 +1,11 @@
 //! Points to plot, and where they lie.
 
-use sindex_lab::stats::{self, Estimate};
+use sindex_lab::stats::Estimate;
 use sindex_report::Datum;
 
 /// An estimate at `x`, with its interval.
 pub(crate) fn datum(x: f64, estimate: Estimate) -> Datum {
     Datum::new(x, estimate.value).within(estimate.low, estimate.high)
-}
-
-/// The same for a quantity that lies in [0, 1].
-pub(crate) fn unit_datum(x: f64, estimate: Estimate) -> Datum {
-    datum(x, estimate.map(|value| value.clamp(0.0, 1.0)))
-}
-
-/// The mean of `field` over the items that have it.
-pub(crate) fn mean_of<T>(items: impl IntoIterator<Item = T>, field: impl Fn(T) -> Option<f64>) -> Option<Estimate> {
-    let values: Vec<f64> = items.into_iter().filter_map(field).collect();
-    stats::mean(&values)
 }
 
 /// The ends of equal `intervals` from `first` to `last`.

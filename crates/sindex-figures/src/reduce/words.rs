@@ -15,6 +15,14 @@ pub(crate) fn symbol(key: &str) -> &str {
     }
 }
 
+/// The same for a setting, where a result has its name too.
+pub(crate) fn setting_symbol(key: &str) -> &str {
+    match key {
+        "success" => "overlap² for success",
+        other => symbol(other),
+    }
+}
+
 /// `value [low, high]`.
 pub(crate) fn bracketed(estimate: Estimate) -> String {
     let [value, low, high] = [estimate.value, estimate.low, estimate.high].map(number_or_unbounded);

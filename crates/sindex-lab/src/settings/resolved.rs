@@ -71,6 +71,11 @@ impl Resolved {
         self.own_loss.clone().unwrap_or_else(|| self.loss.to_string())
     }
 
+    /// Whether the step rule is the built-in one.
+    pub fn is_plain_descent(&self) -> bool {
+        is_descent(&self.rule)
+    }
+
     /// The settings by name, as JSON holds them.
     pub fn to_map(&self) -> Map<String, Value> {
         match serde_json::to_value(self) {

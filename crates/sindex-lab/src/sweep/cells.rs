@@ -99,7 +99,9 @@ impl Sweep {
         let mut seen = HashSet::new();
         let mut first_candidates = HashMap::new();
         for Request { cell, tuned_series } in &requests {
-            if !seen.insert((&cell.label, &cell.digest, cell.run.settings().trials)) {
+            // The digest leaves out what changes only the summary.
+            let settings = cell.run.settings();
+            if !seen.insert((&cell.label, &cell.digest, settings.trials, settings.success.to_bits())) {
                 continue;
             }
             let Some(series) = tuned_series else {

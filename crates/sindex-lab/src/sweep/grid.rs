@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
+use super::nesting::STRUCTURE_KEYS;
 use super::scale::Scale;
-use super::tree::{Item, Table};
+use super::tree::{Item, Table, at_line};
 use crate::error::LabError;
 use crate::memory::FreeMemory;
 use crate::settings::{IdleKey, Settings, canonical};
@@ -12,8 +13,6 @@ use crate::settings::{IdleKey, Settings, canonical};
 const MAX_CELLS: usize = 200_000;
 /// What a cell takes in all its forms: as settings, in the manifest and as a plan or a row of results.
 const CELL_BYTES: f64 = 12e3;
-/// The keys of a sweep file that are no settings.
-const STRUCTURE_KEYS: &[&str] = &["series", "label", "best_of", "quick", "full"];
 
 /// The values of one setting.
 #[derive(Debug, Clone)]
@@ -87,13 +86,12 @@ fn all_series(table: &Table, scale: Scale) -> Result<Vec<Series>, LabError> {
         return Ok(vec![common]);
     }
 
-    common.label = None;
     let mut all = Vec::new();
     for table in tables {
         let mut series = common.clone();
-        let nested = series.apply(table, scale)?;
-        if !nested.is_empty() || series.label.is_none() {
-            let problem = format!("series {} needs a `label`, and no series inside it", all.len() + 1);
+        series.apply(table, scale)?;
+        if series.label.is_none() {
+            let problem = format!("series {} needs a `label`", all.len() + 1);
             return Err(LabError::SweepFile(problem));
         }
         all.push(series);
@@ -124,16 +122,6 @@ fn points(all: &[Series], base: &Settings) -> Result<Vec<GridPoint>, LabError> {
     match dropped.into_values().find(|(_, idle)| !used.contains(idle.key)) {
         Some((series, idle)) => Err(series.locate(idle.into())),
         None => Ok(points),
-    }
-}
-
-fn at_line(line: Option<usize>, error: LabError) -> LabError {
-    match line {
-        Some(line) => LabError::Line {
-            line,
-            error: Box::new(error),
-        },
-        None => error,
     }
 }
 
@@ -266,6 +254,9 @@ fn tuned_key(item: &Item) -> Result<&'static str, LabError> {
     match canonical(name, &[])? {
         "seed" | "trials" => Err(fault(
             "the best seed or number of trials is only luck; name a setting such as \"eta\"",
+        )),
+        "success" | "record_every" => Err(fault(
+            "that key changes no trial, so none of its values is best; name a setting such as \"eta\"",
         )),
         key => Ok(key),
     }

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::cells::{Cell, Request, Sweep};
 use super::grid::{Grid, Series};
+use super::nesting;
 use super::scale::Scale;
 use super::tree::{self, Table};
 use crate::data::{Dataset, ReadOptions};
@@ -76,6 +77,7 @@ impl Sweep {
 
     fn from_tree(table: &Table, scale: Scale, home: &Path, registry: &Registry) -> Result<Self, LabError> {
         registry.check()?;
+        nesting::check(table, scale)?;
         let grid = Grid::new(table, scale, &Settings::new().with_registry(registry))?;
 
         let mut files = DataFiles {

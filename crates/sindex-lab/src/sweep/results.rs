@@ -12,7 +12,7 @@ use crate::data::StoredOptions;
 use crate::error::LabError;
 use crate::run::TrialResult;
 use crate::settings::{DESCENT, Resolved};
-use crate::tables::stats::{self, Estimate};
+use crate::tables::stats::{Estimate, Trials};
 
 /// The finished trials of one cell.
 #[derive(Debug, Clone, PartialEq)]
@@ -70,15 +70,12 @@ impl CellResults {
 
     /// The share of finished trials whose overlap² ended at or above the setting `success`.
     pub fn success_fraction(&self) -> Option<Estimate> {
-        let is_judged = |trial: &TrialResult| trial.overlap_sq.is_some() || trial.diverged();
-        if !self.trials.iter().any(is_judged) {
-            return None;
-        }
-        let overlaps = self.values(|trial| trial.overlap_sq);
-        let successes = overlaps
-            .iter()
-            .filter(|&&overlap_sq| overlap_sq >= self.settings.success);
-        stats::fraction(successes.count(), self.trials.len())
+        self.statistics().share_reaching(self.settings.success)
+    }
+
+    /// Means, medians and shares of its trials, with intervals that allow for a shared X and for censoring.
+    pub fn statistics(&self) -> Trials<'_> {
+        Trials::new(&self.settings, &self.trials, self.settings.data.is_none())
     }
 }
 

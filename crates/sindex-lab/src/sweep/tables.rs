@@ -8,12 +8,12 @@ use crate::error::LabError;
 use crate::format::csv_number;
 use crate::point::PathPoint;
 use crate::run::TrialResult;
-use crate::tables::stats::{self, Estimate};
+use crate::tables::stats::{Estimate, Quantity, Steps};
 
 type Row = Vec<String>;
-type Statistic = fn(&[f64]) -> Option<Estimate>;
 
-const STATISTICS: [(&str, Statistic); 2] = [("mean", stats::mean), ("median", stats::median)];
+const STATISTICS: [&str; 2] = ["mean", "median"];
+const CENSORING_COLUMNS: [&str; 4] = ["blocks", "censored", "steps_mean_at_least", "steps_median_at_least"];
 const TRIAL_COLUMNS: [&str; 8] = [
     "trial",
     "overlap_sq",
@@ -102,27 +102,53 @@ fn summary_columns() -> Row {
     let mut columns = vec!["finished".to_string(), "diverged".to_string()];
     columns.extend(with_ends("success_fraction"));
     for (field, _) in TrialResult::FIELDS {
-        for (statistic, _) in STATISTICS {
+        for statistic in STATISTICS {
             columns.extend(with_ends(&format!("{field}_{statistic}")));
         }
     }
+    columns.extend(CENSORING_COLUMNS.map(String::from));
     columns
 }
 
 fn summary_row(cell: &CellResults) -> Row {
-    let with_ends = |estimate: Option<Estimate>| match estimate {
+    let trials = cell.statistics();
+    let steps = [trials.mean_steps(), trials.median_steps()];
+
+    let mut row = vec![cell.trials.len().to_string(), trials.diverged().to_string()];
+    row.extend(estimate_cells(trials.share_reaching(cell.settings.success)));
+    for &(name, field) in TrialResult::FIELDS {
+        if name == "steps" {
+            row.extend(steps.into_iter().flat_map(steps_cells));
+            continue;
+        }
+        let sample = trials.sample(Quantity::named(name), field);
+        row.extend([sample.mean(), sample.median()].into_iter().flat_map(estimate_cells));
+    }
+
+    row.extend([trials.blocks(), trials.censored()].map(|count| count.to_string()));
+    row.extend(steps.map(bound_cell));
+    row
+}
+
+/// A value and the ends of its interval.
+fn estimate_cells(estimate: Option<Estimate>) -> [String; 3] {
+    match estimate {
         Some(estimate) => [estimate.value, estimate.low, estimate.high].map(Some).map(csv_number),
         None => Default::default(),
-    };
-    let diverged = cell.trials.iter().filter(|trial| trial.diverged()).count();
-
-    let mut row = vec![cell.trials.len().to_string(), diverged.to_string()];
-    row.extend(with_ends(cell.success_fraction()));
-    for (_, field) in TrialResult::FIELDS {
-        let values = cell.values(field);
-        for (_, statistic) in STATISTICS {
-            row.extend(with_ends(statistic(&values)));
-        }
     }
-    row
+}
+
+/// A bound has a column of its own, and leaves only the lower end here.
+fn steps_cells(steps: Option<Steps>) -> [String; 3] {
+    match steps {
+        Some(Steps::AtLeast(bound)) => [None, Some(bound.low), None].map(csv_number),
+        steps => estimate_cells(steps.and_then(Steps::measured)),
+    }
+}
+
+fn bound_cell(steps: Option<Steps>) -> String {
+    match steps {
+        Some(Steps::AtLeast(bound)) => csv_number(Some(bound.value)),
+        _ => String::new(),
+    }
 }

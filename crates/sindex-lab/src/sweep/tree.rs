@@ -17,6 +17,28 @@ pub(super) struct Item {
     pub(super) value: Node,
 }
 
+impl Item {
+    /// Points an error at this item's line.
+    pub(super) fn locate(&self, error: LabError) -> LabError {
+        at_line(self.line, error)
+    }
+
+    /// A fault in this item, whose name spells `key`.
+    pub(super) fn refusal(&self, key: &'static str, problem: &str) -> LabError {
+        self.locate(LabError::setting(key, problem))
+    }
+}
+
+pub(super) fn at_line(line: Option<usize>, error: LabError) -> LabError {
+    match line {
+        Some(line) => LabError::Line {
+            line,
+            error: Box::new(error),
+        },
+        None => error,
+    }
+}
+
 pub(super) enum Node {
     /// Text, or a number or truth value as it was typed.
     Scalar(String),

@@ -1,6 +1,6 @@
 //! Statistics against published tables and their own coverage.
 
-use sindex_lab::stats::{Estimate, Line, MonotoneSpline, bootstrap, fraction, mean, median};
+use sindex_lab::stats::{Estimate, Line, MonotoneSpline, Sample, bootstrap, fraction, mean, median};
 use sindex_model::Stream;
 
 #[test]
@@ -46,4 +46,37 @@ fn a_crossing_is_never_invented() {
         (spline.crossing(0.05), spline.crossing(0.45)),
         (f64::NEG_INFINITY, f64::INFINITY)
     );
+}
+
+#[test]
+fn a_share_of_none_has_its_exact_bound_at_any_size() {
+    for count in [10, 1000, 1_000_000] {
+        let share = Sample::independent(vec![0.0; count]).fractions().mean().unwrap();
+        let exact = 1.0 - 0.025f64.powf(1.0 / count as f64);
+        assert!(
+            share.low == 0.0 && (share.high / exact - 1.0).abs() < 1e-4,
+            "{count}: {share:?}"
+        );
+    }
+}
+
+#[test]
+fn awkward_samples_have_intervals_that_hold_their_value() {
+    let awkward: [&[f64]; 5] = [
+        &[1.0],
+        &[2.0; 9],
+        &[1e-300, 2e-300],
+        &[1e300, -1e300, 0.0],
+        &[0.0, 1e-18, 1e15],
+    ];
+    for values in awkward {
+        let sample = Sample::in_blocks(values.iter().enumerate().map(|(index, &value)| (index / 2, value)));
+        for estimate in [sample.mean(), sample.median()].map(Option::unwrap) {
+            assert!(
+                estimate.low <= estimate.value && estimate.value <= estimate.high,
+                "{values:?}"
+            );
+        }
+    }
+    assert_eq!(Sample::independent([]).mean(), None);
 }

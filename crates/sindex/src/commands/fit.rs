@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use sindex_figures::{Diagnostic, PlotFiles, fit_diagnostics, fit_page, fit_plot, fit_table};
+use sindex_figures::{Diagnostic, PlotFiles, fit_diagnostics, fit_page, fit_plot, fit_table, font_warning};
 use sindex_fit::{Estimator, Prediction, Solver, Verdict};
 use sindex_io::{Look, Outputs};
 use sindex_lab::{Control, Dataset, Fitted, LabError, NewRows, ReadOptions, Registry};
@@ -277,9 +277,11 @@ impl FitOutcome {
         fit_plot(&self.fitted)
     }
 
-    fn draft(&self, outputs: &mut Outputs, data_name: &str) -> Result<(), CommandError> {
+    fn draft(&mut self, outputs: &mut Outputs, data_name: &str) -> Result<(), CommandError> {
         let page = fit_page(&self.fitted, data_name)?;
-        PLOT.draft(&self.plot(), outputs)?;
+        let plot = self.plot();
+        PLOT.draft(&plot, outputs)?;
+        self.notes.extend(font_warning(&plot));
         self.fitted
             .draft(outputs, self.predictions.as_ref())
             .map_err(LabError::writing)?;

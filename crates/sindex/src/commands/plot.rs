@@ -71,6 +71,9 @@ impl PlotCommand {
             Some(_) => self.draw_to_named_files(&destinations)?,
             None => self.draw_into_folder(&destinations)?,
         };
+        let mut formats = destinations.iter().map(|destination| destination.format);
+        let font_warning = formats.find_map(|format| outcome.picture.font_warning(format));
+        outcome.folder_notes.extend(font_warning);
         outcome.files = destinations.into_iter().map(|destination| destination.path).collect();
         Ok(outcome)
     }

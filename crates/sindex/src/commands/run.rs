@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use sindex_figures::{PlotFiles, trajectory_plot};
-use sindex_lab::{Control, Dataset, Resolved, Run, Settings, TrialResult, stats};
+use sindex_figures::{PlotFiles, font_warning, trajectory_plot};
+use sindex_lab::{Control, Dataset, Resolved, Run, Settings, TrialResult};
 use sindex_report::{Plot, Table};
 
 use crate::commands::common::advice::advice;
 use crate::commands::common::files::{Contents, claim_folder, commit};
 use crate::commands::common::lookup::resolve;
+use crate::commands::common::statistics::describe_trials;
 use crate::commands::common::text::{describe_problem, rounded};
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
@@ -89,8 +90,10 @@ impl RunCommand {
 
         if let Some(mut outputs) = outputs {
             outcome.run.draft(&mut outputs, &outcome.trials)?;
-            PLOT.draft(&outcome.plot(), &mut outputs)?;
+            let plot = outcome.plot();
+            PLOT.draft(&plot, &mut outputs)?;
             outcome.folder_notes = commit(outputs)?;
+            outcome.folder_notes.extend(font_warning(&plot));
         }
         Ok(outcome)
     }
@@ -130,23 +133,6 @@ impl RunOutcome {
         }
         table
     }
-
-    /// The mean over the trials that did not diverge, if there are several.
-    fn describe_mean_overlap(&self) -> Option<String> {
-        let sound_trials = self.trials.iter().filter(|trial| !trial.diverged());
-        let overlaps: Vec<f64> = sound_trials.filter_map(|trial| trial.overlap_sq).collect();
-        let count = overlaps.len();
-        if count < 2 {
-            return None;
-        }
-
-        let mean = stats::mean(&overlaps)?;
-        let margin = mean.high - mean.value;
-        Some(format!(
-            "mean overlap² {:.4} ± {margin:.4} (95%, {count} trials)",
-            mean.value
-        ))
-    }
 }
 
 impl Outcome for RunOutcome {
@@ -159,14 +145,16 @@ impl Outcome for RunOutcome {
         if unlisted > 0 {
             text += &format!("… and {unlisted} more; --json lists all\n");
         }
-        if let Some(mean) = self.describe_mean_overlap() {
-            text += &format!("\n{mean}\n");
+        if self.trials.len() > 1 {
+            text += &format!("\n{}", describe_trials(self.run.statistics(&self.trials)));
         }
         text
     }
 
     fn to_json(&self) -> Value {
-        self.run.to_json(&self.trials)
+        let mut json = self.run.to_json(&self.trials);
+        json["censored"] = self.run.statistics(&self.trials).censored().into();
+        json
     }
 
     fn notes(&self) -> Vec<String> {
@@ -187,9 +175,10 @@ fn describe_training(settings: &Resolved) -> String {
         None => format!("time {}", rounded(settings.time)),
     };
     let computation = format!("{}, {}, {}", settings.engine, settings.design, settings.precision);
-    let method = match settings.rule.as_str() {
-        "descent" => settings.method.to_string(),
-        rule => format!("{} with the rule {rule}", settings.method),
+    let method = if settings.is_plain_descent() {
+        settings.method.to_string()
+    } else {
+        format!("{} with the rule {}", settings.method, settings.rule)
     };
     let (loss, geometry) = (settings.loss_name(), settings.geometry);
     format!("{method} on the {loss} loss, {geometry}, {pace} ({computation})")

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use sindex_figures::{PlotFiles, spectrum_plot};
+use sindex_figures::{PlotFiles, font_warning, spectrum_plot};
 use sindex_io::{IoError, Look, Outputs, write_csv};
 use sindex_lab::{Control, Dataset, DesignKind, LabError, Run, Settings, Spectrum, SpectrumRequest};
 use sindex_report::{Plot, Table};
@@ -99,7 +99,7 @@ impl SpectrumCommand {
 
         if let Some(mut outputs) = outputs {
             outcome.draft(&mut outputs)?;
-            outcome.folder_notes = commit(outputs)?;
+            outcome.folder_notes.extend(commit(outputs)?);
         }
         Ok(outcome)
     }
@@ -165,9 +165,10 @@ impl SpectrumOutcome {
         Ok(spectrum_plot(&self.run, self.request, &self.spectra)?)
     }
 
-    fn draft(&self, outputs: &mut Outputs) -> Result<(), CommandError> {
+    fn draft(&mut self, outputs: &mut Outputs) -> Result<(), CommandError> {
         if let Some(plot) = self.plot()? {
             PLOT.draft(&plot, outputs)?;
+            self.folder_notes.extend(font_warning(&plot));
         }
         Ok(self.draft_tables(outputs).map_err(LabError::writing)?)
     }

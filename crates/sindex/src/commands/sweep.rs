@@ -236,15 +236,26 @@ impl SweepOutcome {
             data_notes: sweep.notes(),
         }
     }
+
+    fn censored(&self) -> usize {
+        let cells = self.results.cells.iter();
+        cells.map(|cell| cell.statistics().censored()).sum()
+    }
 }
 
 impl Outcome for SweepOutcome {
     fn summary(&self) -> String {
-        describe(Progress::from(&self.results), &self.table)
+        let summary = describe(Progress::from(&self.results), &self.table);
+        match self.censored() {
+            0 => summary,
+            censored => format!("{summary}\n{censored} ended before they arrived, so their steps are censored"),
+        }
     }
 
     fn to_json(&self) -> Value {
-        to_json(Progress::from(&self.results), &self.table)
+        let mut json = to_json(Progress::from(&self.results), &self.table);
+        json["censored"] = self.censored().into();
+        json
     }
 
     fn notes(&self) -> Vec<String> {

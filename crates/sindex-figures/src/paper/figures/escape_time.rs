@@ -77,7 +77,7 @@ fn logarithm_for_scale(cells: &[CellResults]) -> Series {
 struct EscapeTimes {
     delta: f64,
     within_budget: Vec<Median>,
-    /// The budget, at each d where the median exceeds it.
+    /// What is known of the median, at each d where too many trials did not escape.
     over_budget: Vec<Datum>,
 }
 
@@ -97,7 +97,7 @@ impl EscapeTimes {
             let budget = cell.settings.steps as f64;
             match median_steps_to_overlap(cell, TARGET) {
                 Needed::Measured(steps) => within_budget.push(Median { d, steps, budget }),
-                Needed::AtLeast(_) | Needed::AtMost(_) => over_budget.push(Datum::new(d, budget)),
+                Needed::AtLeast(bound) | Needed::AtMost(bound) => over_budget.push(Datum::new(d, bound)),
             }
         }
         Self {

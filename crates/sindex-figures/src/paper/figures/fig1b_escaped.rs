@@ -1,14 +1,14 @@
 //! The fraction of Figure 1(b)'s trials that escaped from overlap 0.
 
 use sindex_lab::CellResults;
-use sindex_lab::stats::{self, Estimate};
+use sindex_lab::stats::Estimate;
 use sindex_report::{Axis, Plot};
 
 use crate::error::FigureError;
 use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::dimensions::by_dimension;
-use crate::paper::shared::sphere::{against_delta, overlaps, quote_at};
+use crate::paper::shared::sphere::{against_delta, quote_at};
 use crate::paper::sources::context::Context;
 
 pub(crate) const FIGURE: Figure = Figure::new("fig1b-escaped", draw).reading(&[EXPERIMENT]);
@@ -21,7 +21,7 @@ const QUOTED_DELTA: f64 = 3.0;
 /// The top of the vertical axis, which keeps a curve at 1 off the frame.
 const TOP: f64 = 1.02;
 
-const SETTINGS: &str = "The trials of Figure 1(b), with Wilson intervals. A mean overlap hides that some trials \
+const SETTINGS: &str = "The trials of Figure 1(b). A mean overlap hides that some trials \
     escape and others stay near 0.";
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
@@ -45,6 +45,5 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
 }
 
 fn escaped_fraction(cell: &CellResults) -> Option<Estimate> {
-    let escaped = overlaps(cell).into_iter().filter(|&overlap_sq| overlap_sq >= ESCAPED);
-    stats::fraction(escaped.count(), cell.trials.len())
+    cell.statistics().share_reaching(ESCAPED)
 }

@@ -1,6 +1,7 @@
 //! A control for Figure 1(b): what its stop rule changes, on the same trials run to the end.
 
-use sindex_lab::{CellResults, Results, stats};
+use sindex_lab::stats::{Estimate, Sample};
+use sindex_lab::{CellResults, Results};
 use sindex_report::{Table, significant};
 
 use crate::error::FigureError;
@@ -44,15 +45,22 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
     }
 
     let pairs = changes.len();
-    let mean_change = stats::mean(&changes).map(bracketed).unwrap_or_default();
+    let change = mean_change(&changes).map(bracketed).unwrap_or_default();
     Ok(Panel {
         title: "Figure 1(b), control: what the stop rule changes".into(),
         settings: SETTINGS.into(),
         paper: "Every trial takes all T steps.".into(),
-        measured: format!("Over {pairs} pairs the rule changes the mean overlap² by {mean_change}."),
+        measured: format!("Over {pairs} pairs the rule changes the mean overlap² by {change}."),
         table: Some(table),
         ..Panel::default()
     })
+}
+
+/// The trials of Figure 1 are as good as independent, although they share an X.
+fn mean_change(changes: &[f64]) -> Option<Estimate> {
+    Sample::independent(changes.iter().copied())
+        .anywhere_in(-1.0, 1.0)
+        .mean()
 }
 
 /// The trials of one dimension with the stop rule, against their twins without it.
@@ -83,7 +91,7 @@ impl Comparison {
             self.steps_without_rule += long.steps;
         }
 
-        if let Some(mean) = stats::mean(&changes) {
+        if let Some(mean) = mean_change(&changes) {
             self.largest_change = self.largest_change.max(mean.value.abs());
         }
         self.changes.extend(changes);
@@ -91,9 +99,9 @@ impl Comparison {
 
     /// The comparison under [`COLUMNS`].
     fn row(&self, d: usize) -> [String; 7] {
-        let mean = stats::mean(&self.changes);
+        let mean = mean_change(&self.changes);
         let change = mean.map(|mean| format!("{:.5}", mean.value));
-        let half_width = mean.map(|mean| format!("{:.5}", mean.high - mean.value));
+        let half_width = mean.map(|mean| format!("{:.5}", (mean.high - mean.value).max(mean.value - mean.low)));
         let percent_saved = 100.0 - 100.0 * self.steps_with_rule as f64 / self.steps_without_rule as f64;
         [
             d.to_string(),

@@ -1,12 +1,13 @@
 //! Figure 1(c): the δ that the quadratic link needs, against ln d.
 
+use sindex_lab::CellResults;
 use sindex_report::{Axis, Plot};
 
 use crate::error::FigureError;
 use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::dimensions::{Dimension, by_dimension, paper_d_axis};
-use crate::paper::shared::sphere::overlaps;
+use crate::paper::shared::sphere::mean_overlap;
 use crate::paper::shared::targets::targets;
 use crate::paper::sources::context::Context;
 use crate::reduce::log_fits::LogFits;
@@ -16,8 +17,8 @@ pub(crate) const FIGURE: Figure = Figure::new("fig1c", draw).reading(&[EXPERIMEN
 
 const EXPERIMENT: &str = "fig1a";
 
-const SETTINGS: &str = "Where each spline of Figure 1(a) crosses a target, with intervals from resampling trials. A \
-    target outside the grid is drawn as a triangle and kept out of the fit.";
+const SETTINGS: &str = "Where each spline of Figure 1(a) crosses a target, and where its band does. A target \
+    outside the grid is drawn as a triangle and kept out of the fit.";
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
     let results = context.results(EXPERIMENT)?;
@@ -27,7 +28,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
     let mut fits = LogFits::new(Plot::new("Samples needed, quadratic link", paper_d_axis(), y_axis));
     for target in targets() {
         let needed = |dimension| delta_needed(dimension, target.overlap_sq);
-        let points: Vec<NeededAt> = dimensions.iter().map(needed).collect();
+        let points: Vec<NeededAt> = dimensions.iter().filter_map(needed).collect();
         fits.add(&target.label, target.color, &points);
     }
 
@@ -44,11 +45,11 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
 }
 
 /// The δ at which the mean overlap² reaches `target`.
-fn delta_needed(dimension: &Dimension, target: f64) -> NeededAt {
-    let deltas: Vec<f64> = dimension.cells.iter().map(|cell| cell.settings.delta).collect();
-    let groups: Vec<Vec<f64>> = dimension.cells.iter().copied().map(overlaps).collect();
-    NeededAt {
+fn delta_needed(dimension: &Dimension, target: f64) -> Option<NeededAt> {
+    let point = |cell: &&CellResults| Some((cell.settings.delta, mean_overlap(cell)?));
+    let means: Vec<_> = dimension.cells.iter().filter_map(point).collect();
+    Some(NeededAt {
         d: dimension.d,
-        needed: Needed::crossing(&deltas, &groups, target),
-    }
+        needed: Needed::crossing(&means, target)?,
+    })
 }

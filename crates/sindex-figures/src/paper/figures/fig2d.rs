@@ -1,6 +1,6 @@
 //! Figure 2(d), which the paper lacks: the error of Euclidean descent against steps.
 
-use sindex_lab::stats::{self, Estimate};
+use sindex_lab::stats::{Estimate, Quantity};
 use sindex_lab::{CellResults, PathPoint, TrialResult};
 use sindex_report::{Axis, Datum, Plot, Table};
 
@@ -43,7 +43,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         let cell = dimension.cells[0];
         plot.add(dimension.curve(geometric_mean_errors(cell)));
 
-        let steps = steps_in_words(mean_steps_to(cell, -SMALLEST_ERROR.ln(), depth));
+        let steps = steps_in_words(mean_steps_to(cell, cell.statistics(), -SMALLEST_ERROR.ln(), depth));
         let rate = decay_rate(cell).map_or("not reached".into(), bracketed);
         table.push([dimension.d.to_string(), steps, rate]);
     }
@@ -51,7 +51,9 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
     Ok(Panel {
         title: "Figure 2(d), not in the paper: error against steps".into(),
         plot: Some(plot),
-        settings: "The trials of Figure 2(a). Curves are geometric means.".into(),
+        settings: "The trials of Figure 2(a). Curves are geometric means. The rate depends on X, so trials \
+            that all share one give no interval."
+            .into(),
         paper: PAPER.into(),
         measured: MEASURED.into(),
         table: Some(table),
@@ -67,15 +69,22 @@ fn depth(point: &PathPoint) -> Option<f64> {
 
 fn geometric_mean_errors(cell: &CellResults) -> impl Iterator<Item = Datum> {
     let error_at = |MeanAtStep { step, mean }| {
-        // The deeper end of the interval is the smaller error.
-        let [value, low, high] = [mean.value, mean.high, mean.low].map(|depth| (-depth).exp());
-        datum(step, Estimate::new(value, low, high))
+        let error = mean.negated().map(f64::exp);
+        // exp turns the open end of a single block's interval into 0.
+        if mean.high.is_finite() {
+            datum(step, error)
+        } else {
+            Datum::new(step, error.value)
+        }
     };
-    let errors = mean_path(&cell.trials, depth).into_iter().map(error_at);
-    errors.take_while(|error| error.y >= LAST_DRAWN_ERROR)
+    let depths = mean_path(cell, cell.statistics(), Quantity::Other, depth);
+    depths
+        .into_iter()
+        .map(error_at)
+        .take_while(|error| error.y >= LAST_DRAWN_ERROR)
 }
 
-/// The α of error² ∝ exp(−αηt).
+/// The α of error² ∝ exp(−αηt), if every trial was timed: those that were are the faster ones.
 fn decay_rate(cell: &CellResults) -> Option<Estimate> {
     let eta = cell.settings.eta?;
     let rate = |trial: &TrialResult| {
@@ -83,5 +92,9 @@ fn decay_rate(cell: &CellResults) -> Option<Estimate> {
         let end = first_passage(&trial.path, (FALL_BEFORE_TIMING * TIMED_FALL).ln(), depth)?;
         Some(TIMED_FALL.ln() / ((end - start) * eta))
     };
-    stats::mean(&cell.values(rate))
+    if cell.trials.iter().any(|trial| rate(trial).is_none()) {
+        return None;
+    }
+    let rates = cell.statistics().sample(Quantity::Other, rate);
+    rates.within(0.0, f64::INFINITY).mean()
 }

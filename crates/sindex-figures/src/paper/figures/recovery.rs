@@ -1,6 +1,6 @@
 //! The share of problems that each solver of `sindex fit` solves exactly, against δ.
 
-use sindex_lab::stats::{self, Estimate};
+use sindex_lab::stats::{Estimate, Sample};
 use sindex_links::Quadratic;
 use sindex_report::{Axis, Color, Datum, Plot, Series, Table};
 use sindex_theory::StateEvolution;
@@ -58,8 +58,8 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
 }
 
 fn recovered_share(attempts: &[Attempt]) -> Option<Estimate> {
-    let recovered = attempts.iter().filter(|attempt| attempt.error < RECOVERED);
-    stats::fraction(recovered.count(), attempts.len())
+    let recovered = attempts.iter().map(|attempt| f64::from(attempt.error < RECOVERED));
+    Sample::independent(recovered).fractions().mean()
 }
 
 /// The least δ from which the share stays at or above `level`.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use sindex_lab::stats::Estimate;
+use sindex_lab::stats::{Estimate, Sample};
 use sindex_links::Quadratic;
 use sindex_report::{Axis, Color, Plot, Series};
 use sindex_theory::{LabelPosterior, StateEvolution, TheoryError};
@@ -13,7 +13,7 @@ use crate::paper::panel::Panel;
 use crate::paper::shared::solvers::{delta_axis, describe, label};
 use crate::paper::sources::attempts::Attempt;
 use crate::paper::sources::context::Context;
-use crate::reduce::points::{mean_of, spaced};
+use crate::reduce::points::spaced;
 use crate::reduce::spectral::curve;
 
 pub(crate) const FIGURE: Figure = Figure::new("recovery-overlap", draw);
@@ -61,7 +61,8 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
 }
 
 fn mean_overlap(attempts: &[Attempt]) -> Option<Estimate> {
-    mean_of(attempts, |attempt| Some(attempt.overlap_sq))
+    let overlaps = attempts.iter().map(|attempt| attempt.overlap_sq);
+    Sample::independent(overlaps).fractions().mean()
 }
 
 /// Adds what message passing and the best spectral method reach as d → ∞.

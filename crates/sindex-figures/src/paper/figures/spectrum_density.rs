@@ -7,9 +7,8 @@ use crate::error::FigureError;
 use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::sources::context::Context;
-use crate::paper::sources::spectra::{LINK, dimension, problem};
+use crate::paper::sources::spectra::{BLOCK, LINK, dimension, problem};
 use crate::plots::spectrum::{SpectrumField, spectrum_plot};
-use crate::reduce::points::mean_of;
 use crate::reduce::words::bracketed;
 
 pub(crate) const FIGURE: Figure = Figure::new("spectrum-density", draw);
@@ -38,10 +37,10 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
 
 /// A sentence that sets the extreme eigenvalues beside their limits.
 fn compare(spectra: &[Spectrum], limit: &Bbp) -> String {
-    let mean = |field: SpectrumField| mean_of(spectra, field).map(bracketed).unwrap_or_default();
-    let first = mean(|spectrum| Some(spectrum.lambda1));
-    let second = mean(|spectrum| spectrum.lambda2);
-    let least = mean(|spectrum| spectrum.eigenvalues.last().copied());
+    let mean = |field: SpectrumField| field.mean(spectra, BLOCK).map(bracketed).unwrap_or_default();
+    let first = mean(SpectrumField::Lambda1);
+    let second = mean(SpectrumField::Lambda2);
+    let least = mean(SpectrumField::LeastEigenvalue);
     format!(
         "λ₁ is {first} against the limit {:.3}, λ₂ is {second} against {:.3}, and the least eigenvalue is {least} \
          against {:.3}.",

@@ -7,17 +7,18 @@ use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::transition::{Quantity, TransitionPlot};
 use crate::paper::sources::context::Context;
+use crate::plots::spectrum::SpectrumField;
 
 pub(crate) const FIGURE: Figure = Figure::new("spectrum-eigenvalues", draw);
 
 const FIRST: Quantity = Quantity {
     name: "λ₁",
-    measured: |spectrum| Some(spectrum.lambda1),
+    measured: SpectrumField::Lambda1,
     limit: |limit| limit.lambda1,
 };
 const SECOND: Quantity = Quantity {
     name: "λ₂",
-    measured: |spectrum| spectrum.lambda2,
+    measured: SpectrumField::Lambda2,
     limit: |limit| limit.lambda2,
 };
 

@@ -8,13 +8,14 @@ use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::transition::{Quantity, TransitionPlot, fine_deltas};
 use crate::paper::sources::context::Context;
+use crate::plots::spectrum::SpectrumField;
 use crate::reduce::spectral::curve;
 
 pub(crate) const FIGURE: Figure = Figure::new("spectrum-overlap", draw);
 
 const OVERLAP: Quantity = Quantity {
     name: "v₁",
-    measured: |spectrum| spectrum.overlap_sq,
+    measured: SpectrumField::OverlapSq,
     limit: |limit| limit.overlap_sq,
 };
 /// The straight pieces of the best method's curve: 0.1 of δ each.

@@ -1,18 +1,18 @@
 //! What the panels of Figure 1 share: the final overlap of spherical descent on the correlation loss, against δ.
 
-use sindex_lab::stats::{self, Estimate};
+use sindex_lab::stats::{Estimate, Quantity};
 use sindex_lab::{CellResults, Results};
 use sindex_report::{Axis, Datum, Plot};
 
 use crate::paper::shared::dimensions::by_dimension;
 use crate::paper::shared::provenance::{listed, provenance};
-use crate::reduce::points::unit_datum;
+use crate::reduce::points::datum;
 use crate::reduce::words::bracketed;
 
 /// The δ at which the text quotes the curves of a truncated link: low on their rise, high on it, and past it.
 const QUOTED_DELTAS: [f64; 3] = [2.0, 4.0, 8.0];
 
-/// A statistic of a cell that lies in [0, 1].
+/// A statistic of a cell.
 type Statistic = fn(&CellResults) -> Option<Estimate>;
 
 /// What was run, in words.
@@ -22,13 +22,10 @@ pub(crate) fn describe(results: &Results) -> String {
     format!("Link {link}, correlation loss, sphere, η = 0.1, T = 1000 ln²d steps. {provenance}")
 }
 
-/// The final overlap² of each trial that did not diverge.
-pub(crate) fn overlaps(cell: &CellResults) -> Vec<f64> {
-    cell.values(|trial| trial.overlap_sq)
-}
-
+/// The mean final overlap² of the trials that did not diverge.
 pub(crate) fn mean_overlap(cell: &CellResults) -> Option<Estimate> {
-    stats::mean(&overlaps(cell))
+    let overlaps = cell.statistics().sample(Quantity::OverlapSq, |trial| trial.overlap_sq);
+    overlaps.mean()
 }
 
 pub(crate) fn empty_overlap_plot(title: &str) -> Plot {
@@ -52,7 +49,7 @@ pub(crate) fn quote_overlaps(results: &Results) -> String {
 }
 
 pub(crate) fn against_delta(cells: &[&CellResults], statistic: Statistic) -> Vec<Datum> {
-    let point = |cell: &&CellResults| Some(unit_datum(cell.settings.delta, statistic(cell)?));
+    let point = |cell: &&CellResults| Some(datum(cell.settings.delta, statistic(cell)?));
     cells.iter().filter_map(point).collect()
 }
 

@@ -5,7 +5,7 @@ use sindex_report::{Axis, Color, Datum, Plot, Series};
 
 use crate::error::FigureError;
 use crate::paper::shared::descent_theory::DescentTheory;
-use crate::paper::shared::passage::mean_steps_to;
+use crate::paper::shared::passage::mean_steps_of_search;
 use crate::paper::shared::targets::targets;
 use crate::reduce::log_fits::{FitSummary, LogFits};
 use crate::reduce::needed::NeededAt;
@@ -18,7 +18,7 @@ pub(crate) fn step_fits(results: &Results, d_axis: Axis) -> Result<FitSummary, F
     for target in targets() {
         let measure = |cell: &CellResults| NeededAt {
             d: cell.settings.d,
-            needed: mean_steps_to(cell, target.overlap_sq, |point| point.overlap_sq),
+            needed: mean_steps_of_search(cell, target.overlap_sq, |point| point.overlap_sq),
         };
         let points: Vec<NeededAt> = results.cells.iter().map(measure).collect();
         fits.add(&target.label, target.color, &points);

@@ -7,7 +7,7 @@ use sindex_lab::{Control, LabError, Scale};
 use sindex_model::{GaussianModel, Precision, error_sq, overlap_sq};
 use sindex_report::Datum;
 
-use crate::reduce::points::unit_datum;
+use crate::reduce::points::datum;
 
 /// Closest together just above 1, where message passing starts to succeed.
 const DELTAS: [f64; 17] = [
@@ -75,11 +75,11 @@ impl Size {
 }
 
 impl SolverAttempts {
-    /// A statistic of the attempts that lies in [0, 1], against δ.
+    /// A statistic of the attempts, against δ.
     pub(crate) fn against_delta(&self, statistic: impl Fn(&[Attempt]) -> Option<Estimate>) -> Vec<Datum> {
         let by_delta = DELTAS.into_iter().zip(&self.attempts);
         by_delta
-            .filter_map(|(delta, attempts)| Some(unit_datum(delta, statistic(attempts)?)))
+            .filter_map(|(delta, attempts)| Some(datum(delta, statistic(attempts)?)))
             .collect()
     }
 }

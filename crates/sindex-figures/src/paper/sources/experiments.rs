@@ -51,7 +51,7 @@ impl Experiments<'_> {
         let today = sweeps.join(format!("{prefix}{}", short_hash(&sweep)));
         Ok(StoredSweep {
             experiment,
-            folder: begun_folder(&sweep, today, siblings.map(|entry| entry.path())),
+            folder: begun_folder(&sweep, today, || siblings.map(|entry| entry.path()).collect()),
             sweep,
         })
     }
@@ -69,7 +69,12 @@ impl Experiments<'_> {
 
     pub(crate) fn cell_folder(&self, cell: &Cell) -> PathBuf {
         let cells = self.folder.join("sweeps/cells");
-        let others = cell.possible_digests().into_iter().map(|digest| cells.join(digest));
+        let others = || {
+            cell.possible_digests()
+                .into_iter()
+                .map(|digest| cells.join(digest))
+                .collect()
+        };
         begun_folder(&cell.alone(), cells.join(cell.digest()), others)
     }
 
@@ -82,11 +87,12 @@ impl Experiments<'_> {
 }
 
 /// A folder's name depends on the engines, so one that began under other choices of `auto` is among the `others`.
-fn begun_folder(sweep: &Sweep, today: PathBuf, others: impl Iterator<Item = PathBuf>) -> PathBuf {
+fn begun_folder(sweep: &Sweep, today: PathBuf, others: impl FnOnce() -> Vec<PathBuf>) -> PathBuf {
     if today.exists() {
         return today;
     }
-    others.filter(|folder| sweep.began(folder)).min().unwrap_or(today)
+    let begun = others().into_iter().filter(|folder| sweep.began(folder));
+    begun.min().unwrap_or(today)
 }
 
 fn short_hash(sweep: &Sweep) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sindex_lab::stats::Estimate;
+use sindex_lab::stats::{Estimate, Quantity};
 use sindex_lab::{Cell, CellResults, LabError, TrialResult};
 
 use crate::error::FigureError;
@@ -13,7 +13,7 @@ use crate::reduce::needed::{Needed, NeededAt};
 /// The paper's budget is T = 1000 ln²d steps.
 const PAPER_STEPS_PER_LOG_SQUARED: f64 = 1000.0;
 
-/// Gives each trial a number whose mean rises with δ.
+/// Gives each trial a number from 0 to 1 whose mean rises with δ.
 type Score<'a> = &'a dyn Fn(&TrialResult) -> f64;
 
 /// The cells of one link and dimension, in increasing δ, of which only some get run.
@@ -50,8 +50,7 @@ impl<'a> Ladder<'a> {
         let needed = if self.is_censored() {
             self.upper_bound(reaching)
         } else {
-            let crossing = self.crossing_near(reaching, level, score)?;
-            self.bracketed_if_unanimous(crossing, reaching)
+            self.crossing_near(reaching, level, score)?
         };
         Ok(NeededAt { d: self.d, needed })
     }
@@ -67,8 +66,7 @@ impl<'a> Ladder<'a> {
         let mut high = self.rungs.len();
         while low < high {
             let middle = (low + high) / 2;
-            let scores = self.scores(middle, score)?;
-            if scores.iter().sum::<f64>() >= level * scores.len() as f64 {
+            if self.mean_score(middle, score)?.is_some_and(|mean| mean.value >= level) {
                 high = middle;
             } else {
                 low = middle + 1;
@@ -80,7 +78,8 @@ impl<'a> Ladder<'a> {
     /// Whether trials get fewer steps than the paper's T, so that a trapped one might still escape.
     fn is_censored(&self) -> bool {
         let paper_steps = (PAPER_STEPS_PER_LOG_SQUARED * (self.d as f64).ln().powi(2)).floor();
-        (self.rungs[0].run.settings().steps as f64) < paper_steps
+        let mut trials = self.tried.values().flat_map(|rung| &rung.trials);
+        (self.rungs[0].run.settings().steps as f64) < paper_steps || trials.any(TrialResult::was_cut_short)
     }
 
     /// With more steps a smaller δ might do; and where even the largest failed, nothing is known.
@@ -97,38 +96,28 @@ impl<'a> Ladder<'a> {
         let count = self.rungs.len();
         let mut used = reaching.saturating_sub(1)..(reaching + 1).min(count);
         loop {
-            let mut deltas = Vec::new();
-            let mut groups = Vec::new();
+            let mut means = Vec::new();
             for rung in used.clone() {
-                deltas.push(self.delta(rung));
-                groups.push(self.scores(rung, score)?);
+                means.extend(self.mean_score(rung, score)?.map(|mean| (self.delta(rung), mean)));
             }
 
-            match Needed::crossing(&deltas, &groups, level) {
-                Needed::Measured(found) if found.high.is_infinite() && used.end < count => used.end += 1,
-                Needed::Measured(found) if found.low.is_infinite() && used.start > 0 => used.start -= 1,
-                needed => return Ok(needed),
+            match Needed::crossing(&means, level) {
+                Some(Needed::Measured(found)) if found.high.is_infinite() && used.end < count => used.end += 1,
+                Some(Needed::Measured(found)) if found.low.is_infinite() && used.start > 0 => used.start -= 1,
+                needed => return Ok(needed.unwrap_or(Needed::AtMost(f64::NAN))),
             }
         }
     }
 
-    /// Unanimous trials resample to themselves, and then only the bracket is known.
-    fn bracketed_if_unanimous(&self, crossing: Needed, reaching: usize) -> Needed {
-        match crossing {
-            Needed::Measured(found) if found.low == found.high => {
-                let below = self.delta(reaching.saturating_sub(1));
-                Needed::Measured(Estimate::new(found.value, below, self.delta(reaching)))
-            }
-            needed => needed,
-        }
-    }
-
-    /// The score of each trial of a rung, which is run if it has not been.
-    fn scores(&mut self, rung: usize, score: Score) -> Result<Vec<f64>, LabError> {
+    /// The mean score of a rung, which is run if it has not been.
+    fn mean_score(&mut self, rung: usize, score: Score) -> Result<Option<Estimate>, LabError> {
         if !self.tried.contains_key(&rung) {
             self.tried.insert(rung, self.context.run_cell(&self.rungs[rung])?);
         }
-        Ok(self.tried[&rung].trials.iter().map(score).collect())
+        let trials = self.tried[&rung].statistics();
+        Ok(trials
+            .sample_of_all(Quantity::OverlapSq, |trial| Some(score(trial)))
+            .mean())
     }
 
     /// The δ of a rung; above the ladder, that of its top.

@@ -4,13 +4,15 @@ use sindex_lab::{Control, LabError, Scale, Settings, Spectrum, SpectrumRequest};
 use sindex_report::Datum;
 
 use crate::plots::spectrum::SpectrumField;
-use crate::reduce::points::{datum, mean_of};
+use crate::reduce::points::datum;
 
 /// The paper's link.
 pub(crate) const LINK: &str = "hard:8";
 /// Closest together near the threshold.
 pub(crate) const DELTAS: [f64; 10] = [0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0, 4.0, 6.0, 10.0];
 pub(crate) const TRIALS: usize = 16;
+/// Each trial has its own X, on which the edge of the bulk depends.
+pub(crate) const BLOCK: usize = 1;
 /// The residual sought, relative to the matrix's norm: far below the scatter between trials.
 const TOLERANCE: f64 = 1e-5;
 
@@ -30,6 +32,7 @@ pub(crate) fn problem(d: usize, delta: f64, trials: usize) -> Result<Settings, L
         .with("d", d)?
         .with("delta", delta)?
         .with("trials", trials)?
+        .with("block", BLOCK)?
         .with("precision", "f32")
 }
 
@@ -57,7 +60,7 @@ impl Transition {
     pub(crate) fn means(&self, field: SpectrumField) -> Vec<Datum> {
         let by_delta = DELTAS.into_iter().zip(&self.spectra);
         by_delta
-            .filter_map(|(delta, trials)| Some(datum(delta, mean_of(trials, field)?)))
+            .filter_map(|(delta, trials)| Some(datum(delta, field.mean(trials, BLOCK)?)))
             .collect()
     }
 }

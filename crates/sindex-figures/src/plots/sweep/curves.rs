@@ -1,16 +1,19 @@
 //! A sweep as curves of one result.
 
-use sindex_lab::CellResults;
+use sindex_lab::{CellResults, TrialResult};
 use sindex_report::{Axis, Color, Datum, Plot, Series};
 
 use crate::error::FigureError;
+use crate::plots::sweep::caveats::{lost_intervals, lost_trials};
+use crate::plots::sweep::grid::coordinate;
 use crate::plots::sweep::layout::{Group, Horizontal, Layout, Placed};
-use crate::plots::sweep::measure::Measure;
+use crate::plots::sweep::marks::{ReadingAt, add_key, add_marks};
+use crate::plots::sweep::measure::{Measure, Reading};
 use crate::plots::sweep::picture::Picture;
 use crate::plots::sweep::prediction::predicted_overlap_sq;
-use crate::reduce::paths::mean_path;
+use crate::reduce::paths::{MeanAtStep, mean_path};
 use crate::reduce::points::{Extent, datum};
-use crate::reduce::words::symbol;
+use crate::reduce::words::setting_symbol;
 
 /// More could not be told apart, nor listed in the legend.
 const MOST_CURVES: usize = 40;
@@ -38,8 +41,9 @@ pub(super) fn draw(layout: &Layout, measure: Measure) -> Result<Picture, FigureE
     let mut plot = empty_plot(layout, measure, &curves);
 
     let mut has_theory = false;
-    for (group, data) in groups.iter().zip(curves) {
-        plot.add(series(layout, group, data));
+    for (group, readings) in groups.iter().zip(&curves) {
+        plot.add(series(layout, group, readings));
+        add_marks(&mut plot, readings, group.color);
         if let Some(theory) = predicted(layout, group, measure) {
             plot.add(Series::dashed(theory).colored(group.color));
             has_theory = true;
@@ -48,12 +52,36 @@ pub(super) fn draw(layout: &Layout, measure: Measure) -> Result<Picture, FigureE
     if has_theory {
         plot.add(Series::dashed([]).labelled("theory of v₁(A*)").colored(Color::Ink));
     }
+    add_key(&mut plot, &curves);
 
-    let caption = format!("{}; bands are 95% intervals.", plot.title());
+    let caption = caption(layout, measure, plot.title());
     Ok(Picture::of_plot(plot, caption))
 }
 
-fn measured(layout: &Layout, group: &Group, measure: Measure) -> Result<Vec<Datum>, FigureError> {
+fn caption(layout: &Layout, measure: Measure, title: &str) -> String {
+    let results = layout.results;
+    let mut caption = match layout.x {
+        Horizontal::Trial => format!("{title}."),
+        _ => format!("{title}; bands are 95% intervals.{}", lost_intervals(results, measure)),
+    };
+    caption += &lost_trials(results, measure);
+
+    if let Horizontal::Setting(key) = &layout.x {
+        let unplaced = results.cells.iter().filter(|cell| coordinate(cell, key).is_none());
+        match unplaced.count() {
+            0 => {}
+            count => {
+                caption += &format!(
+                    " {count} of {} cells have no {key}, and are left out.",
+                    results.cells.len()
+                )
+            }
+        }
+    }
+    caption
+}
+
+fn measured(layout: &Layout, group: &Group, measure: Measure) -> Result<Vec<ReadingAt>, FigureError> {
     // Against steps or trials every varying setting is a curve key, so a group is one cell.
     match layout.x {
         Horizontal::Step => against_steps(group.cells[0], measure),
@@ -62,28 +90,53 @@ fn measured(layout: &Layout, group: &Group, measure: Measure) -> Result<Vec<Datu
     }
 }
 
-fn against_steps(cell: &CellResults, measure: Measure) -> Result<Vec<Datum>, FigureError> {
+fn against_steps(cell: &CellResults, measure: Measure) -> Result<Vec<ReadingAt>, FigureError> {
     let is_recorded = cell.settings.record_every > 0;
     let Some(field) = measure.along_path().filter(|_| is_recorded) else {
         let problem = "`step` needs record_every in the sweep, and one of overlap_sq, norm, error_sq or loss as y";
         return Err(FigureError::refusal("x", problem));
     };
-    let means = mean_path(&cell.trials, field);
-    Ok(means.into_iter().map(|at| datum(at.step, at.mean)).collect())
-}
+    if measure.of_cell(cell) == Reading::Diverged {
+        let reading = Reading::Diverged;
+        return Ok(vec![ReadingAt { x: 0.0, reading }]);
+    }
 
-fn against_trials(cell: &CellResults, measure: Measure) -> Vec<Datum> {
-    let values = measure.values(cell).into_iter().enumerate();
-    values.map(|(trial, value)| Datum::new(trial as f64, value)).collect()
-}
-
-/// A cell without a result leaves a gap in the curve.
-fn against_setting(cells: &[Placed], measure: Measure) -> Vec<Datum> {
-    let point = |placed: &Placed| match measure.estimate(placed.cell) {
-        Some(estimate) => datum(placed.x, estimate),
-        None => Datum::new(placed.x, f64::NAN),
+    let means = mean_path(cell, cell.statistics(), measure.quantity(), field);
+    let reading_at = |(index, at): (usize, &MeanAtStep)| {
+        // One mark at its end speaks for the whole path.
+        let is_marked = index + 1 == means.len() && !measure.is_whole(cell);
+        let reading = if is_marked {
+            Reading::Incomplete(at.mean)
+        } else {
+            Reading::Value(at.mean)
+        };
+        ReadingAt { x: at.step, reading }
     };
-    cells.iter().map(point).collect()
+    Ok(means.iter().enumerate().map(reading_at).collect())
+}
+
+fn against_trials(cell: &CellResults, measure: Measure) -> Vec<ReadingAt> {
+    let reading_at = |trial: &TrialResult| ReadingAt {
+        x: trial.trial as f64,
+        reading: measure.of_trial(trial, cell),
+    };
+    cell.trials.iter().map(reading_at).collect()
+}
+
+fn against_setting(cells: &[Placed], measure: Measure) -> Vec<ReadingAt> {
+    let reading_at = |placed: &Placed| ReadingAt {
+        x: placed.x,
+        reading: measure.of_cell(placed.cell),
+    };
+    cells.iter().map(reading_at).collect()
+}
+
+/// What is no value leaves a gap in the curve.
+fn point(at: &ReadingAt) -> Datum {
+    match at.reading.estimate() {
+        Some(estimate) => datum(at.x, estimate),
+        None => Datum::new(at.x, f64::NAN),
+    }
 }
 
 /// The theory of a group, if it covers enough cells to make a line.
@@ -101,7 +154,8 @@ fn predicted(layout: &Layout, group: &Group, measure: Measure) -> Option<Vec<Dat
     (theory.len() > 1).then_some(theory)
 }
 
-fn series(layout: &Layout, group: &Group, data: Vec<Datum>) -> Series {
+fn series(layout: &Layout, group: &Group, readings: &[ReadingAt]) -> Series {
+    let data = readings.iter().map(point);
     let series = match layout.x {
         Horizontal::Trial => Series::points(data),
         Horizontal::Step | Horizontal::Setting(_) => Series::curve(data),
@@ -114,15 +168,25 @@ fn series(layout: &Layout, group: &Group, data: Vec<Datum>) -> Series {
 }
 
 /// The title, and axes that suit `curves`.
-fn empty_plot(layout: &Layout, measure: Measure, curves: &[Vec<Datum>]) -> Plot {
+fn empty_plot(layout: &Layout, measure: Measure, curves: &[Vec<ReadingAt>]) -> Plot {
     let x_key = layout.x.key();
-    let x_symbol = if x_key == "link" { "M" } else { symbol(x_key) };
-    let title = format!("{} against {x_symbol}", measure.symbol());
+    let x_symbol = if x_key == "link" { "M" } else { setting_symbol(x_key) };
+    let y_label = match layout.x {
+        Horizontal::Setting(_) => measure.typical_name(),
+        Horizontal::Step | Horizontal::Trial => measure.symbol().into(),
+    };
+    let title = format!("{y_label} against {x_symbol}");
 
-    let xs = Extent::of(curves.iter().flatten().map(|datum| datum.x));
-    let ys = Extent::of(curves.iter().flatten().map(|datum| datum.y));
+    let drawn = || {
+        curves
+            .iter()
+            .flatten()
+            .map(|at| at.bound().unwrap_or_else(|| point(at)))
+    };
+    let xs = Extent::of(drawn().map(|datum| datum.x));
+    let ys = Extent::of(drawn().map(|datum| datum.y));
     let x_axis = axis(x_key, x_label(layout), xs);
-    let y_axis = axis(measure.key(), measure.symbol(), ys);
+    let y_axis = axis(measure.key(), &y_label, ys);
     Plot::new(title, x_axis, y_axis)
 }
 
@@ -132,7 +196,7 @@ fn x_label<'a>(layout: &'a Layout) -> &'a str {
         "link" if layout.results.cells.iter().all(has_built_in_link) => "truncation level M",
         "link" => "level M",
         "delta" => "δ = n/d",
-        other => symbol(other),
+        other => setting_symbol(other),
     }
 }
 

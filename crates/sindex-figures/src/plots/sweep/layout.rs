@@ -5,7 +5,7 @@ use sindex_report::Color;
 
 use crate::plots::sweep::grid::{coordinate, is_numeric, spelled};
 use crate::reduce::group::group_by;
-use crate::reduce::words::symbol;
+use crate::reduce::words::setting_symbol;
 
 /// The colours that [`Color::Category`] has before they repeat.
 const CATEGORY_COLORS: usize = 8;
@@ -91,7 +91,7 @@ impl<'a> Layout<'a> {
         let mut parts = Vec::from_iter(cell.label.clone());
         for key in &self.curve_keys {
             if let Some(value) = spelled(cell, key) {
-                parts.push(format!("{} = {value}", symbol(key)));
+                parts.push(format!("{} = {value}", setting_symbol(key)));
             }
         }
         parts.join(", ")

@@ -1,6 +1,6 @@
 //! The results of a sweep that can be plotted.
 
-use sindex_lab::stats::{self, Estimate};
+use sindex_lab::stats::{Arrival, Estimate, Quantity, Steps};
 use sindex_lab::{CellResults, TrialResult};
 
 use crate::reduce::paths::PathField;
@@ -16,6 +16,28 @@ pub(super) enum Measure {
     Steps,
     /// 1 if the overlap² ended at or above the setting `success`, else 0.
     Success,
+}
+
+/// What a cell, or one trial, says of a measure.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    Value(Estimate),
+    /// A value, although some trials diverged, were censored or have not run.
+    Incomplete(Estimate),
+    AtLeast(f64),
+    /// Every finished trial diverged.
+    Diverged,
+    /// No trial has finished, or none has this measure.
+    Missing,
+}
+
+impl Reading {
+    pub(super) fn estimate(self) -> Option<Estimate> {
+        match self {
+            Self::Value(estimate) | Self::Incomplete(estimate) => Some(estimate),
+            Self::AtLeast(_) | Self::Diverged | Self::Missing => None,
+        }
+    }
 }
 
 impl Measure {
@@ -48,9 +70,21 @@ impl Measure {
         symbol(self.key())
     }
 
-    /// Whether it falls as a run does better.
+    /// The name of its typical value in a cell.
+    pub(super) fn typical_name(self) -> String {
+        if self.falls() {
+            return format!("median {}", self.symbol());
+        }
+        self.symbol().into()
+    }
+
+    pub(super) fn quantity(self) -> Quantity {
+        Quantity::named(self.key())
+    }
+
+    /// Whether it falls as a run does better. The mean of these shows only the worst trial, so medians are drawn.
     pub(super) fn falls(self) -> bool {
-        matches!(self, Self::ErrorSq | Self::Loss)
+        matches!(self, Self::ErrorSq | Self::Loss | Self::Steps)
     }
 
     /// Its value along a path, if paths record it.
@@ -64,35 +98,63 @@ impl Measure {
         }
     }
 
-    /// Its value in each of a cell's trials. One that diverged is a failure, and has no other value.
-    pub(super) fn values(self, cell: &CellResults) -> Vec<f64> {
-        match self {
-            Self::OverlapSq => cell.values(|trial| trial.overlap_sq),
-            Self::Norm => cell.values(|trial| trial.norm),
-            Self::ErrorSq => cell.values(|trial| trial.error_sq),
-            Self::Loss => cell.values(|trial| trial.loss),
-            Self::Steps => cell.values(|trial| Some(trial.steps as f64)),
-            Self::Success => {
-                let score = |trial| f64::from(succeeded(trial, cell.settings.success));
-                cell.trials.iter().map(score).collect()
-            }
+    /// Its value at the end of a trial of `cell`. One that diverged is a failure, and has no other value.
+    pub(super) fn of_trial(self, trial: &TrialResult, cell: &CellResults) -> Reading {
+        let value = match self {
+            Self::Success if trial.diverged() => Some(0.0),
+            _ if trial.diverged() => return Reading::Diverged,
+            Self::Steps if !has_arrived(trial, cell) => return Reading::AtLeast(trial.steps as f64),
+            _ => self.last_value(trial, cell),
+        };
+        match value.map(|value| Estimate::around(value, 0.0)) {
+            Some(value) if trial.was_cut_short() => Reading::Incomplete(value),
+            Some(value) => Reading::Value(value),
+            None => Reading::Missing,
         }
     }
 
     /// Its typical value in a cell.
-    pub(super) fn estimate(self, cell: &CellResults) -> Option<Estimate> {
-        match self {
+    pub(super) fn of_cell(self, cell: &CellResults) -> Reading {
+        let trials = cell.statistics();
+        if trials.diverged() > 0 && trials.diverged() == cell.trials.len() && self != Self::Success {
+            return Reading::Diverged;
+        }
+
+        let sample = || trials.sample(self.quantity(), |trial| self.last_value(trial, cell));
+        let estimate = match self {
             Self::Success => cell.success_fraction(),
-            // Errors spread over decades, where a mean shows only the worst trial.
-            Self::ErrorSq => stats::median(&self.values(cell)),
-            _ => stats::mean(&self.values(cell)),
+            Self::OverlapSq | Self::Norm => sample().mean(),
+            Self::ErrorSq | Self::Loss => sample().median(),
+            Self::Steps => match trials.median_steps() {
+                Some(Steps::AtLeast(bound)) => return Reading::AtLeast(bound.value),
+                median => median.and_then(Steps::measured),
+            },
+        };
+        match estimate {
+            Some(estimate) if self.is_whole(cell) => Reading::Value(estimate),
+            Some(estimate) => Reading::Incomplete(estimate),
+            None => Reading::Missing,
+        }
+    }
+
+    /// Whether every planned trial gave this measure. Where θ is when the steps run out is a result like any other.
+    pub(super) fn is_whole(self, cell: &CellResults) -> bool {
+        let is_plain = |trial| matches!(self.of_trial(trial, cell), Reading::Value(_));
+        cell.trials.len() == cell.settings.trials && cell.trials.iter().all(is_plain)
+    }
+
+    fn last_value(self, trial: &TrialResult, cell: &CellResults) -> Option<f64> {
+        match self {
+            Self::OverlapSq => trial.overlap_sq,
+            Self::Norm => trial.norm,
+            Self::ErrorSq => trial.error_sq,
+            Self::Loss => trial.loss,
+            Self::Steps => Some(trial.steps as f64),
+            Self::Success => Some(f64::from(trial.overlap_sq? >= cell.settings.success)),
         }
     }
 }
 
-fn succeeded(trial: &TrialResult, least_overlap_sq: f64) -> bool {
-    !trial.diverged()
-        && trial
-            .overlap_sq
-            .is_some_and(|overlap_sq| overlap_sq >= least_overlap_sq)
+fn has_arrived(trial: &TrialResult, cell: &CellResults) -> bool {
+    Arrival::of(trial, &cell.settings) == Arrival::Arrived
 }

@@ -3,10 +3,12 @@
 //! A `request` is completed from the sweep's `grid` into a `layout`, which is drawn as `curves`, a `heat_map` or
 //! `thresholds` of one `measure`.
 
+mod caveats;
 mod curves;
 mod grid;
 mod heat_map;
 mod layout;
+mod marks;
 mod measure;
 pub(crate) mod picture;
 mod prediction;

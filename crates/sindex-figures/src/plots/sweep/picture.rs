@@ -34,6 +34,12 @@ impl Picture {
         }
     }
 
+    /// What to tell a user if the font of `format` lacks some of its characters.
+    pub fn font_warning(&self, format: Format) -> Option<String> {
+        let svg = self.render(Format::Svg).ok()?;
+        format.font_warning(&String::from_utf8_lossy(&svg))
+    }
+
     /// What is drawn, with any fitted slopes.
     pub fn caption(&self) -> &str {
         &self.caption

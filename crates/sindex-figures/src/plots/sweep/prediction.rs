@@ -31,5 +31,5 @@ fn is_power_method(settings: &Resolved) -> bool {
     settings.student == "quadratic"
         && settings.loss == Loss::Correlation
         && settings.method != Method::Sgd
-        && settings.rule == "descent"
+        && settings.is_plain_descent()
 }

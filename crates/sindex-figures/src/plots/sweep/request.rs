@@ -66,6 +66,7 @@ impl PlotRequest {
 
         let keys = Keys::new(results, varying, grouped, &y_key);
         let layout = self.layout(results, &keys)?;
+        self.check_all_is_used(&layout, &keys, &y_key)?;
 
         match (Measure::from_key(&y_key), threshold) {
             (Some(measure), Some(threshold)) => thresholds::draw(layout, measure, threshold.level),
@@ -74,12 +75,46 @@ impl PlotRequest {
                 None => curves::draw(&layout, measure),
             },
             (None, None) if is_setting(&y_key) => heat_map::draw(&layout, &y_key, default_measure(results)),
-            (None, _) => {
+            (None, threshold) => {
                 let measures = Measure::ALL.map(Measure::key).join(", ");
+                if threshold.is_some() {
+                    return Err(FigureError::refusal(
+                        "threshold",
+                        format!("`{y_key}` is not one of {measures}"),
+                    ));
+                }
                 let problem = format!("`{y_key}` is not one of {measures}, or a setting");
                 Err(FigureError::refusal("y", problem))
             }
         }
+    }
+
+    /// Refuses a part of the request that the picture would not show.
+    fn check_all_is_used(&self, layout: &Layout, keys: &Keys, y_key: &str) -> Result<(), FigureError> {
+        let x_key = layout.x.key();
+        let is_grouped = |key: &str| keys.grouped.iter().any(|grouped| grouped == key);
+        let has_threshold = self.threshold.is_some();
+        let is_heat_map = !has_threshold && Measure::from_key(y_key).is_none() && is_setting(y_key);
+
+        if has_threshold && self.y.as_deref().is_some_and(|y| tidy(y) != y_key) {
+            return Err(FigureError::refusal(
+                "y",
+                "the threshold names the result; leave this out",
+            ));
+        }
+        if is_grouped(x_key) || (has_threshold && is_grouped("d")) {
+            let problem = "a setting that runs along an axis cannot also tell curves apart; leave it out here";
+            return Err(FigureError::refusal("group", problem));
+        }
+        if is_heat_map && !keys.grouped.is_empty() {
+            let problem = "a heat map has no curves; leave this out, or give a result as y";
+            return Err(FigureError::refusal("group", problem));
+        }
+        if is_heat_map && (x_key == y_key || !matches!(layout.x, Horizontal::Setting(_))) {
+            let problem = format!("a heat map needs a numeric setting other than {y_key} as x");
+            return Err(FigureError::refusal("x", problem));
+        }
+        Ok(())
     }
 
     fn grouped_keys(&self, varying: &[String]) -> Result<Vec<String>, FigureError> {
@@ -144,7 +179,9 @@ impl Threshold {
 impl Keys {
     fn new(results: &Results, varying: Vec<String>, grouped: Vec<String>, y_key: &str) -> Self {
         let mut free = varying.clone();
-        free.retain(|key| is_numeric(results, key) && !grouped.contains(key) && key != y_key);
+        // `steps` and `success` as y are results, though settings have those names too.
+        let is_y = |key: &str| key == y_key && Measure::from_key(y_key).is_none();
+        free.retain(|key| is_numeric(results, key) && !grouped.contains(key) && !is_y(key));
         Self { varying, grouped, free }
     }
 }

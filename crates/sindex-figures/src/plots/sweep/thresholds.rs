@@ -1,17 +1,19 @@
 //! A sweep as the x at which a result reaches a level, against d.
 
 use sindex_lab::CellResults;
+use sindex_lab::stats::Estimate;
 use sindex_report::{Axis, Plot};
 
 use crate::error::FigureError;
+use crate::plots::sweep::caveats::{lost_intervals, lost_trials};
 use crate::plots::sweep::grid::varying_keys;
 use crate::plots::sweep::layout::{Layout, Placed};
-use crate::plots::sweep::measure::Measure;
+use crate::plots::sweep::measure::{Measure, Reading};
 use crate::plots::sweep::picture::Picture;
-use crate::reduce::group::group_by;
+use crate::reduce::group::{distinct, group_by};
 use crate::reduce::log_fits::LogFits;
 use crate::reduce::needed::{Needed, NeededAt};
-use crate::reduce::words::symbol;
+use crate::reduce::words::setting_symbol;
 
 pub(super) fn draw(mut layout: Layout, measure: Measure, level: f64) -> Result<Picture, FigureError> {
     // d runs along the axis here, so it tells no curves apart.
@@ -24,8 +26,16 @@ pub(super) fn draw(mut layout: Layout, measure: Measure, level: f64) -> Result<P
         return Err(FigureError::refusal("threshold", problem));
     }
 
-    let title = format!("The {} at which {} reaches {level}", symbol(x_key), measure.symbol());
-    let plot = Plot::new(&title, Axis::log2("d (logarithmic)"), Axis::linear(symbol(x_key)));
+    let title = format!(
+        "The {} at which {} reaches {level}",
+        setting_symbol(x_key),
+        measure.typical_name()
+    );
+    let plot = Plot::new(
+        &title,
+        Axis::log2("d (logarithmic)"),
+        Axis::linear(setting_symbol(x_key)),
+    );
     let mut fits = LogFits::new(plot);
     for group in layout.groups() {
         let points = crossings(&layout, group.cells, measure, level);
@@ -34,30 +44,106 @@ pub(super) fn draw(mut layout: Layout, measure: Measure, level: f64) -> Result<P
     }
 
     let summary = fits.finish();
-    Ok(Picture::of_plot(summary.plot, format!("{title}. {}", summary.slopes)))
+    let caveats = [
+        lost_intervals(layout.results, measure),
+        &lost_trials(layout.results, measure),
+    ]
+    .concat();
+    Ok(Picture::of_plot(
+        summary.plot,
+        format!("{title}. {}{caveats}", summary.slopes),
+    ))
 }
 
-/// The crossing in each dimension that has finished trials, in increasing d.
+/// The crossing in each dimension of which something is known, in increasing d.
 fn crossings<'a>(layout: &Layout<'a>, cells: Vec<&'a CellResults>, measure: Measure, level: f64) -> Vec<NeededAt> {
-    let mut points = Vec::new();
-    for (d, cells) in group_by(cells, |cell| cell.settings.d) {
-        let mut placed = layout.along_x(&cells);
-        placed.retain(|placed| !placed.cell.trials.is_empty());
-        if !placed.is_empty() {
-            let needed = crossing(&placed, measure, level);
-            points.push(NeededAt { d, needed });
-        }
-    }
+    let read = |(d, cells): (usize, Vec<&'a CellResults>)| (d, Curve::of(&layout.along_x(&cells), measure));
+    let curves: Vec<(usize, Curve)> = group_by(cells, |cell| cell.settings.d).into_iter().map(read).collect();
+
+    // More of most settings helps, and more noise harms; but a curve that crosses the level shows its own way.
+    let expected = if measure.falls() == (layout.x.key() == "noise") {
+        Trend::Rising
+    } else {
+        Trend::Falling
+    };
+    let seen = distinct(curves.iter().filter_map(|(_, curve)| curve.trend_across(level)));
+    let trend = if let [only] = seen[..] { only } else { expected };
+
+    let crossing = |(d, curve): &(usize, Curve)| {
+        let needed = curve.crossing(level, trend)?;
+        Some(NeededAt { d: *d, needed })
+    };
+    let mut points: Vec<NeededAt> = curves.iter().filter_map(crossing).collect();
     points.sort_by_key(|point| point.d);
     points
 }
 
-fn crossing(cells: &[Placed], measure: Measure, level: f64) -> Needed {
-    // A crossing is sought on a rising curve.
-    let sign = if measure.falls() { -1.0 } else { 1.0 };
-    let rising_values = |placed: &Placed| measure.values(placed.cell).iter().map(|value| sign * value).collect();
+/// How a measure changes as x grows.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Trend {
+    Rising,
+    Falling,
+}
 
-    let xs: Vec<f64> = cells.iter().map(|placed| placed.x).collect();
-    let groups: Vec<Vec<f64>> = cells.iter().map(rising_values).collect();
-    Needed::crossing(&xs, &groups, sign * level)
+/// The readings in one dimension, in increasing x.
+struct Curve(Vec<(f64, Reading)>);
+
+impl Curve {
+    fn of(cells: &[Placed], measure: Measure) -> Self {
+        let read = |placed: &Placed| (placed.x, measure.of_cell(placed.cell));
+        Self(cells.iter().map(read).collect())
+    }
+
+    /// Its trend, if it starts and ends on different sides of `level`.
+    fn trend_across(&self, level: f64) -> Option<Trend> {
+        let mut sides = self.0.iter().filter_map(|&(_, reading)| is_above(reading, level));
+        match (sides.next()?, sides.next_back()?) {
+            (false, true) => Some(Trend::Rising),
+            (true, false) => Some(Trend::Falling),
+            _ => None,
+        }
+    }
+
+    fn crossing(&self, level: f64, trend: Trend) -> Option<Needed> {
+        // A crossing is sought on a rising curve.
+        let (rising, rising_level): (fn(Estimate) -> Estimate, f64) = match trend {
+            Trend::Rising => (std::convert::identity, level),
+            Trend::Falling => (Estimate::negated, -level),
+        };
+        let value_at = |&(x, reading): &(f64, Reading)| Some((x, rising(reading.estimate()?)));
+        let values: Vec<(f64, Estimate)> = self.0.iter().filter_map(value_at).collect();
+
+        let censored_above = self
+            .0
+            .iter()
+            .filter(|&&(_, reading)| reading.estimate().is_none() && is_above(reading, level) == Some(true));
+        let mut censored_above = censored_above.map(|&(x, _)| x);
+        let needed = Needed::crossing(&values, rising_level);
+
+        // A bound beyond the level says on which side its cell lies, and never where between cells the level is.
+        match (needed, trend) {
+            (Some(Needed::Measured(found)), _) if self.has_gap_around(found.value) => {
+                let mut reached = values.iter().map(|&(x, _)| x);
+                reached.find(|&x| x >= found.value).map(Needed::AtMost)
+            }
+            (None | Some(Needed::AtLeast(_)), Trend::Rising) => censored_above.next().map(Needed::AtMost).or(needed),
+            (None, Trend::Falling) => censored_above.next_back().map(Needed::AtLeast),
+            _ => needed,
+        }
+    }
+
+    /// Whether a cell next to `x` has no value.
+    fn has_gap_around(&self, x: f64) -> bool {
+        let (before, after) = self.0.split_at(self.0.partition_point(|&(place, _)| place < x));
+        let mut neighbours = before.last().into_iter().chain(after.first());
+        neighbours.any(|(_, reading)| reading.estimate().is_none())
+    }
+}
+
+/// `None` if the reading does not tell.
+fn is_above(reading: Reading, level: f64) -> Option<bool> {
+    match reading {
+        Reading::AtLeast(bound) => (bound >= level).then_some(true),
+        reading => Some(reading.estimate()?.value >= level),
+    }
 }

@@ -3,9 +3,9 @@
 use sindex_model::Stream;
 
 /// The probability that an interval leaves out on each side.
-const TAIL: f64 = 0.025;
+pub(super) const TAIL: f64 = 0.025;
 /// The normal quantile of 1 − `TAIL`.
-const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
+pub(super) const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
 /// Degrees of freedom above which Student's t is taken as normal.
 const NORMAL_DEGREES: usize = 10_000;
 const RESAMPLES: usize = 400;
@@ -42,6 +42,15 @@ impl Estimate {
         }
     }
 
+    /// The estimate of the value with the other sign.
+    pub fn negated(self) -> Self {
+        Self {
+            value: -self.value,
+            low: -self.high,
+            high: -self.low,
+        }
+    }
+
     /// The estimate of an increasing function of the value.
     pub fn map(self, f: impl Fn(f64) -> f64) -> Self {
         Self {
@@ -66,7 +75,7 @@ pub(super) fn student_quantile(degrees: usize) -> f64 {
     }
 }
 
-/// The mean, with Student's interval.
+/// The mean of independent values, with Student's interval.
 pub fn mean(values: &[f64]) -> Option<Estimate> {
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;
@@ -111,7 +120,7 @@ fn rank_of_median_bound(count: usize) -> usize {
     rank
 }
 
-/// A proportion, with Wilson's interval.
+/// A proportion of independent trials, with Wilson's interval.
 pub fn fraction(successes: usize, trials: usize) -> Option<Estimate> {
     if trials == 0 {
         return None;

@@ -17,7 +17,8 @@ pub struct Line {
 
 impl Line {
     /// Least squares through at least two distinct x. Intervals are the wider of what the scatter about the line
-    /// and what the points' own intervals imply.
+    /// and what the points' own intervals imply. Of three or more points, one without an interval adds to the scatter
+    /// only.
     pub fn fit(points: &[(f64, Estimate)]) -> Option<Self> {
         let count = points.len() as f64;
         let centre = points.iter().map(|(x, _)| x).sum::<f64>() / count;
@@ -53,7 +54,9 @@ impl Line {
 
 /// The half width of Σ weight(x)·y: from the points' own intervals, or from `scatter` for each if that is more.
 fn half_width_of_sum(points: &[(f64, Estimate)], scatter: f64, weight: impl Fn(f64) -> f64) -> f64 {
-    let weighted = points.iter().filter(|(x, _)| weight(*x) != 0.0);
+    let has_scatter = points.len() > 2;
+    let counts = |(x, y): &&(f64, Estimate)| weight(*x) != 0.0 && (half_width(y).is_finite() || !has_scatter);
+    let weighted = points.iter().filter(counts);
     let from_intervals: f64 = weighted.map(|(x, y)| (weight(*x) * half_width(y)).powi(2)).sum();
     let from_scatter: f64 = points.iter().map(|(x, _)| (weight(*x) * scatter).powi(2)).sum();
     from_intervals.max(from_scatter).sqrt()

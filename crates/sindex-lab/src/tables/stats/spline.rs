@@ -4,6 +4,8 @@ use super::estimate::{Estimate, bootstrap};
 
 /// Halvings that locate a crossing to 1e-12 of the distance between two knots.
 const BISECTIONS: usize = 40;
+/// Stands for the open end of an interval, since a spline needs finite knots.
+const OPEN_END: f64 = 1e100;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct Knot {
@@ -98,7 +100,27 @@ fn pool_adjacent_violators(values: impl Iterator<Item = f64>) -> Vec<f64> {
         .collect()
 }
 
-/// Where the groups' means, as a [`MonotoneSpline`] in `xs`, reach `level`; ±∞ if they do not bracket it.
+/// Where estimates in increasing order of x, as a [`MonotoneSpline`], reach `level`; ±∞ if they do not bracket it.
+/// The interval holds every x at which the band of their own intervals holds `level`.
+pub fn crossing_of_band(points: &[(f64, Estimate)], level: f64) -> Estimate {
+    let mut highs: Vec<(f64, f64)> = points.iter().map(|(x, y)| (*x, y.high.min(OPEN_END))).collect();
+    let mut lows: Vec<(f64, f64)> = points.iter().map(|(x, y)| (*x, y.low.max(-OPEN_END))).collect();
+    let values: Vec<(f64, f64)> = points.iter().map(|(x, y)| (*x, y.value)).collect();
+
+    // The band's edges are made to rise by widening it.
+    for index in 1..highs.len() {
+        highs[index].1 = highs[index].1.max(highs[index - 1].1);
+    }
+    for index in (1..lows.len()).rev() {
+        lows[index - 1].1 = lows[index - 1].1.min(lows[index].1);
+    }
+
+    let [value, low, high] = [values, highs, lows].map(|edge| MonotoneSpline::fit(&edge).crossing(level));
+    Estimate::new(value, low, high)
+}
+
+/// Where the means of groups of independent values, as a [`MonotoneSpline`] in `xs`, reach `level`; ±∞ if they do
+/// not bracket it. The interval is from resampling, and needs some dozens of values in each group.
 pub fn crossing(xs: &[f64], groups: &[Vec<f64>], level: f64) -> Estimate {
     bootstrap(groups, |groups| {
         let filled = xs.iter().zip(groups).filter(|(_, group)| !group.is_empty());

@@ -1,0 +1,46 @@
+//! What a caption must add, so that a picture is not read as more than it shows.
+
+use sindex_lab::stats::Estimate;
+use sindex_lab::{CellResults, Results};
+
+use crate::plots::sweep::measure::Measure;
+
+/// Sentences about the trials that gave no value, each after a space.
+pub(super) fn lost_trials(results: &Results, measure: Measure) -> String {
+    let (mut diverged, mut censored) = (0, 0);
+    for cell in &results.cells {
+        let trials = cell.statistics();
+        diverged += trials.diverged();
+        censored += match measure {
+            Measure::Steps => trials.censored(),
+            _ => cell.trials.iter().filter(|trial| trial.was_cut_short()).count(),
+        };
+    }
+
+    let (finished, _) = results.progress();
+    let mut sentences = String::new();
+    if diverged > 0 {
+        let fate = match measure {
+            Measure::Success => "count as failures",
+            Measure::Steps => "count as never arriving",
+            _ => "are left out",
+        };
+        sentences += &format!(" {diverged} of {finished} trials diverged, and {fate}.");
+    }
+    if censored > 0 {
+        sentences += &format!(" {censored} of {finished} trials are censored: they ended before they arrived.");
+    }
+    sentences
+}
+
+/// A sentence, after a space, if some cell of several trials has a value without an interval.
+pub(super) fn lost_intervals(results: &Results, measure: Measure) -> &'static str {
+    let is_open = |estimate: Estimate| estimate.low.is_infinite() && estimate.high.is_infinite();
+    let lacks_interval =
+        |cell: &CellResults| cell.trials.len() > 1 && measure.of_cell(cell).estimate().is_some_and(is_open);
+    if results.cells.iter().any(lacks_interval) {
+        return " Some points have too few independent trials for an interval; run more, or set block = 1 so that \
+                each has its own X.";
+    }
+    ""
+}
