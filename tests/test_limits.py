@@ -72,6 +72,25 @@ def test_every_other_command_is_refused_by_name_before_it_writes(sindex):
     assert "`ulimit -v`" in under("ulimit -v 2000000", "sweep large.toml --dry-run").stderr
 
 
+def test_a_lazy_design_takes_only_the_memory_that_it_uses(sindex):
+    done = under("ulimit -v 1000000", "run --d 20000 --design lazy --memory 50 --steps 5 --threads 1")
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_lazy_trial_that_outgrows_its_estimate_ends_with_the_limit_s_name(sindex):
+    # Such a trial usually arrives within 30 steps. With this much noise it never does.
+    words = "run --design lazy --engine plain --loss correlation --eta 1 --noise 30 --stop-overlap 0.99 --threads 1"
+    limit = ulimit("-v", 250 * MB, f"{words} --d 10000000")
+    done = under(limit, f"{words} --d 10000")
+    assert done.returncode == 2 and "`ulimit -v`" in done.stderr and "longer than expected" in done.stderr, done.stderr
+
+
+def test_reproduce_is_refused_before_its_first_sweep(sindex):
+    done = under("ulimit -v 700000", "reproduce paper --full --out out --threads 1")
+    assert done.returncode == 2 and "--quick" in done.stderr, done.stderr
+    assert not Path("out").exists()
+
+
 def test_threads_leave_room_for_the_work(sindex):
     words = "run --d 64 --steps 20 --trials 64 --block 1 --json"
     done = under("ulimit -v 1000000", f"{words} --threads 64")

@@ -33,7 +33,8 @@ def test_trials_on_one_x_count_as_one(sindex):
     results, summary = swept(sindex, 'link = "z"\nd = 8\neta = 0.5\nsteps = 300\ndelta = 8\ntrials = [8, 24]\n')
     one, three = (summary.iloc[index] for index in (0, 1))
     assert (one.blocks, three.blocks) == (1, 3)
-    assert one.steps_mean > 0 and pd.isna(one.steps_mean_low) and pd.isna(one.steps_median_high)
+    assert (one.steps_mean_low, one.steps_mean_high) == (0, float("inf"))
+    assert one.steps_mean > 0 and pd.isna(one.steps_median_high)
 
     trials = results[results.trials == 24]
     means = trials.groupby(trials.trial // 8).steps.mean()
@@ -57,7 +58,7 @@ def test_censored_steps_are_bounds(sindex):
     trials = results[results.max_steps == 30]
     assert 0 < many.censored == (trials.stop != "reached").sum() < 16 < few.censored
 
-    assert summary.steps_mean.isna().all() and summary.steps_mean_high.isna().all()
+    assert summary.steps_mean.isna().all() and (summary.steps_mean_high == float("inf")).all()
     assert many.steps_mean_at_least == pytest.approx(trials.steps.mean())
     assert many.steps_median == trials.steps.median() and pd.isna(many.steps_median_at_least)
     assert pd.isna(few.steps_median) and few.steps_median_at_least == 1

@@ -30,6 +30,7 @@ fn the_picture_follows_the_grid() {
             "overlap² over δ and noise",
             "noise",
         ),
+        ("d = 16\ndelta = [1, 2]", "--y overlap", "overlap against δ", "overlap"),
         ("d = [16, 32]\nrecord_every = 5", "", "against step", "d = 32"),
         ("d = 16\nlabel = '<b>$1$'", "", "against trial", "&lt;b&gt;$1$"),
     ]

@@ -64,7 +64,7 @@ fn starts_have_the_overlap_that_theory_gives() {
         )[0] < 1e-12
     );
     sandbox.refuses("run --link tanh --loss amplitude", "negative");
-    sandbox.refuses("run --init overlap:2", "from 0 to 1");
+    sandbox.refuses("run --init overlap:2", "from -1 to 1");
 }
 
 #[test]

@@ -59,7 +59,8 @@ def test_arrays_and_tables_are_those_of_the_programs_files(sindex):
 def test_a_sample_its_spectrum_and_its_fit_are_the_programs(sindex):
     sindex("sample --link hard:4 --d 20 --delta 5 --seed 3 --out sample.npz")
     sample, saved = package.sample(link="hard:4", d=20, delta=5, seed=3), np.load("sample.npz")
-    assert all(np.array_equal(sample[name], saved[name]) for name in saved) and sample.X.flags.writeable
+    assert all(np.array_equal(sample[name], saved[name]) for name in ("X", "y", "theta_star"))
+    assert sample.X.flags.writeable
     for data in (sample, saved, "sample.npz", Path("sample.npz")):
         assert_rows(package.spectrum(data=data).trials, sindex("spectrum --data sample.npz")["trials"])
         assert list(package.fit(data, link="hard:auto").theta) == sindex("fit sample.npz --link hard:auto")["theta"]

@@ -1,4 +1,4 @@
-//! `cargo xtask reproduce | test | coverage | installs | bench`. It launches other programs and does no numerics.
+//! `cargo xtask reproduce | test | agreement | coverage | installs | bench`. It launches other programs and does no numerics.
 
 mod features;
 mod tools;
@@ -10,6 +10,7 @@ use tools::{Outcome, cargo, python_environment, release_program, run};
 const USAGE: &str = "\
 cargo xtask reproduce [FIGURE…] [--quick | --full] [--out DIR]   build, then make figures
 cargo xtask test                                                 every check
+cargo xtask agreement                                            each engine against plain, at length
 cargo xtask coverage                                             how often each interval covers the truth
 cargo xtask installs                                             each way of installing, and the manual's commands
 cargo xtask bench [NAME…]                                        speed beside the peers; `kernels` for criterion
@@ -27,7 +28,7 @@ fn perform(arguments: &[String]) -> Outcome<()> {
             release_program().and_then(|program| run(std::process::Command::new(program).arg("reproduce").args(rest)))
         }
         Some(("test", [])) => test(),
-        Some(("coverage", [])) => coverage(),
+        Some((study @ ("agreement" | "coverage"), [])) => long_test(study),
         Some(("installs", rest)) => installs(rest),
         Some(("bench", rest)) => bench(rest),
         Some(("help" | "--help" | "-h", _)) => {
@@ -70,15 +71,17 @@ fn test() -> Outcome<()> {
         .env("PYTHONPATH", &package))?;
     run(python
         .module("pytest")
+        .args(["--numprocesses", "auto"])
         .env("SINDEX", tools::program("debug"))
         .env("PYTHONPATH", &package))
 }
 
-/// Minutes of simulation, so it is kept apart from `test`.
-fn coverage() -> Outcome<()> {
+/// The ignored tests in one of the lab's test modules. They simulate for minutes, so they are kept apart from `test`.
+fn long_test(module: &str) -> Outcome<()> {
+    // With --workspace the dependencies get the features that they have under `test`, and are not compiled again.
     run(cargo()
-        .args(["test", "--locked", "--package", "sindex-lab", "--test", "lab"])
-        .args(["--", "--ignored", "--nocapture", "coverage::"]))
+        .args(["test", "--locked", "--workspace", "--test", "lab"])
+        .args(["--", "--ignored", "--nocapture", &format!("{module}::")]))
 }
 
 /// Several release builds, so it is kept apart from `test`.

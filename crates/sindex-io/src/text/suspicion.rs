@@ -15,7 +15,7 @@ const SPACING_TOLERANCE: f64 = 0.01;
 
 /// Why a first row that has numbers, and was not found to be a header, may still be one.
 pub(super) enum Suspicion {
-    /// It has words where the next row has numbers.
+    /// It has words where the next sample has numbers.
     Words,
     /// Its numbers are in order, and far larger than those below.
     Outlying,
@@ -24,7 +24,9 @@ pub(super) enum Suspicion {
 }
 
 pub(super) fn suspicion(row: &Row, below: &[Row]) -> Option<Suspicion> {
-    if row.numbers > 0 && row.has_word_above_number(below.first()) {
+    // A row of units may stand between the names and the first sample.
+    let first_sample = below.iter().find(|next| next.numbers > 0);
+    if row.numbers > 0 && row.has_word_above_number(first_sample) {
         return Some(Suspicion::Words);
     }
 

@@ -7,7 +7,7 @@ use sindex_links::Link;
 use crate::data::Dataset;
 use crate::engines::{self, Cost, Engine};
 use crate::error::LabError;
-use crate::settings::{EngineKind, Plan, Resolved, Settings};
+use crate::settings::{EngineKind, KeyUse, Plan, Resolved, Settings, no_effect};
 
 /// The most points that [`Run::recorded`] keeps of all trials together, and the fewest of each.
 const MOST_POINTS: u64 = 5_000_000;
@@ -41,6 +41,14 @@ impl Settings {
         if is_batch_of_one && plan.asked.engine.is_none() {
             plan.settings.engine = EngineKind::Plain;
         }
+
+        let mut key_use = KeyUse::default();
+        key_use.add(self, &plan);
+        plan.notes.extend(key_use.notes());
+        if self.get("success").is_some() {
+            plan.notes
+                .push(no_effect("success", "only a sweep's summary counts successes"));
+        }
         Ok(Run { plan })
     }
 }
@@ -61,7 +69,7 @@ impl Run {
         self.plan.is_up_to_sign()
     }
 
-    /// The choices made in reading the data file, if there is one.
+    /// The choices made in reading any data file, and the keys that have no effect.
     pub fn notes(&self) -> &[String] {
         &self.plan.notes
     }

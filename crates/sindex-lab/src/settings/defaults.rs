@@ -10,7 +10,8 @@ use sindex_model::vector::norm;
 use sindex_optim::StopRule;
 
 use super::choices::{DesignKind, EngineKind, Loss, Method};
-use super::given::{Settings, Variables};
+use super::formula::Variables;
+use super::given::Settings;
 use super::plan::{Asked, Plan};
 use super::resolved::{DESCENT, Resolved};
 use super::start::Start;
@@ -339,7 +340,8 @@ impl Settings {
     }
 }
 
-fn finite_level(link: &dyn Link) -> Option<f64> {
+/// The level M at which the link is cut off, if it is.
+pub(crate) fn finite_level(link: &dyn Link) -> Option<f64> {
     link.truncation().filter(|level| level.is_finite())
 }
 

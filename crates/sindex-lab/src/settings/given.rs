@@ -6,9 +6,8 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-use sindex_formula::Formula;
-
 use super::choices::{Choice, Method};
+use super::formula::{Variables, evaluate};
 use super::keys::canonical;
 use super::registry::Registry;
 use crate::error::LabError;
@@ -26,9 +25,6 @@ pub struct Settings {
     pub(super) registry: Arc<Registry>,
     pub(super) observer: Option<IterateObserver>,
 }
-
-/// Named values that a formula may use.
-pub(super) type Variables<'a> = &'a [(&'a str, f64)];
 
 /// A key that is set although the method has no use for it.
 #[derive(Debug, Clone, Copy)]
@@ -164,18 +160,6 @@ impl Settings {
         }
         Ok(value.round() as u64)
     }
-}
-
-/// The finite value of the formula `text`, which is given for `key`.
-pub(super) fn evaluate(key: &'static str, text: &str, variables: Variables) -> Result<f64, LabError> {
-    let value = Formula::parse(text)
-        .and_then(|formula| formula.eval(variables))
-        .map_err(|error| LabError::setting(key, error))?;
-    if !value.is_finite() {
-        let problem = format!("`{text}` is {value}; it must be finite");
-        return Err(LabError::setting(key, problem));
-    }
-    Ok(value)
 }
 
 impl Hash for Settings {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::given::{Variables, evaluate};
+use super::formula::{Variables, evaluate};
 use crate::error::LabError;
 
 const KEY: &str = "init";

@@ -91,6 +91,8 @@ pub struct Sweep {
     pub(super) cells: Vec<Cell>,
     /// The data files that it was read with, which its tables must not replace.
     pub(super) inputs: Vec<PathBuf>,
+    /// Notes on the keys that no cell uses.
+    pub(super) key_notes: Vec<String>,
 }
 
 impl Sweep {
@@ -122,6 +124,7 @@ impl Sweep {
             requests,
             cells,
             inputs: Vec::new(),
+            key_notes: Vec::new(),
         }
     }
 

@@ -16,7 +16,7 @@ use crate::data::{Dataset, ReadOptions};
 use crate::engines;
 use crate::error::LabError;
 use crate::run::Run;
-use crate::settings::{MAX_TRIALS, Registry, Settings};
+use crate::settings::{KeyUse, MAX_TRIALS, Registry, Settings};
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
@@ -62,10 +62,10 @@ impl Sweep {
         Self::from_tree(&tree::from_map(table), scale, Path::new(""), registry)
     }
 
-    /// The choices made about each data file that its owner should see, each once.
+    /// The keys that have no effect, and the choices made about each data file, each once.
     pub fn notes(&self) -> Vec<String> {
         let mut seen = HashSet::new();
-        let mut notes = Vec::new();
+        let mut notes = self.key_notes.clone();
 
         for run in self.cells.iter().map(|cell| &cell.run) {
             let file = run.settings().data.as_deref().unwrap_or_default();
@@ -86,16 +86,20 @@ impl Sweep {
             paths: Vec::new(),
         };
         let mut requests = Vec::new();
+        let mut key_use = KeyUse::default();
         for point in grid.points {
             let series = &grid.series[point.series];
+            let cell = cell(&point.settings, series, &mut files).map_err(|error| series.locate(error))?;
+            key_use.add(&point.settings, &cell.run.plan);
             requests.push(Request {
-                cell: cell(&point.settings, series, &mut files).map_err(|error| series.locate(error))?,
+                cell,
                 tuned_series: series.best_of.map(|_| point.series),
             });
         }
 
         let mut sweep = Self::new(requests);
         sweep.inputs = files.paths;
+        sweep.key_notes = key_use.notes().collect();
         let trials: u64 = sweep.cells.iter().map(|cell| cell.run.settings().trials as u64).sum();
         if trials > MAX_TRIALS {
             let problem = format!("the sweep has more than {MAX_TRIALS} trials; split it into several");

@@ -112,38 +112,51 @@ fn summary_columns() -> Row {
 
 fn summary_row(cell: &CellResults) -> Row {
     let trials = cell.statistics();
-    let steps = [trials.mean_steps(), trials.median_steps()];
+    let (mean_steps, median_steps) = (trials.mean_steps(), trials.median_steps());
 
     let mut row = vec![cell.trials.len().to_string(), trials.diverged().to_string()];
-    row.extend(estimate_cells(trials.share_reaching(cell.settings.success)));
+    row.extend(mean_cells(trials.share_reaching(cell.settings.success), (0.0, 1.0)));
     for &(name, field) in TrialResult::FIELDS {
         if name == "steps" {
-            row.extend(steps.into_iter().flat_map(steps_cells));
+            let mean = mean_cells(mean_steps.map(Steps::estimate), (0.0, f64::INFINITY));
+            row.extend(unless_censored(mean, mean_steps));
+            row.extend(unless_censored(
+                median_cells(median_steps.map(Steps::estimate)),
+                median_steps,
+            ));
             continue;
         }
         let sample = trials.sample(Quantity::named(name), field);
-        row.extend([sample.mean(), sample.median()].into_iter().flat_map(estimate_cells));
+        row.extend(mean_cells(sample.mean(), sample.range()));
+        row.extend(median_cells(sample.median()));
     }
 
     row.extend([trials.blocks(), trials.censored()].map(|count| count.to_string()));
-    row.extend(steps.map(bound_cell));
+    row.extend([mean_steps, median_steps].map(bound_cell));
     row
 }
 
-/// A value and the ends of its interval.
-fn estimate_cells(estimate: Option<Estimate>) -> [String; 3] {
-    match estimate {
-        Some(estimate) => [estimate.value, estimate.low, estimate.high].map(Some).map(csv_number),
+/// A mean and the ends of its interval. Programs read those as numbers, so an open end is that of the range.
+fn mean_cells(mean: Option<Estimate>, (floor, ceiling): (f64, f64)) -> [String; 3] {
+    let Some(mean) = mean else {
+        return Default::default();
+    };
+    let [low, high] = [mean.low.max(floor), mean.high.min(ceiling)].map(|end| format!("{end:?}"));
+    [csv_number(Some(mean.value)), low, high]
+}
+
+/// A median and the ends of its interval. An open end is empty.
+fn median_cells(median: Option<Estimate>) -> [String; 3] {
+    match median {
+        Some(median) => [median.value, median.low, median.high].map(Some).map(csv_number),
         None => Default::default(),
     }
 }
 
-/// A bound has a column of its own, and leaves only the lower end here.
-fn steps_cells(steps: Option<Steps>) -> [String; 3] {
-    match steps {
-        Some(Steps::AtLeast(bound)) => [None, Some(bound.low), None].map(csv_number),
-        steps => estimate_cells(steps.and_then(Steps::measured)),
-    }
+/// A bound has a column of its own, and leaves only its interval here.
+fn unless_censored([value, low, high]: [String; 3], steps: Option<Steps>) -> [String; 3] {
+    let is_bound = matches!(steps, Some(Steps::AtLeast(_)));
+    [if is_bound { String::new() } else { value }, low, high]
 }
 
 fn bound_cell(steps: Option<Steps>) -> String {

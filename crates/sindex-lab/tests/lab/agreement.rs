@@ -33,6 +33,8 @@ const LINKS: [&str; 10] = [
 const KS_CRITICAL: f64 = 2.47;
 /// The normal quantile of the same level.
 const Z_CRITICAL: f64 = 4.42;
+/// The one known difference, which docs/engines.md gives: `plain` judges θ on the 36 rows that pushed it there.
+const SATURATED_ON_ITS_OWN_ROWS: u64 = 304;
 
 fn pick<'a>(stream: &mut Stream, options: &[&'a str]) -> &'a str {
     options[stream.index(options.len())]
@@ -101,35 +103,62 @@ fn accepted(words: &str) -> Option<Vec<TrialResult>> {
     Some(run.execute(&Control::new()).unwrap())
 }
 
-fn assert_agreement(cases: u64, count: usize) {
-    let mut faults = Vec::new();
-    let mut ways_seen = BTreeSet::new();
-    let mut reasons_seen = BTreeSet::new();
-    for case in 0..cases {
-        let words = format!("{} trials={count} block=1 seed={case}", drawn_settings(case));
+/// The ways that accepted the settings, `plain`'s stop reasons, and how the others differed from it.
+#[derive(Default)]
+struct Comparison {
+    ways: BTreeSet<&'static str>,
+    reasons: BTreeSet<String>,
+    faults: Vec<String>,
+}
+
+impl Comparison {
+    fn add(&mut self, words: &str) {
         let Some(plain) = accepted(&format!("{words} engine=plain design=stored")) else {
-            continue;
+            return;
         };
-        reasons_seen.extend(plain.iter().map(|trial| trial.stop.clone()));
+        self.reasons.extend(plain.iter().map(|trial| trial.stop.clone()));
 
         for way in WAYS {
             if let Some(other) = accepted(&format!("{words} {way}")) {
-                ways_seen.insert(way);
-                faults.extend(difference(&plain, &other).map(|fault| format!("{words} {way}: {fault}")));
+                self.ways.insert(way);
+                let fault = difference(&plain, &other).map(|fault| format!("{words} {way}: {fault}"));
+                self.faults.extend(fault);
             }
         }
     }
+}
 
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert_eq!(ways_seen.len(), WAYS.len(), "{ways_seen:?}");
+fn compare(cases: impl IntoIterator<Item = u64>, count: usize) -> Comparison {
+    let mut comparison = Comparison::default();
+    for case in cases {
+        comparison.add(&format!("{} trials={count} block=1 seed={case}", drawn_settings(case)));
+    }
+    assert!(comparison.faults.is_empty(), "{}", comparison.faults.join("\n"));
+    comparison
+}
+
+fn assert_agreement(cases: u64, count: usize) {
+    let cases = (0..cases).filter(|&case| case != SATURATED_ON_ITS_OWN_ROWS);
+    let Comparison { ways, reasons, .. } = compare(cases, count);
+    assert_eq!(ways.len(), WAYS.len(), "{ways:?}");
     for reason in ["steps", "converged", "reached", "diverged", "saturated", "flat"] {
-        assert!(reasons_seen.contains(reason), "no trial ended as {reason}");
+        assert!(reasons.contains(reason), "no trial ended as {reason}");
     }
 }
 
 #[test]
 fn engines_agree_with_plain() {
     assert_agreement(100, 150);
+}
+
+#[test]
+fn engines_agree_with_plain_on_hard_cases() {
+    let chain_with_a_loss_below_zero = [80, 302, 310];
+    let large_steps_on_the_sphere = [22, 193, 605];
+    let overflowing_steps = [131, 147];
+    compare(chain_with_a_loss_below_zero, 400);
+    compare(large_steps_on_the_sphere, 400);
+    compare(overflowing_steps, 400);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Why a trial ended, away from the paper's settings.
 
-use sindex_lab::{Control, Dataset, Stop};
+use sindex_lab::{Control, Dataset, Scale, Stop, Sweep};
 
 use crate::own::{settings, trials};
 
@@ -140,4 +140,18 @@ fn the_units_of_x_change_no_end() {
 fn the_chain_takes_a_start_of_any_size() {
     assert_all("method=sgd link=relu init_radius=1e-250", Stop::Steps);
     assert_all("method=sgd link=-z^2 student=z^2 eta=0.01 n=100000", Stop::Steps);
+}
+
+#[test]
+fn a_key_without_effect_is_named() {
+    let notes = |words: &str| settings(&format!("d=16 {words}")).resolve().unwrap().notes().join("\n");
+    assert!(notes("loss=correlation init_radius=0.1").contains("`init_radius` has no effect"));
+    assert!(notes("method=sgd block=4").contains("`block` has no effect"));
+    assert!(notes("success=0.5").contains("`success` has no effect"));
+    assert_eq!(notes("init_radius=0.1 block=4 stop=settled"), "");
+
+    // In a sweep it is enough that some cell uses it.
+    let sweep_notes = |text: &str| Sweep::parse(text, Scale::default()).unwrap().notes().len();
+    assert_eq!(sweep_notes("init_radius = 0.1\ngeometry = ['sphere', 'euclidean']"), 0);
+    assert_eq!(sweep_notes("init_radius = 0.1\ngeometry = 'sphere'\nd = [8, 16]"), 1);
 }

@@ -107,7 +107,13 @@ impl Space<'_> {
     /// gradients meanwhile, so the change is made up for, to first order.
     fn absorb(&mut self, size: f64, window: &Window) -> Result<(), OptimError> {
         let newest = self.c.len() - 1;
+        let later_steps = window.steps() - 1.0;
         self.owed.fill(0.0);
+        if later_steps == 0.0 {
+            self.c[newest] = size;
+            return Ok(());
+        }
+
         let (without, _) = self.gradient()?;
         scale(-1.0, &mut self.owed);
         self.c[newest] = size;
@@ -115,7 +121,6 @@ impl Space<'_> {
         axpy(-1.0, &without, &mut change);
 
         // On average the move was two fifths made; less along a stiff direction, which relaxes within the window.
-        let later_steps = window.steps() - 1.0;
         let stiffness = (window.eta * later_steps * change[newest] / size).max(0.0);
         let lag = later_steps / (1.0 + BUILD_UP + stiffness);
         axpy(-window.eta * lag, &change, &mut self.c);
@@ -293,12 +298,18 @@ impl<S: Step> Descent<'_, S> {
             let pace = Pace::of(&self.rule, step);
             let (gradient, loss) = self.space.paced_gradient(pace)?;
             window.eta = window.eta.max(pace.eta);
+            let slope = self.judge.slope(&self.space.c, &gradient);
             window.visits.push(Visit {
                 c: self.space.c.clone(),
                 loss,
-                slope: self.judge.slope(&self.space.c, &gradient),
+                slope,
             });
+
             self.rule.advance(&mut self.space.c, &gradient);
+            if self.rule.geometry() == Geometry::Sphere {
+                // The way back to the sphere shrinks what is owed as it shrinks θ.
+                scale((pace.eta * slope).hypot(1.0).recip(), &mut self.space.owed);
+            }
         }
         Ok(window)
     }

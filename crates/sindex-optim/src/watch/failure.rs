@@ -5,7 +5,7 @@ use sindex_losses::{Geometry, Objective};
 use super::evidence::Evidence;
 use super::plateau::{has_plateau, is_saturated};
 use super::stop::Stop;
-use super::units::{loss_at_zero, mean_loss};
+use super::units::{loss_at_zero, loss_of_labels, mean_loss};
 use crate::error::{OptimError, within_budget};
 
 /// Descent has failed if it ends at this many times the loss of its start and of θ = 0.
@@ -35,9 +35,11 @@ pub(super) struct Losses {
 }
 
 impl Losses {
-    fn ended_worse(self) -> bool {
+    /// Losses count from 0, or from that of predicting the labels if it is less, as the correlation loss's is.
+    fn ended_worse(self, objective: Objective, labels: &[f64]) -> bool {
         let benchmark = self.at_zero.max(self.first);
-        benchmark > 0.0 && self.last > WORSE * benchmark
+        let is_worse_from = |floor: f64| benchmark > floor && self.last - floor > WORSE * (benchmark - floor);
+        self.last > benchmark && is_worse_from(loss_of_labels(objective, labels).min(0.0))
     }
 }
 
@@ -64,7 +66,7 @@ impl QuietEnd<'_> {
                 let needs_rows = self.may_saturate() || self.gradient != LastGradient::Effective;
                 let mut z = vec![0.0; if needs_rows { labels.len() } else { 0 }];
                 let has_rows = needs_rows && within_budget(design.mul(theta, &mut z))?;
-                Ok(self.failure_on(has_rows.then_some(Rows { z: &z, labels }), seen))
+                Ok(self.failure_on(has_rows.then_some(&z), labels, seen))
             }
             Evidence::Fresh(fresh) => {
                 let (z, labels) = (&fresh.last_z, &fresh.labels);
@@ -73,18 +75,20 @@ impl QuietEnd<'_> {
                     first: mean_loss(self.objective, fresh.first_z, labels),
                     last: mean_loss(self.objective, z.clone(), labels),
                 };
-                Ok(self.failure_on(Some(Rows { z, labels }), losses))
+                Ok(self.failure_on(Some(z), labels, losses))
             }
         }
     }
 
-    fn failure_on(&self, rows: Option<Rows>, losses: Losses) -> Option<Stop> {
+    fn failure_on(&self, z: Option<&[f64]>, labels: &[f64], losses: Losses) -> Option<Stop> {
+        let rows = z.map(|z| Rows { z, labels });
         let link = self.objective.link();
         if self.may_saturate() && rows.is_some_and(|rows| is_saturated(link, rows.z, rows.labels)) {
             return Some(Stop::Saturated);
         }
 
-        if !losses.last.is_finite() || (self.geometry != Geometry::Sphere && losses.ended_worse()) {
+        let has_ended_worse = self.geometry != Geometry::Sphere && losses.ended_worse(self.objective, labels);
+        if !losses.last.is_finite() || has_ended_worse {
             return Some(Stop::Diverged);
         }
 

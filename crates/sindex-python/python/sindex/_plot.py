@@ -1,11 +1,10 @@
 """A finished picture."""
 
-import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import _native, _values
-from ._call import Note
+from ._notes import warn
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class Plot:
     def save(self, file: _values.Path) -> None:
         """Writes the picture as SVG, PNG or PDF, by the file's ending. It replaces only a picture of sindex."""
         if note := _native.save_picture(self.svg, str(Path(file))):
-            warnings.warn(note, Note, stacklevel=2)
+            warn(note)
 
     def _repr_svg_(self) -> str:
         return self.svg

@@ -41,7 +41,8 @@ def grid_table(settings: Mapping[str, object], registry: Registry) -> dict[str, 
 
 def read_table(file: Path, row: type[Record] = Record) -> Table[Any]:
     def parsed(name: str, cell: str) -> object:
-        if name in TEXT_COLUMNS or not cell[:1].isdigit() and not cell.startswith("-"):
+        is_number = cell[:1].isdigit() or cell.startswith("-") or cell == "inf"
+        if name in TEXT_COLUMNS or not is_number:
             # The apostrophe keeps a spreadsheet from running the text as a formula.
             return re.sub(r"^'(?=[-=+@\t\r])", "", cell) or None
         return int(cell) if cell.isdigit() else float(cell)

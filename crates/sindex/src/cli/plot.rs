@@ -26,7 +26,7 @@ pub(super) struct PlotFlags {
     #[arg(long)]
     x: Option<String>,
 
-    /// overlap_sq, norm, error_sq, loss, steps or success; or a second setting, for a heat map
+    /// overlap_sq, overlap, norm, error_sq, loss, steps or success; or a second setting, for a heat map
     #[arg(long)]
     y: Option<String>,
 

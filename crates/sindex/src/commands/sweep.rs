@@ -90,7 +90,7 @@ impl SweepCommand {
     pub fn execute_shard(&self, folder: &Path, shard: Shard, control: &Control) -> Result<ShardOutcome, CommandError> {
         let sweep = self.load()?;
         Ok(ShardOutcome {
-            data_notes: sweep.notes(),
+            input_notes: sweep.notes(),
             after: sweep.execute_shard(folder, shard, control)?,
             table: folder.join(TABLE),
         })
@@ -224,7 +224,7 @@ pub struct SweepOutcome {
     pub results: Results,
     /// The table of those trials, `results.csv`.
     pub table: PathBuf,
-    data_notes: Vec<String>,
+    input_notes: Vec<String>,
 }
 
 impl SweepOutcome {
@@ -233,7 +233,7 @@ impl SweepOutcome {
         Self {
             results,
             table,
-            data_notes: sweep.notes(),
+            input_notes: sweep.notes(),
         }
     }
 
@@ -259,7 +259,7 @@ impl Outcome for SweepOutcome {
     }
 
     fn notes(&self) -> Vec<String> {
-        [self.data_notes.clone(), notes_on(&self.results)].concat()
+        [self.input_notes.clone(), notes_on(&self.results)].concat()
     }
 
     fn is_failure(&self) -> bool {
@@ -272,7 +272,7 @@ impl Outcome for SweepOutcome {
 #[non_exhaustive]
 pub struct ShardOutcome {
     after: AfterShard,
-    data_notes: Vec<String>,
+    input_notes: Vec<String>,
     table: PathBuf,
 }
 
@@ -316,7 +316,7 @@ impl Outcome for ShardOutcome {
                 damage.iter().cloned().chain([note.into()]).collect()
             }
         };
-        [self.data_notes.clone(), on_trials].concat()
+        [self.input_notes.clone(), on_trials].concat()
     }
 
     fn is_failure(&self) -> bool {

@@ -205,7 +205,7 @@ fn axis(key: &str, label: &str, values: Extent) -> Axis {
     if matches!(key, "overlap_sq" | "success") {
         return Axis::linear(label).between(0.0, ABOVE_ONE);
     }
-    if values.low <= 0.0 {
+    if values.low <= 0.0 || key == "overlap" {
         return Axis::linear(label);
     }
 

@@ -10,6 +10,8 @@ use crate::reduce::words::symbol;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Measure {
     OverlapSq,
+    /// With its sign.
+    Overlap,
     Norm,
     ErrorSq,
     Loss,
@@ -41,8 +43,9 @@ impl Reading {
 }
 
 impl Measure {
-    pub(super) const ALL: [Self; 6] = [
+    pub(super) const ALL: [Self; 7] = [
         Self::OverlapSq,
+        Self::Overlap,
         Self::Norm,
         Self::ErrorSq,
         Self::Loss,
@@ -54,6 +57,7 @@ impl Measure {
     pub(super) fn key(self) -> &'static str {
         match self {
             Self::OverlapSq => "overlap_sq",
+            Self::Overlap => "overlap",
             Self::Norm => "norm",
             Self::ErrorSq => "error_sq",
             Self::Loss => "loss",
@@ -94,7 +98,7 @@ impl Measure {
             Self::Norm => Some(|point| point.norm),
             Self::ErrorSq => Some(|point| point.error_sq),
             Self::Loss => Some(|point| point.loss),
-            Self::Steps | Self::Success => None,
+            Self::Overlap | Self::Steps | Self::Success => None,
         }
     }
 
@@ -123,7 +127,7 @@ impl Measure {
         let sample = || trials.sample(self.quantity(), |trial| self.last_value(trial, cell));
         let estimate = match self {
             Self::Success => cell.success_fraction(),
-            Self::OverlapSq | Self::Norm => sample().mean(),
+            Self::OverlapSq | Self::Overlap | Self::Norm => sample().mean(),
             Self::ErrorSq | Self::Loss => sample().median(),
             Self::Steps => match trials.median_steps() {
                 Some(Steps::AtLeast(bound)) => return Reading::AtLeast(bound.value),
@@ -146,6 +150,7 @@ impl Measure {
     fn last_value(self, trial: &TrialResult, cell: &CellResults) -> Option<f64> {
         match self {
             Self::OverlapSq => trial.overlap_sq,
+            Self::Overlap => trial.overlap,
             Self::Norm => trial.norm,
             Self::ErrorSq => trial.error_sq,
             Self::Loss => trial.loss,

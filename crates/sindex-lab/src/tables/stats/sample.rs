@@ -75,6 +75,11 @@ impl Sample {
         self
     }
 
+    /// The least and the greatest value possible.
+    pub(crate) fn range(&self) -> (f64, f64) {
+        self.range
+    }
+
     /// The number of blocks.
     pub fn blocks(&self) -> usize {
         self.block_sizes.len()

@@ -12,7 +12,7 @@ use super::inputs::{Evolutions, Inputs, Values};
 use super::lists::{MAX_ROWS, items, numbers};
 use crate::control::Control;
 use crate::error::LabError;
-use crate::settings::Registry;
+use crate::settings::{Registry, finite_level};
 
 type Row = Map<String, Value>;
 
@@ -101,7 +101,7 @@ impl TheoryQuery {
             Links::Families if !spelling.contains(':') => self.registry.find_link(&format!("{spelling}:8"))?,
             _ => self.registry.find_link(spelling)?,
         };
-        if self.table.links == Links::Truncated && level_of(&*link).is_none() {
+        if self.table.links == Links::Truncated && finite_level(&*link).is_none() {
             let problem = "the phase bounds need a truncation level M; use hard:M or smooth:M";
             return Err(LabError::setting("link", problem));
         }
@@ -118,7 +118,7 @@ impl TheoryQuery {
             Some(spelling) => self.registry.find_link_for("student", spelling)?,
             None => link.clone(),
         };
-        let combinations = self.combinations(level_of(&*link))?;
+        let combinations = self.combinations(finite_level(&*link))?;
         control.expect(combinations.len() as f64);
 
         let evolutions = Evolutions::default();
@@ -166,13 +166,9 @@ impl TheoryQuery {
     }
 }
 
-fn level_of(link: &dyn Link) -> Option<f64> {
-    link.truncation().filter(|level| level.is_finite())
-}
-
 /// A table's own columns, between the link and the noise.
 fn labelled_row(inputs: &Inputs, columns: Value) -> Row {
-    let (name, level) = (inputs.link.name(), level_of(inputs.link));
+    let (name, level) = (inputs.link.name(), finite_level(inputs.link));
     let family = match name.split_once(':') {
         Some((family, _)) if level.is_some() => family,
         _ => &name,
