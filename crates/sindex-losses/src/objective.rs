@@ -8,6 +8,8 @@ use crate::RowLoss;
 
 /// Rows weighed at a time, so that their values and slopes stay on the stack.
 const BLOCK: usize = 192;
+/// A wide X comes in fewer rows at a time than this, and clearing a whole block would cost more than weighing them.
+const SHORT_BLOCK: usize = 96;
 
 /// Where θ lives.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,6 +80,10 @@ impl<'a> Objective<'a> {
         if self.is_costly_to_call() {
             let rows = z.len();
             return self.weigh_block(z, labels, &mut vec![0.0; rows], &mut vec![0.0; rows]);
+        }
+
+        if z.len() <= SHORT_BLOCK {
+            return self.weigh_block(z, labels, &mut [0.0; SHORT_BLOCK], &mut [0.0; SHORT_BLOCK]);
         }
 
         let (mut values, mut slopes) = ([0.0; BLOCK], [0.0; BLOCK]);

@@ -115,6 +115,25 @@ pub trait Design: Send {
         }
         self.mul_t(&z, g)
     }
+
+    /// A way to keep images Xv without memory of their own, if the design has one and memory is short.
+    #[doc(hidden)]
+    fn image_keeper(&mut self) -> Option<&mut dyn ImageKeeper> {
+        None
+    }
+}
+
+/// A list of images W = XV, which a design can describe by vectors that it holds anyway.
+#[doc(hidden)]
+pub trait ImageKeeper {
+    /// Appends Xv.
+    fn keep_image(&mut self, v: &[f64]) -> Result<(), ModelError>;
+
+    /// Empties the list.
+    fn forget_images(&mut self);
+
+    /// Wᵀw for w = f(Wc), and the sum of what `f` returns. Also adds w to `total`.
+    fn pass_over_images(&self, c: &[f64], f: &dyn RowMap, total: &mut [f64]) -> Result<(Vec<f64>, f64), ModelError>;
 }
 
 /// How many vectors of length `from` the input holds, if the output holds as many of length `to`.

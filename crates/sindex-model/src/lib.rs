@@ -21,16 +21,16 @@ mod design;
 mod gaussian;
 mod kernels;
 mod lazy;
+mod long;
 mod matrix;
 mod metrics;
 mod random;
 mod real;
-mod segments;
 mod stored;
 pub mod vector;
 
 pub use basis::Basis;
-pub use design::{Design, ModelError, Precision, RowMap};
+pub use design::{Design, ImageKeeper, ModelError, Precision, RowMap};
 pub use gaussian::GaussianModel;
 pub use lazy::LazyGaussian;
 pub use matrix::Matrix;

@@ -10,11 +10,12 @@ use rayon::prelude::*;
 
 use crate::buffer::{Scratch, stride};
 use crate::design::vector_count;
-use crate::kernels::{Rows, combine, dots, with_simd};
+use crate::kernels::{Ahead, Rows, combine, dots, with_simd};
 use crate::real::{Real, add_widened, narrow_into, unit, widen_into};
 use crate::{Design, Matrix, ModelError, Precision, RowMap};
 
-const BLOCK_BYTES: usize = 96 << 10;
+/// A block and the next, with the vectors and their shares of Xᵀw, fit a second cache level of 512 KB or more.
+const BLOCK_BYTES: usize = 192 << 10;
 const MAX_CHUNKS: usize = 64;
 
 impl Matrix<'_> {
@@ -170,10 +171,7 @@ impl<T: Real> Chunk<T> {
         } = sweep;
         let (d, stride) = (x.shape().1, stride::<T>(x.shape().1));
         // A lone product is one plain stream, which the processor prefetches best by itself.
-        let ahead = match x {
-            Source::InPlace(x) if count > 1 || (pull_back && v.is_some()) => block_rows * x.stride(),
-            _ => 0,
-        };
+        let needs_prefetch = count > 1 || (pull_back && v.is_some());
         let block = self.block.take(count * block_rows);
         let share = self.share.take(if pull_back { count * stride } else { 0 });
         share.fill(T::default());
@@ -184,6 +182,12 @@ impl<T: Real> Chunk<T> {
         }
         for first in self.rows.clone().step_by(block_rows) {
             let range = first..self.rows.end.min(first + block_rows);
+            let [ahead_of_dots, ahead_of_combine] = match x {
+                Source::InPlace(x) if needs_prefetch && range.end < x.count() => {
+                    Ahead::halves(x.rows(range.end..x.count().min(range.end + block_rows)))
+                }
+                _ => [Ahead::NOTHING; 2],
+            };
             let rows = match x {
                 Source::InPlace(x) => x.rows(range),
                 Source::Copied(x) => {
@@ -194,7 +198,7 @@ impl<T: Real> Chunk<T> {
             };
             let wide = &mut self.wide[..rows.count()];
             if let Some((v, _)) = v {
-                dots(simd, rows, v, block, block_rows, ahead);
+                dots(simd, rows, v, block, block_rows, ahead_of_dots);
             }
             for (vector, block) in block.chunks_mut(block_rows).enumerate() {
                 if let Some((_, units)) = v {
@@ -217,7 +221,7 @@ impl<T: Real> Chunk<T> {
             }
             if pull_back {
                 let weights = Rows::new(block, count, rows.count(), block_rows);
-                combine(simd, rows, weights, share, stride, ahead);
+                combine(simd, rows, weights, share, stride, ahead_of_combine);
             }
         }
     }

@@ -1,6 +1,8 @@
 //! The lazy design is one consistent matrix, and that matrix is Gaussian.
 
-use sindex_model::vector::{dot, norm};
+use std::sync::Mutex;
+
+use sindex_model::vector::{dot, norm, normalize};
 use sindex_model::{Design, LazyGaussian, ModelError, Precision, Stream, error_sq};
 
 fn times(x: &mut LazyGaussian, v: &[f64]) -> Vec<f64> {
@@ -106,4 +108,40 @@ fn a_budget_beyond_the_address_space_is_not_reserved() {
         assert!((dot(&u, answer) - dot(&back, v)).abs() < 1e-10);
     }
     assert!(error_sq(&times(&mut x, &queries[25]), &answers[25], false).sqrt() < 1e-9);
+}
+
+#[test]
+fn directions_that_are_kept_as_they_came_leave_one_matrix() {
+    // Descent on a truncated link asks for vectors that are a few percent new, which a pass does not orthogonalise.
+    let (n, d) = (60_000, 20_000);
+    let mut stream = Stream::new("test", &[2]);
+    let mut x = LazyGaussian::new(n, d, Precision::F32, 1 << 30, stream.branch(1)).unwrap();
+    let weights = Mutex::new(vec![0.0; n]);
+    let truncate = |_: usize, first: usize, z: &mut [f64]| {
+        z.iter_mut().for_each(|z| *z = if z.abs() < 2.0 { *z } else { 0.0 });
+        weights.lock().unwrap()[first..][..z.len()].copy_from_slice(z);
+        0.0
+    };
+    let (mut v, mut history) = (stream.direction(d), Vec::new());
+    for _ in 0..40 {
+        let mut g = vec![0.0; d];
+        x.pass(&v, &truncate, &mut g, &mut [0.0]).unwrap();
+        history.push((v.clone(), weights.lock().unwrap().clone(), g.clone()));
+        v.iter_mut().zip(g).for_each(|(v, g)| *v += 0.1 * g / n as f64);
+        normalize(&mut v);
+    }
+
+    // Each answer is given again by the exact products, and X stretches each step within Marchenko and Pastur's edges.
+    let drawn = x.directions();
+    for pair in history.windows(2) {
+        let [(v, w, g), (next, ..)] = pair else { unreachable!() };
+        let (z, mut again) = (times(&mut x, v), vec![0.0; d]);
+        let moved: Vec<f64> = times(&mut x, next).iter().zip(&z).map(|(a, b)| a - b).collect();
+        let stretch = dot(&moved, &moved) / n as f64 / error_sq(next, v, false);
+        assert!((0.17..2.5).contains(&stretch), "{stretch}");
+
+        x.mul_t(w, &mut again).unwrap();
+        assert!(error_sq(&again, g, false).sqrt() < 1e-5 * norm(g));
+    }
+    assert!(drawn == 80 && x.directions() == drawn, "{}", x.directions());
 }
