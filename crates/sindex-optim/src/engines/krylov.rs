@@ -29,15 +29,20 @@ struct Tridiagonal {
 
 impl Tridiagonal {
     fn multiply(&self, c: &[f64], product: &mut [f64]) {
-        for ((entry, diagonal), c) in product.iter_mut().zip(&self.diagonal).zip(c) {
-            *entry = diagonal * c;
-        }
-        for ((entry, coupling), below) in product.iter_mut().zip(&self.coupling).zip(&c[1..]) {
-            *entry += coupling * below;
-        }
-        for ((entry, coupling), above) in product[1..].iter_mut().zip(&self.coupling).zip(c) {
-            *entry += coupling * above;
-        }
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for ((entry, diagonal), c) in product.iter_mut().zip(&self.diagonal).zip(c) {
+                    *entry = diagonal * c;
+                }
+                for ((entry, coupling), below) in product.iter_mut().zip(&self.coupling).zip(&c[1..]) {
+                    *entry += coupling * below;
+                }
+                for ((entry, coupling), above) in product[1..].iter_mut().zip(&self.coupling).zip(c) {
+                    *entry += coupling * above;
+                }
+            },
+        );
     }
 
     /// The length of the part of Hθ that lies outside the basis.

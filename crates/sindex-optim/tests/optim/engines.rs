@@ -145,6 +145,24 @@ fn subspace_follows_plain_at_every_step() {
 }
 
 #[test]
+fn subspace_follows_plain_at_the_largest_step_that_auto_gives_it() {
+    for link in ["hard:8", "smooth:8", "quadratic"] {
+        let case = Case::new(link, 2560, 256, 1e-5, Precision::F32);
+        let optimizer = case.optimizer(&Squared, 800).with_stop(StopRule::Never);
+        let (rule, trials) = (GradientStep::new(0.016, Geometry::Euclidean), case.trials());
+        let plain = optimizer.descend(&mut *case.x.design(), &rule, &trials).unwrap();
+        for (trial, plain) in trials.iter().zip(plain) {
+            let fast = optimizer.subspace(&mut *case.x.design(), &rule, trial).unwrap();
+            assert!(
+                largest_gap(&fast, &plain) < 1e-3,
+                "{link}: {}",
+                largest_gap(&fast, &plain)
+            );
+        }
+    }
+}
+
+#[test]
 fn the_flow_matches_its_closed_form() {
     // θ(t) = exp(tA*)θ₀, normalised on the sphere.
     for (geometry, radius) in [(Geometry::Sphere, 1.0), (Geometry::Euclidean, 1e-90)] {

@@ -121,6 +121,23 @@ fn an_ended_budget_keeps_the_path() {
 }
 
 #[test]
+fn subspace_takes_the_same_path_whoever_keeps_the_images() {
+    let (link, model) = (Hard::new(8.0).unwrap(), GaussianModel::new(3000, 300, 0).unwrap());
+    let (teacher, start) = (model.teacher(0), model.start(0));
+    let rule = GradientStep::new(0.003, Geometry::Euclidean);
+    let [tight, ample] = [400, 4000].map(|directions: u64| {
+        let mut design = model.lazy(0, Precision::F64, directions * 3300 * 8).unwrap();
+        assert_eq!(design.image_keeper().is_some(), directions == 400);
+        let y = labels(&mut design, &teacher, &link);
+        let optimizer = Optimizer::new(Objective::new(&link, &Squared), 2000).with_record_every(1);
+        let trial = Trial::new(&y, &start).with_teacher(&teacher);
+        optimizer.subspace(&mut design, &rule, &trial).unwrap()
+    });
+    assert!(crate::case::largest_gap(&tight, &ample) < 1e-7);
+    assert!(tight.last.error_sq.unwrap() < 1e-4);
+}
+
+#[test]
 fn the_chain_has_the_law_of_one_pass_sgd() {
     let link = Hard::new(4.0).unwrap();
     let cases: [(usize, &dyn RowLoss, Geometry, usize, f64, f64); 5] = [

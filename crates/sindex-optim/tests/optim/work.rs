@@ -227,3 +227,17 @@ fn a_costly_link_is_called_for_all_rows_at_once_and_learns_the_same() {
         assert!(error_sq(&costly.theta, &cheap.theta, false) < 1e-16);
     }
 }
+
+#[test]
+fn subspace_evaluates_few_of_the_gradients_of_small_steps() {
+    let case = Case::new("hard:8", 4000, 400, 1e-5, Precision::F32);
+    let link = CountingLink::new(&case, false);
+    let optimizer = Optimizer::new(Objective::new(&link, &Squared), 6000).with_stop(StopRule::Never);
+    let rule = GradientStep::new(0.1 / 64.0, Geometry::Euclidean);
+    optimizer
+        .subspace(&mut *case.x.design(), &rule, &case.trials()[0])
+        .unwrap();
+
+    let gradients = link.values.into_inner() / 4000;
+    assert!((300..1500).contains(&gradients), "{gradients}");
+}

@@ -3,16 +3,25 @@
 //! Small steps trace a path of low numerical rank. With an orthonormal V and W = XV, a step on θ's coordinates costs
 //! n·k. The row weights of a window of steps are summed to R; one true product XᵀR then gives what the window missed
 //! outside V, which is added to θ and to V. A window that missed too much is taken again in the larger basis.
+//! Where the gradient changes smoothly, it is evaluated only once in a stride of several steps.
 
-use sindex_losses::{Geometry, Objective};
-use sindex_model::vector::{axpy, norm, normalize, scale};
-use sindex_model::{Basis, Design};
+mod images;
+mod space;
+mod stepper;
+mod trend;
+mod window;
 
-use super::frame::Frame;
+use sindex_losses::Geometry;
+use sindex_model::Design;
+use sindex_model::vector::{norm, normalize, scale};
+use space::Space;
+use stepper::Stepper;
+use window::{BUILD_UP, Miss, Window};
+
 use super::optimizer::{Optimizer, allows_shortcuts};
 use super::trial::Trial;
 use crate::error::{OptimError, positive, within_budget};
-use crate::rules::{Pace, Step};
+use crate::rules::Step;
 use crate::watch::{Evidence, Judge, Outcome, Stop};
 
 /// The miss that windows are sized for, relative to ‖θ‖, while the gradient grows and so amplifies errors.
@@ -23,162 +32,33 @@ const TOLERANCE_SHRINKING: f64 = 2e-3;
 const PRODUCT_NOISE: f64 = 4.0;
 /// A window that misses by this many times too much is taken again.
 const REDO: f64 = 4.0;
-/// A miss below this share of the tolerance is dropped.
-const NEGLIGIBLE: f64 = 1e-3;
 /// The time, in ordinary units, for which the present gradient is taken to last, in judging the way still to go.
 const HORIZON: f64 = 30.0;
 /// The time η·curvature·steps of the first transient, in which a shrinking gradient only looks settled.
 const TRANSIENT: f64 = 0.5;
 /// A θ that keeps less of its norm than this over a window is decaying towards the saddle at 0.
 const DECAYING: f64 = 0.999;
-/// A miss builds up as this power of the time within its window.
-const BUILD_UP: f64 = 1.5;
-/// It grows as the window's length to the power 2.5, so the length is corrected by this power of the excess.
+/// A miss grows as the window's length to the power 2.5, so the length is corrected by this power of the excess.
 const RESIZE: f64 = 0.4;
 const LONGEST_WINDOW: u64 = 400;
-
-/// V, W = XV, and θ's coordinates.
-struct Space<'a> {
-    objective: Objective<'a>,
-    labels: &'a [f64],
-    frame: Frame<'a>,
-    images: Basis,
-    image: Vec<f64>,
-    c: Vec<f64>,
-    /// R: the row weights whose part outside V has not reached θ yet, in steps of size `eta`.
-    owed: Vec<f64>,
-    eta: f64,
-}
-
-impl Space<'_> {
-    /// Appends a direction, at coordinate 0; false if the design's budget has ended.
-    fn push(&mut self, design: &mut dyn Design, direction: &[f64]) -> Result<bool, OptimError> {
-        if !within_budget(design.mul(direction, &mut self.image))? {
-            return Ok(false);
-        }
-        self.frame.push(direction)?;
-        self.images.push(&self.image)?;
-        self.c.push(0.0);
-        Ok(true)
-    }
-
-    /// Starts a basis of θ alone; false if the design's budget has ended.
-    fn restart(&mut self, design: &mut dyn Design, theta: &[f64]) -> Result<bool, OptimError> {
-        self.frame.clear();
-        self.images.clear();
-        self.c.clear();
-        // R's part inside the old basis has been stepped along, and must not count as a miss.
-        self.owed.fill(0.0);
-
-        let mut direction = theta.to_vec();
-        let length = normalize(&mut direction);
-        let is_pushed = self.push(design, &direction)?;
-        self.c.fill(length);
-        Ok(is_pushed)
-    }
-
-    /// The gradient in coordinates and the loss. The row weights join R.
-    fn gradient(&mut self) -> Result<(Vec<f64>, f64), OptimError> {
-        let weigh = |_: usize, first: usize, z: &mut [f64]| self.objective.weigh(z, &self.labels[first..]);
-        let (mut gradient, loss) = if self.objective.is_costly_to_call() {
-            self.images.pass_whole(&self.c, &weigh, &mut self.owed)?
-        } else {
-            self.images.pass(&self.c, &weigh, &mut self.owed)?
-        };
-
-        let share = (self.owed.len() as f64).recip();
-        scale(share, &mut gradient);
-        Ok((gradient, loss * share))
-    }
-
-    /// The same for a step at `pace`: what is owed decays as θ does, and the new weights count by the step's size.
-    fn paced_gradient(&mut self, pace: Pace) -> Result<(Vec<f64>, f64), OptimError> {
-        if pace.kept == 1.0 && pace.eta == self.eta {
-            return self.gradient();
-        }
-        let earlier = std::mem::replace(&mut self.owed, vec![0.0; self.labels.len()]);
-        let evaluated = self.gradient()?;
-        scale(pace.eta / self.eta, &mut self.owed);
-        axpy(pace.kept, &earlier, &mut self.owed);
-        Ok(evaluated)
-    }
-
-    /// Moves θ by `size` along the newest direction. That move should have built up over the window and changed its
-    /// gradients meanwhile, so the change is made up for, to first order.
-    fn absorb(&mut self, size: f64, window: &Window) -> Result<(), OptimError> {
-        let newest = self.c.len() - 1;
-        let later_steps = window.steps() - 1.0;
-        self.owed.fill(0.0);
-        if later_steps == 0.0 {
-            self.c[newest] = size;
-            return Ok(());
-        }
-
-        let (without, _) = self.gradient()?;
-        scale(-1.0, &mut self.owed);
-        self.c[newest] = size;
-        let (mut change, _) = self.gradient()?;
-        axpy(-1.0, &without, &mut change);
-
-        // On average the move was two fifths made; less along a stiff direction, which relaxes within the window.
-        let stiffness = (window.eta * later_steps * change[newest] / size).max(0.0);
-        let lag = later_steps / (1.0 + BUILD_UP + stiffness);
-        axpy(-window.eta * lag, &change, &mut self.c);
-        scale(lag * (window.eta / self.eta), &mut self.owed);
-        Ok(())
-    }
-}
-
-/// The state before one step of a window, held back until the window is accepted.
-struct Visit {
-    c: Vec<f64>,
-    loss: f64,
-    slope: f64,
-}
-
-/// Steps taken inside the basis.
-struct Window {
-    visits: Vec<Visit>,
-    /// The size of its largest step.
-    eta: f64,
-}
-
-impl Window {
-    fn steps(&self) -> f64 {
-        self.visits.len() as f64
-    }
-
-    fn ends(&self) -> (&Visit, &Visit) {
-        (&self.visits[0], &self.visits[self.visits.len() - 1])
-    }
-}
-
-/// What a window missed outside the basis.
-struct Miss {
-    size: f64,
-    /// The part of the gradient's norm that it stands for.
-    slope: f64,
-    /// Its size over the size allowed.
-    excess: f64,
-}
-
-impl Miss {
-    fn is_worth_a_vector(&self) -> bool {
-        self.excess > NEGLIGIBLE && self.excess.is_finite()
-    }
-}
+/// The error of a stride's forecast that is aimed for, as a share of the miss allowed.
+const FORECAST_SHARE: f64 = 0.1;
+/// That error grows as the fourth power of the stride.
+const RESTRIDE: f64 = 0.25;
 
 /// One trial under way.
 struct Descent<'a, S> {
     optimizer: Optimizer<'a>,
-    design: &'a mut dyn Design,
-    rule: S,
+    stepper: Stepper<S>,
     judge: Judge<'a>,
     space: Space<'a>,
     /// The direction of the latest miss.
     missed: Vec<f64>,
+    /// R as it was before the latest window.
+    owed_before: Vec<f64>,
     step: u64,
     window_length: u64,
+    stride: u64,
     /// False once the design's memory budget has ended.
     is_affordable: bool,
 }
@@ -199,31 +79,22 @@ impl Optimizer<'_> {
         let (n, d, precision) = (design.n(), design.d(), design.precision());
         let start = trial.checked_start(n, d, rule.geometry())?;
         let capacity = d.min(Self::SUBSPACE_VECTORS);
-        let space = Space {
-            objective: self.objective,
-            labels: trial.labels,
-            frame: Frame::new(d, capacity, trial.teacher)?,
-            images: Basis::new(n, capacity, precision)?,
-            image: vec![0.0; n],
-            c: Vec::new(),
-            owed: vec![0.0; n],
-            eta: rule.eta(),
-        };
         let mut descent = Descent {
             optimizer: *self,
-            design,
-            rule: rule.clone(),
+            stepper: Stepper::new(rule.clone()),
             judge: self.judge(0, rule, precision, trial.labels),
-            space,
+            space: Space::new(design, self.objective, trial, capacity, rule.eta())?,
             missed: vec![0.0; d],
+            owed_before: Vec::new(),
             step: 0,
             window_length: 1,
+            stride: 1,
             is_affordable: true,
         };
 
         let (stop, theta) = descent.run(start, trial.teacher)?;
         let evidence = Evidence::Data {
-            design: descent.design,
+            design: descent.space.images.design,
             labels: trial.labels,
         };
         Ok(Outcome {
@@ -236,13 +107,14 @@ impl Optimizer<'_> {
 impl<S: Step> Descent<'_, S> {
     /// Why the trial ended, and its last θ.
     fn run(&mut self, mut theta: Vec<f64>, teacher: Option<&[f64]>) -> Result<(Stop, Vec<f64>), OptimError> {
-        while self.is_affordable && self.space.restart(self.design, &theta)? {
-            self.window_length = 1;
+        while self.is_affordable && self.space.restart(&theta)? {
+            (self.window_length, self.stride) = (1, 1);
+            self.stepper.forget_trend();
             loop {
                 if let Some(end) = self.try_window()? {
                     return Ok(end);
                 }
-                let needs_new_basis = self.space.images.is_full() && !self.spans_everything();
+                let needs_new_basis = self.space.frame.basis.is_full() && !self.space.spans_everything();
                 if needs_new_basis || !self.is_affordable {
                     break;
                 }
@@ -256,28 +128,37 @@ impl<S: Step> Descent<'_, S> {
         Ok((stop, theta))
     }
 
-    fn spans_everything(&self) -> bool {
-        self.space.images.count() == self.design.d()
-    }
-
     /// Takes one window of steps, and keeps it or takes it back. Returns the trial's end if it lies within.
     fn try_window(&mut self) -> Result<Option<(Stop, Vec<f64>)>, OptimError> {
-        let rule_before = self.rule.clone();
-        let owed_before = self.space.owed.clone();
-        let window = self.step_inside()?;
+        let stepper_before = self.stepper.clone();
+        self.owed_before.clone_from(&self.space.owed);
+
+        // The last visit is to the state after the last step.
+        let visits_left = self
+            .optimizer
+            .criteria
+            .steps
+            .saturating_sub(self.step)
+            .saturating_add(1);
+        let length = self.window_length.min(visits_left);
+        let window = self
+            .stepper
+            .take(&mut self.space, &self.judge, self.step, length, self.stride)?;
+
+        // A window whose strides were too long is not worth a product.
+        if !self.resize_stride(&window) {
+            self.take_back(&window, stepper_before);
+            return Ok(None);
+        }
 
         let miss = self.measure_miss(&window)?;
         if self.is_affordable && miss.is_worth_a_vector() {
-            self.is_affordable = self.space.push(self.design, &self.missed)?;
+            self.is_affordable = self.space.push(&self.missed)?;
         }
 
         let is_accepted = self.is_affordable && (self.window_length == 1 || miss.excess <= REDO);
         if !is_accepted {
-            let (first, _) = window.ends();
-            self.space.c.fill(0.0);
-            self.space.c[..first.c.len()].copy_from_slice(&first.c);
-            self.space.owed = owed_before;
-            self.rule = rule_before;
+            self.take_back(&window, stepper_before);
             self.window_length = self.window_length.div_ceil(2);
             return Ok(None);
         }
@@ -289,38 +170,35 @@ impl<S: Step> Descent<'_, S> {
         Ok(end)
     }
 
-    fn step_inside(&mut self) -> Result<Window, OptimError> {
-        let mut window = Window {
-            visits: Vec::new(),
-            eta: f64::MIN_POSITIVE,
-        };
-        for step in (self.step..=self.optimizer.criteria.steps).take(self.window_length as usize) {
-            let pace = Pace::of(&self.rule, step);
-            let (gradient, loss) = self.space.paced_gradient(pace)?;
-            window.eta = window.eta.max(pace.eta);
-            let slope = self.judge.slope(&self.space.c, &gradient);
-            window.visits.push(Visit {
-                c: self.space.c.clone(),
-                loss,
-                slope,
-            });
+    fn take_back(&mut self, window: &Window, stepper_before: Stepper<S>) {
+        let (first, _) = window.ends();
+        self.space.c.fill(0.0);
+        self.space.c[..first.c.len()].copy_from_slice(&first.c);
+        std::mem::swap(&mut self.space.owed, &mut self.owed_before);
+        self.stepper = stepper_before;
+    }
 
-            self.rule.advance(&mut self.space.c, &gradient);
-            if self.rule.geometry() == Geometry::Sphere {
-                // The way back to the sphere shrinks what is owed as it shrinks θ.
-                scale((pace.eta * slope).hypot(1.0).recip(), &mut self.space.owed);
-            }
-        }
-        Ok(window)
+    /// Sizes the next stride. False if this window's was much too long.
+    fn resize_stride(&mut self, window: &Window) -> bool {
+        let Some(error) = window.forecast_error else {
+            self.stride = 1;
+            return true;
+        };
+        let excess = error / (FORECAST_SHARE * self.allowed_miss(window, 0.0));
+
+        // An excess that is not a number gives the least stride.
+        let fitting = (window.stride as f64 / excess.powf(RESTRIDE)) as u64;
+        self.stride = fitting.clamp(1, window.stride + window.stride.div_ceil(2));
+        window.stride == 1 || excess <= REDO
     }
 
     /// One true product, which leaves the miss's direction in `missed`.
     fn measure_miss(&mut self, window: &Window) -> Result<Miss, OptimError> {
         self.missed.fill(0.0);
-        if !self.spans_everything() {
-            self.is_affordable = within_budget(self.design.mul_t(&self.space.owed, &mut self.missed))?;
+        if !self.space.spans_everything() {
+            self.is_affordable = within_budget(self.space.images.design.mul_t(&self.space.owed, &mut self.missed))?;
         }
-        scale(-self.space.eta / self.design.n() as f64, &mut self.missed);
+        scale(-self.space.eta / self.space.owed.len() as f64, &mut self.missed);
         self.space.frame.basis.orthogonalize(&mut self.missed)?;
 
         let size = normalize(&mut self.missed);
@@ -347,7 +225,7 @@ impl<S: Step> Descent<'_, S> {
         // Near a fixed point the miss is measured against the way still to go, down to the products' noise.
         let length = norm(&self.space.c);
         let way = length.min(HORIZON / curvature * first.slope.max(last.slope).hypot(missed_slope));
-        let noise = PRODUCT_NOISE * self.design.precision().epsilon() * length;
+        let noise = PRODUCT_NOISE * self.space.images.design.precision().epsilon() * length;
         (tolerance * way).max(noise).max(f64::MIN_POSITIVE)
     }
 
@@ -383,7 +261,7 @@ impl<S: Step> Descent<'_, S> {
         } else {
             self.space.owed.fill(0.0);
         }
-        if self.rule.geometry() == Geometry::Sphere {
+        if self.stepper.rule.geometry() == Geometry::Sphere {
             normalize(&mut self.space.c);
         }
 
