@@ -10,13 +10,15 @@ use crate::fit::Fit;
 use crate::observation::response::Response;
 use crate::operator::factored::Factored;
 use crate::pipeline;
-use crate::problem::instance::Problem;
+use crate::problem::instance::{Goal, Problem};
 use crate::progress::{Observer, Progress};
 use crate::solve::most_default_starts;
 use crate::solve::solver::Solver;
 
 /// With this many columns, each d × d matrix takes 7 GB.
 const MOST_COLUMNS: usize = 30_000;
+/// From this many columns a fit with fewer rows than that, which must fail, gets no solver.
+const COSTLY_COLUMNS: usize = 500;
 /// A bound on the d × d matrices that a fit holds at once: Gram matrices, their factors and eigenvectors.
 const MATRICES_HELD: f64 = 8.0;
 /// An allowance for its vectors of length n: candidates, messages and weights.
@@ -99,29 +101,34 @@ impl<'a> Estimator<'a> {
 
     /// θ, with a verdict and diagnostics.
     pub fn fit(&self, x: &Matrix, labels: &[f64]) -> Result<Fit, FitError> {
-        self.run(x, labels, pipeline::fit)
+        if self.solver == Solver::Auto && x.n() < x.d() && x.d() >= COSTLY_COLUMNS {
+            return self.run(x, labels, Factored::of_wide, pipeline::give_up);
+        }
+        self.run(x, labels, Factored::new, pipeline::fit)
     }
 
     /// θ alone, with none of the checks behind a verdict.
     pub fn estimate(&self, x: &Matrix, labels: &[f64]) -> Result<Vec<f64>, FitError> {
-        self.run(x, labels, pipeline::theta)
+        self.run(x, labels, Factored::new, pipeline::theta)
     }
 
     /// Sets up the problem, and hands it to `steps` with the solver and the most starts.
-    fn run<T>(
+    fn run<'x, T>(
         &self,
-        x: &Matrix,
+        x: &'x Matrix,
         labels: &[f64],
+        factor: fn(&'x Matrix<'x>, &Progress) -> Result<Factored<'x>, FitError>,
         steps: fn(&Problem, Solver, usize) -> Result<T, FitError>,
     ) -> Result<T, FitError> {
         self.check_request(x, labels)?;
 
         let progress = Progress::new(self.observer);
-        let x = Factored::new(x, &progress)?;
+        let x = factor(x, &progress)?;
         let problem = Problem {
             x: &x,
             labels,
             response: &self.response,
+            goal: Goal::Theta,
             seed: self.seed,
             progress: &progress,
         };
@@ -147,7 +154,8 @@ impl<'a> Estimator<'a> {
 /// The end of each start is kept as a vector of length n, to be compared with the best.
 fn bytes_held(n: usize, d: usize, starts: usize) -> f64 {
     let numbers = MATRICES_HELD * (d as f64).powi(2) + (VECTORS_HELD + starts as f64) * n as f64;
-    size_of::<f64>() as f64 * numbers
+    let single_precision_copy = size_of::<f32>() as f64 * n as f64 * d as f64;
+    size_of::<f64>() as f64 * numbers + single_precision_copy
 }
 
 impl std::fmt::Debug for Estimator<'_> {

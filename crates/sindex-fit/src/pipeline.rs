@@ -5,13 +5,14 @@ use crate::fit::Fit;
 use crate::problem::candidate::Candidate;
 use crate::problem::estimate::{Closeness, Estimate};
 use crate::problem::instance::{EXACT_MISFIT, Problem};
-use crate::problem::restarts::Effort;
+use crate::problem::restarts::{Agreement, Effort};
 use crate::solve::reweight::reweighted;
 use crate::solve::search::best_of_starts;
 use crate::solve::solver::Solver;
-use crate::verdict::hopeless::find_defect;
-use crate::verdict::judge::Evidence;
-use crate::verdict::reason::Defect;
+use crate::solve::start::general;
+use crate::verdict::hopeless::{find_defect, too_few_rows};
+use crate::verdict::judge::{Evidence, Judgement};
+use crate::verdict::reason::{Defect, Reason};
 
 /// θ, with a verdict and diagnostics.
 pub(crate) fn fit(problem: &Problem, solver: Solver, most_starts: usize) -> Result<Fit, FitError> {
@@ -32,6 +33,21 @@ pub(crate) fn fit(problem: &Problem, solver: Solver, most_starts: usize) -> Resu
     };
     let judgement = evidence.judge()?;
 
+    Fit::new(problem, solver, &estimate, judgement)
+}
+
+/// For fewer rows than columns: the failure, and the cheapest θ that says anything.
+pub(crate) fn give_up(problem: &Problem, solver: Solver, _most_starts: usize) -> Result<Fit, FitError> {
+    let candidate = general::best_guess(problem)?;
+    let saturation = problem.response.saturation(&candidate.z, candidate.extras);
+
+    let judgement = Judgement {
+        reason: Reason::Hopeless(too_few_rows(problem)),
+        agreement: Agreement { starts: 1, agreeing: 1 },
+        standard_errors: None,
+        saturated_rows: saturation.into_iter().filter(|&is_saturated| is_saturated).count(),
+    };
+    let estimate = Estimate::equally_weighted(problem, candidate, Closeness::Rough);
     Fit::new(problem, solver, &estimate, judgement)
 }
 

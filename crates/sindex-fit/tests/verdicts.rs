@@ -278,3 +278,41 @@ fn an_observer_cancels_every_solver_by_asking_once() {
         }
     }
 }
+
+#[test]
+fn a_large_x_with_too_few_rows_fails_with_its_rank() {
+    for spelling in ["quadratic", "hard:auto", "z"] {
+        let label = |z: f64, _| if spelling == "z" { z } else { z * z };
+        let fit = Case::gaussian(200, 600, 0).fit(&link(spelling), label);
+        assert!(
+            fit.verdict == Verdict::Failed && fit.reason.contains("too few"),
+            "{}",
+            fit.reason
+        );
+        assert!(fit.rank == 200 && fit.theta.len() == 600 && fit.r_squared > Some(-1.0));
+    }
+    assert_eq!(
+        each_row_thrice(Case::gaussian(50, 600, 0))
+            .fit(&link("quadratic"), square)
+            .rank,
+        50
+    );
+}
+
+#[test]
+fn rough_fits_of_shuffled_labels_are_as_good_as_full_ones() {
+    // X is large enough for single precision. Labels that ignore it are fitted in full, and stand for a shuffle.
+    let (case, estimator) = (Case::gaussian(1200, 300, 0), link("quadratic").with_restarts(3));
+    let noisy = case.fit(&estimator, |z, noise| z * z + 0.3 * noise);
+    assert_eq!(noisy.verdict, Verdict::Approximate);
+
+    let mut labels = case.labels(|z, noise| z * z + 0.3 * noise);
+    let full = [1, 2, 3].map(|_| {
+        labels.rotate_left(1);
+        let fit = estimator.fit(&case.x(), &labels).unwrap();
+        assert_eq!(fit.verdict, Verdict::Failed);
+        fit.r_squared.unwrap()
+    });
+    let (rough, best) = (noisy.shuffled_r_squared.unwrap(), full.into_iter().fold(0.0, f64::max));
+    assert!((rough - best).abs() < 0.04, "{rough} against {full:?}");
+}

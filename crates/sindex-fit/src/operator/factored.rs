@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use sindex_model::Matrix;
+use sindex_model::{Design, Matrix, Precision};
 use sindex_spectral::{Eigenpair, Lanczos, Operator};
 
 use crate::error::FitError;
@@ -26,17 +26,39 @@ pub(crate) struct Factored<'a> {
     pub(crate) scaled: Scaled<'a>,
     gram: Gram,
     inverse: Inverse,
+    rank: usize,
+    /// The scaled X in single precision, if it is large and so well conditioned that this serves.
+    single: Option<Matrix<'static>>,
     spectrum: OnceLock<Result<Vec<Eigenpair>, FitError>>,
 }
 
 impl<'a> Factored<'a> {
     pub(crate) fn new(x: &'a Matrix<'a>, progress: &Progress) -> Result<Self, FitError> {
         let scaled = Scaled::new(x)?;
-        let (gram, inverse) = gram_and_inverse(&scaled, progress)?;
+        let (gram, inverse, precision) = gram_and_inverse(&scaled, progress)?;
+        let read_row = |index: usize, row: &mut [f64]| scaled.read_row(index, 1.0, row);
+        let single = (precision == Precision::F32).then(|| Matrix::from_fn(x.n(), x.d(), precision, read_row));
         Ok(Self {
+            single: single.transpose()?,
+            rank: inverse.rank(),
             scaled,
             gram,
             inverse,
+            spectrum: OnceLock::new(),
+        })
+    }
+
+    /// For an X with fewer rows than columns, where nothing of order d is worth its cost. The rank comes from the
+    /// rows' Gram matrix, and the columns count as uncorrelated. It has no [`Factored::spectrum`] of the columns.
+    pub(crate) fn of_wide(x: &'a Matrix<'a>, progress: &Progress) -> Result<Self, FitError> {
+        let scaled = Scaled::new(x)?;
+        let gram = Gram::of_rows(&scaled, progress)?;
+        Ok(Self {
+            rank: gram.inverse()?.rank(),
+            inverse: Inverse::of_uncorrelated(x.n(), x.d()),
+            single: None,
+            scaled,
+            gram,
             spectrum: OnceLock::new(),
         })
     }
@@ -50,7 +72,7 @@ impl<'a> Factored<'a> {
     }
 
     pub(crate) fn rank(&self) -> usize {
-        self.inverse.rank()
+        self.rank
     }
 
     /// δ: the rows for each direction that X can see.
@@ -70,6 +92,19 @@ impl<'a> Factored<'a> {
 
     pub(crate) fn design(&self) -> ScaledDesign<'_> {
         self.scaled.design()
+    }
+
+    /// Whether [`Factored::rough_design`] is in single precision.
+    pub(crate) fn suits_single_precision(&self) -> bool {
+        self.single.is_some()
+    }
+
+    /// Products that are right to six digits at least, and on a large X several times faster.
+    pub(crate) fn rough_design(&self) -> Box<dyn Design + '_> {
+        match &self.single {
+            Some(single) => single.design(),
+            None => Box::new(self.design()),
+        }
     }
 
     pub(crate) fn whitened(&self) -> Whitened<'_> {
@@ -108,7 +143,7 @@ impl<'a> Factored<'a> {
 }
 
 /// Tries single precision on a large X, and keeps it if X proves well conditioned.
-fn gram_and_inverse(x: &Scaled, progress: &Progress) -> Result<(Gram, Inverse), FitError> {
+fn gram_and_inverse(x: &Scaled, progress: &Progress) -> Result<(Gram, Inverse, Precision), FitError> {
     let all_rows = Jacobian::of_rows(x, vec![1.0; x.n()]);
 
     if x.d() >= SINGLE_PRECISION_COLUMNS && x.n() >= SINGLE_PRECISION_DELTA * x.d() {
@@ -116,13 +151,13 @@ fn gram_and_inverse(x: &Scaled, progress: &Progress) -> Result<(Gram, Inverse), 
         if gram.is_isotropic(x.n())
             && let Some(inverse) = gram.inverse_with_pivots_above(SINGLE_PRECISION_PIVOT)
         {
-            return Ok((gram, inverse));
+            return Ok((gram, inverse, Precision::F32));
         }
     }
 
     let gram = Gram::new(&all_rows, progress)?;
     let inverse = gram.inverse()?;
-    Ok((gram, inverse))
+    Ok((gram, inverse, Precision::F64))
 }
 
 fn largest_eigenvalue(operator: &mut dyn Operator) -> Result<f64, FitError> {

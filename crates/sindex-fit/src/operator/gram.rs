@@ -9,7 +9,8 @@ use sindex_spectral::{Eigenpair, Operator, Symmetric};
 
 use crate::error::FitError;
 use crate::operator::inverse::{Factorisation, Inverse};
-use crate::operator::jacobian::Jacobian;
+use crate::operator::jacobian::{Jacobian, lower_gram_of_rows};
+use crate::operator::scaled::Scaled;
 use crate::progress::Progress;
 use crate::vector::LEAST_SUM_OF_SQUARES;
 
@@ -35,12 +36,17 @@ impl Gram {
     }
 
     /// The same in half the time, to about six digits.
-    pub(super) fn in_single_precision(jacobian: &Jacobian, progress: &Progress) -> Result<Self, FitError> {
+    pub(crate) fn in_single_precision(jacobian: &Jacobian, progress: &Progress) -> Result<Self, FitError> {
         let single = jacobian.lower_gram::<f32>(progress)?;
         let widened = Mat::from_fn(single.nrows(), single.ncols(), |row, column| {
             single[(row, column)].into()
         });
         Ok(Self::with_unit_diagonal(widened))
+    }
+
+    /// That of the rows of X, in place of the columns.
+    pub(super) fn of_rows(x: &Scaled, progress: &Progress) -> Result<Self, FitError> {
+        Ok(Self::with_unit_diagonal(lower_gram_of_rows(x, progress)?))
     }
 
     fn with_unit_diagonal(mut lower: Mat<f64>) -> Self {
@@ -101,7 +107,7 @@ impl Gram {
     }
 
     /// The inverse, if each of Cholesky's pivots exceeds `least_pivot`.
-    pub(super) fn inverse_with_pivots_above(&self, least_pivot: f64) -> Option<Inverse> {
+    pub(crate) fn inverse_with_pivots_above(&self, least_pivot: f64) -> Option<Inverse> {
         self.cholesky_inverse(0.0, least_pivot)
     }
 

@@ -2,11 +2,11 @@
 //!
 //! With S·JᵀJ·S = L·Lᵀ, W = S·L⁻ᵀ. With S·JᵀJ·S = V·Λ·Vᵀ, W = S·V·Λ^(−1/2), which has as many columns as J has rank.
 
-use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
+use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
 use faer::{Mat, Par};
 use rayon::prelude::*;
 use sindex_model::ModelError;
-use sindex_model::vector::{axpy, dot};
+use sindex_model::vector::{axpy, dot, normalize};
 use sindex_spectral::{Eigenpair, Operator};
 
 use crate::vector::entrywise;
@@ -20,6 +20,8 @@ pub(super) enum Factorisation {
     Cholesky(Mat<f64>),
     /// The eigenpairs that do not count as zero.
     Eigenpairs(Vec<Eigenpair>),
+    /// The matrix is taken as I.
+    Identity,
 }
 
 pub(crate) struct Inverse {
@@ -33,6 +35,22 @@ impl Inverse {
         Self { factorisation, scales }
     }
 
+    /// A stand-in for `d` columns of `n` rows and mean square 1, which ignores their correlations.
+    pub(super) fn of_uncorrelated(n: usize, d: usize) -> Self {
+        Self::new(Factorisation::Identity, vec![(n as f64).sqrt().recip(); d])
+    }
+
+    /// The same to steer by. A Cholesky factor is rounded, which halves what each solve reads.
+    pub(crate) fn rounded(self) -> Preconditioner {
+        let Factorisation::Cholesky(lower) = &self.factorisation else {
+            return Preconditioner::Exact(self);
+        };
+        Preconditioner::Rounded {
+            lower: Mat::from_fn(self.order(), self.order(), |row, column| lower[(row, column)] as f32),
+            scales: self.scales,
+        }
+    }
+
     fn order(&self) -> usize {
         self.scales.len()
     }
@@ -44,7 +62,7 @@ impl Inverse {
     /// The Gram matrix's eigenpairs, if they were needed to invert it.
     pub(super) fn eigenpairs(&self) -> Option<&[Eigenpair]> {
         match &self.factorisation {
-            Factorisation::Cholesky(_) => None,
+            Factorisation::Cholesky(_) | Factorisation::Identity => None,
             Factorisation::Eigenpairs(pairs) => Some(pairs),
         }
     }
@@ -58,6 +76,7 @@ impl Inverse {
     pub(super) fn whiten(&self, v: &[f64]) -> Vec<f64> {
         let scaled = entrywise(v, &self.scales);
         match &self.factorisation {
+            Factorisation::Identity => scaled,
             Factorisation::Cholesky(lower) => forward_substitution(lower, scaled),
             Factorisation::Eigenpairs(pairs) => {
                 let coordinate = |pair: &Eigenpair| dot(&pair.vector, &scaled) / pair.value.sqrt();
@@ -69,6 +88,7 @@ impl Inverse {
     /// W·u.
     pub(super) fn unwhiten(&self, u: &[f64]) -> Vec<f64> {
         let unscaled = match &self.factorisation {
+            Factorisation::Identity => u.to_vec(),
             Factorisation::Cholesky(lower) => back_substitution(lower, u),
             Factorisation::Eigenpairs(pairs) => {
                 let mut sum = vec![0.0; self.order()];
@@ -84,6 +104,7 @@ impl Inverse {
     /// The diagonal of (JᵀJ)⁺.
     pub(crate) fn diagonal(&self) -> Vec<f64> {
         let unscaled = match &self.factorisation {
+            Factorisation::Identity => vec![1.0; self.order()],
             Factorisation::Cholesky(lower) => inverse_diagonal(lower),
             Factorisation::Eigenpairs(pairs) => {
                 let mut sum = vec![0.0; self.order()];
@@ -95,6 +116,37 @@ impl Inverse {
         };
         let entries = unscaled.iter().zip(&self.scales);
         entries.map(|(entry, scale)| entry * scale * scale).collect()
+    }
+}
+
+/// An inverse of which only a few digits are needed.
+pub(crate) enum Preconditioner {
+    Exact(Inverse),
+    /// L in single precision, and S.
+    Rounded {
+        lower: Mat<f32>,
+        scales: Vec<f64>,
+    },
+}
+
+impl Preconditioner {
+    pub(crate) fn solve(&self, v: &[f64]) -> Vec<f64> {
+        let (lower, scales) = match self {
+            Self::Exact(inverse) => return inverse.solve(v),
+            Self::Rounded { lower, scales } => (lower, scales),
+        };
+
+        // At unit length no entry that matters leaves the range of single precision.
+        let mut scaled = entrywise(v, scales);
+        let length = normalize(&mut scaled);
+        let mut column = Mat::from_fn(scaled.len(), 1, |row, _| scaled[row] as f32);
+        solve_lower_triangular_in_place(lower.as_ref(), column.as_mut(), Par::Seq);
+        solve_upper_triangular_in_place(lower.transpose(), column.as_mut(), Par::Seq);
+
+        let entries = column.col_as_slice(0).iter().zip(scales);
+        entries
+            .map(|(&entry, scale)| f64::from(entry) * length * scale)
+            .collect()
     }
 }
 

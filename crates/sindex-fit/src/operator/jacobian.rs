@@ -5,6 +5,7 @@ use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
+use sindex_model::Design;
 use sindex_model::vector::dot;
 
 use crate::error::FitError;
@@ -54,9 +55,9 @@ impl<'a> Jacobian<'a> {
         }
     }
 
-    /// Jᵀw.
-    pub(crate) fn backward(&self, weights: &[f64]) -> Result<Vec<f64>, FitError> {
-        let mut product = self.x.design().backward(&entrywise(&self.row_factors, weights))?;
+    /// Jᵀw, through a `design` of the scaled X.
+    pub(crate) fn backward(&self, design: &mut dyn Design, weights: &[f64]) -> Result<Vec<f64>, FitError> {
+        let mut product = design.backward(&entrywise(&self.row_factors, weights))?;
         product.extend(self.extra_columns.iter().map(|column| dot(column, weights)));
         Ok(product)
     }
@@ -74,9 +75,7 @@ impl<'a> Jacobian<'a> {
             let block = &mut buffer[..rows * order];
             self.read_block(first_row, block);
 
-            let transposed = MatRef::from_column_major_slice(block, order, rows);
-            let panels = lower.par_col_chunks_mut(PANEL_COLUMNS).enumerate().with_max_len(1);
-            panels.for_each(|(index, panel)| add_to_panel(panel, index * PANEL_COLUMNS, transposed));
+            add_block(&mut lower, MatRef::from_column_major_slice(block, order, rows));
         }
         Ok(lower)
     }
@@ -107,6 +106,29 @@ impl<'a> Jacobian<'a> {
             *entry = column[index];
         }
     }
+}
+
+/// The lower triangle of X·Xᵀ, from a copy of X.
+pub(super) fn lower_gram_of_rows(x: &Scaled, progress: &Progress) -> Result<Mat<f64>, FitError> {
+    let mut entries = vec![0.0; x.n() * x.d()];
+    Jacobian::of_rows(x, vec![1.0; x.n()]).read_block(0, &mut entries);
+    let rows = MatRef::from_row_major_slice(&entries, x.n(), x.d());
+
+    let mut lower = Mat::<f64>::zeros(x.n(), x.n());
+    for first_column in (0..x.d()).step_by(BLOCK_ROWS) {
+        progress.check()?;
+        add_block(
+            &mut lower,
+            rows.subcols(first_column, BLOCK_ROWS.min(x.d() - first_column)),
+        );
+    }
+    Ok(lower)
+}
+
+/// Adds the lower triangle of BᵀB to `lower`. `transposed` is Bᵀ.
+fn add_block<T: Float>(lower: &mut Mat<T>, transposed: MatRef<T>) {
+    let panels = lower.par_col_chunks_mut(PANEL_COLUMNS).enumerate().with_max_len(1);
+    panels.for_each(|(index, panel)| add_to_panel(panel, index * PANEL_COLUMNS, transposed));
 }
 
 /// Adds the lower triangle of BᵀB to `panel`, which holds the columns from `first_column` on. `transposed` is Bᵀ.

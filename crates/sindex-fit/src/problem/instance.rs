@@ -1,7 +1,7 @@
 //! One problem to solve, and the measures of how well a candidate solves it.
 
-use sindex_model::Stream;
 use sindex_model::vector::norm;
+use sindex_model::{Design, Stream};
 
 use crate::error::FitError;
 use crate::observation::amplitudes::Amplitudes;
@@ -18,17 +18,40 @@ use crate::vector::{centred, entrywise, rms, times};
 /// A fit is exact up to this misfit, which the rounding of single-precision data explains.
 pub(crate) const EXACT_MISFIT: f64 = 1e-6;
 
+/// What is wanted of a fit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    /// θ, to all its digits.
+    Theta,
+    /// Only the least residual, to a few digits, as of shuffled labels.
+    Residual,
+}
+
 /// X, the labels and their model. It only borrows them, so the same X with other labels costs nothing.
 #[derive(Clone, Copy)]
 pub(crate) struct Problem<'a> {
     pub(crate) x: &'a Factored<'a>,
     pub(crate) labels: &'a [f64],
     pub(crate) response: &'a Response,
+    pub(crate) goal: Goal,
     pub(crate) seed: u64,
     pub(crate) progress: &'a Progress<'a>,
 }
 
 impl Problem<'_> {
+    /// Whether the work is in single precision, and should end sooner.
+    pub(crate) fn is_rough(&self) -> bool {
+        self.goal == Goal::Residual && self.x.suits_single_precision()
+    }
+
+    /// Products with the scaled X, as exact as the goal needs.
+    pub(crate) fn design(&self) -> Box<dyn Design + '_> {
+        match self.goal {
+            Goal::Theta => Box::new(self.x.design()),
+            Goal::Residual => self.x.rough_design(),
+        }
+    }
+
     /// The random numbers of start number `index`.
     pub(crate) fn start_stream(&self, index: usize) -> Stream {
         Stream::new("fit start", &[self.seed, index as u64])
@@ -48,7 +71,7 @@ impl Problem<'_> {
     pub(crate) fn evaluate(&self, theta: Vec<f64>, extras: Extras) -> Result<Candidate, FitError> {
         self.progress.check()?;
 
-        let mut z = self.x.design().forward(&theta)?;
+        let mut z = self.design().forward(&theta)?;
         for (row, z) in z.iter_mut().enumerate() {
             *z *= self.x.scaled.gain(row);
         }

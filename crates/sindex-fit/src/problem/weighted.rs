@@ -6,10 +6,14 @@ use sindex_model::vector::norm;
 
 use crate::error::FitError;
 use crate::operator::gram::Gram;
+use crate::operator::inverse::Preconditioner;
 use crate::operator::jacobian::Jacobian;
 use crate::problem::candidate::Candidate;
 use crate::problem::instance::Problem;
 use crate::vector::entrywise;
+
+/// A smaller pivot of the unit diagonal would be mostly the rounding of single precision.
+const LEAST_ROUGH_PIVOT: f64 = 1e-3;
 
 pub(crate) struct WeightedSquares<'a> {
     pub(crate) problem: &'a Problem<'a>,
@@ -27,12 +31,27 @@ impl<'a> WeightedSquares<'a> {
 
     /// The gradient of half the loss.
     pub(crate) fn gradient(&self, at: &Candidate) -> Result<Vec<f64>, FitError> {
-        self.jacobian(at).backward(&self.weighted_residuals(at))
+        self.jacobian(at)
+            .backward(&mut *self.problem.design(), &self.weighted_residuals(at))
     }
 
     /// JᵀJ.
     pub(crate) fn gauss_newton_matrix(&self, at: &Candidate) -> Result<Gram, FitError> {
         Gram::new(&self.jacobian(at), self.problem.progress)
+    }
+
+    /// An inverse of JᵀJ that is good enough to steer by; none if the matrix is not finite.
+    pub(crate) fn preconditioner(&self, at: &Candidate) -> Result<Option<Preconditioner>, FitError> {
+        if self.problem.x.suits_single_precision() {
+            let rough = Gram::in_single_precision(&self.jacobian(at), self.problem.progress)?;
+            if let Some(inverse) = rough.inverse_with_pivots_above(LEAST_ROUGH_PIVOT) {
+                return Ok(Some(inverse.rounded()));
+            }
+        }
+        Ok(self
+            .gauss_newton_matrix(at)?
+            .ridged_inverse()
+            .map(Preconditioner::Exact))
     }
 
     fn weighted_residuals(&self, at: &Candidate) -> Vec<f64> {

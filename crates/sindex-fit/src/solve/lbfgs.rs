@@ -2,7 +2,7 @@
 
 use sindex_model::vector::{axpy, dot};
 
-use crate::operator::inverse::Inverse;
+use crate::operator::inverse::Preconditioner;
 
 /// A step s, and the change y of the gradient along it.
 struct Secant {
@@ -13,12 +13,12 @@ struct Secant {
 }
 
 pub(super) struct InverseHessian {
-    preconditioner: Inverse,
+    preconditioner: Preconditioner,
     secants: Vec<Secant>,
 }
 
 impl InverseHessian {
-    pub(super) fn new(preconditioner: Inverse) -> Self {
+    pub(super) fn new(preconditioner: Preconditioner) -> Self {
         Self {
             preconditioner,
             secants: Vec::new(),

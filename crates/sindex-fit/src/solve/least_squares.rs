@@ -10,29 +10,51 @@ use crate::problem::weighted::WeightedSquares;
 use crate::solve::lbfgs::InverseHessian;
 use crate::vector::times;
 
-/// Each round forms the Gauss-Newton matrix once, at a cost of n·d².
-const MOST_ROUNDS: usize = 6;
-/// Each step costs only a few products, n·d each.
-const STEPS_IN_A_ROUND: usize = 30;
 /// The line search gives up at about 10⁻⁷ of the full step.
 const MOST_HALVINGS: i32 = 24;
 /// Armijo's condition: a step must bring this share of the decrease that is predicted for it.
 const SUFFICIENT_DECREASE: f64 = 1e-4;
-/// The fit has converged when a Newton step would remove no more than this share of the loss.
-const NEGLIGIBLE_STEP_GAIN: f64 = 1e-12;
 /// Rounding, or a row on a kink, can keep the gradient from vanishing. Then a round removes no more than this share.
 const NEGLIGIBLE_ROUND_GAIN: f64 = 1e-5;
+
+/// How long a minimisation goes on.
+#[derive(Clone, Copy)]
+struct Patience {
+    /// Each round forms the Gauss-Newton matrix once, at a cost of n·d².
+    most_rounds: usize,
+    /// Each step costs only a few products, n·d each.
+    steps_in_a_round: usize,
+    /// The fit has converged when a Newton step would remove no more than this share of the loss.
+    negligible_step_gain: f64,
+}
+
+const FOR_ALL_DIGITS: Patience = Patience {
+    most_rounds: 6,
+    steps_in_a_round: 30,
+    negligible_step_gain: 1e-12,
+};
+/// As many steps in all. The losses at the minima of shuffled labels differ by percents.
+const FOR_A_ROUGH_RESIDUAL: Patience = Patience {
+    most_rounds: 3,
+    steps_in_a_round: 60,
+    negligible_step_gain: 2e-5,
+};
 
 /// The local minimum below `start` of the squared residuals times `weights`.
 pub(super) fn minimize(problem: &Problem, weights: &[f64], start: Candidate) -> Result<Candidate, FitError> {
     let squares = WeightedSquares::new(problem, weights);
     let mut point = Iterate::new(&squares, start)?;
+    let patience = if problem.is_rough() {
+        FOR_A_ROUGH_RESIDUAL
+    } else {
+        FOR_ALL_DIGITS
+    };
 
-    for _ in 0..MOST_ROUNDS {
-        let Some(preconditioner) = squares.gauss_newton_matrix(&point.candidate)?.ridged_inverse() else {
+    for _ in 0..patience.most_rounds {
+        let Some(preconditioner) = squares.preconditioner(&point.candidate)? else {
             break;
         };
-        if run_round(&squares, InverseHessian::new(preconditioner), &mut point)? == RoundEnd::Converged {
+        if run_round(&squares, InverseHessian::new(preconditioner), patience, &mut point)? == RoundEnd::Converged {
             return Ok(point.candidate.stopped(StopReason::Converged));
         }
     }
@@ -66,14 +88,15 @@ enum RoundEnd {
 fn run_round(
     squares: &WeightedSquares,
     mut inverse_hessian: InverseHessian,
+    patience: Patience,
     point: &mut Iterate,
 ) -> Result<RoundEnd, FitError> {
     let first_loss = point.loss;
 
-    for _ in 0..STEPS_IN_A_ROUND {
+    for _ in 0..patience.steps_in_a_round {
         let ascent = inverse_hessian.apply(&point.gradient);
         let predicted_gain = dot(&ascent, &point.gradient);
-        if predicted_gain <= NEGLIGIBLE_STEP_GAIN * point.loss {
+        if predicted_gain <= patience.negligible_step_gain * point.loss {
             return Ok(RoundEnd::Converged);
         }
 

@@ -20,7 +20,7 @@ pub(crate) mod reweight;
 pub(crate) mod search;
 pub(crate) mod solver;
 mod spectral;
-mod start;
+pub(crate) mod start;
 mod vamp;
 
 pub(crate) use auto::most_default_starts;

@@ -21,7 +21,7 @@ pub(super) fn polish(problem: &Problem, rows: &[Amplitude], mut theta: Vec<f64>)
             weight: residual,
         }
     };
-    let mut design = problem.x.design();
+    let mut design = problem.design();
     let mut previous_loss = f64::INFINITY;
 
     for _ in 0..MOST_STEPS {

@@ -15,6 +15,8 @@ use crate::problem::instance::Problem;
 use crate::vector::times;
 
 const MOST_STEPS: usize = 250;
+/// On shuffled labels it has no fixed point to find, and more steps than this lead to no lower minimum.
+const MOST_ROUGH_STEPS: usize = 30;
 /// The share of each new message that is taken. Taking all of it can oscillate.
 const DAMPING: f64 = 0.7;
 /// At this precision the signs are known, and least squares is quicker.
@@ -78,11 +80,16 @@ pub(super) fn vamp(
     stream: Stream,
 ) -> Result<Vec<f64>, FitError> {
     let x = problem.x;
-    let mut design = x.design();
+    let mut design = x.rough_design();
     let mut belief = random_belief(x, first_belief.size(), stream)?;
     let mut theta = vec![0.0; x.d()];
 
-    for step in 0..MOST_STEPS {
+    let most_steps = if problem.is_rough() {
+        MOST_ROUGH_STEPS
+    } else {
+        MOST_STEPS
+    };
+    for step in 0..most_steps {
         problem.progress.check()?;
         let reply = reply_of_labels(rows, &belief);
 

@@ -9,9 +9,8 @@ pub(crate) fn find_defect(problem: &Problem) -> Option<Defect> {
     let d = x.d();
     let rank = x.rank();
 
-    let unknowns = d + problem.response.fitted_extras();
-    if x.n() <= unknowns {
-        return Some(Defect::TooFewRows { n: x.n(), unknowns });
+    if x.n() <= unknowns(problem) {
+        return Some(too_few_rows(problem));
     }
     if let Some(column) = x.scaled.column_scales().iter().position(|&scale| scale == 0.0) {
         return Some(Defect::ZeroColumn { column, rank, d });
@@ -23,4 +22,15 @@ pub(crate) fn find_defect(problem: &Problem) -> Option<Defect> {
         return Some(Defect::EqualLabels);
     }
     None
+}
+
+pub(crate) fn too_few_rows(problem: &Problem) -> Defect {
+    Defect::TooFewRows {
+        n: problem.x.n(),
+        unknowns: unknowns(problem),
+    }
+}
+
+fn unknowns(problem: &Problem) -> usize {
+    problem.x.d() + problem.response.fitted_extras()
 }

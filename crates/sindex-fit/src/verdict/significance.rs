@@ -5,7 +5,7 @@ use sindex_model::vector::norm;
 
 use crate::error::FitError;
 use crate::operator::factored::Factored;
-use crate::problem::instance::Problem;
+use crate::problem::instance::{Goal, Problem};
 use crate::problem::restarts::{Effort, LEAST_AGREEING, Search};
 use crate::vector::{centred, mean};
 use crate::verdict::reason::{Comparison, Reason};
@@ -57,9 +57,12 @@ fn fit_shuffled_labels(problem: &Problem, search: &Search, refit: Refit) -> Resu
     let shuffler = Shuffler::new(problem, &search.best);
     let effort = Effort::until_exact(search.agreement.starts);
     let fit_shuffle = |index: usize| {
-        let labels = &shuffler.labels(index);
-        let search = refit(&Problem { labels, ..*problem }, effort)?;
-        Ok(search.best.residual_norm)
+        let shuffled = Problem {
+            labels: &shuffler.labels(index),
+            goal: Goal::Residual,
+            ..*problem
+        };
+        Ok(refit(&shuffled, effort)?.best.residual_norm)
     };
 
     let x = problem.x;

@@ -35,10 +35,24 @@ enum Direction {
 
 /// Start number `index`.
 pub(crate) fn start(problem: &Problem, index: usize) -> Result<Candidate, FitError> {
+    start_along(problem, *OPENING.get(index).unwrap_or(&Direction::Random), index)
+}
+
+/// The one start that suits the link best, be it folded or not.
+pub(crate) fn best_guess(problem: &Problem) -> Result<Candidate, FitError> {
+    let direction = if problem.response.is_even() {
+        Direction::TopEigenvector
+    } else {
+        Direction::Regression
+    };
+    start_along(problem, direction, 0)
+}
+
+fn start_along(problem: &Problem, direction: Direction, index: usize) -> Result<Candidate, FitError> {
     let mut design = problem.x.whitened();
     let deviations = centred(problem.labels);
 
-    let coordinates = match OPENING.get(index).unwrap_or(&Direction::Random) {
+    let coordinates = match direction {
         Direction::Regression => design.backward(&deviations)?,
         Direction::TopEigenvector => top_eigenvector(&mut design, bounded(&deviations))?,
         Direction::BottomEigenvector => top_eigenvector(&mut design, times(&bounded(&deviations), -1.0))?,

@@ -1,5 +1,5 @@
 //! The points from which the default solver begins least squares.
 
 pub(super) mod folded;
-pub(super) mod general;
+pub(crate) mod general;
 pub(super) mod plan;
