@@ -86,7 +86,7 @@ def test_a_lazy_trial_that_outgrows_its_estimate_ends_with_the_limit_s_name(sind
 
 
 def test_reproduce_is_refused_before_its_first_sweep(sindex):
-    done = under("ulimit -v 700000", "reproduce paper --full --out out --threads 1")
+    done = under("ulimit -v 700000", "reproduce paper separation --full --out out --threads 1")
     assert done.returncode == 2 and "--quick" in done.stderr, done.stderr
     assert not Path("out").exists()
 

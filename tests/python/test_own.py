@@ -57,7 +57,7 @@ def counted(function, calls):
         SMALL | {"engine": "plain"},
         SMALL | {"engine": "batched", "noise": 0.1, "init": "spectral"},
         SMALL | {"engine": "subspace"},
-        SMALL | {"design": "lazy"},
+        SMALL | {"engine": "plain", "design": "lazy"},
         {"d": 8, "method": "sgd", "passes": 2, "batch": 8, "init_radius": 0.3},
         {"d": 8, "method": "sgd", "init_radius": 0.3, "trials": 2},
         {"d": 8, "method": "flow", "time": 0.5, "init_radius": 0.3},

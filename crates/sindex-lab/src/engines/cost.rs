@@ -3,6 +3,7 @@
 //! Times are nominal, for one core. They only balance work and start the estimate of the time left.
 
 use sindex_losses::Geometry;
+use sindex_model::LazyGaussian;
 use sindex_optim::StopRule;
 
 use crate::settings::{DesignKind, Loss, Method, Plan};
@@ -39,11 +40,9 @@ const LEAST_LAZY_DIRECTIONS: f64 = 12.0;
 /// Pairs of an n-vector and a d-vector that a lazy design works in.
 const LAZY_SCRATCH_VECTORS: f64 = 4.0;
 /// Entries that a lazy pass reads for each direction held, in multiples of n and of d, and the normals that it draws.
-const LAZY_READS_PER_ROW: f64 = 1.5;
-const LAZY_READS_PER_COLUMN: f64 = 2.5;
+const LAZY_READS_PER_ROW: f64 = 1.0;
+const LAZY_READS_PER_COLUMN: f64 = 2.0;
 const LAZY_NORMALS_PER_ENTRY: f64 = 4.0;
-/// An engine's basis grows no further than a lazy design does, and takes about this share of its memory.
-const LAZY_BASIS_SHARE: f64 = 0.6;
 
 /// What one job is likely to take.
 #[derive(Debug, Clone, Copy)]
@@ -77,14 +76,9 @@ impl<'a> DesignCost<'a> {
             n * d * SECONDS_PER_NORMAL
         };
 
-        let matrix_bytes = self.matrix_bytes();
-        let basis_bytes = match basis_bytes {
-            Some(_) if self.is_lazy() => LAZY_BASIS_SHARE * matrix_bytes,
-            bytes => bytes.unwrap_or(0.0),
-        };
         Cost {
             seconds: drawing_seconds + seconds + SECONDS_TO_START_JOB,
-            bytes: matrix_bytes + self.vector_bytes() + basis_bytes,
+            bytes: self.matrix_bytes() + self.vector_bytes() + basis_bytes.unwrap_or(0.0),
             products: self.products,
             pass_seconds: self.pass_seconds(),
         }
@@ -97,8 +91,7 @@ impl<'a> DesignCost<'a> {
             return n * (d * entry_bytes / BYTES_PER_SECOND + SECONDS_PER_ROW) + SECONDS_TO_START_PASS;
         }
 
-        let affordable = self.plan.lazy_budget() / (2.0 * self.direction_bytes());
-        let directions = self.products.min(d).min(affordable);
+        let directions = self.basis_vectors(self.products);
         let entries_read = (LAZY_READS_PER_ROW * n + LAZY_READS_PER_COLUMN * d) * directions;
         entries_read * entry_bytes / BYTES_PER_SECOND + LAZY_NORMALS_PER_ENTRY * (n + d) * SECONDS_PER_NORMAL
     }
@@ -106,6 +99,25 @@ impl<'a> DesignCost<'a> {
     /// The time of one pass that serves this many trials.
     pub(super) fn shared_pass_seconds(&self, trials: usize) -> f64 {
         self.pass_seconds() * (trials as f64 / SHARING).max(1.0)
+    }
+
+    /// The size of an engine's basis that may hold `most` vectors. It grows no further than a lazy design does.
+    pub(super) fn basis_vectors(&self, most: f64) -> f64 {
+        let (_, d) = self.plan.shape();
+        if !self.is_lazy() {
+            return most.min(d);
+        }
+        most.min(d).min(self.products).min(self.affordable_directions() / 2.0)
+    }
+
+    /// Whether the design is short of memory, and so keeps the images of an engine's basis itself.
+    pub(super) fn keeps_images(&self) -> bool {
+        let is_called_whole = self.plan.student.is_costly_to_call() || self.plan.loss.is_costly_to_call();
+        self.is_lazy() && !is_called_whole && self.affordable_directions() < LazyGaussian::AMPLE_DIRECTIONS as f64
+    }
+
+    fn affordable_directions(&self) -> f64 {
+        self.plan.lazy_budget() / self.direction_bytes()
     }
 
     fn is_lazy(&self) -> bool {

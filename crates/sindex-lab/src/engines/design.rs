@@ -12,7 +12,7 @@ const NEVER_STORED: f64 = 8e9;
 /// A lazy design pays while there are this many columns for each product.
 const COLUMNS_PER_PRODUCT: f64 = 8.0;
 /// Steps from which an engine's basis repays its making, on a stored X.
-const LONG_RUN: u64 = 1000;
+const LONG_RUN: u64 = 50;
 
 pub(super) fn lazy_serves(plan: &Plan) -> Result<(), Unfit> {
     require(plan.data.is_none(), "it draws a Gaussian X, and cannot use a data file")?;

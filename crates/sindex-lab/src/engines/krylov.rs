@@ -11,7 +11,7 @@ use crate::error::LabError;
 use crate::settings::Plan;
 
 /// Below this dimension the basis is most of the space, and saves nothing.
-const LEAST_DIMENSION: usize = 256;
+const LEAST_DIMENSION: usize = 64;
 /// The vectors that a long run usually needs.
 const USUAL_VECTORS: f64 = 150.0;
 /// The steps after which a run has usually converged.
@@ -41,7 +41,7 @@ impl Engine for Krylov {
         let step_seconds = trials as f64 * steps.min(USUAL_STEPS) * SECONDS_PER_STEP;
 
         let (_, d) = plan.shape();
-        let basis_bytes = trials_held(plan) * d.min(Optimizer::KRYLOV_VECTORS as f64) * d * F64_BYTES;
+        let basis_bytes = trials_held(plan) * design.basis_vectors(Optimizer::KRYLOV_VECTORS as f64) * d * F64_BYTES;
         design.with_training(pass_seconds + step_seconds, Some(basis_bytes))
     }
 

@@ -9,12 +9,13 @@ use crate::error::LabError;
 use crate::problem::Problem;
 use crate::settings::{Loss, Plan};
 
-/// The largest step at which a path is smooth enough for a small basis.
-const SMALL_STEP: f64 = 0.004;
-/// Below this dimension `batched` is as fast.
-const LEAST_DIMENSION: usize = 512;
-/// The windows of a usual run, each with one pass over X.
-const USUAL_WINDOWS: f64 = 100.0;
+/// The largest step at which a path is smooth enough for a small basis, and the least dimension at which that beats
+/// `batched`. Larger steps need more products, which only a larger X repays.
+const STEPS_AND_DIMENSIONS: [(f64, usize); 2] = [(0.004, 64), (0.016, 256)];
+/// The windows of a usual run, each with a product with X and one with Xᵀ.
+const USUAL_WINDOWS: f64 = 70.0;
+/// The steps for each gradient that is evaluated.
+const USUAL_STRIDE: f64 = 6.0;
 /// The size of the basis, averaged over a usual run.
 const USUAL_VECTORS: f64 = 30.0;
 
@@ -30,8 +31,8 @@ impl Engine for Subspace {
     fn pays(&self, plan: &Plan) -> bool {
         let settings = &plan.settings;
         let is_measured = settings.loss == Loss::Squared && plan.student.truncation().is_some();
-        let has_small_steps = settings.eta.is_some_and(|eta| eta <= SMALL_STEP);
-        is_measured && has_small_steps && is_long_drawn_run(plan) && settings.d >= LEAST_DIMENSION
+        let suits = |&(step, d): &(f64, usize)| settings.eta.is_some_and(|eta| eta <= step) && settings.d >= d;
+        is_measured && is_long_drawn_run(plan) && STEPS_AND_DIMENSIONS.iter().any(suits)
     }
 
     fn cost(&self, plan: &Plan, trials: usize) -> Cost {
@@ -41,10 +42,15 @@ impl Engine for Subspace {
         let design = DesignCost::new(plan, passes);
 
         let row_seconds = d.min(USUAL_VECTORS) * plan.entry_bytes() / BYTES_PER_SECOND + SECONDS_PER_ROW;
-        let trial_seconds = passes * design.pass_seconds() + steps * n * row_seconds;
+        let trial_seconds = 2.0 * passes * design.pass_seconds() + steps / USUAL_STRIDE * n * row_seconds;
 
-        let vector_and_image_bytes = n * plan.entry_bytes() + d * F64_BYTES;
-        let basis_bytes = d.min(Optimizer::SUBSPACE_VECTORS as f64) * vector_and_image_bytes;
+        let image_bytes = if design.keeps_images() {
+            0.0
+        } else {
+            n * plan.entry_bytes()
+        };
+        let vectors = design.basis_vectors(Optimizer::SUBSPACE_VECTORS as f64);
+        let basis_bytes = vectors * (image_bytes + d * F64_BYTES);
         design.with_training(trials as f64 * trial_seconds, Some(basis_bytes))
     }
 

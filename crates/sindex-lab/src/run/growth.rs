@@ -38,7 +38,7 @@ impl Run {
         Some(Growth {
             likely_steps,
             bytes_per_product,
-            bytes_per_step: bytes_per_product * (self.cost(1).products / likely_steps).max(1.0),
+            bytes_per_step: bytes_per_product * self.cost(1).products / likely_steps,
             most_bytes: WITH_BASIS * self.plan.lazy_budget(),
             refusal: OnceLock::new(),
         })
