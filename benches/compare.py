@@ -3,78 +3,56 @@
 The time of sindex is that of its whole process. Short workloads take turns with their peers, and the medians count.
 """
 
-import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import limits
 import numpy as np
-
-PROGRAM = sys.argv[1]
-Timer = Callable[[], float]
-
-
-def peer(name: str, **keywords: Any) -> float:
-    # These variables force an older BLAS kernel, which would slow the peer.
-    environment = {
-        key: value for key, value in os.environ.items() if key not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-    }
-    command = [sys.executable, str(Path(__file__).with_name("peers.py")), name, json.dumps(keywords)]
-    return float(subprocess.check_output(command, env=environment))
+import scaling
+from timing import RELEASE_COMMIT, Program, Timer, in_turns, peer, race, release, sindex
 
 
-def sindex(*words: str, **settings: Any) -> tuple[float, float, Any]:
-    """Seconds, peak memory in GB, and the result."""
-    flags = [f"--{key.replace('_', '-')}={value}" for key, value in settings.items()]
-    began = time.perf_counter()
-    with subprocess.Popen([PROGRAM, *words, *flags, "--json"], stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        result = json.load(process.stdout)
-        peak = os.wait4(process.pid, 0)[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - began, peak / 1e9, result
-
-
-def race(work: str, ours: Timer, peers: dict[str, Timer], rounds: int) -> None:
-    times = [[timer() for timer in (ours, *peers.values())] for _ in range(rounds)]
-    own, *others = (statistics.median(column) for column in zip(*times, strict=True))
-    ratios = ", ".join(f"{other / own:.1f}× {name} ({other:.2f} s)" for name, other in zip(peers, others, strict=True))
-    print(f"{work}: {own:.3g} s; {ratios}", flush=True)
-
-
-def descend(engine: str, figure: int, **size: Any) -> float:
+def descend(engine: str, figure: int, program: Program = sindex, /, **size: Any) -> float:
     loss = "correlation" if figure == 1 else "squared"
-    return sindex("run", engine=engine, loss=loss, stop="never", precision="f32", **size)[0]
+    return program("run", engine=engine, loss=loss, stop="never", precision="f32", **size).seconds
 
 
 def plain() -> None:
-    work = {"figure": 2, "d": 1024, "delta": 10, "trials": 1, "steps": 1000}
-    peers: dict[str, Timer] = {name: partial(peer, name, **work) for name in ("numpy", "jax")}
-    race("plain, d = 1024, δ = 10, 1000 steps", partial(descend, "plain", **work), peers, 3)
+    size: dict[str, Any] = {"d": 1024, "delta": 10, "trials": 1, "steps": 1000}
+    peers: dict[str, Timer] = {name: partial(peer, name, figure=2, **size) for name in ("numpy", "jax")}
+    race("plain, d = 1024, δ = 10, 1000 steps", partial(descend, "plain", 2, **size), peers, 3)
 
 
 def batched() -> None:
-    work = {"figure": 1, "d": 1024, "delta": 6, "trials": 32, "steps": 200}
-    peers: dict[str, Timer] = {name: partial(peer, name, **work) for name in ("numpy_batched", "numpy", "jax")}
-    race("batched, 32 trials, d = 1024, δ = 6, 200 steps", partial(descend, "batched", **work), peers, 3)
+    size: dict[str, Any] = {"d": 1024, "delta": 6, "trials": 32, "steps": 200}
+    peers: dict[str, Timer] = {
+        name: partial(peer, name, figure=1, **size) for name in ("numpy_batched", "numpy", "jax")
+    }
+    race("batched, 32 trials, d = 1024, δ = 6, 200 steps", partial(descend, "batched", 1, **size), peers, 3)
 
 
 def subspace(d: int) -> None:
-    size = {"d": d, "delta": 10, "trials": 1, "steps": 6000}
+    size: dict[str, Any] = {"d": d, "delta": 10, "trials": 1, "steps": 6000}
     # A peer needs minutes here, so a short heat picks the one that takes every step.
     faster = min(("numpy", "jax"), key=lambda name: peer(name, figure=2, **{**size, "steps": 100}))
-    race(
-        f"subspace, d = {d}, 6000 steps",
-        lambda: statistics.median(descend("subspace", 2, **size) for _ in range(3)),
-        {faster: partial(peer, faster, figure=2, **size)},
-        1,
-    )
+    peer_seconds = peer(faster, figure=2, **size)
+    for design in ("stored", "lazy"):
+        timers: list[Timer] = [
+            partial(descend, "subspace", 2, build, design=design, **size) for build in (sindex, release())
+        ]
+        own, released = in_turns(timers, 5)
+        print(
+            f"subspace, {design}, d = {d}, 6000 steps: {own:.3g} s; {peer_seconds / own:.0f}× {faster} "
+            f"({peer_seconds:.1f} s), {released / own:.1f}× {RELEASE_COMMIT}",
+            flush=True,
+        )
+
     paths = []
     for engine in ("subspace", "plain"):
         with tempfile.TemporaryDirectory() as folder:
@@ -116,20 +94,38 @@ def lazy_descent() -> None:
 
 
 def lazy_sphere() -> None:
-    size = {"d": 65536, "delta": 6, "steps": 300}
-    race(
-        "300 spherical steps, d = 65536",
+    size: dict[str, Any] = {"d": 65536, "delta": 6, "steps": 300}
+    timers: list[Timer] = [
         partial(descend, "plain", 1, **size),
-        {"numpy": partial(peer, "lazy_sphere", **size)},
-        1,
+        partial(peer, "lazy_sphere", **size),
+        partial(peer, "read_rate"),
+    ]
+    own, numpy, read_rate = in_turns(timers, 3)
+    read = limits.lazy_sphere_bytes(**size)
+    print(
+        f"300 spherical steps, d = 65536: {own:.3g} s; {numpy / own:.1f}× numpy ({numpy:.1f} s); "
+        f"it must read {read / 1e9:.0f} GB, and does so at {read / own / read_rate:.0%} of {read_rate / 1e9:.0f} GB/s",
+        flush=True,
     )
 
 
 def million() -> None:
-    for command, settings in (("run", {"stop_overlap": 0.9}), ("spectrum", {"delta": 4})):
+    for command, settings in (("run", {}), ("spectrum", {"delta": 4})):
         seconds, memory, result = sindex(command, d=10**6, precision="f32", **settings)
-        overlap = result["trials"][0]["overlap_sq"]
-        print(f"{command}, d = 1e6: {seconds:.1f} s, {memory:.1f} GB, overlap² {overlap:.4f}", flush=True)
+        trial = {
+            key: value
+            for key, value in result["trials"][0].items()
+            if key in ("overlap_sq", "error_sq", "steps", "stop")
+        }
+        print(f"{command}, d = 1e6: {seconds:.1f} s, {memory:.1f} GB, {trial}", flush=True)
+
+
+def reproduce() -> None:
+    def seconds(program: Program) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            return program("reproduce", out=folder).seconds
+
+    race("the paper's figures", partial(seconds, sindex), {RELEASE_COMMIT: partial(seconds, release())}, 1)
 
 
 def chain() -> None:
@@ -161,8 +157,30 @@ def fit() -> None:
         race("the whole fit command", command, peers, 9)
 
 
+def hard_fits() -> None:
+    def seconds(program: Program, file: str, verdict: str) -> float:
+        timed = program("fit", file)
+        assert timed.result["verdict"] == verdict
+        return timed.seconds
+
+    with tempfile.TemporaryDirectory() as folder:
+        noisy, wide = (str(Path(folder, name)) for name in ("noisy.npz", "wide.npz"))
+        sindex("sample", link="quadratic", n=4000, d=1000, noise=0.3, out=noisy)
+        sindex("sample", link="quadratic", n=1000, d=2000, out=wide)
+
+        peers: dict[str, Timer] = {RELEASE_COMMIT: partial(seconds, release(), noisy, "approximate")}
+        race("a noisy fit, 4000 × 1000", partial(seconds, sindex, noisy, "approximate"), peers, 3)
+        peers = {
+            RELEASE_COMMIT: partial(seconds, release(), wide, "failed"),
+            "NumPy's reading and XᵀX": partial(peer, "gram", file=wide),
+        }
+        race("a hopeless fit, 1000 × 2000", partial(seconds, sindex, wide, "failed"), peers, 3)
+
+
 WORKLOADS: dict[str, Callable[[], None]] = {
+    "gradients": limits.gradients,
     "fit": fit,
+    "hard-fits": hard_fits,
     "formula": formula,
     "chain": chain,
     "lazy-sphere": lazy_sphere,
@@ -173,6 +191,9 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "batched": batched,
     "subspace-1024": partial(subspace, 1024),
     "subspace-4096": partial(subspace, 4096),
+    "reproduce": reproduce,
+    "growth": scaling.growth,
+    "auto": scaling.auto,
 }
 
 if __name__ == "__main__":

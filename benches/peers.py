@@ -5,8 +5,11 @@ and every step, and leave out imports and compilation.
 """
 
 import json
+import statistics
 import sys
 import time
+import timeit
+from collections.abc import Callable
 from typing import Any
 
 import lazy_peers
@@ -124,6 +127,31 @@ def lazy_descent(d: int, steps: int) -> float:
     began = time.perf_counter()
     print(f"  error² of the peer: {lazy_peers.descent(d, steps):.1e}", file=sys.stderr)
     return time.perf_counter() - began
+
+
+def gram(file: str) -> float:
+    began = time.perf_counter()
+    with np.load(file) as data:
+        x = data["X"]
+    x.T @ x
+    return time.perf_counter() - began
+
+
+def median_seconds(work: Callable[[], object]) -> float:
+    return statistics.median(timeit.repeat(work, number=1, repeat=5))
+
+
+def sgemm_rate() -> float:
+    """Not seconds, but operations a second in the product of two large matrices."""
+    a, b = np.ones((2, 2048, 2048), np.float32)
+    product = a @ b
+    return 2 * len(a) ** 3 / median_seconds(lambda: np.matmul(a, b, out=product))
+
+
+def read_rate() -> float:
+    """Not seconds, but bytes a second in the product of a matrix far larger than the caches with a vector."""
+    x = np.ones((32768, 8192), np.float32)
+    return x.nbytes / median_seconds(lambda: x @ x[0])
 
 
 if __name__ == "__main__":
