@@ -109,6 +109,27 @@ def lazy_sphere() -> None:
     )
 
 
+def gain() -> None:
+    size: dict[str, Any] = {"delta": 6, "steps": 256, "rows": 100_000, "trials": 2}
+    own, numpy = in_turns([lambda: sindex("growth", **size).seconds, partial(peer, "gain", **size)], 3)
+
+    # The variance of both falls as 1/rows, so a short and narrow run tells how many rows each needs.
+    small: dict[str, Any] = {"delta": 6, "steps": 64, "rows": 20_000, "trials": 100}
+    last = sindex("growth", **small).result["gains"][-1]
+    variance = small["trials"] * (last["gain_se"] / last["gain"]) ** 2
+    saving = peer("gain_scatter", **small) ** 2 / variance
+    print(
+        f"the gain, 256 steps on 1e5 rows, 2 trials: {own:.3g} s; {numpy / own:.1f}× numpy ({numpy:.1f} s), which needs "
+        f"{saving:.1f} times the rows for the same error: {saving * numpy / own:.1f}× in all",
+        flush=True,
+    )
+
+
+def long_gain() -> None:
+    seconds, memory, result = sindex("growth", delta=4, steps=2048, rows=400_000, trials=1)
+    print(f"the gain, 2048 steps on 4e5 rows: {seconds:.0f} s, {memory:.1f} GB, {result['gains'][-1]}", flush=True)
+
+
 def million() -> None:
     for command, settings in (("run", {}), ("spectrum", {"delta": 4})):
         seconds, memory, result = sindex(command, d=10**6, precision="f32", **settings)
@@ -186,6 +207,8 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "lazy-sphere": lazy_sphere,
     "lazy-descent": lazy_descent,
     "million": million,
+    "gain": gain,
+    "long-gain": long_gain,
     "lanczos": lanczos,
     "plain": plain,
     "batched": batched,

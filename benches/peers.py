@@ -12,6 +12,7 @@ import timeit
 from collections.abc import Callable
 from typing import Any
 
+import gain_peer
 import lazy_peers
 import numpy as np
 from numpy.typing import NDArray
@@ -135,6 +136,18 @@ def gram(file: str) -> float:
         x = data["X"]
     x.T @ x
     return time.perf_counter() - began
+
+
+def gain(delta: float, steps: int, rows: int, trials: int) -> float:
+    began = time.perf_counter()
+    for seed in range(trials):
+        gain_peer.gain(delta, steps, rows, seed)
+    return time.perf_counter() - began
+
+
+def gain_scatter(delta: float, steps: int, rows: int, trials: int) -> float:
+    """Not seconds, but the relative standard deviation of one trial's gain."""
+    return float(np.std(np.log([gain_peer.gain(delta, steps, rows, seed) for seed in range(trials)]), ddof=1))
 
 
 def median_seconds(work: Callable[[], object]) -> float:

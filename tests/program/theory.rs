@@ -156,7 +156,7 @@ fn a_spectrum_along_a_run_is_written() {
 #[test]
 fn claims_are_listed_and_checked_by_name() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.json("check --list")["claims"].as_array().unwrap().len(), 37);
+    assert_eq!(sandbox.json("check --list")["claims"].as_array().unwrap().len(), 38);
 
     let report = sandbox.json("check --quick --claim eq-b.2 --claim lem-d.27");
     let verdicts: Vec<_> = report["claims"]

@@ -1,4 +1,5 @@
-//! `cargo xtask reproduce | test | agreement | coverage | installs | bench`. It launches other programs and does no numerics.
+//! `cargo xtask reproduce | test | agreement | coverage | limit | installs | bench`.
+//! It launches other programs and does no numerics.
 
 mod features;
 mod tools;
@@ -12,6 +13,7 @@ cargo xtask reproduce [FIGURE…] [--quick | --full] [--out DIR]   build, then m
 cargo xtask test                                                 every check
 cargo xtask agreement                                            each engine against plain, at length
 cargo xtask coverage                                             how often each interval covers the truth
+cargo xtask limit                                                the gain against real runs, and its errors
 cargo xtask installs                                             each way of installing, and the manual's commands
 cargo xtask bench [NAME…]                                        speed beside the peers; `kernels` for criterion
 cargo xtask help                                                 this text";
@@ -28,7 +30,7 @@ fn perform(arguments: &[String]) -> Outcome<()> {
             release_program().and_then(|program| run(std::process::Command::new(program).arg("reproduce").args(rest)))
         }
         Some(("test", [])) => test(),
-        Some((study @ ("agreement" | "coverage"), [])) => long_test(study),
+        Some((study @ ("agreement" | "coverage" | "limit"), [])) => long_test(study),
         Some(("installs", rest)) => installs(rest),
         Some(("bench", rest)) => bench(rest),
         Some(("help" | "--help" | "-h", _)) => {

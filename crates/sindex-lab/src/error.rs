@@ -34,6 +34,8 @@ pub enum LabError {
     #[error(transparent)]
     Optim(#[from] sindex_optim::OptimError),
     #[error(transparent)]
+    MeanField(#[from] sindex_mean_field::MeanFieldError),
+    #[error(transparent)]
     Theory(#[from] sindex_theory::TheoryError),
     #[error(transparent)]
     Spectral(#[from] sindex_spectral::SpectralError),

@@ -33,6 +33,8 @@ pub use basis::Basis;
 pub use design::{Design, ImageKeeper, ModelError, Precision, RowMap};
 pub use gaussian::GaussianModel;
 pub use lazy::LazyGaussian;
+#[doc(hidden)]
+pub use lazy::{AxisGaussian, NewPart, RowLaw};
 pub use matrix::Matrix;
 pub use metrics::{error_sq, overlap_sq};
 pub use random::Stream;

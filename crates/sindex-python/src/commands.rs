@@ -6,8 +6,8 @@ use pyo3::prelude::*;
 use pythonize::depythonize;
 use sindex::claims::Checker;
 use sindex::commands::{
-    CheckCommand, ClaimList, CommandError, FitCommand, PlotCommand, RunCommand, SampleCommand, SpectrumCommand,
-    SweepCommand, TheoryCommand,
+    CheckCommand, ClaimList, CommandError, FitCommand, GrowthCommand, PlotCommand, RunCommand, SampleCommand,
+    SpectrumCommand, SweepCommand, TheoryCommand,
 };
 use sindex::figures::PlotRequest;
 use sindex::lab::{LabError, ReadOptions, Scale, Settings, Shard};
@@ -38,6 +38,7 @@ pub(crate) struct RunOptions {
     data: Option<Data>,
     out: Option<PathBuf>,
     callback: Option<Py<PyAny>>,
+    mean_field: Option<bool>,
 }
 
 #[pyfunction]
@@ -54,6 +55,9 @@ pub(crate) fn run(py: Python, work: Work, keywords: Keywords, options: RunOption
         }
         if let Some(folder) = options.out {
             command = command.with_folder(folder);
+        }
+        if let Some(is_wanted) = options.mean_field {
+            command = command.with_mean_field(is_wanted);
         }
         let outcome = command.execute(context.control)?;
 
@@ -127,6 +131,28 @@ pub(crate) fn spectrum(py: Python, work: Work, keywords: Keywords, options: Spec
         Reply::new(&outcome)
             .with_array("vector", &shape, vectors)
             .with_plot(outcome.plot()?)
+    })
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct GrowthOptions {
+    rows: Option<String>,
+    out: Option<PathBuf>,
+}
+
+#[pyfunction]
+pub(crate) fn growth(py: Python, work: Work, keywords: Keywords, options: GrowthOptions) -> PyResult<Reply> {
+    work.execute(py, move |context| {
+        let mut command = GrowthCommand::new(settings(keywords, context)?);
+        if let Some(rows) = options.rows {
+            command = command.with_rows(rows);
+        }
+        if let Some(folder) = options.out {
+            command = command.with_folder(folder);
+        }
+        let outcome = command.execute(context.control)?;
+        Reply::new(&outcome).with_plot(Some(outcome.plot()))
     })
 }
 
@@ -288,6 +314,7 @@ pub(crate) struct PlotOptions {
     y: Option<String>,
     group: Vec<String>,
     threshold: Option<String>,
+    mean_field: Option<bool>,
 }
 
 #[pyfunction]
@@ -298,6 +325,7 @@ pub(crate) fn plot(py: Python, work: Work, folder: PathBuf, options: PlotOptions
         request.y = options.y;
         request.group = options.group;
         request.threshold = options.threshold;
+        request.mean_field = options.mean_field;
         request.registry = context.registry.clone();
 
         let outcome = PlotCommand::new(folder, request).draw()?;

@@ -14,7 +14,7 @@ mod work;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::commands::{check, fit, list_claims, plot, run, sample, spectrum, sweep, theory};
+    use crate::commands::{check, fit, growth, list_claims, plot, run, sample, spectrum, sweep, theory};
     #[pymodule_export]
     use crate::lazy::LazyGaussian;
     #[pymodule_export]

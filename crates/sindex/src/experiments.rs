@@ -17,5 +17,7 @@ pub const EXPERIMENTS: &[(&str, &str)] = experiments![
     "separation-quadratic",
     "separation-truncated",
     "separation-steps",
-    "escape"
+    "escape",
+    "threshold-direct",
+    "threshold-escape"
 ];

@@ -139,9 +139,9 @@ impl Claim {
     /// Runs the check. A numerical method that gives up on these settings leaves this one claim inconclusive.
     pub(crate) fn measure(&self, setup: &Setup) -> Checked {
         match (self.check)(setup) {
-            Err(error @ (LabError::Theory(_) | LabError::Spectral(_) | LabError::Optim(_))) => {
-                Ok(Finding::inconclusive(format!("not measurable here: {error}")))
-            }
+            Err(
+                error @ (LabError::Theory(_) | LabError::Spectral(_) | LabError::Optim(_) | LabError::MeanField(_)),
+            ) => Ok(Finding::inconclusive(format!("not measurable here: {error}"))),
             checked => checked,
         }
     }

@@ -4,7 +4,7 @@ use super::claim::About::{AnyLink, Hard, Quadratic, Smooth, Truncated, WideSmoot
 use super::claim::Claim;
 use super::claim::Kind::{Explicit, Identity, Scaling};
 use super::ladder::Ladder;
-use crate::claims::{concentration, descent, flow, gaussian, linear_phase, population, spectrum};
+use crate::claims::{concentration, descent, flow, gain, gaussian, linear_phase, population, spectrum};
 
 /// Every claim that a program can check.
 #[rustfmt::skip]
@@ -19,6 +19,10 @@ pub const CLAIMS: &[Claim] = &[
     Claim::new("thm-3.2", Scaling, Smooth, flow::final_overlap,
         "The flow ends with 1 − overlap ≤ C(e^{−M/2} + δ^{−1/5})")
         .with_correction("Checked with e^{−M/4}, which is what (B.10) gives"),
+
+    Claim::new("thm-3.2-time", Scaling, Truncated, gain::outgrows_every_power,
+        "At a fixed δ a vanishing overlap grows faster than any power of t, so escape takes no power of d")
+        .with_correction("The paper proves the limit and leaves its time open; this is what its Figure 1(b) needs"),
 
     Claim::new("thm-4.1", Scaling, Hard, descent::geometric_convergence,
         "The error decays geometrically after C·ln d/η steps"),

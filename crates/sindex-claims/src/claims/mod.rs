@@ -5,6 +5,7 @@
 pub(crate) mod concentration;
 pub(crate) mod descent;
 pub(crate) mod flow;
+pub(crate) mod gain;
 pub(crate) mod gaussian;
 pub(crate) mod linear_phase;
 pub(crate) mod population;

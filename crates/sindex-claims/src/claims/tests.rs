@@ -20,6 +20,7 @@ const EXPECTED: &[(&str, Verdict, Hypotheses)] = &[
     ("thm-3.1", Holds, Unknown),
     ("eq-a.5", Holds, Met),
     ("thm-3.2", Holds, Unknown),
+    ("thm-3.2-time", Holds, Unknown),
     // Three samples at each d leave the exponent's interval too wide. With ten it holds.
     ("thm-4.1", Inconclusive, Unknown),
     ("prop-b.1", Holds, Unknown),

@@ -5,7 +5,8 @@ use crate::paper::figure::Figure;
 use crate::paper::figures::{
     claims, escape_time, fig1a, fig1b, fig1b_escaped, fig1b_smooth, fig1b_stop_rule, fig1c, fig1c_wide, fig2a, fig2b,
     fig2c, fig2c_wide, fig2d, recovery, recovery_overlap, separation, spectral_threshold, spectrum_density,
-    spectrum_eigenvalues, spectrum_gap, spectrum_overlap,
+    spectrum_eigenvalues, spectrum_gap, spectrum_overlap, threshold_escape, threshold_exponent, threshold_gain,
+    threshold_samples, threshold_variants,
 };
 use crate::reduce::group::distinct;
 
@@ -15,6 +16,11 @@ const EVERYTHING: &str = "all";
 const DEFAULT_GROUP: &str = "paper";
 
 const CATALOGUE: &[Entry] = &[
+    Entry::new(threshold_samples::FIGURE, &["threshold"]),
+    Entry::new(threshold_gain::FIGURE, &["threshold"]),
+    Entry::new(threshold_exponent::FIGURE, &["threshold"]),
+    Entry::new(threshold_variants::FIGURE, &["threshold"]),
+    Entry::new(threshold_escape::FIGURE, &["threshold"]),
     Entry::new(separation::QUARTER, &["separation"]),
     Entry::new(separation::HALF, &["separation"]),
     Entry::new(fig1c_wide::FIGURE, &["separation"]),

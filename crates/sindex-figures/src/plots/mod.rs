@@ -5,6 +5,7 @@
 
 pub(crate) mod files;
 pub(crate) mod fit;
+pub(crate) mod gain;
 pub(crate) mod spectrum;
 pub(crate) mod sweep;
 pub(crate) mod theory;

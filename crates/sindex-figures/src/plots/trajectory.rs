@@ -1,6 +1,6 @@
 //! The picture of one run.
 
-use sindex_lab::{PathPoint, TrialResult};
+use sindex_lab::{MeanFieldPath, PathPoint, TrialResult};
 use sindex_report::{Axis, Color, Datum, Plot, Series};
 
 use crate::reduce::paths::PathField;
@@ -9,6 +9,9 @@ use crate::reduce::paths::PathField;
 const MOST_TRIALS: usize = 32;
 /// About one point of a curve for each pixel of its width.
 const MOST_POINTS: usize = 1000;
+
+/// The limit's entry in a legend.
+pub(crate) const MEAN_FIELD: &str = "mean field, d = ∞";
 
 /// Something that is drawn for each trial.
 struct Quantity {
@@ -42,7 +45,7 @@ pub fn trajectory_plot(title: &str, trials: &[TrialResult]) -> Plot {
 
     for (category, quantity) in [progress, NORM].into_iter().enumerate() {
         for (index, trial) in trials.iter().take(MOST_TRIALS).enumerate() {
-            let curve = thinned_curve(&trial.path, quantity.field).colored(Color::Category(category));
+            let curve = Series::curve(thinned(&trial.path, quantity.field)).colored(Color::Category(category));
             // The first trial stands for all in the legend.
             plot.add(if index == 0 {
                 curve.labelled(quantity.name)
@@ -54,12 +57,21 @@ pub fn trajectory_plot(title: &str, trials: &[TrialResult]) -> Plot {
     plot
 }
 
+/// Lays the limit of a run over its [`trajectory_plot`].
+pub fn add_mean_field(plot: &mut Plot, path: &MeanFieldPath) {
+    for quantity in [OVERLAP, NORM] {
+        let line = Series::dashed(thinned(&path.points, quantity.field)).colored(Color::Ink);
+        plot.add(line.named(format!("{MEAN_FIELD}, {}", quantity.name)));
+    }
+    plot.add(Series::dashed([]).labelled(MEAN_FIELD).colored(Color::Ink));
+}
+
 /// Evenly spaced points of a path, and its last.
-fn thinned_curve(path: &[PathPoint], field: PathField) -> Series {
+pub(crate) fn thinned(path: &[PathPoint], field: PathField) -> impl Iterator<Item = Datum> {
     let stride = path.len() / MOST_POINTS + 1;
     let points = path.iter().step_by(stride).chain(path.last());
-    Series::curve(points.filter_map(|point| {
+    points.filter_map(move |point| {
         let x = point.time.unwrap_or(point.step as f64);
         Some(Datum::new(x, field(point)?))
-    }))
+    })
 }

@@ -1,6 +1,7 @@
 //! From trials and theory to the points of a plot.
 
 pub(crate) mod group;
+pub(crate) mod growth_law;
 pub(crate) mod log_fits;
 pub(crate) mod needed;
 pub(crate) mod paths;

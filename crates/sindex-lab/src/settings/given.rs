@@ -98,6 +98,11 @@ impl Settings {
         self
     }
 
+    /// Where its names are looked up.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
     /// The value given for `key`.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.values.get(key).map(String::as_str)

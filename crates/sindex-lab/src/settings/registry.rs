@@ -49,16 +49,16 @@ pub struct Registry {
 }
 
 /// A loss that settings named.
-pub(super) struct FoundLoss {
+pub(crate) struct FoundLoss {
     pub(super) kind: Loss,
     pub(super) own_name: Option<String>,
-    pub(super) rows: Arc<dyn RowLoss>,
+    pub(crate) rows: Arc<dyn RowLoss>,
 }
 
 /// A step rule that settings named.
-pub(super) struct FoundRule {
+pub(crate) struct FoundRule {
     pub(super) name: String,
-    pub(super) step: BoxedStep,
+    pub(crate) step: BoxedStep,
 }
 
 impl Registry {
@@ -156,7 +156,7 @@ impl Registry {
         matches!(self.links.find("link", spelling), Ok(Some(_)))
     }
 
-    pub(super) fn find_loss(&self, spelling: &str) -> Result<FoundLoss, LabError> {
+    pub(crate) fn find_loss(&self, spelling: &str) -> Result<FoundLoss, LabError> {
         if let Some(found) = self.losses.find("loss", spelling)? {
             return Ok(FoundLoss {
                 kind: Loss::Own,
@@ -182,7 +182,7 @@ impl Registry {
         })
     }
 
-    pub(super) fn find_rule(&self, spelling: &str, eta: f64, geometry: Geometry) -> Result<FoundRule, LabError> {
+    pub(crate) fn find_rule(&self, spelling: &str, eta: f64, geometry: Geometry) -> Result<FoundRule, LabError> {
         if spelling.trim().eq_ignore_ascii_case(DESCENT) {
             return Ok(FoundRule {
                 name: DESCENT.into(),

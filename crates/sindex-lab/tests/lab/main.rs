@@ -3,6 +3,7 @@
 mod agreement;
 mod coverage;
 mod damage;
+mod limit;
 mod observer;
 mod own;
 mod paths;

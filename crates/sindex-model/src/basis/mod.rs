@@ -4,6 +4,7 @@ mod segments;
 mod store;
 mod sweep;
 
+pub(crate) use segments::Layout;
 pub(crate) use store::Store;
 pub(crate) use sweep::{Request, Swept, Visit};
 
@@ -30,7 +31,7 @@ impl Basis {
     /// An empty basis.
     pub fn new(length: usize, capacity: usize, precision: Precision) -> Result<Self, ModelError> {
         crate::matrix::check_shape(1, length)?;
-        Ok(Self(Store::new(length, capacity, precision)))
+        Ok(Self(Store::new(length, capacity, precision, Layout::ByVector)))
     }
 
     /// The number of vectors held.
@@ -118,7 +119,7 @@ impl Basis {
             parts: &[(&self.0, c)],
             visit,
             pull_back,
-            probe: &[],
+            probes: &[],
         };
         let swept = request.sweep(side);
         (swept.products, swept.sum)

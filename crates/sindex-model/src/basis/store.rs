@@ -1,18 +1,15 @@
 //! Vectors of one length, in either precision.
 
-use super::segments::Segments;
-use crate::kernels::Rows;
+use super::segments::{Block, Layout, Segments};
 use crate::real::Real;
 use crate::{ModelError, Precision};
-
-/// A page of each vector: shorter runs stream more slowly, and longer ones outgrow the cache.
-const PANEL_BYTES: usize = 4096;
 
 /// Up to `capacity` vectors. Memory is reserved as they are pushed.
 pub(crate) struct Store {
     length: usize,
     count: usize,
     capacity: usize,
+    layout: Layout,
     entries: Entries,
 }
 
@@ -22,15 +19,16 @@ enum Entries {
 }
 
 impl Store {
-    pub(crate) fn new(length: usize, capacity: usize, precision: Precision) -> Self {
+    pub(crate) fn new(length: usize, capacity: usize, precision: Precision, layout: Layout) -> Self {
         let entries = match precision {
-            Precision::F64 => Entries::F64(Segments::new(length)),
-            Precision::F32 => Entries::F32(Segments::new(length)),
+            Precision::F64 => Entries::F64(Segments::new(length, layout)),
+            Precision::F32 => Entries::F32(Segments::new(length, layout)),
         };
         Self {
             length,
             count: 0,
             capacity,
+            layout,
             entries,
         }
     }
@@ -56,7 +54,7 @@ impl Store {
 
     /// The entries of each vector that a sweep takes at a time.
     pub(super) fn panel_length(&self) -> usize {
-        PANEL_BYTES / self.precision().bytes()
+        self.layout.panel_bytes() / self.precision().bytes()
     }
 
     /// The panels of a vector. A product with it is rounded in each, and those errors average out.
@@ -94,10 +92,10 @@ impl Store {
     }
 
     /// The vectors, which must be stored as `T`, in runs that lie together in memory.
-    pub(super) fn rows<T: Real>(&self) -> Vec<Rows<'_, T>> {
+    pub(super) fn blocks<T: Real>(&self) -> Vec<Block<'_, T>> {
         match &self.entries {
-            Entries::F64(segments) => segments.rows(self.count),
-            Entries::F32(segments) => segments.rows(self.count),
+            Entries::F64(segments) => segments.blocks(self.count),
+            Entries::F32(segments) => segments.blocks(self.count),
         }
     }
 }

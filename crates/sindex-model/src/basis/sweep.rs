@@ -8,6 +8,7 @@ use std::ops::Range;
 use pulp::Simd;
 use rayon::prelude::*;
 
+use super::segments::Block;
 use super::store::Store;
 use crate::Precision;
 use crate::buffer::Scratch;
@@ -31,14 +32,15 @@ pub(crate) struct Request<'a> {
     pub(crate) parts: &'a [(&'a Store, &'a [f64])],
     pub(crate) visit: Visit<'a>,
     pub(crate) pull_back: bool,
-    /// If not empty, a vector of ordinary size to which the first Bᵀ is applied as well.
-    pub(crate) probe: &'a [f64],
+    /// Vectors of ordinary size to which the first Bᵀ is applied as well.
+    pub(crate) probes: &'a [&'a [f64]],
 }
 
 /// The products of all parts, one after another, and the sum of what `visit` returned.
 pub(crate) struct Swept {
     pub(crate) products: Vec<f64>,
-    pub(crate) probed: Vec<f64>,
+    /// For each probe.
+    pub(crate) probed: Vec<Vec<f64>>,
     pub(crate) sum: f64,
 }
 
@@ -63,7 +65,7 @@ impl Store {
             parts: &[(self, &[])],
             visit: &fetch,
             pull_back: true,
-            probe: &[],
+            probes: &[],
         };
         request.sweep(&mut []).products
     }
@@ -71,7 +73,7 @@ impl Store {
 
 /// Vectors that lie together, with their coordinates in multiples of the sweep's unit.
 struct Part<'a, T> {
-    vectors: Rows<'a, T>,
+    vectors: Block<'a, T>,
     coordinates: Vec<T>,
     is_probed: bool,
 }
@@ -89,15 +91,14 @@ struct Sweep<'a, T> {
 impl<'a, T: Real> Sweep<'a, T> {
     fn new(request: Request<'a>) -> Self {
         let unit = request.parts.iter().map(|(_, c)| unit::<T>(c)).fold(0.0, f64::max);
-        let has_probe = !request.probe.is_empty();
 
         let mut parts = Vec::new();
         for (index, (store, c)) in request.parts.iter().enumerate() {
             let mut narrowed = c.iter().map(|c| T::narrow(c / unit));
-            parts.extend(store.rows().into_iter().map(|vectors| Part {
+            parts.extend(store.blocks().into_iter().map(|vectors| Part {
                 vectors,
-                coordinates: narrowed.by_ref().take(vectors.count()).collect(),
-                is_probed: has_probe && index == 0,
+                coordinates: narrowed.by_ref().take(vectors.count).collect(),
+                is_probed: index == 0,
             }));
         }
 
@@ -107,7 +108,7 @@ impl<'a, T: Real> Sweep<'a, T> {
             parts,
             unit,
             count: request.parts.iter().map(|(store, _)| store.count()).sum(),
-            probed_count: if has_probe { first.count() } else { 0 },
+            probed_count: first.count(),
             length: first.length(),
             panel_length: first.panel_length(),
         }
@@ -121,7 +122,7 @@ impl<'a, T: Real> Sweep<'a, T> {
     fn nothing_yet(&self) -> Swept {
         Swept {
             products: vec![0.0; self.count],
-            probed: vec![0.0; self.probed_count],
+            probed: vec![vec![0.0; self.probed_count]; self.request.probes.len()],
             sum: 0.0,
         }
     }
@@ -143,7 +144,9 @@ impl<'a, T: Real> Sweep<'a, T> {
         let mut total = self.nothing_yet();
         for share in shares {
             axpy(1.0, &share.products, &mut total.products);
-            axpy(1.0, &share.probed, &mut total.probed);
+            for (share, total) in share.probed.iter().zip(&mut total.probed) {
+                axpy(1.0, share, total);
+            }
             total.sum += share.sum;
         }
         total
@@ -153,8 +156,11 @@ impl<'a, T: Real> Sweep<'a, T> {
     fn run<S: Simd>(&self, simd: S, panels: Range<usize>, side: &mut [f64]) -> Swept {
         let width = self.panel_length;
         let mut scratch = Scratch::<T>::default();
-        // Each holds z's part, and then the probe's.
-        let (narrow, products) = scratch.take(2 * (width + self.count)).split_at_mut(2 * width);
+        // Each holds z's part, and then those of the probes.
+        let targets = 1 + self.request.probes.len();
+        let (narrow, products) = scratch
+            .take(targets * (width + self.count))
+            .split_at_mut(targets * width);
         let mut wide = vec![0.0; width];
         let mut sides = side.chunks_mut(width);
         let mut swept = self.nothing_yet();
@@ -171,12 +177,15 @@ impl<'a, T: Real> Sweep<'a, T> {
             }
 
             let unit = unit::<T>(wide);
-            let probe = self.request.probe.get(entries).unwrap_or_default();
             narrow_into(wide, unit, narrow);
-            narrow_into(probe, 1.0, &mut narrow[width..]);
-            self.pull_back_panel(simd, panel, Rows::new(narrow, 2, wide.len(), width), products);
+            for (probe, narrow) in self.request.probes.iter().zip(narrow.chunks_mut(width).skip(1)) {
+                narrow_into(&probe[entries.clone()], 1.0, narrow);
+            }
+            self.pull_back_panel(simd, panel, Rows::new(narrow, targets, wide.len(), width), products);
             add_widened(products, unit, &mut swept.products);
-            add_widened(&products[self.count..], 1.0, &mut swept.probed);
+            for (index, probed) in swept.probed.iter_mut().enumerate() {
+                add_widened(&products[(1 + index) * self.count..], 1.0, probed);
+            }
         }
         swept
     }
@@ -185,22 +194,23 @@ impl<'a, T: Real> Sweep<'a, T> {
     fn combine_panel<S: Simd>(&self, simd: S, panel: usize, z: &mut [T]) {
         z.fill(T::default());
         for part in self.parts.iter().filter(|part| !part.coordinates.is_empty()) {
-            let vectors = part
-                .vectors
-                .columns(self.entries(panel))
-                .rows(0..part.coordinates.len());
+            let vectors = part.vectors.panel(self.entries(panel)).rows(0..part.coordinates.len());
             let [ahead, _] = self.ahead(part, panel);
             combine(simd, vectors, Rows::single(&part.coordinates), z, 0, ahead);
         }
     }
 
     #[inline(always)]
-    fn pull_back_panel<S: Simd>(&self, simd: S, panel: usize, z_and_probe: Rows<T>, products: &mut [T]) {
+    fn pull_back_panel<S: Simd>(&self, simd: S, panel: usize, z_and_probes: Rows<T>, products: &mut [T]) {
         // Backwards, since the vectors that were read last are the likeliest to be still near.
         let mut first = self.count;
         for part in self.parts.iter().rev() {
-            let targets = z_and_probe.rows(0..1 + usize::from(part.is_probed));
-            let vectors = part.vectors.columns(self.entries(panel));
+            let targets = if part.is_probed {
+                z_and_probes
+            } else {
+                z_and_probes.rows(0..1)
+            };
+            let vectors = part.vectors.panel(self.entries(panel));
             let [_, ahead] = self.ahead(part, panel);
             first -= vectors.count();
             dots(simd, vectors, targets, &mut products[first..], self.count, ahead);
@@ -216,6 +226,6 @@ impl<'a, T: Real> Sweep<'a, T> {
         if !is_read_twice || next.is_empty() {
             return [Ahead::NOTHING; 2];
         }
-        Ahead::halves(part.vectors.columns(next))
+        Ahead::halves(part.vectors.panel(next))
     }
 }

@@ -8,11 +8,17 @@
 //! the long vectors, so they are stored as drawn, and every projection is kept as a few coefficients. Where rounding
 //! allows, a direction too is stored as it was asked, and a triangular factor stands for its orthogonalisation.
 
+mod axes;
 mod factor;
+mod normals;
 mod side;
 
+pub use axes::{AxisGaussian, NewPart};
+use normals::Normals;
+pub use normals::RowLaw;
 use side::{Answer, Keep, Side};
 
+use crate::basis::Layout;
 use crate::design::vector_count;
 use crate::matrix::check_shape;
 use crate::vector::{axpy, dot};
@@ -53,8 +59,22 @@ impl LazyGaussian {
 
         let capacity = (budget as f64 / ((n as f64 + d as f64) * precision.bytes() as f64)) as usize;
         Ok(Self {
-            columns: Side::new(d, n, capacity, precision, stream.branch(0)),
-            rows: Side::new(n, d, capacity, precision, stream.branch(1)),
+            columns: Side::new(
+                d,
+                n,
+                capacity,
+                precision,
+                Layout::ByVector,
+                Normals::independent(stream.branch(0)),
+            ),
+            rows: Side::new(
+                n,
+                d,
+                capacity,
+                precision,
+                Layout::ByVector,
+                Normals::independent(stream.branch(1)),
+            ),
             images: Vec::new(),
         })
     }

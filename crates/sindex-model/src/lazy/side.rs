@@ -1,14 +1,11 @@
 //! What is known of a lazy matrix in one of its two spaces.
 
-use rayon::prelude::*;
-
 use super::factor::Factor;
-use crate::basis::{Request, Store, Swept, Visit};
+use super::normals::Normals;
+use crate::basis::{Layout, Request, Store, Swept, Visit};
 use crate::vector::{axpy, dot, norm, scale};
-use crate::{ModelError, Precision, RowMap, Stream, long};
+use crate::{ModelError, Precision, RowMap, long};
 
-/// The normals that come from one branch of the stream.
-const NORMALS_PER_BRANCH: usize = 1 << 14;
 /// A remainder within this many roundings, or this share, is no new direction: a repeated query must cost nothing.
 const ROUNDINGS: f64 = 16.0;
 const LEAST_NEW_SHARE: f64 = 1e-13;
@@ -20,6 +17,16 @@ const MOST_MAGNIFICATION: f64 = 128.0;
 pub(super) struct Answer {
     pub(super) on_directions: Vec<f64>,
     pub(super) on_noise: Vec<f64>,
+}
+
+/// A query that now lies in the span of the directions.
+pub(super) struct Absorbed {
+    /// Qᵀ of it.
+    pub(super) coordinates: Vec<f64>,
+    /// Its product with each noise vector's part outside the span of its time.
+    pub(super) with_noise: Vec<f64>,
+    /// Whether it brought the latest direction.
+    pub(super) is_new: bool,
 }
 
 /// Whether a new direction may be stored with its part in the span of the others, which saves reading them again.
@@ -55,21 +62,37 @@ pub(super) struct Side {
     spare: Vec<f64>,
     /// That product, once `spare` is drawn.
     spare_products: Option<Vec<f64>>,
-    stream: Stream,
+    normals: Normals,
+    follower: Option<Follower>,
+}
+
+/// A vector whose coordinates are found by the sweeps that read Q̃ anyway.
+struct Follower {
+    vector: Vec<f64>,
+    /// Q̃ᵀ of it, once a sweep has passed since it changed.
+    products: Option<Vec<f64>>,
 }
 
 impl Side {
-    pub(super) fn new(length: usize, other: usize, capacity: usize, precision: Precision, stream: Stream) -> Self {
+    pub(super) fn new(
+        length: usize,
+        other: usize,
+        capacity: usize,
+        precision: Precision,
+        layout: Layout,
+        normals: Normals,
+    ) -> Self {
         Self {
             capacity,
-            directions: Store::new(length, capacity.min(length), precision),
+            directions: Store::new(length, capacity.min(length), precision, layout),
             factor: Factor::default(),
-            noise: Store::new(length, capacity.min(other), precision),
+            noise: Store::new(length, capacity.min(other), precision, layout),
             noise_parts: Vec::new(),
             query: Vec::new(),
             spare: Vec::new(),
             spare_products: None,
-            stream,
+            normals,
+            follower: None,
         }
     }
 
@@ -128,31 +151,71 @@ impl Side {
             ],
             visit,
             pull_back,
-            probe: &[],
+            probes: &[],
         };
         request.sweep(side)
     }
 
     /// The matrix times the query, as a vector of the side `other`. The query is used up.
     pub(super) fn answer(&mut self, other: &mut Side, products: &[f64], keep: Keep) -> Result<Answer, ModelError> {
-        let (on_directions, on_noise) = products.split_at(self.direction_count());
-        let mut coordinates = self.factor.coordinates(on_directions);
-        if let Some(novelty) = self.find_novelty(&mut coordinates, keep) {
-            self.make_room(other)?;
-            coordinates.push(novelty.whole * novelty.new_share);
-            self.add_direction(novelty)?;
+        let held = self.direction_count() + other.direction_count();
+        let has_room = held < self.capacity;
+        // Memory that the system refuses ends the budget early, and earlier answers stay valid just the same.
+        let make_room = |side: &mut Side| {
+            if has_room && side.directions.make_room().is_ok() && other.noise.make_room().is_ok() {
+                Ok(())
+            } else {
+                Err(ModelError::Exhausted { capacity: held })
+            }
+        };
+        let absorbed = self.absorb(products, keep, make_room)?;
+        if absorbed.is_new {
             other.add_noise()?;
         }
 
-        let outside_its_span = |(product, part): (&f64, &Vec<f64>)| product - dot(part, &coordinates);
-        let mut along: Vec<f64> = on_noise.iter().zip(&self.noise_parts).map(outside_its_span).collect();
-        for (coordinate, part) in coordinates.iter().zip(&other.noise_parts) {
-            axpy(-coordinate, part, &mut along);
+        let mut along = absorbed.with_noise;
+        other.subtract_noise_parts(&absorbed.coordinates, &mut along);
+        Ok(other.combination(along, absorbed.coordinates))
+    }
+
+    /// Brings the query into the span. If that takes a new direction, `make_room` is asked before anything changes.
+    pub(super) fn absorb(
+        &mut self,
+        products: &[f64],
+        keep: Keep,
+        make_room: impl FnOnce(&mut Self) -> Result<(), ModelError>,
+    ) -> Result<Absorbed, ModelError> {
+        let (on_directions, on_noise) = products.split_at(self.direction_count());
+        let mut coordinates = self.factor.coordinates(on_directions);
+        let novelty = self.find_novelty(&mut coordinates, keep);
+        let is_new = novelty.is_some();
+        if let Some(novelty) = novelty {
+            make_room(self)?;
+            coordinates.push(novelty.whole * novelty.new_share);
+            self.add_direction(novelty)?;
         }
-        Ok(Answer {
-            on_directions: other.factor.coefficients(along),
-            on_noise: coordinates,
+
+        let outside_its_span = |(product, part): (&f64, &Vec<f64>)| product - dot(part, &coordinates);
+        Ok(Absorbed {
+            with_noise: on_noise.iter().zip(&self.noise_parts).map(outside_its_span).collect(),
+            coordinates,
+            is_new,
         })
+    }
+
+    /// Takes from the coordinates `along` Q what a combination of the noise has in the spans of its times.
+    pub(super) fn subtract_noise_parts(&self, on_noise: &[f64], along: &mut [f64]) {
+        for (coefficient, part) in on_noise.iter().zip(&self.noise_parts) {
+            axpy(-coefficient, part, along);
+        }
+    }
+
+    /// The vector with these coordinates along Q, plus this combination of the noise.
+    pub(super) fn combination(&self, along: Vec<f64>, on_noise: Vec<f64>) -> Answer {
+        Answer {
+            on_directions: self.factor.coefficients(along),
+            on_noise,
+        }
     }
 
     /// Leaves in `query` the vector that stands for what is new, if anything is. May refine the `coordinates`.
@@ -182,25 +245,28 @@ impl Side {
         axpy(1.0, &left_over, coordinates);
 
         let novelty = Novelty::of(long::norm(&self.query), left_over);
-        let rounding = (ROUNDINGS * self.precision().epsilon()).max(LEAST_NEW_SHARE) * length.max(terms);
+        let rounding = least_new_share(self.precision()) * length.max(terms);
         let is_new = novelty.whole.is_normal() && novelty.whole * novelty.new_share > rounding;
         (is_new && !is_spanned).then_some(novelty)
     }
 
-    /// Reserves a new direction and its noise on the side `other`, before anything changes.
-    fn make_room(&mut self, other: &mut Side) -> Result<(), ModelError> {
-        let held = self.direction_count() + other.direction_count();
-        // Memory that the system refuses ends the budget early, and earlier answers stay valid just the same.
-        if held >= self.capacity || self.directions.make_room().is_err() || other.noise.make_room().is_err() {
-            return Err(ModelError::Exhausted { capacity: held });
-        }
-        Ok(())
+    /// Reserves a direction and a noise vector, both on this side.
+    pub(super) fn make_room_for_both(&mut self) -> Result<(), ModelError> {
+        self.directions.make_room()?;
+        self.noise.make_room()
     }
 
     fn add_direction(&mut self, novelty: Novelty) -> Result<(), ModelError> {
         self.directions.push(&self.query, novelty.whole)?;
         if let Some(products) = &mut self.spare_products {
             products.push(long::dot(&self.query, &self.spare) / novelty.whole);
+        }
+        if let Some(Follower {
+            vector,
+            products: Some(products),
+        }) = &mut self.follower
+        {
+            products.push(long::dot(&self.query, vector) / novelty.whole);
         }
 
         let mut column = novelty.inside;
@@ -210,7 +276,7 @@ impl Side {
         Ok(())
     }
 
-    fn add_noise(&mut self) -> Result<(), ModelError> {
+    pub(super) fn add_noise(&mut self) -> Result<(), ModelError> {
         let products = self.spare_products.take().unwrap_or_else(|| {
             self.draw_spare();
             self.directions.products(&self.spare)
@@ -219,15 +285,44 @@ impl Side {
         self.noise.push(&self.spare, 1.0)
     }
 
+    /// Takes `vector` for the next noise vector, whole.
+    pub(super) fn add_given_noise(&mut self, vector: &[f64]) -> Result<(), ModelError> {
+        self.noise.push(vector, 1.0)?;
+        self.noise_parts.push(Vec::new());
+        Ok(())
+    }
+
+    /// Qᵀ of the latest noise vector.
+    pub(super) fn latest_noise_part(&self) -> &[f64] {
+        self.noise_parts.last().map_or(&[], Vec::as_slice)
+    }
+
+    /// Lets `update` change the follower, which starts at 0, given the noise vector that has just been added.
+    pub(super) fn update_follower(&mut self, update: impl FnOnce(&mut [f64], &[f64])) {
+        let earlier = self.follower.take();
+        let mut vector = earlier.map_or_else(|| vec![0.0; self.length()], |follower| follower.vector);
+        update(&mut vector, &self.spare);
+        self.follower = Some(Follower { vector, products: None });
+    }
+
+    /// The follower's product with what is left of a query that brought no new direction.
+    pub(super) fn follower_along_remainder(&self) -> Option<f64> {
+        Some(long::dot(&self.follower.as_ref()?.vector, &self.query))
+    }
+
+    /// The follower's product with the latest vector of Q, if a query has been asked since it changed.
+    pub(super) fn follower_along_latest(&self) -> Option<f64> {
+        let products = self.follower.as_ref()?.products.as_ref()?;
+        self.factor.coordinates(products).pop()
+    }
+
     fn draw_spare(&mut self) {
-        let stream = self.stream.branch(self.noise.count() as u64);
         self.spare.resize(self.length(), 0.0);
-        let pieces = self.spare.par_chunks_mut(NORMALS_PER_BRANCH).enumerate();
-        pieces.for_each(|(index, piece)| stream.branch(index as u64).fill_normal(piece));
+        self.normals.fill(self.noise.count(), &mut self.spare);
     }
 
     /// Reads the directions, and the noise if it has coefficients, with the query beside them. It also finds the
-    /// products of the next noise vector, if they are not known.
+    /// products of the next noise vector and of the follower, if they are not known.
     fn sweep_query(&mut self, on_directions: &[f64], on_noise: Option<&[f64]>, visit: Visit) -> Swept {
         let needs_spare = self.spare_products.is_none();
         if needs_spare {
@@ -237,19 +332,32 @@ impl Side {
 
         let mut parts = vec![(&self.directions, on_directions)];
         parts.extend(on_noise.map(|coefficients| (&self.noise, coefficients)));
+        let behind = self.follower.as_mut().filter(|follower| follower.products.is_none());
+        let mut probes: Vec<&[f64]> = Vec::new();
+        probes.extend(needs_spare.then_some(&self.spare[..]));
+        probes.extend(behind.as_ref().map(|follower| &follower.vector[..]));
+
         let request = Request {
             parts: &parts,
             visit,
             pull_back: true,
-            probe: if needs_spare { &self.spare } else { &[] },
+            probes: &probes,
         };
         let mut swept = request.sweep(&mut self.query);
 
+        if let Some(follower) = behind {
+            follower.products = swept.probed.pop();
+        }
         if needs_spare {
-            self.spare_products = Some(std::mem::take(&mut swept.probed));
+            self.spare_products = swept.probed.pop();
         }
         swept
     }
+}
+
+/// The share of a query below which its remainder is no new direction.
+pub(super) fn least_new_share(precision: Precision) -> f64 {
+    (ROUNDINGS * precision.epsilon()).max(LEAST_NEW_SHARE)
 }
 
 impl Novelty {

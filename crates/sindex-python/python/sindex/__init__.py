@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 
 from . import theory
 from ._checks import check_link, check_loss
-from ._commands import check, fit, run, sample, spectrum
+from ._commands import check, fit, growth, run, sample, spectrum
 from ._functions import Link, Loss
 from ._lazy import LazyGaussian
 from ._native import VERSION
 from ._notes import Note
 from ._plot import Plot
 from ._records import Record, Table
-from ._results import Check, Claim, Fit, Iterate, Run, Sample, Spectra, Spectrum, Trial
+from ._results import Check, Claim, Fit, Gain, Growth, Iterate, Run, Sample, Spectra, Spectrum, Trial
 from ._sweep import Sweep, sweep
 
 __version__ = VERSION
@@ -27,6 +27,8 @@ __all__ = [
     "Check",
     "Claim",
     "Fit",
+    "Gain",
+    "Growth",
     "Iterate",
     "LazyGaussian",
     "Link",
@@ -45,6 +47,7 @@ __all__ = [
     "check_link",
     "check_loss",
     "fit",
+    "growth",
     "run",
     "sample",
     "spectrum",

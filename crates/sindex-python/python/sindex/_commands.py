@@ -10,9 +10,9 @@ from . import _native
 from ._arrays import Data, Floats, column_names
 from ._call import Call
 from ._functions import LinkLike
-from ._keywords import Common, Problem, Reading, Training, documented
-from ._results import Check, Fit, Iterate, Run, Sample, Spectra
-from ._values import Path, count, is_path, number, path, spelled, text, words
+from ._keywords import AtInfinity, Common, Formula, Problem, Reading, Training, documented
+from ._results import Check, Fit, Growth, Iterate, Run, Sample, Spectra
+from ._values import Path, count, is_path, number, path, spelled, switch, text, words
 
 DataSource = Path | Sample | Mapping[str, ArrayLike]
 Callback = Callable[[Iterate], object]
@@ -41,6 +41,7 @@ def run(
     data: DataSource | None = None,
     out: Path | None = None,
     callback: Callback | None = None,
+    mean_field: bool | None = None,
     **settings: Unpack[Training],
 ) -> Run:
     """Trains on a drawn problem, or on `data`. What is left out follows the paper.
@@ -48,7 +49,7 @@ def run(
     `data` is a file, a `Sample`, or a mapping with X, y and optionally theta_star and theta0. `out` is a folder for
     the files of `sindex run --out`. Numbers may be formulas, such as "0.1/M^2". `link` and `student` may be a `Link`,
     and `loss` a `Loss`. `callback` is called with an `Iterate` for each recorded step of each trial, and stops that
-    trial by returning True.
+    trial by returning True. `mean_field` says whether the plot also shows the path at d = ∞.
 
     >>> run(d=32, eta="1/M^2").trials[0].stop
     'converged'
@@ -61,6 +62,7 @@ def run(
         "data": data_arrays(data),
         "out": path("out", out),
         "callback": None if callback is None else partial(show_iterate, callback),
+        "mean_field": switch(mean_field),
     }
     return Run(call.execute(_native.run, call.settings(), options))
 
@@ -105,6 +107,24 @@ def spectrum(
         "out": path("out", out),
     }
     return Spectra(call.execute(_native.spectrum, call.settings(), options))
+
+
+@documented(Common.__optional_keys__)
+def growth(*, rows: Formula | None = None, out: Path | None = None, **settings: Unpack[AtInfinity]) -> Growth:
+    """Finds the gain G(t) = m(t)/m(0) of a vanishing overlap, under descent on the sphere at d = ∞.
+
+    The problem is given as to `run`, with an even link and by default the correlation loss. `delta` may be a list, or
+    a range such as "2:6:1". `steps` is 128 by default, and each of 8 `trials` is a repeat on `rows` rows. `out` is a
+    folder for the files of `sindex growth --out`.
+
+    >>> round(growth(delta=6, steps=4, rows=20000).gains[-1].gain)
+    3
+    """
+    call = Call(settings)
+    if "delta" in call.keywords:
+        call.keywords["delta"] = spelled(call.keywords["delta"])
+    options: _native.GrowthOptions = {"rows": text(rows), "out": path("out", out)}
+    return Growth(call.execute(_native.growth, call.settings(), options))
 
 
 @documented(Common.__optional_keys__)

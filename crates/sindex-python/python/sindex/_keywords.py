@@ -61,6 +61,22 @@ class Training(Problem, Reading, total=False):
     record_every: Formula
 
 
+class AtInfinity(Common, total=False):
+    link: str | LinkLike
+    student: str | LinkLike
+    loss: str | LossLike
+    noise: Formula
+    delta: Formula | Iterable[Formula]
+    rule: str
+    geometry: str
+    eta: Formula
+    steps: Formula
+    trials: Formula
+    seed: int
+    memory: Formula
+    precision: str
+
+
 COMMON_HELP = [
     ("threads", "Threads to use; results do not depend on it [default: every core]"),
     ("progress", "True, False, or a function of the share done [default: a bar in a terminal or notebook]"),

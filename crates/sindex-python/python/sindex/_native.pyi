@@ -12,6 +12,7 @@ __all__ = [
     "check_link",
     "check_loss",
     "fit",
+    "growth",
     "link_values",
     "list_claims",
     "main",
@@ -32,6 +33,7 @@ class RunOptions(TypedDict):
     data: Data | None
     out: str | None
     callback: Callable[[int, dict[str, Any], Floats], object] | None
+    mean_field: bool | None
 
 @type_check_only
 class SpectrumOptions(TypedDict):
@@ -40,6 +42,11 @@ class SpectrumOptions(TypedDict):
     along: int | None
     all: bool
     tolerance: float | None
+    out: str | None
+
+@type_check_only
+class GrowthOptions(TypedDict):
+    rows: str | None
     out: str | None
 
 @type_check_only
@@ -75,10 +82,12 @@ class PlotOptions(TypedDict):
     y: str | None
     group: list[str]
     threshold: str | None
+    mean_field: bool | None
 
 def run(work: Work, keywords: list[tuple[str, str]], options: RunOptions) -> NativeReply: ...
 def sample(work: Work, keywords: list[tuple[str, str]], out: str | None) -> NativeReply: ...
 def spectrum(work: Work, keywords: list[tuple[str, str]], options: SpectrumOptions) -> NativeReply: ...
+def growth(work: Work, keywords: list[tuple[str, str]], options: GrowthOptions) -> NativeReply: ...
 def theory(work: Work, table: str, keywords: list[tuple[str, str]]) -> NativeReply: ...
 def check(work: Work, options: CheckOptions) -> NativeReply: ...
 def list_claims(work: Work) -> NativeReply: ...

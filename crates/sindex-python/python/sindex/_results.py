@@ -141,6 +141,35 @@ class Spectra(Result):
         return self.trials.to_pandas()
 
 
+class Gain(Record):
+    """The gain after some steps, and its local exponent log₂ G(t)/G(t/2). One trial gives no standard errors."""
+
+    delta: float
+    step: int
+    gain: float
+    gain_se: float | None
+    exponent: float | None
+    exponent_se: float | None
+    bias: float
+
+
+class Growth(Result):
+    """The `gains` at each δ, and in `curves` how far each holds."""
+
+    settings: Record
+    gains: Table[Gain]
+    curves: Table[Record]
+
+    def __init__(self, reply: Reply) -> None:
+        fields = reply.fields
+        gains, curves = Table.of_rows(fields["gains"], Gain), Table.of_rows(fields["curves"])
+        super().__init__(reply, settings=Record(fields["settings"]), gains=gains, curves=curves)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each δ and step."""
+        return self.gains.to_pandas()
+
+
 class Claim(Record):
     """One statement of the paper, and what was measured. It counts against the paper only if `meaning` is "refuted"."""
 

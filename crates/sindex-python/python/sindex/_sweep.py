@@ -95,13 +95,15 @@ class Sweep(Result):
         y: str | None = None,
         group: str | Iterable[str] | None = None,
         threshold: str | None = None,
+        mean_field: bool | None = None,
     ) -> Plot:
         """Draws the sweep as `sindex plot` does, with spectral theory laid over runs that it describes.
 
         `x` is a setting or "step"; `y` a result, "success", or a second setting for a heat map. `group` names the
         settings that tell curves apart. `threshold`, such as "overlap_sq=0.25", plots the x that reaches it against d.
+        `mean_field` says whether to lay the path at d = ∞ over recorded paths.
         """
-        options: _native.PlotOptions = {"x": text(x), "y": text(y), "group": words(group), "threshold": text(threshold)}
+        options: _native.PlotOptions = {"x": text(x), "y": text(y), "group": words(group), "threshold": text(threshold), "mean_field": _values.switch(mean_field),}
         reply = Call({}, registry=self._registry).execute(_native.plot, str(self.folder), options)
         return Plot(reply.svg or "", reply.fields["caption"])
 

@@ -43,6 +43,10 @@ def text(value: object) -> str | None:
     return None if value is None else spelled(value)
 
 
+def switch(value: object) -> bool | None:
+    return None if value is None else bool(value)
+
+
 def words(value: object) -> list[str]:
     """The items of a list, or of text that has commas between them."""
     return [] if value is None else spelled(value).split(",")

@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod fit;
 mod flags;
+mod growth;
 mod help;
 mod output;
 mod plan;

@@ -38,6 +38,10 @@ pub(super) struct PlotFlags {
     #[arg(long, value_name = "RESULT=LEVEL")]
     threshold: Option<String>,
 
+    /// Lay the path at d = ∞ over recorded paths [default: if they start from a given overlap]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    mean_field: Option<bool>,
+
     /// svg, png or pdf [default: that of --out, else svg and png]
     #[arg(long)]
     format: Option<String>,
@@ -54,6 +58,7 @@ impl PlotFlags {
         request.y = self.y;
         request.group = self.group;
         request.threshold = self.threshold;
+        request.mean_field = self.mean_field;
         request.registry = registry.clone();
 
         let mut command = PlotCommand::new(self.folder, request);

@@ -10,6 +10,7 @@ use sindex_lab::{Control, Registry};
 use crate::cli::check::CheckFlags;
 use crate::cli::completions::CompletionsFlags;
 use crate::cli::fit::FitFlags;
+use crate::cli::growth::GrowthFlags;
 use crate::cli::help::with_registered_names;
 use crate::cli::output::{Exit, Failure, Output, Style};
 use crate::cli::plot::PlotFlags;
@@ -66,6 +67,7 @@ enum Command {
     Plot(PlotFlags),
     Theory(TheoryFlags),
     Spectrum(SpectrumFlags),
+    Growth(GrowthFlags),
     Check(CheckFlags),
     Fit(FitFlags),
     Completions(CompletionsFlags),
@@ -132,6 +134,7 @@ impl Program {
             Command::Plot(flags) => flags.execute(registry),
             Command::Theory(flags) => flags.execute(registry, control),
             Command::Spectrum(flags) => flags.execute(registry, control),
+            Command::Growth(flags) => flags.execute(registry, control),
             Command::Check(flags) => flags.execute(registry, control),
             Command::Fit(flags) => flags.execute(registry, control),
             Command::Completions(flags) => Ok(flags.execute(self.grammar(), &self.name)),

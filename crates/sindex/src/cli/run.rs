@@ -22,6 +22,10 @@ pub(super) struct RunFlags {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
+    /// Lay the path at d = ∞ over the trials in the plot [default: if they start from a given overlap]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", requires = "out")]
+    mean_field: Option<bool>,
+
     #[command(flatten)]
     settings: TrainingFlags,
 
@@ -35,6 +39,9 @@ impl RunFlags {
         command.is_for_json = self.json;
         if let Some(folder) = self.out {
             command = command.with_folder(folder);
+        }
+        if let Some(is_wanted) = self.mean_field {
+            command = command.with_mean_field(is_wanted);
         }
         Ok(Output::new(command.execute(control)?))
     }

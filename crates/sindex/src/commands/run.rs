@@ -1,10 +1,12 @@
 //! Training on one problem.
 
+use std::cmp::Ordering;
 use std::path::PathBuf;
 
 use serde_json::Value;
-use sindex_figures::{PlotFiles, font_warning, trajectory_plot};
-use sindex_lab::{Control, Dataset, Resolved, Run, Settings, TrialResult};
+use sindex_figures::{PlotFiles, add_mean_field, font_warning, trajectory_plot};
+use sindex_io::{Look, Outputs, write_csv};
+use sindex_lab::{Control, Dataset, LabError, MeanFieldPath, Resolved, Run, Settings, TrialResult};
 use sindex_report::{Plot, Table};
 
 use crate::commands::common::advice::advice;
@@ -20,6 +22,7 @@ const LISTED_TRIALS: usize = 32;
 /// Points of a path in a file: every step of a run of the default length.
 const SAVED_POINTS: u64 = 50_000;
 const PLOT: PlotFiles = PlotFiles::new("trajectory");
+const MEAN_FIELD_FILE: &str = "mean-field.csv";
 
 /// Trains on a drawn problem or on data: `sindex run`.
 #[derive(Debug)]
@@ -29,6 +32,7 @@ pub struct RunCommand {
     data: Option<Dataset>,
     folder: Option<PathBuf>,
     path_points: Option<u64>,
+    mean_field: Option<bool>,
     /// Whether the outcome will be made into JSON, which takes far more memory than the trials themselves.
     pub(crate) is_for_json: bool,
 }
@@ -41,6 +45,7 @@ impl RunCommand {
             data: None,
             folder: None,
             path_points: None,
+            mean_field: None,
             is_for_json: false,
         }
     }
@@ -63,15 +68,29 @@ impl RunCommand {
         self
     }
 
+    /// Sets whether the path at d = ∞ is computed beside recorded paths. By default it is for a folder, if the trials
+    /// start from a given overlap.
+    pub fn with_mean_field(mut self, is_wanted: bool) -> Self {
+        self.mean_field = Some(is_wanted);
+        self
+    }
+
     /// Runs every trial.
-    pub fn execute(self, control: &Control) -> Result<RunOutcome, CommandError> {
-        let mut run = resolve(&self.settings, self.data)?;
+    pub fn execute(mut self, control: &Control) -> Result<RunOutcome, CommandError> {
+        let has_own_data = self.data.is_some();
+        let mut run = resolve(&self.settings, self.data.take())?;
+        let has_mean_field = self.has_mean_field(&run, has_own_data)?;
+
         let mut outputs = None;
         if let Some(folder) = &self.folder {
             run = run.recorded(SAVED_POINTS);
             // A run that is refused should leave no folder behind.
             run.check_with_report()?;
-            let files = PLOT.added_to(run.outputs(folder));
+            let columns = Look::columns(&MeanFieldPath::columns());
+            let mut files = PLOT.added_to(run.outputs(folder)).with_file(MEAN_FIELD_FILE, columns);
+            if !has_mean_field {
+                files = files.without(MEAN_FIELD_FILE);
+            }
             outputs = Some(claim_folder(files, &[Contents::Sweep, Contents::Fit])?);
         }
 
@@ -82,20 +101,38 @@ impl RunCommand {
             executed.check_with_report()?;
         }
         let trials = executed.execute(control)?;
+
+        let ends = trials.iter().filter_map(|trial| trial.path.last());
+        let latest = ends.max_by(|a, b| {
+            (a.time, a.step)
+                .partial_cmp(&(b.time, b.step))
+                .unwrap_or(Ordering::Equal)
+        });
+        let follow = |last| MeanFieldPath::follow(run.settings(), self.settings.registry(), last, control);
         let mut outcome = RunOutcome {
+            mean_field: latest.filter(|_| has_mean_field).map(follow).transpose()?,
             run,
             trials,
             folder_notes: Vec::new(),
         };
 
-        if let Some(mut outputs) = outputs {
-            outcome.run.draft(&mut outputs, &outcome.trials)?;
-            let plot = outcome.plot();
-            PLOT.draft(&plot, &mut outputs)?;
-            outcome.folder_notes = commit(outputs)?;
-            outcome.folder_notes.extend(font_warning(&plot));
+        if let Some(outputs) = outputs {
+            outcome.write(outputs)?;
         }
         Ok(outcome)
+    }
+
+    fn has_mean_field(&self, run: &Run, has_own_data: bool) -> Result<bool, LabError> {
+        let (settings, registry) = (run.settings(), self.settings.registry());
+        match self.mean_field {
+            Some(true) if has_own_data => {
+                let problem = "the limit is that of drawn Gaussian data; leave this out";
+                Err(LabError::setting("mean_field", problem))
+            }
+            Some(true) => MeanFieldPath::check(settings, registry).map(|()| true),
+            Some(false) => Ok(false),
+            None => Ok(self.folder.is_some() && !has_own_data && MeanFieldPath::is_limit_of(settings, registry)),
+        }
     }
 }
 
@@ -107,13 +144,33 @@ pub struct RunOutcome {
     pub run: Run,
     /// How each trial ended.
     pub trials: Vec<TrialResult>,
+    /// Their path at d = ∞, if it was computed.
+    pub mean_field: Option<MeanFieldPath>,
     folder_notes: Vec<String>,
 }
 
 impl RunOutcome {
     /// The recorded paths.
     pub fn plot(&self) -> Plot {
-        trajectory_plot(&describe_problem(self.run.settings()), &self.trials)
+        let mut plot = trajectory_plot(&describe_problem(self.run.settings()), &self.trials);
+        if let Some(path) = &self.mean_field {
+            add_mean_field(&mut plot, path);
+        }
+        plot
+    }
+
+    fn write(&mut self, mut outputs: Outputs) -> Result<(), CommandError> {
+        self.run.draft(&mut outputs, &self.trials)?;
+        if let Some(limit) = &self.mean_field {
+            let drafted = outputs.draft(MEAN_FIELD_FILE, |path| write_csv(path, limit.lines()));
+            drafted.map_err(LabError::writing)?;
+        }
+        let plot = self.plot();
+        PLOT.draft(&plot, &mut outputs)?;
+
+        self.folder_notes = commit(outputs)?;
+        self.folder_notes.extend(font_warning(&plot));
+        Ok(())
     }
 
     fn table(&self) -> Table {
@@ -160,6 +217,12 @@ impl Outcome for RunOutcome {
     fn notes(&self) -> Vec<String> {
         let mut notes = self.run.notes().to_vec();
         notes.extend(advice(&[(self.run.settings(), &self.trials)]));
+        if let Some(path) = self.mean_field.as_ref().filter(|path| path.is_cut_short) {
+            let last = path.points.last().map_or(0, |point| point.step);
+            notes.push(format!(
+                "the mean-field path ends at step {last}, as each step costs more than the last"
+            ));
+        }
         notes.extend_from_slice(&self.folder_notes);
         notes
     }

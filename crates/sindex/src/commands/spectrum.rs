@@ -10,7 +10,7 @@ use sindex_report::{Plot, Table};
 
 use crate::commands::common::files::{claim_folder, commit};
 use crate::commands::common::lookup::resolve;
-use crate::commands::common::text::{describe_problem, rounded};
+use crate::commands::common::text::{describe_problem, exact, rounded};
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
 
@@ -243,9 +243,4 @@ impl Outcome for SpectrumOutcome {
 fn measurements(last: &Spectrum) -> impl Iterator<Item = &Spectrum> {
     let earlier = last.path.iter().filter(|point| point.step != last.step);
     earlier.chain([last])
-}
-
-/// A number as a CSV cell that reads back exactly.
-fn exact(value: Option<f64>) -> String {
-    value.map(|value| format!("{value:?}")).unwrap_or_default()
 }

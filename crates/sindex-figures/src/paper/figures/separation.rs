@@ -1,7 +1,7 @@
 //! The separation in the paper's title: the samples that one-pass SGD and full-batch descent need, against d.
 
-use sindex_lab::{CellResults, LabError, TrialResult};
-use sindex_report::{Axis, Color, Plot};
+use sindex_lab::CellResults;
+use sindex_report::{Axis, Plot};
 use sindex_theory::LabelLaw;
 
 use crate::error::FigureError;
@@ -10,12 +10,13 @@ use crate::paper::panel::Panel;
 use crate::paper::shared::cell_table::cell_table;
 use crate::paper::shared::dimensions::wide_d_axis;
 use crate::paper::shared::link::built_in_link;
-use crate::paper::shared::passage::{final_overlap, median_steps_to_overlap, steps_to_overlap};
+use crate::paper::shared::samples_needed::{
+    FULL_BATCH_COLORS, ONE_PASS, ONE_PASS_COLOR, QUADRATIC, full_batch_delta, one_pass_deltas,
+};
 use crate::paper::sources::context::Context;
 use crate::paper::sources::ladder::Ladder;
 use crate::reduce::group::group_by;
 use crate::reduce::log_fits::LogFits;
-use crate::reduce::needed::NeededAt;
 
 pub(crate) const QUARTER: Figure = Figure::new("separation-quarter", |context| draw(context, 0.25, "¼"))
     .reading(&[ONE_PASS])
@@ -24,14 +25,7 @@ pub(crate) const HALF: Figure = Figure::new("separation-half", |context| draw(co
     .reading(&[ONE_PASS])
     .searching(&FULL_BATCH);
 
-const ONE_PASS: &str = "separation-sgd";
-const FULL_BATCH: [&str; 2] = ["separation-quadratic", "separation-truncated"];
-
-const ONE_PASS_COLOR: Color = Color::Category(1);
-/// For the quadratic, hard and smooth links. Series that need δ ≳ log d are warm, and the others cool.
-const FULL_BATCH_COLORS: [Color; 3] = [Color::Category(4), Color::Category(0), Color::Category(2)];
-/// The share of trials that must reach the target with a truncated link.
-const HALF_OF_THE_TRIALS: f64 = 0.5;
+const FULL_BATCH: [&str; 2] = [QUADRATIC, "separation-truncated"];
 
 const PAPER: &str = "One-pass SGD, and full batch with the quadratic link, need δ ≳ log d. Full batch with a \
     truncated link needs only a constant δ. It plots no SGD.";
@@ -61,17 +55,7 @@ fn draw(context: &Context, target: f64, fraction: &str) -> Result<Panel, FigureE
 
 /// Adds the series of one-pass SGD, and returns its cells.
 fn add_one_pass(fits: &mut LogFits, context: &Context, target: f64) -> Result<Vec<CellResults>, FigureError> {
-    let results = context.results(ONE_PASS)?;
-    let stops_at_target = |cell: &&CellResults| cell.settings.stop_overlap == Some(target);
-    let cells: Vec<CellResults> = results.cells.iter().filter(stops_at_target).cloned().collect();
-
-    // Each step takes one sample, so δ is the steps over d.
-    let delta_needed = |cell: &CellResults| {
-        let d = cell.settings.d;
-        let needed = median_steps_to_overlap(cell, target).scaled((d as f64).recip());
-        NeededAt { d, needed }
-    };
-    let points: Vec<NeededAt> = cells.iter().map(delta_needed).collect();
+    let (points, cells) = one_pass_deltas(context, target)?;
     fits.add("one-pass SGD, hard:8", ONE_PASS_COLOR, &points);
     Ok(cells)
 }
@@ -94,15 +78,6 @@ fn add_full_batch(fits: &mut LogFits, context: &Context, target: f64) -> Result<
         fits.add(&format!("full batch, {link}"), color, &points);
     }
     Ok(tried)
-}
-
-fn full_batch_delta(ladder: &mut Ladder, target: f64) -> Result<NeededAt, LabError> {
-    // Theorem 3.1 is about where the quadratic link ends.
-    if ladder.link == "quadratic" {
-        return ladder.needed(target, &final_overlap);
-    }
-    let ever_reached = |trial: &TrialResult| f64::from(steps_to_overlap(trial, target).is_some());
-    ladder.needed(HALF_OF_THE_TRIALS, &ever_reached)
 }
 
 /// The δ above which A*'s top eigenvector overlaps θ*, if the cell's link has one.

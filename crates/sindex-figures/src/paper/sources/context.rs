@@ -4,11 +4,12 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use sindex_lab::{Cell, CellResults, Control, LabError, Results, Scale, Shard};
+use sindex_lab::{Cell, CellResults, Control, GainSeries, LabError, Results, Scale, Shard};
 
 use crate::error::FigureError;
 use crate::paper::sources::attempts::Recovery;
 use crate::paper::sources::experiments::Experiments;
+use crate::paper::sources::gains::PAPERS_PROBLEM;
 use crate::paper::sources::spectra::Transition;
 
 /// What a figure draws from. Whatever several figures share is computed on first use.
@@ -18,6 +19,7 @@ pub(crate) struct Context<'a> {
     results: RefCell<HashMap<&'static str, Rc<Results>>>,
     transition: OnceCell<Transition>,
     recovery: OnceCell<Recovery>,
+    gains: OnceCell<Vec<GainSeries>>,
 }
 
 impl<'a> Context<'a> {
@@ -28,6 +30,7 @@ impl<'a> Context<'a> {
             results: RefCell::default(),
             transition: OnceCell::new(),
             recovery: OnceCell::new(),
+            gains: OnceCell::new(),
         }
     }
 
@@ -60,6 +63,14 @@ impl<'a> Context<'a> {
     /// The top of A*'s spectrum against δ.
     pub(crate) fn transition(&self) -> Result<&Transition, LabError> {
         cached(&self.transition, || Transition::measure(self.scale(), self.control))
+    }
+
+    /// The gain on the paper's problem, in increasing δ.
+    pub(crate) fn gains(&self) -> Result<&[GainSeries], LabError> {
+        let gains = cached(&self.gains, || {
+            PAPERS_PROBLEM.study(self.scale())?.execute(self.control)
+        })?;
+        Ok(gains)
     }
 
     /// Each solver's fits against δ.

@@ -13,6 +13,11 @@ use crate::reduce::needed::{Needed, NeededAt};
 /// The paper's budget is T = 1000 ln²d steps.
 const PAPER_STEPS_PER_LOG_SQUARED: f64 = 1000.0;
 
+/// T in dimension `d`.
+pub(crate) fn paper_steps(d: f64) -> f64 {
+    (PAPER_STEPS_PER_LOG_SQUARED * d.ln().powi(2)).floor()
+}
+
 /// Gives each trial a number from 0 to 1 whose mean rises with δ.
 type Score<'a> = &'a dyn Fn(&TrialResult) -> f64;
 
@@ -77,9 +82,9 @@ impl<'a> Ladder<'a> {
 
     /// Whether trials get fewer steps than the paper's T, so that a trapped one might still escape.
     fn is_censored(&self) -> bool {
-        let paper_steps = (PAPER_STEPS_PER_LOG_SQUARED * (self.d as f64).ln().powi(2)).floor();
         let mut trials = self.tried.values().flat_map(|rung| &rung.trials);
-        (self.rungs[0].run.settings().steps as f64) < paper_steps || trials.any(TrialResult::was_cut_short)
+        (self.rungs[0].run.settings().steps as f64) < paper_steps(self.d as f64)
+            || trials.any(TrialResult::was_cut_short)
     }
 
     /// With more steps a smaller δ might do; and where even the largest failed, nothing is known.

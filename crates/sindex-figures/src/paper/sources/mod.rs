@@ -3,5 +3,6 @@
 pub(crate) mod attempts;
 pub(crate) mod context;
 pub(crate) mod experiments;
+pub(crate) mod gains;
 pub(crate) mod ladder;
 pub(crate) mod spectra;

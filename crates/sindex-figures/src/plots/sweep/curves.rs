@@ -7,6 +7,7 @@ use crate::error::FigureError;
 use crate::plots::sweep::caveats::{lost_intervals, lost_trials};
 use crate::plots::sweep::grid::coordinate;
 use crate::plots::sweep::layout::{Group, Horizontal, Layout, Placed};
+use crate::plots::sweep::limits::add_limits;
 use crate::plots::sweep::marks::{ReadingAt, add_key, add_marks};
 use crate::plots::sweep::measure::{Measure, Reading};
 use crate::plots::sweep::picture::Picture;
@@ -24,7 +25,7 @@ const LOG10_RATIO: f64 = 2000.0;
 /// The top of an axis of fractions, which keeps a curve at 1 off the frame.
 const ABOVE_ONE: f64 = 1.02;
 
-pub(super) fn draw(layout: &Layout, measure: Measure) -> Result<Picture, FigureError> {
+pub(super) fn draw(layout: &Layout, measure: Measure, mean_field: Option<bool>) -> Result<Picture, FigureError> {
     let groups = layout.groups();
     if groups.len() > MOST_CURVES {
         let problem = format!(
@@ -52,9 +53,10 @@ pub(super) fn draw(layout: &Layout, measure: Measure) -> Result<Picture, FigureE
     if has_theory {
         plot.add(Series::dashed([]).labelled("theory of v₁(A*)").colored(Color::Ink));
     }
+    let of_limits = add_limits(&mut plot, layout, &groups, measure, mean_field)?;
     add_key(&mut plot, &curves);
 
-    let caption = caption(layout, measure, plot.title());
+    let caption = caption(layout, measure, plot.title()) + &of_limits;
     Ok(Picture::of_plot(plot, caption))
 }
 

@@ -8,6 +8,7 @@ mod curves;
 mod grid;
 mod heat_map;
 mod layout;
+mod limits;
 mod marks;
 mod measure;
 pub(crate) mod picture;

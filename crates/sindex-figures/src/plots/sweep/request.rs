@@ -29,6 +29,8 @@ pub struct PlotRequest {
     pub threshold: Option<String>,
     /// The program's own links, so that theory can be laid over their curves too.
     pub registry: Registry,
+    /// Whether to lay the path at d = ∞ over recorded paths. By default it is where trials start from a given overlap.
+    pub mean_field: Option<bool>,
 }
 
 /// A result, by its key, and the level that it should reach.
@@ -72,7 +74,7 @@ impl PlotRequest {
             (Some(measure), Some(threshold)) => thresholds::draw(layout, measure, threshold.level),
             (Some(measure), None) => match self.automatic_rows(&layout, &keys) {
                 Some(row_key) => heat_map::draw(&layout, row_key, measure),
-                None => curves::draw(&layout, measure),
+                None => curves::draw(&layout, measure, self.mean_field),
             },
             (None, None) if is_setting(&y_key) => heat_map::draw(&layout, &y_key, default_measure(results)),
             (None, threshold) => {
@@ -101,6 +103,10 @@ impl PlotRequest {
                 "y",
                 "the threshold names the result; leave this out",
             ));
+        }
+        if self.mean_field == Some(true) && layout.x != Horizontal::Step {
+            let problem = "the limit is a path; give `step` as x, or leave this out";
+            return Err(FigureError::refusal("mean_field", problem));
         }
         if is_grouped(x_key) || (has_threshold && is_grouped("d")) {
             let problem = "a setting that runs along an axis cannot also tell curves apart; leave it out here";

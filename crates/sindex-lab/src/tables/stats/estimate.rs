@@ -5,7 +5,7 @@ use sindex_model::Stream;
 /// The probability that an interval leaves out on each side.
 pub(super) const TAIL: f64 = 0.025;
 /// The normal quantile of 1 − `TAIL`.
-pub(super) const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
+pub(crate) const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
 /// Degrees of freedom above which Student's t is taken as normal.
 const NORMAL_DEGREES: usize = 10_000;
 const RESAMPLES: usize = 400;

@@ -18,7 +18,7 @@ pub(super) fn items(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The numbers of a list whose items are formulas or ranges `first:last:step`.
-pub(super) fn numbers(key: &'static str, text: &str, variables: &[(&str, f64)]) -> Result<Vec<f64>, LabError> {
+pub(crate) fn numbers(key: &'static str, text: &str, variables: &[(&str, f64)]) -> Result<Vec<f64>, LabError> {
     let mut values = Vec::new();
     for item in items(text) {
         let parts = item.split(':').map(|part| Formula::parse(part)?.eval(variables));

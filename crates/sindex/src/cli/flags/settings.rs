@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use sindex_lab::{KEYS, Key, LabError, ReadOptions, Registry, Settings};
+use sindex_lab::{GainStudy, KEYS, Key, LabError, ReadOptions, Registry, Settings};
 
 /// The flags that mean `true` when they stand alone.
 const SWITCHES: [&str; 2] = ["header", "drop_missing"];
@@ -17,15 +17,22 @@ pub(crate) type ReadingFlags = SettingFlags<Reading>;
 pub(crate) type ProblemFlags = SettingFlags<Problem>;
 /// Those, and the settings of the training.
 pub(crate) type TrainingFlags = SettingFlags<Training>;
+/// The settings of a gain.
+pub(crate) type GainFlags = SettingFlags<OfGain>;
 
 /// Some of the keys.
 pub(crate) trait KeyGroup {
     fn holds(key: &Key) -> bool;
+
+    fn help(key: &Key) -> &'static str {
+        key.help
+    }
 }
 
 pub(crate) struct Reading;
 pub(crate) struct Problem;
 pub(crate) struct Training;
+pub(crate) struct OfGain;
 
 impl KeyGroup for Reading {
     fn holds(key: &Key) -> bool {
@@ -42,6 +49,28 @@ impl KeyGroup for Problem {
 impl KeyGroup for Training {
     fn holds(_: &Key) -> bool {
         true
+    }
+}
+
+impl KeyGroup for OfGain {
+    fn holds(key: &Key) -> bool {
+        GainStudy::KEYS.contains(&key.name)
+    }
+
+    fn help(key: &Key) -> &'static str {
+        match key.name {
+            "link" => "An even link: quadratic, hard:M, smooth:M, abs, or a formula in z [default: hard:8]",
+            "delta" => "Samples per dimension: a list, with ranges first:last:step [default: 10]",
+            "trials" => "Independent repeats, which give the errors [default: 8]",
+            "memory" => "The most memory to take [default: 8]",
+            "precision" => "f64 or f32 [default: f32, or f64 where rounding would end the curve]",
+            "loss" => "correlation, squared or amplitude [default: correlation]",
+            "rule" => "The step rule: descent, or a registered name [default: descent]",
+            "geometry" => "Only sphere [default: sphere]",
+            "eta" => "Step size, in delta and M [default: 0.1, with squared 0.1/M^2, with amplitude 0.5]",
+            "steps" => "Steps to follow [default: 128]",
+            _ => key.help,
+        }
     }
 }
 
@@ -64,11 +93,11 @@ impl ReadingFlags {
     }
 }
 
-fn flag(key: &Key) -> Arg {
+fn flag<Group: KeyGroup>(key: &Key) -> Arg {
     let mut flag = Arg::new(key.name)
         .long(key.name.replace('_', "-"))
         .value_name(key.value)
-        .help(key.help)
+        .help(Group::help(key))
         .help_heading(heading(key));
 
     if REPEATABLE.contains(&key.name) {
@@ -90,7 +119,7 @@ fn heading(key: &Key) -> &'static str {
 
 impl<Group: KeyGroup> Args for SettingFlags<Group> {
     fn augment_args(command: Command) -> Command {
-        command.args(Self::keys().map(flag))
+        command.args(Self::keys().map(flag::<Group>))
     }
 
     fn augment_args_for_update(command: Command) -> Command {

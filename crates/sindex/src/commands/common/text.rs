@@ -17,6 +17,11 @@ pub(crate) fn rounded(value: Option<f64>) -> String {
     }
 }
 
+/// A number as a CSV cell that reads back exactly.
+pub(crate) fn exact(value: Option<f64>) -> String {
+    value.map(|value| format!("{value:?}")).unwrap_or_default()
+}
+
 /// The link and the size, as in `hard:8, d = 256, n = 2560`.
 pub(crate) fn describe_problem(settings: &Resolved) -> String {
     format!("{}, d = {}, n = {}", settings.link, settings.d, settings.n)

@@ -1,0 +1,69 @@
+//! The mean-field paths that are laid over a sweep's recorded ones.
+
+use sindex_lab::{Control, MeanFieldPath, Start};
+use sindex_report::{Color, Datum, Plot, Series};
+
+use crate::error::FigureError;
+use crate::plots::sweep::layout::{Group, Horizontal, Layout};
+use crate::plots::sweep::measure::Measure;
+use crate::plots::trajectory::{MEAN_FIELD, thinned};
+
+/// Adds the limit of each curve against steps: of all if that `is_wanted`, and by default of those that have exactly
+/// one. Returns what the caption should say of them.
+pub(super) fn add_limits(
+    plot: &mut Plot,
+    layout: &Layout,
+    groups: &[Group],
+    measure: Measure,
+    is_wanted: Option<bool>,
+) -> Result<String, FigureError> {
+    let Some(field) = measure.along_path().filter(|_| layout.x == Horizontal::Step) else {
+        return Ok(String::new());
+    };
+
+    let (mut has_limit, mut has_random_start, mut is_cut_short) = (false, false, false);
+    for group in groups {
+        // Against steps a group is one cell.
+        let (settings, trials) = (&group.cells[0].settings, &group.cells[0].trials);
+        // A flow's steps are its solver's, which differ from run to run.
+        if settings.time.is_some() && is_wanted == Some(true) {
+            return Err(FigureError::refusal(
+                "mean_field",
+                "a flow has no common steps; use it with `sindex run`",
+            ));
+        }
+        let is_limit = || settings.time.is_none() && MeanFieldPath::is_limit_of(settings, layout.registry);
+        let ends = trials.iter().filter_map(|trial| trial.path.last());
+        let Some(last) = ends
+            .min_by_key(|point| point.step)
+            .filter(|_| is_wanted.unwrap_or_else(is_limit))
+        else {
+            continue;
+        };
+
+        let path = MeanFieldPath::follow(settings, layout.registry, last, &Control::new())?;
+        let data: Vec<Datum> = thinned(&path.points, field).collect();
+        plot.add(Series::dashed(data).colored(group.color));
+        has_limit = true;
+        has_random_start |= settings.init == Start::Random;
+        is_cut_short |= path.is_cut_short;
+    }
+
+    if has_limit {
+        plot.add(Series::dashed([]).labelled(MEAN_FIELD).colored(Color::Ink));
+    }
+    let remarks = [
+        (
+            has_random_start,
+            " For a random start the mean field starts from the overlap 1/√d.",
+        ),
+        (
+            is_cut_short,
+            " A mean-field path ends early, as each of its steps costs more than the last.",
+        ),
+    ];
+    Ok(remarks
+        .into_iter()
+        .filter_map(|(holds, remark)| holds.then_some(remark))
+        .collect())
+}

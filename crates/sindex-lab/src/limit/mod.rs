@@ -1,0 +1,10 @@
+//! Descent at d = ∞: the gain of a small overlap with its errors, and the mean-field path of a run.
+
+mod path;
+mod repeats;
+mod series;
+mod study;
+
+pub use path::MeanFieldPath;
+pub use series::{CurveEnd, Gain, GainSeries};
+pub use study::GainStudy;

@@ -1,0 +1,193 @@
+//! The gain of a vanishing overlap, at d = ∞.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+use sindex_figures::{PlotFiles, font_warning, gain_plot};
+use sindex_io::{Look, Outputs, write_csv};
+use sindex_lab::{Control, CurveEnd, FORMAT, Gain, GainSeries, GainStudy, LabError, Precision, Settings};
+use sindex_report::{Plot, Table};
+
+use crate::commands::common::files::{claim_folder, commit};
+use crate::commands::common::text::{exact, rounded};
+use crate::commands::error::CommandError;
+use crate::commands::outcome::Outcome;
+
+const PLOT: PlotFiles = PlotFiles::new("growth");
+const TABLE_FILE: &str = "growth.csv";
+const JSON_FILE: &str = "growth.json";
+const COLUMNS: [&str; 7] = ["delta", "step", "gain", "gain_se", "exponent", "exponent_se", "bias"];
+
+/// Finds G(t) = m(t)/m(0) for descent on the sphere from a vanishing overlap: `sindex growth`.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct GrowthCommand {
+    settings: Settings,
+    rows: Option<String>,
+    folder: Option<PathBuf>,
+}
+
+impl GrowthCommand {
+    /// The gain for these settings, which are among [`GainStudy::KEYS`].
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            settings,
+            rows: None,
+            folder: None,
+        }
+    }
+
+    /// Sets the rows of each trial, as [`GainStudy::with_rows`] does.
+    pub fn with_rows(mut self, rows: impl ToString) -> Self {
+        self.rows = Some(rows.to_string());
+        self
+    }
+
+    /// Also writes `growth.csv`, `growth.json` and a plot to `folder`.
+    pub fn with_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
+    /// Runs every trial at every δ.
+    pub fn execute(self, control: &Control) -> Result<GrowthOutcome, CommandError> {
+        let mut study = GainStudy::new(&self.settings)?;
+        if let Some(rows) = &self.rows {
+            study = study.with_rows(rows)?;
+        }
+        // A study that is refused should leave no folder behind.
+        study.check()?;
+        let claim = |folder| claim_folder(outputs(folder), &[]);
+        let outputs = self.folder.as_deref().map(claim).transpose()?;
+
+        let mut outcome = GrowthOutcome {
+            series: study.execute(control)?,
+            settings: study.settings(),
+            folder_notes: Vec::new(),
+        };
+        if let Some(outputs) = outputs {
+            outcome.write(outputs)?;
+        }
+        Ok(outcome)
+    }
+}
+
+fn outputs(folder: &Path) -> Outputs {
+    let tables = Outputs::new(folder, "growth")
+        .with_witness(JSON_FILE, Look::json("gains"))
+        .with_file(TABLE_FILE, Look::columns(&COLUMNS));
+    PLOT.added_to(tables)
+}
+
+/// The gain at each δ.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct GrowthOutcome {
+    /// One series for each δ.
+    pub series: Vec<GainSeries>,
+    settings: Map<String, Value>,
+    folder_notes: Vec<String>,
+}
+
+impl GrowthOutcome {
+    /// G against the steps, on logarithmic axes.
+    pub fn plot(&self) -> Plot {
+        gain_plot(&format!("The gain at d = ∞, {}", self.problem()), &self.series)
+    }
+
+    fn problem(&self) -> String {
+        let word = |key: &str| self.settings.get(key).and_then(Value::as_str).unwrap_or_default();
+        let mut parts = vec![word("link").to_string()];
+        if word("student") != word("link") {
+            parts.push(format!("student {}", word("student")));
+        }
+        if let Some(eta) = self.settings.get("eta") {
+            parts.push(format!("η = {}", rounded(eta.as_f64())));
+        }
+        parts.join(", ")
+    }
+
+    fn gains(&self) -> Vec<Gain> {
+        self.series.iter().flat_map(GainSeries::table).collect()
+    }
+
+    /// The gains, with numbers as `spell` writes them.
+    fn table(&self, spell: fn(Option<f64>) -> String) -> Table {
+        let mut table = Table::new(COLUMNS);
+        for row in self.gains() {
+            let numbers = [
+                Some(row.gain),
+                row.gain_se,
+                row.exponent,
+                row.exponent_se,
+                Some(row.bias),
+            ];
+            let place = [row.delta.to_string(), row.step.to_string()];
+            table.push(place.into_iter().chain(numbers.map(spell)));
+        }
+        table
+    }
+
+    fn write(&mut self, mut outputs: Outputs) -> Result<(), CommandError> {
+        let plot = self.plot();
+        PLOT.draft(&plot, &mut outputs)?;
+
+        let drafted = outputs.draft(TABLE_FILE, |path| write_csv(path, self.table(exact).lines()));
+        drafted.map_err(LabError::writing)?;
+        let json = format!("{:#}\n", self.to_json());
+        outputs
+            .draft_bytes(JSON_FILE, json.as_bytes())
+            .map_err(LabError::writing)?;
+
+        self.folder_notes = commit(outputs)?;
+        self.folder_notes.extend(font_warning(&plot));
+        Ok(())
+    }
+}
+
+impl Outcome for GrowthOutcome {
+    fn summary(&self) -> String {
+        let legend = "The exponent is log₂ G(t)/G(t/2). The bias, of ln G from finitely many rows, has been removed.";
+        format!(
+            "The gain at d = ∞ for {}\n\n{}\n{legend}",
+            self.problem(),
+            self.table(rounded)
+        )
+    }
+
+    fn to_json(&self) -> Value {
+        let curve = |series: &GainSeries| {
+            json!({
+                "delta": series.delta,
+                "rows": series.rows,
+                "precision": series.precision.to_string(),
+                "last_step": series.last_step(),
+                "breakdown": series.end,
+            })
+        };
+        let curves: Vec<Value> = self.series.iter().map(curve).collect();
+        json!({ "format": FORMAT, "settings": self.settings, "gains": self.gains(), "curves": curves })
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let mut notes: Vec<String> = self.series.iter().filter_map(early_end).collect();
+        if self.settings.get("trials").is_some_and(|trials| trials == 1) {
+            notes.push("one trial gives no errors; set `trials` to 4 or more".into());
+        }
+        notes.extend_from_slice(&self.folder_notes);
+        notes
+    }
+
+    fn is_failure(&self) -> bool {
+        self.series.iter().all(|series| series.last_step() == 0)
+    }
+}
+
+fn early_end(series: &GainSeries) -> Option<String> {
+    let (end, delta, last) = (series.end?, series.delta, series.last_step());
+    let mut note = format!("at δ = {delta} the estimate breaks down after step {last}, where the curve ends: {end}");
+    if end == CurveEnd::Rounding && series.precision == Precision::F32 {
+        note += "; the precision f64 goes further";
+    }
+    Some(note)
+}
