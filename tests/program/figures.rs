@@ -35,6 +35,40 @@ fn small_figures_read_as_before() {
 }
 
 #[test]
+fn the_threshold_tells_measured_from_predicted_and_extrapolated() {
+    let sphere = "loss = 'correlation'\ntrials = 16\nstop_overlap = 0.5\n";
+    let one_pass = format!("{sphere}method = 'sgd'\nd = [16, 32, 64]\ndelta = 40");
+    let quadratic = format!("{sphere}link = 'quadratic'\nd = 8\ndelta = [1, 16]");
+    let direct = format!("{sphere}d = 8\ndelta = [0.5, 16]");
+    let escapes = format!("{sphere}d = 256\ndelta = [6, 8]\nsteps = 64");
+    let experiments = [
+        ("separation-sgd", &*one_pass),
+        ("separation-quadratic", &quadratic),
+        ("threshold-direct", &direct),
+        ("threshold-escape", &escapes),
+    ];
+    let sandbox = Sandbox::new();
+    let panels = ["threshold-samples", "threshold-gain", "threshold-escape"];
+    let folder = sandbox.path("");
+    let reproduction = Reproduction::new(&experiments, &folder).with_scale(Scale::Quick);
+    reproduction.make(&panels, &Control::new()).unwrap();
+
+    let plotted = sandbox.read("threshold-samples.csv");
+    for series in [
+        "full batch, hard:8\",measured",
+        "predicted, full batch",
+        "extrapolated, full batch, hard:8",
+    ] {
+        assert!(plotted.contains(series), "{series}");
+    }
+    let laws = sandbox.read("threshold-gain-summary.csv");
+    assert!(laws.lines().last().unwrap().ends_with("stretched exponential"));
+    assert!(!laws.lines().nth(1).unwrap().contains("exponential"));
+    // Nothing above the calibration's dimensions was run, so nothing may be said to hold.
+    assert!(!sandbox.read("threshold-escape-summary.csv").contains("holds"));
+}
+
+#[test]
 fn every_built_in_experiment_is_valid_at_every_scale() {
     for (name, text) in sindex::EXPERIMENTS {
         for scale in [Scale::Quick, Scale::Standard, Scale::Full] {

@@ -168,6 +168,17 @@ fn a_run_that_ends_at_its_start_shows_nothing() {
 }
 
 #[test]
+fn the_gain_is_no_more_than_a_power_at_a_small_delta() {
+    let control = Control::new();
+    let setup = Setup {
+        effort: Effort::Full,
+        ..setup(Hard::new(LEVEL).unwrap(), &control).with_delta(2.0)
+    };
+
+    assert_eq!(super::gain::outgrows_every_power(&setup).unwrap().verdict(), Violated);
+}
+
+#[test]
 fn a_linear_phase_of_no_steps_shows_nothing() {
     // The ball of radius √(M/(2d)) is smaller than the start.
     let link = Hard::new(1e-40).unwrap();

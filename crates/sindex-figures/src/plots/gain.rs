@@ -7,10 +7,20 @@ use crate::reduce::points::datum;
 
 /// A longer legend would not fit beside the plot.
 const MOST_LABELS: usize = 16;
+/// An axis that reaches no further has too few powers of 10 for its ticks.
+const MOST_IN_OCTAVES: f64 = 1000.0;
 
 /// |G| against the steps, on logarithmic axes, where a power law is a straight line.
 pub fn gain_plot(title: &str, series: &[GainSeries]) -> Plot {
-    let plot = Plot::new(title, Axis::log2("steps t"), Axis::log10("gain G = m(t)/m(0)"));
+    let mut gains = series.iter().flat_map(GainSeries::table).map(|row| row.gain.abs());
+    let label = "gain G = m(t)/m(0)";
+    let y_axis = if gains.any(|gain| gain > MOST_IN_OCTAVES) {
+        Axis::log10(label)
+    } else {
+        Axis::log2(label)
+    };
+
+    let plot = Plot::new(title, Axis::log2("steps t"), y_axis);
     with_curves(plot, series, |series, step| Some(datum(step as f64, series.at(step)?)))
 }
 

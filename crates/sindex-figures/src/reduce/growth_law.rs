@@ -11,9 +11,9 @@ use sindex_report::significant;
 
 /// Each rise is taken over steps that differ by this factor.
 const WINDOW: usize = 4;
-/// An interval that holds 0 says “a power” only if it ends below this β, and one that holds 1 says “an exponential”
-/// only if it starts as near to 1.
-const NEAR: f64 = 0.25;
+/// No finite run can show that β is exactly 0 or 1. It counts as such if its interval reaches no further inwards than
+/// this, which lets the exponent of a power drift by a third over the fitted steps.
+const NEAR: f64 = 0.1;
 
 /// What β's interval allows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

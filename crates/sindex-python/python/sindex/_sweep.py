@@ -103,7 +103,13 @@ class Sweep(Result):
         settings that tell curves apart. `threshold`, such as "overlap_sq=0.25", plots the x that reaches it against d.
         `mean_field` says whether to lay the path at d = ∞ over recorded paths.
         """
-        options: _native.PlotOptions = {"x": text(x), "y": text(y), "group": words(group), "threshold": text(threshold), "mean_field": _values.switch(mean_field),}
+        options: _native.PlotOptions = {
+            "x": text(x),
+            "y": text(y),
+            "group": words(group),
+            "threshold": text(threshold),
+            "mean_field": _values.switch(mean_field),
+        }
         reply = Call({}, registry=self._registry).execute(_native.plot, str(self.folder), options)
         return Plot(reply.svg or "", reply.fields["caption"])
 

@@ -42,7 +42,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
     let results = context.results(ESCAPES)?;
     let calibrations = Calibration::all(context.gains()?, &results.cells);
 
-    let y_axis = Axis::log10("median steps to overlap² ½");
+    let y_axis = Axis::log2("median steps to overlap² ½");
     let mut plot = Plot::new("Escape predicted from the gain, hard:8", wide_d_axis(), y_axis);
     let mut comparisons = Vec::new();
     for (index, calibration) in calibrations.iter().enumerate() {
@@ -147,7 +147,7 @@ impl<'a> Comparison<'a> {
             significant(self.constant, 2),
             self.cell.settings.d.to_string(),
             self.cell.trials.len().to_string(),
-            self.predicted.map_or("beyond G".into(), |steps| steps.to_string()),
+            self.predicted.map_or("beyond G".into(), |steps| format!("{steps:.0}")),
             steps_in_words(self.measured),
             ratio,
             verdict.into(),

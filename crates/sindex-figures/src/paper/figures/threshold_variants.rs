@@ -17,7 +17,7 @@ pub(crate) const FIGURE: Figure = Figure::new("threshold-variants", draw);
 const COLUMNS: [&str; 6] = [
     "problem",
     "steps",
-    "rows",
+    "most rows",
     "trials",
     "the power law ends",
     "exponent at δ = 4",
@@ -31,11 +31,11 @@ const SETTINGS: &str = "Descent on the sphere at d = ∞, correlation loss. The 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
     let mut problems: Vec<(Problem, Vec<GainSeries>)> = vec![(PAPERS_PROBLEM, context.gains()?.to_vec())];
     for variant in VARIANTS {
-        problems.push((variant, variant.study(context.scale())?.execute(context.control)?));
+        problems.push((variant, variant.gains(context.scale(), context.control)?));
     }
 
     let y_axis = Axis::linear("β (0: a power, 1: an exponential)");
-    let mut plot = Plot::new("Where the power law ends", Axis::linear("δ = n/d"), y_axis);
+    let mut plot = Plot::new("Where the power law ends", Axis::log2("δ = n/d"), y_axis);
     let mut table = Table::new(COLUMNS);
     let mut ends = Vec::new();
     for (index, (problem, gains)) in problems.iter().enumerate() {
@@ -45,7 +45,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         table.push([
             problem.name(),
             effort.steps.to_string(),
-            effort.rows.to_string(),
+            effort.most_rows.to_string(),
             effort.trials.to_string(),
             end.to_string(),
             compared.map(|law| bracketed(law.exponent())).unwrap_or_default(),

@@ -1,6 +1,5 @@
 //! When a random start escapes: once the gain G(t) has reached c·√d, with c measured in small dimensions.
 
-use sindex_lab::stats::Estimate;
 use sindex_lab::{CellResults, GainSeries};
 
 use crate::paper::shared::passage::median_steps_to_overlap;
@@ -44,9 +43,11 @@ impl<'a> Calibration<'a> {
     /// The predicted median steps in dimension `d`; `None` beyond the computed steps.
     pub(crate) fn steps_at(&self, d: f64) -> Option<f64> {
         let needed = self.constant * d.sqrt();
-        let has_escaped = |gain: Estimate| gain.value >= needed;
-        let step = (1..=self.series.last_step()).find(|&step| self.series.at(step).is_some_and(has_escaped));
-        step.map(|step| step as f64)
+        let gain = |step: usize| self.series.at(step).map(|gain| gain.value);
+        let after = (1..=self.series.last_step()).find(|&step| gain(step) >= Some(needed))?;
+
+        let share_short = (gain(after)? - needed) / (gain(after)? - gain(after - 1)?);
+        Some(after as f64 - share_short.clamp(0.0, 1.0))
     }
 }
 

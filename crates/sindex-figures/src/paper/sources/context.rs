@@ -67,10 +67,9 @@ impl<'a> Context<'a> {
 
     /// The gain on the paper's problem, in increasing δ.
     pub(crate) fn gains(&self) -> Result<&[GainSeries], LabError> {
-        let gains = cached(&self.gains, || {
-            PAPERS_PROBLEM.study(self.scale())?.execute(self.control)
-        })?;
-        Ok(gains)
+        Ok(cached(&self.gains, || {
+            PAPERS_PROBLEM.gains(self.scale(), self.control)
+        })?)
     }
 
     /// Each solver's fits against δ.

@@ -1,12 +1,16 @@
 //! The problems whose gain is followed at d = ∞.
 
-use sindex_lab::{GainStudy, LabError, Scale, Settings};
+use sindex_lab::{Control, GainSeries, GainStudy, LabError, Scale, Settings};
+
+/// A small δ has little bias, and gets only this many rows for each unit of steps·δ.
+const ROWS_PER_LOAD: f64 = 16.0;
+const LEAST_ROWS: usize = 4000;
 
 /// How far and how finely a gain is followed.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Effort {
     pub(crate) steps: usize,
-    pub(crate) rows: usize,
+    pub(crate) most_rows: usize,
     pub(crate) trials: usize,
 }
 
@@ -15,37 +19,43 @@ pub(crate) struct Effort {
 pub(crate) struct Problem {
     link: &'static str,
     eta: f64,
-    deltas: &'static str,
+    deltas: &'static [f64],
     /// At the standard and the full scale.
     efforts: [Effort; 2],
 }
 
-const fn effort(steps: usize, rows: usize, trials: usize) -> Effort {
-    Effort { steps, rows, trials }
+const fn effort(steps: usize, most_rows: usize, trials: usize) -> Effort {
+    Effort {
+        steps,
+        most_rows,
+        trials,
+    }
 }
 
-const QUICK: Effort = effort(64, 8000, 3);
-const OF_VARIANT: [Effort; 2] = [effort(256, 24_000, 4), effort(512, 40_000, 4)];
+const QUICK: Effort = effort(64, 16_000, 4);
+const OF_VARIANT: [Effort; 2] = [effort(256, 20_000, 6), effort(512, 40_000, 8)];
 /// A small step needs more of them to leave its first, exponential phase behind.
-const OF_SMALL_STEP: [Effort; 2] = [effort(512, 16_000, 4), effort(1024, 24_000, 4)];
+const OF_SMALL_STEP: [Effort; 2] = [effort(384, 16_000, 6), effort(768, 32_000, 8)];
+/// A low level moves everything to a larger δ, which needs more rows.
+const OF_LOW_LEVEL: [Effort; 2] = [effort(128, 60_000, 6), effort(256, 120_000, 8)];
 
 pub(crate) const PAPERS_PROBLEM: Problem = Problem {
     link: "hard:8",
     eta: 0.1,
-    deltas: "2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 8, 12",
-    efforts: [effort(512, 32_000, 4), effort(1024, 64_000, 4)],
+    deltas: &[2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 6.0, 8.0, 12.0],
+    efforts: [effort(512, 32_000, 6), effort(1024, 100_000, 8)],
 };
 
 /// Each differs from the paper's problem in one thing.
 pub(crate) const VARIANTS: [Problem; 5] = [
-    variant("hard:8", 0.02, "2, 3, 4, 5, 6", OF_SMALL_STEP),
-    variant("hard:8", 0.2, "2, 3, 4, 5, 6", OF_VARIANT),
-    variant("hard:4", 0.1, "3, 4, 6, 8, 12", OF_VARIANT),
-    variant("hard:16", 0.1, "1.5, 2, 3, 4, 5", OF_VARIANT),
-    variant("smooth:8", 0.1, "1.5, 2, 3, 4, 5", OF_VARIANT),
+    variant("hard:8", 0.02, &[2.0, 3.0, 4.0, 5.0, 6.0], OF_SMALL_STEP),
+    variant("hard:8", 0.2, &[2.0, 3.0, 4.0, 5.0, 6.0], OF_VARIANT),
+    variant("hard:4", 0.1, &[4.0, 8.0, 12.0, 16.0, 24.0], OF_LOW_LEVEL),
+    variant("hard:16", 0.1, &[1.5, 2.0, 2.5, 3.0, 4.0], OF_VARIANT),
+    variant("smooth:8", 0.1, &[2.0, 3.0, 3.5, 4.0, 5.0], OF_VARIANT),
 ];
 
-const fn variant(link: &'static str, eta: f64, deltas: &'static str, efforts: [Effort; 2]) -> Problem {
+const fn variant(link: &'static str, eta: f64, deltas: &'static [f64], efforts: [Effort; 2]) -> Problem {
     Problem {
         link,
         eta,
@@ -68,22 +78,40 @@ impl Problem {
         }
     }
 
-    pub(crate) fn study(&self, scale: Scale) -> Result<GainStudy, LabError> {
-        let effort = self.effort(scale);
+    /// The gain at each δ.
+    pub(crate) fn gains(&self, scale: Scale, control: &Control) -> Result<Vec<GainSeries>, LabError> {
+        let study = |&delta: &f64| self.study(delta, self.effort(scale));
+        let studies: Vec<GainStudy> = self.deltas.iter().map(study).collect::<Result<_, _>>()?;
+        control.expect(studies.iter().map(GainStudy::seconds).sum());
+
+        let mut gains = Vec::new();
+        for study in studies {
+            gains.extend(study.execute(control)?);
+        }
+        Ok(gains)
+    }
+
+    fn study(&self, delta: f64, effort: Effort) -> Result<GainStudy, LabError> {
         let settings = Settings::new()
             .with("link", self.link)?
             .with("eta", self.eta)?
-            .with("delta", self.deltas)?
+            .with("delta", delta)?
             .with("steps", effort.steps)?
             .with("trials", effort.trials)?;
-        GainStudy::new(&settings)?.with_rows(effort.rows)
+        let rows = (ROWS_PER_LOAD * effort.steps as f64 * delta) as usize;
+        GainStudy::new(&settings)?.with_rows(rows.clamp(LEAST_ROWS, effort.most_rows))
     }
 
     /// What was run, for a panel's settings.
     pub(crate) fn describe(&self, scale: Scale) -> String {
-        let Effort { steps, rows, trials } = self.effort(scale);
+        let Effort {
+            steps,
+            most_rows,
+            trials,
+        } = self.effort(scale);
         format!(
-            "Descent on the sphere at d = ∞, correlation loss, {}: {trials} trials of {steps} steps on {rows} rows.",
+            "Descent on the sphere at d = ∞, correlation loss, {}: {trials} trials of {steps} steps, on \
+             {ROWS_PER_LOAD}·steps·δ rows and at most {most_rows}.",
             self.name()
         )
     }
