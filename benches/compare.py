@@ -119,8 +119,8 @@ def gain() -> None:
     variance = small["trials"] * (last["gain_se"] / last["gain"]) ** 2
     saving = peer("gain_scatter", **small) ** 2 / variance
     print(
-        f"the gain, 256 steps on 1e5 rows, 2 trials: {own:.3g} s; {numpy / own:.1f}× numpy ({numpy:.1f} s), which needs "
-        f"{saving:.1f} times the rows for the same error: {saving * numpy / own:.1f}× in all",
+        f"the gain, 256 steps on 1e5 rows, 2 trials: {own:.3g} s; {numpy / own:.1f}× numpy ({numpy:.1f} s), "
+        f"which needs {saving:.1f} times the rows for the same error: {saving * numpy / own:.1f}× in all",
         flush=True,
     )
 

@@ -148,8 +148,10 @@ impl fmt::Display for PowerLawEnd {
 mod tests {
     use super::*;
 
+    type LogGain = fn(f64) -> f64;
+
     /// The law of `log_gain` at steps 16, 64 and 256, with rises known to this share.
-    fn law(delta: f64, log_gain: fn(f64) -> f64, width: f64) -> GrowthLaw {
+    fn law(delta: f64, log_gain: LogGain, width: f64) -> GrowthLaw {
         let rise = |step: f64| log_gain(step) - log_gain(step / 4.0);
         let rises = [64.0, 256.0].map(|step| Estimate::around(rise(step), width * rise(step)));
         GrowthLaw::of_rises(delta, 256, Estimate::around(log_gain(256.0), 0.0), rises).unwrap()
@@ -157,7 +159,7 @@ mod tests {
 
     #[test]
     fn each_law_is_named_and_carried_on_exactly() {
-        let cases: [(fn(f64) -> f64, Shape); 4] = [
+        let cases: [(LogGain, Shape); 4] = [
             (|t| 2.0 - t.powf(-0.5), Shape::BelowPower),
             (|t| 1.0 + 0.3 * t.ln(), Shape::Power),
             (|t| 1.0 + t.sqrt(), Shape::Stretched),

@@ -161,9 +161,12 @@ class Growth(Result):
     curves: Table[Record]
 
     def __init__(self, reply: Reply) -> None:
-        fields = reply.fields
-        gains, curves = Table.of_rows(fields["gains"], Gain), Table.of_rows(fields["curves"])
-        super().__init__(reply, settings=Record(fields["settings"]), gains=gains, curves=curves)
+        super().__init__(
+            reply,
+            settings=Record(reply.fields["settings"]),
+            gains=Table.of_rows(reply.fields["gains"], Gain),
+            curves=Table.of_rows(reply.fields["curves"]),
+        )
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each δ and step."""
