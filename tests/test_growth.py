@@ -7,10 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-ETA = 0.1
 
-
-def exact_gains(delta, steps):
+def exact_gains(delta, eta, steps):
     """G(t) of the quadratic student on hard:8 labels, which is a power iteration on A*.
 
     θₜ ∝ p(A*)θ₀ for a polynomial p, so G = ⟨θ*, p θ*⟩/√(tr p²/d). Both are contour integrals of the limiting
@@ -43,18 +41,19 @@ def exact_gains(delta, steps):
     gains = [1.0]
     for _ in range(steps):
         rayleigh = (bulk * bulk_mass).mean().real
-        bulk_mass = bulk_mass * (1 + ETA * (bulk - rayleigh)) ** 2
+        bulk_mass = bulk_mass * (1 + eta * (bulk - rayleigh)) ** 2
         length = np.sqrt(bulk_mass.mean().real)
         bulk_mass /= length**2
-        teacher_mass = teacher_mass * (1 + ETA * (spike - rayleigh)) / length
+        teacher_mass = teacher_mass * (1 + eta * (spike - rayleigh)) / length
         gains.append(teacher_mass.mean().real)
     return gains
 
 
-@pytest.mark.parametrize("delta", [0.7, 6])
-def test_a_quadratic_student_has_the_gain_of_a_power_iteration(sindex, delta):
-    gains = sindex(f"growth --student quadratic --delta {delta} --steps 128 --rows 50000")["gains"]
-    exact = exact_gains(delta, 128)
+# Below the threshold A* is large, and a step of 0.1 would be unstable.
+@pytest.mark.parametrize(("delta", "eta"), [(0.7, 0.03), (6, 0.1)])
+def test_a_quadratic_student_has_the_gain_of_a_power_iteration(sindex, delta, eta):
+    gains = sindex(f"growth --student quadratic --delta {delta} --eta {eta} --steps 128 --rows 50000")["gains"]
+    exact = exact_gains(delta, eta, 128)
 
     assert gains[-1]["step"] == 128
     for row in gains:
@@ -67,9 +66,9 @@ def test_a_quadratic_student_has_the_gain_of_a_power_iteration(sindex, delta):
 
 def test_the_exact_growth_in_a_step_tends_to_that_of_the_gap(sindex):
     limit = sindex("theory bbp --delta 6")
-    *_, before, last = exact_gains(6, 1500)
+    *_, before, last = exact_gains(6, 0.1, 1500)
 
-    assert 1 + ETA * (limit["lambda1"] - limit["lambda2"]) == pytest.approx(1.156, abs=1e-3)
+    assert 1 + 0.1 * (limit["lambda1"] - limit["lambda2"]) == pytest.approx(1.156, abs=1e-3)
     assert last / before == pytest.approx(1.156, abs=2e-3)
 
 

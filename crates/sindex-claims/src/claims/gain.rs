@@ -6,7 +6,6 @@ use sindex_mean_field::MeanField;
 use sindex_optim::GradientStep;
 
 use crate::evidence::finding::{Checked, Finding};
-use crate::evidence::wording::short;
 use crate::probe::setup::Setup;
 
 /// Figure 1's step.
@@ -17,6 +16,8 @@ const STEPS: [usize; 3] = [4, 16, 64];
 const ROWS_PER_DELTA: f64 = 4000.0;
 /// Beyond these δ the rows would be too few, or take too long.
 const DELTAS: std::ops::RangeInclusive<f64> = 1.0..=250.0;
+/// At this exponent escape takes d steps. Below it a rise may be only the end of the start's transient.
+const LINEAR_TIME_EXPONENT: f64 = 0.5;
 
 /// G = t^α means escape in d^(1/2α) steps. So escape takes no power of d only if the local exponent α keeps rising.
 pub(crate) fn outgrows_every_power(setup: &Setup) -> Checked {
@@ -47,5 +48,6 @@ pub(crate) fn outgrows_every_power(setup: &Setup) -> Checked {
         return Ok(Finding::inconclusive("no repeat was run"));
     };
     let what = format!("the rise of the gain's local exponent from step {middle} to {last}");
-    Ok(Finding::rising(&what, rise).noting(format!("it has reached {}", short(exponent.value))))
+    let excess = exponent.map(|exponent| exponent - LINEAR_TIME_EXPONENT);
+    Ok(Finding::rising(&what, rise).and(Finding::rising("its excess over ½", excess)))
 }

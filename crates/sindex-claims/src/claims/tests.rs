@@ -170,12 +170,11 @@ fn a_run_that_ends_at_its_start_shows_nothing() {
 #[test]
 fn the_gain_is_no_more_than_a_power_at_a_small_delta() {
     let control = Control::new();
-    let setup = Setup {
-        effort: Effort::Full,
-        ..setup(Hard::new(LEVEL).unwrap(), &control).with_delta(2.0)
-    };
-
-    assert_eq!(super::gain::outgrows_every_power(&setup).unwrap().verdict(), Violated);
+    // At δ = 1 the exponent does rise, but from below 0.
+    for delta in [1.0, 2.0, 3.0] {
+        let setup = setup(Hard::new(LEVEL).unwrap(), &control).with_delta(delta);
+        assert_eq!(super::gain::outgrows_every_power(&setup).unwrap().verdict(), Violated);
+    }
 }
 
 #[test]

@@ -80,47 +80,37 @@ impl<'a> Repeats<'a> {
         self.plan.settings.trials as f64 * (of_grain(Grain::Fine) + of_grain(Grain::Coarse))
     }
 
+    /// Starts again in double precision, if that was left open and fits, as soon as rounding ends a run.
     pub(super) fn execute(self, control: &Control) -> Result<GainSeries, LabError> {
-        let repeats = self.in_precision_that_holds(control)?;
+        let double = Self {
+            precision: Precision::F64,
+            may_raise_precision: false,
+            ..self
+        };
+        let may_start_again = self.may_raise_precision && double.bytes()? <= self.budget();
         let room = self.budget().min(FreeMemory::now().bytes() as f64);
-        let at_once = ((room / repeats.bytes()?) as usize).clamp(1, rayon::current_num_threads());
+        let at_once = ((room / self.bytes()?) as usize).clamp(1, rayon::current_num_threads());
 
         let trials: Vec<usize> = (0..self.plan.settings.trials).collect();
         let mut done = Vec::new();
         for together in trials.chunks(at_once) {
-            let run = |&trial: &usize| {
-                Ok(Repeat {
-                    coarse: repeats.run(Grain::Coarse, trial, control)?,
-                    fine: repeats.run(Grain::Fine, trial, control)?,
-                })
-            };
-            done.extend(together.par_iter().map(run).collect::<Result<Vec<_>, LabError>>()?);
+            let repeats = together.par_iter().map(|&trial| self.repeat(trial, control));
+            let repeats: Vec<Repeat> = repeats.collect::<Result<_, _>>()?;
+            if may_start_again && repeats.iter().any(is_ended_by_rounding) {
+                double.check()?;
+                control.expect(double.seconds());
+                return double.execute(control);
+            }
+            done.extend(repeats);
         }
-        Ok(GainSeries::new(
-            &self.plan.settings,
-            self.rows,
-            repeats.precision,
-            &done,
-        ))
+        Ok(GainSeries::new(&self.plan.settings, self.rows, self.precision, &done))
     }
 
-    /// Double precision, if it was left open, if it fits, and if rounding ends a coarse run in single precision.
-    fn in_precision_that_holds(self, control: &Control) -> Result<Self, LabError> {
-        let double = Self {
-            precision: Precision::F64,
-            ..self
-        };
-        if !self.may_raise_precision || double.bytes()? > self.budget() {
-            return Ok(self);
-        }
-
-        let pilot = self.run(Grain::Coarse, 0, control)?;
-        if pilot.breakdown != Some(Breakdown::Rounding) {
-            return Ok(self);
-        }
-        double.check()?;
-        control.expect(double.seconds());
-        Ok(double)
+    fn repeat(&self, trial: usize, control: &Control) -> Result<Repeat, LabError> {
+        Ok(Repeat {
+            coarse: self.run(Grain::Coarse, trial, control)?,
+            fine: self.run(Grain::Fine, trial, control)?,
+        })
     }
 
     fn run(&self, grain: Grain, trial: usize, control: &Control) -> Result<GainCurve, LabError> {
@@ -170,4 +160,8 @@ impl<'a> Repeats<'a> {
         let history_bytes = (2 * step * self.precision.bytes()) as f64;
         self.rows_of(grain) as f64 * (SECONDS_PER_ROW + SECONDS_PER_BYTE * history_bytes)
     }
+}
+
+fn is_ended_by_rounding(repeat: &Repeat) -> bool {
+    [repeat.fine.breakdown, repeat.coarse.breakdown].contains(&Some(Breakdown::Rounding))
 }

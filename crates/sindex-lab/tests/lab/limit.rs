@@ -91,6 +91,8 @@ struct Calibration {
     stated: f64,
     /// The share of their 95% intervals that cover.
     covered: f64,
+    /// The studies that reached the last step.
+    whole: usize,
 }
 
 fn calibration(problem: &str, steps: usize, rows: usize, studies: usize) -> Calibration {
@@ -99,14 +101,18 @@ fn calibration(problem: &str, steps: usize, rows: usize, studies: usize) -> Cali
         .log_ratio(steps, 0)
         .unwrap();
 
+    // A study that breaks down states nothing about the last step.
+    let studies = (1..=studies).map(|seed| gain(&format!("{problem} seed={seed}"), rows));
+    let whole: Vec<GainSeries> = studies.filter(|series| series.end.is_none()).collect();
+    let count = whole.len() as f64;
+
     let (mut errors, mut raw_errors, mut stated, mut covered) = (Vec::new(), Vec::new(), 0.0, 0.0);
-    for seed in 1..=studies {
-        let series = gain(&format!("{problem} seed={seed}"), rows);
+    for series in &whole {
         let (log_gain, last) = (series.log_ratio(steps, 0).unwrap(), series.table().pop().unwrap());
         errors.push(log_gain.value - truth.value);
         raw_errors.push(log_gain.value + last.bias - truth.value);
-        stated += last.gain_se.unwrap() / last.gain / studies as f64;
-        covered += f64::from((log_gain.low..=log_gain.high).contains(&truth.value)) / studies as f64;
+        stated += last.gain_se.unwrap() / last.gain / count;
+        covered += f64::from((log_gain.low..=log_gain.high).contains(&truth.value)) / count;
     }
 
     let with_truth = |errors: &[f64]| {
@@ -118,6 +124,7 @@ fn calibration(problem: &str, steps: usize, rows: usize, studies: usize) -> Cali
         raw_error: with_truth(&raw_errors),
         stated,
         covered,
+        whole: whole.len(),
     }
 }
 
@@ -132,11 +139,12 @@ fn the_bias_of_few_rows_is_seen_and_removed() {
 #[test]
 #[ignore = "takes minutes; `cargo xtask limit` runs it"]
 fn stated_errors_hold() {
-    for (problem, steps, rows) in [("delta=3", 96, 2000), ("delta=6", 64, 2560), ("delta=12", 48, 4000)] {
+    for (problem, steps, rows) in [("delta=3", 96, 2000), ("delta=6", 80, 4000), ("delta=12", 48, 6000)] {
         let found = calibration(problem, steps, rows, 400);
         println!(
-            "{problem}, {steps} steps, {rows} rows: bias {:.3?}, of which is left {:.3?}; stated error {:.3}; covers {:.3}",
-            found.raw_error, found.error, found.stated, found.covered
+            "{problem}, {steps} steps, {rows} rows, {} studies: bias {:.3?}, of which is left {:.3?}; \
+             stated error {:.3}; covers {:.3}",
+            found.whole, found.raw_error, found.error, found.stated, found.covered
         );
 
         assert!(found.error.value.abs() < found.stated);

@@ -136,6 +136,23 @@ impl Design for LazyGaussian {
         Ok(())
     }
 
+    /// Keeps its directions as `pass` does, so that both draw the same matrix.
+    fn pass_whole(&mut self, v: &[f64], f: &dyn RowMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
+        let d = self.d();
+        ModelError::check_length("the list of sums", sums.len(), vector_count(v, d, g, d)?)?;
+        let mut z = vec![0.0; self.n()];
+        let Self { columns, rows, .. } = self;
+
+        for (vector, ((v, g), sum)) in v.chunks(d).zip(g.chunks_mut(d)).zip(sums).enumerate() {
+            let forward = image(columns, rows, v, Keep::AsItIsIfSafe)?;
+            rows.write(&forward, &mut z);
+            *sum = f.apply(vector, 0, &mut z);
+            let backward = image(rows, columns, &z, Keep::AsItIsIfSafe)?;
+            columns.write(&backward, g);
+        }
+        Ok(())
+    }
+
     fn image_keeper(&mut self) -> Option<&mut dyn ImageKeeper> {
         // Each pass over images kept here reads twice the memory, so they are offered only where that is short.
         let is_tight = self.rows.capacity() < Self::AMPLE_DIRECTIONS;
