@@ -16,8 +16,10 @@ pub(super) const LEAST_ROWS: usize = 2000;
 const USUAL_ROWS: (f64, f64) = (1e5, 4e5);
 /// Between them, rows = (steps·δ)² over this, which keeps the bias of ln G near 0.2 on the paper's problem.
 const SQUARED_LOAD_PER_ROW: f64 = 200.0;
-/// A coarse run stops where steps·δ exceeds this many times its rows, as its bias is no longer linear in 1/rows.
+/// The bias of a coarse run is proportional to 1/rows only while steps·δ, and the steps themselves, are within these
+/// shares of its rows. It stops there.
 const MOST_LOAD: f64 = 1.25;
+const MOST_FILLING: f64 = 0.125;
 
 const BYTES_PER_GB: f64 = 1e9;
 /// What one core takes for a row in each step, and for each byte of its history.
@@ -43,7 +45,9 @@ impl<'a> Repeats<'a> {
     pub(super) fn new(plan: &'a Plan, rows: Option<usize>, is_precision_given: bool) -> Self {
         let settings = &plan.settings;
         let (least, most) = USUAL_ROWS;
-        let usual = (settings.steps as f64 * settings.delta).powi(2) / SQUARED_LOAD_PER_ROW;
+        let steps = settings.steps as f64;
+        let for_every_step = COARSENING as f64 * steps / MOST_FILLING;
+        let usual = ((steps * settings.delta).powi(2) / SQUARED_LOAD_PER_ROW).max(for_every_step);
         Self {
             plan,
             rows: rows.unwrap_or(usual.clamp(least, most) as usize),
@@ -142,8 +146,7 @@ impl<'a> Repeats<'a> {
     /// The steps asked for, as far as the rows can carry them.
     fn reachable_steps(&self) -> usize {
         let settings = &self.plan.settings;
-        // Below δ = 1 it is the rows themselves that run out, since each step takes a direction among them.
-        let most = MOST_LOAD * self.rows_of(Grain::Coarse) as f64 / settings.delta.max(2.0);
+        let most = self.rows_of(Grain::Coarse) as f64 * MOST_FILLING.min(MOST_LOAD / settings.delta);
         (settings.steps as usize).min(most as usize)
     }
 

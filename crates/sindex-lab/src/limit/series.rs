@@ -15,8 +15,10 @@ use crate::tables::stats::{self, Estimate, NORMAL_QUANTILE};
 
 /// A fine run has this many times the rows of a coarse one.
 pub(super) const COARSENING: usize = 8;
-/// The share of the bias that may outlast its removal, and so counts as error. Up to 0.2 was measured.
-const LASTING_BIAS: f64 = 0.2;
+/// What may outlast the removal of the bias, and so counts as error: a share of it, and a multiple of steps·δ/rows for
+/// the part that a coarse run misses at a small δ. Both were measured against runs on far more rows.
+const LASTING_SHARE: f64 = 0.2;
+const LASTING_PER_LOAD: f64 = 0.15;
 /// The curve ends where the bias of ln G, or the standard deviation of one trial's, passes these.
 const MOST_BIAS: f64 = 0.5;
 const MOST_SCATTER: f64 = 1.0;
@@ -100,6 +102,8 @@ struct Reading {
     /// Each trial's ln |G|, less its bias.
     logs: Vec<f64>,
     bias: f64,
+    /// steps·δ/rows.
+    load: f64,
 }
 
 impl GainSeries {
@@ -112,7 +116,7 @@ impl GainSeries {
             readings: Vec::new(),
         };
         for step in 0..=settings.steps as usize {
-            match Reading::at(step, repeats) {
+            match Reading::at(step, step as f64 * settings.delta / rows as f64, repeats) {
                 Ok(reading) => series.readings.push(reading),
                 Err(end) => {
                     series.end = Some(end);
@@ -137,7 +141,7 @@ impl GainSeries {
     pub fn log_ratio(&self, later: usize, earlier: usize) -> Option<Estimate> {
         let rise = self.rise(later, earlier)?;
         let mean = stats::mean(&rise.logs)?;
-        let half_width = (mean.high - mean.value).hypot(NORMAL_QUANTILE * LASTING_BIAS * rise.bias);
+        let half_width = (mean.high - mean.value).hypot(NORMAL_QUANTILE * rise.lasting_bias());
         Some(Estimate::around(mean.value, half_width))
     }
 
@@ -177,16 +181,18 @@ impl GainSeries {
             sign: later.sign * earlier.sign,
             logs: later.logs.iter().zip(&earlier.logs).map(|(a, b)| a - b).collect(),
             bias: later.bias - earlier.bias,
+            load: later.load - earlier.load,
         })
     }
 }
 
 impl Reading {
-    fn at(step: usize, repeats: &[Repeat]) -> Result<Self, CurveEnd> {
+    fn at(step: usize, load: f64, repeats: &[Repeat]) -> Result<Self, CurveEnd> {
         let mut reading = Self {
             sign: 1.0,
             logs: Vec::new(),
             bias: 0.0,
+            load,
         };
         for repeat in repeats {
             let (fine, coarse) = (gain_at(&repeat.fine, step)?, gain_at(&repeat.coarse, step)?);
@@ -224,9 +230,13 @@ impl Reading {
         (self.logs.len() > 1).then(|| squares / (self.logs.len() - 1) as f64)
     }
 
+    fn lasting_bias(&self) -> f64 {
+        LASTING_SHARE * self.bias.abs() + LASTING_PER_LOAD * self.load.abs()
+    }
+
     fn standard_error(&self) -> Option<f64> {
         let of_scatter = (self.variance()? / self.logs.len() as f64).sqrt();
-        Some(of_scatter.hypot(LASTING_BIAS * self.bias))
+        Some(of_scatter.hypot(self.lasting_bias()))
     }
 }
 

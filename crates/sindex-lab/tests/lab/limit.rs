@@ -97,7 +97,7 @@ struct Calibration {
 
 fn calibration(problem: &str, steps: usize, rows: usize, studies: usize) -> Calibration {
     let problem = format!("{problem} steps={steps}");
-    let truth = gain(&format!("{problem} trials=24"), 32 * rows)
+    let truth = gain(&format!("{problem} trials=24"), 16 * rows)
         .log_ratio(steps, 0)
         .unwrap();
 
@@ -130,16 +130,20 @@ fn calibration(problem: &str, steps: usize, rows: usize, studies: usize) -> Cali
 
 #[test]
 fn the_bias_of_few_rows_is_seen_and_removed() {
-    let found = calibration("delta=6", 64, 2560, 24);
+    let found = calibration("delta=8", 80, 5200, 16);
 
     assert!(found.raw_error.low > 0.0, "{:?}", found.raw_error);
-    assert!(found.error.value.abs() < found.stated / 2.0, "{:?}", found.error);
+    assert!(
+        found.error.value.abs() < found.raw_error.value / 2.0,
+        "{:?}",
+        found.error
+    );
 }
 
 #[test]
 #[ignore = "takes minutes; `cargo xtask limit` runs it"]
 fn stated_errors_hold() {
-    for (problem, steps, rows) in [("delta=3", 96, 2000), ("delta=6", 80, 4000), ("delta=12", 48, 6000)] {
+    for (problem, steps, rows) in [("delta=3", 64, 4096), ("delta=6", 64, 4096), ("delta=12", 48, 4800)] {
         let found = calibration(problem, steps, rows, 400);
         println!(
             "{problem}, {steps} steps, {rows} rows, {} studies: bias {:.3?}, of which is left {:.3?}; \

@@ -4,7 +4,8 @@ use sindex_lab::{Control, GainSeries, GainStudy, LabError, Scale, Settings};
 
 /// A small δ has little bias, and gets only this many rows for each unit of steps·δ.
 const ROWS_PER_LOAD: f64 = 16.0;
-const LEAST_ROWS: usize = 4000;
+/// With fewer rows a step, the curve would end early.
+const LEAST_ROWS_PER_STEP: usize = 64;
 
 /// How far and how finely a gain is followed.
 #[derive(Debug, Clone, Copy)]
@@ -35,7 +36,7 @@ const fn effort(steps: usize, most_rows: usize, trials: usize) -> Effort {
 const QUICK: Effort = effort(64, 16_000, 4);
 const OF_VARIANT: [Effort; 2] = [effort(256, 20_000, 6), effort(512, 40_000, 8)];
 /// A small step needs more of them to leave its first, exponential phase behind.
-const OF_SMALL_STEP: [Effort; 2] = [effort(384, 16_000, 6), effort(768, 32_000, 8)];
+const OF_SMALL_STEP: [Effort; 2] = [effort(384, 25_000, 5), effort(768, 50_000, 6)];
 /// A low level moves everything to a larger δ, which needs more rows.
 const OF_LOW_LEVEL: [Effort; 2] = [effort(128, 60_000, 6), effort(256, 120_000, 8)];
 
@@ -43,7 +44,7 @@ pub(crate) const PAPERS_PROBLEM: Problem = Problem {
     link: "hard:8",
     eta: 0.1,
     deltas: &[2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 6.0, 8.0, 12.0],
-    efforts: [effort(512, 32_000, 6), effort(1024, 100_000, 8)],
+    efforts: [effort(512, 36_000, 5), effort(1024, 100_000, 8)],
 };
 
 /// Each differs from the paper's problem in one thing.
@@ -99,7 +100,7 @@ impl Problem {
             .with("steps", effort.steps)?
             .with("trials", effort.trials)?;
         let rows = (ROWS_PER_LOAD * effort.steps as f64 * delta) as usize;
-        GainStudy::new(&settings)?.with_rows(rows.clamp(LEAST_ROWS, effort.most_rows))
+        GainStudy::new(&settings)?.with_rows(rows.min(effort.most_rows).max(LEAST_ROWS_PER_STEP * effort.steps))
     }
 
     /// What was run, for a panel's settings.
@@ -110,8 +111,8 @@ impl Problem {
             trials,
         } = self.effort(scale);
         format!(
-            "Descent on the sphere at d = ∞, correlation loss, {}: {trials} trials of {steps} steps, on \
-             {ROWS_PER_LOAD}·steps·δ rows and at most {most_rows}.",
+            "Descent on the sphere at d = ∞, correlation loss, {}: {trials} trials of {steps} steps, on up \
+             to {most_rows} rows.",
             self.name()
         )
     }
