@@ -7,7 +7,6 @@ use std::f64::consts::SQRT_2;
 use std::sync::Arc;
 
 use sindex_lab::Resolved;
-use sindex_lab::stats::Quantity;
 use sindex_links::Link;
 use sindex_report::Datum;
 use sindex_theory::{Bbp, LabelLaw, Landscape, LinearPhase, PhaseBounds, TheoryError};
@@ -36,13 +35,6 @@ pub(crate) enum Followed {
 }
 
 impl Followed {
-    pub(crate) fn quantity(self) -> Quantity {
-        match self {
-            Self::OverlapSq => Quantity::OverlapSq,
-            Self::Norm => Quantity::Norm,
-        }
-    }
-
     pub(crate) fn field(self) -> PathField {
         match self {
             Self::OverlapSq => |point| point.overlap_sq,
