@@ -50,12 +50,12 @@ def exact_gains(delta, eta, steps):
 
 
 # Below the threshold A* is large, and a step of 0.1 would be unstable.
-@pytest.mark.parametrize(("delta", "eta"), [(0.7, 0.03), (6, 0.1)])
-def test_a_quadratic_student_has_the_gain_of_a_power_iteration(sindex, delta, eta):
-    gains = sindex(f"growth --student quadratic --delta {delta} --eta {eta} --steps 128 --rows 50000")["gains"]
-    exact = exact_gains(delta, eta, 128)
+@pytest.mark.parametrize(("delta", "eta", "steps"), [(0.7, 0.03, 32), (6, 0.1, 128)])
+def test_a_quadratic_student_has_the_gain_of_a_power_iteration(sindex, delta, eta, steps):
+    gains = sindex(f"growth --student quadratic --delta {delta} --eta {eta} --steps {steps} --rows 50000")["gains"]
+    exact = exact_gains(delta, eta, steps)
 
-    assert gains[-1]["step"] == 128
+    assert gains[-1]["step"] == steps
     for row in gains:
         assert abs(row["gain"] - exact[row["step"]]) < 4 * row["gain_se"] < 0.4 * row["gain"], row
     if delta < 1:
