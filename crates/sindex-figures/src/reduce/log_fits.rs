@@ -65,17 +65,9 @@ impl LogFits {
             self.plot.add(fit.colored(color));
         }
 
-        let measured = points.measured.iter().map(|&(d, estimate)| datum(d, estimate));
-        self.plot.add(Series::points(measured).labelled(label).colored(color));
-
         self.has_lower_bounds |= !points.lower_bounds.is_empty();
         self.has_upper_bounds |= !points.upper_bounds.is_empty();
-        for bounds in [
-            Series::at_least(points.lower_bounds),
-            Series::at_most(points.upper_bounds),
-        ] {
-            self.plot.add(bounds.named(label).colored(color));
-        }
+        points.draw(&mut self.plot, label, color);
     }
 
     /// Ends the legend with a key for each kind of bound that was drawn.
@@ -96,14 +88,14 @@ impl LogFits {
 
 /// The points of a series against d, sorted by what is known of them.
 #[derive(Default)]
-struct SortedPoints {
+pub(crate) struct SortedPoints {
     measured: Vec<(f64, Estimate)>,
     lower_bounds: Vec<Datum>,
     upper_bounds: Vec<Datum>,
 }
 
 impl SortedPoints {
-    fn new(points: &[NeededAt]) -> Self {
+    pub(crate) fn new(points: &[NeededAt]) -> Self {
         let mut sorted = Self::default();
         for point in points {
             let d = point.d as f64;
@@ -116,7 +108,17 @@ impl SortedPoints {
         sorted
     }
 
-    fn fit(&self) -> Option<Line> {
+    /// Draws the measured points, and the bounds beside them.
+    pub(crate) fn draw(self, plot: &mut Plot, label: &str, color: Color) {
+        let measured = self.measured.iter().map(|&(d, estimate)| datum(d, estimate));
+        plot.add(Series::points(measured).labelled(label).colored(color));
+        for bounds in [Series::at_least(self.lower_bounds), Series::at_most(self.upper_bounds)] {
+            plot.add(bounds.named(label).colored(color));
+        }
+    }
+
+    /// a + b·ln d through the measured points.
+    pub(crate) fn fit(&self) -> Option<Line> {
         let against_log: Vec<_> = self.measured.iter().map(|&(d, estimate)| (d.ln(), estimate)).collect();
         Line::fit(&against_log)
     }

@@ -1,9 +1,12 @@
 //! The path that a run's trials follow as d grows.
 
-use sindex_losses::Objective;
+use std::sync::Arc;
+
+use sindex_links::Link;
+use sindex_losses::{Objective, RowLoss};
 use sindex_mean_field::MeanField;
 use sindex_model::Stream;
-use sindex_optim::{Optimizer, Point, Step, StepClass, Stop};
+use sindex_optim::{BoxedStep, Point, Step, StepClass, Stop};
 
 use crate::control::Control;
 use crate::error::LabError;
@@ -44,25 +47,7 @@ impl MeanFieldPath {
 
     /// Refuses settings that have no such path. They must not be those of data in memory, which they do not show.
     pub fn check(settings: &Resolved, registry: &Registry) -> Result<(), LabError> {
-        let refuse = |problem: &str| Err(LabError::setting(KEY, format!("{problem}; leave this out")));
-        if settings.data.is_some() {
-            return refuse("the limit is that of drawn Gaussian data, not of a data file");
-        }
-        if settings.method == Method::Sgd {
-            return refuse("the limit is that of full-batch methods");
-        }
-        if !matches!(settings.init, Start::Random | Start::Overlap(_)) {
-            return refuse("the limit needs a start that does not depend on X: random, or overlap:X");
-        }
-
-        registry.find_link(&settings.link)?;
-        registry.find_link(&settings.student)?;
-        registry.find_loss(&settings.loss_name())?;
-        let rule = registry.find_rule(&settings.rule, settings.eta.unwrap_or_default(), settings.geometry)?;
-        if rule.step.class() != StepClass::AlongGradient {
-            return refuse("the limit is computed only for rules that step along the gradient");
-        }
-        Ok(())
+        Training::find(settings, registry).map(drop)
     }
 
     /// Follows the limit of `settings` as far as `last`, the latest point of the trials that it is set beside.
@@ -72,14 +57,12 @@ impl MeanFieldPath {
         last: &PathPoint,
         control: &Control,
     ) -> Result<Self, LabError> {
-        Self::check(settings, registry)?;
-        let (link, student) = (
-            registry.find_link(&settings.link)?,
-            registry.find_link(&settings.student)?,
-        );
-        let loss = registry.find_loss(&settings.loss_name())?.rows;
-        let eta = settings.eta.unwrap_or_default();
-        let rule = registry.find_rule(&settings.rule, eta, settings.geometry)?.step;
+        let Training {
+            link,
+            student,
+            loss,
+            rule,
+        } = Training::find(settings, registry)?;
 
         let limit = MeanField::new(&*link, settings.delta, ROWS)?.with_noise(settings.noise)?;
         let gradients = MOST_GRADIENTS.min((MOST_FILLING * ROWS as f64 / settings.delta) as usize);
@@ -101,17 +84,14 @@ impl MeanFieldPath {
         } else {
             last.step
         };
-        let mut optimizer = Optimizer::new(Objective::new(&*student, &*loss), steps)
-            .with_stop(settings.stop)
+        let optimizer = settings
+            .optimizer(Objective::new(&*student, &*loss), steps)
             .with_sign_ambiguity(link.is_even() || student.is_even())
             .with_record_every(1)
             .with_most_points(MOST_POINTS)
             .with_observer(&watch);
-        if let Some(target) = settings.stop_overlap {
-            optimizer = optimizer.with_stop_overlap(target);
-        }
 
-        let has_small_steps = eta <= SMALL_STEP && student.truncation().is_some();
+        let has_small_steps = settings.eta.unwrap_or_default() <= SMALL_STEP && student.truncation().is_some();
         let outcome = match last.time.filter(|&time| time > 0.0).or(settings.time) {
             Some(time) => optimizer.flow(design, settings.geometry, time, &trial)?,
             None if has_small_steps || settings.engine == EngineKind::Subspace => {
@@ -140,5 +120,41 @@ impl MeanFieldPath {
         let header = Self::columns().into_iter().map(String::from).collect();
         let row = |point: &PathPoint| point.cells().chain([csv_number(point.time)]).collect();
         std::iter::once(header).chain(self.points.iter().map(row))
+    }
+}
+
+/// What the names in some settings stand for.
+struct Training {
+    link: Arc<dyn Link>,
+    student: Arc<dyn Link>,
+    loss: Arc<dyn RowLoss>,
+    rule: BoxedStep,
+}
+
+impl Training {
+    /// Refuses settings that have no path at d = ∞.
+    fn find(settings: &Resolved, registry: &Registry) -> Result<Self, LabError> {
+        let refuse = |problem: &str| Err(LabError::setting(KEY, format!("{problem}; leave this out")));
+        if settings.data.is_some() {
+            return refuse("the limit is that of drawn Gaussian data, not of a data file");
+        }
+        if settings.method == Method::Sgd {
+            return refuse("the limit is that of full-batch methods");
+        }
+        if !matches!(settings.init, Start::Random | Start::Overlap(_)) {
+            return refuse("the limit needs a start that does not depend on X: random, or overlap:X");
+        }
+
+        let eta = settings.eta.unwrap_or_default();
+        let training = Self {
+            link: registry.find_link(&settings.link)?,
+            student: registry.find_link(&settings.student)?,
+            loss: registry.find_loss(&settings.loss_name())?.rows,
+            rule: registry.find_rule(&settings.rule, eta, settings.geometry)?.step,
+        };
+        if training.rule.class() != StepClass::AlongGradient {
+            return refuse("the limit is computed only for rules that step along the gradient");
+        }
+        Ok(training)
     }
 }

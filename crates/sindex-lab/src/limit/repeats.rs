@@ -21,7 +21,6 @@ const SQUARED_LOAD_PER_ROW: f64 = 200.0;
 const MOST_LOAD: f64 = 1.25;
 const MOST_FILLING: f64 = 0.125;
 
-const BYTES_PER_GB: f64 = 1e9;
 /// What one core takes for a row in each step, and for each byte of its history.
 const SECONDS_PER_ROW: f64 = 3e-8;
 const SECONDS_PER_BYTE: f64 = 1.3e-10;
@@ -156,7 +155,7 @@ impl<'a> Repeats<'a> {
     }
 
     fn budget(&self) -> f64 {
-        BYTES_PER_GB * self.plan.asked.memory
+        self.plan.asked.memory_bytes()
     }
 
     fn step_seconds(&self, grain: Grain, step: usize) -> f64 {

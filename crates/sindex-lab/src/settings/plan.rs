@@ -46,6 +46,23 @@ pub(crate) struct Asked {
     pub(crate) memory: f64,
 }
 
+impl Asked {
+    pub(crate) fn memory_bytes(&self) -> f64 {
+        BYTES_PER_GB * self.memory
+    }
+}
+
+impl Resolved {
+    /// Takes up to `steps` steps, and ends early where these settings say.
+    pub(crate) fn optimizer<'a>(&self, objective: Objective<'a>, steps: u64) -> Optimizer<'a> {
+        let optimizer = Optimizer::new(objective, steps).with_stop(self.stop);
+        match self.stop_overlap {
+            Some(target) => optimizer.with_stop_overlap(target),
+            None => optimizer,
+        }
+    }
+}
+
 impl Plan {
     pub(crate) fn objective(&self) -> Objective<'_> {
         Objective::new(&*self.student, &*self.loss)
@@ -57,13 +74,11 @@ impl Plan {
     }
 
     pub(crate) fn optimizer(&self) -> Optimizer<'_> {
-        let mut optimizer = Optimizer::new(self.objective(), self.settings.steps)
-            .with_stop(self.settings.stop)
+        let mut optimizer = self
+            .settings
+            .optimizer(self.objective(), self.settings.steps)
             .with_sign_ambiguity(self.is_up_to_sign())
             .with_record_every(self.settings.record_every);
-        if let Some(target) = self.settings.stop_overlap {
-            optimizer = optimizer.with_stop_overlap(target);
-        }
         if let Some(points) = self.most_points {
             optimizer = optimizer.with_most_points(points);
         }

@@ -138,8 +138,7 @@ impl AxisGaussian {
         }
 
         let later = open[self.given..].iter().zip(&self.lengths);
-        let mut along: Vec<f64> = later.map(|(coordinate, length)| coordinate * length).collect();
-        self.rows.subtract_noise_parts(open, &mut along);
+        let along = later.map(|(coordinate, length)| coordinate * length).collect();
         Ok(self.rows.combination(along, open.to_vec()))
     }
 

@@ -173,9 +173,7 @@ impl Side {
             other.add_noise()?;
         }
 
-        let mut along = absorbed.with_noise;
-        other.subtract_noise_parts(&absorbed.coordinates, &mut along);
-        Ok(other.combination(along, absorbed.coordinates))
+        Ok(other.combination(absorbed.with_noise, absorbed.coordinates))
     }
 
     /// Brings the query into the span. If that takes a new direction, `make_room` is asked before anything changes.
@@ -203,15 +201,12 @@ impl Side {
         })
     }
 
-    /// Takes from the coordinates `along` Q what a combination of the noise has in the spans of its times.
-    pub(super) fn subtract_noise_parts(&self, on_noise: &[f64], along: &mut [f64]) {
+    /// The vector with these coordinates `along` Q, plus this combination of the noise, each vector of which counts
+    /// only outside the span of its time.
+    pub(super) fn combination(&self, mut along: Vec<f64>, on_noise: Vec<f64>) -> Answer {
         for (coefficient, part) in on_noise.iter().zip(&self.noise_parts) {
-            axpy(-coefficient, part, along);
+            axpy(-coefficient, part, &mut along);
         }
-    }
-
-    /// The vector with these coordinates along Q, plus this combination of the noise.
-    pub(super) fn combination(&self, along: Vec<f64>, on_noise: Vec<f64>) -> Answer {
         Answer {
             on_directions: self.factor.coefficients(along),
             on_noise,

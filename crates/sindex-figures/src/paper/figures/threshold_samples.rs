@@ -17,6 +17,7 @@ use crate::paper::sources::context::Context;
 use crate::paper::sources::gains::PAPERS_PROBLEM;
 use crate::paper::sources::ladder::{Ladder, paper_steps};
 use crate::reduce::growth_law::GrowthLaw;
+use crate::reduce::log_fits::SortedPoints;
 use crate::reduce::needed::{Needed, NeededAt};
 use crate::reduce::points::{datum, spaced};
 use crate::reduce::words::bracketed;
@@ -71,7 +72,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         add_with_fit(&mut plot, "full batch, quadratic", quadratic_color, &quadratic),
     ];
     prediction.draw(&mut plot, hard_color);
-    add_measured(&mut plot, "full batch, hard:8", hard_color, &direct);
+    SortedPoints::new(&direct).draw(&mut plot, "full batch, hard:8", hard_color);
     add_key(&mut plot, context);
 
     let mut table = Table::new(COLUMNS);
@@ -112,29 +113,13 @@ fn full_batch_deltas(
     Ok(points)
 }
 
-/// Draws points and bounds, and returns the points against ln d.
-fn add_measured(plot: &mut Plot, label: &str, color: Color, points: &[NeededAt]) -> Vec<(f64, Estimate)> {
-    let (mut measured, mut at_least, mut at_most) = (Vec::new(), Vec::new(), Vec::new());
-    for point in points {
-        let d = point.d as f64;
-        match point.needed {
-            Needed::Measured(delta) => measured.push((d, delta)),
-            Needed::AtLeast(bound) => at_least.push(Datum::new(d, bound)),
-            Needed::AtMost(bound) => at_most.push(Datum::new(d, bound)),
-        }
-    }
-
-    let data = measured.iter().map(|&(d, delta)| datum(d, delta));
-    plot.add(Series::points(data).labelled(label).colored(color));
-    for bounds in [Series::at_least(at_least), Series::at_most(at_most)] {
-        plot.add(bounds.named(label).colored(color));
-    }
-    measured.into_iter().map(|(d, delta)| (d.ln(), delta)).collect()
-}
-
-/// The same, with a + b·ln d through them, which is returned.
+/// Draws points and bounds, with a + b·ln d through the points, which is returned.
 fn add_with_fit(plot: &mut Plot, label: &str, color: Color, points: &[NeededAt]) -> Option<Line> {
-    let line = Line::fit(&add_measured(plot, label, color, points))?;
+    let points = SortedPoints::new(points);
+    let line = points.fit();
+    points.draw(plot, label, color);
+
+    let line = line?;
     let fitted = Series::dotted(against_d(|d| Some(line.at(d.ln()))));
     plot.add(fitted.named(format!("extrapolated, {label}")).colored(color));
     Some(line)
