@@ -1,11 +1,14 @@
 //! What can be wrong with a link's spelling.
 
+pub(crate) const SPELLINGS: &str =
+    "quadratic, hard:M, smooth:M, abs, relu, tanh, linear, exp, softplus, logistic, hermite:k or a formula in z";
+
 /// Why a link could not be made.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum LinkError {
-    #[error("unknown link `{0}`; use quadratic, hard:M, smooth:M, abs, relu, tanh, hermite:k or a formula in z")]
+    #[error("unknown link `{0}`; use {SPELLINGS}")]
     Unknown(String),
     #[error("the truncation level M must be a positive number, not `{0}`; write it as in hard:8")]
     Level(String),

@@ -2,6 +2,7 @@
 
 use sindex_formula::{Formula, Function};
 
+use crate::error::SPELLINGS;
 use crate::{Link, LinkError};
 
 /// Kinks and extremes are sought within this many standard deviations.
@@ -64,10 +65,7 @@ impl Written {
         };
         let range = (-supremum(-1.0) + 0.0, supremum(1.0));
         if range.0 == range.1 {
-            return refuse(
-                "does not depend on z; use quadratic, hard:M, smooth:M, abs, relu, tanh, hermite:k or a formula in z"
-                    .into(),
-            );
+            return refuse(format!("does not depend on z; use {SPELLINGS}"));
         }
         let is_even = grid()
             .map(|z| z / 3.1)

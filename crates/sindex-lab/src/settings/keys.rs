@@ -39,7 +39,7 @@ pub const KEYS: &[Key] = &[
     problem(
         "link",
         "LINK",
-        "quadratic, hard:M, smooth:M, abs, relu, tanh, hermite:k, or a formula in z \
+        "quadratic, hard:M, smooth:M, abs, relu, tanh, linear, exp, softplus, logistic, hermite:k, or a formula in z \
          [default: hard:8, or the link of a sample]",
     ),
     problem(
