@@ -15,6 +15,7 @@ from typing import Any
 import limits
 import numpy as np
 import scaling
+import tables
 from timing import RELEASE_COMMIT, Program, Timer, in_turns, peer, race, release, sindex
 
 
@@ -202,6 +203,8 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "gradients": limits.gradients,
     "fit": fit,
     "hard-fits": hard_fits,
+    "learned-link": tables.speed,
+    "public-tables": tables.accuracy,
     "formula": formula,
     "chain": chain,
     "lazy-sphere": lazy_sphere,

@@ -138,6 +138,17 @@ def gram(file: str) -> float:
     return time.perf_counter() - began
 
 
+def boosted_trees(file: str, fits: int) -> float:
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    with np.load(file) as data:
+        x, y = data["X"], data["y"]
+    began = time.perf_counter()
+    for seed in range(fits):
+        HistGradientBoostingRegressor(random_state=seed).fit(x, y)
+    return time.perf_counter() - began
+
+
 def gain(delta: float, steps: int, rows: int, trials: int) -> float:
     began = time.perf_counter()
     for seed in range(trials):

@@ -45,7 +45,9 @@ def test_a_noisy_fit_is_the_least_squares_fit_with_its_standard_errors(sindex):
     fit = sindex("fit X.npy y.npy --offset")
     peer = least_squares(lambda p: (x @ p[:-1]) ** 2 + p[-1] - y, [*theta, 5], xtol=1e-14, ftol=1e-14)
     noise = np.sqrt(2 * peer.cost / (300 - 11))
-    errors = noise * np.sqrt(np.diag(np.linalg.inv(peer.jac.T @ peer.jac)))
+    influence = np.linalg.pinv(peer.jac)
+    leverage = np.diag(peer.jac @ influence)
+    errors = np.sqrt(influence**2 @ ((peer.fun / (1 - leverage)) ** 2 * (1 - leverage.mean())))
     assert fit["verdict"] == "approximate" and distance(fit["theta"], peer.x[:-1]) < 1e-7
     found = [*fit["standard_errors"], fit["offset_error"], fit["offset"], fit["noise"]]
     np.testing.assert_allclose(found, [*errors, peer.x[-1], noise], rtol=1e-4)

@@ -26,7 +26,11 @@ class Scaled(SingleIndexRegressor):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("estimator", [SingleIndexRegressor(), SingleIndexRegressor("z", offset=True)], ids=repr)
+@pytest.mark.parametrize(
+    "estimator",
+    [SingleIndexRegressor(), SingleIndexRegressor("z", offset=True), SingleIndexRegressor("auto")],
+    ids=repr,
+)
 def test_it_passes_the_checks_of_scikit_learn(estimator):
     assert sum(check["status"] == "passed" for check in check_estimator(estimator)) > 45
 

@@ -32,6 +32,7 @@ def folder(tmp_path_factory):
     shutil.copytree(ROOT / "data", folder / "data", ignore=shutil.ignore_patterns("results"))
     for name in ("intensities.csv", "table.csv"):
         shutil.copy(ROOT / "data/examples/intensities.csv", folder / name)
+    shutil.copy(ROOT / "data/examples/harvest.csv", folder)
     table = pd.read_csv(folder / "table.csv")
     x, y = table.drop(columns="y"), table.y
     table.rename(columns={"y": "intensity"}).to_csv(folder / "table.csv", index=False)

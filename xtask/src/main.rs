@@ -14,6 +14,7 @@ cargo xtask test                                                 every check
 cargo xtask agreement                                            each engine against plain, at length
 cargo xtask coverage                                             how often each interval covers the truth
 cargo xtask limit                                                the gain against real runs, and its errors
+cargo xtask calibration                                          the intervals and verdicts of fits, at length
 cargo xtask installs                                             each way of installing, and the manual's commands
 cargo xtask bench [NAME…]                                        speed beside the peers; `kernels` for criterion
 cargo xtask help                                                 this text";
@@ -31,6 +32,7 @@ fn perform(arguments: &[String]) -> Outcome<()> {
         }
         Some(("test", [])) => test(),
         Some((study @ ("agreement" | "coverage" | "limit"), [])) => long_test(study),
+        Some(("calibration", [])) => ignored_tests(&["calibration", "learned_link"], "--test-threads=1"),
         Some(("installs", rest)) => installs(rest),
         Some(("bench", rest)) => bench(rest),
         Some(("help" | "--help" | "-h", _)) => {
@@ -80,10 +82,16 @@ fn test() -> Outcome<()> {
 
 /// The ignored tests in one of the lab's test modules. They simulate for minutes, so they are kept apart from `test`.
 fn long_test(module: &str) -> Outcome<()> {
+    ignored_tests(&["lab"], &format!("{module}::"))
+}
+
+/// Those of some test `programs`, which are given one more `argument`.
+fn ignored_tests(programs: &[&str], argument: &str) -> Outcome<()> {
     // With --workspace the dependencies get the features that they have under `test`, and are not compiled again.
     run(cargo()
-        .args(["test", "--locked", "--workspace", "--test", "lab"])
-        .args(["--", "--ignored", "--nocapture", &format!("{module}::")]))
+        .args(["test", "--locked", "--workspace", "--no-fail-fast"])
+        .args(programs.iter().flat_map(|program| ["--test", program]))
+        .args(["--", "--ignored", "--nocapture", argument]))
 }
 
 /// Several release builds, so it is kept apart from `test`.

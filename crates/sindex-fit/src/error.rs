@@ -48,6 +48,30 @@ pub enum FitError {
         /// The most that can be fitted.
         most: usize,
     },
+    /// No family has this name.
+    #[error("there is no family `{0}`; use gaussian, poisson or binomial")]
+    UnknownFamily(String),
+    /// A label or a weight is outside the values that it may take.
+    #[error("{what} holds {value} in row {row} (counting from 1); {remedy}")]
+    OutOfRange {
+        /// The array that holds it.
+        what: &'static str,
+        /// Its row, counting from 1.
+        row: usize,
+        /// The value.
+        value: f64,
+        /// What is allowed.
+        remedy: &'static str,
+    },
+    /// No row has any weight.
+    #[error("the weights are all zero; give some row a positive weight")]
+    ZeroWeights,
+    /// The link cannot give the means of this family.
+    #[error("the family binomial needs a link with values from 0 to 1, which `{0}` is not; use logistic or auto")]
+    NotProbabilities(String),
+    /// The numbers of a stored spline do not describe one.
+    #[error("a spline needs four finite coefficients or more, and a low end below its high one; fit again")]
+    BadSpline,
     /// The observer asked to stop.
     #[error("cancelled")]
     Cancelled,

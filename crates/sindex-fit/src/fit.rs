@@ -1,29 +1,28 @@
 //! The result of a fit: θ, its verdict and diagnostics, and predictions for new rows.
 
 use serde::Serialize;
-use sindex_model::vector::norm;
-use sindex_model::{Matrix, ModelError, Precision};
+use sindex_model::Matrix;
 
-use crate::error::{FitError, check_column};
+use crate::error::FitError;
+use crate::learned::band::LinkCurve;
+use crate::observation::family::Family;
 use crate::observation::response::{Extras, Response};
-use crate::operator::products::Products;
-use crate::problem::candidate::Candidate;
-use crate::problem::estimate::Estimate;
-use crate::problem::instance::Problem;
+use crate::observation::spline::Spline;
+use crate::predictor::{Prediction, Predictor};
 use crate::problem::stop::StopReason;
 use crate::solve::solver::Solver;
+use crate::steps::named_link::NamedLink;
+use crate::steps::pipeline::{Outliers, Report};
+use crate::steps::request::Request;
 use crate::vector::finite;
 use crate::verdict::grade::Verdict;
-use crate::verdict::judge::Judgement;
-
-/// The rows that must reach a fitted level. One is no sign of saturation: some row has to be the largest.
-const LEAST_ROWS_AT_LEVEL: usize = 2;
 
 /// θ, and how far to trust it. A value is `None` where it does not apply or is undefined.
 #[derive(Clone, Serialize)]
 #[non_exhaustive]
 pub struct Fit {
-    /// The estimate. Under an even link its largest entry is positive.
+    /// The estimate. Under an even link its largest entry is positive. Under a learned one its length is 1, and its
+    /// sign makes the link rise if it clearly rises or falls.
     pub theta: Vec<f64>,
     /// How far it can be trusted.
     pub verdict: Verdict,
@@ -44,21 +43,21 @@ pub struct Fit {
     pub offset: Option<f64>,
     /// Its standard error.
     pub offset_error: Option<f64>,
-    /// The saturation level that `hard:auto` found, if two rows or more reach it.
+    /// The saturation level that `hard:auto` found, if it clips two rows or more.
     pub level: Option<f64>,
     /// ‖prediction − y‖ / ‖y‖.
     pub residual: Option<f64>,
-    /// The share of the labels' variance that the fit explains.
+    /// The share of the labels' variance that the fit explains, without any rows that a robust fit left out.
     pub r_squared: Option<f64>,
     /// The standard deviation of the label noise, as a root mean square over the rows.
     pub noise: Option<f64>,
     /// The power of the signal with which the noise's variance grows: 0, 1 or 2.
     pub noise_power: u32,
-    /// The standard error of each entry of θ, if the link is right and the fit is one of least squares.
+    /// The standard error of each entry of θ, if the fit is one of least squares or of the greatest likelihood.
     pub standard_errors: Option<Vec<f64>>,
     /// Whether −θ fits as well.
     pub sign_ambiguous: bool,
-    /// The numerical rank of X.
+    /// The numerical rank of X; with an intercept or a learned link, that of its centred columns.
     pub rank: usize,
     /// The condition number of X once its rows and columns have equal lengths.
     pub condition: Option<f64>,
@@ -68,8 +67,28 @@ pub struct Fit {
     pub restarts: usize,
     /// Those that ended within 10% of the best, itself among them.
     pub agreeing_restarts: usize,
-    /// The best R² on shuffled labels, if the verdict needed it.
+    /// The best R² on shuffled labels, if they were fitted.
     pub shuffled_r_squared: Option<f64>,
+    /// The R² of predictions for rows that the fit did not see, from five folds.
+    pub held_out_r_squared: Option<f64>,
+    /// The law of the labels.
+    pub family: Family,
+    /// The fitted c in σ(⟨x, θ⟩ + c).
+    pub intercept: Option<f64>,
+    /// Its standard error.
+    pub intercept_error: Option<f64>,
+    /// Whether outliers were sought and left out.
+    pub robust: bool,
+    /// The rows that a robust fit left out, or else one that ruins the fit. They count from 1.
+    pub outliers: Vec<usize>,
+    /// Another θ that fits exactly, if one was found.
+    pub second_solution: Option<SecondSolution>,
+    /// A learned link with its band.
+    pub link_curve: Option<LinkCurve>,
+    /// The same link, to predict with.
+    pub spline: Option<Spline>,
+    /// A link with a name that fits as well as the learned one.
+    pub named_link: Option<NamedLink>,
     #[serde(skip)]
     solver_kind: Solver,
     #[serde(skip)]
@@ -87,63 +106,79 @@ impl std::fmt::Debug for Fit {
     }
 }
 
-/// A fit applied to some rows.
+/// A θ besides the fitted one that gives the same labels.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Prediction {
-    /// ⟨x, θ⟩ for each row.
-    pub z: Vec<f64>,
-    /// The label that follows from it.
-    pub y: Vec<f64>,
+pub struct SecondSolution {
+    /// Its entries.
+    pub theta: Vec<f64>,
+    /// Its intercept, if one was fitted.
+    pub intercept: Option<f64>,
 }
 
 impl Fit {
-    pub(crate) fn new(
-        problem: &Problem,
-        solver: Solver,
-        estimate: &Estimate,
-        judgement: Judgement,
-    ) -> Result<Self, FitError> {
-        let Problem { x, response, .. } = *problem;
-        let best = &estimate.candidate;
-        let reason = judgement.reason;
-        let errors = judgement.standard_errors;
+    pub(crate) fn new(request: &Request, x: &Matrix, report: Report) -> Self {
+        let Report {
+            findings,
+            quality,
+            reason,
+            ..
+        } = report;
+        let predictor = findings.trained.predictor;
+        let (response, extras) = (&predictor.response, predictor.extras);
+        let errors = findings.standard_errors;
 
-        let level = reached_level(response, best);
-        let link = match level {
-            Some(level) => format!("hard:{level}"),
-            None => response.link_name(),
+        let has_intercept = request.fits_intercept && findings.spline.is_none();
+        let level = finite(extras.level);
+        let (outliers, remark) = match report.outliers {
+            Outliers::LeftOut(rows) => (rows, String::new()),
+            Outliers::Ruinous(row) => (
+                vec![row],
+                format!("; row {row} alone spoils the fit, so check it or give --robust"),
+            ),
         };
-        let degrees_of_freedom = x.n().saturating_sub(x.rank() + response.fitted_extras());
 
-        Ok(Self {
-            theta: problem.reported_theta(best),
+        Self {
+            theta: predictor.theta.clone(),
             verdict: reason.verdict(),
-            reason: reason.to_string(),
-            link,
-            solver: solver.name(),
-            stop: best.stop.name(),
+            reason: format!("{reason}{remark}"),
+            link: level.map_or_else(|| response.link_name(), |level| format!("hard:{level}")),
+            solver: request.solver.name(),
+            stop: findings.stop.name(),
             n: x.n(),
             d: x.d(),
-            offset: response.fits_offset.then_some(best.extras.offset),
+            offset: response.fits_offset.then_some(extras.offset),
             offset_error: errors.as_ref().and_then(|errors| errors.offset),
             level,
-            residual: finite(best.residual_norm / norm(problem.labels)),
-            r_squared: finite(problem.r_squared(best.residual_norm)),
-            noise: finite(best.residual_norm / (degrees_of_freedom as f64).sqrt()),
-            noise_power: estimate.noise.growth.power(),
+            residual: finite(quality.residual),
+            r_squared: finite(quality.r_squared),
+            noise: finite(quality.noise),
+            noise_power: findings.noise_growth.power(),
+            intercept: has_intercept.then_some(predictor.intercept),
+            intercept_error: errors.as_ref().and_then(|errors| errors.intercept),
             standard_errors: errors.map(|errors| errors.theta),
-            sign_ambiguous: response.is_even(),
-            rank: x.rank(),
-            condition: x.condition_number()?,
-            saturated_rows: judgement.saturated_rows,
-            restarts: judgement.agreement.starts,
-            agreeing_restarts: judgement.agreement.agreeing,
-            shuffled_r_squared: reason.shuffled_r_squared().and_then(finite),
-            solver_kind: solver,
-            stop_reason: best.stop,
+            sign_ambiguous: response.is_even() || findings.spline.is_some(),
+            rank: findings.trained.rank.saturating_sub(has_intercept.into()),
+            condition: findings.condition,
+            saturated_rows: findings.saturated_rows,
+            restarts: findings.agreement.starts,
+            agreeing_restarts: findings.agreement.agreeing,
+            shuffled_r_squared: findings.standing.shuffled_r_squared().and_then(finite),
+            held_out_r_squared: finite(report.held_out_r_squared),
+            family: request.family,
+            robust: request.is_robust,
+            outliers,
+            second_solution: findings.rival.map(|rival| SecondSolution {
+                intercept: has_intercept.then_some(rival.intercept),
+                theta: rival.theta,
+            }),
+            link_curve: findings.link_curve,
+            spline: findings.spline,
+            named_link: report.named_link,
+            solver_kind: request.solver,
+            stop_reason: findings.stop,
             response: response.clone(),
-        })
+        }
     }
 
     /// The solver that made the fit.
@@ -158,33 +193,24 @@ impl Fit {
 
     /// The label that the fit predicts where ⟨x, θ⟩ = `z`.
     pub fn label_at(&self, z: f64) -> f64 {
-        self.response.label_at(z, self.extras())
+        self.current_predictor().label_at(z)
     }
 
     /// Applies the fit to the rows of `x`.
     pub fn predict(&self, x: &Matrix) -> Result<Prediction, FitError> {
-        ModelError::check_length("each row", x.d(), self.theta.len())?;
-        let z = x.design_in(Precision::F64).forward(&self.theta)?;
-        check_column("Xθ", &z)?;
-
-        let y = self.response.labels(&z, self.extras());
-        Ok(Prediction { z, y })
+        self.current_predictor().predict(x)
     }
 
-    fn extras(&self) -> Extras {
-        Extras {
-            offset: self.offset.unwrap_or(Extras::NONE.offset),
-            level: self.level.unwrap_or(Extras::NONE.level),
+    /// The fields are public, and predictions follow any change to them.
+    fn current_predictor(&self) -> Predictor {
+        Predictor {
+            theta: self.theta.clone(),
+            intercept: self.intercept.unwrap_or(0.0),
+            response: self.response.clone(),
+            extras: Extras {
+                offset: self.offset.unwrap_or(Extras::NONE.offset),
+                level: self.level.unwrap_or(Extras::NONE.level),
+            },
         }
     }
-}
-
-/// The fitted level, if the data shows it.
-fn reached_level(response: &Response, best: &Candidate) -> Option<f64> {
-    if !response.fits_level {
-        return None;
-    }
-    let saturation = response.saturation(&best.z, best.extras);
-    let rows_at_level = saturation.into_iter().filter(|&is_saturated| is_saturated).count();
-    (rows_at_level >= LEAST_ROWS_AT_LEVEL).then_some(best.extras.level)
 }

@@ -20,33 +20,44 @@
 //!
 //! # The source
 //!
-//! Each part imports only from those above it. Start reading at `pipeline.rs`.
+//! Each part imports only from those above it. Start reading at `steps/pipeline.rs`.
 //!
 //! | Part | Its job |
 //! |---|---|
 //! | `operator/` | X as products and solves |
-//! | `observation/` | how a label follows from z = ⟨x, θ⟩: the link, the noise, the weights |
+//! | `observation/` | how a label follows from z = ⟨x, θ⟩: the link, the family, the noise, the weights |
+//! | `samples.rs`, `predictor.rs` | the rows that go in, and the function that comes out |
 //! | `problem/` | X with its labels, and the candidates that solvers hand to the verdict |
-//! | `solve/` | the solvers, which return candidates and never judge them |
-//! | `verdict/` | uniqueness, standard errors and the test on shuffled labels; it imports no solver |
-//! | `fit.rs`, `pipeline.rs`, `estimator.rs` | the result, the steps that lead to it, and the request |
+//! | `solve/`, `learned/` | the solvers for a known link and for an unknown one; none judges what it finds |
+//! | `verdict/` | uniqueness, standard errors, held-out rows and shuffled labels; it imports no solver |
+//! | `steps/` | outliers, the fit and the verdict, in order |
+//! | `fit.rs`, `estimator.rs` | the result, and the request |
 
 mod error;
 mod estimator;
 mod fit;
+mod learned;
 mod observation;
 mod operator;
-mod pipeline;
+mod predictor;
 mod problem;
 mod progress;
+mod samples;
 mod solve;
+mod steps;
 mod vector;
 mod verdict;
 
 pub use error::FitError;
 pub use estimator::Estimator;
-pub use fit::{Fit, Prediction};
+pub use fit::{Fit, SecondSolution};
+pub use learned::band::LinkCurve;
+pub use observation::family::Family;
+pub use observation::spline::Spline;
+pub use predictor::{Prediction, Predictor};
 pub use problem::stop::StopReason;
 pub use progress::Observer;
+pub use samples::Samples;
 pub use solve::solver::Solver;
+pub use steps::named_link::NamedLink;
 pub use verdict::grade::Verdict;

@@ -7,8 +7,8 @@ use crate::error::FitError;
 
 /// The share of the work that is left when the first start begins. The rest went into factoring X.
 const SHARE_OF_STARTS: f64 = 0.9;
-/// The share that is left falls by a factor e in this many starts. A noisy fit takes about twelve.
-const DECAY_STARTS: f64 = 8.0;
+/// The share that is left falls by a factor e in this many starts. A noisy fit and its folds take about thirty.
+const DECAY_STARTS: f64 = 20.0;
 
 /// Sees the share of the work that is done, and may cancel it.
 pub type Observer<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);

@@ -1,6 +1,6 @@
 //! Arithmetic that returns a new vector or a summary, beside the in-place kernels of `sindex_model::vector`.
 
-use sindex_model::vector::{norm, sum};
+use sindex_model::vector::{dot, norm, sum};
 
 /// A floor for scales that are divided by. Its square and the inverse of that are still normal numbers.
 pub(crate) const LEAST_SCALE: f64 = 1e-150;
@@ -51,4 +51,50 @@ pub(crate) fn sorted(mut values: Vec<f64>) -> Vec<f64> {
 /// The value, unless it is infinite or NaN.
 pub(crate) fn finite(value: f64) -> Option<f64> {
     value.is_finite().then_some(value)
+}
+
+/// Σ wᵢvᵢ / Σ wᵢ.
+pub(crate) fn weighted_mean(values: &[f64], weights: &[f64]) -> f64 {
+    dot(values, weights) / sum(weights)
+}
+
+/// aᵢ − bᵢ for each i.
+pub(crate) fn differences(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+/// The entries at these places.
+pub(crate) fn gathered<T: Copy>(values: &[T], places: &[usize]) -> Vec<T> {
+    places.iter().map(|&place| values[place]).collect()
+}
+
+/// The places of the values, from that of the least.
+pub(crate) fn ascending_order(values: &[f64]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    order
+}
+
+/// The rank of each value, less the mean rank. Equal values share theirs.
+pub(crate) fn centred_ranks(values: &[f64]) -> Vec<f64> {
+    let mut ranks = vec![0.0; values.len()];
+    let mut below = 0;
+    for ties in ascending_order(values).chunk_by(|&a, &b| values[a] == values[b]) {
+        let above = values.len() - below - ties.len();
+        ties.iter()
+            .for_each(|&place| ranks[place] = (below as f64 - above as f64) / 2.0);
+        below += ties.len();
+    }
+    ranks
+}
+
+/// The value with this share of the others below it, in an `ordered` list that is not empty.
+pub(crate) fn quantile(ordered: &[f64], share: f64) -> f64 {
+    ordered[(share * (ordered.len() - 1) as f64) as usize]
+}
+
+/// The first entry of the greatest size, with its sign.
+pub(crate) fn largest_in_size(entries: &[f64]) -> f64 {
+    let larger = |largest: f64, &entry: &f64| if entry.abs() > largest.abs() { entry } else { largest };
+    entries.iter().fold(0.0, larger)
 }

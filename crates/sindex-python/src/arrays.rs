@@ -30,7 +30,7 @@ impl<T: Pod> FromPyObject<'_, '_> for Floats<T> {
 }
 
 impl<T: Pod> Floats<T> {
-    fn to_vec(&self) -> Vec<T> {
+    pub(crate) fn to_vec(&self) -> Vec<T> {
         self.as_ref().to_vec()
     }
 }
@@ -63,13 +63,31 @@ impl Entries {
     }
 }
 
+/// The attributes of `sindex._arrays.Rows`.
+#[derive(FromPyObject)]
+pub(crate) struct Rows {
+    shape: (usize, usize),
+    is_column_major: bool,
+    entries: Entries,
+}
+
+impl Rows {
+    pub(crate) fn into_matrix(self) -> Result<Matrix<'static>, ModelError> {
+        // A matrix that lies column by column is the transpose of one that lies row by row.
+        let (n, d) = self.shape;
+        if self.is_column_major {
+            return Ok(self.entries.into_matrix(d, n)?.transposed());
+        }
+        self.entries.into_matrix(n, d)
+    }
+}
+
 /// The attributes of `sindex._arrays.Data`.
 #[derive(FromPyObject)]
 pub(crate) struct Data {
-    shape: (usize, usize),
-    is_column_major: bool,
-    x: Entries,
+    x: Rows,
     y: Floats<f64>,
+    weights: Option<Floats<f64>>,
     theta_star: Option<Floats<f64>>,
     theta0: Option<Floats<f64>>,
     columns: Option<Vec<String>>,
@@ -79,15 +97,10 @@ pub(crate) struct Data {
 
 impl Data {
     pub(crate) fn into_dataset(self) -> Result<Dataset, LabError> {
-        // A matrix that lies column by column is the transpose of one that lies row by row.
-        let (n, d) = self.shape;
-        let x = if self.is_column_major {
-            self.x.into_matrix(d, n)?.transposed()
-        } else {
-            self.x.into_matrix(n, d)?
-        };
-
-        let mut data = Dataset::new(x, self.y.to_vec())?;
+        let mut data = Dataset::new(self.x.into_matrix()?, self.y.to_vec())?;
+        if let Some(weights) = self.weights {
+            data = data.with_weights(weights.to_vec())?;
+        }
         if let Some(teacher) = self.theta_star {
             data = data.with_teacher(teacher.to_vec())?;
         }

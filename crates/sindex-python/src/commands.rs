@@ -217,6 +217,11 @@ pub(crate) enum FitData {
 pub(crate) struct FitOptions {
     link: Option<String>,
     offset: bool,
+    intercept: bool,
+    family: Option<String>,
+    /// The name of a column of the data file.
+    weights: Option<String>,
+    robust: bool,
     solver: Option<String>,
     restarts: Option<usize>,
     seed: u64,
@@ -243,6 +248,18 @@ impl FitOptions {
         }
         if self.offset {
             command = command.with_offset();
+        }
+        if self.intercept {
+            command = command.with_intercept();
+        }
+        if let Some(name) = self.family {
+            command = command.with_family(name.parse()?);
+        }
+        if let Some(column) = self.weights {
+            command = command.with_weights(column);
+        }
+        if self.robust {
+            command = command.with_robust();
         }
         if let Some(name) = self.solver {
             command = command.with_solver(name.parse()?);

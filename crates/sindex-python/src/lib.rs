@@ -6,6 +6,7 @@ mod errors;
 mod keywords;
 mod lazy;
 mod own;
+mod predict;
 mod reply;
 mod utilities;
 mod waiting;
@@ -18,7 +19,9 @@ mod _native {
     #[pymodule_export]
     use crate::lazy::LazyGaussian;
     #[pymodule_export]
-    use crate::utilities::{check_link, check_loss, link_values, main, save_picture, settings_help};
+    use crate::predict::predict;
+    #[pymodule_export]
+    use crate::utilities::{check_link, check_loss, main, save_picture, settings_help};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

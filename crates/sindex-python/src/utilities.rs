@@ -3,14 +3,12 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use sindex::io::{Look, NamedFile};
 use sindex::lab::{KEYS, LabError};
 use sindex::report::Format;
 use sindex::{links, losses};
 
-use crate::arrays::Floats;
 use crate::errors::{raised, value_error};
 use crate::own::link::{LinkSpec, PythonLink};
 use crate::own::loss::{LossSpec, PythonLoss};
@@ -31,14 +29,6 @@ pub(crate) fn settings_help() -> Vec<(&'static str, &'static str, bool)> {
     KEYS.iter()
         .map(|key| (key.name, key.help, key.describes_problem))
         .collect()
-}
-
-/// σ of each z, for a built-in link or a formula.
-#[pyfunction]
-pub(crate) fn link_values<'py>(py: Python<'py>, link: &str, z: Floats<f64>) -> PyResult<Bound<'py, PyArray1<f64>>> {
-    let link = links::parse(link).map_err(value_error)?;
-    let values: Vec<f64> = py.detach(|| z.as_ref().iter().map(|&z| link.at(z)[0]).collect());
-    Ok(values.into_pyarray(py))
 }
 
 /// Writes an SVG picture in the format of the file's ending. Returns a note if its font lacks some characters.

@@ -1,7 +1,7 @@
 //! What is assumed of the labels of a folded link before θ is known.
 
 use crate::observation::response::{Extras, Response, ValueRange};
-use crate::vector::{rms, sorted};
+use crate::vector::{quantile, rms, sorted};
 
 /// The share of the labels that a trimmed guess takes to lie below the offset, pushed there by noise.
 const LOW_TRIM: f64 = 0.08;
@@ -28,15 +28,14 @@ impl Guess {
 
     fn from_quantiles(response: &Response, labels: &[f64], offset_quantile: f64, level_quantile: f64) -> Self {
         let ordered = sorted(labels.to_vec());
-        let quantile = |share: f64| ordered[(share * (ordered.len() - 1) as f64) as usize];
         let range = response.range(Extras::NONE);
 
         let mut extras = Extras::NONE;
         if response.fits_offset {
-            extras.offset = quantile(offset_quantile) - range.bottom;
+            extras.offset = quantile(&ordered, offset_quantile) - range.bottom;
         }
         if response.fits_level {
-            extras.level = (quantile(level_quantile) - extras.offset).max(0.0);
+            extras.level = (quantile(&ordered, level_quantile) - extras.offset).max(0.0);
         }
 
         let noise = noise_outside(range, labels, extras.offset);

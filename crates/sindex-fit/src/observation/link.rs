@@ -72,9 +72,8 @@ impl BatchedLink {
         self.value_at_zero
     }
 
-    pub(super) fn supremum(&self) -> f64 {
-        let (_infimum, supremum) = self.link.range();
-        supremum
+    pub(super) fn limits(&self) -> (f64, f64) {
+        self.link.range()
     }
 
     /// The level up to which σ(z) = z², for a link of that family.

@@ -3,6 +3,7 @@
 //! [`response::Response`] is the model of a label. Only [`link`] calls the user's link, and for whole vectors.
 
 pub(crate) mod amplitudes;
+pub(crate) mod family;
 pub(crate) mod guess;
 mod inversion;
 mod link;
@@ -11,4 +12,5 @@ mod normal;
 pub(crate) mod posterior;
 pub(crate) mod response;
 pub(crate) mod shape;
+pub(crate) mod spline;
 pub(crate) mod weights;

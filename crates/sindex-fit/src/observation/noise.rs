@@ -2,12 +2,15 @@
 
 use sindex_model::vector::norm;
 
+use crate::observation::family::Family;
 use crate::vector::{entrywise, mean};
 
 /// Growing noise is believed only if it lowers the deviance by this much, far more than chance would.
 const CONVINCING_DEVIANCE: f64 = 30.0;
 /// The floors that are tried, as shares of the mean signal.
 const FLOORS: [f64; 3] = [0.01, 0.1, 1.0];
+/// Above this leverage a row's residual says nothing of its noise.
+const MOST_LEVERAGE: f64 = 0.99;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum NoiseGrowth {
@@ -19,6 +22,13 @@ pub(crate) enum NoiseGrowth {
 }
 
 impl NoiseGrowth {
+    pub(crate) fn of(family: Family) -> Self {
+        match family {
+            Family::Poisson => Self::Linear,
+            _ => Self::Constant,
+        }
+    }
+
     /// p.
     pub(crate) fn power(self) -> u32 {
         match self {
@@ -73,4 +83,29 @@ fn deviance(residuals: &[f64], weights: &[f64]) -> f64 {
     let log_norm = norm(&entrywise(residuals, weights)).ln();
     let log_weights: f64 = weights.iter().map(|weight| weight.ln()).sum();
     2.0 * (n * log_norm - log_weights)
+}
+
+/// The variance of each row's noise from its own residual, for a sandwich.
+pub(crate) struct RowVariance {
+    /// The variance if all rows have the same.
+    pub(crate) pooled: f64,
+    mean_leverage: f64,
+}
+
+impl RowVariance {
+    pub(crate) fn new(residuals: &[f64], unknowns: f64) -> Self {
+        let n = residuals.len() as f64;
+        Self {
+            pooled: norm(residuals).powi(2) / (n - unknowns).max(0.0),
+            mean_leverage: unknowns / n,
+        }
+    }
+
+    /// r²(1 − h̄)/(1 − h)². That is unbiased where the leverages h are equal, and errs upwards for a row that stands out.
+    pub(crate) fn of_row(&self, residual: f64, leverage: f64) -> f64 {
+        if leverage > MOST_LEVERAGE {
+            return self.pooled;
+        }
+        (residual / (1.0 - leverage)).powi(2) * (1.0 - self.mean_leverage)
+    }
 }

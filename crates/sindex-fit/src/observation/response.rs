@@ -6,7 +6,7 @@ use sindex_links::Link;
 
 use crate::observation::inversion::invert;
 use crate::observation::link::{BatchedLink, Tangent};
-use crate::observation::shape::Shape;
+use crate::observation::shape::{Shape, Slopes};
 
 /// Labels within this share of a link's range from its top say only that |z| is large.
 pub(super) const PLATEAU: f64 = 1e-3;
@@ -50,6 +50,8 @@ pub(super) struct ValueRange {
 pub(crate) struct Response {
     link: BatchedLink,
     pub(crate) shape: Shape,
+    /// Whether the link is a straight line.
+    pub(crate) is_straight: bool,
     pub(crate) fits_offset: bool,
     pub(crate) fits_level: bool,
 }
@@ -57,8 +59,10 @@ pub(crate) struct Response {
 impl Response {
     pub(crate) fn new(link: Arc<dyn Link>) -> Self {
         let link = BatchedLink::new(link);
+        let slopes = Slopes::of(&link);
         Self {
-            shape: Shape::of(&link),
+            shape: slopes.shape(link.is_even()),
+            is_straight: slopes.are_equal(),
             link,
             fits_offset: false,
             fits_level: false,
@@ -72,6 +76,19 @@ impl Response {
     /// Whether z and −z give the same label.
     pub(crate) fn is_even(&self) -> bool {
         self.link.is_even()
+    }
+
+    /// The infimum and the supremum of the link.
+    pub(crate) fn limits(&self) -> (f64, f64) {
+        self.link.limits()
+    }
+
+    /// The same with a link that is never clipped.
+    pub(crate) fn without_level(&self) -> Self {
+        Self {
+            fits_level: false,
+            ..self.clone()
+        }
     }
 
     /// How many unknowns there are besides θ.
@@ -149,7 +166,7 @@ impl Response {
     pub(super) fn range(&self, extras: Extras) -> ValueRange {
         ValueRange {
             bottom: self.link.value_at_zero(),
-            top: self.link.supremum().min(extras.level),
+            top: self.limits().1.min(extras.level),
         }
     }
 }

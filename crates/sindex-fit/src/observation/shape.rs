@@ -19,24 +19,39 @@ pub(crate) enum Shape {
     Other,
 }
 
-impl Shape {
+/// σ′ on each side of zero, from the inside out.
+pub(super) struct Slopes {
+    left: Vec<f64>,
+    right: Vec<f64>,
+}
+
+impl Slopes {
     pub(super) fn of(link: &BatchedLink) -> Self {
-        let left = slopes_on_grid(link, -1.0);
-        let right = slopes_on_grid(link, 1.0);
-        let rises = |slopes: &[f64]| slopes.iter().any(|&slope| slope > 0.0);
-        let falls = |slopes: &[f64]| slopes.iter().any(|&slope| slope < 0.0);
+        Self {
+            left: slopes_on_grid(link, -1.0),
+            right: slopes_on_grid(link, 1.0),
+        }
+    }
 
-        let rises_from_zero = right[0] > 0.0;
-        if link.is_even() && rises_from_zero && !falls(&right) {
-            return Self::Folded;
+    pub(super) fn shape(&self, is_even: bool) -> Shape {
+        let rises_from_zero = self.right[0] > 0.0;
+        if is_even && rises_from_zero && !self.right.iter().any(|&slope| slope < 0.0) {
+            return Shape::Folded;
         }
 
-        let everywhere = [left, right].concat();
-        if rises(&everywhere) && falls(&everywhere) {
-            Self::Other
+        if self.all().any(|slope| slope > 0.0) && self.all().any(|slope| slope < 0.0) {
+            Shape::Other
         } else {
-            Self::Monotone
+            Shape::Monotone
         }
+    }
+
+    pub(super) fn are_equal(&self) -> bool {
+        self.all().all(|slope| slope == self.right[0])
+    }
+
+    fn all(&self) -> impl Iterator<Item = f64> {
+        self.left.iter().chain(&self.right).copied()
     }
 }
 

@@ -15,7 +15,7 @@ use crate::progress::Progress;
 use crate::vector::LEAST_SUM_OF_SQUARES;
 
 /// Eigenvalues below this share of the largest count as zero: a condition number of 3·10⁶ for J.
-const RANK_TOLERANCE: f64 = 1e-13;
+pub(super) const RANK_TOLERANCE: f64 = 1e-13;
 /// Cholesky's pivots do not reveal the rank, so one below this hands over to the eigenvalues.
 const LEAST_PIVOT: f64 = 1e-6;
 /// What is added to the unit diagonal, in turn, until the matrix is definite.

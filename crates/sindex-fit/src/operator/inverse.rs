@@ -2,8 +2,9 @@
 //!
 //! With S·JᵀJ·S = L·Lᵀ, W = S·L⁻ᵀ. With S·JᵀJ·S = V·Λ·Vᵀ, W = S·V·Λ^(−1/2), which has as many columns as J has rank.
 
+use faer::linalg::matmul::matmul;
 use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
-use faer::{Mat, Par};
+use faer::{Accum, Mat, Par};
 use rayon::prelude::*;
 use sindex_model::ModelError;
 use sindex_model::vector::{axpy, dot, normalize};
@@ -51,7 +52,7 @@ impl Inverse {
         }
     }
 
-    fn order(&self) -> usize {
+    pub(crate) fn order(&self) -> usize {
         self.scales.len()
     }
 
@@ -99,6 +100,35 @@ impl Inverse {
             }
         };
         entrywise(&unscaled, &self.scales)
+    }
+
+    /// All of (JᵀJ)⁺.
+    pub(crate) fn dense(&self) -> Mat<f64> {
+        let order = self.order();
+        let mut unscaled = Mat::<f64>::identity(order, order);
+        match &self.factorisation {
+            Factorisation::Identity => {}
+            Factorisation::Cholesky(lower) => unscaled.par_col_chunks_mut(PANEL_COLUMNS).for_each(|mut panel| {
+                solve_lower_triangular_in_place(lower.as_ref(), panel.as_mut(), Par::Seq);
+                solve_upper_triangular_in_place(lower.transpose(), panel, Par::Seq);
+            }),
+            Factorisation::Eigenpairs(pairs) => {
+                let root = Mat::from_fn(order, pairs.len(), |row, at| {
+                    pairs[at].vector[row] / pairs[at].value.sqrt()
+                });
+                matmul(
+                    unscaled.as_mut(),
+                    Accum::Replace,
+                    &root,
+                    root.transpose(),
+                    1.0,
+                    Par::Seq,
+                );
+            }
+        }
+        Mat::from_fn(order, order, |row, column| {
+            self.scales[row] * unscaled[(row, column)] * self.scales[column]
+        })
     }
 
     /// The diagonal of (JᵀJ)⁺.

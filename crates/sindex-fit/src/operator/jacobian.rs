@@ -6,7 +6,7 @@ use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 use sindex_model::Design;
-use sindex_model::vector::dot;
+use sindex_model::vector::{axpy, dot};
 
 use crate::error::FitError;
 use crate::operator::balance::LEAST_TASK_ENTRIES;
@@ -78,6 +78,46 @@ impl<'a> Jacobian<'a> {
             add_block(&mut lower, MatRef::from_column_major_slice(block, order, rows));
         }
         Ok(lower)
+    }
+
+    /// Σᵢ vᵢ·(A·Jᵢ)² entry by entry, over the rows Jᵢ. The first rows of A = `readings` are (JᵀJ)⁻¹, and vᵢ is
+    /// `variance` of i and the leverage of Jᵢ.
+    pub(crate) fn sandwich(
+        &self,
+        readings: &Mat<f64>,
+        variance: impl Fn(usize, f64) -> f64 + Sync,
+        progress: &Progress,
+    ) -> Result<Vec<f64>, FitError> {
+        let (n, order) = (self.x.n(), self.columns());
+        let sum_block = |first_row: usize| {
+            progress.check()?;
+            let rows = BLOCK_ROWS.min(n - first_row);
+            let mut block = vec![0.0; rows * order];
+            self.read_block(first_row, &mut block);
+
+            let mut influences = Mat::<f64>::zeros(readings.nrows(), rows);
+            let transposed = MatRef::from_column_major_slice(&block, order, rows);
+            matmul(influences.as_mut(), Accum::Replace, readings, transposed, 1.0, Par::Seq);
+
+            let mut sums = vec![0.0; readings.nrows()];
+            for (index, row) in block.chunks(order).enumerate() {
+                let influence = influences.col_as_slice(index);
+                let leverage = dot(&influence[..order], row);
+                axpy(
+                    variance(first_row + index, leverage),
+                    &entrywise(influence, influence),
+                    &mut sums,
+                );
+            }
+            Ok(sums)
+        };
+        let blocks = (0..n).into_par_iter().step_by(BLOCK_ROWS).map(sum_block);
+
+        let mut total = vec![0.0; readings.nrows()];
+        for sums in blocks.collect::<Result<Vec<_>, FitError>>()? {
+            axpy(1.0, &sums, &mut total);
+        }
+        Ok(total)
     }
 
     fn columns(&self) -> usize {

@@ -4,10 +4,13 @@
 //! it with the inverse of its Gram matrix. faer runs on one thread in each task, so threads change no bit.
 
 mod balance;
+pub(crate) mod dense;
 pub(crate) mod factored;
 pub(crate) mod gram;
+pub(crate) mod intercept;
 pub(crate) mod inverse;
 pub(crate) mod jacobian;
+pub(crate) mod moments;
 pub(crate) mod products;
 pub(crate) mod scaled;
 mod whitened;

@@ -12,7 +12,7 @@ pub(crate) struct Candidate {
     pub(crate) z: Vec<f64>,
     /// Prediction minus label.
     pub(crate) residuals: Vec<f64>,
-    /// Their norm; infinite if they overflowed.
+    /// Their norm under the rows' weights; infinite if they overflowed.
     pub(crate) residual_norm: f64,
     /// Why its solver ended.
     pub(crate) stop: StopReason,

@@ -1,17 +1,18 @@
 //! The candidate that a fit reports, with the weights under which it is measured.
 
+use crate::observation::family::{Family, Likelihood};
 use crate::observation::noise::{NoiseGrowth, NoiseModel};
-use crate::observation::weights;
 use crate::problem::candidate::Candidate;
 use crate::problem::instance::Problem;
+use crate::problem::objective::{Criterion, Objective};
 
 /// In what sense a candidate fits the labels.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Closeness {
     /// To within rounding, which leaves this misfit.
     Exact { misfit: f64 },
-    /// It is a local minimum of the weighted squares.
-    LeastSquares,
+    /// It is a local minimum of the weighted squares, or of the deviance.
+    Optimum,
     /// Neither, so it has no standard errors.
     Rough,
 }
@@ -42,16 +43,20 @@ impl Estimate {
         }
     }
 
-    /// For a candidate whose rows are all taken to be equally noisy.
-    pub(crate) fn equally_weighted(problem: &Problem, candidate: Candidate, closeness: Closeness) -> Self {
-        let noise = NoiseModel {
-            growth: NoiseGrowth::Constant,
-            weights: weights::equal(problem.labels),
+    /// For a candidate whose rows are as noisy as their own weights and the family say.
+    pub(crate) fn plainly_weighted(problem: &Problem, candidate: Candidate, closeness: Closeness) -> Self {
+        let weights = match problem.family {
+            Family::Gaussian => problem.plain_weights(),
+            _ => {
+                let deviance = Criterion::Deviance(problem.likelihood(Likelihood::FINEST));
+                Objective::new(problem, deviance).weights(&candidate).into_owned()
+            }
         };
+        let growth = NoiseGrowth::of(problem.family);
         Self {
             candidate,
             closeness,
-            noise,
+            noise: NoiseModel { growth, weights },
         }
     }
 }

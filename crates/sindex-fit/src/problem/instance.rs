@@ -1,19 +1,22 @@
 //! One problem to solve, and the measures of how well a candidate solves it.
 
-use sindex_model::vector::norm;
+use sindex_model::vector::dot;
 use sindex_model::{Design, Stream};
 
 use crate::error::FitError;
 use crate::observation::amplitudes::Amplitudes;
+use crate::observation::family::{Family, Likelihood};
 use crate::observation::guess::Guess;
 use crate::observation::response::{Extras, Response};
 use crate::observation::weights;
 use crate::operator::factored::Factored;
 use crate::operator::products::Products;
+use crate::predictor::Predictor;
 use crate::problem::candidate::Candidate;
 use crate::problem::stop::StopReason;
 use crate::progress::Progress;
-use crate::vector::{centred, entrywise, rms, times};
+use crate::samples::Samples;
+use crate::vector::{entrywise, largest_in_size, mean, rms, times};
 
 /// A fit is exact up to this misfit, which the rounding of single-precision data explains.
 pub(crate) const EXACT_MISFIT: f64 = 1e-6;
@@ -31,8 +34,11 @@ pub(crate) enum Goal {
 #[derive(Clone, Copy)]
 pub(crate) struct Problem<'a> {
     pub(crate) x: &'a Factored<'a>,
-    pub(crate) labels: &'a [f64],
+    pub(crate) samples: Samples<'a>,
     pub(crate) response: &'a Response,
+    pub(crate) family: Family,
+    /// With an intercept, X ends in a column of ones, and this was subtracted from each of the others.
+    pub(crate) centres: Option<&'a [f64]>,
     pub(crate) goal: Goal,
     pub(crate) seed: u64,
     pub(crate) progress: &'a Progress<'a>,
@@ -64,7 +70,7 @@ impl Problem<'_> {
 
     /// What the labels of a folded link say about the scaled z.
     pub(crate) fn amplitudes(&self, guess: Guess) -> Amplitudes {
-        Amplitudes::new(self.response, self.labels, self.x.scaled.row_scales(), guess)
+        Amplitudes::new(self.response, self.samples.labels, self.x.scaled.row_scales(), guess)
     }
 
     /// The candidate at this scaled θ. It counts as converged until a solver says otherwise.
@@ -77,7 +83,7 @@ impl Problem<'_> {
         }
 
         let mut residuals = self.response.labels(&z, extras);
-        for (prediction, label) in residuals.iter_mut().zip(self.labels) {
+        for (prediction, label) in residuals.iter_mut().zip(self.samples.labels) {
             *prediction -= label;
         }
 
@@ -85,7 +91,7 @@ impl Problem<'_> {
             theta,
             extras,
             z,
-            residual_norm: nan_as_worst(norm(&residuals)),
+            residual_norm: nan_as_worst(self.samples.norm_of(&residuals)),
             residuals,
             stop: StopReason::Converged,
         })
@@ -106,28 +112,61 @@ impl Problem<'_> {
         self.misfit(candidate) <= EXACT_MISFIT
     }
 
-    /// R²: the share of the labels' variance that is explained, if the residuals have this norm.
-    pub(crate) fn r_squared(&self, residual_norm: f64) -> f64 {
-        1.0 - (residual_norm / norm(&centred(self.labels))).powi(2)
+    /// The family's likelihood, with a margin that is this share of the mean label.
+    pub(crate) fn likelihood(&self, share: f64) -> Likelihood {
+        Likelihood::new(self.family, self.samples.mean_label(), share)
     }
 
-    /// θ for X as it was given. Under an even link its largest entry is positive.
-    pub(crate) fn reported_theta(&self, candidate: &Candidate) -> Vec<f64> {
-        let theta = self.x.scaled.unscale_theta(&candidate.theta);
-        if self.response.is_even() && largest_in_size(&theta) < 0.0 {
-            return times(&theta, -1.0);
+    /// What candidates are compared by. The least is best.
+    pub(crate) fn score(&self, candidate: &Candidate) -> f64 {
+        match self.family {
+            Family::Gaussian => candidate.residual_norm,
+            _ => nan_as_worst(
+                self.samples
+                    .deviance(self.likelihood(Likelihood::FINEST), &candidate.residuals),
+            ),
         }
-        theta
+    }
+
+    /// Weights for the residuals that assume nothing about the noise but what the rows' own weights say.
+    pub(crate) fn plain_weights(&self) -> Vec<f64> {
+        let equal = weights::equal(self.samples.labels);
+        let Some(own) = self.samples.weights else {
+            return equal;
+        };
+        let mean_weight = mean(own);
+        equal
+            .iter()
+            .zip(own)
+            .map(|(equal, own)| equal * (own / mean_weight).sqrt())
+            .collect()
+    }
+
+    /// The columns of X as it was given.
+    pub(crate) fn given_columns(&self) -> usize {
+        self.centres.map_or(self.x.d(), <[f64]>::len)
+    }
+
+    /// The candidate for X as it was given. Under an even link the largest entry of θ is positive.
+    pub(crate) fn predictor(&self, candidate: &Candidate) -> Predictor {
+        let mut theta = self.x.scaled.unscale_theta(&candidate.theta);
+        if self.response.is_even() && largest_in_size(&theta[..self.given_columns()]) < 0.0 {
+            theta = times(&theta, -1.0);
+        }
+
+        let intercept = self
+            .centres
+            .and_then(|centres| Some(theta.pop()? - dot(centres, &theta)));
+        Predictor {
+            theta,
+            intercept: intercept.unwrap_or(0.0),
+            response: self.response.clone(),
+            extras: candidate.extras,
+        }
     }
 }
 
 /// NaN compares as neither better nor worse, so a measure of error that overflowed is made infinite.
 fn nan_as_worst(error: f64) -> f64 {
     if error.is_nan() { f64::INFINITY } else { error }
-}
-
-/// The first entry of the greatest size, with its sign.
-fn largest_in_size(entries: &[f64]) -> f64 {
-    let larger = |largest: f64, &entry: &f64| if entry.abs() > largest.abs() { entry } else { largest };
-    entries.iter().fold(0.0, larger)
 }

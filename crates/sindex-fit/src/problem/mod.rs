@@ -3,6 +3,7 @@
 pub(crate) mod candidate;
 pub(crate) mod estimate;
 pub(crate) mod instance;
+pub(crate) mod objective;
 pub(crate) mod restarts;
 pub(crate) mod stop;
-pub(crate) mod weighted;
+pub(crate) mod trained;

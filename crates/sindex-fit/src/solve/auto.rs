@@ -1,15 +1,16 @@
-//! The default solver: a start that suits the link, then least squares on the labels.
+//! The default solver: a start that suits the link, then least squares on the labels or their likelihood.
 
 use crate::error::FitError;
+use crate::observation::family::Family;
 use crate::observation::shape::Shape;
-use crate::observation::weights;
 use crate::operator::factored::Factored;
 use crate::problem::candidate::Candidate;
 use crate::problem::instance::Problem;
+use crate::problem::objective::Criterion;
 use crate::problem::stop::StopReason;
-use crate::solve::least_squares;
 use crate::solve::start::plan::Rows;
 use crate::solve::start::{folded, general};
+use crate::solve::{least_squares, likelihood};
 
 /// A misfit that only rounding in double precision leaves.
 const SOLVED_MISFIT: f64 = 1e-12;
@@ -52,8 +53,15 @@ pub(super) fn run(problem: &Problem, index: usize, best: Option<&Candidate>) -> 
         return Ok(exact);
     }
 
-    let minimum = least_squares::minimize(problem, &weights::equal(problem.labels), start)?;
-    Ok(exact_fit_near(problem, &minimum)?.unwrap_or(minimum))
+    let optimum = optimum_below(problem, start)?;
+    Ok(exact_fit_near(problem, &optimum)?.unwrap_or(optimum))
+}
+
+fn optimum_below(problem: &Problem, start: Candidate) -> Result<Candidate, FitError> {
+    match problem.family {
+        Family::Gaussian => least_squares::minimize(problem, Criterion::Squares(&problem.plain_weights()), start),
+        _ => likelihood::maximize(problem, start),
+    }
 }
 
 /// Finishes a candidate that is nearly exact, under weights that let weak rows be fitted to all digits too.
@@ -66,6 +74,7 @@ fn exact_fit_near(problem: &Problem, candidate: &Candidate) -> Result<Option<Can
         return Ok(Some(candidate.clone().stopped(StopReason::Exact)));
     }
 
-    let finished = least_squares::minimize(problem, &problem.relative_weights(candidate), candidate.clone())?;
+    let weights = problem.relative_weights(candidate);
+    let finished = least_squares::minimize(problem, Criterion::Squares(&weights), candidate.clone())?;
     Ok(problem.is_exact(&finished).then(|| finished.stopped(StopReason::Exact)))
 }

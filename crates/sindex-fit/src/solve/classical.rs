@@ -47,7 +47,7 @@ type Method = fn(&Task, &mut dyn Design) -> Result<End, FitError>;
 
 /// Runs start number `start` of `method`.
 pub(super) fn run(problem: &Problem, start: usize, method: Method) -> Result<Candidate, FitError> {
-    let guess = Guess::from_extremes(problem.response, problem.labels);
+    let guess = Guess::from_extremes(problem.response, problem.samples.labels);
     let Amplitudes { rows, unit } = problem.amplitudes(guess);
     let task = Task {
         problem,

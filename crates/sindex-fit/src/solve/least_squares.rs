@@ -1,12 +1,12 @@
-//! Weighted least squares on the labels: L-BFGS, preconditioned by the Gauss-Newton matrix.
+//! Weighted least squares on the labels, or the least deviance: L-BFGS, preconditioned by the Gauss-Newton matrix.
 
 use sindex_model::vector::{axpy, dot};
 
 use crate::error::FitError;
 use crate::problem::candidate::Candidate;
 use crate::problem::instance::Problem;
+use crate::problem::objective::{Criterion, Objective};
 use crate::problem::stop::StopReason;
-use crate::problem::weighted::WeightedSquares;
 use crate::solve::lbfgs::InverseHessian;
 use crate::vector::times;
 
@@ -14,8 +14,6 @@ use crate::vector::times;
 const MOST_HALVINGS: i32 = 24;
 /// Armijo's condition: a step must bring this share of the decrease that is predicted for it.
 const SUFFICIENT_DECREASE: f64 = 1e-4;
-/// Rounding, or a row on a kink, can keep the gradient from vanishing. Then a round removes no more than this share.
-const NEGLIGIBLE_ROUND_GAIN: f64 = 1e-5;
 
 /// How long a minimisation goes on.
 #[derive(Clone, Copy)]
@@ -26,35 +24,46 @@ struct Patience {
     steps_in_a_round: usize,
     /// The fit has converged when a Newton step would remove no more than this share of the loss.
     negligible_step_gain: f64,
+    /// Rounding, or a row on a kink, can keep the gradient from vanishing. Then a round removes no more than this share.
+    negligible_round_gain: f64,
 }
 
 const FOR_ALL_DIGITS: Patience = Patience {
     most_rounds: 6,
     steps_in_a_round: 30,
     negligible_step_gain: 1e-12,
+    negligible_round_gain: 1e-5,
+};
+/// The weights move with the fit, so the matrix is renewed more often. This gain is at the deviance's own rounding.
+const FOR_A_LIKELIHOOD: Patience = Patience {
+    most_rounds: 30,
+    steps_in_a_round: 6,
+    negligible_step_gain: 1e-16,
+    negligible_round_gain: 1e-12,
 };
 /// As many steps in all. The losses at the minima of shuffled labels differ by percents.
 const FOR_A_ROUGH_RESIDUAL: Patience = Patience {
     most_rounds: 3,
     steps_in_a_round: 60,
     negligible_step_gain: 2e-5,
+    negligible_round_gain: 1e-5,
 };
 
-/// The local minimum below `start` of the squared residuals times `weights`.
-pub(super) fn minimize(problem: &Problem, weights: &[f64], start: Candidate) -> Result<Candidate, FitError> {
-    let squares = WeightedSquares::new(problem, weights);
-    let mut point = Iterate::new(&squares, start)?;
-    let patience = if problem.is_rough() {
-        FOR_A_ROUGH_RESIDUAL
-    } else {
-        FOR_ALL_DIGITS
+/// The local minimum below `start`.
+pub(super) fn minimize(problem: &Problem, criterion: Criterion, start: Candidate) -> Result<Candidate, FitError> {
+    let objective = Objective::new(problem, criterion);
+    let mut point = Iterate::new(&objective, start)?;
+    let patience = match criterion {
+        Criterion::Deviance(_) => FOR_A_LIKELIHOOD,
+        Criterion::Squares(_) if problem.is_rough() => FOR_A_ROUGH_RESIDUAL,
+        Criterion::Squares(_) => FOR_ALL_DIGITS,
     };
 
     for _ in 0..patience.most_rounds {
-        let Some(preconditioner) = squares.preconditioner(&point.candidate)? else {
+        let Some(preconditioner) = objective.preconditioner(&point.candidate)? else {
             break;
         };
-        if run_round(&squares, InverseHessian::new(preconditioner), patience, &mut point)? == RoundEnd::Converged {
+        if run_round(&objective, InverseHessian::new(preconditioner), patience, &mut point)? == RoundEnd::Converged {
             return Ok(point.candidate.stopped(StopReason::Converged));
         }
     }
@@ -69,10 +78,10 @@ struct Iterate {
 }
 
 impl Iterate {
-    fn new(squares: &WeightedSquares, candidate: Candidate) -> Result<Self, FitError> {
+    fn new(objective: &Objective, candidate: Candidate) -> Result<Self, FitError> {
         Ok(Self {
-            loss: squares.loss(&candidate),
-            gradient: squares.gradient(&candidate)?,
+            loss: objective.loss(&candidate),
+            gradient: objective.gradient(&candidate)?,
             candidate,
         })
     }
@@ -86,7 +95,7 @@ enum RoundEnd {
 
 /// Moves `point` by the steps of one round.
 fn run_round(
-    squares: &WeightedSquares,
+    objective: &Objective,
     mut inverse_hessian: InverseHessian,
     patience: Patience,
     point: &mut Iterate,
@@ -100,14 +109,14 @@ fn run_round(
             return Ok(RoundEnd::Converged);
         }
 
-        let Some(Move { step, end }) = line_search(squares, point, &ascent, predicted_gain)? else {
+        let Some(Move { step, end }) = line_search(objective, point, &ascent, predicted_gain)? else {
             break;
         };
         inverse_hessian.update(step, &point.gradient, &end.gradient);
         *point = end;
     }
 
-    if point.loss >= (1.0 - NEGLIGIBLE_ROUND_GAIN) * first_loss {
+    if point.loss >= (1.0 - patience.negligible_round_gain) * first_loss {
         return Ok(RoundEnd::Converged);
     }
     Ok(RoundEnd::StillDescending)
@@ -121,7 +130,7 @@ struct Move {
 
 /// The first of the steps −`ascent`, −`ascent`/2, … that lowers the loss enough.
 fn line_search(
-    squares: &WeightedSquares,
+    objective: &Objective,
     from: &Iterate,
     ascent: &[f64],
     predicted_gain: f64,
@@ -129,10 +138,10 @@ fn line_search(
     for halvings in 0..MOST_HALVINGS {
         let share = 0.5f64.powi(halvings);
         let step = times(ascent, -share);
-        let candidate = take_step(squares.problem, &from.candidate, &step)?;
+        let candidate = take_step(objective.problem, &from.candidate, &step)?;
 
-        if squares.loss(&candidate) < from.loss - SUFFICIENT_DECREASE * share * predicted_gain {
-            let end = Iterate::new(squares, candidate)?;
+        if objective.loss(&candidate) < from.loss - SUFFICIENT_DECREASE * share * predicted_gain {
+            let end = Iterate::new(objective, candidate)?;
             return Ok(Some(Move { step, end }));
         }
     }

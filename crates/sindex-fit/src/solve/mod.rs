@@ -6,7 +6,7 @@
 //! | `solver` | the list of solvers, and what each needs |
 //! | `auto`, with `start/`, `vamp`, `polish` | the default solver |
 //! | `classical`, with `descent`, `spectral`, `amplitude_flow` | those that it is compared with |
-//! | `least_squares`, with `lbfgs` | the last stage of the default solver |
+//! | `least_squares`, with `lbfgs` and `likelihood` | the last stage of the default solver |
 //! | `reweight` | repeats that stage if the noise grows with the signal |
 
 mod amplitude_flow;
@@ -15,6 +15,7 @@ mod classical;
 mod descent;
 mod lbfgs;
 mod least_squares;
+mod likelihood;
 mod polish;
 pub(crate) mod reweight;
 pub(crate) mod search;

@@ -32,7 +32,7 @@ pub(crate) fn best_of_starts(problem: &Problem, solver: Solver, effort: Effort) 
 
         let is_final = effort.on_exact_fit == OnExactFit::Stop && problem.is_exact(&candidate);
         let best = match best_so_far {
-            Some(earlier) if !is_final && earlier.residual_norm <= candidate.residual_norm => earlier,
+            Some(earlier) if !is_final && problem.score(&earlier) <= problem.score(&candidate) => earlier,
             _ => candidate,
         };
 

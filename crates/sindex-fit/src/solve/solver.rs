@@ -48,20 +48,28 @@ impl Solver {
 
     /// Refuses a model of the labels that this solver cannot fit.
     pub(crate) fn check_suits(self, response: &Response) -> Result<(), FitError> {
-        let needs = match self {
-            Self::Auto => return Ok(()),
-            _ if response.shape != Shape::Folded => "an even link that grows with |z|",
-            _ if response.fitted_extras() > 0 => "a known link and no offset",
-            _ => return Ok(()),
-        };
-        Err(FitError::Unsuited {
-            solver: self.name(),
-            needs,
-        })
+        if response.shape != Shape::Folded {
+            return self.refuse_unless_auto("an even link that grows with |z|");
+        }
+        if response.fitted_extras() > 0 {
+            return self.refuse_unless_auto("a known link and no offset");
+        }
+        Ok(())
     }
 
-    /// Whether it ends at a minimum of the squared residuals.
-    pub(crate) fn ends_in_least_squares(self) -> bool {
+    /// For a model that lacks what the classical solvers `need`.
+    pub(crate) fn refuse_unless_auto(self, needs: &'static str) -> Result<(), FitError> {
+        match self {
+            Self::Auto => Ok(()),
+            _ => Err(FitError::Unsuited {
+                solver: self.name(),
+                needs,
+            }),
+        }
+    }
+
+    /// Whether it ends at a minimum of the squared residuals, or of the deviance.
+    pub(crate) fn ends_at_an_optimum(self) -> bool {
         self == Self::Auto
     }
 

@@ -1,60 +1,190 @@
-//! The steps of a fit. Only here do the solvers and the verdict meet.
+//! A fit with a known link.
 
 use crate::error::FitError;
-use crate::fit::Fit;
+use crate::observation::response::{Extras, Response};
+use crate::operator::factored::Factored;
+use crate::operator::intercept::WithIntercept;
 use crate::problem::candidate::Candidate;
 use crate::problem::estimate::{Closeness, Estimate};
-use crate::problem::instance::{EXACT_MISFIT, Problem};
-use crate::problem::restarts::{Agreement, Effort};
+use crate::problem::instance::{EXACT_MISFIT, Goal, Problem};
+use crate::problem::restarts::{Agreement, Effort, Search};
+use crate::problem::trained::Trained;
+use crate::progress::Progress;
+use crate::samples::Samples;
 use crate::solve::reweight::reweighted;
 use crate::solve::search::best_of_starts;
 use crate::solve::solver::Solver;
 use crate::solve::start::general;
+use crate::steps::findings::Findings;
+use crate::steps::request::Request;
 use crate::verdict::hopeless::{find_defect, too_few_rows};
 use crate::verdict::judge::{Evidence, Judgement};
-use crate::verdict::reason::{Defect, Reason};
+use crate::verdict::reason::{Defect, Reason, Standing};
 
-/// θ, with a verdict and diagnostics.
-pub(crate) fn fit(problem: &Problem, solver: Solver, most_starts: usize) -> Result<Fit, FitError> {
-    // Hopeless data still gets a θ to look at, but no effort.
-    let defect = find_defect(problem);
-    let most_starts = if defect.is_some() { 1 } else { most_starts };
+/// The rows that a fitted level must clip. One is no sign of saturation: any one label may be too low.
+const LEAST_CLIPPED_ROWS: usize = 2;
 
-    let search = best_of_starts(problem, solver, Effort::until_exact(most_starts))?;
-    let estimate = finish(problem, solver, search.best.clone(), defect)?;
-
-    let evidence = Evidence {
-        problem,
-        defect,
-        estimate: &estimate,
-        search: &search,
-        most_starts,
-        refit: &|problem, effort| best_of_starts(problem, solver, effort),
-    };
-    let judgement = evidence.judge()?;
-
-    Fit::new(problem, solver, &estimate, judgement)
+pub(super) struct KnownLink<'a> {
+    pub(super) request: &'a Request,
+    pub(super) response: &'a Response,
+    pub(super) progress: &'a Progress<'a>,
 }
 
-/// For fewer rows than columns: the failure, and the cheapest θ that says anything.
-pub(crate) fn give_up(problem: &Problem, solver: Solver, _most_starts: usize) -> Result<Fit, FitError> {
-    let candidate = general::best_guess(problem)?;
-    let saturation = problem.response.saturation(&candidate.z, candidate.extras);
-
-    let judgement = Judgement {
-        reason: Reason::Hopeless(too_few_rows(problem)),
-        agreement: Agreement { starts: 1, agreeing: 1 },
-        standard_errors: None,
-        saturated_rows: saturation.into_iter().filter(|&is_saturated| is_saturated).count(),
-    };
-    let estimate = Estimate::equally_weighted(problem, candidate, Closeness::Rough);
-    Fit::new(problem, solver, &estimate, judgement)
+/// What decides how X is factored.
+#[derive(Clone, Copy)]
+enum XShape {
+    Any,
+    /// With fewer rows than columns, and so many that nothing of their order is worth its cost.
+    Wide,
 }
 
-/// θ alone.
-pub(crate) fn theta(problem: &Problem, solver: Solver, most_starts: usize) -> Result<Vec<f64>, FitError> {
-    let search = best_of_starts(problem, solver, Effort::until_exact(most_starts))?;
-    Ok(problem.reported_theta(&search.best))
+/// The end of a search, and the estimate that was made of it.
+struct Solved {
+    /// The model that the data bears out.
+    response: Response,
+    defect: Option<Defect>,
+    most_starts: usize,
+    search: Search,
+    estimate: Estimate,
+}
+
+impl KnownLink<'_> {
+    /// θ, with none of the checks behind a verdict.
+    pub(super) fn train(&self, samples: Samples) -> Result<Trained, FitError> {
+        self.with_problem(samples, XShape::Any, |problem| {
+            let solved = self.solve(problem)?;
+            let response = &solved.response;
+            Ok(trained(&Problem { response, ..*problem }, &solved.estimate.candidate))
+        })
+    }
+
+    /// θ, with all that can be said of it before rows are held out.
+    pub(super) fn examine(&self, samples: Samples) -> Result<Findings, FitError> {
+        self.with_problem(samples, XShape::Any, |problem| {
+            let solved = self.solve(problem)?;
+            let response = &solved.response;
+            let problem = &Problem { response, ..*problem };
+
+            let evidence = Evidence {
+                problem,
+                defect: solved.defect,
+                estimate: &solved.estimate,
+                search: &solved.search,
+                most_starts: solved.most_starts,
+                refit: &|problem, effort| best_of_starts(problem, self.request.solver, effort),
+            };
+            findings(problem, &solved.estimate, evidence.judge()?)
+        })
+    }
+
+    /// For fewer rows than columns: the failure, and the cheapest θ that says anything.
+    pub(super) fn give_up(&self, samples: Samples) -> Result<Findings, FitError> {
+        self.with_problem(samples, XShape::Wide, |problem| {
+            let candidate = general::best_guess(problem)?;
+            let saturation = problem.response.saturation(&candidate.z, candidate.extras);
+
+            let judgement = Judgement {
+                standing: Standing::Settled(Reason::Hopeless(too_few_rows(problem))),
+                agreement: Agreement { starts: 1, agreeing: 1 },
+                standard_errors: None,
+                saturated_rows: saturation.into_iter().filter(|&is_saturated| is_saturated).count(),
+                rival: None,
+            };
+            let estimate = Estimate::plainly_weighted(problem, candidate, Closeness::Rough);
+            findings(problem, &estimate, judgement)
+        })
+    }
+
+    fn with_problem<T>(
+        &self,
+        samples: Samples,
+        shape: XShape,
+        steps: impl FnOnce(&Problem) -> Result<T, FitError>,
+    ) -> Result<T, FitError> {
+        let extended = self.request.fits_intercept.then(|| WithIntercept::new(samples.x));
+        let extended = extended.transpose()?;
+        let samples = extended
+            .as_ref()
+            .map_or(samples, |extended| samples.with_x(&extended.x));
+        let x = match shape {
+            XShape::Any => Factored::new(samples.x, self.progress)?,
+            XShape::Wide => Factored::of_wide(samples.x, self.progress)?,
+        };
+
+        steps(&Problem {
+            x: &x,
+            samples,
+            response: self.response,
+            family: self.request.family,
+            centres: extended.as_ref().map(|extended| &extended.centres[..]),
+            goal: Goal::Theta,
+            seed: self.request.seed,
+            progress: self.progress,
+        })
+    }
+
+    fn solve(&self, problem: &Problem) -> Result<Solved, FitError> {
+        let solver = self.request.solver;
+
+        // Hopeless data still gets a θ to look at, but no effort.
+        let defect = find_defect(problem);
+        let most_starts = match defect {
+            Some(_) => 1,
+            None => self
+                .request
+                .restarts
+                .unwrap_or_else(|| solver.default_starts(problem.x)),
+        };
+        let effort = Effort::until_exact(most_starts);
+        let mut search = best_of_starts(problem, solver, effort)?;
+
+        let mut response = problem.response.clone();
+        if response.fits_level && clipped_rows(&response, &search.best) < LEAST_CLIPPED_ROWS {
+            response = response.without_level();
+            search = without_level(
+                &Problem {
+                    response: &response,
+                    ..*problem
+                },
+                search,
+                solver,
+                effort,
+            )?;
+        }
+
+        let problem = Problem {
+            response: &response,
+            ..*problem
+        };
+        let estimate = finish(&problem, solver, search.best.clone(), defect)?;
+        Ok(Solved {
+            response,
+            defect,
+            most_starts,
+            search,
+            estimate,
+        })
+    }
+}
+
+/// The rows that the level lowers by more than rounding.
+fn clipped_rows(response: &Response, fit: &Candidate) -> usize {
+    let unclipped = response.labels(&fit.z, Extras::NONE);
+    let least = (1.0 + EXACT_MISFIT) * fit.extras.level;
+    unclipped.into_iter().filter(|&value| value > least).count()
+}
+
+/// The end of a search with a level, if that is exact without one too; and otherwise a new search.
+fn without_level(problem: &Problem, search: Search, solver: Solver, effort: Effort) -> Result<Search, FitError> {
+    let extras = Extras {
+        offset: search.best.extras.offset,
+        ..Extras::NONE
+    };
+    let best = problem.evaluate(search.best.theta, extras)?.stopped(search.best.stop);
+    if problem.is_exact(&best) {
+        return Ok(Search { best, ..search });
+    }
+    best_of_starts(problem, solver, effort)
 }
 
 /// Turns the best candidate into the estimate. Reweighting only matters when there is noise to weigh.
@@ -63,8 +193,32 @@ fn finish(problem: &Problem, solver: Solver, best: Candidate, defect: Option<Def
     if misfit <= EXACT_MISFIT {
         return Ok(Estimate::exact(problem, best, misfit));
     }
-    if solver.ends_in_least_squares() && defect.is_none() {
+    if solver.ends_at_an_optimum() && defect.is_none() {
         return reweighted(problem, best);
     }
-    Ok(Estimate::equally_weighted(problem, best, Closeness::Rough))
+    Ok(Estimate::plainly_weighted(problem, best, Closeness::Rough))
+}
+
+fn trained(problem: &Problem, candidate: &Candidate) -> Trained {
+    Trained {
+        predictor: problem.predictor(candidate),
+        rank: problem.x.rank(),
+        unknowns: (problem.x.rank() + problem.response.fitted_extras()) as f64,
+    }
+}
+
+fn findings(problem: &Problem, estimate: &Estimate, judgement: Judgement) -> Result<Findings, FitError> {
+    Ok(Findings {
+        trained: trained(problem, &estimate.candidate),
+        standing: judgement.standing,
+        stop: estimate.candidate.stop,
+        agreement: judgement.agreement,
+        standard_errors: judgement.standard_errors,
+        noise_growth: estimate.noise.growth,
+        condition: problem.x.condition_number()?,
+        saturated_rows: judgement.saturated_rows,
+        rival: judgement.rival.map(|rival| problem.predictor(&rival)),
+        spline: None,
+        link_curve: None,
+    })
 }

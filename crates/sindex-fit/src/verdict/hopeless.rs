@@ -5,12 +5,15 @@ use crate::verdict::reason::Defect;
 
 /// Why no fit at all could determine θ, if that is so.
 pub(crate) fn find_defect(problem: &Problem) -> Option<Defect> {
-    let Problem { x, labels, .. } = problem;
+    let x = problem.x;
     let d = x.d();
     let rank = x.rank();
 
     if x.n() <= unknowns(problem) {
         return Some(too_few_rows(problem));
+    }
+    if rank < d && problem.centres.is_some() {
+        return Some(Defect::DependentWithIntercept { rank, d });
     }
     if let Some(column) = x.scaled.column_scales().iter().position(|&scale| scale == 0.0) {
         return Some(Defect::ZeroColumn { column, rank, d });
@@ -18,10 +21,14 @@ pub(crate) fn find_defect(problem: &Problem) -> Option<Defect> {
     if rank < d {
         return Some(Defect::DependentColumns { rank, d });
     }
-    if labels.iter().all(|&label| label == labels[0]) {
-        return Some(Defect::EqualLabels);
-    }
-    None
+    equal_labels(problem.samples.labels)
+}
+
+pub(crate) fn equal_labels(labels: &[f64]) -> Option<Defect> {
+    labels
+        .iter()
+        .all(|&label| label == labels[0])
+        .then_some(Defect::EqualLabels)
 }
 
 pub(crate) fn too_few_rows(problem: &Problem) -> Defect {

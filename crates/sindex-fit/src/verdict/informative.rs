@@ -3,18 +3,22 @@
 use sindex_model::vector::{axpy, dot};
 
 use crate::error::FitError;
+use crate::operator::dense::Dense;
 use crate::operator::gram::Gram;
 use crate::operator::inverse::Inverse;
 use crate::operator::jacobian::Jacobian;
 use crate::operator::products::Products;
 use crate::problem::candidate::Candidate;
 use crate::problem::instance::Problem;
-use crate::vector::{entrywise, rms, sorted};
+use crate::vector::{entrywise, mean, rms, sorted};
 
 /// The most corrections of a projection. Each gains as many digits as the inverse holds.
 const MOST_REFINEMENTS: usize = 8;
 /// A projection is done after a correction of this squared length, which leaves an error of about its square.
 const REFINEMENT_TOLERANCE: f64 = 1e-11;
+/// X looks sparse if this share of the entries are zero in so many rows.
+const SPARSE_SHARE: f64 = 0.6;
+const SAMPLED_ROWS: usize = 16;
 
 pub(super) struct InformativeRows<'a> {
     pub(super) problem: &'a Problem<'a>,
@@ -75,6 +79,25 @@ impl<'a> InformativeRows<'a> {
         self.problem.x.scaled.read_row(index, self.mask[index], row);
     }
 
+    /// A copy of the scaled rows.
+    pub(super) fn dense(&self) -> Result<Dense, FitError> {
+        let indices: Vec<usize> = self.indices().collect();
+        Dense::from_fn(indices.len(), self.problem.x.d(), |place, row| {
+            self.read_row(indices[place], row)
+        })
+    }
+
+    /// Whether the first rows have more zeros than a 0/1 mask would.
+    pub(super) fn look_sparse(&self) -> bool {
+        let mut row = vec![0.0; self.problem.x.d()];
+        let mut share_of_zeros = |index: usize| {
+            self.read_row(index, &mut row);
+            row.iter().filter(|&&entry| entry == 0.0).count() as f64 / row.len() as f64
+        };
+        let shares: Vec<f64> = self.indices().take(SAMPLED_ROWS).map(&mut share_of_zeros).collect();
+        mean(&shares) > SPARSE_SHARE
+    }
+
     /// How many different sizes `values` has on these rows. Sizes within `tolerance` of their root mean square from
     /// each other count as one.
     pub(super) fn distinct_sizes(&self, values: &[f64], tolerance: f64) -> usize {
@@ -88,6 +111,14 @@ impl<'a> InformativeRows<'a> {
 
     /// H·v, where the hat matrix H projects on the range of these rows.
     pub(super) fn project(&self, v: &[f64]) -> Result<Vec<f64>, FitError> {
+        Ok(entrywise(
+            &self.problem.x.design().forward(&self.regress(v)?)?,
+            &self.mask,
+        ))
+    }
+
+    /// The scaled θ whose z is nearest to `v` on these rows.
+    pub(super) fn regress(&self, v: &[f64]) -> Result<Vec<f64>, FitError> {
         self.problem.progress.check()?;
         let mut design = self.problem.x.design();
         let mut theta = self.inverse().solve(&design.backward(&entrywise(v, &self.mask))?);
@@ -102,6 +133,6 @@ impl<'a> InformativeRows<'a> {
                 break;
             }
         }
-        Ok(entrywise(&design.forward(&theta)?, &self.mask))
+        Ok(theta)
     }
 }

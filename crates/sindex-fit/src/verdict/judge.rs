@@ -1,17 +1,20 @@
-//! From an estimate to a verdict.
+//! What an estimate with a known link shows, before any row is held out.
 
 use sindex_model::vector::norm;
 
 use crate::error::FitError;
+use crate::observation::family::Family;
 use crate::observation::shape::Shape;
+use crate::problem::candidate::Candidate;
 use crate::problem::estimate::{Closeness, Estimate};
 use crate::problem::instance::Problem;
 use crate::problem::restarts::{Agreement, Effort, Search};
 use crate::verdict::informative::InformativeRows;
-use crate::verdict::reason::{Ambiguity, Defect, Reason};
+use crate::verdict::reason::{Ambiguity, Defect, Reason, Standing};
+use crate::verdict::separation;
 use crate::verdict::significance::{self, Refit};
 use crate::verdict::standard_errors::StandardErrors;
-use crate::verdict::uniqueness::checks::find_ambiguity;
+use crate::verdict::uniqueness::checks::{Doubt, find_doubt};
 
 /// The relative error of θ that the verdict `recovered` promises.
 const RECOVERED_ERROR: f64 = 1e-6;
@@ -31,29 +34,46 @@ pub(crate) struct Evidence<'a> {
     pub(crate) refit: Refit<'a>,
 }
 
-/// The reason for a verdict, and what was measured on the way to it.
+/// What the tests on all rows have found.
 pub(crate) struct Judgement {
-    pub(crate) reason: Reason,
+    pub(crate) standing: Standing,
     /// Of the search that the verdict rests on.
     pub(crate) agreement: Agreement,
     pub(crate) standard_errors: Option<StandardErrors>,
     pub(crate) saturated_rows: usize,
+    /// Another θ that fits all labels exactly.
+    pub(crate) rival: Option<Candidate>,
 }
 
 impl Evidence<'_> {
     pub(crate) fn judge(&self) -> Result<Judgement, FitError> {
         let rows = InformativeRows::new(self.problem, &self.estimate.candidate)?;
-        let standard_errors = self.standard_errors(&rows)?;
+        let mut standard_errors = self.standard_errors(&rows)?;
+        let mut agreement = self.search.agreement;
+        let mut rival = None;
 
-        let (reason, agreement) = match self.decisive_reason(&rows, standard_errors.as_ref())? {
-            Some(reason) => (reason, self.search.agreement),
-            None => self.test_significance()?,
+        let standing = if let Some(defect) = self.defect {
+            Standing::Settled(Reason::Hopeless(defect))
+        } else if let Some(doubt) = self.find_doubt(&rows, standard_errors.as_ref())? {
+            rival = doubt.rival.filter(|rival| self.problem.is_exact(rival));
+            standard_errors.take_if(|_| doubt.ambiguity.is_separation());
+            Standing::Settled(self.reason_for(doubt.ambiguity))
+        } else if standard_errors.as_ref().is_some_and(|errors| self.is_recovered(errors)) {
+            Standing::Settled(Reason::ExactAndUnique)
+        } else if self.suits_shuffles() {
+            let (reason, tested) = self.test_significance()?;
+            agreement = tested;
+            Standing::Open(Some(reason))
+        } else {
+            Standing::Open(None)
         };
+
         Ok(Judgement {
-            reason,
+            standing,
             agreement,
             standard_errors,
             saturated_rows: rows.saturated,
+            rival,
         })
     }
 
@@ -71,25 +91,30 @@ impl Evidence<'_> {
         StandardErrors::of_labels(self.problem, self.estimate)
     }
 
-    /// A reason that settles the verdict without fitting again, if there is one.
-    fn decisive_reason(
-        &self,
-        rows: &InformativeRows,
-        errors: Option<&StandardErrors>,
-    ) -> Result<Option<Reason>, FitError> {
-        if let Some(defect) = self.defect {
-            return Ok(Some(Reason::Hopeless(defect)));
+    fn find_doubt(&self, rows: &InformativeRows, errors: Option<&StandardErrors>) -> Result<Option<Doubt>, FitError> {
+        if let Some(ambiguity) = separation::check(self.problem, &self.estimate.candidate)? {
+            return Ok(Some(ambiguity.into()));
         }
-        if let Some(ambiguity) = find_ambiguity(rows, self.estimate)? {
-            return Ok(Some(Reason::NotUnique(ambiguity)));
+
+        let is_flat = errors.is_none() && self.estimate.closeness != Closeness::Rough;
+        let doubt = find_doubt(rows, self.estimate)?;
+        // A flat direction is the plainer cause of what the stress matrix sees.
+        let is_masked = doubt
+            .as_ref()
+            .is_none_or(|doubt| doubt.ambiguity == Ambiguity::OtherOffset);
+        Ok(if is_flat && is_masked {
+            Some(Ambiguity::FlatDirection.into())
+        } else {
+            doubt
+        })
+    }
+
+    fn reason_for(&self, ambiguity: Ambiguity) -> Reason {
+        if self.estimate.closeness.is_exact() && !ambiguity.is_separation() {
+            Reason::ExactButNotUnique(ambiguity)
+        } else {
+            Reason::NotUnique(ambiguity)
         }
-        if self.estimate.closeness == Closeness::Rough {
-            return Ok(None);
-        }
-        let Some(errors) = errors else {
-            return Ok(Some(Reason::NotUnique(Ambiguity::FlatDirection)));
-        };
-        Ok(self.is_recovered(errors).then_some(Reason::ExactAndUnique))
     }
 
     /// For an estimate that has passed the tests of uniqueness.
@@ -97,11 +122,16 @@ impl Evidence<'_> {
         // Those tests know only the ambiguity of signs, and other links have more.
         let is_unique = self.problem.response.shape != Shape::Other;
 
-        let theta = self.problem.reported_theta(&self.estimate.candidate);
-        let relative_error = norm(&errors.theta) / norm(&theta);
+        let found = self.problem.predictor(&self.estimate.candidate);
+        let relative_error = errors.norm() / norm(&found.theta).hypot(found.intercept);
         let is_precise = ERROR_MARGIN * relative_error <= RECOVERED_ERROR;
 
         self.estimate.closeness.is_exact() && is_unique && is_precise
+    }
+
+    /// Labels can change places only if all rows have the same law of noise.
+    fn suits_shuffles(&self) -> bool {
+        self.problem.family == Family::Gaussian && self.problem.samples.weights.is_none()
     }
 
     fn test_significance(&self) -> Result<(Reason, Agreement), FitError> {
@@ -111,7 +141,8 @@ impl Evidence<'_> {
         } else {
             self.search
         };
-        let reason = significance::assess(self.problem, search, self.refit)?;
+        let r_squared = self.problem.samples.r_squared_at(self.estimate.candidate.residual_norm);
+        let reason = significance::assess(self.problem, search, r_squared, self.refit)?;
         Ok((reason, search.agreement))
     }
 }

@@ -1,4 +1,4 @@
-//! Every reason for a verdict, and its words. Rows and columns count from 0 here, and from 1 in the words.
+//! Every reason for a verdict, and its words. Columns count from 0 here, and from 1 in the words.
 
 use std::fmt;
 
@@ -10,14 +10,47 @@ const ADVICE: &str = "add rows, or check the link, the offset and the labels";
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Reason {
     ExactAndUnique,
+    Predicts(Scores),
     Significant(Comparison, Agreement),
 
     Hopeless(Defect),
     NotUnique(Ambiguity),
+    ExactButNotUnique(Ambiguity),
+    DoesNotPredict(Scores),
+    TooFewToHoldOut { least: usize },
     SingleStart,
     StartsDisagree { agreement: Agreement, r_squared: f64 },
     NoBetterThanChance(Comparison),
     NoBetterThanMean(Comparison),
+}
+
+/// A verdict before rows are held out.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Standing {
+    Settled(Reason),
+    /// With what the test on shuffled labels says, if it applies.
+    Open(Option<Reason>),
+}
+
+impl Standing {
+    /// The best R² on shuffled labels, if they were fitted.
+    pub(crate) fn shuffled_r_squared(self) -> Option<f64> {
+        match self {
+            Self::Open(Some(
+                Reason::Significant(comparison, _)
+                | Reason::NoBetterThanChance(comparison)
+                | Reason::NoBetterThanMean(comparison),
+            )) => Some(comparison.shuffled_r_squared),
+            _ => None,
+        }
+    }
+}
+
+/// The shares of the labels' variance that are explained.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Scores {
+    pub(crate) r_squared: f64,
+    pub(crate) held_out_r_squared: f64,
 }
 
 /// Why no fit at all could determine θ.
@@ -26,6 +59,8 @@ pub(crate) enum Defect {
     TooFewRows { n: usize, unknowns: usize },
     ZeroColumn { column: usize, rank: usize, d: usize },
     DependentColumns { rank: usize, d: usize },
+    DependentWithIntercept { rank: usize, d: usize },
+    ConstantColumns,
     EqualLabels,
 }
 
@@ -43,19 +78,33 @@ pub(crate) enum Ambiguity {
         needed: usize,
     },
     FullLeverage {
-        row: usize,
+        number: usize,
     },
     SeparateRows(RowGroup, RowGroup),
-    SeparateColumns(usize, usize),
+    JoinedByZeros,
+    OtherOffset,
+    ThinColumn {
+        column: usize,
+        rows: usize,
+    },
+    Separated {
+        rows: usize,
+    },
     RivalSigns,
     TwoLabelValues,
     FlatDirection,
 }
 
+impl Ambiguity {
+    pub(super) fn is_separation(self) -> bool {
+        matches!(self, Self::Separated { .. })
+    }
+}
+
 /// Some rows, named by the first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RowGroup {
-    pub(super) first: usize,
+    pub(super) first_number: usize,
     pub(super) others: usize,
 }
 
@@ -70,18 +119,8 @@ impl Reason {
     pub(crate) fn verdict(self) -> Verdict {
         match self {
             Self::ExactAndUnique => Verdict::Recovered,
-            Self::Significant(..) => Verdict::Approximate,
+            Self::Predicts(_) | Self::Significant(..) => Verdict::Approximate,
             _ => Verdict::Failed,
-        }
-    }
-
-    /// The best R² on shuffled labels, if the verdict came to that test.
-    pub(crate) fn shuffled_r_squared(self) -> Option<f64> {
-        match self {
-            Self::Significant(comparison, _)
-            | Self::NoBetterThanChance(comparison)
-            | Self::NoBetterThanMean(comparison) => Some(comparison.shuffled_r_squared),
-            _ => None,
         }
     }
 }
@@ -93,6 +132,18 @@ impl fmt::Display for Reason {
             Self::Significant(comparison, Agreement { starts, agreeing }) => {
                 write!(f, "{comparison}, and {agreeing} of {starts} restarts agree")
             }
+            Self::Predicts(scores) => write!(f, "the fit predicts rows that it has not seen: {scores}"),
+            Self::DoesNotPredict(scores) => write!(
+                f,
+                "the fit does not predict rows that it has not seen clearly better than chance: {scores}; {ADVICE}"
+            ),
+            Self::TooFewToHoldOut { least } => {
+                write!(
+                    f,
+                    "an inexact fit is judged on held-out rows, and that takes {least} rows; add some"
+                )
+            }
+            Self::ExactButNotUnique(ambiguity) => write!(f, "θ fits exactly, and may not be unique: {ambiguity}"),
             Self::Hopeless(defect) => defect.fmt(f),
             Self::NotUnique(ambiguity) => ambiguity.fmt(f),
             Self::SingleStart => {
@@ -130,6 +181,12 @@ impl fmt::Display for Defect {
                 f,
                 "X has rank {rank} with {d} columns; leave out columns that are combinations of others"
             ),
+            Self::DependentWithIntercept { rank, d } => write!(
+                f,
+                "X and the intercept have rank {rank} with {d} columns; leave out any constant column, \
+                 one of each set of dummies, and columns that are combinations of others"
+            ),
+            Self::ConstantColumns => f.write_str("no column of X varies; check which columns it holds"),
             Self::EqualLabels => f.write_str("the labels are all equal; check which column holds them"),
         }
     }
@@ -147,23 +204,33 @@ impl fmt::Display for Ambiguity {
                 "an exact fit of {unknowns} unknowns to {rows} distinct unsaturated rows may be an accident; \
                  it takes {needed} to rule that out"
             ),
-            Self::FullLeverage { row } => write!(
+            Self::FullLeverage { number } => write!(
                 f,
-                "row {} has leverage 1: it alone sees one direction of θ, whose sign is then free; \
-                 add rows that see it",
-                row + 1
+                "row {number} has leverage 1: it alone sees one direction of θ, whose sign is then free; \
+                 add rows that see it"
             ),
             Self::SeparateRows(some, others) => write!(
                 f,
                 "the columns are not connected through shared rows: {some} see other directions than {others}, \
                  so each group's sign is free; add rows that mix them"
             ),
-            Self::SeparateColumns(one, another) => write!(
+            Self::JoinedByZeros => f.write_str(
+                "some rows are tied to the others only through columns where θ is zero, so their sign is free; \
+                 add rows that mix the groups",
+            ),
+            Self::OtherOffset => {
+                f.write_str("these rows do not rule out another θ with another offset; add rows, or fit no offset")
+            }
+            Self::ThinColumn { column, rows } => write!(
                 f,
-                "columns {} and {} are connected only through columns where θ is zero, \
-                 so their relative sign is free; add rows that mix them",
-                one + 1,
-                another + 1
+                "labels often tie, and the {rows} rows that see column {} could agree on another entry of θ; \
+                 add rows that see it",
+                column + 1
+            ),
+            Self::Separated { rows } => write!(
+                f,
+                "the labels are perfectly separated: a plane in X decides {rows} of them, so θ grows without bound \
+                 and has no estimate; leave out the columns that separate them, or add rows"
             ),
             Self::RivalSigns => f.write_str("another θ, with other signs of ⟨x, θ⟩, fits as exactly; add rows"),
             Self::TwoLabelValues => {
@@ -178,7 +245,7 @@ impl fmt::Display for Ambiguity {
 
 impl fmt::Display for RowGroup {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "row {} and {} more", self.first + 1, self.others)
+        write!(f, "row {} and {} more", self.first_number, self.others)
     }
 }
 
@@ -188,6 +255,16 @@ impl fmt::Display for Comparison {
             f,
             "R² is {:.4}, against {:.4} on shuffled labels",
             self.r_squared, self.shuffled_r_squared
+        )
+    }
+}
+
+impl fmt::Display for Scores {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "R² is {:.4}, and {:.4} on held-out rows",
+            self.r_squared, self.held_out_r_squared
         )
     }
 }

@@ -5,6 +5,7 @@
 use crate::observation::weights::typical_signals;
 use crate::problem::candidate::Candidate;
 use crate::problem::instance::Problem;
+use crate::vector::ascending_order;
 
 /// Groups hold √n rows, but at least this many, or too many labels would stay in place.
 const LEAST_GROUP_ROWS: usize = 8;
@@ -32,13 +33,9 @@ pub(super) struct Shuffler<'a> {
 impl<'a> Shuffler<'a> {
     pub(super) fn new(problem: &'a Problem<'a>, fit: &Candidate) -> Self {
         let x = &problem.x.scaled;
-        let scales = x.row_scales();
-        let mut order: Vec<usize> = (0..x.n()).collect();
-        order.sort_by(|&a, &b| scales[a].total_cmp(&scales[b]));
-
         Self {
             problem,
-            order,
+            order: ascending_order(x.row_scales()),
             typical_signals: typical_signals(x, problem.response, &fit.z, fit.extras),
             baseline: problem.response.label_at_zero(fit.extras),
         }
@@ -62,7 +59,7 @@ impl<'a> Shuffler<'a> {
     }
 
     fn moved_label(&self, source: usize, target: usize, transfer: Transfer) -> f64 {
-        let label = self.problem.labels[source];
+        let label = self.problem.samples.labels[source];
         match transfer {
             Transfer::Unchanged => label,
             Transfer::Rescaled => {

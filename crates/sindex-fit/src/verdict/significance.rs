@@ -1,4 +1,4 @@
-//! The verdict on a fit that cannot be proved right: its restarts must agree, and it must beat shuffled labels.
+//! A test that needs no rows to spare: the restarts must agree, and the fit must beat shuffled labels.
 
 use rayon::prelude::*;
 use sindex_model::vector::norm;
@@ -23,10 +23,10 @@ const MOST_COLUMNS_IN_PARALLEL: usize = 2000;
 /// Repeats the search that made the estimate, on any labels and with any effort.
 pub(super) type Refit<'a> = &'a (dyn Fn(&Problem, Effort) -> Result<Search, FitError> + Sync);
 
-pub(super) fn assess(problem: &Problem, search: &Search, refit: Refit) -> Result<Reason, FitError> {
+/// `r_squared` is that of the θ that is reported, which reweighting may have moved from the best of the search.
+pub(super) fn assess(problem: &Problem, search: &Search, r_squared: f64, refit: Refit) -> Result<Reason, FitError> {
     let agreement = search.agreement;
     let residual_norm = search.best.residual_norm;
-    let r_squared = problem.r_squared(residual_norm);
 
     if agreement.starts < LEAST_AGREEING {
         return Ok(Reason::SingleStart);
@@ -39,7 +39,7 @@ pub(super) fn assess(problem: &Problem, search: &Search, refit: Refit) -> Result
     let least_shuffled = shuffled_norms.iter().copied().fold(f64::MAX, f64::min);
     let comparison = Comparison {
         r_squared,
-        shuffled_r_squared: problem.r_squared(least_shuffled),
+        shuffled_r_squared: problem.samples.r_squared_at(least_shuffled),
     };
 
     let leads = residual_norm < least_shuffled && residual_norm.ln() < log_norm_to_beat(problem.x, &shuffled_norms);
@@ -57,8 +57,9 @@ fn fit_shuffled_labels(problem: &Problem, search: &Search, refit: Refit) -> Resu
     let shuffler = Shuffler::new(problem, &search.best);
     let effort = Effort::until_exact(search.agreement.starts);
     let fit_shuffle = |index: usize| {
+        let labels = shuffler.labels(index);
         let shuffled = Problem {
-            labels: &shuffler.labels(index),
+            samples: problem.samples.with_labels(&labels),
             goal: Goal::Residual,
             ..*problem
         };

@@ -17,6 +17,19 @@ impl Dataset {
         Ok(Self::unchecked(x, labels))
     }
 
+    /// The same with a weight for each row, which only fits use.
+    pub fn with_weights(mut self, weights: Vec<f64>) -> Result<Self, LabError> {
+        if weights.len() != self.x.n() {
+            let (count, n) = (weights.len(), self.x.n());
+            let problem = format!("has {count} values, and X has {n} rows; give one for each");
+            return Err(LabError::setting("weights", problem));
+        }
+        check_finite("weights", &weights, |row| format!("row {row}"))?;
+
+        self.weights = Some(weights);
+        Ok(self)
+    }
+
     /// The same with the θ* that results are measured against.
     pub fn with_teacher(mut self, teacher: Vec<f64>) -> Result<Self, LabError> {
         if norm(&teacher) == 0.0 {

@@ -49,6 +49,22 @@ impl<'a> Columns<'a> {
         Err(self.not_found(target, "the target"))
     }
 
+    /// The same for the weights.
+    pub(super) fn find_weights(self, name: &str) -> Result<usize, LabError> {
+        let named = matching(0..self.table.width(), |column| self.name(column), name);
+        if named.len() > 1 {
+            let problem = format!("{} share a name; give one's number in --weights", self.list(&named));
+            return Err(self.source.error(problem));
+        }
+
+        let numbered = || self.table.numbered(name.parse().ok()?);
+        named
+            .first()
+            .copied()
+            .or_else(numbered)
+            .ok_or_else(|| self.not_found(name, "--weights"))
+    }
+
     /// `asker` completes “… must be a number”.
     pub(super) fn not_found(self, name: &str, asker: &str) -> LabError {
         if let Some(problem) = self.garbled_names() {

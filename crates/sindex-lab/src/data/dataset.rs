@@ -17,6 +17,9 @@ const LARGEST_SINGLE_ENTRY: f64 = 1e18;
 pub struct Dataset {
     pub(crate) x: Matrix<'static>,
     pub(crate) labels: Vec<f64>,
+    pub(crate) weights: Option<Vec<f64>>,
+    /// The number that each row had in its file, from 1, if some were dropped.
+    pub(crate) row_numbers: Option<Vec<usize>>,
     pub(crate) teacher: Option<Vec<f64>>,
     pub(crate) start: Option<Vec<f64>>,
     /// How the labels were drawn, if they are a sample's.
@@ -60,6 +63,8 @@ impl Dataset {
         Self {
             x,
             labels,
+            weights: None,
+            row_numbers: None,
             teacher: None,
             start: None,
             provenance: None,
@@ -76,6 +81,11 @@ impl Dataset {
     /// y, one value for each row of X.
     pub fn labels(&self) -> &[f64] {
         &self.labels
+    }
+
+    /// What each row counts for in a fit, if they are not all alike.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
     }
 
     /// The file's `theta_star`.

@@ -6,24 +6,29 @@ use super::names::listed;
 use super::source::Source;
 use crate::error::LabError;
 
-/// Keeps the rows that have all of `columns` and a label. Both lose the same rows, so they stay in step.
+/// Keeps the rows that have all of `columns` and an entry in each of `beside`, so that all stay in step. Returns their
+/// numbers, from 1.
 pub(super) fn drop_incomplete(
     source: Source,
     table: &mut Table,
     columns: &[usize],
-    labels: &mut Vec<f64>,
+    beside: Vec<&mut Vec<f64>>,
     notes: &mut Vec<String>,
-) -> Result<(), LabError> {
+) -> Result<Vec<usize>, LabError> {
     let mut is_kept = table.complete_rows(columns);
-    for (is_kept, label) in is_kept.iter_mut().zip(labels.iter()) {
-        *is_kept &= !label.is_nan();
+    for values in &beside {
+        for (is_kept, value) in is_kept.iter_mut().zip(values.iter()) {
+            *is_kept &= !value.is_nan();
+        }
     }
     keep_rows(source, table, &is_kept)?;
 
-    let mut marks = is_kept.iter();
-    labels.retain(|_| marks.next() == Some(&true));
+    for values in beside {
+        let mut marks = is_kept.iter();
+        values.retain(|_| marks.next() == Some(&true));
+    }
     notes.extend(dropped_rows(&is_kept).map(|rows| format!("left out {rows}")));
-    Ok(())
+    Ok((1..=is_kept.len()).filter(|number| is_kept[number - 1]).collect())
 }
 
 pub(super) fn keep_rows(source: Source, table: &mut Table, is_kept: &[bool]) -> Result<(), LabError> {

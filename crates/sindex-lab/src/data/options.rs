@@ -33,6 +33,8 @@ pub struct ReadOptions {
     /// Empty if the reader finds X's columns.
     pub(super) columns: Vec<String>,
     pub(super) drops_missing: bool,
+    /// The column or variable that holds a weight for each row.
+    pub(super) weights: Option<String>,
     /// Whether a file of new rows will be read with the same options.
     pub(super) expects_new_rows: bool,
 }
@@ -99,6 +101,12 @@ impl ReadOptions {
     /// Leaves out each row that has a missing value in X or y, where it would be refused.
     pub fn with_drop_missing(mut self) -> Self {
         self.drops_missing = true;
+        self
+    }
+
+    /// Takes a weight for each row from this column or variable of the data file. Only fits use weights.
+    pub fn with_weights(mut self, column: impl ToString) -> Self {
+        self.weights = Some(column.to_string().trim().into());
         self
     }
 

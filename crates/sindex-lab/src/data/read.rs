@@ -87,14 +87,17 @@ fn from_table(source: Source, table: Table, labels: LabelsFrom, notes: &mut Vec<
     let columns = Columns { source, table: &table };
     let chosen = &source.options.columns;
 
+    let weights;
     let (mut roles, labels, label, provenance) = match labels {
         LabelsFrom::SameFile { target } => {
             let mut roles = Roles::assign(columns, target, chosen)?;
+            weights = roles.take_weights()?;
             let label = roles.take_label(notes)?;
             (roles, table.column(label.column).collect(), Some(label), None)
         }
         LabelsFrom::SecondFile(labels) => {
             let mut roles = Roles::assign(columns, None, chosen)?;
+            weights = roles.take_weights()?;
             labels.check_order(roles.row_keys().as_deref())?;
             labels.check_spacers(&table)?;
             labels.check_shared_flags(&table)?;
@@ -113,24 +116,28 @@ fn from_table(source: Source, table: Table, labels: LabelsFrom, notes: &mut Vec<
     notes.extend(roles.dropped_counter_note());
     notes.extend(roles.counters_note());
 
-    let origin = origin_of(&roles, label.as_ref());
+    let origin = origin_of(&roles, label.as_ref(), weights);
+    let weights = weights.map(|column| table.column(column).collect());
     let kept = roles.kept;
     Ok(Dataset {
         origin,
         provenance,
-        ..complete_samples(source, table, &kept, labels, notes)?
+        ..complete_samples(source, table, &kept, labels, weights, notes)?
     })
 }
 
-fn origin_of(roles: &Roles, label: Option<&LabelColumn>) -> Origin {
+fn origin_of(roles: &Roles, label: Option<&LabelColumn>, weights: Option<usize>) -> Origin {
     let columns = roles.columns;
     let Columns { source, table } = columns;
     let has_header = table.names().is_some();
 
-    let chosen = (!source.options.columns.is_empty()).then(|| ChosenPlaces {
+    // New rows with one column fewer could lack the labels or the weights, so their place decides nothing.
+    let placed_label = label.filter(|_| weights.is_none());
+    let has_own_layout = !source.options.columns.is_empty() || (weights.is_some() && !has_header);
+    let chosen = has_own_layout.then(|| ChosenPlaces {
         width: table.width(),
         columns: roles.kept.clone(),
-        label: label.map(|label| label.column),
+        label: placed_label.map(|label| label.column),
     });
     let has_garbled_name = roles.kept.iter().any(|&column| is_garbled(columns.name(column)));
     let garbled_names = columns.garbled_names().filter(|_| has_garbled_name);
@@ -140,8 +147,8 @@ fn origin_of(roles: &Roles, label: Option<&LabelColumn>) -> Origin {
         label_name: label
             .filter(|_| has_header)
             .map(|label| columns.name(label.column).into()),
-        label_place: label.map(|label| label.place),
-        left_out: columns.names(&roles.left_out),
+        label_place: placed_label.map(|label| label.place),
+        left_out: columns.names(&[&roles.left_out, weights.as_slice()].concat()),
         chosen,
         garbled_names: garbled_names.map(|problem| (source.path.into(), problem.into())),
         ..Origin::default()
@@ -154,14 +161,21 @@ fn complete_samples(
     mut table: Table,
     columns: &[usize],
     mut labels: Vec<f64>,
+    mut weights: Option<Vec<f64>>,
     notes: &mut Vec<String>,
 ) -> Result<Dataset, LabError> {
+    let mut row_numbers = None;
     if source.options.drops_missing {
-        drop_incomplete(source, &mut table, columns, &mut labels, notes)?;
+        let beside = weights.iter_mut().chain([&mut labels]).collect();
+        row_numbers = Some(drop_incomplete(source, &mut table, columns, beside, notes)?);
     }
 
     let x = source.matrix(source.select(table, columns)?)?;
-    Ok(Dataset::unchecked(x, labels))
+    Ok(Dataset {
+        weights,
+        row_numbers,
+        ..Dataset::unchecked(x, labels)
+    })
 }
 
 /// X is loaded last, once everything that is small has been found to go with it.
@@ -173,7 +187,7 @@ fn from_archive(
 ) -> Result<Dataset, LabError> {
     let variables = Variables { source, archive };
     let x = variables.find_x(notes)?;
-    let shape @ [_, d] = variables.shape_of_x(x)?;
+    let shape @ [n, d] = variables.shape_of_x(x)?;
 
     let labels = match labels {
         // A lone array, with the number of the labels' column, is a table.
@@ -188,6 +202,7 @@ fn from_archive(
     };
     let provenance = labels.provenance.clone();
     let labels = labels.for_rows(shape, notes)?;
+    let weights = variables.load_weights(n)?;
 
     let teacher = variables.load_parameter(TEACHER, d)?;
     let start = variables.load_parameter(START, d)?;
@@ -196,9 +211,13 @@ fn from_archive(
     }
 
     let mut data = if source.options.columns.is_empty() && !source.options.drops_missing {
-        Dataset::unchecked(source.matrix(variables.load_samples(x)?)?, labels)
+        let x = source.matrix(variables.load_samples(x)?)?;
+        Dataset {
+            weights,
+            ..Dataset::unchecked(x, labels)
+        }
     } else {
-        part_of_matrix(source, variables.load_unchecked(x)?.into(), labels, notes)?
+        part_of_matrix(source, variables.load_unchecked(x)?.into(), labels, weights, notes)?
     };
     data.origin.variable = Some(x.name().into());
     data.provenance = provenance;
@@ -219,6 +238,7 @@ fn part_of_matrix(
     source: Source,
     table: Table,
     labels: Vec<f64>,
+    weights: Option<Vec<f64>>,
     notes: &mut Vec<String>,
 ) -> Result<Dataset, LabError> {
     let width = table.width();
@@ -230,7 +250,7 @@ fn part_of_matrix(
     };
     source.check_cells(&table, &columns)?;
 
-    let mut data = complete_samples(source, table, &columns, labels, notes)?;
+    let mut data = complete_samples(source, table, &columns, labels, weights, notes)?;
     data.origin.chosen = (!chosen.is_empty()).then_some(ChosenPlaces {
         width,
         columns,

@@ -129,6 +129,33 @@ impl<'a> Roles<'a> {
         self.kept.len() > 2 && self.kept.iter().any(is_x)
     }
 
+    /// Finds any column of weights, and keeps it out of X unless the user chose it for that too.
+    pub(super) fn take_weights(&mut self) -> Result<Option<usize>, LabError> {
+        let columns = self.columns;
+        let Some(name) = &columns.source.options.weights else {
+            return Ok(None);
+        };
+
+        let weights = columns.find_weights(name)?;
+        let is_label = match self.target {
+            Some(target) => target == weights,
+            None => columns.name(weights).eq_ignore_ascii_case("y"),
+        };
+        if is_label {
+            let column = columns.describe(weights);
+            let problem =
+                format!("{column} holds the labels; give --weights another column, or name the labels with --target");
+            return Err(columns.source.error(problem));
+        }
+
+        columns.source.check_cells(columns.table, &[weights])?;
+        self.left_out.retain(|&column| column != weights);
+        if !self.is_chosen.contains(&weights) {
+            self.kept.retain(|&column| column != weights);
+        }
+        Ok(Some(weights))
+    }
+
     /// Removes the labels from the kept columns: those that are marked, or else the last.
     pub(super) fn take_label(&mut self, notes: &mut Vec<String>) -> Result<LabelColumn, LabError> {
         let columns = self.columns;

@@ -53,13 +53,14 @@ impl<'a> Variables<'a> {
         }
     }
 
-    /// The one variable that fits, θ* and θ₀ aside.
+    /// The one variable that fits, θ*, θ₀ and the weights aside.
     ///
     /// One that cannot be loaded counts only if no other fits. Loading it then tells the user why.
     fn only(&self, fits: impl Fn(&Variable) -> bool) -> Option<&'a Variable> {
-        let is_parameter = |variable: &Variable| is_one_of(variable.name(), &[TEACHER, START]);
+        let weights = self.source.options.weights.as_deref().and_then(|name| self.named(name));
+        let is_aside = |variable: &Variable| is_one_of(variable.name(), &[TEACHER, START]) || Some(variable) == weights;
         let all = self.archive.variables().iter();
-        let fitting = all.filter(|variable| fits(variable) && !is_parameter(variable));
+        let fitting = all.filter(|variable| fits(variable) && !is_aside(variable));
 
         let (loadable, others): (Vec<_>, Vec<_>) = fitting.partition(|variable| variable.is_real());
         match (&loadable[..], &others[..]) {
@@ -168,6 +169,23 @@ impl<'a> Variables<'a> {
             return Err(self.source.error(problem));
         }
         Ok(Some(self.load(variable)?.into_values().into_f64()))
+    }
+
+    /// The weights that the options name, if any, with a value for each of X's `n` rows.
+    pub(super) fn load_weights(&self, n: usize) -> Result<Option<Vec<f64>>, LabError> {
+        let Some(name) = &self.source.options.weights else {
+            return Ok(None);
+        };
+        let variable = self
+            .named(name)
+            .ok_or_else(|| self.missing(name, "give one of these as --weights"))?;
+
+        self.check_real(variable)?;
+        if vector_length(variable) != Some(n) {
+            let problem = format!("{variable} needs one weight for each of X's {n} rows; make the shapes agree");
+            return Err(self.source.error(problem));
+        }
+        Ok(Some(self.load_samples(variable)?.into_values().into_f64()))
     }
 
     /// The number of this name, if there is one.

@@ -1,24 +1,19 @@
-//! Fitting someone's own data, and the files that hold the fit.
+//! The fit of a data set, and the files that hold it.
 
 use std::iter::once;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use sindex_fit::{Estimator, Fit, Prediction, Solver, StopReason};
+use sindex_fit::{Estimator, Fit, Prediction, Samples};
 use sindex_io::{Array, IoError, Look, Outputs, write_csv, write_npy};
 use sindex_model::error_sq;
+use sindex_model::vector::normalize;
 
 use crate::control::Control;
 use crate::data::Dataset;
 use crate::error::LabError;
 use crate::format::{FORMAT, csv_number, write_json};
 use crate::memory::FreeMemory;
-use crate::tables::stats;
-
-/// Fewer labels could share the largest value by chance.
-const FEWEST_SATURATED_LABELS: usize = 3;
-/// A mean residual counts as a bias beyond this many half widths of its 95% interval: some four standard errors.
-const BIAS_HALF_WIDTHS: f64 = 2.0;
 
 const THETA_COLUMNS: [&str; 3] = ["column", "theta", "standard_error"];
 const PREDICTION_COLUMNS: [&str; 2] = ["z", "y"];
@@ -35,8 +30,12 @@ pub struct Fitted {
     pub labels: Vec<f64>,
     /// What the fit predicts for the same rows.
     pub fitted: Prediction,
-    /// ‖θ − θ*‖², up to sign under an even link, if the data holds θ*. The fit does not see it.
+    /// ‖θ − θ*‖², up to sign under an even link, if the data holds θ*. The fit does not see it. Under a learned link
+    /// both have length 1.
     pub error_sq: Option<f64>,
+    /// For each row, whether the fit lists it among its outliers.
+    pub is_outlier: Vec<bool>,
+    pub(super) weights: Option<Vec<f64>>,
 }
 
 impl Dataset {
@@ -45,11 +44,19 @@ impl Dataset {
         check_memory(estimator, self.x().n(), self.x().d())?;
 
         let fit = self.estimate(estimator, control)?;
-        let error_to = |teacher| error_sq(&fit.theta, teacher, fit.sign_ambiguous);
+        let error_to = |teacher: &[f64]| {
+            let mut teacher = teacher.to_vec();
+            if fit.spline.is_some() {
+                normalize(&mut teacher);
+            }
+            error_sq(&fit.theta, &teacher, fit.sign_ambiguous)
+        };
         Ok(Fitted {
             columns: self.column_names(),
             labels: self.labels().to_vec(),
             fitted: fit.predict(self.x())?,
+            is_outlier: self.outlier_marks(&fit),
+            weights: self.weights.clone(),
             error_sq: self.teacher().map(error_to),
             fit,
         })
@@ -63,10 +70,28 @@ impl Dataset {
             control.flow()
         };
 
-        let fit = estimator.clone().with_observer(&observer).fit(self.x(), self.labels());
+        let fit = estimator.clone().with_observer(&observer).fit_samples(self.samples());
         // A cancelled fit is reported as that, whatever the estimator made of it.
         control.check()?;
         Ok(fit?)
+    }
+
+    fn samples(&self) -> Samples<'_> {
+        let mut samples = Samples::new(self.x(), self.labels());
+        if let Some(weights) = &self.weights {
+            samples = samples.with_weights(weights);
+        }
+        if let Some(numbers) = &self.row_numbers {
+            samples = samples.with_row_numbers(numbers);
+        }
+        samples
+    }
+
+    /// Whether each row is one that the fit lists as an outlier.
+    fn outlier_marks(&self, fit: &Fit) -> Vec<bool> {
+        let number_of = |row: usize| self.row_numbers.as_ref().map_or(row + 1, |numbers| numbers[row]);
+        let is_outlier = |row: usize| fit.outliers.binary_search(&number_of(row)).is_ok();
+        (0..self.x().n()).map(is_outlier).collect()
     }
 
     fn column_names(&self) -> Vec<String> {
@@ -94,45 +119,6 @@ fn check_memory(estimator: &Estimator, n: usize, d: usize) -> Result<(), LabErro
 }
 
 impl Fitted {
-    /// Signs in the labels that another model would fit better.
-    pub fn advice(&self) -> Vec<String> {
-        if self.fit.stop_reason() == StopReason::Exact {
-            return Vec::new();
-        }
-
-        let advice = [self.saturation_advice(), self.background_advice()];
-        advice.into_iter().flatten().collect()
-    }
-
-    fn saturation_advice(&self) -> Option<String> {
-        if self.fit.link != "quadratic" {
-            return None;
-        }
-
-        let largest = self.labels.iter().copied().fold(f64::MIN, f64::max);
-        let ties = self.labels.iter().filter(|&&label| label == largest).count();
-        if ties < FEWEST_SATURATED_LABELS || ties == self.labels.len() {
-            return None;
-        }
-        Some(format!(
-            "{ties} labels share the largest value; if the detector saturates, use the link hard:auto"
-        ))
-    }
-
-    fn background_advice(&self) -> Option<String> {
-        let could_add_offset = self.fit.offset.is_none() && self.fit.solver_kind() == Solver::Auto;
-        if !could_add_offset {
-            return None;
-        }
-
-        let pairs = self.labels.iter().zip(&self.fitted.y);
-        let residuals: Vec<f64> = pairs.map(|(label, fitted)| label - fitted).collect();
-        let mean = stats::mean(&residuals)?;
-
-        let is_biased = mean.value.abs() > BIAS_HALF_WIDTHS * (mean.high - mean.value);
-        is_biased.then(|| "the residuals do not average to zero; if there is a background, fit an offset".into())
-    }
-
     /// The fit as one JSON value.
     pub fn to_json(&self) -> Value {
         let mut object = serde_json::Map::new();

@@ -57,31 +57,41 @@ def column_names(table: object) -> list[str] | None:
 
 
 @dataclass(frozen=True)
-class Data:
-    """What the native module reads a data set from. The one key of `x` names the precision of its entries."""
+class Rows:
+    """What the native module reads a matrix from. The one key of `entries` names their precision."""
 
     shape: tuple[int, int]
     is_column_major: bool
-    x: dict[str, Bytes]
-    y: Bytes
-    theta_star: Bytes | None
-    theta0: Bytes | None
-    columns: list[str] | None
-    drawn_with: tuple[str, float] | None = None
+    entries: dict[str, Bytes]
 
     @classmethod
-    def of(
-        cls, x: ArrayLike, y: ArrayLike, theta_star: ArrayLike | None = None, theta0: ArrayLike | None = None
-    ) -> "Data":
+    def of(cls, x: ArrayLike) -> "Rows":
         array = matrix("X", x)
         is_column_major = array.flags.f_contiguous and not array.flags.c_contiguous
         # Single precision holds small integers exactly, in half the memory.
         dtype = np.float32 if np.can_cast(array.dtype, np.float32) else np.float64
         entries = raw(array.T if is_column_major else array, dtype)
+        return cls((array.shape[0], array.shape[1]), is_column_major, {dtype.__name__: entries})
+
+
+@dataclass(frozen=True)
+class Data:
+    """What the native module reads a data set from."""
+
+    x: Rows
+    y: Bytes
+    theta_star: Bytes | None
+    theta0: Bytes | None
+    columns: list[str] | None
+    drawn_with: tuple[str, float] | None = None
+    weights: Bytes | None = None
+
+    @classmethod
+    def of(
+        cls, x: ArrayLike, y: ArrayLike, theta_star: ArrayLike | None = None, theta0: ArrayLike | None = None
+    ) -> "Data":
         return cls(
-            shape=(array.shape[0], array.shape[1]),
-            is_column_major=is_column_major,
-            x={dtype.__name__: entries},
+            x=Rows.of(x),
             y=vector("y", y),
             theta_star=None if theta_star is None else vector("theta_star", theta_star),
             theta0=None if theta0 is None else vector("theta0", theta0),

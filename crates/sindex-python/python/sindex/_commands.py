@@ -1,13 +1,14 @@
 """The commands that take a problem."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Data, Floats, column_names
+from ._arrays import Data, Floats, column_names, vector
 from ._call import Call
 from ._functions import LinkLike
 from ._keywords import AtInfinity, Common, Formula, Problem, Reading, Training, documented
@@ -165,6 +166,11 @@ def fit(
     target: str | int | None = None,
     link: str | LinkLike = UNLESS_SAMPLE_QUADRATIC,
     offset: bool = False,
+    intercept: bool = False,
+    family: str = "gaussian",
+    weights: ArrayLike | str | int | None = None,
+    sample_weight: ArrayLike | None = None,
+    robust: bool = False,
     solver: str = "auto",
     restarts: int | None = None,
     seed: int = 0,
@@ -172,13 +178,15 @@ def fit(
     out: Path | None = None,
     **common: Unpack[Reading],
 ) -> Fit:
-    """Estimates θ in y ≈ σ(Xθ) + b. Data that the model does not explain raises nothing: read the `verdict`.
+    """Estimates θ in y ≈ σ(Xθ + c) + b. Data that the model does not explain raises nothing: read the `verdict`.
 
     Give arrays `X` and `y`; or one or two files; or a `Sample` or mapping; or a data frame whose column `target`
-    ("y" by default) holds the labels. `link` is a link of `run`, or "hard:auto" to find a saturation level; left
-    out, it is that of a sample, and otherwise quadratic. `offset` also fits b. `solver` is "auto", "gd", "spectral",
-    "optimal-spectral" or "amplitude-flow". `predict` is new rows, or their file, and `out` a folder for the files of
-    `sindex fit --out`.
+    ("y" by default) holds the labels. `link` is a link of `run`, "auto" to learn it, or "hard:auto" to find a
+    saturation level; left out, it is that of a sample, logistic for binomial labels, and otherwise quadratic.
+    `intercept` also fits c, and `offset` b. `family` is "gaussian", "poisson" or "binomial". `weights`, or
+    `sample_weight`, is a number for each row; `weights` may also name a column of the file, frame or mapping. `robust`
+    leaves out gross outliers and lists them. `solver` is "auto", "gd", "spectral", "optimal-spectral" or
+    "amplitude-flow". `predict` is new rows, or their file, and `out` a folder for the files of `sindex fit --out`.
 
     >>> fit([[1, 0], [1, 1], [1, -2], [3, 1], [2, 5]], [4, 9, 0, 49, 81]).theta.round(9)
     array([2., 1.])
@@ -186,9 +194,20 @@ def fit(
     call = Call(common)
     reading = {name: call.keywords.pop(name) for name in Reading.__annotations__ if name in call.keywords}
     call.refuse_keywords("fit")
+    if weights is not None and sample_weight is not None:
+        raise ValueError("`weights` and `sample_weight` are the same thing; give one of them")
+    weights = sample_weight if weights is None else weights
+
+    is_in_files = is_path(X) and (y is None or is_path(y))
+    if is_in_files and not isinstance(weights, str | int | None):
+        raise ValueError("the data is in a file, so `weights` must name one of its columns")
     options: _native.FitOptions = {
         "link": None if link is UNLESS_SAMPLE_QUADRATIC else call.spelled_link(link),
         "offset": bool(offset),
+        "intercept": bool(intercept),
+        "family": text(family),
+        "weights": text(weights) if is_in_files else None,
+        "robust": bool(robust),
         "solver": text(solver),
         "restarts": count("restarts", restarts, 1, MOST_RESTARTS),
         "seed": count("seed", seed) or 0,
@@ -196,8 +215,7 @@ def fit(
         "reading": [(name, spelled(value)) for name, value in reading.items()],
         "out": path("out", out),
     }
-    is_in_files = is_path(X) and (y is None or is_path(y))
-    data = (spelled(X), text(y), text(target)) if is_in_files else labelled(X, y, target)
+    data = (spelled(X), text(y), text(target)) if is_in_files else weighted(X, y, target, weights)
 
     reply = call.execute(_native.fit, data, options)
     result = Fit(reply, own_link=next(iter(call.registry.links), None))
@@ -206,6 +224,17 @@ def fit(
     if rows is not None and not is_path(rows):
         result.predictions = result.predict(rows)
     return result
+
+
+def weighted(x: Any, y: Any, target: str | int | None, weights: Any) -> Data:
+    """The same as `labelled`, with any weights. A column of a data frame that holds them is no part of X."""
+    if isinstance(weights, str):
+        if not hasattr(x, "keys") or weights not in x.keys():
+            raise ValueError(f"`X` has no column `{weights}`; give `weights` one of its names, or the numbers")
+        x, weights = (x if column_names(x) is None else x[[name for name in x.columns if name != weights]]), x[weights]
+
+    data = labelled(x, y, target)
+    return data if weights is None else replace(data, weights=vector("weights", weights))
 
 
 def labelled(x: Any, y: Any, target: str | int | None) -> Data:

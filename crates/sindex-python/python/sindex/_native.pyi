@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import Any, TypedDict, final, type_check_only
 
-from ._arrays import Bytes, Data, Floats
+from ._arrays import Bytes, Data, Floats, Rows
 from ._call import NativeReply, Work
 from ._own import OwnLink, OwnLoss
 
@@ -13,10 +13,10 @@ __all__ = [
     "check_loss",
     "fit",
     "growth",
-    "link_values",
     "list_claims",
     "main",
     "plot",
+    "predict",
     "run",
     "sample",
     "save_picture",
@@ -62,12 +62,22 @@ class CheckOptions(TypedDict):
 class FitOptions(TypedDict):
     link: str | None
     offset: bool
+    intercept: bool
+    family: str | None
+    weights: str | None
+    robust: bool
     solver: str | None
     restarts: int | None
     seed: int
     predict: str | None
     reading: list[tuple[str, str]]
     out: str | None
+
+@type_check_only
+class Coefficients(TypedDict):
+    theta: Bytes
+    intercept: float
+    offset: float
 
 @type_check_only
 class SweepOptions(TypedDict):
@@ -98,7 +108,7 @@ def check_link(link: OwnLink) -> None: ...
 def check_loss(loss: OwnLoss) -> None: ...
 def main(args: list[str]) -> int: ...
 def settings_help() -> list[tuple[str, str, bool]]: ...
-def link_values(link: str, z: Bytes) -> Floats: ...
+def predict(link: str | OwnLink | dict[str, object], coefficients: Coefficients, rows: Rows) -> Floats: ...
 def save_picture(svg: str, path: str) -> str | None: ...
 
 @final

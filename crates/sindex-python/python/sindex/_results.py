@@ -1,12 +1,13 @@
 """What the commands return. The attributes are the keys of the program's JSON, and some arrays besides."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Floats, column_names, matrix, raw, real
+from ._arrays import Floats, Rows, column_names, raw, real
 from ._call import Reply
 from ._own import OwnLink
 from ._plot import Drawn
@@ -217,24 +218,42 @@ class Fit(Result):
     condition: float | None
     sign_ambiguous: bool
     predictions: Floats | None
+    # A fit that release 0.1.0 pickled lacks the fields below, and gets these values.
+    held_out_r_squared: float | None = None
+    family: str = "gaussian"
+    intercept: float | None = None
+    intercept_error: float | None = None
+    robust: bool = False
+    outliers: Sequence[int] = ()
+    second_solution: dict[str, Any] | None = None
+    link_curve: dict[str, Floats] | None = None
+    spline: dict[str, object] | None = None
+    named_link: dict[str, Any] | None = None
     _own_link: OwnLink | None = None
 
     def __init__(self, reply: Reply, own_link: OwnLink | None = None) -> None:
         self._own_link = own_link
         vectors = (name for name in ("theta", "standard_errors", "predictions") if reply.fields[name] is not None)
         super().__init__(reply, **{name: np.array(reply.fields[name], dtype=float) for name in vectors})
+        if self.link_curve is not None:
+            self.link_curve = {name: np.array(values, dtype=float) for name, values in self.link_curve.items()}
 
     def predict(self, X: ArrayLike) -> Floats:
         """The labels predicted for the rows of `X`. The columns of a data frame are matched by name."""
-        rows = matrix("X", np.atleast_2d(real("X", self._in_fitted_order(X))))
+        array = np.atleast_2d(real("X", self._in_fitted_order(X)))
+        rows = Rows.of(array)
         if rows.shape[1] != len(self.theta):
             raise ValueError(f"`X` has {rows.shape[1]} columns, and the fit has {len(self.theta)}; make them agree")
-
-        z = rows @ self.theta
-        if not np.isfinite(z).all():
-            row = np.argmin(np.isfinite(z)) + 1
+        if not (is_finite := np.isfinite(array).all(axis=1)).all():
+            row = np.argmin(is_finite) + 1
             raise ValueError(f"`X` is not finite in row {row} (counting from 1); remove that row or fill the value in")
-        return self._link_values(z) + (self.offset or 0.0)
+
+        coefficients: _native.Coefficients = {
+            "theta": raw(self.theta),
+            "intercept": self.intercept or 0.0,
+            "offset": self.offset or 0.0,
+        }
+        return _native.predict(self._own_link or self.spline or self.link, coefficients, rows)
 
     def _in_fitted_order(self, X: Any) -> Any:
         """The columns of a data frame that were fitted, in their order; anything else as it is."""
@@ -248,11 +267,6 @@ class Fit(Result):
         if unclear := [name for name in self.columns if names.count(name) != 1]:
             raise ValueError(f"`X` needs exactly one column `{unclear[0]}`; give it the columns that were fitted")
         return X[[X.columns[names.index(name)] for name in self.columns]]
-
-    def _link_values(self, z: Floats) -> Floats:
-        if self._own_link is None:
-            return _native.link_values(self.link, raw(z))
-        return self._own_link.evaluate(1, [np.asarray(z, np.float64)]).ravel()
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each entry of θ, as in theta.csv."""

@@ -9,6 +9,7 @@ from ._arrays import Floats
 from ._commands import fit
 from ._functions import LinkLike
 from ._notes import warn
+from ._results import Fit
 
 try:
     from sklearn.base import BaseEstimator, RegressorMixin
@@ -22,19 +23,28 @@ __all__ = ["SingleIndexRegressor"]
 
 
 class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """Regression of the form y ≈ σ(X·coef_) + intercept_.
+    """Regression of the form y ≈ σ(X·coef_ + c) + b.
 
     The parameters are those of `sindex.fit`, whose seed is `random_state`. After fitting there are `coef_`,
-    `intercept_`, `verdict_`, and the diagnostics as `result_`. A failed fit gives a ConvergenceWarning.
+    `intercept_`, `verdict_`, and the diagnostics as `result_`. `intercept_` is b with `offset`, and otherwise c. A
+    failed fit gives a ConvergenceWarning.
 
-    There is no intercept inside the link, so a step before this one may scale the columns but must not centre them.
+    A step before this one may centre the columns only with `intercept` or the link "auto".
     """
+
+    # For an estimator that release 0.1.0 pickled, or a subclass that sets its own attributes.
+    intercept: bool = False
+    family: str = "gaussian"
+    robust: bool = False
 
     def __init__(
         self,
         link: str | LinkLike = "quadratic",
         *,
         offset: bool = False,
+        intercept: bool = False,
+        family: str = "gaussian",
+        robust: bool = False,
         solver: str = "auto",
         restarts: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
@@ -42,35 +52,53 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.link = link
         self.offset = offset
+        self.intercept = intercept
+        self.family = family
+        self.robust = robust
         self.solver = solver
         self.restarts = restarts
         self.random_state = random_state
         self.threads = threads
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Estimates the coefficients."""
-        X, y = validate_data(self, X, y, dtype=[np.float64, np.float32], y_numeric=True)
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Estimates the coefficients. Each row counts `sample_weight` times."""
+        rows, labels = validate_data(self, X, y, dtype=[np.float64, np.float32], y_numeric=True)
+        weights = None if sample_weight is None else weights_of(sample_weight, len(labels))
+        self.result_ = self._fit(rows, labels, weights)
+
+        # If any labels at all could be fitted, θ is an accident. It should not be one of order, copies or weights.
+        if self.result_.rank < rows.shape[1]:
+            table = np.column_stack([rows, labels])
+            distinct = np.unique(table if weights is None else table[weights > 0], axis=0)
+            if len(distinct) <= self.result_.rank + 1 and len(distinct) <= rows.shape[1]:
+                self.result_ = self._fit(distinct[:, :-1], distinct[:, -1], None)
+
+        self.coef_ = self.result_.theta
+        self.intercept_ = (self.result_.offset if self.offset else self.result_.intercept) or 0.0
+        self.verdict_ = self.result_.verdict
+        if self.verdict_ == "failed":
+            warn(self.result_.reason, ConvergenceWarning)
+        return self
+
+    def _fit(self, X: Floats, y: Floats, weights: Floats | None) -> Fit:
         state = self.random_state
         seed = int(state) if isinstance(state, int | np.integer) else check_random_state(state).randint(2**31)
         # A subclass may have other parameters, and may fix these, so `get_params` does not list them.
-        self.result_ = fit(
+        return fit(
             X,
             y,
             link=self.link,
             offset=self.offset,
+            intercept=self.intercept,
+            family=self.family,
+            weights=weights,
+            robust=self.robust,
             solver=self.solver,
             restarts=self.restarts,
             seed=seed,
             threads=self.threads,
             progress=False,
         )
-
-        self.coef_ = self.result_.theta
-        self.intercept_ = self.result_.offset or 0.0
-        self.verdict_ = self.result_.verdict
-        if self.verdict_ == "failed":
-            warn(self.result_.reason, ConvergenceWarning)
-        return self
 
     def predict(self, X: ArrayLike) -> Floats:
         """The predicted labels."""
@@ -79,6 +107,15 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        # scikit-learn scores on linear data, which only the identity link describes.
-        tags.regressor_tags.poor_score = self.link != "z"
+        # scikit-learn scores on linear data, which few links describe.
+        tags.regressor_tags.poor_score = self.link not in ("z", "linear", "auto")
+        tags.target_tags.positive_only = self.family != "gaussian"
         return tags
+
+
+def weights_of(sample_weight: ArrayLike, rows: int) -> Floats:
+    """A weight for each row. As elsewhere in scikit-learn, one number stands for all."""
+    weights = np.asarray(sample_weight, dtype=float)
+    if weights.shape not in ((), (rows,)):
+        raise ValueError(f"`sample_weight` has shape {weights.shape}; give one number for each of the {rows} rows")
+    return np.broadcast_to(weights, rows)

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::value_parser;
-use sindex_fit::Solver;
+use sindex_fit::{Family, Solver};
 use sindex_lab::{Control, Registry};
 
 use crate::cli::flags::settings::ReadingFlags;
@@ -14,6 +14,8 @@ const AFTER_HELP: &str = "\
 The exit status is 1 if the verdict is `failed`.
 
 Examples:
+  sindex fit harvest.csv --link auto --out fit
+  sindex fit harvest.csv --link linear --intercept --robust
   sindex fit intensities.csv --out fit
   sindex fit X.npy y.npy --link hard:auto --offset
   sindex fit train.csv --target counts --predict new.csv";
@@ -32,14 +34,30 @@ pub(super) struct FitFlags {
     #[arg(long, value_name = "NAME")]
     target: Option<String>,
 
-    /// quadratic, abs, hard:M, hard:auto (finds the level), smooth:M, or any other link of `sindex run`
-    /// [default: quadratic, or the link of a sample]
+    /// auto (learns the link), linear, exp, softplus, logistic, quadratic, abs, hard:M, hard:auto (finds the level),
+    /// or any other link of `sindex run` [default: quadratic, logistic for binomial labels, or the link of a sample]
     #[arg(long, allow_hyphen_values = true)]
     link: Option<String>,
 
-    /// Also fit a constant background
+    /// Also fit a constant inside the link, for columns that are not centred
+    #[arg(long)]
+    intercept: bool,
+
+    /// Also fit a constant background, outside the link
     #[arg(long)]
     offset: bool,
+
+    /// gaussian (least squares), poisson (counts) or binomial (0 or 1)
+    #[arg(long, default_value = "gaussian")]
+    family: Family,
+
+    /// The column or variable that says how many times each row counts
+    #[arg(long, value_name = "COLUMN")]
+    weights: Option<String>,
+
+    /// Find gross outliers, list their rows and leave them out
+    #[arg(long)]
+    robust: bool,
 
     /// auto, gd, spectral, optimal-spectral or amplitude-flow
     #[arg(long, default_value = "auto")]
@@ -70,6 +88,7 @@ impl FitFlags {
         let mut command = FitCommand::from_files(&self.file, self.labels.as_deref(), self.target.as_deref())
             .with_registry(registry)
             .with_read_options(self.reading.into_options()?)
+            .with_family(self.family)
             .with_solver(self.solver)
             .with_seed(self.seed);
         if let Some(spelling) = self.link {
@@ -77,6 +96,15 @@ impl FitFlags {
         }
         if self.offset {
             command = command.with_offset();
+        }
+        if self.intercept {
+            command = command.with_intercept();
+        }
+        if let Some(column) = self.weights {
+            command = command.with_weights(column);
+        }
+        if self.robust {
+            command = command.with_robust();
         }
         if let Some(restarts) = self.restarts {
             command = command.with_restarts(restarts.into());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use sindex_figures::{Diagnostic, PlotFiles, fit_diagnostics, fit_page, fit_plot, fit_table, font_warning};
-use sindex_fit::{Estimator, Prediction, Solver, Verdict};
+use sindex_fit::{Estimator, Family, Prediction, Solver, Verdict};
 use sindex_io::{Look, Outputs};
 use sindex_lab::{Control, Dataset, Fitted, LabError, NewRows, ReadOptions, Registry};
 use sindex_report::{Plot, Table, significant};
@@ -16,6 +16,9 @@ use crate::commands::outcome::Outcome;
 
 /// The link of data that names none.
 const DEFAULT_LINK: &str = "quadratic";
+/// The same for the family binomial, whose means must be probabilities.
+const DEFAULT_BINOMIAL_LINK: &str = "logistic";
+const LINK_ADVICE: &str = "the default link leaves much unexplained; to learn the link from the data, give --link auto";
 /// Entries of θ, and predictions, in a summary.
 const LISTED_ROWS: usize = 20;
 /// Significant digits of a prediction in a summary, as many as θ has there.
@@ -61,13 +64,14 @@ impl Source {
     }
 }
 
-/// Estimates θ in y ≈ σ(Xθ) + b: `sindex fit`.
+/// Estimates θ in y ≈ σ(Xθ + c) + b: `sindex fit`.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct FitCommand {
     source: Source,
     read_options: ReadOptions,
     link: Option<String>,
+    weights: Option<String>,
     registry: Registry,
     search: Search,
     new_rows: Option<PathBuf>,
@@ -94,6 +98,7 @@ impl FitCommand {
             source,
             read_options: ReadOptions::new(),
             link: None,
+            weights: None,
             registry: Registry::builtin(),
             search: Search::default(),
             new_rows: None,
@@ -101,7 +106,7 @@ impl FitCommand {
         }
     }
 
-    /// Fits the link of this spelling: one that a run takes, or `hard:auto`.
+    /// Fits the link of this spelling: one that a run takes, `hard:auto`, or `auto` to learn it.
     pub fn with_link(mut self, spelling: impl Into<String>) -> Self {
         self.link = Some(spelling.into());
         self
@@ -122,6 +127,30 @@ impl FitCommand {
     /// Also fits a constant background b.
     pub fn with_offset(mut self) -> Self {
         self.search.fits_offset = true;
+        self
+    }
+
+    /// Also fits an intercept c, inside the link.
+    pub fn with_intercept(mut self) -> Self {
+        self.search.fits_intercept = true;
+        self
+    }
+
+    /// Sets the law of the labels. That of binomial ones makes `logistic` the default link.
+    pub fn with_family(mut self, family: Family) -> Self {
+        self.search.family = family;
+        self
+    }
+
+    /// Takes a weight for each row from this column or variable of the data file.
+    pub fn with_weights(mut self, column: impl Into<String>) -> Self {
+        self.weights = Some(column.into());
+        self
+    }
+
+    /// Finds gross outliers, lists them and leaves them out.
+    pub fn with_robust(mut self) -> Self {
+        self.search.is_robust = true;
         self
     }
 
@@ -171,7 +200,7 @@ impl FitCommand {
 
         let estimator = match asked {
             Some(asked) => asked,
-            None => default_estimator(&self.registry, &data)?,
+            None => default_estimator(&self.registry, &data, self.search.family)?,
         };
         let estimator = self.search.configure(estimator);
         let new_rows = self
@@ -186,8 +215,11 @@ impl FitCommand {
 
         let link_note = data.link_note(self.link.is_some().then_some(&fitted.fit.link));
         let new_rows_notes = new_rows.as_ref().map_or(&[][..], NewRows::notes);
+        let is_link_a_guess = self.link.is_none() && data.link().is_none();
+        let mut advice = fitted.advice();
+        advice.extend((is_link_a_guess && fitted.doubts_link()).then(|| LINK_ADVICE.into()));
         let mut outcome = FitOutcome {
-            notes: [data.notes(), link_note.as_slice(), new_rows_notes, &fitted.advice()].concat(),
+            notes: [data.notes(), link_note.as_slice(), new_rows_notes, &advice].concat(),
             fitted,
             predictions,
         };
@@ -211,7 +243,14 @@ impl FitCommand {
     }
 
     fn checked_read_options(&self) -> Result<ReadOptions, LabError> {
-        let options = self.read_options.clone();
+        let options = match (&self.weights, &self.source) {
+            (None, _) => self.read_options.clone(),
+            (Some(column), Source::Files { .. }) => self.read_options.clone().with_weights(column),
+            (Some(_), Source::Memory(_)) => {
+                let problem = "names a column of a file, and the data is in memory; give the weights themselves";
+                return Err(LabError::setting("weights", problem));
+            }
+        };
         if self.new_rows.is_some() {
             return Ok(options.before_new_rows());
         }
@@ -226,14 +265,15 @@ impl FitCommand {
 fn estimator_of<'a>(registry: &Registry, spelling: &str) -> Result<Estimator<'a>, CommandError> {
     match find_link(registry, spelling) {
         Ok(link) => Ok(Estimator::new(link)),
-        // `hard:auto` is a family of links, which only the estimator reads.
+        // `auto` and `hard:auto` are families of links, which only the estimator reads.
         Err(error) => Estimator::parse(spelling).map_err(|_| error),
     }
 }
 
-fn default_estimator<'a>(registry: &Registry, data: &Dataset) -> Result<Estimator<'a>, CommandError> {
+fn default_estimator<'a>(registry: &Registry, data: &Dataset, family: Family) -> Result<Estimator<'a>, CommandError> {
     match registry.find_link_of(data)? {
         Some(link) => Ok(Estimator::new(link)),
+        None if family == Family::Binomial => estimator_of(registry, DEFAULT_BINOMIAL_LINK),
         None => estimator_of(registry, DEFAULT_LINK),
     }
 }
@@ -242,6 +282,9 @@ fn default_estimator<'a>(registry: &Registry, data: &Dataset) -> Result<Estimato
 #[derive(Debug, Clone, Copy, Default)]
 struct Search {
     fits_offset: bool,
+    fits_intercept: bool,
+    family: Family,
+    is_robust: bool,
     solver: Solver,
     restarts: Option<usize>,
     seed: u64,
@@ -251,6 +294,9 @@ impl Search {
     fn configure(self, estimator: Estimator<'_>) -> Estimator<'_> {
         let estimator = estimator
             .with_offset(self.fits_offset)
+            .with_intercept(self.fits_intercept)
+            .with_family(self.family)
+            .with_robust(self.is_robust)
             .with_solver(self.solver)
             .with_seed(self.seed);
         match self.restarts {

@@ -1,6 +1,6 @@
 //! What a reader needs to judge a fit.
 
-use sindex_fit::Fit;
+use sindex_fit::{Family, Fit};
 use sindex_lab::Fitted;
 use sindex_model::vector::norm;
 use sindex_report::{Table, significant};
@@ -13,6 +13,10 @@ const VALUE_DIGITS: usize = 6;
 const SUMMARY_DIGITS: usize = 3;
 /// Of an error, which is itself known only roughly.
 const ERROR_DIGITS: usize = 2;
+/// Rows or entries in one line.
+const LISTED_ITEMS: usize = 12;
+/// Entries of two exact solutions are the same within this share of ‖θ‖.
+const SAME_ENTRY: f64 = 1e-6;
 
 /// One headed line about a fit.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,11 +34,18 @@ pub fn fit_diagnostics(fitted: &Fitted) -> Vec<Diagnostic> {
     let lines = [
         ("Verdict", Some(format!("{}: {}", fit.verdict.name(), fit.reason))),
         ("Data", Some(size(fit))),
-        ("Link", Some(fit.link.clone())),
+        ("Link", Some(link(fit))),
+        (
+            "Family",
+            (fit.family != Family::Gaussian).then(|| fit.family.to_string()),
+        ),
+        ("Outliers", outliers(fit)),
         ("Saturated", saturated(fit)),
-        ("Offset", offset(fit)),
+        ("Intercept", with_error(fit.intercept, fit.intercept_error)),
+        ("Offset", with_error(fit.offset, fit.offset_error)),
         ("Solver", Some(solver(fit))),
         ("Residual", residual(fit)),
+        ("R²", r_squared(fit)),
         ("Noise", noise(fit)),
         ("Rank", Some(fit.rank.to_string())),
         ("Condition", condition(fit)),
@@ -42,6 +53,7 @@ pub fn fit_diagnostics(fitted: &Fitted) -> Vec<Diagnostic> {
         ("Error", estimated_error(fit)),
         ("True error", true_error(fitted)),
         ("Sign", sign(fit)),
+        ("Second θ", second_solution(fitted)),
     ];
     lines
         .into_iter()
@@ -75,12 +87,85 @@ fn saturated(fit: &Fit) -> Option<String> {
     (fit.saturated_rows > 0).then(|| format!("{} rows", fit.saturated_rows))
 }
 
-fn offset(fit: &Fit) -> Option<String> {
-    let offset = significant(fit.offset?, VALUE_DIGITS);
-    Some(match fit.offset_error {
-        Some(error) => format!("{offset} ± {}", significant(error, ERROR_DIGITS)),
-        None => offset,
+fn link(fit: &Fit) -> String {
+    if fit.spline.is_none() {
+        return fit.link.clone();
+    }
+    let Some(named) = &fit.named_link else {
+        return format!("{}, a penalised spline", fit.link);
+    };
+    let extras = if named.offset {
+        "an intercept and an offset"
+    } else {
+        "an intercept"
+    };
+    format!(
+        "{}, a penalised spline; the link {}, with {extras}, fits as well",
+        fit.link, named.link
+    )
+}
+
+fn outliers(fit: &Fit) -> Option<String> {
+    let numbers = first_few(fit.outliers.iter().map(usize::to_string));
+    match fit.outliers.len() {
+        0 => None,
+        1 => Some(format!("row {numbers}")),
+        _ => Some(format!("rows {numbers}")),
+    }
+}
+
+fn first_few(items: impl ExactSizeIterator<Item = String>) -> String {
+    let unlisted = items.len().saturating_sub(LISTED_ITEMS);
+    let listed = items.take(LISTED_ITEMS).collect::<Vec<_>>().join(", ");
+    if unlisted == 0 {
+        listed
+    } else {
+        format!("{listed} and {unlisted} more")
+    }
+}
+
+fn with_error(value: Option<f64>, error: Option<f64>) -> Option<String> {
+    let value = significant(value?, VALUE_DIGITS);
+    Some(match error {
+        Some(error) => format!("{value} ± {}", significant(error, ERROR_DIGITS)),
+        None => value,
     })
+}
+
+fn r_squared(fit: &Fit) -> Option<String> {
+    let held_out = fit
+        .held_out_r_squared
+        .map(|value| format!(", and {value:.4} on held-out rows"));
+    Some(format!("{:.4}{}", fit.r_squared?, held_out.unwrap_or_default()))
+}
+
+/// It is shown by where it differs from θ, or from −θ if that is nearer.
+fn second_solution(fitted: &Fitted) -> Option<String> {
+    let (theta, second) = (&fitted.fit.theta, &fitted.fit.second_solution.as_ref()?.theta);
+    let differing = |sign: f64| -> Vec<usize> {
+        let differs = |&column: &usize| (sign * second[column] - theta[column]).abs() > SAME_ENTRY * norm(theta);
+        (0..theta.len().min(second.len())).filter(differs).collect()
+    };
+    let sign = if differing(-1.0).len() < differing(1.0).len() {
+        -1.0
+    } else {
+        1.0
+    };
+
+    let entry = |column: usize| {
+        format!(
+            "{} = {}",
+            fitted.columns[column],
+            significant(sign * second[column], VALUE_DIGITS)
+        )
+    };
+    let intercept = fitted.fit.second_solution.as_ref()?.intercept;
+    let intercept = intercept.map(|value| format!("the intercept {}", significant(sign * value, VALUE_DIGITS)));
+    let changes: Vec<String> = differing(sign).into_iter().map(entry).chain(intercept).collect();
+    Some(format!(
+        "the labels are the same with {}",
+        first_few(changes.into_iter())
+    ))
 }
 
 fn solver(fit: &Fit) -> String {
@@ -125,6 +210,10 @@ fn true_error(fitted: &Fitted) -> Option<String> {
 }
 
 fn sign(fit: &Fit) -> Option<String> {
-    fit.sign_ambiguous
-        .then(|| "−θ fits as well; the largest entry is made positive".into())
+    let text = match (&fit.spline, fit.intercept) {
+        (Some(_), _) => "−θ fits as well, under the mirrored link",
+        (None, Some(_)) => "−θ fits as well, with the opposite intercept; the largest entry is made positive",
+        (None, None) => "−θ fits as well; the largest entry is made positive",
+    };
+    fit.sign_ambiguous.then(|| text.into())
 }

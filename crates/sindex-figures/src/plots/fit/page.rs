@@ -7,7 +7,8 @@ use crate::error::FigureError;
 use crate::plots::fit::diagnostics::{fit_diagnostics, fit_table};
 use crate::plots::fit::plot::fit_plot;
 
-const INTRODUCTION: &str = "The model is y ≈ σ(⟨x, θ⟩), with the link σ named below.";
+const INTRODUCTION: &str =
+    "The model is y ≈ σ(⟨x, θ⟩ + c) + b, with the link σ and any intercept c and offset b given below.";
 
 /// One HTML page with the diagnostics, the picture and θ. `source` names the data in its title.
 pub fn fit_page(fitted: &Fitted, source: &str) -> Result<String, FigureError> {

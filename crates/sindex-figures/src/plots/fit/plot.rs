@@ -1,5 +1,6 @@
 //! The picture of a fit.
 
+use sindex_fit::Fit;
 use sindex_lab::Fitted;
 use sindex_report::{Axis, Color, Datum, Plot, Series, significant};
 
@@ -12,26 +13,47 @@ const LINK_SEGMENTS: u32 = 300;
 
 /// The labels against ⟨x, θ⟩, under the link. Of many rows, evenly spaced ones are drawn.
 pub fn fit_plot(fitted: &Fitted) -> Plot {
-    let fit = &fitted.fit;
+    let title = format!("The labels under the fit: {}", fitted.fit.verdict.name());
     let rows = drawn_rows(fitted);
+    let mut plot = Plot::new(title, Axis::linear("⟨x, θ⟩"), Axis::linear("y"));
+    let link = link_series(&fitted.fit, Extent::of(rows.iter().map(|row| row.x)));
+    plot.add(Series::cloud(rows).labelled("rows"));
+    plot.add(link.colored(Color::Ink));
 
-    let Extent { low, high } = Extent::of(rows.iter().map(|row| row.x));
-    let zs = spaced(low, high, LINK_SEGMENTS);
-    let link = Series::dashed(zs.into_iter().map(|z| Datum::new(z, fit.label_at(z))));
-    let link_name = match fit.level {
+    // An outlier's label would leave no room for the others, so only its place is marked.
+    let outliers = fitted
+        .fitted
+        .z
+        .iter()
+        .zip(&fitted.is_outlier)
+        .filter(|(_, is_outlier)| **is_outlier);
+    let places: Vec<f64> = outliers.map(|(&z, _)| z).take(MOST_ROWS).collect();
+    if !places.is_empty() {
+        plot.add(Series::crosses(places).labelled("outliers, whose y is not drawn"));
+    }
+    plot
+}
+
+fn link_series(fit: &Fit, Extent { low, high }: Extent) -> Series {
+    if let Some(curve) = &fit.link_curve {
+        let points = curve.z.iter().zip(&curve.value).zip(curve.low.iter().zip(&curve.high));
+        let points = points.map(|((&z, &value), (&low, &high))| Datum::new(z, value).within(low, high));
+        return Series::curve(points).labelled("learned link, with its 95% band");
+    }
+
+    let name = match fit.level {
         Some(level) => format!("hard:{}", significant(level, 4)),
         None => fit.link.clone(),
     };
-
-    let title = format!("The labels under the fit: {}", fit.verdict.name());
-    Plot::new(title, Axis::linear("⟨x, θ⟩"), Axis::linear("y"))
-        .with(Series::cloud(rows).labelled("rows"))
-        .with(link.labelled(link_name).colored(Color::Ink))
+    let zs = spaced(low, high, LINK_SEGMENTS);
+    Series::dashed(zs.into_iter().map(|z| Datum::new(z, fit.label_at(z)))).labelled(name)
 }
 
 fn drawn_rows(fitted: &Fitted) -> Vec<Datum> {
     let zs = &fitted.fitted.z;
     let stride = zs.len().div_ceil(MOST_ROWS).max(1);
-    let rows = zs.iter().zip(&fitted.labels).step_by(stride);
-    rows.map(|(&z, &y)| Datum::new(z, y)).collect()
+    let rows = zs.iter().zip(&fitted.labels).zip(&fitted.is_outlier).step_by(stride);
+    rows.filter(|(_, is_outlier)| !**is_outlier)
+        .map(|((&z, &y), _)| Datum::new(z, y))
+        .collect()
 }

@@ -3,6 +3,7 @@
 use crate::error::FitError;
 use crate::observation::amplitudes::Amplitudes;
 use crate::observation::guess::Guess;
+use crate::operator::products::Products;
 use crate::problem::candidate::Candidate;
 use crate::problem::instance::Problem;
 use crate::solve::polish::polish;
@@ -12,7 +13,8 @@ use crate::vector::{rms, times};
 
 /// Start number `index`, which may learn from the `best` of those before it.
 pub(crate) fn start(problem: &Problem, index: usize, best: Option<&Candidate>) -> Result<Candidate, FitError> {
-    let plan = Schedule::new(problem.x).plan(index);
+    let schedule = Schedule::new(problem.x);
+    let plan = schedule.plan(index);
     let guess = make_guess(problem, plan.guess, best);
     let Amplitudes { rows, unit } = problem.amplitudes(guess);
     let evaluate = |theta: &[f64]| problem.evaluate(times(theta, unit), guess.extras);
@@ -27,15 +29,25 @@ pub(crate) fn start(problem: &Problem, index: usize, best: Option<&Candidate>) -
         return evaluate(&theta);
     }
 
-    let polished = evaluate(&polish(problem, &rows, theta.clone())?)?;
+    let mut best = evaluate(&polish(problem, &rows, theta.clone())?)?;
+    let mut others = Vec::new();
     if guess.noise > 0.0 {
         // Polishing trusts every row alike, which weak rows full of noise do not deserve.
-        let unpolished = evaluate(&theta)?;
-        if unpolished.residual_norm < polished.residual_norm {
-            return Ok(unpolished);
+        others.push(theta);
+    }
+    if schedule.tries_equal_signs(index) {
+        let sizes: Vec<f64> = rows.iter().map(|row| row.value()).collect();
+        let regression = problem.x.inverse().solve(&problem.design().backward(&sizes)?);
+        others.push(polish(problem, &rows, regression)?);
+    }
+
+    for theta in others {
+        let other = evaluate(&theta)?;
+        if other.residual_norm < best.residual_norm {
+            best = other;
         }
     }
-    Ok(polished)
+    Ok(best)
 }
 
 fn make_guess(problem: &Problem, source: GuessFrom, best: Option<&Candidate>) -> Guess {
@@ -44,9 +56,9 @@ fn make_guess(problem: &Problem, source: GuessFrom, best: Option<&Candidate>) ->
             extras: best.extras,
             noise: rms(&best.residuals),
         },
-        (GuessFrom::TrimmedLabels, _) => Guess::from_trimmed(problem.response, problem.labels),
+        (GuessFrom::TrimmedLabels, _) => Guess::from_trimmed(problem.response, problem.samples.labels),
         (GuessFrom::ExtremeLabels, _) | (GuessFrom::BestFit, None) => {
-            Guess::from_extremes(problem.response, problem.labels)
+            Guess::from_extremes(problem.response, problem.samples.labels)
         }
     }
 }

@@ -3,29 +3,36 @@
 use std::ops::RangeInclusive;
 
 use sindex_model::Design;
+use sindex_model::vector::dot;
 
 use crate::error::FitError;
-use crate::observation::response::Extras;
+use crate::observation::family::Likelihood;
+use crate::observation::response::{Extras, Response};
 use crate::operator::products::Products;
 use crate::problem::candidate::Candidate;
 use crate::problem::instance::Problem;
 use crate::solve::spectral::top_eigenvector;
-use crate::vector::{centred, mean, minus, positive_rms, rms, times};
+use crate::vector::{centred, differences, gathered, positive_rms, times, weighted_mean};
 
 /// The root mean squares of z that are tried, as powers of √2: from 1/8 to 10⁹.
 const SIZE_POWERS: RangeInclusive<i32> = -6..=60;
+/// They are tried on no more rows than this, evenly spaced.
+const MOST_ROWS: usize = 4096;
 
 /// The directions of the first starts. All later ones are random.
-const OPENING: [Direction; 3] = [
+const OPENING: [Direction; 4] = [
     Direction::Regression,
     Direction::TopEigenvector,
     Direction::BottomEigenvector,
+    Direction::UncentredRegression,
 ];
 
 #[derive(Debug, Clone, Copy)]
 enum Direction {
     /// Linear regression, which sees a link's odd part.
     Regression,
+    /// The same for the labels as they are, which also sees how far z lies from 0.
+    UncentredRegression,
     /// Of Σ yᵢxᵢxᵢᵀ, which sees an even part that grows with |z|.
     TopEigenvector,
     /// Of the same matrix, which sees one that falls.
@@ -50,17 +57,19 @@ pub(crate) fn best_guess(problem: &Problem) -> Result<Candidate, FitError> {
 
 fn start_along(problem: &Problem, direction: Direction, index: usize) -> Result<Candidate, FitError> {
     let mut design = problem.x.whitened();
-    let deviations = centred(problem.labels);
+    let labels = problem.samples.labels;
+    let deviations = centred(labels);
 
     let coordinates = match direction {
         Direction::Regression => design.backward(&deviations)?,
+        Direction::UncentredRegression => design.backward(labels)?,
         Direction::TopEigenvector => top_eigenvector(&mut design, bounded(&deviations))?,
         Direction::BottomEigenvector => top_eigenvector(&mut design, times(&bounded(&deviations), -1.0))?,
         Direction::Random => problem.start_stream(index).direction(design.d()),
     };
 
     let direction = problem.evaluate(design.theta(&coordinates), Extras::NONE)?;
-    let best = best_multiple(problem, &direction.z);
+    let best = Ray::new(problem, &direction.z).best_multiple();
     let extras = Extras {
         offset: best.offset,
         ..Extras::NONE
@@ -78,43 +87,63 @@ fn bounded(deviations: &[f64]) -> Vec<f64> {
 struct Multiple {
     factor: f64,
     offset: f64,
-    rms_residual: f64,
+    deviance: f64,
 }
 
-fn best_multiple(problem: &Problem, z: &[f64]) -> Multiple {
-    let size = positive_rms(z);
-    let mut best = Multiple {
-        factor: 0.0,
-        offset: 0.0,
-        rms_residual: f64::INFINITY,
-    };
+/// The z of one direction, on enough rows to choose its length by.
+struct Ray<'a> {
+    response: &'a Response,
+    likelihood: Likelihood,
+    z: Vec<f64>,
+    labels: Vec<f64>,
+    weights: Vec<f64>,
+}
 
-    for power in SIZE_POWERS {
-        let length = 2f64.powf(f64::from(power) / 2.0) / size;
-        for factor in [length, -length] {
-            let multiple = try_multiple(problem, z, factor);
-            if multiple.rms_residual < best.rms_residual {
-                best = multiple;
-            }
+impl<'a> Ray<'a> {
+    fn new(problem: &Problem<'a>, z: &[f64]) -> Self {
+        let rows: Vec<usize> = (0..z.len()).step_by(z.len().div_ceil(MOST_ROWS)).collect();
+        Self {
+            response: problem.response,
+            likelihood: problem.likelihood(Likelihood::FINEST),
+            z: gathered(z, &rows),
+            labels: gathered(problem.samples.labels, &rows),
+            weights: gathered(&problem.samples.weights_or_ones(), &rows),
         }
     }
-    best
-}
 
-fn try_multiple(problem: &Problem, z: &[f64], factor: f64) -> Multiple {
-    let mut gaps = problem.response.labels(&times(z, factor), Extras::NONE);
-    for (prediction, label) in gaps.iter_mut().zip(problem.labels) {
-        *prediction = label - *prediction;
+    fn best_multiple(&self) -> Multiple {
+        let size = positive_rms(&self.z);
+        let mut best = Multiple {
+            factor: 0.0,
+            offset: 0.0,
+            deviance: f64::INFINITY,
+        };
+
+        for power in SIZE_POWERS {
+            let length = 2f64.powf(f64::from(power) / 2.0) / size;
+            for factor in [length, -length] {
+                let multiple = self.multiple(factor);
+                if multiple.deviance < best.deviance {
+                    best = multiple;
+                }
+            }
+        }
+        best
     }
 
-    let mut offset = 0.0;
-    if problem.response.fits_offset {
-        offset = mean(&gaps);
-        gaps = minus(&gaps, offset);
-    }
-    Multiple {
-        factor,
-        offset,
-        rms_residual: rms(&gaps),
+    fn multiple(&self, factor: f64) -> Multiple {
+        let means = self.response.labels(&times(&self.z, factor), Extras::NONE);
+        let offset = match self.response.fits_offset {
+            true => weighted_mean(&differences(&self.labels, &means), &self.weights),
+            false => 0.0,
+        };
+
+        let deviance = |(&label, mean): (&f64, f64)| self.likelihood.deviance(label, mean + offset);
+        let deviances: Vec<f64> = self.labels.iter().zip(means).map(deviance).collect();
+        Multiple {
+            factor,
+            offset,
+            deviance: dot(&deviances, &self.weights),
+        }
     }
 }

@@ -85,6 +85,12 @@ impl Schedule {
         }
     }
 
+    /// Whether start number `index` also tries the same sign in every row, as a constant or positive column gives.
+    /// Message passing takes signs to be as often one as the other, and can miss that.
+    pub(super) fn tries_equal_signs(&self, index: usize) -> bool {
+        index + 1 == self.opening.len()
+    }
+
     /// The plan of start number `index`, counting from 0.
     pub(super) fn plan(&self, index: usize) -> StartPlan {
         match index.checked_sub(self.opening.len()) {

@@ -9,10 +9,12 @@ use crate::verdict::reason::Ambiguity;
 
 /// An exact fit counts only if chance would give one less often than once in 2 to this power.
 const SAFETY_BITS: f64 = 30.0;
+/// The same for the rows of one column.
+const COLUMN_SAFETY_BITS: f64 = 20.0;
 /// However small the misfit, this many rows must be left over to check the fit.
 const LEAST_SPARE_ROWS: usize = 2;
 /// Relative differences below this are rounding, so a smaller misfit is no stronger evidence.
-const ROUNDING: f64 = 1e-12;
+pub(super) const ROUNDING: f64 = 1e-12;
 
 pub(super) fn check(rows: &InformativeRows, misfit: f64) -> Result<Option<Ambiguity>, FitError> {
     // A fitted level is set by the saturated rows, which are not counted here.
@@ -47,4 +49,22 @@ fn distinct_rows(rows: &InformativeRows) -> Result<usize, FitError> {
     let direction = Stream::new("distinct rows", &[]).direction(x.d());
     let projections = x.design().forward(&direction)?;
     Ok(rows.distinct_sizes(&projections, ROUNDING))
+}
+
+/// One entry of θ can change alone, and flip the rows that see it, if those all happen to agree on the change. Each
+/// beyond the first does so with about `chance_of_tie`.
+pub(super) fn check_thin_columns(rows: &InformativeRows, chance_of_tie: f64) -> Option<Ambiguity> {
+    let d = rows.problem.x.d();
+    let mut row = vec![0.0; d];
+    let mut counts = vec![0_usize; d];
+    for index in rows.indices() {
+        rows.read_row(index, &mut row);
+        for (count, &entry) in counts.iter_mut().zip(&row) {
+            *count += usize::from(entry != 0.0);
+        }
+    }
+
+    let (column, rows) = counts.into_iter().enumerate().min_by_key(|&(_, count)| count)?;
+    let bits = -chance_of_tie.log2() * rows.saturating_sub(1) as f64;
+    (bits < COLUMN_SAFETY_BITS).then_some(Ambiguity::ThinColumn { column, rows })
 }

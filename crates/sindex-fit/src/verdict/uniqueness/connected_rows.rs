@@ -14,7 +14,8 @@ const LEAST_TIE: f64 = 1e-9;
 /// A row has leverage 1 if projecting changes its entry of a standard normal vector by less than this.
 const LEVERAGE_TOLERANCE: f64 = 1e-8;
 
-pub(super) fn check(rows: &InformativeRows, tolerance: f64) -> Result<Option<Ambiguity>, FitError> {
+/// The obstacle, and a group of rows that can change sign.
+pub(super) fn check(rows: &InformativeRows, tolerance: f64) -> Result<Option<(Ambiguity, Vec<bool>)>, FitError> {
     let Some(first) = rows.indices().next() else {
         return Ok(None);
     };
@@ -24,15 +25,20 @@ pub(super) fn check(rows: &InformativeRows, tolerance: f64) -> Result<Option<Amb
     if unreached.is_empty() {
         return Ok(None);
     }
+    let samples = rows.problem.samples;
     if let Some(row) = row_of_full_leverage(rows)? {
-        return Ok(Some(Ambiguity::FullLeverage { row }));
+        let number = samples.number_of(row);
+        return Ok(Some((Ambiguity::FullLeverage { number }, is_reached)));
     }
 
     let group = |rows: &[usize]| RowGroup {
-        first: rows[0],
+        first_number: samples.number_of(rows[0]),
         others: rows.len() - 1,
     };
-    Ok(Some(Ambiguity::SeparateRows(group(&reached), group(&unreached))))
+    Ok(Some((
+        Ambiguity::SeparateRows(group(&reached), group(&unreached)),
+        is_reached,
+    )))
 }
 
 /// A breadth-first search in the graph of H's nonzero entries, with one projection for each level.

@@ -1,0 +1,59 @@
+//! The learned link on a grid, with a pointwise 95% band.
+//!
+//! At one z the spline is aᵀBᵀWy, for a = (BᵀWB + λDᵀD)⁻¹b(z). Its variance is that of the noise, row by row, plus
+//! φλ‖Da‖² for the bias of smoothing. θ is taken as it was fitted.
+
+use serde::Serialize;
+use sindex_model::vector::dot;
+
+use crate::learned::errors::Uncertainty;
+use crate::learned::search::Learned;
+use crate::learned::smoother::{Banded, roughness};
+use crate::learned::white::White;
+
+const POINTS: u32 = 101;
+/// The normal quantile of a 95% interval.
+const DEVIATIONS: f64 = 1.959_964;
+
+/// A learned link across the range of the data. Each field has an entry for each point.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LinkCurve {
+    /// ⟨x, θ⟩, evenly spaced.
+    pub z: Vec<f64>,
+    /// The mean label there.
+    pub value: Vec<f64>,
+    /// The lower end of its 95% interval, with θ as it was fitted.
+    pub low: Vec<f64>,
+    /// The upper end.
+    pub high: Vec<f64>,
+}
+
+impl LinkCurve {
+    pub(crate) fn new(white: &White, learned: &Learned, uncertainty: &Uncertainty) -> Self {
+        let (index, working) = (&learned.index, &learned.working);
+        let (smooth, knots) = (&index.smooth, index.smooth.knots);
+        let axis = white.axis(&index.direction);
+
+        let mut meat = Banded::new(knots.size);
+        for (&z, &variance) in index.z.iter().zip(&uncertainty.of_rows) {
+            meat.add(knots.values(z), variance);
+        }
+        let meat = meat.symmetric();
+
+        let mut curve = Self::default();
+        for point in 0..POINTS {
+            let z = knots.low + (knots.high - knots.low) * f64::from(point) / f64::from(POINTS - 1);
+            let reading = smooth.whitening.backward(&smooth.whitened_basis(z));
+            let of_bias = uncertainty.pooled * smooth.penalty * roughness(&reading);
+            let half_width = DEVIATIONS * (dot(&reading, &meat.times(&reading)) + of_bias).sqrt();
+
+            let mean = |shift: f64| working.outer.at(working.eta(smooth.value(z) + shift))[0];
+            curve.z.push(axis.given_z(z));
+            curve.value.push(mean(0.0));
+            curve.low.push(mean(-half_width));
+            curve.high.push(mean(half_width));
+        }
+        curve
+    }
+}

@@ -1,0 +1,65 @@
+//! Whether the rows that were fitted show that the link bends. A direction that is free to turn can chase a few rows,
+//! and the curve then predicts worse than a straight line.
+
+use sindex_model::vector::{norm, sum};
+
+use crate::error::FitError;
+use crate::learned::index::Index;
+use crate::learned::search::Learned;
+use crate::learned::smoother::Bending;
+use crate::learned::starts::regression;
+use crate::learned::white::White;
+use crate::learned::working::Working;
+use crate::progress::Progress;
+use crate::vector::{centred, differences};
+
+/// The least gain in the score that counts. A straight link exceeds it about once in twenty times.
+const LEAST_GAIN: f64 = 2.71;
+/// A curve with fewer degrees of freedom than a cubic is too stiff to chase rows.
+const GENTLE_FREEDOM: f64 = 4.0;
+/// The gain is spread over many rows if it is this many standard deviations of their shares in it.
+const SPREAD_DEVIATIONS: f64 = 4.0;
+/// With this many rows for each unknown, a few rows cannot turn the direction far.
+const AMPLE_ROWS_PER_UNKNOWN: f64 = 100.0;
+/// From least squares, the straight link's direction needs only to follow the weights.
+const STRAIGHT_STEPS: usize = 5;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Curvature {
+    Absent,
+    /// Only held-out rows can tell.
+    Doubtful,
+    Plain,
+}
+
+impl Curvature {
+    pub(crate) fn of(white: &White, curved: &Learned, progress: &Progress) -> Result<Self, FitError> {
+        let (x, working) = (&white.rows, &curved.working);
+        let straight = Index::new(x, working, regression(x, working), Bending::Straight)?;
+        let straight = straight.descend(x, working, STRAIGHT_STEPS, progress)?;
+        if straight.smooth.score - curved.index.smooth.score < LEAST_GAIN {
+            return Ok(Self::Absent);
+        }
+
+        let gains = differences(
+            &unseen_losses(&straight, working),
+            &unseen_losses(&curved.index, working),
+        );
+        let is_spread = sum(&gains) > SPREAD_DEVIATIONS * norm(&centred(&gains));
+        let is_ample = x.n() as f64 >= AMPLE_ROWS_PER_UNKNOWN * curved.index.unknowns();
+        let is_gentle = curved.index.smooth.degrees_of_freedom < GENTLE_FREEDOM;
+        Ok(if is_spread || is_ample || is_gentle {
+            Self::Plain
+        } else {
+            Self::Doubtful
+        })
+    }
+}
+
+/// Each row's squared error had it been left out, if all leverages were equal.
+fn unseen_losses(index: &Index, working: &Working) -> Vec<f64> {
+    let share_left = 1.0 - index.unknowns() / index.z.len() as f64;
+    let rows = index.residuals(working).into_iter().zip(&working.weights);
+    rows.map(|(residual, weight)| weight * (residual / share_left).powi(2))
+        .collect()
+}

@@ -1,0 +1,172 @@
+//! The race between the first directions, and the fit that goes on from the winner.
+
+use sindex_model::Stream;
+use sindex_model::vector::dot;
+
+use crate::error::FitError;
+use crate::learned::index::Index;
+use crate::learned::smoother::Bending;
+use crate::learned::starts;
+use crate::learned::white::White;
+use crate::learned::working::Working;
+use crate::observation::family::Family;
+use crate::observation::spline::{Knots, Spline};
+use crate::operator::dense::Dense;
+use crate::problem::restarts::Agreement;
+use crate::problem::stop::StopReason;
+use crate::progress::Progress;
+use crate::samples::Samples;
+use crate::vector::{differences, entrywise, largest_in_size, times, weighted_mean};
+
+/// Each start takes this many steps, and the best goes on for at most so many more.
+const RACE_STEPS: usize = 4;
+const MOST_STEPS: usize = 30;
+/// Two directions agree within this cosine, which is a distance of 10%.
+const AGREEING_COSINE: f64 = 0.995;
+/// Labels clearly rise or fall along z beyond this correlation.
+const CLEAR_CORRELATION: f64 = 0.3;
+/// Counts and outcomes have converged when a round moves the spline by this share of one row's variance, summed.
+const NEGLIGIBLE_CHANGE: f64 = 1e-3;
+
+pub(crate) struct Learned {
+    pub(crate) index: Index,
+    pub(super) working: Working,
+    pub(crate) agreement: Agreement,
+}
+
+impl Learned {
+    /// The link as a function of ⟨x, θ⟩, for X as it was given.
+    pub(crate) fn spline(&self, white: &White) -> Spline {
+        let (axis, smooth) = (white.axis(&self.index.direction), &self.index.smooth);
+        let knots = Knots {
+            low: axis.given_z(smooth.knots.low),
+            high: axis.given_z(smooth.knots.high),
+            ..smooth.knots
+        };
+        // B-splines sum to 1, so the coefficients change units as the values do.
+        let coefficients = smooth.coefficients.iter().map(|&value| self.working.eta(value));
+        Spline::new(knots, coefficients.collect(), self.working.outer)
+    }
+}
+
+pub(crate) struct Search<'a> {
+    pub(crate) white: &'a White,
+    pub(crate) samples: Samples<'a>,
+    pub(crate) family: Family,
+    /// Those beyond the five of [`starts::directions`] are random.
+    pub(crate) restarts: Option<usize>,
+    pub(crate) seed: u64,
+    pub(crate) progress: &'a Progress<'a>,
+}
+
+impl Search<'_> {
+    pub(crate) fn learn(&self, bending: Bending) -> Result<Learned, FitError> {
+        let labels = Working::of_labels(self.samples);
+        let (winner, agreement) = if bending == Bending::Free && self.white.rank() > 1 {
+            self.race(&labels, self.starts(&labels)?)?
+        } else {
+            (
+                starts::regression(self.x(), &labels),
+                Agreement { starts: 1, agreeing: 1 },
+            )
+        };
+        let (index, working) = self.converge(winner, bending)?;
+
+        let direction = times(&index.direction, self.orientation(&index, &labels).signum());
+        let index = Index {
+            stop: index.stop,
+            ..Index::new(self.x(), &working, direction, bending)?
+        };
+        Ok(Learned {
+            index,
+            working,
+            agreement,
+        })
+    }
+
+    /// The mirrored link fits as well. This is positive for the sign under which the labels rise along z, or if they do
+    /// not clearly rise or fall, under which θ's largest entry is positive.
+    fn orientation(&self, index: &Index, labels: &Working) -> f64 {
+        // Both have variance 1.
+        let correlation = weighted_mean(&entrywise(&index.z, &labels.targets), &labels.weights);
+        if correlation.abs() > CLEAR_CORRELATION {
+            return correlation;
+        }
+        largest_in_size(&self.white.axis(&index.direction).theta)
+    }
+
+    fn x(&self) -> &Dense {
+        &self.white.rows
+    }
+
+    fn starts(&self, labels: &Working) -> Result<Vec<Vec<f64>>, FitError> {
+        let mut directions = starts::directions(self.x(), labels, self.progress)?;
+        let mut stream = Stream::new("fit start", &[self.seed]);
+        directions.resize_with(self.restarts.unwrap_or(directions.len()), || {
+            stream.direction(self.white.rank())
+        });
+        Ok(directions)
+    }
+
+    /// The direction of the best score after a few steps of least squares from each of `starts`.
+    fn race(&self, labels: &Working, starts: Vec<Vec<f64>>) -> Result<(Vec<f64>, Agreement), FitError> {
+        let mut ends = Vec::new();
+        for start in starts {
+            let index = Index::new(self.x(), labels, start, Bending::Free)?;
+            let index = index.descend(self.x(), labels, RACE_STEPS, self.progress)?;
+            self.progress.finish_start();
+            ends.push((index.smooth.score, index.direction));
+        }
+
+        let best = ends.iter().min_by(|a, b| a.0.total_cmp(&b.0));
+        let winner = best.map(|(_, direction)| direction.clone()).unwrap_or_default();
+        let agreeing = ends
+            .iter()
+            .filter(|(_, end)| dot(end, &winner).abs() >= AGREEING_COSINE);
+        let agreement = Agreement {
+            starts: ends.len(),
+            agreeing: agreeing.count(),
+        };
+        Ok((winner, agreement))
+    }
+
+    fn converge(&self, direction: Vec<f64>, bending: Bending) -> Result<(Index, Working), FitError> {
+        if self.family != Family::Gaussian {
+            return self.maximize_likelihood(direction, bending);
+        }
+        let labels = Working::of_labels(self.samples);
+        let index = Index::new(self.x(), &labels, direction, bending)?;
+        Ok((index.descend(self.x(), &labels, MOST_STEPS, self.progress)?, labels))
+    }
+
+    /// Takes one step on the likelihood's quadratic model, renews that, and so on.
+    fn maximize_likelihood(&self, direction: Vec<f64>, bending: Bending) -> Result<(Index, Working), FitError> {
+        let mut working = Working::first(self.samples, self.family);
+        let mut index = Index::new(self.x(), &working, direction, bending)?;
+        let mut etas = etas_of(&index, &working);
+
+        for _ in 0..MOST_STEPS {
+            working = Working::at(self.samples, working.outer, &etas);
+            index = Index::new(self.x(), &working, index.direction, bending)?.descend(
+                self.x(),
+                &working,
+                1,
+                self.progress,
+            )?;
+
+            let before = std::mem::replace(&mut etas, etas_of(&index, &working));
+            let moves = differences(&etas, &before);
+            let change = dot(&entrywise(&moves, &moves), &working.weights);
+            if change <= NEGLIGIBLE_CHANGE * working.least_eta_variance() {
+                index.stop = StopReason::Converged;
+                return Ok((index, working));
+            }
+        }
+        index.stop = StopReason::Steps;
+        Ok((index, working))
+    }
+}
+
+fn etas_of(index: &Index, working: &Working) -> Vec<f64> {
+    index.z.iter().map(|&z| working.eta(index.smooth.value(z))).collect()
+}

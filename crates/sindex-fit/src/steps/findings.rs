@@ -1,0 +1,26 @@
+//! What a fit to all rows has found, whether its link was known or learned.
+
+use crate::learned::band::LinkCurve;
+use crate::observation::noise::NoiseGrowth;
+use crate::observation::spline::Spline;
+use crate::predictor::Predictor;
+use crate::problem::restarts::Agreement;
+use crate::problem::stop::StopReason;
+use crate::problem::trained::Trained;
+use crate::verdict::reason::Standing;
+use crate::verdict::standard_errors::StandardErrors;
+
+pub(crate) struct Findings {
+    pub(crate) trained: Trained,
+    pub(crate) standing: Standing,
+    pub(crate) stop: StopReason,
+    pub(crate) agreement: Agreement,
+    pub(crate) standard_errors: Option<StandardErrors>,
+    pub(crate) noise_growth: NoiseGrowth,
+    pub(crate) condition: Option<f64>,
+    pub(crate) saturated_rows: usize,
+    /// Another θ that fits exactly.
+    pub(crate) rival: Option<Predictor>,
+    pub(crate) spline: Option<Spline>,
+    pub(crate) link_curve: Option<LinkCurve>,
+}

@@ -1,0 +1,9 @@
+//! The steps of a fit. [`pipeline`] puts them in order, and only here do the solvers and the verdict meet.
+
+pub(crate) mod findings;
+mod known;
+pub(crate) mod named_link;
+mod outliers;
+pub(crate) mod pipeline;
+pub(crate) mod request;
+mod unknown;

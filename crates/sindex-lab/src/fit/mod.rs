@@ -1,0 +1,6 @@
+//! Fitting someone's own data.
+
+mod advice;
+mod fitted;
+
+pub use fitted::Fitted;
