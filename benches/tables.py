@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from timing import in_turns, peer, race, sindex
+from timing import Timer, in_turns, peer, race, sindex
 
 Floats = NDArray[np.float64]
 
@@ -93,7 +93,7 @@ def speed() -> None:
         for n, file in ((10**4, small), (10**5, large)):
             sindex("sample", link="sin(2*z)+z/2", n=n, d=COLUMNS, noise=0.1, out=file)
 
-        boosted = {"ten fits of boosted trees": partial(peer, "boosted_trees", file=large, fits=10)}
+        boosted: dict[str, Timer] = {"ten fits of boosted trees": partial(peer, "boosted_trees", file=large, fits=10)}
         race(f"--link auto, 10⁵ × {COLUMNS}", partial(seconds, large), boosted, 1)
         of_small, of_large = in_turns([partial(seconds, small), partial(seconds, large)], 3)
         print(f"  {of_large / of_small:.1f} times as long as 10⁴ rows ({of_small:.2f} s)", flush=True)

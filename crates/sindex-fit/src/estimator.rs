@@ -144,9 +144,11 @@ impl<'a> Estimator<'a> {
         Ok(Fit::new(&self.request, samples.x, report))
     }
 
-    /// θ alone, with none of the checks behind a verdict.
+    /// θ alone, with none of the checks behind a verdict, and no reweighting for uneven noise.
     pub fn estimate(&self, x: &Matrix, labels: &[f64]) -> Result<Vec<f64>, FitError> {
-        let trained = self.run(Samples::new(x, labels), |pipeline, rows| pipeline.train(rows))?;
+        let mut plain = self.clone();
+        plain.request.reweights = false;
+        let trained = plain.run(Samples::new(x, labels), |pipeline, rows| pipeline.train(rows))?;
         Ok(trained.predictor.theta)
     }
 

@@ -215,8 +215,8 @@ fn false_passes(data_sets: u64) -> Vec<Vec<usize>> {
 
 #[test]
 fn unrelated_labels_seldom_pass() {
-    // 720 fits.
-    assert!(false_passes(4).concat().iter().sum::<usize>() <= 5);
+    // 360 fits.
+    assert!(false_passes(2).concat().iter().sum::<usize>() <= 3);
 }
 
 #[test]

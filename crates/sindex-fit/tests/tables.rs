@@ -155,7 +155,7 @@ fn clean_data_has_no_outliers_even_where_its_noise_is_uneven() {
     let listed = |seed: u64| {
         let case = Case::gaussian(300, 4, seed);
         let labels = case.drawn_labels(|z, _, stream| poisson(30.0 * z * z, stream));
-        let estimator = link("quadratic").with_restarts(3).with_robust(seed % 2 == 0);
+        let estimator = link("quadratic").with_restarts(3).with_robust(seed.is_multiple_of(2));
         let family = [Family::Gaussian, Family::Poisson][seed as usize / 2 % 2];
         estimator
             .with_family(family)

@@ -83,6 +83,7 @@ fn a_second_solution_is_shown_in_any_basis() {
             many_dense.clone(),
             differenced(many_dense.clone()),
             many_dense.rotated(),
+            zero_from(grouped(3, 1, 1000, seed), 3),
             joined(seed),
             differenced(joined(seed)),
         ] {
@@ -96,6 +97,7 @@ fn the_same_designs_are_recovered_where_theta_is_unique() {
     for seed in 0..3 {
         for case in [
             grouped(30, 2, 10, seed),
+            grouped(3, 1, 1000, seed),
             differenced(grouped(30, 2, 10, seed)),
             zero_from(grouped(30, 5, 10, seed), 32),
             zero_from(grouped(2, 40, 100, seed), 3),

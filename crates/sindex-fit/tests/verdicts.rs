@@ -48,6 +48,14 @@ fn sparse_theta(mut case: Case, entries: usize) -> Case {
     case
 }
 
+fn one_or_two_first(row: usize, column: usize, value: f64) -> f64 {
+    if column == 0 {
+        (1 + row % 2) as f64 * value.signum()
+    } else {
+        value
+    }
+}
+
 fn whole_theta(mut case: Case) -> Case {
     case.theta = case.theta.iter().map(|entry| entry.signum()).collect();
     case
@@ -75,7 +83,8 @@ fn each_obstacle_is_named() {
         (joined_by_a_zero(ample(30)), "where θ is zero"),
         (joined_by_a_zero(ample(12)).rotated(), "another θ"),
         (sparse_theta(ample(30).signs(), 1), "all equal"),
-        (sparse_theta(ample(30).signs(), 2), "two values"),
+        (sparse_theta(ample(30).signs(), 2), "where θ is zero"),
+        (sparse_theta(ample(30).map(one_or_two_first), 1), "two values"),
     ];
     for (case, cause) in cases {
         let fit = case.fit(&link("quadratic"), square);
@@ -196,7 +205,7 @@ fn the_condition_number_is_that_of_the_design() {
 #[test]
 fn degenerate_input_gets_a_verdict_or_an_error() {
     let values = [0.0, 1.0, -1.0, 1e-200, 1e99];
-    for spelling in ["quadratic", "abs", "hard:auto", "smooth:1", "relu", "hermite:3"] {
+    let check = |spelling: &str| {
         let parsed = link(spelling);
         for (n, d) in [(1, 1), (2, 1), (1, 3), (7, 2)] {
             for (x, y) in values.iter().flat_map(|&x| values.map(|y| (x, y))) {
@@ -219,7 +228,10 @@ fn degenerate_input_gets_a_verdict_or_an_error() {
                 }
             }
         }
-    }
+    };
+    ["quadratic", "abs", "hard:auto", "smooth:1", "relu", "hermite:3"]
+        .into_par_iter()
+        .for_each(check);
 }
 
 #[test]

@@ -42,7 +42,6 @@ enum XShape {
 struct Solved {
     /// The model that the data bears out.
     response: Response,
-    defect: Option<Defect>,
     most_starts: usize,
     search: Search,
     estimate: Estimate,
@@ -52,7 +51,8 @@ impl KnownLink<'_> {
     /// θ, with none of the checks behind a verdict.
     pub(super) fn train(&self, samples: Samples) -> Result<Trained, FitError> {
         self.with_problem(samples, XShape::Any, |problem| {
-            let solved = self.solve(problem)?;
+            // A fold that lacks a direction of X still predicts along the others, so no defect lowers the effort.
+            let solved = self.solve(problem, None)?;
             let response = &solved.response;
             Ok(trained(&Problem { response, ..*problem }, &solved.estimate.candidate))
         })
@@ -61,13 +61,14 @@ impl KnownLink<'_> {
     /// θ, with all that can be said of it before rows are held out.
     pub(super) fn examine(&self, samples: Samples) -> Result<Findings, FitError> {
         self.with_problem(samples, XShape::Any, |problem| {
-            let solved = self.solve(problem)?;
+            let defect = find_defect(problem);
+            let solved = self.solve(problem, defect)?;
             let response = &solved.response;
             let problem = &Problem { response, ..*problem };
 
             let evidence = Evidence {
                 problem,
-                defect: solved.defect,
+                defect,
                 estimate: &solved.estimate,
                 search: &solved.search,
                 most_starts: solved.most_starts,
@@ -123,11 +124,10 @@ impl KnownLink<'_> {
         })
     }
 
-    fn solve(&self, problem: &Problem) -> Result<Solved, FitError> {
+    fn solve(&self, problem: &Problem, defect: Option<Defect>) -> Result<Solved, FitError> {
         let solver = self.request.solver;
 
         // Hopeless data still gets a θ to look at, but no effort.
-        let defect = find_defect(problem);
         let most_starts = match defect {
             Some(_) => 1,
             None => self
@@ -156,10 +156,10 @@ impl KnownLink<'_> {
             response: &response,
             ..*problem
         };
-        let estimate = finish(&problem, solver, search.best.clone(), defect)?;
+        let may_reweight = self.request.reweights && solver.ends_at_an_optimum() && defect.is_none();
+        let estimate = finish(&problem, search.best.clone(), may_reweight)?;
         Ok(Solved {
             response,
-            defect,
             most_starts,
             search,
             estimate,
@@ -188,12 +188,12 @@ fn without_level(problem: &Problem, search: Search, solver: Solver, effort: Effo
 }
 
 /// Turns the best candidate into the estimate. Reweighting only matters when there is noise to weigh.
-fn finish(problem: &Problem, solver: Solver, best: Candidate, defect: Option<Defect>) -> Result<Estimate, FitError> {
+fn finish(problem: &Problem, best: Candidate, may_reweight: bool) -> Result<Estimate, FitError> {
     let misfit = problem.misfit(&best);
     if misfit <= EXACT_MISFIT {
         return Ok(Estimate::exact(problem, best, misfit));
     }
-    if solver.ends_at_an_optimum() && defect.is_none() {
+    if may_reweight {
         return reweighted(problem, best);
     }
     Ok(Estimate::plainly_weighted(problem, best, Closeness::Rough))

@@ -18,6 +18,8 @@ pub(crate) struct Request {
     pub(crate) family: Family,
     pub(crate) fits_intercept: bool,
     pub(crate) is_robust: bool,
+    /// Whether noise that grows with the signal is looked for.
+    pub(crate) reweights: bool,
     pub(crate) solver: Solver,
     pub(crate) seed: u64,
     pub(crate) restarts: Option<usize>,
@@ -30,6 +32,7 @@ impl Request {
             family: Family::Gaussian,
             fits_intercept: false,
             is_robust: false,
+            reweights: true,
             solver: Solver::Auto,
             seed: 0,
             restarts: None,

@@ -1,5 +1,6 @@
 //! The rows whose labels pin z down: those that are neither saturated nor zero.
 
+use sindex_model::Stream;
 use sindex_model::vector::{axpy, dot};
 
 use crate::error::FitError;
@@ -18,7 +19,10 @@ const MOST_REFINEMENTS: usize = 8;
 const REFINEMENT_TOLERANCE: f64 = 1e-11;
 /// X looks sparse if this share of the entries are zero in so many rows.
 const SPARSE_SHARE: f64 = 0.6;
-const SAMPLED_ROWS: usize = 16;
+const FIRST_ROWS: usize = 16;
+/// The rows of a sample: enough to check the signs of some hundred groups, and some for each column.
+const LEAST_SAMPLE: usize = 2000;
+const SAMPLE_PER_COLUMN: usize = 4;
 
 pub(super) struct InformativeRows<'a> {
     pub(super) problem: &'a Problem<'a>,
@@ -79,9 +83,18 @@ impl<'a> InformativeRows<'a> {
         self.problem.x.scaled.read_row(index, self.mask[index], row);
     }
 
-    /// A copy of the scaled rows.
-    pub(super) fn dense(&self) -> Result<Dense, FitError> {
-        let indices: Vec<usize> = self.indices().collect();
+    /// Some at random, if there are many. What proves θ unique on those does so on all, without a copy of them.
+    pub(super) fn sample(&self) -> Option<Vec<usize>> {
+        let size = LEAST_SAMPLE.max(SAMPLE_PER_COLUMN * self.problem.x.d());
+        let mut rows: Vec<usize> = self.indices().collect();
+        (rows.len() > size).then(|| {
+            Stream::new("sampled rows", &[]).shuffle(&mut rows);
+            rows[..size].to_vec()
+        })
+    }
+
+    /// A copy of some of the scaled rows.
+    pub(super) fn dense(&self, indices: &[usize]) -> Result<Dense, FitError> {
         Dense::from_fn(indices.len(), self.problem.x.d(), |place, row| {
             self.read_row(indices[place], row)
         })
@@ -94,7 +107,7 @@ impl<'a> InformativeRows<'a> {
             self.read_row(index, &mut row);
             row.iter().filter(|&&entry| entry == 0.0).count() as f64 / row.len() as f64
         };
-        let shares: Vec<f64> = self.indices().take(SAMPLED_ROWS).map(&mut share_of_zeros).collect();
+        let shares: Vec<f64> = self.indices().take(FIRST_ROWS).map(&mut share_of_zeros).collect();
         mean(&shares) > SPARSE_SHARE
     }
 

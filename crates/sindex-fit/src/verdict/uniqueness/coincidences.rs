@@ -4,6 +4,7 @@
 
 use sindex_model::Stream;
 use sindex_model::vector::{axpy, normalize};
+use sindex_spectral::Symmetric;
 
 use crate::error::FitError;
 use crate::operator::dense::Dense;
@@ -19,6 +20,7 @@ const NEGLIGIBLE_CHANCE: f64 = 1e-3;
 const EXCESS_OVER_CHANCE: f64 = 4.0;
 /// A direction meets the constraints if its eigenvalue in their Gram matrix is below this.
 const NULL_EIGENVALUE: f64 = 1e-10;
+const BLOCK_ROWS: usize = 2048;
 /// On a ±1 design, a θ with one or two nonzero entries can have them moved or swapped. It gives this many |z|.
 const SUSPECT_SIZES: usize = 2;
 
@@ -204,7 +206,7 @@ impl<'a> Coincidences<'a> {
         let zeros = &self.labels.zeros;
         let mut other = vec![0.0; x.d()];
 
-        let constraints = Dense::from_fn(zeros.len() + ties.len(), x.d(), |index, constraint| {
+        let mut read_constraint = |index: usize, constraint: &mut [f64]| {
             let Some(tie) = index.checked_sub(zeros.len()) else {
                 return x.read_row(zeros[index], 1.0, constraint);
             };
@@ -213,11 +215,19 @@ impl<'a> Coincidences<'a> {
             x.read_row(first, sign(first), constraint);
             x.read_row(second, sign(second) * x.gain(second) / x.gain(first), &mut other);
             axpy(-1.0, &other, constraint);
-        })?;
+        };
+
+        // There may be a constraint for each row of X, so they are summed a block at a time.
+        let mut gram = vec![0.0; x.d() * x.d()];
+        let count = zeros.len() + ties.len();
+        for first in (0..count).step_by(BLOCK_ROWS) {
+            let rows = BLOCK_ROWS.min(count - first);
+            let block = Dense::from_fn(rows, x.d(), |index, row| read_constraint(first + index, row))?;
+            axpy(1.0, block.weighted_gram(&vec![1.0; rows]).entries(), &mut gram);
+        }
 
         // Scaled rows have a squared length of d.
-        let weights = vec![(x.d() as f64).recip(); constraints.n()];
-        let pairs = constraints.weighted_gram(&weights).eigenpairs()?;
+        let pairs = Symmetric::from_fn(x.d(), |row, column| gram[row * x.d() + column] / x.d() as f64).eigenpairs()?;
         let least = NULL_EIGENVALUE * pairs.first().map_or(1.0, |pair| pair.value.max(1.0));
         Ok(pairs
             .into_iter()

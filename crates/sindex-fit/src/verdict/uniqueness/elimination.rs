@@ -20,7 +20,7 @@ const MOST_ENTRIES: usize = 1 << 25;
 /// A pivot's distance from the earlier ones is at least this share of the greatest, or errors would grow.
 const LEAST_PIVOT: f64 = 0.05;
 
-/// A pivot, and the rows that become dependent with it. All count among the informative rows.
+/// A pivot, and the rows that become dependent with it. All are places among the rows that are eliminated.
 pub(super) struct Level {
     pub(super) pivot: usize,
     pub(super) checks: Vec<usize>,
@@ -33,13 +33,17 @@ pub(super) struct Elimination {
 }
 
 /// None if the rows are too many, or have too few dependencies to check signs by. `has_sign` marks the rows with z ≠ 0.
-pub(super) fn eliminate(solution: &Solution, has_sign: &[bool]) -> Result<Option<Elimination>, FitError> {
+pub(super) fn eliminate(
+    solution: &Solution,
+    rows: &[usize],
+    has_sign: &[bool],
+) -> Result<Option<Elimination>, FitError> {
     let (n, d) = (has_sign.len(), solution.rows.problem.x.d());
     if n * d > MOST_ENTRIES || n * d * d > MOST_WORK {
         return Ok(None);
     }
 
-    let mut rest = Remainders::new(solution)?;
+    let mut rest = Remainders::new(solution, rows)?;
     let mut coordinates = Dense::from_fn(n, d, |_, _| ())?;
     let mut levels = Vec::new();
     let mut free_signs = 0;
@@ -83,8 +87,8 @@ struct Remainders {
 }
 
 impl Remainders {
-    fn new(solution: &Solution) -> Result<Self, FitError> {
-        let parts = solution.rows.dense()?;
+    fn new(solution: &Solution, rows: &[usize]) -> Result<Self, FitError> {
+        let parts = solution.rows.dense(rows)?;
         Ok(Self {
             lengths: parts.rows().map(norm).collect(),
             open: (0..parts.n()).collect(),

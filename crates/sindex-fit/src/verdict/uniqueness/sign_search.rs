@@ -30,12 +30,32 @@ struct Branch {
 }
 
 pub(super) fn search(solution: &Solution) -> Result<Found, FitError> {
+    if let Some(sample) = solution.rows.sample() {
+        match search_among(solution, &sample)? {
+            Some(Found::Nothing) => return Ok(Found::Nothing),
+            None if !solution.rows.look_sparse() => return Ok(Found::TooManyPatterns),
+            _ => {}
+        }
+    }
     let rows: Vec<usize> = solution.rows.indices().collect();
-    let has_sign: Vec<bool> = rows.iter().map(|&row| solution.has_sign(row)).collect();
-    let Some(elimination) = eliminate(solution, &has_sign)? else {
-        return Ok(Found::TooManyPatterns);
-    };
+    Ok(search_among(solution, &rows)?.unwrap_or(Found::TooManyPatterns))
+}
 
+/// None if these rows give no checks to search by.
+fn search_among(solution: &Solution, rows: &[usize]) -> Result<Option<Found>, FitError> {
+    let has_sign: Vec<bool> = rows.iter().map(|&row| solution.has_sign(row)).collect();
+    let elimination = eliminate(solution, rows, &has_sign)?;
+    elimination
+        .map(|elimination| try_patterns(solution, rows, &has_sign, &elimination))
+        .transpose()
+}
+
+fn try_patterns(
+    solution: &Solution,
+    rows: &[usize],
+    has_sign: &[bool],
+    elimination: &Elimination,
+) -> Result<Found, FitError> {
     // The first sign is kept, as −θ is no rival.
     let levels = &elimination.levels;
     let first_sign = levels.iter().position(|level| has_sign[level.pivot]);
@@ -51,7 +71,7 @@ pub(super) fn search(solution: &Solution) -> Result<Found, FitError> {
         })
     };
 
-    let mut change = Change::new(&elimination, gathered(&solution.z, &rows), solution.slack);
+    let mut change = Change::new(elimination, gathered(&solution.z, rows), solution.slack);
     let mut pending: Vec<Branch> = branches_at(0, false).collect();
     while let Some(branch) = pending.pop() {
         if change.work > MOST_WORK {

@@ -20,16 +20,18 @@ const PROJECTION_PASSES: usize = 2;
 /// Rows whose sign seems free, unless the stress certifies θ. With a `subspace`, whose rows span one that holds the
 /// scaled θ, the offset is held and only rivals in there count.
 pub(super) fn find_freedom(solution: &Solution, subspace: Option<&Dense>) -> Result<Option<Vec<bool>>, FitError> {
-    let framework = Framework::new(solution, subspace)?;
-
-    let mut null_space = Vec::new();
-    for index in 0..STRESSES {
-        solution.rows.problem.progress.check()?;
-        null_space = framework.null_space(&mut Stream::new("stress", &[index]))?;
-        if null_space.len() <= 1 {
+    if let Some(sample) = solution.rows.sample() {
+        let framework = Framework::new(solution, sample, subspace)?;
+        let sees_all = framework.x.d() == subspace.map_or(solution.rows.problem.x.d(), Dense::n);
+        if sees_all && framework.lasting_null_space(solution)?.is_none() {
             return Ok(None);
         }
     }
+
+    let framework = Framework::new(solution, solution.rows.indices().collect(), subspace)?;
+    let Some(null_space) = framework.lasting_null_space(solution)? else {
+        return Ok(None);
+    };
 
     let mut is_flipped = vec![false; solution.z.len()];
     for (&row, is_in_group) in framework.rows.iter().zip(framework.one_group(&null_space)) {
@@ -38,7 +40,7 @@ pub(super) fn find_freedom(solution: &Solution, subspace: Option<&Dense>) -> Res
     Ok(Some(is_flipped))
 }
 
-/// The informative rows, in a basis that makes their columns orthonormal.
+/// Some informative rows, in a basis that makes their columns orthonormal.
 struct Framework {
     rows: Vec<usize>,
     x: Dense,
@@ -51,9 +53,8 @@ struct Framework {
 }
 
 impl Framework {
-    fn new(solution: &Solution, subspace: Option<&Dense>) -> Result<Self, FitError> {
-        let rows: Vec<usize> = solution.rows.indices().collect();
-        let mut x = solution.rows.dense()?;
+    fn new(solution: &Solution, rows: Vec<usize>, subspace: Option<&Dense>) -> Result<Self, FitError> {
+        let mut x = solution.rows.dense(&rows)?;
         if let Some(subspace) = subspace {
             x = x.in_basis(subspace);
         }
@@ -97,6 +98,19 @@ impl Framework {
                 project_out(direction, v);
             }
         }
+    }
+
+    /// The null space, if it has more than one dimension under every stress.
+    fn lasting_null_space(&self, solution: &Solution) -> Result<Option<Vec<Vec<f64>>>, FitError> {
+        let mut null_space = Vec::new();
+        for index in 0..STRESSES {
+            solution.rows.problem.progress.check()?;
+            null_space = self.null_space(&mut Stream::new("stress", &[index]))?;
+            if null_space.len() <= 1 {
+                return Ok(None);
+            }
+        }
+        Ok(Some(null_space))
     }
 
     fn null_space(&self, stream: &mut Stream) -> Result<Vec<Vec<f64>>, FitError> {
