@@ -49,6 +49,9 @@ fn derivatives_match_differences_and_blocks_match_points() {
         "abs",
         "relu",
         "tanh",
+        "linear",
+        "softplus",
+        "logistic",
         "hermite:1",
         "hermite:5",
         "min(z^2, 8)",
@@ -71,6 +74,34 @@ fn derivatives_match_differences_and_blocks_match_points() {
             }
         }
     }
+}
+
+#[test]
+fn regression_links_are_their_formulas_and_never_overflow() {
+    let formulas = [
+        ("linear", "z"),
+        ("exp", "exp(z)"),
+        ("softplus", "ln(1 + exp(z))"),
+        ("logistic", "1/(1 + exp(-z))"),
+    ];
+    for (name, formula) in formulas {
+        let (link, written) = (parse(name).unwrap(), parse(formula).unwrap());
+        for z in [-9.0, -0.7, 0.0, 0.3, 6.0] {
+            for (found, expected) in link.at(z).into_iter().zip(written.at(z)) {
+                assert!(
+                    (found - expected).abs() <= 1e-12 * expected.abs().max(1.0),
+                    "{name} at {z}"
+                );
+            }
+        }
+        for z in [-1e300, -800.0, 800.0, 1e300] {
+            assert!(link.at(z).iter().all(|value| value.is_finite()), "{name} at {z}");
+        }
+    }
+
+    assert_eq!(parse("softplus").unwrap().at(800.0), [800.0, 1.0, 0.0]);
+    let [_, slope, _] = parse("logistic").unwrap().at(50.0);
+    assert!((slope / (-50f64).exp() - 1.0).abs() < 1e-12);
 }
 
 #[test]
