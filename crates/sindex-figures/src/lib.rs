@@ -1,8 +1,8 @@
 //! Pictures of results, and the figures of the paper.
 //!
 //! Anyone's results are drawn by [`PlotRequest`] (a sweep), [`trajectory_plot`], [`spectrum_plot`], [`theory_plot`],
-//! [`gain_plot`] and [`fit_plot`]. A figure of the paper is some sweep files, a reduction of their results, and what
-//! theory says about them; [`Reproduction`] makes those.
+//! [`network_plot`], [`gain_plot`] and [`fit_plot`]. A figure of the paper is some sweep files, a reduction of their
+//! results, and what theory says about them; [`Reproduction`] makes those.
 //!
 //! ```
 //! use sindex_figures::Reproduction;
@@ -36,6 +36,7 @@ pub use plots::fit::diagnostics::{Diagnostic, fit_diagnostics, fit_table};
 pub use plots::fit::page::fit_page;
 pub use plots::fit::plot::fit_plot;
 pub use plots::gain::gain_plot;
+pub use plots::network::{NetworkQuantity, network_plot};
 pub use plots::spectrum::spectrum_plot;
 pub use plots::sweep::picture::Picture;
 pub use plots::sweep::request::PlotRequest;

@@ -21,3 +21,16 @@ pub enum FormulaError {
     #[error("the formula uses `{name}`, which has no value here; it may use {known}")]
     UnknownVariable { name: String, known: String },
 }
+
+impl FormulaError {
+    pub(crate) fn unknown_variable(name: &str, known: &[&str]) -> Self {
+        Self::UnknownVariable {
+            name: name.into(),
+            known: if known.is_empty() {
+                "numbers only".into()
+            } else {
+                known.join(", ")
+            },
+        }
+    }
+}

@@ -16,6 +16,7 @@ pub(crate) enum Unary {
     Abs,
     Ceil,
     Cos,
+    Erf,
     Exp,
     Floor,
     Ln,
@@ -45,6 +46,7 @@ impl Unary {
             "abs" => Self::Abs,
             "ceil" => Self::Ceil,
             "cos" => Self::Cos,
+            "erf" => Self::Erf,
             "exp" => Self::Exp,
             "floor" => Self::Floor,
             "ln" | "log" => Self::Ln,
@@ -66,6 +68,7 @@ impl Unary {
             Self::Abs => a.abs(),
             Self::Ceil => a.ceil(),
             Self::Cos => a.cos(),
+            Self::Erf => libm::erf(a),
             Self::Exp => a.exp(),
             Self::Floor => a.floor(),
             Self::Ln => a.ln(),
@@ -102,6 +105,27 @@ impl Expr {
         Self::Binary(op, Box::new(a), Box::new(b))
     }
 
+    /// Shows `visit` this expression and each within it.
+    pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        match self {
+            Self::Number(_) | Self::Variable(_) => {}
+            Self::Unary(_, a) => a.walk(visit),
+            Self::Binary(_, a, b) => {
+                a.walk(visit);
+                b.walk(visit);
+            }
+        }
+    }
+
+    pub(crate) fn with_values(&self, values: &[(&str, f64)]) -> Self {
+        match self {
+            Self::Number(_) | Self::Variable(_) => self.eval(values).map_or_else(|_| self.clone(), Self::Number),
+            Self::Unary(op, a) => Self::Unary(*op, Box::new(a.with_values(values))),
+            Self::Binary(op, a, b) => Self::binary(*op, a.with_values(values), b.with_values(values)),
+        }
+    }
+
     pub(crate) fn eval(&self, variables: &[(&str, f64)]) -> Result<f64, FormulaError> {
         Ok(match self {
             Self::Number(value) => *value,
@@ -109,15 +133,7 @@ impl Expr {
                 Some(&(_, value)) => value,
                 None => {
                     let names: Vec<&str> = variables.iter().map(|(known, _)| *known).collect();
-                    let known = if names.is_empty() {
-                        "numbers only".into()
-                    } else {
-                        names.join(", ")
-                    };
-                    return Err(FormulaError::UnknownVariable {
-                        name: name.clone(),
-                        known,
-                    });
+                    return Err(FormulaError::unknown_variable(name, &names));
                 }
             },
             Self::Unary(op, a) => op.value(a.eval(variables)?),

@@ -1,8 +1,11 @@
 //! A formula, from its text.
 
+use std::collections::BTreeSet;
+
 use crate::error::{FormulaError, MAX_DEPTH, MAX_LENGTH};
 use crate::expr::Expr;
 use crate::function::{self, Function};
+use crate::multivariate::Multivariate;
 use crate::parse;
 
 /// A parsed formula.
@@ -11,7 +14,7 @@ pub struct Formula(Expr);
 
 impl Formula {
     /// Parses numbers, variables, `pi`, `+ - * / ^`, parentheses, `min`, `max` and the functions
-    /// `abs ceil cos exp floor ln log log2 log10 relu sign sin sqrt tanh`.
+    /// `abs ceil cos erf exp floor ln log log2 log10 relu sign sin sqrt tanh`.
     pub fn parse(text: &str) -> Result<Self, FormulaError> {
         let depths = text.chars().scan(0usize, |depth, c| {
             *depth = (*depth + usize::from(c == '(')).saturating_sub(usize::from(c == ')'));
@@ -25,7 +28,29 @@ impl Formula {
 
     /// The formula as a function of `variable`, which must be the only one in it.
     pub fn function_of(&self, variable: &str) -> Result<Function, FormulaError> {
-        function::Node::compile(&self.0, variable).map(Function::new)
+        function::Node::compile(&self.0, &[variable]).map(Function::new)
+    }
+
+    /// The formula as a function of `variables`, in that order, which must be the only ones in it.
+    pub fn function_of_several(&self, variables: &[&str]) -> Result<Multivariate, FormulaError> {
+        let root = function::Node::compile(&self.0, variables)?;
+        Ok(Multivariate::new(Function::new(root)))
+    }
+
+    /// The names of its variables, in alphabetical order.
+    pub fn variables(&self) -> Vec<&str> {
+        let mut names = BTreeSet::new();
+        self.0.walk(&mut |expr| {
+            if let Expr::Variable(name) = expr {
+                names.insert(name.as_str());
+            }
+        });
+        names.into_iter().collect()
+    }
+
+    /// The same with these numbers in the place of some variables.
+    pub fn with_values(&self, values: &[(&str, f64)]) -> Self {
+        Self(self.0.with_values(values))
     }
 
     /// The value at the named variables.

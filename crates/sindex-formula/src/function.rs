@@ -1,7 +1,7 @@
-//! A formula in one variable, compiled for forward-mode derivatives.
+//! A formula compiled for forward-mode derivatives in one variable.
 
 use std::cell::RefCell;
-use std::f64::consts::{LN_2, LN_10};
+use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10};
 
 use crate::FormulaError;
 use crate::expr::{Binary, Expr, Unary};
@@ -21,6 +21,8 @@ pub(crate) enum Map {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Node {
     Variable,
+    /// One of the other variables, by its place among them.
+    Parameter(usize),
     Constant(f64),
     Map(Map, Box<Node>),
     Binary(Binary, Box<Node>, Box<Node>),
@@ -60,6 +62,10 @@ impl Map {
                     Unary::Ceil | Unary::Floor | Unary::Sign => [value, 0.0, 0.0],
                     Unary::Cos => [value, -a.sin(), -value],
                     Unary::Sin => [value, a.cos(), -value],
+                    Unary::Erf => {
+                        let slope = FRAC_2_SQRT_PI * (-a * a).exp();
+                        [value, slope, -2.0 * a * slope]
+                    }
                     Unary::Exp => [value; 3],
                     Unary::Ln => logarithm(1.0),
                     Unary::Log2 => logarithm(LN_2),
@@ -131,19 +137,24 @@ macro_rules! specialised {
 }
 
 impl Node {
-    pub(crate) fn compile(expr: &Expr, variable: &str) -> Result<Self, FormulaError> {
+    /// Derivatives are taken in the first of `variables`.
+    pub(crate) fn compile(expr: &Expr, variables: &[&str]) -> Result<Self, FormulaError> {
         let map = |map: Map, operand: Self| Self::Map(map, Box::new(operand));
         let affine = |scale: f64, shift: f64, operand: Self| map(Map::Affine { scale, shift }, operand);
         Ok(match expr {
-            Expr::Variable(name) if name == variable => Self::Variable,
-            Expr::Number(_) | Expr::Variable(_) => Self::Constant(expr.eval(&[(variable, 0.0)])?),
-            Expr::Unary(op, a) => match (op, Self::compile(a, variable)?) {
+            Expr::Number(value) => Self::Constant(*value),
+            Expr::Variable(name) => match variables.iter().position(|known| known == name) {
+                Some(0) => Self::Variable,
+                Some(place) => Self::Parameter(place - 1),
+                None => return Err(FormulaError::unknown_variable(name, variables)),
+            },
+            Expr::Unary(op, a) => match (op, Self::compile(a, variables)?) {
                 (_, Self::Constant(a)) => Self::Constant(op.value(a)),
                 (Unary::Neg, a) => affine(-1.0, 0.0, a),
                 (Unary::Relu, a) => map(Map::Max(0.0), a),
                 (_, a) => map(Map::Named(*op), a),
             },
-            Expr::Binary(op, a, b) => match (*op, Self::compile(a, variable)?, Self::compile(b, variable)?) {
+            Expr::Binary(op, a, b) => match (*op, Self::compile(a, variables)?, Self::compile(b, variables)?) {
                 (_, Self::Constant(a), Self::Constant(b)) => Self::Constant(op.value(a, b)),
                 (_, Self::Constant(c), _) | (_, _, Self::Constant(c)) if c.is_nan() => Self::Constant(c),
                 (Binary::Add, a, Self::Constant(c)) | (Binary::Add, Self::Constant(c), a) => affine(1.0, c, a),
@@ -165,11 +176,16 @@ impl Node {
     }
 
     pub(crate) fn jet(&self, z: f64) -> [f64; 3] {
+        self.jet_with(z, &[])
+    }
+
+    pub(crate) fn jet_with(&self, z: f64, parameters: &[f64]) -> [f64; 3] {
         match self {
             Self::Variable => [z, 1.0, 0.0],
+            Self::Parameter(place) => [parameters.get(*place).copied().unwrap_or(f64::NAN), 0.0, 0.0],
             Self::Constant(value) => [*value, 0.0, 0.0],
             Self::Map(map, a) => {
-                let a = a.jet(z);
+                let a = a.jet_with(z, parameters);
                 let [value, slope, bend] = map.jet(a[0]);
                 [
                     value,
@@ -177,24 +193,31 @@ impl Node {
                     chained(bend, a[1] * a[1]) + chained(slope, a[2]),
                 ]
             }
-            Self::Binary(op, a, b) => combined(*op, a.jet(z), b.jet(z)),
+            Self::Binary(op, a, b) => combined(*op, a.jet_with(z, parameters), b.jet_with(z, parameters)),
         }
     }
 
     /// How many blocks of values and slopes wait at once.
     fn depth(&self) -> usize {
         match self {
-            Self::Variable | Self::Constant(_) => 0,
+            Self::Variable | Self::Parameter(_) | Self::Constant(_) => 0,
             Self::Map(_, a) => a.depth(),
             Self::Binary(_, a, b) => a.depth().max(b.depth() + 1),
         }
     }
 
-    fn block(&self, z: &[f64], values: &mut [f64], slopes: &mut [f64], scratch: &mut [f64]) {
+    fn block(&self, z: &[f64], parameters: &[&[f64]], values: &mut [f64], slopes: &mut [f64], scratch: &mut [f64]) {
         match self {
             Self::Variable => {
                 values.copy_from_slice(z);
                 slopes.fill(1.0);
+            }
+            Self::Parameter(place) => {
+                match parameters.get(*place).and_then(|column| column.get(..z.len())) {
+                    Some(column) => values.copy_from_slice(column),
+                    None => values.fill(f64::NAN),
+                }
+                slopes.fill(0.0);
             }
             Self::Constant(value) => {
                 values.fill(*value);
@@ -207,7 +230,7 @@ impl Node {
                 }
             },
             &Self::Map(map, ref a) => {
-                a.block(z, values, slopes, scratch);
+                a.block(z, parameters, values, slopes, scratch);
                 specialised! {
                     map: Map::Square, Map::Cube, Map::Affine { .. }, Map::Min(_), Map::Max(_), Map::Named(Unary::Abs) =>
                     for (value, slope) in values.iter_mut().zip(slopes) {
@@ -217,10 +240,10 @@ impl Node {
                 }
             }
             &Self::Binary(op, ref a, ref b) => {
-                a.block(z, values, slopes, scratch);
+                a.block(z, parameters, values, slopes, scratch);
                 let (other, scratch) = scratch.split_at_mut(2 * z.len());
                 let (other_values, other_slopes) = other.split_at_mut(z.len());
-                b.block(z, other_values, other_slopes, scratch);
+                b.block(z, parameters, other_values, other_slopes, scratch);
                 specialised! {
                     op: Binary::Add, Binary::Sub, Binary::Mul, Binary::Div, Binary::Min, Binary::Max =>
                     for ((value, slope), (other, other_slope)) in values.iter_mut().zip(slopes).zip(other_values.iter().zip(&*other_slopes)) {
@@ -254,12 +277,21 @@ impl Function {
 
     /// Writes the value and the slope at each `z`, as far as the shortest slice goes.
     pub fn block(&self, z: &[f64], values: &mut [f64], slopes: &mut [f64]) {
+        self.block_with(z, &[], values, slopes);
+    }
+
+    pub(crate) fn block_with(&self, z: &[f64], parameters: &[&[f64]], values: &mut [f64], slopes: &mut [f64]) {
         thread_local!(static SCRATCH: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) });
         let length = z.len().min(values.len()).min(slopes.len());
         SCRATCH.with_borrow_mut(|scratch| {
             scratch.resize(scratch.len().max(2 * self.depth * length), 0.0);
-            self.root
-                .block(&z[..length], &mut values[..length], &mut slopes[..length], scratch);
+            self.root.block(
+                &z[..length],
+                parameters,
+                &mut values[..length],
+                &mut slopes[..length],
+                scratch,
+            );
         });
     }
 }

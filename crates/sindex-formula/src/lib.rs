@@ -14,9 +14,11 @@ mod error;
 mod expr;
 mod formula;
 mod function;
+mod multivariate;
 mod parse;
 mod shape;
 
 pub use error::FormulaError;
 pub use formula::Formula;
 pub use function::Function;
+pub use multivariate::Multivariate;

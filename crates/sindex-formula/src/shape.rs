@@ -25,9 +25,21 @@ fn changes(reach: f64, side: impl Fn(f64) -> f64) -> Vec<f64> {
 }
 
 impl Node {
+    /// Whether it holds an operation that has kinks or jumps somewhere.
+    pub(crate) fn may_kink(&self) -> bool {
+        use Unary::{Abs, Ceil, Floor, Sign, Sqrt};
+        match self {
+            Self::Variable | Self::Parameter(_) | Self::Constant(_) => false,
+            Self::Map(Map::Min(_) | Map::Max(_) | Map::Named(Abs | Ceil | Floor | Sign | Sqrt), _) => true,
+            Self::Map(Map::Power(power), _) if power.fract() != 0.0 => true,
+            Self::Map(_, a) => a.may_kink(),
+            Self::Binary(op, a, b) => matches!(op, Binary::Min | Binary::Max) || a.may_kink() || b.may_kink(),
+        }
+    }
+
     fn collect_kinks(&self, reach: f64, kinks: &mut Vec<f64>) {
         match self {
-            Self::Variable | Self::Constant(_) => {}
+            Self::Variable | Self::Parameter(_) | Self::Constant(_) => {}
             Self::Map(map, a) => {
                 a.collect_kinks(reach, kinks);
                 let above = |level: f64| changes(reach, |z| f64::from(a.jet(z)[0] > level));

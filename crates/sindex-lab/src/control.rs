@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use sindex_model::{Design, ModelError, Precision, RowMap};
+use sindex_model::{Design, GroupMap, ModelError, Precision, RowMap};
 
 use crate::error::LabError;
 
@@ -111,5 +111,9 @@ impl Design for Guarded<'_> {
 
     fn pass(&mut self, v: &[f64], f: &dyn RowMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
         self.live()?.pass(v, f, g, sums)
+    }
+
+    fn pass_groups(&mut self, v: &[f64], f: &dyn GroupMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
+        self.live()?.pass_groups(v, f, g, sums)
     }
 }

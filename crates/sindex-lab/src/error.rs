@@ -32,6 +32,8 @@ pub enum LabError {
     #[error(transparent)]
     Model(#[from] sindex_model::ModelError),
     #[error(transparent)]
+    Network(#[from] sindex_network::NetworkError),
+    #[error(transparent)]
     Optim(#[from] sindex_optim::OptimError),
     #[error(transparent)]
     MeanField(#[from] sindex_mean_field::MeanFieldError),

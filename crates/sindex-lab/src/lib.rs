@@ -32,10 +32,10 @@ pub use fit::Fitted;
 pub use format::FORMAT;
 pub use limit::{CurveEnd, Gain, GainSeries, GainStudy, MeanFieldPath};
 pub use memory::{FreeMemory, available_memory, most_threads};
-pub use point::{Field, Iterate, PathPoint};
+pub use point::{Field, Iterate, NetworkState, PathPoint};
 pub use run::{Run, TrialResult};
 pub use settings::{
-    DesignKind, EngineKind as Engine, KEYS, Key, Loss, MatrixKind, Method, Registry, Resolved, Settings, Start,
+    DesignKind, EngineKind as Engine, KEYS, Key, Loss, MatrixKind, Method, Readout, Registry, Resolved, Settings, Start,
 };
 pub use sindex_losses::Geometry;
 pub use sindex_model::Precision;
@@ -43,4 +43,4 @@ pub use sindex_optim::{Stop, StopRule};
 #[doc(hidden)]
 pub use sweep::{AfterShard, Progress};
 pub use sweep::{Cell, CellPlan, CellResults, Results, Scale, Shard, Sweep};
-pub use tables::{Spectrum, SpectrumRequest, THEORY_TABLES, TheoryQuery, TheoryRows, TheoryTable, stats};
+pub use tables::{LowPair, Spectrum, SpectrumRequest, THEORY_TABLES, TheoryQuery, TheoryRows, TheoryTable, stats};

@@ -1,6 +1,7 @@
 //! The state of a trial at one step.
 
 use serde::{Deserialize, Serialize};
+use sindex_network::Overlaps;
 use sindex_optim::Point;
 
 use crate::format::csv_number;
@@ -20,6 +21,9 @@ pub struct PathPoint {
     pub loss: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time: Option<f64>,
+    /// A network's ½·E(f − g)², without the noise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub risk: Option<f64>,
 }
 
 impl From<Point> for PathPoint {
@@ -32,6 +36,7 @@ impl From<Point> for PathPoint {
             error_sq: finite(point.error_sq),
             loss: finite(point.loss),
             time: point.time,
+            risk: None,
         }
     }
 }
@@ -53,6 +58,73 @@ impl PathPoint {
     }
 }
 
+/// A network as the teacher's directions see it. All are empty once it has overflowed.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct NetworkState {
+    /// The squared principal cosines between the neurons' span and the teacher's, largest first.
+    pub cosines_sq: Vec<f64>,
+    /// W·W*ᵀ, a row for each neuron.
+    #[serde(rename = "M")]
+    pub m: Vec<Vec<f64>>,
+    /// W·Wᵀ.
+    #[serde(rename = "Q")]
+    pub q: Vec<Vec<f64>>,
+    /// The output weights a.
+    pub readout: Vec<f64>,
+}
+
+impl From<&Overlaps> for NetworkState {
+    fn from(overlaps: &Overlaps) -> Self {
+        if !overlaps.is_finite() {
+            return Self::default();
+        }
+        Self {
+            cosines_sq: overlaps.cosines_sq(),
+            m: overlaps.m(),
+            q: overlaps.q(),
+            readout: overlaps.readout().to_vec(),
+        }
+    }
+}
+
+impl NetworkState {
+    pub(crate) const ENTRY_COLUMNS: [&str; 5] = ["step", "matrix", "row", "column", "value"];
+
+    /// The columns that networks add to a table, for this many cosines.
+    pub(crate) fn columns(cosines: usize) -> impl Iterator<Item = String> {
+        let numbered = (1..=cosines).map(|number| format!("cosine_sq_{number}"));
+        std::iter::once("risk".into()).chain(numbered)
+    }
+
+    /// The cells under [`NetworkState::columns`].
+    pub(crate) fn cells(state: Option<&Self>, risk: Option<f64>, cosines: usize) -> impl Iterator<Item = String> {
+        let cosine = move |place: usize| state?.cosines_sq.get(place).copied();
+        std::iter::once(risk).chain((0..cosines).map(cosine)).map(csv_number)
+    }
+
+    /// A line under [`NetworkState::ENTRY_COLUMNS`] for each entry of M, Q and the readout. Places count from 1.
+    pub(crate) fn entry_lines(&self, step: u64) -> impl Iterator<Item = Vec<String>> {
+        let readout = self.readout.iter().map(std::slice::from_ref).enumerate();
+        let named = |name: &'static str| move |(row, entries)| (name, row, entries);
+        let rows = (self.m.iter().map(Vec::as_slice).enumerate().map(named("M")))
+            .chain(self.q.iter().map(Vec::as_slice).enumerate().map(named("Q")))
+            .chain(readout.map(named("readout")));
+
+        rows.flat_map(move |(name, row, entries): (&str, usize, &[f64])| {
+            (1..).zip(entries).map(move |(column, &value): (usize, _)| {
+                let places = [row + 1, column].map(|place| place.to_string());
+                [
+                    &[step.to_string(), name.into()][..],
+                    &places,
+                    &[csv_number(Some(value))],
+                ]
+                .concat()
+            })
+        })
+    }
+}
+
 /// What an observer is shown of a trial under way.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
@@ -61,6 +133,8 @@ pub struct Iterate<'a> {
     pub trial: usize,
     /// Its state.
     pub point: PathPoint,
-    /// θ there.
+    /// θ there, or the rows of a network's W.
     pub theta: &'a [f64],
+    /// A network's output weights; empty for the single-index model.
+    pub readout: &'a [f64],
 }

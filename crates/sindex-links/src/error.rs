@@ -1,7 +1,7 @@
 //! What can be wrong with a link's spelling.
 
 pub(crate) const SPELLINGS: &str =
-    "quadratic, hard:M, smooth:M, abs, relu, tanh, linear, exp, softplus, logistic, hermite:k or a formula in z";
+    "quadratic, hard:M, smooth:M, abs, relu, tanh, erf, linear, exp, softplus, logistic, hermite:k or a formula in z";
 
 /// Why a link could not be made.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -14,6 +14,11 @@ pub enum LinkError {
     Level(String),
     #[error("the degree k must be a whole number from 1 to 12, not `{0}`; write it as in hermite:3")]
     Degree(String),
+    #[error(
+        "`{0}` has several indices, which only the teacher of run, sweep, sample, spectrum and the theory tables \
+         threshold and saad-solla may have; use a formula in z"
+    )]
+    SeveralIndices(String),
     #[error(transparent)]
     Formula(#[from] sindex_formula::FormulaError),
     #[error("the link `{name}` {problem}")]

@@ -21,7 +21,7 @@ pub(crate) struct Written {
 
 impl Written {
     pub(crate) fn new(name: &str, formula: &str) -> Result<Self, LinkError> {
-        let function = Formula::parse(formula)?.function_of("z")?;
+        let function = function_of_index(formula)?;
         let (value, kinks) = (|z: f64| function.at(z)[0], function.kinks(REACH));
         let grid = || (-640..=640).map(|index| f64::from(index) / 16.0);
         let landmarks: Vec<f64> = grid()
@@ -88,6 +88,22 @@ impl Written {
             coefficient = -coefficient * power * (power - 1) / (2 * (pairs + 1));
         }
         Self::new(&format!("hermite:{degree}"), &terms.join("+"))
+    }
+}
+
+/// The index is called z, or z1 as the first of several would be.
+fn function_of_index(text: &str) -> Result<Function, LinkError> {
+    let formula = Formula::parse(text)?;
+    let variables = formula.variables();
+
+    let is_numbered = |name: &&str| {
+        name.strip_prefix('z')
+            .is_some_and(|number| number.parse::<u32>().is_ok())
+    };
+    match variables[..] {
+        ["z1"] => Ok(formula.function_of("z1")?),
+        _ if variables.iter().any(is_numbered) => Err(LinkError::SeveralIndices(text.into())),
+        _ => Ok(formula.function_of("z")?),
     }
 }
 

@@ -13,9 +13,13 @@
 //! ```
 
 mod check;
+mod network;
 mod objective;
 mod row_loss;
+mod written;
 
 pub use check::{DerivativeError, check_derivatives};
+pub use network::{NetworkObjective, Workspace};
 pub use objective::{Geometry, Objective};
 pub use row_loss::{Amplitude, Correlation, RowLoss, Squared};
+pub use written::{LossError, WrittenLoss};

@@ -56,6 +56,8 @@ pub enum ModelError {
     OutOfMemory { rows: usize, columns: usize },
     #[error("the memory budget holds only {capacity} directions; raise it or take fewer steps")]
     Exhausted { capacity: usize },
+    #[error("a lazy design has no covariance; store the matrix")]
+    NotIsotropic,
 }
 
 impl ModelError {
@@ -79,6 +81,36 @@ pub trait RowMap: Sync {
 impl<F: Fn(usize, usize, &mut [f64]) -> f64 + Sync> RowMap for F {
     fn apply(&self, vector: usize, first_row: usize, z: &mut [f64]) -> f64 {
         self(vector, first_row, z)
+    }
+}
+
+/// A function applied row by row to the columns of a group together, as to the neurons of one network.
+pub trait GroupMap: Sync {
+    /// The vectors of a group.
+    fn width(&self) -> usize;
+
+    /// The numbers that are summed over all rows for a group.
+    fn sum_count(&self) -> usize;
+
+    /// Replaces `z` by its weights, and adds to `sums`. `z` holds the same rows of X·v, from `first_row` on, for each
+    /// vector of group number `group` in turn.
+    fn apply(&self, group: usize, first_row: usize, z: &mut [f64], sums: &mut [f64]);
+}
+
+/// A [`RowMap`], whose groups are single vectors.
+pub(crate) struct EachAlone<'a>(pub(crate) &'a dyn RowMap);
+
+impl GroupMap for EachAlone<'_> {
+    fn width(&self) -> usize {
+        1
+    }
+
+    fn sum_count(&self) -> usize {
+        1
+    }
+
+    fn apply(&self, vector: usize, first_row: usize, z: &mut [f64], sums: &mut [f64]) {
+        sums[0] += self.0.apply(vector, first_row, z);
     }
 }
 
@@ -116,6 +148,32 @@ pub trait Design: Send {
         self.mul_t(&z, g)
     }
 
+    /// [`Design::pass`] for vectors that come in groups, with the sums of one group after another in `sums`.
+    fn pass_groups(&mut self, v: &[f64], f: &dyn GroupMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
+        self.pass_groups_whole(v, f, g, sums)
+    }
+
+    /// The same as two products, so that `f` is called once for each group, with all its rows.
+    fn pass_groups_whole(
+        &mut self,
+        v: &[f64],
+        f: &dyn GroupMap,
+        g: &mut [f64],
+        sums: &mut [f64],
+    ) -> Result<(), ModelError> {
+        let groups = group_count(self.d(), v, f, g, sums)?;
+        let entries = self.n() * f.width();
+        let mut z = vec![0.0; groups * entries];
+        self.mul(v, &mut z)?;
+
+        sums.fill(0.0);
+        for group in 0..groups {
+            let sums = &mut sums[group * f.sum_count()..][..f.sum_count()];
+            f.apply(group, 0, &mut z[group * entries..][..entries], sums);
+        }
+        self.mul_t(&z, g)
+    }
+
     /// A way to keep images Xv without memory of their own, if the design has one and memory is short.
     #[doc(hidden)]
     fn image_keeper(&mut self) -> Option<&mut dyn ImageKeeper> {
@@ -141,5 +199,16 @@ pub(crate) fn vector_count(input: &[f64], from: usize, output: &[f64], to: usize
     let count = input.len().div_ceil(from);
     ModelError::check_length("the input", input.len(), count * from)?;
     ModelError::check_length("the output", output.len(), count * to)?;
+    Ok(count)
+}
+
+/// How many groups of `f` the arguments of [`Design::pass_groups`] hold.
+pub(crate) fn group_count(d: usize, v: &[f64], f: &dyn GroupMap, g: &[f64], sums: &[f64]) -> Result<usize, ModelError> {
+    let entries = f.width() * d;
+    if entries == 0 {
+        return Err(ModelError::Empty { what: "the width" });
+    }
+    let count = vector_count(v, entries, g, entries)?;
+    ModelError::check_length("the list of sums", sums.len(), count * f.sum_count())?;
     Ok(count)
 }

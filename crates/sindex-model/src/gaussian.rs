@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::matrix::check_shape;
 use crate::vector::{normalize, project_out};
-use crate::{LazyGaussian, Matrix, ModelError, Precision, Stream};
+use crate::{Covariance, LazyGaussian, Matrix, ModelError, Precision, Stream};
 
 /// An endless list of trials, each a Gaussian X, a unit teacher θ* and a unit start.
 ///
@@ -16,6 +16,8 @@ pub struct GaussianModel {
     d: usize,
     seed: u64,
     block: usize,
+    indices: usize,
+    covariance: Option<Covariance>,
 }
 
 impl GaussianModel {
@@ -27,15 +29,31 @@ impl GaussianModel {
             d,
             seed,
             block: d.min(16),
+            indices: 1,
+            covariance: None,
         })
     }
 
     /// The same with `block` trials to each X.
     pub fn with_block(self, block: usize) -> Result<Self, ModelError> {
-        if (1..=self.d).contains(&block) {
-            Ok(Self { block, ..self })
-        } else {
-            Err(ModelError::Block { block, d: self.d })
+        self.with_teachers(block, self.indices)
+    }
+
+    /// The same with `block` trials to each X, and `indices` directions in each trial's teacher.
+    pub fn with_teachers(self, block: usize, indices: usize) -> Result<Self, ModelError> {
+        let directions = block.saturating_mul(indices);
+        if !(1..=self.d).contains(&directions) {
+            let (block, d) = (directions, self.d);
+            return Err(ModelError::Block { block, d });
+        }
+        Ok(Self { block, indices, ..self })
+    }
+
+    /// The same with this covariance in the rows of [`GaussianModel::matrix`]. A lazy X cannot have one.
+    pub fn with_covariance(self, covariance: Covariance) -> Self {
+        Self {
+            covariance: Some(covariance),
+            ..self
         }
     }
 
@@ -51,18 +69,27 @@ impl GaussianModel {
     /// precisions hold the same matrix.
     pub fn matrix(&self, trial: usize, precision: Precision) -> Result<Matrix<'static>, ModelError> {
         let stream = self.stream("design", trial / self.block);
+        let variances = self.covariance.map(|covariance| covariance.variances(self.d));
+        let deviations: Vec<f64> = variances.into_iter().flatten().map(f64::sqrt).collect();
+
         Matrix::from_fn(self.n, self.d, precision, |index, row| {
             stream.branch(index as u64).fill_normal(row);
+            row.iter_mut()
+                .zip(&deviations)
+                .for_each(|(entry, deviation)| *entry *= deviation);
             row.iter_mut().for_each(|entry| *entry = f64::from(*entry as f32));
         })
     }
 
     /// A lazy X of `trial` alone, within `budget` bytes. It agrees with [`GaussianModel::matrix`] in law only.
     pub fn lazy(&self, trial: usize, precision: Precision, budget: u64) -> Result<LazyGaussian, ModelError> {
+        if self.covariance.is_some() {
+            return Err(ModelError::NotIsotropic);
+        }
         LazyGaussian::new(self.n, self.d, precision, budget, self.stream("lazy", trial))
     }
 
-    /// The θ* of `trial`.
+    /// The θ* of `trial`: its orthonormal directions, one after another.
     pub fn teacher(&self, trial: usize) -> Vec<f64> {
         self.teachers(trial..trial.saturating_add(1)).pop().unwrap_or_default()
     }
@@ -70,21 +97,31 @@ impl GaussianModel {
     /// The θ* of each of `trials`; faster than one at a time.
     pub fn teachers(&self, trials: Range<usize>) -> Vec<Vec<f64>> {
         let first = trials.start - trials.start % self.block;
-        let mut teachers: Vec<Vec<f64>> = Vec::new();
-        for trial in first..trials.end {
-            let mut teacher = self.stream("teacher", trial).direction(self.d);
-            let earlier = &teachers[teachers.len() - trial % self.block..];
+        let per_block = self.block * self.indices;
+
+        let mut directions: Vec<Vec<f64>> = Vec::new();
+        for number in first.saturating_mul(self.indices)..trials.end.saturating_mul(self.indices) {
+            let mut direction = self.stream("teacher", number).direction(self.d);
+            let earlier = &directions[directions.len() - number % per_block..];
             for other in earlier.iter().chain(earlier) {
-                project_out(other, &mut teacher);
+                project_out(other, &mut direction);
             }
-            normalize(&mut teacher);
-            teachers.push(teacher);
+            normalize(&mut direction);
+            directions.push(direction);
         }
-        teachers.split_off((trials.start - first).min(teachers.len()))
+
+        let teachers = directions.chunks(self.indices).skip(trials.start - first);
+        teachers.map(<[Vec<f64>]>::concat).collect()
     }
 
     /// The direction of the start of `trial`.
     pub fn start(&self, trial: usize) -> Vec<f64> {
         self.stream("start", trial).direction(self.d)
+    }
+
+    /// The directions in which the `width` neurons of `trial` start. The first is [`GaussianModel::start`].
+    pub fn starts(&self, trial: usize, width: usize) -> Vec<Vec<f64>> {
+        let mut stream = self.stream("start", trial);
+        (0..width).map(|_| stream.direction(self.d)).collect()
     }
 }

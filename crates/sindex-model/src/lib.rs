@@ -17,6 +17,7 @@
 
 mod basis;
 mod buffer;
+mod covariance;
 mod design;
 mod gaussian;
 mod kernels;
@@ -30,7 +31,8 @@ mod stored;
 pub mod vector;
 
 pub use basis::Basis;
-pub use design::{Design, ImageKeeper, ModelError, Precision, RowMap};
+pub use covariance::Covariance;
+pub use design::{Design, GroupMap, ImageKeeper, ModelError, Precision, RowMap};
 pub use gaussian::GaussianModel;
 pub use lazy::LazyGaussian;
 #[doc(hidden)]

@@ -9,14 +9,16 @@ use pulp::Simd;
 use rayon::prelude::*;
 
 use crate::buffer::{Scratch, stride};
-use crate::design::vector_count;
+use crate::design::{EachAlone, group_count, vector_count};
 use crate::kernels::{Ahead, Rows, combine, dots, with_simd};
 use crate::real::{Real, add_widened, narrow_into, unit, widen_into};
-use crate::{Design, Matrix, ModelError, Precision, RowMap};
+use crate::{Design, GroupMap, Matrix, ModelError, Precision, RowMap};
 
 /// A block and the next, with the vectors and their shares of Xᵀw, fit a second cache level of 512 KB or more.
 const BLOCK_BYTES: usize = 192 << 10;
 const MAX_CHUNKS: usize = 64;
+/// The largest weight, in units, that leaves single precision room for its sums.
+const MOST_UNITS: f64 = 1e12;
 
 impl Matrix<'_> {
     /// Products with this matrix. Each design has its own working space, so threads can share the matrix.
@@ -81,7 +83,7 @@ struct Sweep<'a, T> {
     block_rows: usize,
     count: usize,
     v: Option<(Rows<'a, T>, &'a [f64])>,
-    map: &'a dyn RowMap,
+    map: &'a dyn GroupMap,
     pull_back: bool,
 }
 
@@ -106,7 +108,7 @@ impl<'a, T: Real> Stored<'a, T> {
         }
     }
 
-    fn sweep(&mut self, count: usize, v: Option<&[f64]>, map: &dyn RowMap, g: Option<&mut [f64]>) {
+    fn sweep(&mut self, count: usize, v: Option<&[f64]>, map: &dyn GroupMap, g: Option<&mut [f64]>) {
         if count == 0 {
             return;
         }
@@ -175,10 +177,11 @@ impl<T: Real> Chunk<T> {
         let block = self.block.take(count * block_rows);
         let share = self.share.take(if pull_back { count * stride } else { 0 });
         share.fill(T::default());
-        self.wide.resize(block_rows, 0.0);
-        for per_vector in [&mut self.units, &mut self.sums] {
-            per_vector.clear();
-            per_vector.resize(count, 0.0);
+        let (width, sum_count) = (map.width(), map.sum_count());
+        self.wide.resize(width * block_rows, 0.0);
+        for (totals, length) in [(&mut self.units, count), (&mut self.sums, count / width * sum_count)] {
+            totals.clear();
+            totals.resize(length, 0.0);
         }
         for first in self.rows.clone().step_by(block_rows) {
             let range = first..self.rows.end.min(first + block_rows);
@@ -196,27 +199,26 @@ impl<T: Real> Chunk<T> {
                     Rows::new(copy, range.len(), d, stride)
                 }
             };
-            let wide = &mut self.wide[..rows.count()];
+            let wide = &mut self.wide[..width * rows.count()];
             if let Some((v, _)) = v {
                 dots(simd, rows, v, block, block_rows, ahead_of_dots);
             }
-            for (vector, block) in block.chunks_mut(block_rows).enumerate() {
+            for (group, blocks) in block.chunks_mut(width * block_rows).enumerate() {
+                let vectors = group * width..(group + 1) * width;
                 if let Some((_, units)) = v {
-                    widen_into(block, units[vector], wide);
-                }
-                self.sums[vector] += map.apply(vector, first, wide);
-                if pull_back {
-                    let (needed, current) = (unit::<T>(wide), &mut self.units[vector]);
-                    // The first weights set the unit; it moves only if later ones come near overflow.
-                    if needed > *current * 1e12 {
-                        if *current > 0.0 {
-                            for entry in &mut share[vector * stride..][..stride] {
-                                *entry = T::narrow(entry.widen() * (*current / needed));
-                            }
-                        }
-                        *current = needed;
+                    let columns = blocks.chunks(block_rows).zip(wide.chunks_mut(rows.count()));
+                    for (vector, (block, wide)) in vectors.clone().zip(columns) {
+                        widen_into(block, units[vector], wide);
                     }
-                    narrow_into(wide, *current, block);
+                }
+                map.apply(group, first, wide, &mut self.sums[group * sum_count..][..sum_count]);
+                if pull_back {
+                    let columns = blocks.chunks_mut(block_rows).zip(wide.chunks(rows.count()));
+                    for (vector, (block, wide)) in vectors.zip(columns) {
+                        let current = &mut self.units[vector];
+                        make_room(unit::<T>(wide), current, &mut share[vector * stride..][..stride]);
+                        narrow_into(wide, *current, block);
+                    }
                 }
             }
             if pull_back {
@@ -224,6 +226,19 @@ impl<T: Real> Chunk<T> {
                 combine(simd, rows, weights, share, stride, ahead_of_combine);
             }
         }
+    }
+}
+
+/// The first weights set the `current` unit of a share; it moves only if later ones come near overflow.
+#[inline(always)]
+fn make_room<T: Real>(needed: f64, current: &mut f64, share: &mut [T]) {
+    if needed > *current * MOST_UNITS {
+        if *current > 0.0 {
+            for entry in share {
+                *entry = T::narrow(entry.widen() * (*current / needed));
+            }
+        }
+        *current = needed;
     }
 }
 
@@ -249,7 +264,7 @@ impl<T: Real> Design for Stored<'_, T> {
             z[vector * n + first..][..block.len()].copy_from_slice(block);
             0.0
         };
-        self.sweep(count, Some(v), &keep, None);
+        self.sweep(count, Some(v), &EachAlone(&keep), None);
         Ok(())
     }
 
@@ -260,16 +275,19 @@ impl<T: Real> Design for Stored<'_, T> {
             block.copy_from_slice(&w[vector * n + first..][..block.len()]);
             0.0
         };
-        self.sweep(count, None, &fetch, Some(g));
+        self.sweep(count, None, &EachAlone(&fetch), Some(g));
         Ok(())
     }
 
     fn pass(&mut self, v: &[f64], f: &dyn RowMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
-        let count = vector_count(v, self.d(), g, self.d())?;
-        ModelError::check_length("the list of sums", sums.len(), count)?;
-        self.sweep(count, Some(v), f, Some(g));
-        for (vector, sum) in sums.iter_mut().enumerate() {
-            *sum = self.chunks.iter().map(|chunk| chunk.sums[vector]).sum();
+        self.pass_groups(v, &EachAlone(f), g, sums)
+    }
+
+    fn pass_groups(&mut self, v: &[f64], f: &dyn GroupMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
+        let groups = group_count(self.d(), v, f, g, sums)?;
+        self.sweep(groups * f.width(), Some(v), f, Some(g));
+        for (place, sum) in sums.iter_mut().enumerate() {
+            *sum = self.chunks.iter().map(|chunk| chunk.sums[place]).sum();
         }
         Ok(())
     }

@@ -18,6 +18,14 @@ pub enum OptimError {
          `weight_decay`, or declare a weaker class"
     )]
     WrongClass,
+    #[error("{0} follows a single neuron; train a network by descent, SGD or the chain")]
+    NotForNetworks(&'static str),
+    #[error(
+        "the chain needs d ≥ {needed} here: the indices, the neurons and the batch must fit in it; use stored rows"
+    )]
+    NoRoom { needed: u64 },
+    #[error(transparent)]
+    Network(#[from] sindex_network::NetworkError),
 }
 
 pub(crate) fn positive(what: &'static str, value: f64) -> Result<(), OptimError> {

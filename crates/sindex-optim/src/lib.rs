@@ -26,7 +26,10 @@ mod error;
 mod rules;
 mod watch;
 
-pub use engines::{FreshSamples, Optimizer, Schedule, Trial};
+pub use engines::{FreshSamples, Network, Optimizer, Schedule, Trial};
 pub use error::OptimError;
-pub use rules::{BoxedStep, GradientStep, OnSphere, Step, StepClass, check_class};
+pub use rules::{
+    Adam, BoxedStep, GradientStep, Langevin, Momentum, Muon, Nesterov, OnSphere, Resizable, Scheduled, SignDescent,
+    Step, StepClass, StepContext, WeightDecay, check_class,
+};
 pub use watch::{Observer, Outcome, Point, Stop, StopRule};

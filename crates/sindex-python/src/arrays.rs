@@ -89,6 +89,8 @@ pub(crate) struct Data {
     y: Floats<f64>,
     weights: Option<Floats<f64>>,
     theta_star: Option<Floats<f64>>,
+    /// A `theta_star` of several rows.
+    directions: Option<Floats<f64>>,
     theta0: Option<Floats<f64>>,
     columns: Option<Vec<String>>,
     /// The link and the noise of a sample.
@@ -103,6 +105,9 @@ impl Data {
         }
         if let Some(teacher) = self.theta_star {
             data = data.with_teacher(teacher.to_vec())?;
+        }
+        if let Some(directions) = self.directions {
+            data = data.with_directions(directions.to_vec())?;
         }
         if let Some(start) = self.theta0 {
             data = data.with_start(start.to_vec())?;

@@ -61,13 +61,13 @@ pub(crate) fn run(py: Python, work: Work, keywords: Keywords, options: RunOption
         }
         let outcome = command.execute(context.control)?;
 
-        let shape = [outcome.trials.len(), outcome.run.settings().d];
-        let thetas = outcome.trials.iter().flat_map(|trial| &trial.theta).copied();
+        let thetas = outcome.run.thetas(&outcome.trials);
         let teachers = outcome.run.teachers(&outcome.trials)?;
         Reply::new(&outcome)
-            .with_array("theta", &shape, thetas)
+            .with_arrays(Vec::from_iter(thetas.map(|rows| ("theta", rows))))
             .with_arrays(Vec::from_iter(teachers.map(|rows| ("theta_star", rows))))
             .with_paths(&outcome.trials)
+            .with_network_paths(&outcome.trials, outcome.run.settings())
             .with_plot(Some(outcome.plot()))
     })
 }
@@ -92,6 +92,7 @@ pub(crate) struct SpectrumOptions {
     along: Option<u64>,
     all: bool,
     tolerance: Option<f64>,
+    lowest: Option<usize>,
     out: Option<PathBuf>,
 }
 
@@ -106,6 +107,9 @@ impl SpectrumOptions {
         }
         if let Some(steps) = self.along {
             command = command.with_along(steps);
+        }
+        if let Some(count) = self.lowest {
+            command = command.with_lowest(count);
         }
         if self.all {
             command = command.with_all_eigenvalues();
@@ -126,10 +130,13 @@ pub(crate) fn spectrum(py: Python, work: Work, keywords: Keywords, options: Spec
         let command = options.into_command(settings(keywords, context)?)?;
         let outcome = command.execute(context.control)?;
 
-        let shape = [outcome.spectra.len(), outcome.run.settings().d];
+        let (trials, first) = (outcome.spectra.len(), &outcome.spectra[0]);
         let vectors = outcome.spectra.iter().flat_map(|spectrum| &spectrum.vector).copied();
+        let lowest = outcome.spectra.iter().flat_map(|spectrum| &spectrum.lowest);
+        let lowest_shape = [trials, first.lowest.len(), first.vector.len()];
         Reply::new(&outcome)
-            .with_array("vector", &shape, vectors)
+            .with_array("vector", &[trials, first.vector.len()], vectors)
+            .with_array("lowest", &lowest_shape, lowest.flat_map(|pair| &pair.vector).copied())
             .with_plot(outcome.plot()?)
     })
 }

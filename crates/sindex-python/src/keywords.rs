@@ -4,7 +4,7 @@ use sindex::lab::KEYS;
 
 /// The keywords that are no setting of a run.
 const OTHER_KEYWORDS: &str = "all along columns data drop_missing encoding family full group header intercept \
-    matrix offset out predict quick restarts robust shard skip solver threads threshold tolerance weights x y";
+    lowest matrix offset out predict quick restarts robust shard skip solver threads threshold tolerance weights x y";
 /// The keywords whose value is a word. A word that follows any other belongs to the sentence.
 const WORD_VALUED: &str = "columns design encoding engine family geometry init link loss matrix method precision \
     rule solver stop student";

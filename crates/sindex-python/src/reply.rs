@@ -1,12 +1,14 @@
 //! The result of a command, on its way to Python.
 
+use std::iter::repeat;
+
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use pythonize::pythonize;
 use serde_json::Value;
 use sindex::commands::{CommandError, Outcome};
 use sindex::io::Array;
-use sindex::lab::{PathPoint, TrialResult};
+use sindex::lab::{NetworkState, PathPoint, Resolved, TrialResult};
 use sindex::report::{Format, Plot};
 
 use crate::arrays::to_numpy;
@@ -75,6 +77,36 @@ impl Reply {
             .with_array("error_sq", shape, column(|point| point.error_sq))
             .with_array("loss", shape, column(|point| point.loss))
             .with_array("time", shape, points().filter_map(|point| point.time))
+    }
+
+    /// Adds a network's risk, cosines, M, Q and readout at the same points. One that has overflowed is NaN.
+    pub(crate) fn with_network_paths(self, trials: &[TrialResult], settings: &Resolved) -> Self {
+        if !settings.is_network() {
+            return self;
+        }
+        let states = || trials.iter().flat_map(|trial| &trial.network_path);
+        let with_field = |reply: Self, name, shape: &[usize], entries: fn(&NetworkState) -> Vec<f64>| {
+            let padded = |state| {
+                entries(state)
+                    .into_iter()
+                    .chain(repeat(f64::NAN))
+                    .take(shape.iter().product())
+            };
+            reply.with_array(name, &[&[states().count()], shape].concat(), states().flat_map(padded))
+        };
+
+        let (width, indices) = (settings.width, settings.indices);
+        let risks = trials
+            .iter()
+            .flat_map(|trial| &trial.path)
+            .map(|point| point.risk.unwrap_or(f64::NAN));
+        let reply = self.with_array("risk", &[states().count()], risks);
+        let reply = with_field(reply, "cosines_sq", &[width.min(indices)], |state| {
+            state.cosines_sq.clone()
+        });
+        let reply = with_field(reply, "M", &[width, indices], |state| state.m.concat());
+        let reply = with_field(reply, "Q", &[width, width], |state| state.q.concat());
+        with_field(reply, "readout", &[width], |state| state.readout.clone())
     }
 }
 

@@ -18,9 +18,12 @@
 mod dense;
 mod eigenpair;
 mod lanczos;
+mod lowest;
+mod network;
 mod operator;
 
 pub use dense::Symmetric;
 pub use eigenpair::Eigenpair;
 pub use lanczos::Lanczos;
+pub use network::NetworkHessian;
 pub use operator::{Operator, SpectralError, WeightedGram};

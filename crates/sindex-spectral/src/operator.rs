@@ -28,6 +28,9 @@ pub trait Operator {
     fn precision(&self) -> Precision {
         Precision::F64
     }
+
+    /// Removes from `v` its part outside the space that the matrix is about: for a Hessian on the sphere, that along θ.
+    fn restrict(&self, _v: &mut [f64]) {}
 }
 
 /// (1/n) Σ wᵢxᵢxᵢᵀ, applied in one pass over X.
@@ -163,5 +166,11 @@ impl Operator for WeightedGram<'_> {
 
     fn precision(&self) -> Precision {
         self.design.precision()
+    }
+
+    fn restrict(&self, v: &mut [f64]) {
+        if let Some((theta, _)) = &self.sphere {
+            project_out(theta, v);
+        }
     }
 }

@@ -23,6 +23,8 @@ pub enum TheoryError {
     NotIntegrable,
     #[error("the link {problem}")]
     Unresolved { problem: &'static str },
+    #[error(transparent)]
+    Network(sindex_network::NetworkError),
 }
 
 impl TheoryError {

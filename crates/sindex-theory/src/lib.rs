@@ -20,7 +20,9 @@ mod optimal;
 mod phases;
 mod population;
 mod quadrature;
+mod saad_solla;
 mod solve;
+mod weak_recovery;
 
 pub use amp::StateEvolution;
 pub use bbp::{Bbp, best_truncation};
@@ -32,3 +34,5 @@ pub use optimal::LabelPosterior;
 pub use phases::{LinearPhase, PhaseBounds};
 pub use population::{Landscape, Population};
 pub use quadrature::Quadrature;
+pub use saad_solla::{NetworkMoment, SaadSolla};
+pub use weak_recovery::weak_recovery_threshold;

@@ -19,5 +19,9 @@ pub const EXPERIMENTS: &[(&str, &str)] = experiments![
     "separation-steps",
     "escape",
     "threshold-direct",
-    "threshold-escape"
+    "threshold-escape",
+    "networks-committee",
+    "networks-repeat",
+    "networks-indices-sgd",
+    "networks-indices"
 ];

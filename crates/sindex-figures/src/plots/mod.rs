@@ -6,6 +6,7 @@
 pub(crate) mod files;
 pub(crate) mod fit;
 pub(crate) mod gain;
+pub(crate) mod network;
 pub(crate) mod spectrum;
 pub(crate) mod sweep;
 pub(crate) mod theory;

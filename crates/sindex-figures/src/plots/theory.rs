@@ -10,8 +10,9 @@ use crate::reduce::words::symbol;
 type Row = Map<String, Value>;
 
 /// Numeric inputs, in the order in which they are preferred as the horizontal axis.
-const INPUTS: [&str; 11] = [
+const INPUTS: [&str; 16] = [
     "step",
+    "time",
     "z",
     "eigenvalue",
     "delta",
@@ -22,9 +23,14 @@ const INPUTS: [&str; 11] = [
     "r0",
     "noise",
     "M",
+    "width",
+    "eta_readout",
+    "init_radius",
+    "overlap",
 ];
 /// The main result of each table.
-const RESULTS: [&str; 7] = [
+const RESULTS: [&str; 8] = [
+    "risk",
     "overlap_sq",
     "sigma",
     "density",
@@ -42,7 +48,11 @@ pub fn theory_plot(title: &str, table: &TheoryRows) -> Option<Plot> {
     let rows = &table.rows;
     let first = rows.first()?;
     let x = INPUTS.into_iter().find(|key| varies(rows, key))?;
-    let y = RESULTS.into_iter().find(|&key| first.contains_key(key))?;
+    let y = match RESULTS.into_iter().find(|&key| first.contains_key(key))? {
+        // Several indices have only the other threshold.
+        "delta_c" if rows.iter().all(|row| number(row, "delta_c").is_nan()) => "delta_weak",
+        main => main,
+    };
 
     let curve_keys = curve_keys(rows, x);
     let curves = group_by(rows, |row| curve_name(row, &curve_keys));
@@ -51,7 +61,12 @@ pub fn theory_plot(title: &str, table: &TheoryRows) -> Option<Plot> {
     }
 
     let title = format!("Theory: {title}");
-    let mut plot = Plot::new(title, Axis::linear(symbol(x)), Axis::linear(symbol(y)));
+    let y_axis = if y == "risk" {
+        Axis::log10(y)
+    } else {
+        Axis::linear(symbol(y))
+    };
+    let mut plot = Plot::new(title, Axis::linear(symbol(x)), y_axis);
     for (index, (name, rows)) in curves.into_iter().enumerate() {
         let data = rows.iter().map(|row| Datum::new(number(row, x), number(row, y)));
         let curve = Series::curve(data).colored(Color::Category(index));

@@ -4,6 +4,7 @@ use sindex_model::Matrix;
 use sindex_model::vector::{norm, sum};
 
 use super::dataset::Dataset;
+use super::directions::are_directions;
 use super::provenance::Provenance;
 use crate::error::LabError;
 
@@ -39,6 +40,18 @@ impl Dataset {
         self.check_parameter("theta_star", &teacher)?;
 
         self.teacher = Some(teacher);
+        Ok(self)
+    }
+
+    /// The same for a teacher of several indices, with its orthonormal directions one after another.
+    pub fn with_directions(mut self, directions: Vec<f64>) -> Result<Self, LabError> {
+        let d = self.x.d();
+        if !are_directions(&directions, d) {
+            let problem = format!("must be one vector of {d} entries, or up to eight orthonormal rows of that length");
+            return Err(LabError::setting("theta_star", problem));
+        }
+
+        self.teacher = Some(directions);
         Ok(self)
     }
 

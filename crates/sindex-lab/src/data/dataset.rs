@@ -20,6 +20,7 @@ pub struct Dataset {
     pub(crate) weights: Option<Vec<f64>>,
     /// The number that each row had in its file, from 1, if some were dropped.
     pub(crate) row_numbers: Option<Vec<usize>>,
+    /// θ*, or several orthonormal directions one after another.
     pub(crate) teacher: Option<Vec<f64>>,
     pub(crate) start: Option<Vec<f64>>,
     /// How the labels were drawn, if they are a sample's.
@@ -88,9 +89,9 @@ impl Dataset {
         self.weights.as_deref()
     }
 
-    /// The file's `theta_star`.
+    /// The file's `theta_star`, if that is one direction.
     pub fn teacher(&self) -> Option<&[f64]> {
-        self.teacher.as_deref()
+        self.teacher.as_deref().filter(|teacher| teacher.len() == self.x.d())
     }
 
     /// The names of X's columns, if the file had a header.

@@ -204,7 +204,7 @@ fn from_archive(
     let labels = labels.for_rows(shape, notes)?;
     let weights = variables.load_weights(n)?;
 
-    let teacher = variables.load_parameter(TEACHER, d)?;
+    let teacher = variables.load_teacher(TEACHER, d)?;
     let start = variables.load_parameter(START, d)?;
     if teacher.as_deref().is_some_and(|teacher| norm(teacher) == 0.0) {
         return Err(source.error("theta_star is zero, so no overlap is defined; leave it out"));

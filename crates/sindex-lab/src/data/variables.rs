@@ -1,7 +1,9 @@
 //! Which variables of an `.npz` or MAT file are X and y.
 
 use sindex_io::{Archive, Array, Fault, Variable};
+use sindex_network::Teacher;
 
+use super::directions::are_directions;
 use super::names::{is_label_name, is_one_of, listed, matching};
 use super::source::{DROP_MISSING, Source};
 use crate::error::LabError;
@@ -169,6 +171,23 @@ impl<'a> Variables<'a> {
             return Err(self.source.error(problem));
         }
         Ok(Some(self.load(variable)?.into_values().into_f64()))
+    }
+
+    /// The same, or else the orthonormal rows of a teacher with several indices.
+    pub(super) fn load_teacher(&self, name: &str, d: usize) -> Result<Option<Vec<f64>>, LabError> {
+        let has_rows =
+            |variable: &&Variable| matches!(*variable.shape(), [2..=Teacher::MOST_INDICES, columns] if columns == d);
+        let Some(variable) = self.named(name).filter(has_rows) else {
+            return self.load_parameter(name, d);
+        };
+
+        self.check_real(variable)?;
+        let rows = self.load(variable)?.into_values().into_f64();
+        if !are_directions(&rows, d) {
+            let problem = format!("{variable} needs one value for each of X's {d} columns, or else orthonormal rows");
+            return Err(self.source.error(problem));
+        }
+        Ok(Some(rows))
     }
 
     /// The weights that the options name, if any, with a value for each of X's `n` rows.

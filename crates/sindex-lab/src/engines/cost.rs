@@ -44,6 +44,11 @@ const LAZY_READS_PER_ROW: f64 = 1.0;
 const LAZY_READS_PER_COLUMN: f64 = 2.0;
 const LAZY_NORMALS_PER_ENTRY: f64 = 4.0;
 
+/// The entries of the rule behind a network's risk, for each dimension and in all, and the copies made of them.
+const RISK_POINTS: f64 = 65_536.0;
+const MOST_RISK_ENTRIES: f64 = 8.4e6;
+const RISK_COPIES: f64 = 7.0;
+
 /// What one job is likely to take.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Cost {
@@ -56,7 +61,7 @@ pub(crate) struct Cost {
     pub(crate) pass_seconds: f64,
 }
 
-/// The part of the cost that comes from X, given how often a trial multiplies by it.
+/// The part of the cost that comes from X, given how often a trial multiplies each neuron by it.
 pub(super) struct DesignCost<'a> {
     plan: &'a Plan,
     products: f64,
@@ -64,6 +69,7 @@ pub(super) struct DesignCost<'a> {
 
 impl<'a> DesignCost<'a> {
     pub(super) fn new(plan: &'a Plan, products: f64) -> Self {
+        let products = products * plan.width();
         Self { plan, products }
     }
 
@@ -78,7 +84,7 @@ impl<'a> DesignCost<'a> {
 
         Cost {
             seconds: drawing_seconds + seconds + SECONDS_TO_START_JOB,
-            bytes: self.matrix_bytes() + self.vector_bytes() + basis_bytes.unwrap_or(0.0),
+            bytes: self.matrix_bytes() + self.vector_bytes() + basis_bytes.unwrap_or(0.0) + risk_bytes(self.plan),
             products: self.products,
             pass_seconds: self.pass_seconds(),
         }
@@ -88,17 +94,21 @@ impl<'a> DesignCost<'a> {
         let (n, d) = self.plan.shape();
         let entry_bytes = self.plan.entry_bytes();
         if !self.is_lazy() {
-            return n * (d * entry_bytes / BYTES_PER_SECOND + SECONDS_PER_ROW) + SECONDS_TO_START_PASS;
+            let row_seconds = d * entry_bytes / BYTES_PER_SECOND + SECONDS_PER_ROW;
+            return n * row_seconds * (self.plan.width() / SHARING).max(1.0) + SECONDS_TO_START_PASS;
         }
 
         let directions = self.basis_vectors(self.products);
         let entries_read = (LAZY_READS_PER_ROW * n + LAZY_READS_PER_COLUMN * d) * directions;
-        entries_read * entry_bytes / BYTES_PER_SECOND + LAZY_NORMALS_PER_ENTRY * (n + d) * SECONDS_PER_NORMAL
+        let drawing_seconds = LAZY_NORMALS_PER_ENTRY * (n + d) * SECONDS_PER_NORMAL;
+        self.plan.width() * (entries_read * entry_bytes / BYTES_PER_SECOND + drawing_seconds)
     }
 
     /// The time of one pass that serves this many trials.
     pub(super) fn shared_pass_seconds(&self, trials: usize) -> f64 {
-        self.pass_seconds() * (trials as f64 / SHARING).max(1.0)
+        // A network's own neurons have shared the pass already.
+        let sharing = (SHARING / self.plan.width()).max(1.0);
+        self.pass_seconds() * (trials as f64 / sharing).max(1.0)
     }
 
     /// The size of an engine's basis that may hold `most` vectors. It grows no further than a lazy design does.
@@ -156,8 +166,18 @@ impl<'a> DesignCost<'a> {
             (n / CHUNK_ROWS).min(MOST_CHUNKS)
         };
         let entries_per_trial = ROW_VECTORS * n + (COLUMN_VECTORS + partial_gradients) * d;
-        F64_BYTES * (trials_held(self.plan) + SPARE_TRIALS) * entries_per_trial
+        let vectors = self.plan.settings.width.max(self.plan.settings.indices) as f64;
+        F64_BYTES * (trials_held(self.plan) + SPARE_TRIALS) * vectors * entries_per_trial
     }
+}
+
+/// What it takes to find a network's risk.
+pub(super) fn risk_bytes(plan: &Plan) -> f64 {
+    if !plan.settings.is_network() {
+        return 0.0;
+    }
+    let dimensions = plan.width() + plan.settings.indices as f64;
+    RISK_COPIES * F64_BYTES * (RISK_POINTS * dimensions).min(MOST_RISK_ENTRIES)
 }
 
 /// The most trials that a job holds at once.
@@ -195,6 +215,8 @@ fn likely_descent_time(plan: &Plan) -> f64 {
     let settings = &plan.settings;
     let has_target = settings.stop_overlap.is_some();
     match (settings.stop, settings.geometry) {
+        // A network may stay on a plateau for any time.
+        _ if settings.is_network() => f64::INFINITY,
         _ if has_target && settings.loss == Loss::Squared => TIME_TO_TARGET_SQUARED,
         _ if has_target && settings.delta >= DELTA_TO_REACH => TIME_TO_TARGET,
         (StopRule::Never, _) => f64::INFINITY,

@@ -17,6 +17,10 @@ const LONG_RUN: u64 = 50;
 pub(super) fn lazy_serves(plan: &Plan) -> Result<(), Unfit> {
     require(plan.data.is_none(), "it draws a Gaussian X, and cannot use a data file")?;
     require(
+        plan.covariance.is_none(),
+        "it draws an isotropic X, and cannot have a covariance",
+    )?;
+    require(
         plan.settings.method != Method::Sgd,
         "sgd needs single rows, and a lazy design has only products",
     )?;
@@ -34,7 +38,9 @@ pub(super) fn lazy_pays(plan: &Plan, products: f64) -> bool {
     plan.settings.d > ALWAYS_STORED && (has_few_products || is_too_large_to_store)
 }
 
-/// Where `auto` may take an approximate engine. Their accuracy has been measured on drawn problems only.
+/// Where `auto` may take an approximate engine. Their accuracy has been measured on drawn, isotropic problems only.
 pub(super) fn is_long_drawn_run(plan: &Plan) -> bool {
-    plan.data.is_none() && (plan.settings.steps >= LONG_RUN || plan.settings.d > ALWAYS_STORED)
+    plan.data.is_none()
+        && plan.covariance.is_none()
+        && (plan.settings.steps >= LONG_RUN || plan.settings.d > ALWAYS_STORED)
 }

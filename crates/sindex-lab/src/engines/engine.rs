@@ -12,6 +12,8 @@ use crate::settings::{Method, Plan};
 const SMALL_MATRIX: usize = 1 << 19;
 /// Trials that share a pass over a small X: half of the usual block.
 const TRIALS_ON_SMALL_MATRIX: usize = 8;
+/// The neurons that share a pass, unless one network has more. Further ones gain nothing, and leave the cache.
+const MOST_NEURONS: usize = 32;
 
 /// One way of computing the steps.
 pub(crate) trait Engine: Sync {
@@ -85,6 +87,13 @@ pub(super) fn require_full_batch(plan: &Plan) -> Result<(), Unfit> {
     )
 }
 
+pub(super) fn require_one_neuron(plan: &Plan) -> Result<(), Unfit> {
+    require(
+        !plan.settings.is_network(),
+        "it follows a single neuron on a single index, not a network",
+    )
+}
+
 pub(super) fn require_gradient_steps(plan: &Plan) -> Result<(), Unfit> {
     require(
         plan.rule.class() >= StepClass::AlongGradient,
@@ -94,7 +103,9 @@ pub(super) fn require_gradient_steps(plan: &Plan) -> Result<(), Unfit> {
 
 /// [`Engine::trials_at_once`] for an engine whose trials share each pass over X.
 pub(super) fn trials_sharing_a_pass(plan: &Plan) -> usize {
-    if plan.settings.n.saturating_mul(plan.settings.d) < SMALL_MATRIX {
+    if plan.settings.width > 1 {
+        (MOST_NEURONS / plan.settings.width).clamp(1, TRIALS_ON_SMALL_MATRIX)
+    } else if plan.settings.n.saturating_mul(plan.settings.d) < SMALL_MATRIX {
         TRIALS_ON_SMALL_MATRIX
     } else {
         usize::MAX

@@ -34,7 +34,8 @@ impl Engine for Plain {
         let seconds = match plan.settings.batch {
             Some(batch) => {
                 let vector_seconds = SGD_SECONDS_PER_VECTOR + SGD_SECONDS_PER_ENTRY * plan.settings.d as f64;
-                all_steps * (1.0 + batch as f64) * vector_seconds
+                let updates = all_steps * plan.settings.repeat as f64;
+                updates * (1.0 + batch as f64) * plan.width() * vector_seconds
             }
             None => all_steps * passes_per_step * design.pass_seconds(),
         };
@@ -76,7 +77,8 @@ fn train(
             optimizer.flow(samples.design, settings.geometry, time, &problem.trial())?
         }
         Method::Sgd => {
-            let schedule = Schedule::new(settings.batch.unwrap_or(1), plan.model()?.stream("shuffle", trial));
+            let schedule = Schedule::new(settings.batch.unwrap_or(1), plan.model()?.stream("shuffle", trial))
+                .with_repeat(settings.repeat as u64);
             optimizer.sgd(samples.source.matrix()?, &plan.rule, schedule, &problem.trial())?
         }
     })

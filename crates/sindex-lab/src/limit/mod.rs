@@ -1,5 +1,6 @@
 //! Descent at d = ∞: the gain of a small overlap with its errors, and the mean-field path of a run.
 
+mod one_pass;
 mod path;
 mod repeats;
 mod series;

@@ -132,6 +132,12 @@ impl GainStudy {
 }
 
 fn plan_at(settings: &Settings, delta: f64) -> Result<Plan, LabError> {
+    // This refuses a teacher of several indices.
+    settings
+        .get("link")
+        .map(|link| settings.registry().find_link(link))
+        .transpose()?;
+
     let settings = settings.clone().with("delta", delta)?;
     let [plan, other] = STAND_IN_DIMENSIONS.map(|d| settings.clone().with("d", d)?.plan(None));
     let (plan, other) = (plan?, other?);

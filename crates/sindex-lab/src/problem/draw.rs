@@ -1,9 +1,10 @@
 //! The labels, teacher and start of each trial.
 
 use sindex_model::Design;
+use sindex_model::vector::normalize;
 use sindex_optim::Trial;
 
-use super::start::start;
+use super::start::{network_start, start};
 use crate::error::LabError;
 use crate::settings::Plan;
 
@@ -12,10 +13,12 @@ use crate::settings::Plan;
 pub(crate) struct Problem {
     /// The labels y.
     pub(crate) labels: Vec<f64>,
-    /// θ*, unless a data file lacks it.
+    /// θ*, or the teacher's directions one after another, unless a data file lacks them.
     pub(crate) teacher: Option<Vec<f64>>,
-    /// θ₀.
+    /// θ₀, or the rows of W₀.
     start: Vec<f64>,
+    /// For a rule that draws random numbers.
+    seed: u64,
 }
 
 impl Problem {
@@ -26,7 +29,18 @@ impl Problem {
             None => Self::from_teachers(plan, design, trials)?,
         };
         for (problem, &trial) in problems.iter_mut().zip(trials) {
-            problem.start = start(plan, design, trial, &problem.labels, problem.teacher.as_deref())?;
+            problem.seed = plan.model()?.stream("step rule", trial).index(usize::MAX) as u64;
+            problem.start = if plan.settings.is_network() {
+                // Overlaps are taken with unit vectors, and a file's θ* may have any length.
+                let directions = problem
+                    .teacher
+                    .iter_mut()
+                    .flat_map(|teacher| teacher.chunks_mut(design.d()));
+                directions.for_each(|direction| _ = normalize(direction));
+                network_start(plan, trial, problem.teacher.as_deref().unwrap_or_default())?
+            } else {
+                start(plan, design, trial, &problem.labels, problem.teacher.as_deref())?
+            };
         }
         Ok(problems)
     }
@@ -36,6 +50,7 @@ impl Problem {
             labels,
             teacher,
             start: Vec::new(),
+            seed: 0,
         }
     }
 
@@ -51,12 +66,12 @@ impl Problem {
             .copied()
             .collect();
 
-        let mut z = vec![0.0; design.n() * trials.len()];
+        let entries = design.n() * plan.settings.indices;
+        let mut z = vec![0.0; entries * trials.len()];
         design.mul(&teachers, &mut z)?;
 
         let problem = |(&trial, z): (&usize, &[f64])| {
-            let mut labels = vec![0.0; z.len()];
-            plan.link.block(z, &mut labels, &mut vec![0.0; z.len()]);
+            let mut labels = plan.teacher.labels(z);
 
             let (noise, mut stream) = (plan.settings.noise, model.stream("noise", trial));
             for label in &mut labels {
@@ -65,11 +80,11 @@ impl Problem {
             }
             Self::unstarted(labels, Some(spanned[trial - first].clone()))
         };
-        Ok(trials.iter().zip(z.chunks(design.n())).map(problem).collect())
+        Ok(trials.iter().zip(z.chunks(entries)).map(problem).collect())
     }
 
     pub(crate) fn trial(&self) -> Trial<'_> {
-        let trial = Trial::new(&self.labels, &self.start);
+        let trial = Trial::new(&self.labels, &self.start).with_seed(self.seed);
         match &self.teacher {
             Some(teacher) => trial.with_teacher(teacher),
             None => trial,

@@ -6,4 +6,4 @@ mod start;
 
 pub(crate) use draw::Problem;
 pub(crate) use source::Source;
-pub(crate) use start::in_plane;
+pub(crate) use start::{in_plane, orthonormalize};

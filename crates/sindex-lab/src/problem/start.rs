@@ -2,7 +2,7 @@
 
 use sindex_losses::Geometry;
 use sindex_model::Design;
-use sindex_model::vector::{norm, normalize, project_out, scale};
+use sindex_model::vector::{axpy, norm, normalize, project_out, scale};
 use sindex_spectral::{Lanczos, WeightedGram};
 use sindex_theory::LabelPosterior;
 
@@ -39,6 +39,32 @@ pub(super) fn start(
         scale(radius, &mut start);
     }
     Ok(start)
+}
+
+/// The rows of W₀. At a given overlap, neuron j has it with direction j mod k, and has none with the others.
+pub(super) fn network_start(plan: &Plan, trial: usize, directions: &[f64]) -> Result<Vec<f64>, LabError> {
+    let settings = &plan.settings;
+    let mut neurons = plan.model()?.starts(trial, settings.width);
+
+    if let Start::Overlap(cosine) = settings.init {
+        for (neuron, own) in neurons.iter_mut().zip(directions.chunks(settings.d).cycle()) {
+            orthonormalize(directions, neuron);
+            scale((1.0 - cosine * cosine).sqrt(), neuron);
+            axpy(cosine, own, neuron);
+        }
+    }
+
+    let mut weights = neurons.concat();
+    scale(settings.init_radius, &mut weights);
+    Ok(weights)
+}
+
+/// Makes `vector` a unit vector orthogonal to the orthonormal `others`, which lie one after another.
+pub(crate) fn orthonormalize(others: &[f64], vector: &mut [f64]) {
+    for other in others.chunks(vector.len()) {
+        project_out(other, vector);
+    }
+    normalize(vector);
 }
 
 /// 1 − 1/μ(y) with μ(y) = E[z² | y], the weights of the best spectral method.

@@ -59,7 +59,7 @@ impl Run {
         &self.plan.settings
     }
 
-    /// The teacher's link.
+    /// The teacher's link. A teacher of several indices has none, and this is then the student's.
     pub fn link(&self) -> &dyn Link {
         &*self.plan.link
     }
@@ -74,19 +74,28 @@ impl Run {
         &self.plan.notes
     }
 
+    /// Whether X and the labels are drawn, and not a user's.
+    pub fn is_drawn(&self) -> bool {
+        self.plan.data.is_none()
+    }
+
     /// Whether the data are drawn from the model that `sindex-theory` describes.
     pub fn is_noiseless_model(&self) -> bool {
-        self.plan.data.is_none() && self.plan.settings.noise == 0.0
+        let settings = self.settings();
+        self.plan.data.is_none() && settings.noise == 0.0 && settings.indices == 1 && settings.covariance.is_none()
     }
 
     /// The same run with its path recorded, unless it is already: every step, thinned as the path grows to at most
-    /// about `points` of each trial, and five million in all.
+    /// about `points` of each trial, and five million in all. A network gets at most 500.
     pub fn recorded(mut self, points: u64) -> Self {
-        let settings = &mut self.plan.settings;
-        if settings.record_every == 0 {
-            let affordable = (MOST_POINTS / settings.trials as u64).max(LEAST_POINTS);
-            settings.record_every = 1;
-            self.plan.most_points = Some(points.clamp(1, affordable));
+        if self.settings().record_every == 0 {
+            let affordable = if self.settings().is_network() {
+                self.affordable_network_points()
+            } else {
+                MOST_POINTS / self.settings().trials as u64
+            };
+            self.plan.settings.record_every = 1;
+            self.plan.most_points = Some(points.clamp(1, affordable.max(LEAST_POINTS)));
         }
         self
     }

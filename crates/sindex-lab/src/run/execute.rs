@@ -43,9 +43,12 @@ impl Run {
     /// On fresh samples only θ's parts along θ* and across it are known. By symmetry the direction across is uniform.
     fn embed_theta(&self, result: &mut TrialResult) -> Result<(), LabError> {
         let parts = std::mem::take(&mut result.theta);
-        if let [along, across] = parts[..]
-            && self.keeps_theta()
-        {
+        if !self.keeps_theta() {
+            return Ok(());
+        }
+        if self.settings().is_network() {
+            result.theta = self.embed_network(result.trial, &parts)?;
+        } else if let [along, across] = parts[..] {
             let model = self.plan.model()?;
             result.theta = in_plane(along, &model.teacher(result.trial), across, model.start(result.trial));
         }

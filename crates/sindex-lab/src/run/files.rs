@@ -10,12 +10,13 @@ use crate::engines::F64_BYTES;
 use crate::error::LabError;
 use crate::format::{FORMAT, csv_number, write_json};
 use crate::memory::FreeMemory;
-use crate::point::PathPoint;
+use crate::point::{NetworkState, PathPoint};
 use crate::problem::{Problem, Source};
 use crate::settings::Method;
 
 /// The columns that every version's `trajectory.csv` opens with.
 const TRAJECTORY_OPENING: &str = "trial,step,overlap_sq,norm,error_sq,loss";
+const OVERLAPS_FILE: &str = "overlaps.csv";
 
 impl Run {
     /// The settings and `trials` as one JSON value.
@@ -24,7 +25,7 @@ impl Run {
     }
 
     /// Writes `trajectory.csv`, `theta.npy`, `theta_star.npy` and `settings.json`, which also holds how each trial
-    /// ended. They replace those of an earlier run, and no other file.
+    /// ended, and for a network `overlaps.csv`. They replace those of an earlier run, and no other file.
     pub fn write(&self, folder: &Path, trials: &[TrialResult]) -> Result<(), LabError> {
         let mut outputs = self.outputs(folder);
         self.draft(&mut outputs, trials)?;
@@ -34,12 +35,16 @@ impl Run {
     /// The files of [`Run::write`].
     #[doc(hidden)]
     pub fn outputs(&self, folder: &Path) -> Outputs {
-        let outputs = Outputs::new(folder, "run")
+        let mut outputs = Outputs::new(folder, "run")
             .with_inputs(self.input_files())
             .with_witness("settings.json", Look::json("settings"))
             .with_file("trajectory.csv", Look::Opening(TRAJECTORY_OPENING.into()))
             .with_file("theta.npy", Look::Npy)
-            .with_file("theta_star.npy", Look::Npy);
+            .with_file("theta_star.npy", Look::Npy)
+            .with_file(OVERLAPS_FILE, Look::columns(&overlap_columns()));
+        if !self.settings().is_network() {
+            outputs = outputs.without(OVERLAPS_FILE);
+        }
 
         match (self.keeps_theta(), self.knows_teacher()) {
             (true, true) => outputs,
@@ -58,6 +63,10 @@ impl Run {
         draft_array("theta.npy", self.thetas(trials)).map_err(LabError::writing)?;
         draft_array("theta_star.npy", self.teachers(trials)?).map_err(LabError::writing)?;
 
+        if self.settings().is_network() {
+            let drafted = outputs.draft(OVERLAPS_FILE, |path| write_csv(path, overlap_table(trials)));
+            drafted.map_err(LabError::writing)?;
+        }
         outputs
             .draft("trajectory.csv", |path| write_csv(path, self.trajectory_table(trials)))
             .map_err(LabError::writing)?;
@@ -78,26 +87,33 @@ impl Run {
             .collect()
     }
 
-    /// The last iterate of each of `trials`, as rows; `None` if they kept none.
-    fn thetas(&self, trials: &[TrialResult]) -> Option<Array> {
+    /// The last iterate of each of `trials`, as rows, or for a network as matrices; `None` if they kept none.
+    pub fn thetas(&self, trials: &[TrialResult]) -> Option<Array> {
         let rows: Vec<&[f64]> = trials.iter().map(|trial| &trial.theta[..]).collect();
-        Array::new(vec![trials.len(), self.settings().d], rows.concat()).ok()
+        Array::new(self.shape_of(trials.len(), self.settings().width), rows.concat()).ok()
     }
 
-    fn knows_teacher(&self) -> bool {
+    /// The shape of this many `vectors` in each trial. The single-index model has no axis for them.
+    fn shape_of(&self, trials: usize, vectors: usize) -> Vec<usize> {
+        let axis = self.settings().is_network().then_some(vectors);
+        [trials].into_iter().chain(axis).chain([self.settings().d]).collect()
+    }
+
+    /// Whether there is a θ* to measure against.
+    pub fn knows_teacher(&self) -> bool {
         self.plan.data.as_ref().is_none_or(|data| data.teacher.is_some())
     }
 
-    /// The θ* of each of `trials`, as rows; `None` if a data file lacks it, or if the trials kept no θ.
+    /// The θ* of each of `trials`, laid out likewise; `None` if a data file lacks it, or if the trials kept no θ.
     pub fn teachers(&self, trials: &[TrialResult]) -> Result<Option<Array>, LabError> {
         if trials.iter().any(|trial| trial.theta.is_empty()) {
             return Ok(None);
         }
         let entries = match &self.plan.data {
-            Some(data) => data.teacher().unwrap_or_default().repeat(trials.len()),
+            Some(data) => data.teacher.as_deref().unwrap_or_default().repeat(trials.len()),
             None => self.drawn_teachers(trials)?,
         };
-        Ok(Array::new(vec![trials.len(), self.settings().d], entries).ok())
+        Ok(Array::new(self.shape_of(trials.len(), self.settings().indices), entries).ok())
     }
 
     /// Each θ* depends on those before it in its block, so a block's are drawn together.
@@ -116,20 +132,30 @@ impl Run {
 
     fn trajectory_table(&self, trials: &[TrialResult]) -> impl Iterator<Item = Vec<String>> {
         let has_time = self.settings().method == Method::Flow;
-        let mut header = vec!["trial"];
-        header.extend(PathPoint::COLUMNS);
-        header.extend(has_time.then_some("time"));
+        let cosines = self.settings().is_network().then(|| self.settings().cosines());
+        let names = ["trial"]
+            .into_iter()
+            .chain(PathPoint::COLUMNS)
+            .chain(has_time.then_some("time"));
+        let of_network = cosines.into_iter().flat_map(NetworkState::columns);
+        let header = names.map(String::from).chain(of_network).collect();
 
-        let row = move |trial: &TrialResult, point: &PathPoint| {
+        let row = move |trial: &TrialResult, place: usize| {
+            let (point, state) = (&trial.path[place], trial.network_path.get(place));
             let mut cells = vec![trial.trial.to_string()];
             cells.extend(point.cells());
             cells.extend(has_time.then(|| csv_number(point.time)));
+            cells.extend(
+                cosines
+                    .into_iter()
+                    .flat_map(|count| NetworkState::cells(state, point.risk, count)),
+            );
             cells
         };
         let rows = trials
             .iter()
-            .flat_map(move |trial| trial.path.iter().map(move |point| row(trial, point)));
-        std::iter::once(header.into_iter().map(String::from).collect()).chain(rows)
+            .flat_map(move |trial| (0..trial.path.len()).map(move |place| row(trial, place)));
+        std::iter::once(header).chain(rows)
     }
 
     /// The first trial's `X`, `y` and `theta_star`, as the setting `data` reads them.
@@ -152,9 +178,25 @@ impl Run {
         let mut arrays = vec![("X", vec![n, d], rows)];
         for problem in Problem::draw(&self.plan, &mut *x.design(), &[0])? {
             arrays.push(("y", vec![n], problem.labels));
-            arrays.extend(problem.teacher.map(|teacher| ("theta_star", vec![d], teacher)));
+            let indices = self.settings().indices;
+            let shape = if indices > 1 { vec![indices, d] } else { vec![d] };
+            arrays.extend(problem.teacher.map(|teacher| ("theta_star", shape, teacher)));
         }
         let named = |(name, shape, values)| Some((name, Array::new(shape, values).ok()?));
         Ok(arrays.into_iter().filter_map(named).collect())
     }
+}
+
+fn overlap_columns() -> Vec<&'static str> {
+    ["trial"].into_iter().chain(NetworkState::ENTRY_COLUMNS).collect()
+}
+
+fn overlap_table(trials: &[TrialResult]) -> impl Iterator<Item = Vec<String>> {
+    let header = overlap_columns().into_iter().map(String::from).collect();
+    let lines = trials.iter().flat_map(|trial| {
+        let states = trial.path.iter().zip(&trial.network_path);
+        let lines = states.flat_map(|(point, state)| state.entry_lines(point.step));
+        lines.map(|line| [vec![trial.trial.to_string()], line].concat())
+    });
+    std::iter::once(header).chain(lines)
 }

@@ -16,6 +16,8 @@ const COPIES: f64 = 2.0;
 const COPIES_WITH_REPORT: f64 = 3.0;
 /// Entries of all θ together, above which those of fresh samples are not written out.
 const MOST_FRESH_ENTRIES: f64 = 2e7;
+/// What an entry of a matrix takes as a JSON value and as its text.
+const JSON_ENTRY_BYTES: f64 = 120.0;
 
 impl Run {
     /// What the numbers of one trial take as a JSON value and as its text.
@@ -35,7 +37,8 @@ impl Run {
     #[doc(hidden)]
     pub fn check_with_report(&self) -> Result<(), LabError> {
         let with_report = |run: &Self| {
-            let json_bytes = Self::JSON_BYTES * run.settings().trials as f64;
+            let of_trial = Self::JSON_BYTES + JSON_ENTRY_BYTES * run.network_entries();
+            let json_bytes = of_trial * run.settings().trials as f64;
             json_bytes + run.result_bytes_with_theta() * COPIES_WITH_REPORT / COPIES
         };
         self.check_memory(FreeMemory::for_runs([self]), with_report)
@@ -50,8 +53,13 @@ impl Run {
 
     /// Whether results carry each last iterate.
     pub(super) fn keeps_theta(&self) -> bool {
+        self.settings().design != DesignKind::Fresh || self.theta_entries() <= MOST_FRESH_ENTRIES
+    }
+
+    /// Those of all trials together.
+    fn theta_entries(&self) -> f64 {
         let settings = self.settings();
-        settings.design != DesignKind::Fresh || settings.d as f64 * settings.trials as f64 <= MOST_FRESH_ENTRIES
+        settings.trials as f64 * settings.width.max(settings.indices) as f64 * settings.d as f64
     }
 
     /// The bytes that all results take, with their paths.
@@ -59,17 +67,13 @@ impl Run {
         let settings = self.settings();
         let recorded_steps = settings.steps.checked_div(settings.record_every).unwrap_or(0);
         let points = recorded_steps.min(self.plan.most_points.unwrap_or(u64::MAX)) as f64;
-        let trial_bytes = size_of::<TrialResult>() as f64 + points * size_of::<PathPoint>() as f64;
+        let network_bytes = (1.0 + points) * F64_BYTES * self.network_entries();
+        let trial_bytes = size_of::<TrialResult>() as f64 + points * size_of::<PathPoint>() as f64 + network_bytes;
         COPIES * settings.trials as f64 * trial_bytes
     }
 
     pub(crate) fn result_bytes_with_theta(&self) -> f64 {
-        let settings = self.settings();
-        let entries = if self.keeps_theta() {
-            settings.trials as f64 * settings.d as f64
-        } else {
-            0.0
-        };
+        let entries = if self.keeps_theta() { self.theta_entries() } else { 0.0 };
         self.result_bytes() + COPIES * F64_BYTES * entries
     }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sindex_optim::{Outcome, Stop};
 
-use crate::point::{Field, PathPoint};
+use crate::point::{Field, NetworkState, PathPoint};
 use crate::settings::EngineKind;
 
 /// How one trial ended. A value is `None` where it is unknown or has overflowed.
@@ -15,9 +15,9 @@ pub struct TrialResult {
     /// The cosine with θ*, with its sign. Sweeps of format 1 did not store it.
     #[serde(default)]
     pub overlap: Option<f64>,
-    /// The squared cosine with θ*.
+    /// The squared cosine with θ*, or the mean of a network's `cosines_sq`.
     pub overlap_sq: Option<f64>,
-    /// ‖θ‖.
+    /// ‖θ‖, or the root mean square length of a network's neurons.
     pub norm: Option<f64>,
     /// ‖θ − θ*‖², up to sign for an even link.
     pub error_sq: Option<f64>,
@@ -29,10 +29,19 @@ pub struct TrialResult {
     pub stop: String,
     /// The engine that ran it.
     pub engine: EngineKind,
+    /// A network's ½·E(f − g)², without the noise. It is unknown on a user's data.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub risk: Option<f64>,
+    /// Where a network has ended.
+    #[serde(flatten)]
+    pub network: Option<NetworkState>,
     /// The recorded path.
     #[serde(skip)]
     pub path: Vec<PathPoint>,
-    /// The last iterate; empty in a sweep.
+    /// A network's state at each point of the path.
+    #[serde(skip)]
+    pub network_path: Vec<NetworkState>,
+    /// The last iterate, or the rows of a network's W; empty in a sweep.
     #[serde(skip)]
     pub theta: Vec<f64>,
 }
@@ -60,6 +69,9 @@ impl TrialResult {
             steps: last.step,
             stop: outcome.stop.name().into(),
             engine,
+            risk: None,
+            network: outcome.overlaps.as_ref().map(NetworkState::from),
+            network_path: outcome.overlaps_path.iter().map(NetworkState::from).collect(),
             path: outcome.path.into_iter().map(PathPoint::from).collect(),
             theta: outcome.theta,
         }

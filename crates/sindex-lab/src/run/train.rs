@@ -53,6 +53,9 @@ impl Run {
         control.check()?;
         progress.finish();
 
+        if self.settings().is_network() {
+            return self.network_results(trials, outcomes, control);
+        }
         let result = |(&trial, outcome)| TrialResult::new(trial, self.settings().engine, outcome);
         Ok(trials.iter().zip(outcomes).map(result).collect())
     }
@@ -61,10 +64,13 @@ impl Run {
         let Some(observer) = &self.plan.observer else {
             return ControlFlow::Continue(());
         };
+        let outputs = self.plan.network().map_or(0, |_| self.settings().width);
+        let (theta, readout) = theta.split_at(theta.len() - outputs);
         observer.show(&Iterate {
             trial,
             point: (*point).into(),
             theta,
+            readout,
         })
     }
 

@@ -61,7 +61,7 @@ choice! {
         Correlation = "correlation",
         /// ½(√σ − √y)².
         Amplitude = "amplitude",
-        /// One from a [`Registry`](crate::Registry). [`Resolved::loss_name`](crate::Resolved::loss_name) says which.
+        /// A formula, or one from a [`Registry`](crate::Registry). [`Resolved::loss_name`](crate::Resolved::loss_name) says which.
         Own = "own",
     }
 }

@@ -7,14 +7,18 @@ use sindex_links::Link;
 use sindex_losses::Geometry;
 use sindex_model::Precision;
 use sindex_model::vector::norm;
-use sindex_optim::StopRule;
+use sindex_network::Teacher;
+use sindex_optim::{BoxedStep, StopRule};
 
 use super::choices::{DesignKind, EngineKind, Loss, Method};
 use super::formula::Variables;
 use super::given::Settings;
+use super::network::MOST_WIDTH;
 use super::plan::{Asked, Plan};
-use super::resolved::{DESCENT, Resolved};
+use super::registry::RuleRequest;
+use super::resolved::{DESCENT, Resolved, formula_variables};
 use super::start::Start;
+use super::step_size::StepSize;
 use crate::data::Dataset;
 use crate::error::LabError;
 
@@ -23,6 +27,9 @@ pub(crate) const MAX_TRIALS: u64 = 10_000_000;
 const MAX_SIZE: u64 = 1_000_000_000_000;
 /// Below 2⁵³, so that a formula counts steps exactly.
 const MAX_STEPS: u64 = 1_000_000_000_000_000;
+const MAX_REPEAT: u64 = 10_000;
+/// The trials that share an X, if their teachers fit.
+const USUAL_BLOCK: usize = 16;
 
 /// The defaults that depend on the loss, as formulas.
 struct LossDefaults {
@@ -71,7 +78,7 @@ struct Size {
 /// How far a method goes, and in what steps. `None` marks what it has no use for.
 #[derive(Default)]
 struct Budget {
-    eta: Option<f64>,
+    eta: Option<StepSize>,
     steps: u64,
     time: Option<f64>,
     batch: Option<usize>,
@@ -107,9 +114,10 @@ impl Settings {
         }
 
         // What is learned.
-        let link = self.link(data.as_deref(), "hard:8")?;
+        let teacher = self.teacher(data.as_deref(), "hard:8")?;
         let loss = self.registry.find_loss(self.get("loss").unwrap_or("squared"))?;
-        let student = self.student(&link, loss.kind)?;
+        let student = self.student(&teacher, loss.kind)?;
+        let link = teacher.link().unwrap_or(&student).clone();
         let level = finite_level(&*student).or(finite_level(&*link));
         let defaults = LossDefaults::of(loss.kind, level);
         let method = self.choice("method", Method::Gd)?;
@@ -117,31 +125,42 @@ impl Settings {
 
         // What formulas may use.
         let Size { n, d, delta } = self.size(data.as_deref())?;
-        let mut variables = vec![("d", d as f64), ("n", n as f64), ("delta", delta)];
-        variables.extend(level.map(|level| ("M", level)));
-        let variables = &variables[..];
+        let indices = count_indices(&teacher, data.as_deref(), d)?;
+        let width = self.count("width", "1", 1..=MOST_WIDTH, &[("d", d as f64)])? as usize;
+        let variables = &formula_variables(n, d, delta, width, level)[..];
 
         // How it is learned.
         let budget = self.budget(method, &defaults, n as u64, variables)?;
-        let rule_name = self.get("rule").unwrap_or(DESCENT);
-        let rule = self
-            .registry
-            .find_rule(rule_name, budget.eta.unwrap_or_default(), geometry)?;
-        let (init, radius) = self.start(data.as_deref(), variables)?;
+        let size = budget.eta.clone().unwrap_or(StepSize::constant(0.0));
+        let request = RuleRequest {
+            spelling: self.get("rule").unwrap_or(DESCENT),
+            size: &size,
+            weight_decay: self.not_negative("weight_decay", variables)?,
+            geometry,
+            width,
+        };
+        let rule = self.registry.find_rule(request)?;
+        let init = self.start(data.as_deref(), variables)?;
+        let covariance = self.covariance(variables)?;
+        if covariance.is_some() && data.is_some() {
+            return Err(LabError::setting("covariance", "the data file sets X; leave this out"));
+        }
         let noise = self.noise(data.as_deref(), variables)?;
         let stop_overlap = self.stop_overlap(data.as_deref(), variables)?;
         let success = self.positive("success", self.get("stop_overlap").unwrap_or("0.25"), variables)?;
 
         // How it is computed.
+        let most_block = d / indices;
+        let usual_block = USUAL_BLOCK.min(most_block).to_string();
         let asked = Asked {
             engine: self.choice_or_auto("engine")?,
             design: self.choice_or_auto("design")?,
-            block: self.count("block", "min(16, d)", 1..=d as u64, variables)? as usize,
+            block: self.count("block", &usual_block, 1..=most_block as u64, variables)? as usize,
             memory: self.positive("memory", "8", variables)?,
         };
 
-        let settings = Resolved {
-            link: link.name(),
+        let mut settings = Resolved {
+            link: teacher.name(),
             student: student.name(),
             noise,
             loss: loss.kind,
@@ -156,13 +175,13 @@ impl Settings {
             labels: self.get("labels").map(String::from),
             target: self.get("target").map(String::from),
             reading: self.read_options()?.stored(),
-            eta: budget.eta,
+            eta: budget.eta.map(|size| size.largest),
             steps: budget.steps,
             time: budget.time,
             batch: budget.batch,
             passes: budget.passes,
             init,
-            init_radius: if geometry == Geometry::Sphere { 1.0 } else { radius },
+            init_radius: 1.0,
             trials: self.count("trials", "1", 1..=MAX_TRIALS, variables)? as usize,
             seed: self.seed()?,
             block: asked.block,
@@ -174,15 +193,38 @@ impl Settings {
             memory: None,
             precision: self.choice("precision", Precision::F64)?,
             record_every: self.count("record_every", "0", 0..=MAX_STEPS, variables)?,
+            indices,
+            width,
+            readout: self.readout(variables)?,
+            eta_readout: self.not_negative("eta_readout", variables)?,
+            eta_schedule: size
+                .schedule
+                .as_ref()
+                .and(self.get("eta"))
+                .map(|text| text.trim().into()),
+            weight_decay: request.weight_decay,
+            repeat: self.count("repeat", "1", 1..=MAX_REPEAT, variables)? as usize,
+            covariance: covariance.map(|covariance| covariance.to_string()),
         };
+        settings.init_radius = self.radius(&settings, data.as_deref(), variables)?;
+        settings.check_weight_decay()?;
+        if settings.is_network() {
+            settings.check_network()?;
+        }
+
         let own_links = [&link, &student]
             .into_iter()
             .filter(|link| self.registry.is_own_link(&link.name()));
         Ok(Plan {
+            readout: settings.readout.weights(width),
+            readout_rule: self.readout_rule(request, settings.eta_readout)?,
+            has_own_rule: rule.is_own,
+            covariance,
             settings,
             asked,
             own_links: own_links.cloned().collect(),
-            notes: self.notes_on(data.as_deref(), &*link),
+            notes: self.notes_on(data.as_deref(), &teacher),
+            teacher,
             link,
             student,
             loss: loss.rows,
@@ -193,10 +235,27 @@ impl Settings {
         })
     }
 
-    fn student(&self, link: &Arc<dyn Link>, loss: Loss) -> Result<Arc<dyn Link>, LabError> {
-        let student = match self.get("student") {
-            Some(spelling) => self.registry.find_link_for("student", spelling)?,
-            None => link.clone(),
+    /// The same rule as that of the neurons, at the readout's own step and off the sphere.
+    fn readout_rule(&self, of_neurons: RuleRequest, eta: f64) -> Result<Option<BoxedStep>, LabError> {
+        let request = RuleRequest {
+            size: &StepSize::constant(eta),
+            geometry: Geometry::Euclidean,
+            ..of_neurons
+        };
+        (eta > 0.0)
+            .then(|| Ok(self.registry.find_rule(request)?.step))
+            .transpose()
+    }
+
+    fn student(&self, teacher: &Teacher, loss: Loss) -> Result<Arc<dyn Link>, LabError> {
+        let student = match (self.get("student"), teacher.link()) {
+            (Some(spelling), _) => self.registry.find_link_for("student", spelling)?,
+            (None, Some(link)) => link.clone(),
+            (None, None) => {
+                let problem =
+                    "a neuron has one index and the teacher has several; give its link, such as relu or quadratic";
+                return Err(LabError::setting("student", problem));
+            }
         };
 
         let (lowest, _) = student.range();
@@ -251,23 +310,26 @@ impl Settings {
         variables: Variables,
     ) -> Result<Budget, LabError> {
         Ok(match method {
-            Method::Gd => Budget {
-                eta: Some(self.positive("eta", defaults.eta, variables)?),
-                steps: self.count("steps", defaults.steps, 0..=MAX_STEPS, variables)?,
-                ..Budget::default()
-            },
+            Method::Gd => {
+                let steps = self.count("steps", defaults.steps, 0..=MAX_STEPS, variables)?;
+                Budget {
+                    eta: Some(self.step_size(defaults.eta, variables, steps)?),
+                    steps,
+                    ..Budget::default()
+                }
+            }
             Method::Flow => Budget {
                 time: Some(self.positive("time", defaults.time, variables)?),
                 steps: self.count("steps", "100000", 1..=MAX_STEPS, variables)?,
                 ..Budget::default()
             },
             Method::Sgd => {
-                let eta = self.positive("eta", defaults.sgd_eta, variables)?;
                 let batch = self.count("batch", "1", 1..=n, variables)?;
                 let passes = self.count("passes", "1", 1..=MAX_STEPS / n, variables)?;
+                let steps = passes * n.div_ceil(batch);
                 Budget {
-                    eta: Some(eta),
-                    steps: passes * n.div_ceil(batch),
+                    eta: Some(self.step_size(defaults.sgd_eta, variables, steps)?),
+                    steps,
                     batch: Some(batch as usize),
                     passes: Some(passes),
                     ..Budget::default()
@@ -276,26 +338,42 @@ impl Settings {
         })
     }
 
-    /// The start and its radius.
-    fn start(&self, data: Option<&Dataset>, variables: Variables) -> Result<(Start, f64), LabError> {
-        let stored = data.and_then(|data| data.start.as_deref());
-        let init = match (self.get("init"), stored) {
-            (Some(text), _) => Start::parse(text, variables)?,
-            (None, Some(_)) => Start::File,
-            (None, None) => Start::Random,
+    fn step_size(&self, default: &str, variables: Variables, steps: u64) -> Result<StepSize, LabError> {
+        match self.get("eta").filter(|text| StepSize::is_schedule(text)) {
+            Some(text) => StepSize::scheduled(text, variables, steps),
+            None => self.positive("eta", default, variables).map(StepSize::constant),
+        }
+    }
+
+    fn start(&self, data: Option<&Dataset>, variables: Variables) -> Result<Start, LabError> {
+        let is_stored = data.is_some_and(|data| data.start.is_some());
+        let init = match self.get("init") {
+            Some(text) => Start::parse(text, variables)?,
+            None if is_stored => Start::File,
+            None => Start::Random,
         };
 
-        let radius = match (init, stored) {
-            (Start::File, None) => return Err(LabError::setting("init", "there is no data file with a `theta0`")),
-            (Start::Overlap(_), _) if lacks_teacher(data) => {
+        match init {
+            Start::File if !is_stored => Err(LabError::setting("init", "there is no data file with a `theta0`")),
+            Start::Overlap(_) if lacks_teacher(data) => {
                 let problem = "a start at a given overlap needs `theta_star` in the data file";
-                return Err(LabError::setting("init", problem));
+                Err(LabError::setting("init", problem))
             }
+            _ => Ok(init),
+        }
+    }
+
+    fn radius(&self, settings: &Resolved, data: Option<&Dataset>, variables: Variables) -> Result<f64, LabError> {
+        let radius = match (settings.init, data.and_then(|data| data.start.as_deref())) {
             (Start::File, Some(start)) if self.get("init_radius").is_none() => norm(start),
-            (Start::Random, _) => self.positive("init_radius", "1/d^2", variables)?,
+            (Start::Random, _) if !settings.is_network() => self.positive("init_radius", "1/d^2", variables)?,
             _ => self.positive("init_radius", "1", variables)?,
         };
-        Ok((init, radius))
+        Ok(if settings.geometry == Geometry::Sphere {
+            1.0
+        } else {
+            radius
+        })
     }
 
     fn noise(&self, data: Option<&Dataset>, variables: Variables) -> Result<f64, LabError> {
@@ -343,6 +421,17 @@ impl Settings {
 /// The level M at which the link is cut off, if it is.
 pub(crate) fn finite_level(link: &dyn Link) -> Option<f64> {
     link.truncation().filter(|level| level.is_finite())
+}
+
+/// The directions that results are measured against: those of the data, if it has any.
+fn count_indices(teacher: &Teacher, data: Option<&Dataset>, d: usize) -> Result<usize, LabError> {
+    let stored = data.and_then(|data| data.teacher.as_deref());
+    let indices = stored.map_or(teacher.indices(), |directions| directions.len() / d);
+    if indices > d {
+        let problem = format!("the teacher's {indices} orthogonal directions do not fit in dimension {d}; raise it");
+        return Err(LabError::setting("d", problem));
+    }
+    Ok(indices)
 }
 
 fn lacks_teacher(data: Option<&Dataset>) -> bool {

@@ -57,6 +57,21 @@ const METHOD_KEYS: &[(&str, &[Method], &str)] = &[
         "the flow takes no steps; set the method or leave this out",
     ),
     (
+        "eta_readout",
+        &[Method::Gd, Method::Sgd],
+        "the flow takes no steps; set the method or leave this out",
+    ),
+    (
+        "weight_decay",
+        &[Method::Gd, Method::Sgd],
+        "only gd and sgd have weight decay; set the method or leave this out",
+    ),
+    (
+        "repeat",
+        &[Method::Sgd],
+        "only the method sgd has batches to repeat; set the method or leave this out",
+    ),
+    (
         "steps",
         &[Method::Gd, Method::Flow],
         "sgd takes `passes` and `batch` instead",
@@ -144,6 +159,16 @@ impl Settings {
             return Err(LabError::setting(key, problem));
         }
         Ok(value)
+    }
+
+    /// A number that is 0 by default, and cannot be less.
+    pub(super) fn not_negative(&self, key: &'static str, variables: Variables) -> Result<f64, LabError> {
+        let value = self.number(key, "0", variables)?;
+        if value < 0.0 {
+            return Err(LabError::setting(key, format!("must be 0 or more, not {value}")));
+        }
+        // −0 would be stored with its sign.
+        Ok(value.abs())
     }
 
     /// A whole number within `range`. A formula in the variables is rounded; a bare fraction is refused.

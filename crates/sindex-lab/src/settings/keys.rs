@@ -39,8 +39,8 @@ pub const KEYS: &[Key] = &[
     problem(
         "link",
         "LINK",
-        "quadratic, hard:M, smooth:M, abs, relu, tanh, linear, exp, softplus, logistic, hermite:k, or a formula in z \
-         [default: hard:8, or the link of a sample]",
+        "quadratic, hard:M, smooth:M, abs, relu, tanh, erf, linear, exp, softplus, logistic, hermite:k, or a formula \
+         in z, or in z1 … z8 for several indices [default: hard:8, or the link of a sample]",
     ),
     problem(
         "noise",
@@ -50,6 +50,11 @@ pub const KEYS: &[Key] = &[
     problem("d", "D", "Dimension [default: 256]"),
     problem("delta", "X", "Samples per dimension, n/d [default: 10]"),
     problem("n", "N", "Samples, instead of delta"),
+    problem(
+        "covariance",
+        "KIND",
+        "Of a drawn row: power:α for variances that fall as i^-α, or spike:λ for one of 1 + λ [default: identity]",
+    ),
     problem(
         "data",
         "FILE",
@@ -92,7 +97,7 @@ pub const KEYS: &[Key] = &[
     problem(
         "block",
         "B",
-        "Trials that share one X, with orthogonal teachers [default: min(16, d)]",
+        "Trials that share one X, with orthogonal teachers [default: min(16, d/indices)]",
     ),
     problem(
         "design",
@@ -106,12 +111,23 @@ pub const KEYS: &[Key] = &[
         "f64 or f32: how X is stored and multiplied [default: f64]",
     ),
     training("student", "LINK", "The link that is trained, if not the teacher's"),
-    training("loss", "LOSS", "squared, correlation or amplitude [default: squared]"),
+    training("width", "K", "Neurons of the student, up to 256 [default: 1]"),
+    training(
+        "readout",
+        "A",
+        "The neurons' output weights: one number for all, or alternating for 1, -1, 1, … [default: 1]",
+    ),
+    training(
+        "loss",
+        "LOSS",
+        "squared, correlation, amplitude, or a formula in the prediction s and the label y [default: squared]",
+    ),
     training("method", "METHOD", "gd, flow or sgd [default: gd]"),
     training(
         "rule",
         "RULE",
-        "The step rule of gd and sgd: descent, or a registered name [default: descent]",
+        "The step rule of gd and sgd: descent, momentum:β, nesterov:β, adam, sign, muon, langevin:T, or a registered \
+         name [default: descent]",
     ),
     training(
         "geometry",
@@ -121,9 +137,15 @@ pub const KEYS: &[Key] = &[
     training(
         "eta",
         "FORMULA",
-        "Step size, in d, n, delta and M [default: 0.1/M^2, with correlation 0.1, with amplitude 0.5; \
-         sgd: 0.02/d, 0.1/d, 0.5/d]",
+        "Step size, in d, n, delta, M and the step t, from 0 [default: 0.1/M^2, with correlation 0.1, with amplitude \
+         0.5; sgd: 0.02/d, 0.1/d, 0.5/d]",
     ),
+    training(
+        "eta_readout",
+        "FORMULA",
+        "Step size of the readout [default: 0, which keeps it fixed]",
+    ),
+    training("weight_decay", "X", "Adds this times θ to each gradient [default: 0]"),
     training(
         "steps",
         "FORMULA",
@@ -141,6 +163,11 @@ pub const KEYS: &[Key] = &[
         "Passes of sgd over the data, reshuffled after the first [default: 1]",
     ),
     training(
+        "repeat",
+        "R",
+        "Updates of sgd on each batch, which count as one step [default: 1]",
+    ),
+    training(
         "init",
         "START",
         "random, overlap:X, overlap_sq:X, spectral or optimal-spectral; X may be a formula such as 1/sqrt(d) \
@@ -149,7 +176,8 @@ pub const KEYS: &[Key] = &[
     training(
         "init_radius",
         "FORMULA",
-        "Norm of the start; always 1 on the sphere [default: 1/d^2 for a random start, else 1]",
+        "Norm of the start, or of each neuron; always 1 on the sphere [default: 1/d^2 for a random start of one \
+         neuron, else 1]",
     ),
     training("stop", "RULE", "never, converged or settled [default: converged]"),
     training("stop_overlap", "X", "Also stop when overlap² reaches this"),

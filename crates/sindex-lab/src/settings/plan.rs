@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use sindex_links::Link;
 use sindex_losses::{Objective, RowLoss};
-use sindex_model::GaussianModel;
-use sindex_optim::{BoxedStep, Optimizer};
+use sindex_model::{Covariance, GaussianModel};
+use sindex_network::Teacher;
+use sindex_optim::{BoxedStep, Network, Optimizer};
 
 use super::choices::{DesignKind, EngineKind};
 use super::given::IterateObserver;
@@ -22,12 +23,20 @@ pub(crate) struct Plan {
     /// Its `engine`, `design`, `block` and `memory` are final only once an engine has been chosen.
     pub(crate) settings: Resolved,
     pub(crate) asked: Asked,
+    pub(crate) teacher: Teacher,
+    /// The teacher's link. A teacher of several indices has none, and this is then the student's.
     pub(crate) link: Arc<dyn Link>,
     pub(crate) student: Arc<dyn Link>,
     /// Those of the two links that came from the registry.
     pub(crate) own_links: Vec<Arc<dyn Link>>,
     pub(crate) loss: Arc<dyn RowLoss>,
     pub(crate) rule: BoxedStep,
+    /// Whether the rule came from the registry.
+    pub(crate) has_own_rule: bool,
+    /// The output weights at the start.
+    pub(crate) readout: Vec<f64>,
+    pub(crate) readout_rule: Option<BoxedStep>,
+    pub(crate) covariance: Option<Covariance>,
     pub(crate) data: Option<Arc<Dataset>>,
     /// The choices made about the data that its owner should see.
     pub(crate) notes: Vec<String>,
@@ -73,6 +82,18 @@ impl Plan {
         self.link.is_even() || self.student.is_even()
     }
 
+    /// `None` for the single-index model.
+    pub(crate) fn network(&self) -> Option<Network<'_>> {
+        let mut network = self.settings.is_network().then(|| Network::new(&self.readout))?;
+        if let Some(rule) = &self.readout_rule {
+            network = network.with_readout_rule(rule);
+        }
+        if let Some(covariance) = self.covariance {
+            network = network.with_covariance(covariance);
+        }
+        Some(network)
+    }
+
     pub(crate) fn optimizer(&self) -> Optimizer<'_> {
         let mut optimizer = self
             .settings
@@ -81,6 +102,9 @@ impl Plan {
             .with_record_every(self.settings.record_every);
         if let Some(points) = self.most_points {
             optimizer = optimizer.with_most_points(points);
+        }
+        if let Some(network) = self.network() {
+            optimizer = optimizer.with_network(network);
         }
         if self.observer.is_some() {
             optimizer = optimizer.with_recorded_theta();
@@ -91,7 +115,15 @@ impl Plan {
     /// The seeded source of X, teachers and starts.
     pub(crate) fn model(&self) -> Result<GaussianModel, LabError> {
         let model = GaussianModel::new(self.settings.n, self.settings.d, self.settings.seed)?;
-        Ok(model.with_block(self.settings.block)?)
+        let model = model.with_teachers(self.settings.block, self.settings.indices)?;
+        Ok(self
+            .covariance
+            .map_or(model, |covariance| model.with_covariance(covariance)))
+    }
+
+    /// The neurons of a trial, each a column of every product, for arithmetic.
+    pub(crate) fn width(&self) -> f64 {
+        self.settings.width as f64
     }
 
     /// n and d, for arithmetic.

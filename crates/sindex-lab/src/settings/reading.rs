@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use sindex_links::Link;
+use sindex_network::Teacher;
 
 use super::given::Settings;
 use super::registry::Registry;
@@ -22,23 +23,32 @@ impl Settings {
         Ok(self.first_given(&["data", "labels", "target"]).or(reading))
     }
 
-    /// The teacher's link: the one that is given, or else that of the data, or else `default`.
-    pub(super) fn link(&self, data: Option<&Dataset>, default: &str) -> Result<Arc<dyn Link>, LabError> {
+    /// The teacher that is given, or else that of the data, or else `default`.
+    pub(super) fn teacher(&self, data: Option<&Dataset>, default: &str) -> Result<Teacher, LabError> {
         if let Some(spelling) = self.get("link") {
-            return self.registry.find_link(spelling);
+            return self.registry.find_teacher(spelling);
+        }
+        if let Some(Ok(teacher)) = data
+            .and_then(Dataset::link)
+            .map(|link| self.registry.find_teacher(link))
+        {
+            return Ok(teacher);
         }
 
         let stored = data.map(|data| self.registry.find_link_of(data)).transpose()?;
-        stored.flatten().map_or_else(|| self.registry.find_link(default), Ok)
+        stored
+            .flatten()
+            .map_or_else(|| self.registry.find_link(default), Ok)
+            .map(Teacher::from)
     }
 
-    /// The choices made in reading the data, and in taking `link` for it.
-    pub(super) fn notes_on(&self, data: Option<&Dataset>, link: &dyn Link) -> Vec<String> {
+    /// The choices made in reading the data, and in taking `teacher` for it.
+    pub(super) fn notes_on(&self, data: Option<&Dataset>, teacher: &Teacher) -> Vec<String> {
         let Some(data) = data else {
             return Vec::new();
         };
 
-        let asked = self.get("link").map(|_| link.name());
+        let asked = self.get("link").map(|_| teacher.name());
         let link_note = data.link_note(asked.as_deref());
         data.notes().iter().cloned().chain(link_note).collect()
     }
@@ -53,6 +63,11 @@ impl Registry {
             return Ok(None);
         };
 
+        if self.find_teacher(spelling).is_ok_and(|teacher| teacher.indices() > 1) {
+            let problem =
+                format!("the labels were drawn with {spelling}, which has several indices; name a link with --link");
+            return Err(LabError::setting("link", problem));
+        }
         self.find_link(spelling).map(Some).map_err(|_| {
             let problem = format!(
                 "the labels were drawn with the link `{}`, which this program does not have; \

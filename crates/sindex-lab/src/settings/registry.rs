@@ -4,13 +4,16 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use sindex_links::{Link, LinkError};
-use sindex_losses::{Amplitude, Correlation, Geometry, RowLoss, Squared};
-use sindex_optim::{BoxedStep, GradientStep, OnSphere, Step, check_class};
+use sindex_losses::{Amplitude, Correlation, Geometry, RowLoss, Squared, WrittenLoss};
+use sindex_network::Teacher;
+use sindex_optim::{BoxedStep, OnSphere, Step, WeightDecay, check_class};
 
 use super::choices::{Choice, Loss, not_one_of};
 use super::named::Named;
-use super::resolved::DESCENT;
+use super::resolved::Resolved;
+use super::rules::{BuiltInRule, SPELLINGS};
 use super::shelf::{Parameter, Shelf, name_fault};
+use super::step_size::StepSize;
 use crate::error::LabError;
 
 type MakeLink = dyn Fn(f64) -> Box<dyn Link> + Send + Sync;
@@ -55,9 +58,20 @@ pub(crate) struct FoundLoss {
     pub(crate) rows: Arc<dyn RowLoss>,
 }
 
+/// A step rule as settings ask for it.
+#[derive(Clone, Copy)]
+pub(super) struct RuleRequest<'a> {
+    pub(super) spelling: &'a str,
+    pub(super) size: &'a StepSize,
+    pub(super) weight_decay: f64,
+    pub(super) geometry: Geometry,
+    pub(super) width: usize,
+}
+
 /// A step rule that settings named.
 pub(crate) struct FoundRule {
     pub(super) name: String,
+    pub(super) is_own: bool,
     pub(crate) step: BoxedStep,
 }
 
@@ -152,6 +166,16 @@ impl Registry {
         })
     }
 
+    /// The teacher with this spelling: a formula in z1 … zk, or any link.
+    pub fn find_teacher(&self, spelling: &str) -> Result<Teacher, LabError> {
+        if let Err(LinkError::SeveralIndices(_)) = sindex_links::parse(spelling)
+            && !self.is_own_link(spelling)
+        {
+            return Teacher::parse(spelling).map_err(|error| LabError::setting("link", error));
+        }
+        Ok(self.find_link(spelling)?.into())
+    }
+
     pub(super) fn is_own_link(&self, spelling: &str) -> bool {
         matches!(self.links.find("link", spelling), Ok(Some(_)))
     }
@@ -169,11 +193,7 @@ impl Registry {
             Some(kind @ Loss::Squared) => (kind, Arc::new(Squared)),
             Some(kind @ Loss::Correlation) => (kind, Arc::new(Correlation)),
             Some(kind @ Loss::Amplitude) => (kind, Arc::new(Amplitude)),
-            Some(Loss::Own) | None => {
-                let builtin = Loss::ALL.iter().filter(|&&loss| loss != Loss::Own).map(Loss::to_string);
-                let registered = self.loss_names().into_iter().map(String::from);
-                return Err(not_one_of("loss", spelling, builtin.chain(registered)));
-            }
+            Some(Loss::Own) | None => return self.written_loss(spelling),
         };
         Ok(FoundLoss {
             kind,
@@ -182,29 +202,85 @@ impl Registry {
         })
     }
 
-    pub(crate) fn find_rule(&self, spelling: &str, eta: f64, geometry: Geometry) -> Result<FoundRule, LabError> {
-        if spelling.trim().eq_ignore_ascii_case(DESCENT) {
-            return Ok(FoundRule {
-                name: DESCENT.into(),
-                step: BoxedStep::new(GradientStep::new(eta, geometry)),
-            });
+    fn written_loss(&self, spelling: &str) -> Result<FoundLoss, LabError> {
+        let formula = spelling.trim().to_lowercase();
+        let is_name = |word: &str| word.len() > 1 && word.chars().all(|c| c.is_alphabetic() || c == '_');
+        if formula.is_empty() || formula.split([':', '-']).next().is_some_and(is_name) {
+            let builtin = Loss::ALL.iter().filter(|&&loss| loss != Loss::Own).map(Loss::to_string);
+            let others = self.loss_names().into_iter().chain(["or a formula in s and y"]);
+            return Err(not_one_of("loss", spelling, builtin.chain(others.map(String::from))));
         }
-        let Some(found) = self.rules.find("rule", spelling)? else {
-            let known = [DESCENT].into_iter().chain(self.rule_names());
-            return Err(not_one_of("rule", spelling, known.map(String::from)));
-        };
 
-        let (name, step) = (found.name, (found.make)(eta, found.parameter));
-        check_class(&step).map_err(|error| LabError::setting("rule", format!("{name} claims a class: {error}")))?;
+        let loss = WrittenLoss::parse(&formula).map_err(|error| LabError::setting("loss", error))?;
+        Ok(FoundLoss {
+            kind: Loss::Own,
+            own_name: Some(formula),
+            rows: Arc::new(loss),
+        })
+    }
+
+    /// The rule of stored settings, whose links have the truncation `level`.
+    pub(crate) fn find_rule_of(&self, settings: &Resolved, level: Option<f64>) -> Result<BoxedStep, LabError> {
+        let size = match &settings.eta_schedule {
+            Some(text) => StepSize::scheduled(text, &settings.variables(level), settings.steps)?,
+            None => StepSize::constant(settings.eta.unwrap_or_default()),
+        };
+        let request = RuleRequest {
+            spelling: &settings.rule,
+            size: &size,
+            weight_decay: settings.weight_decay,
+            geometry: settings.geometry,
+            width: settings.width,
+        };
+        Ok(self.find_rule(request)?.step)
+    }
+
+    pub(super) fn find_rule(&self, request: RuleRequest) -> Result<FoundRule, LabError> {
+        let FoundRule { name, is_own, mut step } = self.find_bare_rule(request)?;
+        if request.weight_decay > 0.0 {
+            step = BoxedStep::new(WeightDecay::new(step, request.weight_decay));
+        }
+
         let step = match step.geometry() {
-            own if own == geometry => step,
+            own if own == request.geometry => step,
             Geometry::Euclidean => BoxedStep::new(OnSphere::new(step)),
             own => {
                 let problem = format!("{name} works in the geometry {own} only; set `geometry` to that");
                 return Err(LabError::setting("rule", problem));
             }
         };
-        Ok(FoundRule { name, step })
+        Ok(FoundRule { name, is_own, step })
+    }
+
+    fn find_bare_rule(&self, request: RuleRequest) -> Result<FoundRule, LabError> {
+        let RuleRequest { spelling, size, .. } = request;
+        let Some(found) = self.rules.find("rule", spelling)? else {
+            let known = SPELLINGS.into_iter().chain(self.rule_names()).map(String::from);
+            let rule = BuiltInRule::parse(spelling)?.ok_or_else(|| not_one_of("rule", spelling, known))?;
+            return Ok(FoundRule {
+                name: rule.to_string(),
+                is_own: false,
+                step: rule.step(size, request.geometry),
+            });
+        };
+
+        let name = found.name;
+        if size.schedule.is_some() {
+            let problem = format!("the registered rule {name} is made with one step size; leave out t");
+            return Err(LabError::setting("eta", problem));
+        }
+        let step = (found.make)(size.largest, found.parameter);
+        check_class(&step).map_err(|error| LabError::setting("rule", format!("{name} claims a class: {error}")))?;
+        if request.width > 1 && step.geometry() == Geometry::Sphere {
+            let problem =
+                format!("{name} keeps one vector on the sphere, not each neuron; register its Euclidean form");
+            return Err(LabError::setting("rule", problem));
+        }
+        Ok(FoundRule {
+            name,
+            is_own: true,
+            step,
+        })
     }
 }
 

@@ -7,11 +7,12 @@ use sindex_model::Precision;
 use sindex_optim::StopRule;
 
 use super::choices::{Choice, DesignKind, EngineKind, Loss, Method, by_word};
+use super::network::Readout;
 use super::start::Start;
 use crate::data::StoredOptions;
 
-/// The name of the built-in step rule.
-pub(crate) const DESCENT: &str = "descent";
+/// The name of the default step rule.
+pub(super) const DESCENT: &str = "descent";
 
 /// Every setting with its final value. The fields are the [`KEYS`](crate::KEYS); `None` marks one that the
 /// method does not use.
@@ -60,6 +61,24 @@ pub struct Resolved {
     #[serde(with = "by_word")]
     pub precision: Precision,
     pub record_every: u64,
+    /// The teacher's k. From here on a setting is stored only if it differs from its default.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub indices: usize,
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub width: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub readout: Readout,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub eta_readout: f64,
+    /// The formula of a step size that follows the step. `eta` is then its largest value.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub eta_schedule: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub weight_decay: f64,
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub repeat: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub covariance: Option<String>,
     /// How the data file is read.
     #[serde(flatten)]
     pub(crate) reading: StoredOptions,
@@ -71,9 +90,45 @@ impl Resolved {
         self.own_loss.clone().unwrap_or_else(|| self.loss.to_string())
     }
 
-    /// Whether the step rule is the built-in one.
+    /// Whether the step rule is `descent`.
     pub fn is_plain_descent(&self) -> bool {
         is_descent(&self.rule)
+    }
+
+    /// Whether there is more to the model than one neuron with the output weight 1, and a teacher of one index.
+    pub fn is_network(&self) -> bool {
+        self.indices > 1 || self.width > 1 || self.readout != Readout::default() || self.eta_readout > 0.0
+    }
+
+    /// How many principal cosines a network has.
+    pub(crate) fn cosines(&self) -> usize {
+        self.width.min(self.indices)
+    }
+
+    /// The settings that are stored only if they differ from their defaults, each with that default.
+    pub(crate) fn omitted_defaults() -> [(&'static str, Value); 9] {
+        [
+            ("rule", DESCENT.into()),
+            ("indices", 1.into()),
+            ("width", 1.into()),
+            ("readout", 1.0.into()),
+            ("eta_readout", 0.0.into()),
+            ("eta_schedule", Value::Null),
+            ("weight_decay", 0.0.into()),
+            ("repeat", 1.into()),
+            ("covariance", Value::Null),
+        ]
+    }
+
+    /// One setting as JSON holds it, or its default if that is not stored.
+    pub fn value_of(&self, key: &str) -> Option<Value> {
+        let default = || Self::omitted_defaults().into_iter().find(|(name, _)| *name == key);
+        self.to_map().remove(key).or_else(|| Some(default()?.1))
+    }
+
+    /// What formulas may use, if the links have this truncation `level`.
+    pub(super) fn variables(&self, level: Option<f64>) -> Vec<(&'static str, f64)> {
+        formula_variables(self.n, self.d, self.delta, self.width, level)
     }
 
     /// The settings by name, as JSON holds them.
@@ -115,4 +170,29 @@ fn descent() -> String {
 
 fn is_descent(rule: &str) -> bool {
     rule == DESCENT
+}
+
+fn one() -> usize {
+    1
+}
+
+fn is_one(count: &usize) -> bool {
+    *count == 1
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+pub(super) fn formula_variables(
+    n: usize,
+    d: usize,
+    delta: f64,
+    width: usize,
+    level: Option<f64>,
+) -> Vec<(&'static str, f64)> {
+    let mut variables = vec![("d", d as f64), ("n", n as f64), ("delta", delta)];
+    variables.extend(level.map(|level| ("M", level)));
+    variables.push(("width", width as f64));
+    variables
 }

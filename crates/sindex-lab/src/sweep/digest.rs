@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 use sindex_model::vector::normalize;
 use sindex_optim::{BoxedStep, Step};
 
-use crate::settings::{DESCENT, Loss, Plan, Resolved};
+use crate::settings::{Loss, Plan, Resolved};
 
 /// Bytes of the hash that are kept.
 const DIGEST_BYTES: usize = 10;
@@ -56,7 +56,7 @@ fn own_definitions(plan: &Plan) -> String {
         labels.rotate_left(PROBES.len() / 4);
         values.extend(values_and_slopes(plan.loss.at_each(&PROBES, &labels)));
     }
-    if plan.settings.rule != DESCENT {
+    if plan.has_own_rule {
         // A rule that draws its own noise has no values to keep.
         let steps = first_steps(plan.rule.clone());
         if steps == first_steps(plan.rule.clone()) {

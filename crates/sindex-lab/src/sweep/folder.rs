@@ -163,11 +163,15 @@ impl Sweep {
             Look::NONE
         };
 
-        let tables = Outputs::new(folder, "sweep")
+        let mut tables = Outputs::new(folder, "sweep")
             .with_inputs(inputs)
             .with_file("summary.csv", look.clone())
             .with_file("results.csv", look.clone())
+            .with_file("overlaps.csv", look.clone())
             .with_file("trajectory.csv", look);
+        if !self.cells.iter().any(|cell| cell.run.settings().is_network()) {
+            tables = tables.without("overlaps.csv");
+        }
         let records_paths = self.cells.iter().any(|cell| cell.run.settings().record_every > 0);
         if records_paths {
             tables

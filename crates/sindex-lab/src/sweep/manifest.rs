@@ -5,11 +5,12 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::seal::Seal;
 use crate::data::ReadOptions;
 use crate::error::LabError;
-use crate::settings::{DESCENT, Loss, Resolved};
+use crate::settings::{Loss, Resolved, is_built_in_rule};
 
 pub(super) const MANIFEST: &str = "sweep.json";
 /// The format version of a sweep's folder. From 2 on, `sweep.json` and each new record carry a checksum.
@@ -145,9 +146,12 @@ impl Manifest {
             let new = cell.settings.to_map();
             let changed = old.iter().filter(|&(key, value)| new.get(key) != Some(value));
             let mut differences: Vec<String> = changed.map(|(key, value)| format!("{key} = {value}")).collect();
-            if stranger.rule == DESCENT && cell.settings.rule != DESCENT {
-                differences.push(format!("rule = {DESCENT:?}"));
-            }
+            let defaults = Resolved::omitted_defaults().into_iter();
+            let left_at_default = defaults.filter(|(key, _)| new.contains_key(*key) && !old.contains_key(*key));
+            differences.extend(left_at_default.map(|(key, default)| match default {
+                Value::Null => format!("no {key}"),
+                default => format!("{key} = {default}"),
+            }));
             let unset = ReadOptions::KEYS
                 .iter()
                 .filter(|&&key| new.contains_key(key) && !old.contains_key(key));
@@ -182,8 +186,8 @@ impl Manifest {
 /// The links, loss and rule of these settings that are not built in.
 fn own_names(settings: &Resolved) -> Vec<String> {
     let mut names = vec![settings.link.clone(), settings.student.clone()];
-    names.retain(|name| sindex_links::parse(name).is_err());
+    names.retain(|name| sindex_network::Teacher::parse(name).is_err());
     names.extend((settings.loss == Loss::Own).then(|| settings.loss_name()));
-    names.extend((settings.rule != DESCENT).then(|| settings.rule.clone()));
+    names.extend((!is_built_in_rule(&settings.rule)).then(|| settings.rule.clone()));
     names
 }

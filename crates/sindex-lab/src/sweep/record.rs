@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::seal::Seal;
-use crate::point::PathPoint;
+use crate::point::{NetworkState, PathPoint};
 use crate::run::TrialResult;
 
 /// How the name of a part of format 2 ends. Every line of such a part must have its checksum, so one that has lost it
@@ -24,6 +24,8 @@ struct Stored<'a> {
     result: TrialResult,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     path: Vec<PathPoint>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    network_path: Vec<NetworkState>,
     #[serde(default, skip_serializing, borrow)]
     crc32: Option<Cow<'a, str>>,
 }
@@ -33,6 +35,7 @@ pub(super) fn write_record(digest: &str, mut result: TrialResult, bytes: &mut Ve
     let stored = Stored {
         cell: digest.into(),
         path: std::mem::take(&mut result.path),
+        network_path: std::mem::take(&mut result.network_path),
         result,
         crc32: None,
     };
@@ -72,9 +75,13 @@ impl<'a> Line<'a> {
             None => !self.needs_seal,
         };
         match serde_json::from_slice(self.bytes).ok().filter(is_sound) {
-            Some(Stored { cell, result, path, .. }) => Content::Trial {
-                digest: cell,
-                result: TrialResult { path, ..result },
+            Some(stored) => Content::Trial {
+                digest: stored.cell,
+                result: TrialResult {
+                    path: stored.path,
+                    network_path: stored.network_path,
+                    ..stored.result
+                },
             },
             None if !self.is_finished() || self.bytes.trim_ascii().is_empty() => Content::Nothing,
             None => Content::Damaged,

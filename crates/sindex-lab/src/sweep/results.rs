@@ -11,7 +11,7 @@ use super::tuning::winners;
 use crate::data::StoredOptions;
 use crate::error::LabError;
 use crate::run::TrialResult;
-use crate::settings::{DESCENT, Resolved};
+use crate::settings::Resolved;
 use crate::tables::stats::{Estimate, Trials};
 
 /// The finished trials of one cell.
@@ -26,8 +26,8 @@ pub struct CellResults {
     pub settings: Resolved,
     /// Its finished trials, in order.
     pub trials: Vec<TrialResult>,
-    /// Whether some cell of its sweep has a rule other than descent.
-    has_rule_column: bool,
+    /// The settings that are stored only where they differ from their defaults, and that do in some cell of its sweep.
+    optional_columns: Vec<&'static str>,
     /// The options of reading that some cell of its sweep sets.
     reading_columns: Vec<&'static str>,
 }
@@ -46,7 +46,8 @@ impl CellResults {
     /// and `stop`, so those settings are `loss_name`, `max_steps` and `stop_rule`.
     pub fn columns(&self) -> Vec<(String, Value)> {
         let mut settings = self.settings.to_map();
-        settings.shift_remove("rule");
+        let optional =
+            Resolved::omitted_defaults().map(|(key, default)| (key, settings.shift_remove(key).unwrap_or(default)));
         for &key in &self.reading_columns {
             let value = settings.shift_remove(key).unwrap_or_default();
             settings.insert(key.into(), value);
@@ -62,9 +63,10 @@ impl CellResults {
             };
             columns.push((name.into(), value));
         }
-        if self.has_rule_column {
-            columns.push(("rule".into(), self.settings.rule.clone().into()));
-        }
+        let shown = optional
+            .into_iter()
+            .filter(|(key, _)| self.optional_columns.contains(key));
+        columns.extend(shown.map(|(key, value)| (key.into(), value)));
         columns
     }
 
@@ -98,14 +100,14 @@ impl Results {
 
     pub(super) fn gather(manifest: &Manifest, finished: &Finished) -> Self {
         let winners = winners(&manifest.cells, finished);
-        let has_rule_column = manifest.cells.iter().any(|entry| entry.settings.rule != DESCENT);
+        let optional_columns = optional_keys_set(manifest);
         let reading_columns = StoredOptions::keys_set(manifest.cells.iter().map(|entry| &entry.settings.reading));
         let without_trials = |entry: &Entry| CellResults {
             label: entry.label.clone(),
             given: entry.given.clone(),
             settings: entry.settings.clone(),
             trials: Vec::new(),
-            has_rule_column,
+            optional_columns: optional_columns.clone(),
             reading_columns: reading_columns.clone(),
         };
         let with_trials = |entry: &Entry| {
@@ -154,4 +156,16 @@ impl Results {
         let (finished, planned) = self.progress();
         finished == planned
     }
+}
+
+fn optional_keys_set(manifest: &Manifest) -> Vec<&'static str> {
+    let mut keys = Resolved::omitted_defaults().map(|(key, _)| (key, false));
+    for entry in &manifest.cells {
+        let stored = entry.settings.to_map();
+        keys.iter_mut()
+            .for_each(|(key, is_set)| *is_set |= stored.contains_key(*key));
+    }
+    keys.into_iter()
+        .filter_map(|(key, is_set)| is_set.then_some(key))
+        .collect()
 }

@@ -6,7 +6,7 @@ use sindex_io::Outputs;
 use super::results::{CellResults, Results};
 use crate::error::LabError;
 use crate::format::csv_number;
-use crate::point::PathPoint;
+use crate::point::{NetworkState, PathPoint};
 use crate::run::TrialResult;
 use crate::tables::stats::{Estimate, Quantity, Steps};
 
@@ -25,22 +25,65 @@ const TRIAL_COLUMNS: [&str; 8] = [
     "overlap",
 ];
 
+/// The columns that a sweep's networks add to its tables.
+#[derive(Clone, Copy)]
+struct NetworkColumns {
+    /// The most that any cell has; `None` without networks.
+    cosines: Option<usize>,
+}
+
+impl NetworkColumns {
+    fn of(results: &Results) -> Self {
+        let networks = results.cells.iter().filter(|cell| cell.settings.is_network());
+        let cosines = networks.map(|cell| cell.settings.cosines()).max();
+        Self { cosines }
+    }
+
+    fn after<'a>(self, names: impl IntoIterator<Item = &'a str>) -> Row {
+        let own = self.cosines.into_iter().flat_map(NetworkState::columns);
+        names.into_iter().map(String::from).chain(own).collect()
+    }
+
+    fn cells(self, state: Option<&NetworkState>, risk: Option<f64>) -> impl Iterator<Item = String> {
+        self.cosines
+            .into_iter()
+            .flat_map(move |count| NetworkState::cells(state, risk, count))
+    }
+}
+
 pub(super) fn write_tables(results: &Results, outputs: &mut Outputs) -> Result<(), LabError> {
-    let summary_rows = |cell: &CellResults| vec![summary_row(cell)];
-    write_table(results, outputs, "summary.csv", summary_columns(), summary_rows)?;
-    write_table(
-        results,
-        outputs,
-        "results.csv",
-        TRIAL_COLUMNS.map(String::from),
-        trial_rows,
-    )?;
+    let networks = NetworkColumns::of(results);
+    let has_risk = networks.cosines.is_some();
+
+    let summary_rows = |cell: &CellResults| vec![summary_row(cell, has_risk)];
+    write_table(results, outputs, "summary.csv", summary_columns(has_risk), summary_rows)?;
+    let rows = |cell: &CellResults| trial_rows(cell, networks);
+    write_table(results, outputs, "results.csv", networks.after(TRIAL_COLUMNS), rows)?;
 
     if results.cells.iter().any(|cell| cell.settings.record_every > 0) {
-        let columns = ["trial"].into_iter().chain(PathPoint::COLUMNS).map(String::from);
-        write_table(results, outputs, "trajectory.csv", columns, path_rows)?;
+        let columns = networks.after(["trial"].into_iter().chain(PathPoint::COLUMNS));
+        write_table(results, outputs, "trajectory.csv", columns, |cell| {
+            path_rows(cell, networks)
+        })?;
+    }
+    if networks.cosines.is_some() {
+        let columns = ["trial"]
+            .into_iter()
+            .chain(NetworkState::ENTRY_COLUMNS)
+            .map(String::from);
+        write_table(results, outputs, "overlaps.csv", columns, overlap_rows)?;
     }
     Ok(())
+}
+
+/// Only where each trial has ended, since every line repeats the cell's settings.
+fn overlap_rows(cell: &CellResults) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for trial in &cell.trials {
+        let lines = trial.network.iter().flat_map(|state| state.entry_lines(trial.steps));
+        rows.extend(lines.map(|line| [vec![trial.trial.to_string()], line].concat()));
+    }
+    rows
 }
 
 fn write_table(
@@ -48,7 +91,7 @@ fn write_table(
     outputs: &mut Outputs,
     name: &str,
     columns: impl IntoIterator<Item = String>,
-    rows_of: fn(&CellResults) -> Vec<Row>,
+    rows_of: impl Fn(&CellResults) -> Vec<Row>,
 ) -> Result<(), LabError> {
     let setting_columns = results.cells.first().map(CellResults::columns).unwrap_or_default();
     let header = setting_columns
@@ -77,26 +120,35 @@ fn setting_cells(cell: &CellResults) -> Row {
     cell.columns().into_iter().map(text).collect()
 }
 
-fn trial_rows(cell: &CellResults) -> Vec<Row> {
+fn trial_rows(cell: &CellResults, networks: NetworkColumns) -> Vec<Row> {
     let row = |trial: &TrialResult| {
         let mut row = vec![trial.trial.to_string()];
         row.extend([trial.overlap_sq, trial.norm, trial.error_sq, trial.loss].map(csv_number));
         row.extend([trial.steps.to_string(), trial.stop.clone(), csv_number(trial.overlap)]);
+        row.extend(networks.cells(trial.network.as_ref(), trial.risk));
         row
     };
     cell.trials.iter().map(row).collect()
 }
 
-fn path_rows(cell: &CellResults) -> Vec<Row> {
+fn path_rows(cell: &CellResults, networks: NetworkColumns) -> Vec<Row> {
     let mut rows = Vec::new();
     for trial in &cell.trials {
-        let row = |point: &PathPoint| [trial.trial.to_string()].into_iter().chain(point.cells()).collect();
-        rows.extend(trial.path.iter().map(row));
+        for (place, point) in trial.path.iter().enumerate() {
+            let of_network = networks.cells(trial.network_path.get(place), point.risk);
+            rows.push(
+                [trial.trial.to_string()]
+                    .into_iter()
+                    .chain(point.cells())
+                    .chain(of_network)
+                    .collect(),
+            );
+        }
     }
     rows
 }
 
-fn summary_columns() -> Row {
+fn summary_columns(has_risk: bool) -> Row {
     let with_ends = |name: &str| ["", "_low", "_high"].map(|end| format!("{name}{end}"));
 
     let mut columns = vec!["finished".to_string(), "diverged".to_string()];
@@ -107,10 +159,17 @@ fn summary_columns() -> Row {
         }
     }
     columns.extend(CENSORING_COLUMNS.map(String::from));
+    if has_risk {
+        columns.extend(
+            STATISTICS
+                .iter()
+                .flat_map(|statistic| with_ends(&format!("risk_{statistic}"))),
+        );
+    }
     columns
 }
 
-fn summary_row(cell: &CellResults) -> Row {
+fn summary_row(cell: &CellResults, has_risk: bool) -> Row {
     let trials = cell.statistics();
     let (mean_steps, median_steps) = (trials.mean_steps(), trials.median_steps());
 
@@ -133,6 +192,11 @@ fn summary_row(cell: &CellResults) -> Row {
 
     row.extend([trials.blocks(), trials.censored()].map(|count| count.to_string()));
     row.extend([mean_steps, median_steps].map(bound_cell));
+    if has_risk {
+        let risks = trials.sample(Quantity::Risk, |trial| trial.risk);
+        row.extend(mean_cells(risks.mean(), risks.range()));
+        row.extend(median_cells(risks.median()));
+    }
     row
 }
 

@@ -2,11 +2,13 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use sindex_model::vector::dot;
 use sindex_model::{Design, ModelError, overlap_sq};
+use sindex_network::Overlaps;
 use sindex_optim::Point;
-use sindex_spectral::{Eigenpair, Lanczos, Symmetric, WeightedGram};
+use sindex_spectral::{Eigenpair, Lanczos, NetworkHessian, Operator, Symmetric, WeightedGram};
 
-use super::spectrum::{Spectrum, SpectrumRequest};
+use super::spectrum::{LowPair, Spectrum, SpectrumRequest};
 use crate::control::Control;
 use crate::engines::{Block, F64_BYTES, Samples};
 use crate::error::LabError;
@@ -69,6 +71,14 @@ impl Run {
             return Err(LabError::setting("design", problem));
         }
 
+        if settings.is_network() && !matches!(request.matrix(), MatrixKind::AStar | MatrixKind::Hessian) {
+            let problem = format!(
+                "{} belongs to a single neuron; a network has hessian and a-star",
+                request.matrix()
+            );
+            return Err(LabError::setting("matrix", problem));
+        }
+
         if request.matrix() == MatrixKind::AStar {
             settings.steps = LANCZOS_PRODUCTS;
             settings.engine = EngineKind::Plain;
@@ -80,24 +90,33 @@ impl Run {
         Ok(run)
     }
 
-    /// The vectors of length d that an iterative spectrum holds.
+    /// The vectors that an iterative spectrum holds.
     fn spectrum_vectors(&self, request: SpectrumRequest) -> f64 {
         let iterates = request.along.map_or(0, |every| self.settings().steps / every);
         Lanczos::VECTORS as f64 + iterates as f64
     }
 
+    /// The order of the matrix, less any readout.
+    fn order(&self, request: SpectrumRequest) -> f64 {
+        let neurons = if request.matrix() == MatrixKind::Hessian {
+            self.plan.width()
+        } else {
+            1.0
+        };
+        neurons * self.settings().d as f64
+    }
+
     /// What a spectrum adds to the memory of a job.
     fn spectrum_bytes(&self, request: SpectrumRequest) -> f64 {
-        let (_, d) = self.plan.shape();
-        let dense_vectors = if request.wants_all { DENSE_COPIES * d } else { 0.0 };
-        F64_BYTES * d * (self.spectrum_vectors(request) + dense_vectors)
+        let order = self.order(request);
+        let dense_vectors = if request.wants_all { DENSE_COPIES * order } else { 0.0 };
+        F64_BYTES * order * (self.spectrum_vectors(request) + dense_vectors)
     }
 
     /// What the spectra of all trials take, up to their table and plot.
     fn spectra_bytes(&self, request: SpectrumRequest) -> f64 {
-        let (_, d) = self.plan.shape();
         let iterates = request.along.map_or(0, |every| self.settings().steps / every);
-        let eigenvalues = if request.wants_all { d } else { 0.0 };
+        let eigenvalues = if request.wants_all { self.order(request) } else { 0.0 };
         let of_trial = Self::JSON_BYTES * (1.0 + iterates as f64) + EIGENVALUE_BYTES * eigenvalues;
         self.result_bytes_with_theta() + self.settings().trials as f64 * of_trial
     }
@@ -128,6 +147,15 @@ struct Snapshot {
     theta: Vec<f64>,
 }
 
+/// What is found of one matrix.
+struct Solved {
+    /// The top two pairs.
+    top: Vec<Eigenpair>,
+    lowest: Vec<Eigenpair>,
+    /// Every eigenvalue, if that was asked for.
+    eigenvalues: Vec<f64>,
+}
+
 /// One trial whose spectra are wanted.
 #[derive(Clone, Copy)]
 struct Subject<'a> {
@@ -143,7 +171,7 @@ impl Subject<'_> {
         let (along, last) = self.train(source, design)?;
 
         let on_the_way = Self {
-            request: self.request.with_all(false),
+            request: self.request.with_all(false).with_lowest(0)?,
             ..*self
         };
         let mut path = Vec::new();
@@ -197,30 +225,59 @@ impl Subject<'_> {
         let solved = self.solve(&mut self.control.guard(design), theta);
         // A cancelled solver fails with another error.
         self.control.check()?;
-        let (mut pairs, eigenvalues) = solved?;
-        let first = pairs.remove(0);
-        let second = pairs.pop();
+        let Solved {
+            mut top,
+            lowest,
+            eigenvalues,
+        } = solved?;
+        let first = top.remove(0);
+        let second = top.pop();
 
-        let teacher = self.problem.teacher.as_deref();
+        let low_pair = |pair: Eigenpair| LowPair {
+            value: pair.value,
+            overlap_sq: self.share_along_teacher(&pair.vector),
+            residual: pair.residual,
+            vector: pair.vector,
+        };
         Ok(Spectrum {
             trial: self.trial,
             step: iterate.map(|iterate| iterate.step),
             lambda1: first.value,
             lambda2: second.as_ref().map(|second| second.value),
             gap: second.as_ref().map(|second| first.value - second.value),
-            overlap_sq: teacher.map(|teacher| overlap_sq(&first.vector, teacher)),
+            overlap_sq: self.share_along_teacher(&first.vector),
             residual1: first.residual,
             residual2: second.map(|second| second.residual),
-            theta_overlap_sq: iterate.and(teacher).map(|teacher| overlap_sq(theta, teacher)),
+            theta_overlap_sq: iterate.and_then(|_| self.overlap_sq_of_student(theta)),
+            lowest: lowest.into_iter().map(low_pair).collect(),
             eigenvalues,
             path: Vec::new(),
             vector: first.vector,
         })
     }
 
-    /// The top two eigenpairs, and every eigenvalue if that was asked for.
-    fn solve(&self, design: &mut dyn Design, theta: &[f64]) -> Result<(Vec<Eigenpair>, Vec<f64>), LabError> {
-        let mut lanczos = Lanczos::new(2);
+    /// Of a unit vector, which may have a part for each neuron.
+    fn share_along_teacher(&self, vector: &[f64]) -> Option<f64> {
+        let (teacher, d) = (self.problem.teacher.as_deref()?, self.run.settings().d);
+        if !self.run.settings().is_network() {
+            return Some(overlap_sq(vector, teacher));
+        }
+        let neurons = vector.chunks(d).take(self.run.settings().width);
+        let products = neurons.flat_map(|neuron| teacher.chunks(d).map(move |direction| dot(neuron, direction)));
+        Some(products.map(|product| product * product).sum())
+    }
+
+    fn overlap_sq_of_student(&self, theta: &[f64]) -> Option<f64> {
+        let (teacher, plan) = (self.problem.teacher.as_deref()?, &self.run.plan);
+        let Some(network) = plan.network() else {
+            return Some(overlap_sq(theta, teacher));
+        };
+        let (weights, readout) = network.objective(plan.objective()).layers(theta);
+        Overlaps::of(weights, readout, teacher).ok()?.overlap_sq()
+    }
+
+    fn lanczos(&self, count: usize) -> Lanczos {
+        let mut lanczos = Lanczos::new(count);
         if let Some(tolerance) = self.request.tolerance {
             lanczos = lanczos.with_tolerance(tolerance);
         }
@@ -228,13 +285,42 @@ impl Subject<'_> {
             // λ₂ lies at the bulk's edge, and at a lazy design's sizes would take thousands of products.
             lanczos = lanczos.waiting_for(1);
         }
+        lanczos
+    }
 
-        let mut matrix = self.matrix(design, theta)?;
-        let pairs = lanczos.solve(&mut matrix)?;
-        if !self.request.wants_all {
-            return Ok((pairs, Vec::new()));
-        }
-        Ok((pairs, Symmetric::of(&mut matrix)?.eigenvalues()?))
+    fn solve(&self, design: &mut dyn Design, theta: &[f64]) -> Result<Solved, LabError> {
+        let matrix = &mut *self.operator(design, theta)?;
+        let top = self.lanczos(2).solve(matrix)?;
+        let lowest = match self.request.lowest_on(self.run.settings().design) {
+            0 => Vec::new(),
+            count => self.lanczos(count).solve_lowest(matrix, top[0].value)?,
+        };
+
+        let eigenvalues = if self.request.wants_all {
+            Symmetric::of(matrix)?.eigenvalues()?
+        } else {
+            Vec::new()
+        };
+        Ok(Solved {
+            top,
+            lowest,
+            eigenvalues,
+        })
+    }
+
+    fn operator<'a>(&self, design: &'a mut dyn Design, theta: &[f64]) -> Result<Box<dyn Operator + 'a>, ModelError> {
+        let plan = &self.run.plan;
+        let Some(network) = plan.network().filter(|_| self.request.matrix() == MatrixKind::Hessian) else {
+            return Ok(Box::new(self.matrix(design, theta)?));
+        };
+        let (objective, labels) = (network.objective(plan.objective()), &self.problem.labels);
+        Ok(Box::new(NetworkHessian::new(
+            design,
+            objective,
+            labels,
+            theta,
+            plan.settings.geometry,
+        )?))
     }
 
     fn matrix<'a>(&self, design: &'a mut dyn Design, theta: &[f64]) -> Result<WeightedGram<'a>, ModelError> {

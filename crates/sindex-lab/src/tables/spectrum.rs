@@ -3,7 +3,12 @@
 use serde::Serialize;
 
 use crate::error::LabError;
-use crate::settings::{Choice, MatrixKind};
+use crate::settings::{Choice, DesignKind, MatrixKind};
+
+/// The lowest pairs of a Hessian that are found unasked.
+const USUAL_LOWEST: usize = 2;
+/// Lanczos holds a fixed number of vectors for up to this many pairs.
+const MOST_LOWEST: usize = 50;
 
 /// Which spectra to compute.
 #[derive(Debug, Clone, Copy, Default)]
@@ -12,6 +17,7 @@ pub struct SpectrumRequest {
     pub(super) along: Option<u64>,
     pub(super) wants_all: bool,
     pub(super) tolerance: Option<f64>,
+    lowest: Option<usize>,
 }
 
 impl SpectrumRequest {
@@ -55,6 +61,23 @@ impl SpectrumRequest {
         })
     }
 
+    /// Also finds the `count` lowest pairs. By default a Hessian on a stored X gets two.
+    pub fn with_lowest(self, count: usize) -> Result<Self, LabError> {
+        if count > MOST_LOWEST {
+            let problem = format!("must be at most {MOST_LOWEST}; `all` finds every eigenvalue");
+            return Err(LabError::setting("lowest", problem));
+        }
+        Ok(Self {
+            lowest: Some(count),
+            ..self
+        })
+    }
+
+    pub(super) fn lowest_on(&self, design: DesignKind) -> usize {
+        let is_usual = self.matrix() == MatrixKind::Hessian && design == DesignKind::Stored;
+        self.lowest.unwrap_or(if is_usual { USUAL_LOWEST } else { 0 })
+    }
+
     /// The matrix that is meant.
     pub fn matrix(&self) -> MatrixKind {
         match (self.matrix, self.along) {
@@ -65,7 +88,22 @@ impl SpectrumRequest {
     }
 }
 
-/// The top of one matrix's spectrum.
+/// One of a matrix's lowest eigenpairs.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LowPair {
+    /// The eigenvalue.
+    pub value: f64,
+    /// The share of the eigenvector that lies along the teacher's directions.
+    pub overlap_sq: Option<f64>,
+    /// ‖Av − λv‖.
+    pub residual: f64,
+    /// The eigenvector.
+    #[serde(skip)]
+    pub vector: Vec<f64>,
+}
+
+/// The ends of one matrix's spectrum.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Spectrum {
@@ -87,6 +125,9 @@ pub struct Spectrum {
     pub residual2: Option<f64>,
     /// The squared overlap of the iterate with θ*.
     pub theta_overlap_sq: Option<f64>,
+    /// The lowest pairs, from the lowest, where training ends. On the sphere they are those of its tangent space.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lowest: Vec<LowPair>,
     /// Every eigenvalue from the largest, if asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub eigenvalues: Vec<f64>,

@@ -19,10 +19,10 @@ pub use normals::RowLaw;
 use side::{Answer, Keep, Side};
 
 use crate::basis::Layout;
-use crate::design::vector_count;
+use crate::design::{group_count, vector_count};
 use crate::matrix::check_shape;
 use crate::vector::{axpy, dot};
-use crate::{Design, ImageKeeper, ModelError, Precision, RowMap, Stream};
+use crate::{Design, GroupMap, ImageKeeper, ModelError, Precision, RowMap, Stream};
 
 /// An n × d standard Gaussian matrix, exact in law, that takes n + d numbers for each new direction it is applied
 /// to. The values depend on the order of the products as well as on the seed.
@@ -91,10 +91,10 @@ fn image(from: &mut Side, to: &mut Side, x: &[f64], keep: Keep) -> Result<Answer
     from.answer(to, &products, keep)
 }
 
-fn multiply(from: &mut Side, to: &mut Side, input: &[f64], output: &mut [f64]) -> Result<(), ModelError> {
+fn multiply(from: &mut Side, to: &mut Side, input: &[f64], output: &mut [f64], keep: Keep) -> Result<(), ModelError> {
     vector_count(input, from.length(), output, to.length())?;
     for (x, out) in input.chunks(from.length()).zip(output.chunks_mut(to.length())) {
-        let answer = image(from, to, x, Keep::Orthogonal)?;
+        let answer = image(from, to, x, keep)?;
         to.write(&answer, out);
     }
     Ok(())
@@ -114,11 +114,11 @@ impl Design for LazyGaussian {
     }
 
     fn mul(&mut self, v: &[f64], z: &mut [f64]) -> Result<(), ModelError> {
-        multiply(&mut self.columns, &mut self.rows, v, z)
+        multiply(&mut self.columns, &mut self.rows, v, z, Keep::Orthogonal)
     }
 
     fn mul_t(&mut self, w: &[f64], g: &mut [f64]) -> Result<(), ModelError> {
-        multiply(&mut self.rows, &mut self.columns, w, g)
+        multiply(&mut self.rows, &mut self.columns, w, g, Keep::Orthogonal)
     }
 
     fn pass(&mut self, v: &[f64], f: &dyn RowMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
@@ -149,6 +149,27 @@ impl Design for LazyGaussian {
             *sum = f.apply(vector, 0, &mut z);
             let backward = image(rows, columns, &z, Keep::AsItIsIfSafe)?;
             columns.write(&backward, g);
+        }
+        Ok(())
+    }
+
+    fn pass_groups_whole(
+        &mut self,
+        v: &[f64],
+        f: &dyn GroupMap,
+        g: &mut [f64],
+        sums: &mut [f64],
+    ) -> Result<(), ModelError> {
+        group_count(self.d(), v, f, g, sums)?;
+        let entries = f.width() * self.d();
+        let mut z = vec![0.0; f.width() * self.n()];
+        let Self { columns, rows, .. } = self;
+
+        sums.fill(0.0);
+        for (group, (v, g)) in v.chunks(entries).zip(g.chunks_mut(entries)).enumerate() {
+            multiply(columns, rows, v, &mut z, Keep::AsItIsIfSafe)?;
+            f.apply(group, 0, &mut z, &mut sums[group * f.sum_count()..][..f.sum_count()]);
+            multiply(rows, columns, &z, g, Keep::AsItIsIfSafe)?;
         }
         Ok(())
     }

@@ -2,18 +2,17 @@
 
 use sindex_model::Design;
 
+use super::learner::Learner;
 use super::optimizer::Optimizer;
 use super::trial::Trial;
 use crate::error::{OptimError, positive, within_budget};
 use crate::rules::Step;
-use crate::watch::{Evidence, Judge, Outcome, Stop};
+use crate::watch::{Evidence, Outcome, Stop};
 
 /// A trial that is still running.
 struct Lane<'a, S> {
     index: usize,
-    trial: Trial<'a>,
-    rule: S,
-    judge: Judge<'a>,
+    learner: Learner<'a, S>,
 }
 
 impl Optimizer<'_> {
@@ -30,15 +29,12 @@ impl Optimizer<'_> {
 
         let mut lanes = Vec::new();
         let mut thetas = Vec::new();
-        for (index, &trial) in trials.iter().enumerate() {
-            thetas.extend(trial.checked_start(n, d, rule.geometry())?);
-            lanes.push(Lane {
-                index,
-                trial,
-                rule: rule.clone(),
-                judge: self.judge(index, rule, design.precision(), trial.labels),
-            });
+        for (index, trial) in trials.iter().enumerate() {
+            thetas.extend(self.start(trial, n, d, rule.geometry())?);
+            let learner = self.learner(index, rule, trial, design.precision(), 1);
+            lanes.push(Lane { index, learner });
         }
+        let length = thetas.len() / trials.len().max(1);
 
         let mut labels: Vec<&[f64]> = trials.iter().map(|trial| trial.labels).collect();
         let mut losses = vec![0.0; trials.len()];
@@ -48,33 +44,32 @@ impl Optimizer<'_> {
         while !lanes.is_empty() {
             losses.truncate(lanes.len());
             gradients.truncate(thetas.len());
-            let product = self
-                .objective
-                .gradients(design, &labels, &thetas, &mut losses, &mut gradients);
+            let product = self.gradients(design, &labels, &thetas, &mut losses, &mut gradients);
             let is_evaluated = within_budget(product)?;
 
             // Backwards, so that removing a lane moves none that is still to be seen.
             for place in (0..lanes.len()).rev() {
-                let entries = place * d..(place + 1) * d;
-                let lane = &mut lanes[place];
+                let entries = place * length..(place + 1) * length;
+                let learner = &mut lanes[place].learner;
                 let (theta, gradient) = (&mut thetas[entries.clone()], &gradients[entries.clone()]);
 
-                let point = self.point(step, theta, lane.trial.teacher);
+                let point = learner.point(step, theta, self.criteria.wants_overlaps(step))?;
+                let judge = &mut learner.judge;
                 let stop = if is_evaluated {
-                    let slope = lane.judge.slope(theta, gradient);
-                    lane.judge.see(point.with_loss(losses[place]), Some(slope), Some(theta))
+                    let slope = judge.slope(theta, gradient);
+                    judge.see(point.with_loss(losses[place]), Some(slope), Some(theta))
                 } else {
-                    lane.judge.see(point, None, Some(theta)).or(Some(Stop::Memory))
+                    judge.see(point, None, Some(theta)).or(Some(Stop::Memory))
                 };
                 let Some(stop) = stop else {
-                    lane.rule.advance(theta, gradient);
+                    learner.advance(theta, gradient);
                     continue;
                 };
 
                 let lane = lanes.remove(place);
                 let theta = thetas.drain(entries).collect();
                 let labels = labels.remove(place);
-                outcomes[lane.index] = Some(lane.judge.conclude(stop, theta, Evidence::Data { design, labels })?);
+                outcomes[lane.index] = Some(lane.learner.conclude(stop, theta, Evidence::Data { design, labels })?);
             }
             step += 1;
         }

@@ -78,6 +78,7 @@ impl Optimizer<'_> {
         time: f64,
         trial: &Trial,
     ) -> Result<Outcome, OptimError> {
+        self.refuse_network("the flow")?;
         positive("the time", time)?;
         let precision = design.precision();
         let mut state = trial.checked_start(design.n(), design.d(), geometry)?;

@@ -80,6 +80,7 @@ impl Optimizer<'_> {
         rule: &S,
         trials: &[Trial],
     ) -> Result<Vec<Outcome>, OptimError> {
+        self.refuse_network("krylov")?;
         positive("the step size", rule.eta())?;
         if self.objective.link().truncation() != Some(f64::INFINITY) || !self.objective.loss().is_linear() {
             return Err(OptimError::NotLinear);

@@ -1,8 +1,11 @@
 //! What every engine is told: the objective, when to stop and what to record.
 
-use sindex_losses::Objective;
-use sindex_model::Precision;
+use sindex_losses::{Geometry, Objective};
+use sindex_model::{Design, ModelError, Precision};
 
+use super::network::Network;
+use super::trial::Trial;
+use crate::error::OptimError;
 use crate::rules::{Step, StepClass, steps_along_gradient};
 use crate::watch::{Criteria, Judge, Observer, Point, Recording, StopRule};
 
@@ -11,6 +14,7 @@ use crate::watch::{Criteria, Judge, Observer, Point, Recording, StopRule};
 pub struct Optimizer<'a> {
     pub(super) objective: Objective<'a>,
     pub(super) criteria: Criteria<'a>,
+    pub(super) network: Option<Network<'a>>,
 }
 
 impl<'a> Optimizer<'a> {
@@ -25,7 +29,17 @@ impl<'a> Optimizer<'a> {
             observer: None,
             shows_recorded_theta: false,
         };
-        Self { objective, criteria }
+        Self {
+            objective,
+            criteria,
+            network: None,
+        }
+    }
+
+    /// Trains a network whose neurons have the objective's link. Descent, SGD and the chain can.
+    pub fn with_network(mut self, network: Network<'a>) -> Self {
+        self.network = Some(network);
+        self
     }
 
     /// Sets when a run may end early.
@@ -74,6 +88,37 @@ impl<'a> Optimizer<'a> {
     pub fn with_recorded_theta(mut self) -> Self {
         self.criteria.shows_recorded_theta = true;
         self
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.network.map_or(1, |network| network.readout.len())
+    }
+
+    pub(super) fn refuse_network(&self, engine: &'static str) -> Result<(), OptimError> {
+        self.network.map_or(Ok(()), |_| Err(OptimError::NotForNetworks(engine)))
+    }
+
+    /// θ₀.
+    pub(super) fn start(&self, trial: &Trial, n: usize, d: usize, geometry: Geometry) -> Result<Vec<f64>, OptimError> {
+        match self.network {
+            Some(network) => trial.checked_network_start(n, d, geometry, network.readout),
+            None => trial.checked_start(n, d, geometry),
+        }
+    }
+
+    /// The losses and gradients of several θ, in one pass over X.
+    pub(super) fn gradients(
+        &self,
+        design: &mut dyn Design,
+        labels: &[&[f64]],
+        thetas: &[f64],
+        losses: &mut [f64],
+        gradients: &mut [f64],
+    ) -> Result<(), ModelError> {
+        match self.network.map(|network| network.objective(self.objective)) {
+            Some(objective) => objective.gradients(design, labels, thetas, losses, gradients),
+            None => self.objective.gradients(design, labels, thetas, losses, gradients),
+        }
     }
 
     pub(super) fn judge(&self, trial: usize, rule: &impl Step, precision: Precision, labels: &[f64]) -> Judge<'a> {

@@ -1,7 +1,7 @@
 //! Stochastic gradient descent on stored rows.
 
-use sindex_losses::{Geometry, Objective};
-use sindex_model::vector::{axpy, dot};
+use sindex_losses::{NetworkObjective, Objective, Workspace};
+use sindex_model::vector::{axpy, dot, scale};
 use sindex_model::{Matrix, Stream};
 
 use super::optimizer::Optimizer;
@@ -14,13 +14,23 @@ use crate::watch::{Evidence, Outcome};
 #[derive(Debug, Clone)]
 pub struct Schedule {
     batch: usize,
+    repeat: u64,
     shuffles: Stream,
 }
 
 impl Schedule {
     /// Each step averages `batch` rows; the last of a pass takes what is left.
     pub fn new(batch: usize, shuffles: Stream) -> Self {
-        Self { batch, shuffles }
+        Self {
+            batch,
+            repeat: 1,
+            shuffles,
+        }
+    }
+
+    /// Makes `repeat` updates on each batch, which together count as one step.
+    pub fn with_repeat(self, repeat: u64) -> Self {
+        Self { repeat, ..self }
     }
 }
 
@@ -46,6 +56,7 @@ impl Batches {
 /// The gradient of the loss on a few rows.
 struct BatchGradient<'a> {
     objective: Objective<'a>,
+    network: Option<NetworkObjective<'a>>,
     x: &'a Matrix<'a>,
     labels: &'a [f64],
     row: Vec<f64>,
@@ -54,6 +65,9 @@ struct BatchGradient<'a> {
 
 impl BatchGradient<'_> {
     fn at(&mut self, theta: &[f64], rows: &[usize]) -> &[f64] {
+        if let Some(network) = self.network {
+            return self.of_network(network, theta, rows);
+        }
         let known_weights = self.objective.is_costly_to_call().then(|| self.weights(theta, rows));
 
         self.gradient.fill(0.0);
@@ -64,6 +78,32 @@ impl BatchGradient<'_> {
                 None => self.objective.at(dot(&self.row, theta), self.labels[index])[1],
             };
             axpy(weight / rows.len() as f64, &self.row, &mut self.gradient);
+        }
+        &self.gradient
+    }
+
+    fn of_network(&mut self, network: NetworkObjective, theta: &[f64], rows: &[usize]) -> &[f64] {
+        let ((neurons, readout), d) = (network.layers(theta), self.row.len());
+        let mut fields = vec![0.0; readout.len() * rows.len()];
+        for (place, &index) in rows.iter().enumerate() {
+            self.x.read_row(index, &mut self.row);
+            for (fields, neuron) in fields.chunks_mut(rows.len()).zip(neurons.chunks(d)) {
+                fields[place] = dot(&self.row, neuron);
+            }
+        }
+
+        self.gradient.fill(0.0);
+        let (of_neurons, of_readout) = network.layers_mut(&mut self.gradient);
+        let labels: Vec<f64> = rows.iter().map(|&index| self.labels[index]).collect();
+        network.weigh(&mut fields, &labels, readout, of_readout, &mut Workspace::default());
+
+        let share = (rows.len() as f64).recip();
+        scale(share, of_readout);
+        for (place, &index) in rows.iter().enumerate() {
+            self.x.read_row(index, &mut self.row);
+            for (weights, gradient) in fields.chunks(rows.len()).zip(of_neurons.chunks_mut(d)) {
+                axpy(share * weights[place], &self.row, gradient);
+            }
         }
         &self.gradient
     }
@@ -86,13 +126,16 @@ impl Optimizer<'_> {
     pub fn sgd<S: Step>(&self, x: &Matrix, rule: &S, schedule: Schedule, trial: &Trial) -> Result<Outcome, OptimError> {
         positive("the step size", rule.eta())?;
         positive("the batch size", schedule.batch as f64)?;
-        let mut theta = trial.checked_start(x.n(), x.d(), rule.geometry())?;
+        let repeat = schedule.repeat;
+        positive("repeat", repeat as f64)?;
+        let mut theta = self.start(trial, x.n(), x.d(), rule.geometry())?;
 
         let labels = trial.labels;
         let design = &mut *x.design();
         let mut loss_at = |theta: &[f64]| {
-            let evaluated = self.objective.gradient(design, labels, theta, Geometry::Euclidean);
-            evaluated.map(|(loss, _)| loss)
+            let mut loss = [0.0];
+            let evaluated = self.gradients(design, &[labels], theta, &mut loss, &mut vec![0.0; theta.len()]);
+            evaluated.map(|()| loss[0])
         };
         let mut batches = Batches {
             schedule,
@@ -101,25 +144,30 @@ impl Optimizer<'_> {
         };
         let mut gradient = BatchGradient {
             objective: self.objective,
+            network: self.network.map(|network| network.objective(self.objective)),
             x,
             labels,
             row: vec![0.0; x.d()],
-            gradient: vec![0.0; x.d()],
+            gradient: vec![0.0; theta.len()],
         };
-        let mut judge = self.judge(0, rule, x.precision(), labels);
-        let mut rule = rule.clone();
+        let mut learner = self.learner(0, rule, trial, x.precision(), repeat);
 
-        let mut point = self.point(0, &theta, trial.teacher).with_loss(loss_at(&theta)?);
+        let wants_overlaps = |step| self.criteria.wants_overlaps_of_sgd(step);
+        let mut point = learner.point(0, &theta, wants_overlaps(0))?.with_loss(loss_at(&theta)?);
         let stop = loop {
-            if let Some(stop) = judge.see(point, None, Some(&theta)) {
+            if let Some(stop) = learner.judge.see(point, None, Some(&theta)) {
                 break stop;
             }
-            let gradient = gradient.at(&theta, batches.next_rows());
-            rule.advance(&mut theta, gradient);
-            point = self.point(point.step + 1, &theta, trial.teacher);
+            let rows = batches.next_rows();
+            for _ in 0..repeat {
+                let gradient = gradient.at(&theta, rows);
+                learner.advance(&mut theta, gradient);
+            }
+            let step = point.step + 1;
+            point = learner.point(step, &theta, wants_overlaps(step))?;
         };
 
-        judge.set_last_loss(loss_at(&theta)?);
-        judge.conclude(stop, theta, Evidence::Data { design, labels })
+        learner.judge.set_last_loss(loss_at(&theta)?);
+        learner.conclude(stop, theta, Evidence::Data { design, labels })
     }
 }

@@ -12,6 +12,7 @@ pub struct Trial<'a> {
     pub(crate) labels: &'a [f64],
     pub(crate) start: &'a [f64],
     pub(crate) teacher: Option<&'a [f64]>,
+    pub(crate) seed: u64,
 }
 
 impl<'a> Trial<'a> {
@@ -21,6 +22,7 @@ impl<'a> Trial<'a> {
             labels,
             start,
             teacher: None,
+            seed: 0,
         }
     }
 
@@ -30,6 +32,32 @@ impl<'a> Trial<'a> {
             teacher: Some(teacher),
             ..self
         }
+    }
+
+    /// The same with its own random numbers, for a rule that draws any.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// θ₀ of a network with this `readout`, once the shapes are known to agree.
+    pub(crate) fn checked_network_start(
+        &self,
+        n: usize,
+        d: usize,
+        geometry: Geometry,
+        readout: &[f64],
+    ) -> Result<Vec<f64>, OptimError> {
+        positive("the width", readout.len() as f64)?;
+        ModelError::check_length("the start", self.start.len(), readout.len() * d)?;
+        let entries = self.teacher.map_or(0, <[f64]>::len);
+        ModelError::check_length("the teacher", entries, entries.next_multiple_of(d))?;
+
+        let mut theta = Vec::with_capacity(self.start.len() + readout.len());
+        for neuron in self.start.chunks(d) {
+            theta.extend(Trial::new(self.labels, neuron).checked_start(n, d, geometry)?);
+        }
+        theta.extend(readout);
+        Ok(theta)
     }
 
     /// θ₀, once the shapes are known to agree.

@@ -2,7 +2,7 @@
 
 use sindex_losses::Geometry;
 
-use super::step::{Step, StepClass};
+use super::step::{Step, StepClass, StepContext};
 
 /// Any [`Step`] behind one type.
 pub struct BoxedStep(Box<dyn ErasedStep>);
@@ -23,6 +23,8 @@ trait ErasedStep: Send + Sync {
     fn erased_class(&self) -> StepClass;
     fn erased_eta_at(&self, step: u64) -> f64;
     fn erased_weight_decay(&self) -> f64;
+    fn erased_prepare(&mut self, context: &StepContext);
+    fn erased_adds_noise(&self) -> bool;
 }
 
 impl<S: Step + Send + Sync + 'static> ErasedStep for S {
@@ -52,6 +54,14 @@ impl<S: Step + Send + Sync + 'static> ErasedStep for S {
 
     fn erased_weight_decay(&self) -> f64 {
         self.weight_decay()
+    }
+
+    fn erased_prepare(&mut self, context: &StepContext) {
+        self.prepare(context);
+    }
+
+    fn erased_adds_noise(&self) -> bool {
+        self.adds_noise()
     }
 }
 
@@ -94,5 +104,13 @@ impl Step for BoxedStep {
 
     fn weight_decay(&self) -> f64 {
         self.0.erased_weight_decay()
+    }
+
+    fn prepare(&mut self, context: &StepContext) {
+        self.0.erased_prepare(context);
+    }
+
+    fn adds_noise(&self) -> bool {
+        self.0.erased_adds_noise()
     }
 }

@@ -1,6 +1,7 @@
 //! What a step rule provides.
 
 use sindex_losses::Geometry;
+use sindex_model::Stream;
 
 /// What may be assumed of a step rule. Each class lies within the one before it, and allows more shortcuts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
@@ -46,4 +47,35 @@ pub trait Step: Clone {
     fn weight_decay(&self) -> f64 {
         0.0
     }
+
+    /// Called once for each trial before its first step, by the engines that hold θ itself.
+    fn prepare(&mut self, _context: &StepContext) {}
+
+    /// Whether it moves θ at random, so that neither a vanishing gradient nor a higher loss says anything.
+    fn adds_noise(&self) -> bool {
+        false
+    }
+}
+
+/// A rule whose step size can change between steps.
+pub trait Resizable: Step {
+    /// Sets η.
+    fn set_eta(&mut self, eta: f64);
+}
+
+/// What a rule is told of its trial.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct StepContext {
+    /// θ is this many neurons, one after another.
+    pub rows: usize,
+    /// The updates that make one step: SGD may use each batch several times.
+    pub repeat: u64,
+    /// Random numbers of the trial's own.
+    pub noise: Stream,
+}
+
+/// The length of each of the `rows` of θ, and at least 1.
+pub(crate) fn row_length(theta: &[f64], rows: usize) -> usize {
+    (theta.len() / rows.max(1)).max(1)
 }

@@ -6,6 +6,10 @@ use super::outcome::Point;
 use super::recording::Recording;
 use super::stop::StopRule;
 
+/// SGD's steps are too cheap to find a network's overlaps at each. They are looked at this often, at least, whenever the
+/// number of steps doubles.
+const LOOKS_PER_DOUBLING: u64 = 256;
+
 /// Sees each step of each trial, with θ where the engine holds it, and may cancel the trial.
 pub type Observer<'a> = &'a (dyn Fn(usize, &Point, Option<&[f64]>) -> ControlFlow<()> + Sync);
 
@@ -24,6 +28,18 @@ pub(crate) struct Criteria<'a> {
 }
 
 impl Criteria<'_> {
+    /// Whether a network's overlaps are needed at this step of full-batch descent.
+    pub(crate) fn wants_overlaps(&self, step: u64) -> bool {
+        self.target.is_some() || self.rule == StopRule::Settled || self.recording.records(step)
+    }
+
+    /// The same for a step of SGD.
+    pub(crate) fn wants_overlaps_of_sgd(&self, step: u64) -> bool {
+        let spacing = (step / (2 * LOOKS_PER_DOUBLING) + 1).next_power_of_two();
+        let seeks_target = self.target.is_some() && (step.is_multiple_of(spacing) || step == self.steps);
+        seeks_target || self.rule == StopRule::Settled || self.recording.records(step)
+    }
+
     pub(crate) fn wants_theta(&self, step: u64) -> bool {
         self.shows_recorded_theta && self.recording.records(step)
     }

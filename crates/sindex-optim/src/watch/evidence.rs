@@ -14,11 +14,11 @@ pub(crate) enum Evidence<'a> {
     Fresh(FreshRows),
 }
 
-/// Gaussian samples, seen through the first θ and the last.
+/// Gaussian samples, seen through the first θ and the last. A network has one neuron's fields after another's.
 pub(crate) struct FreshRows {
     pub(crate) labels: Vec<f64>,
-    pub(super) first_z: Vec<f64>,
-    pub(super) last_z: Vec<f64>,
+    pub(crate) first_z: Vec<f64>,
+    pub(crate) last_z: Vec<f64>,
 }
 
 /// A θ known only by its parts along θ* and across it.

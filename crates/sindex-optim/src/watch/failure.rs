@@ -36,7 +36,7 @@ pub(super) struct Losses {
 
 impl Losses {
     /// Losses count from 0, or from that of predicting the labels if it is less, as the correlation loss's is.
-    fn ended_worse(self, objective: Objective, labels: &[f64]) -> bool {
+    pub(super) fn ended_worse(self, objective: Objective, labels: &[f64]) -> bool {
         let benchmark = self.at_zero.max(self.first);
         let is_worse_from = |floor: f64| benchmark > floor && self.last - floor > WORSE * (benchmark - floor);
         self.last > benchmark && is_worse_from(loss_of_labels(objective, labels).min(0.0))
@@ -55,6 +55,8 @@ pub(super) struct QuietEnd<'a> {
     pub(super) objective: Objective<'a>,
     pub(super) geometry: Geometry,
     pub(super) gradient: LastGradient,
+    /// Whether the rule adds noise, which raises the loss by design.
+    pub(super) is_noisy: bool,
 }
 
 impl QuietEnd<'_> {
@@ -87,20 +89,29 @@ impl QuietEnd<'_> {
             return Some(Stop::Saturated);
         }
 
-        let has_ended_worse = self.geometry != Geometry::Sphere && losses.ended_worse(self.objective, labels);
-        if !losses.last.is_finite() || has_ended_worse {
+        if self.has_diverged(losses, labels) {
             return Some(Stop::Diverged);
         }
 
-        let least_share = match self.gradient {
-            LastGradient::NegligibleFromStart => FLAT,
-            // A small θ responds little and still grows, so here only no response at all is flat.
-            LastGradient::ZeroOrUnseen => 0.0,
-            LastGradient::Effective => return None,
-        };
+        let least_share = self.least_response()?;
         let rows = rows?;
         let is_flat = self.response(rows) <= least_share * losses.last.abs();
         (is_flat && !(losses.last == 0.0 && self.is_perfect_fit(rows))).then_some(Stop::Flat)
+    }
+
+    pub(super) fn has_diverged(&self, losses: Losses, labels: &[f64]) -> bool {
+        let should_descend = self.geometry != Geometry::Sphere && !self.is_noisy;
+        !losses.last.is_finite() || (should_descend && losses.ended_worse(self.objective, labels))
+    }
+
+    /// The response of the rows, as a share of the loss, up to which it is flat. `None` if it cannot be.
+    pub(super) fn least_response(&self) -> Option<f64> {
+        match self.gradient {
+            LastGradient::NegligibleFromStart => Some(FLAT),
+            // A small θ responds little and still grows, so here only no response at all is flat.
+            LastGradient::ZeroOrUnseen => Some(0.0),
+            LastGradient::Effective => None,
+        }
     }
 
     /// Whether no row's loss would fall with another prediction.
@@ -111,7 +122,7 @@ impl QuietEnd<'_> {
         losses.iter().all(|&[_, first, _]| first == 0.0)
     }
 
-    fn may_saturate(&self) -> bool {
+    pub(super) fn may_saturate(&self) -> bool {
         self.geometry != Geometry::Sphere && has_plateau(self.objective.link())
     }
 

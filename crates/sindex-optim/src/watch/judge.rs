@@ -1,19 +1,21 @@
 //! The one judge of when and why a trial ends. Engines show it their steps, and never name a quiet end themselves.
 
-use sindex_losses::{Geometry, Objective};
+use sindex_losses::{Geometry, NetworkObjective, Objective};
 use sindex_model::Precision;
 use sindex_model::vector::{axpy, dot, norm};
+use sindex_network::Overlaps;
 
 use super::criteria::Criteria;
 use super::evidence::Evidence;
 use super::failure::{LastGradient, Losses, QuietEnd};
+use super::network::NetworkWatch;
 use super::outcome::{Outcome, Point};
 use super::recording::Path;
 use super::settling::Settling;
 use super::stop::{Stop, StopRule};
 use super::units::{curvature, gain, loss_at_zero, loss_of_labels};
 use crate::error::OptimError;
-use crate::rules::Step;
+use crate::rules::{Step, row_length};
 
 /// Growth of ‖θ‖, beyond the larger of 1 and its start, that counts as blowing up.
 const BLOW_UP: f64 = 1e30;
@@ -30,13 +32,15 @@ pub(crate) struct Judge<'a> {
     trial: usize,
     geometry: Geometry,
     weight_decay: f64,
+    is_noisy: bool,
     tolerance: f64,
     loss_at_zero: f64,
     settling: Option<Settling>,
     first: Option<Point>,
     last: Point,
     last_slope: Option<f64>,
-    path: Path,
+    path: Path<Point>,
+    network: Option<NetworkWatch<'a>>,
 }
 
 impl<'a> Judge<'a> {
@@ -57,6 +61,7 @@ impl<'a> Judge<'a> {
             trial,
             geometry: rule.geometry(),
             weight_decay: rule.weight_decay(),
+            is_noisy: rule.adds_noise(),
             tolerance: match precision {
                 Precision::F32 => CONVERGED_F32,
                 _ => CONVERGED_F64,
@@ -67,6 +72,17 @@ impl<'a> Judge<'a> {
             last: Point::default(),
             last_slope: None,
             path: Path::new(criteria.recording),
+            network: None,
+        }
+    }
+
+    /// The same for a network that starts with this `readout`.
+    pub(crate) fn of_network(self, objective: NetworkObjective<'a>, readout: &'a [f64], labels: &[f64]) -> Self {
+        let network = NetworkWatch::new(objective, readout, self.criteria.recording);
+        Self {
+            loss_at_zero: network.loss_at_zero(labels),
+            network: Some(network),
+            ..self
         }
     }
 
@@ -77,12 +93,29 @@ impl<'a> Judge<'a> {
 
     /// The norm of what moves θ: the gradient with any weight decay, or on the sphere its tangent part.
     pub(crate) fn slope(&self, theta: &[f64], gradient: &[f64]) -> f64 {
+        let Some(NetworkWatch { objective, .. }) = &self.network else {
+            return self.slope_in(self.geometry, theta, gradient);
+        };
+        let ((weights, readout), (of_weights, of_readout)) = (objective.layers(theta), objective.layers(gradient));
+
+        let d = row_length(weights, readout.len());
+        let neurons = weights.chunks(d).zip(of_weights.chunks(d));
+        let of_neuron = |(neuron, gradient)| self.slope_in(self.geometry, neuron, gradient);
+        let mut slopes: Vec<f64> = neurons.map(of_neuron).collect();
+        if objective.trains_readout() {
+            slopes.push(self.slope_in(Geometry::Euclidean, readout, of_readout));
+        }
+        // For a typical neuron, as the norm is.
+        norm(&slopes) / (readout.len() as f64).sqrt()
+    }
+
+    fn slope_in(&self, geometry: Geometry, theta: &[f64], gradient: &[f64]) -> f64 {
         let norm_with_theta = |factor: f64| {
             let mut sum = gradient.to_vec();
             axpy(factor, theta, &mut sum);
             norm(&sum)
         };
-        if self.geometry != Geometry::Sphere {
+        if geometry != Geometry::Sphere {
             return match self.weight_decay {
                 0.0 => norm(gradient),
                 decay => norm_with_theta(decay),
@@ -124,7 +157,7 @@ impl<'a> Judge<'a> {
         let first = *self.first.get_or_insert(point);
         self.last = point;
         self.last_slope = slope;
-        self.path.see(point);
+        self.path.see(point.step, point);
 
         if criteria
             .observer
@@ -147,7 +180,7 @@ impl<'a> Judge<'a> {
             return Some(Stop::Reached);
         }
 
-        if criteria.rule != StopRule::Never && self.is_gradient_negligible() {
+        if criteria.rule != StopRule::Never && !self.is_noisy && self.is_gradient_negligible() {
             return Some(Stop::Converged);
         }
 
@@ -181,6 +214,21 @@ impl<'a> Judge<'a> {
         self.last.loss = Some(loss);
     }
 
+    /// Keeps a network's overlaps, if this step is recorded.
+    pub(crate) fn record_overlaps(&mut self, step: u64, overlaps: Overlaps) {
+        if let Some(network) = &mut self.network {
+            network.path.see(step, overlaps);
+        }
+    }
+
+    /// The overlaps at which a network has ended.
+    pub(crate) fn set_last_overlaps(&mut self, overlaps: Overlaps) {
+        self.last.overlap_sq = overlaps.overlap_sq();
+        if let Some(network) = &mut self.network {
+            network.last = Some(overlaps);
+        }
+    }
+
     /// Ends the trial, first checking whether a quiet end hides a failure.
     pub(crate) fn conclude(self, stop: Stop, theta: Vec<f64>, evidence: Evidence) -> Result<Outcome, OptimError> {
         let failure = if stop.is_quiet() {
@@ -189,12 +237,21 @@ impl<'a> Judge<'a> {
             None
         };
 
+        let step = self.last.step;
+        let (overlaps, overlaps_path) = match self.network {
+            Some(NetworkWatch {
+                path, last: Some(last), ..
+            }) => (Some(last.clone()), path.finish(step, last)),
+            _ => (None, Vec::new()),
+        };
         Ok(Outcome {
             theta,
             last: self.last,
             stop: failure.unwrap_or(stop),
-            path: self.path.finish(self.last),
+            path: self.path.finish(step, self.last),
             basis_size: 0,
+            overlaps,
+            overlaps_path,
         })
     }
 
@@ -217,7 +274,11 @@ impl<'a> Judge<'a> {
             objective: self.objective,
             geometry: self.geometry,
             gradient,
+            is_noisy: self.is_noisy,
         };
-        end.failure(theta, losses, evidence)
+        match &self.network {
+            Some(network) => network.failure(&end, theta, losses, evidence),
+            None => end.failure(theta, losses, evidence),
+        }
     }
 }

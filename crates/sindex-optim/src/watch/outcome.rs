@@ -2,6 +2,7 @@
 
 use sindex_model::error_sq;
 use sindex_model::vector::{dot, norm};
+use sindex_network::Overlaps;
 
 use super::stop::Stop;
 
@@ -15,9 +16,9 @@ pub struct Point {
     pub time: Option<f64>,
     /// The cosine with θ*, if that is known.
     pub overlap: Option<f64>,
-    /// The squared cosine with θ*, if that is known.
+    /// The squared cosine with θ*, if that is known. For a network it is [`Overlaps::overlap_sq`], where that was needed.
     pub overlap_sq: Option<f64>,
-    /// ‖θ‖.
+    /// ‖θ‖, or the root mean square length of a network's neurons.
     pub norm: f64,
     /// ‖θ − θ*‖², up to sign for an even link, if θ* is known.
     pub error_sq: Option<f64>,
@@ -65,7 +66,7 @@ impl Point {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// The last iterate.
+    /// The last iterate. That of a network is the rows of W, and then the readout.
     pub theta: Vec<f64>,
     /// The state there.
     pub last: Point,
@@ -75,4 +76,8 @@ pub struct Outcome {
     pub path: Vec<Point>,
     /// The most vectors that the engine's basis held; 0 for an engine without one.
     pub basis_size: usize,
+    /// A network's overlaps at the end.
+    pub overlaps: Option<Overlaps>,
+    /// A network's overlaps at each point of the path.
+    pub overlaps_path: Vec<Overlaps>,
 }

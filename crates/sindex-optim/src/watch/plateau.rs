@@ -22,12 +22,19 @@ pub(super) fn has_plateau(link: &dyn Link) -> bool {
 
 /// Whether the student, at `z` = Xθ, has under half as many rows off the plateau as the labels have.
 pub(super) fn is_saturated(link: &dyn Link, z: &[f64], labels: &[f64]) -> bool {
+    let (_, high) = link.range();
+    let live_labels = labels
+        .iter()
+        .filter(|&&label| label < high - MARGIN * high.abs())
+        .count();
+    2 * count_off_plateau(link, z) < live_labels
+}
+
+pub(super) fn count_off_plateau(link: &dyn Link, z: &[f64]) -> usize {
     let (low, high) = link.range();
     let margin = MARGIN * high.abs();
     let is_flat = |z: f64, value: f64| value >= high - margin || (value <= low + margin && z.abs() > BOWL_RADIUS);
 
     let predictions = z.iter().zip(link.at_each(z));
-    let live_predictions = predictions.filter(|&(&z, [value, ..])| !is_flat(z, value)).count();
-    let live_labels = labels.iter().filter(|&&label| label < high - margin).count();
-    2 * live_predictions < live_labels
+    predictions.filter(|&(&z, [value, ..])| !is_flat(z, value)).count()
 }

@@ -1,7 +1,5 @@
 //! Which steps of a path are kept.
 
-use super::outcome::Point;
-
 /// The spacing of recorded steps.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Recording {
@@ -27,43 +25,43 @@ impl Recording {
     }
 }
 
-/// The points kept so far.
-pub(super) struct Path {
+/// The states kept so far, each with its step.
+pub(super) struct Path<T> {
     recording: Recording,
     spacing: u64,
-    points: Vec<Point>,
+    states: Vec<(u64, T)>,
 }
 
-impl Path {
+impl<T> Path<T> {
     pub(super) fn new(recording: Recording) -> Self {
         Self {
             recording,
             spacing: recording.every,
-            points: Vec::new(),
+            states: Vec::new(),
         }
     }
 
-    pub(super) fn see(&mut self, point: Point) {
-        if self.recording.records(point.step) {
-            self.thin_for(point.step);
-            self.points.push(point);
+    pub(super) fn see(&mut self, step: u64, state: T) {
+        if self.recording.records(step) {
+            self.thin_for(step);
+            self.states.push((step, state));
         }
     }
 
-    /// The points, of which `last` is the last.
-    pub(super) fn finish(mut self, last: Point) -> Vec<Point> {
+    /// The states, of which `last` is the last.
+    pub(super) fn finish(mut self, step: u64, last: T) -> Vec<T> {
         if self.recording.every > 0 {
-            self.thin_for(last.step);
-            self.points.pop_if(|point| point.step == last.step);
-            self.points.push(last);
+            self.thin_for(step);
+            self.states.pop_if(|(latest, _)| *latest == step);
+            self.states.push((step, last));
         }
-        self.points
+        self.states.into_iter().map(|(_, state)| state).collect()
     }
 
     fn thin_for(&mut self, step: u64) {
         let spacing = self.recording.spacing(step);
         if spacing != self.spacing {
-            self.points.retain(|point| point.step.is_multiple_of(spacing));
+            self.states.retain(|(step, _)| step.is_multiple_of(spacing));
             self.spacing = spacing;
         }
     }

@@ -85,15 +85,20 @@ class Data:
     columns: list[str] | None
     drawn_with: tuple[str, float] | None = None
     weights: Bytes | None = None
+    directions: Bytes | None = None
 
     @classmethod
     def of(
         cls, x: ArrayLike, y: ArrayLike, theta_star: ArrayLike | None = None, theta0: ArrayLike | None = None
     ) -> "Data":
+        rows = Rows.of(x)
+        teacher = None if theta_star is None else real("theta_star", theta_star)
+        has_rows = teacher is not None and teacher.ndim == 2 and 1 < len(teacher) and teacher.shape[1] == rows.shape[1]
         return cls(
-            x=Rows.of(x),
+            x=rows,
             y=vector("y", y),
-            theta_star=None if theta_star is None else vector("theta_star", theta_star),
+            theta_star=None if teacher is None or has_rows else vector("theta_star", teacher),
+            directions=raw(teacher) if teacher is not None and has_rows else None,
             theta0=None if theta0 is None else vector("theta0", theta0),
             columns=column_names(x),
         )

@@ -32,8 +32,9 @@ def data_arrays(data: DataSource | None) -> Data | None:
     return None if data is None or is_path(data) else Data.named(data)
 
 
-def show_iterate(callback: Callback, trial: int, point: dict[str, Any], theta: Floats) -> object:
-    return callback(Iterate({"trial": trial, **point, "time": point.get("time"), "theta": theta}))
+def show_iterate(callback: Callback, trial: int, point: dict[str, Any], theta: Floats, readout: Floats) -> object:
+    student = {"theta": theta.reshape(len(readout), -1), "readout": readout} if len(readout) else {"theta": theta}
+    return callback(Iterate({"trial": trial, **point, "time": point.get("time"), **student}))
 
 
 @documented(Training.__optional_keys__)
@@ -87,13 +88,15 @@ def spectrum(
     along: int | None = None,
     all: bool = False,
     tolerance: float | None = None,
+    lowest: int | None = None,
     out: Path | None = None,
     **settings: Unpack[Training],
 ) -> Spectra:
     """Finds the top eigenpairs of A*, for a problem as `run` takes it.
 
     `matrix` is "a-star", or where training ends "a-theta", "b-theta", "hessian" or "gram". `along` also measures every
-    so many steps of the run, and `all` finds every eigenvalue. `tolerance` is the residual sought.
+    so many steps of the run, and `all` finds every eigenvalue. `tolerance` is the residual sought. `lowest`
+    also finds so many lowest pairs; the Hessian gets two by default.
 
     >>> spectrum(d=64, all=True).trials[0].eigenvalues.shape
     (64,)
@@ -105,6 +108,7 @@ def spectrum(
         "along": count("along", along, least=1),
         "all": bool(all),
         "tolerance": number("tolerance", tolerance),
+        "lowest": count("lowest", lowest, least=0),
         "out": path("out", out),
     }
     return Spectra(call.execute(_native.spectrum, call.settings(), options))

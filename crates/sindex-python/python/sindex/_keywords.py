@@ -31,6 +31,7 @@ class Problem(Common, total=False):
     d: Formula
     delta: Formula
     n: Formula
+    covariance: str
     seed: int
     block: Formula
     precision: str
@@ -45,6 +46,11 @@ class Training(Problem, Reading, total=False):
     student: str | LinkLike
     loss: str | LossLike
     rule: str
+    width: Formula
+    readout: Formula
+    eta_readout: Formula
+    weight_decay: Formula
+    repeat: Formula
     method: str
     geometry: str
     eta: Formula

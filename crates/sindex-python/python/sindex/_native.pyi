@@ -42,6 +42,7 @@ class SpectrumOptions(TypedDict):
     along: int | None
     all: bool
     tolerance: float | None
+    lowest: int | None
     out: str | None
 
 @type_check_only

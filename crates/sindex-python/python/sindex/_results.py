@@ -16,6 +16,8 @@ from ._records import Record, Table
 if TYPE_CHECKING:
     import pandas
 
+NETWORK_ARRAYS = ("cosines_sq", "M", "Q", "readout")
+
 
 class Result(Record, Drawn):
     """The fields of a command's JSON, with its `notes`. It prints as the program's summary."""
@@ -32,7 +34,10 @@ class Result(Record, Drawn):
 
 
 class Trial(Record):
-    """How one trial ended, with its last iterate `theta` and its `path`. An unknown value is None."""
+    """How one trial ended, with its last iterate `theta` and its `path`. An unknown value is None.
+
+    That of a network also has `risk`, `cosines_sq`, `M`, `Q` and `readout`, and its `theta` is width × d.
+    """
 
     trial: int
     overlap: float | None
@@ -60,7 +65,11 @@ class Iterate(Record):
 
 
 class Run(Result):
-    """The trials of a run. `theta` and `theta_star` are trials × d; `trajectory` has a row for each recorded step."""
+    """The trials of a run. `theta` and `theta_star` are trials × d; `trajectory` has a row for each recorded step.
+
+    For a network they are trials × width × d and trials × indices × d, and the trajectory also has `risk`,
+    `cosines_sq`, `M`, `Q` and `readout`.
+    """
 
     settings: Record
     trials: Table[Trial]
@@ -78,6 +87,7 @@ class Run(Result):
         rows = reply.fields["trials"]
         starts = np.searchsorted(trajectory.trial, np.arange(len(rows) + 1))
         rows = [row | {"path": trajectory[starts[at] : starts[at + 1]]} for at, row in enumerate(rows)]
+        rows = [row | {name: np.array(row[name]) for name in NETWORK_ARRAYS if name in row} for row in rows]
         trials = with_column(Table.of_rows(rows, Trial), "theta", theta)
 
         settings = Record(reply.fields["settings"])
@@ -112,7 +122,7 @@ class Sample(Result):
 
 
 class Spectrum(Record):
-    """The top of one trial's spectrum, with its eigenvector `vector`; `eigenvalues` and `path` if asked for."""
+    """The top of one trial's spectrum, with its eigenvector `vector`; `lowest`, `eigenvalues` and `path` if asked."""
 
     trial: int
     lambda1: float
@@ -132,6 +142,9 @@ class Spectra(Result):
     def __init__(self, reply: Reply) -> None:
         rows = reply.fields["trials"]
         rows = [row | {"path": Table.of_rows(row["path"])} if "path" in row else row for row in rows]
+        for row, vectors in zip(rows, reply.arrays.get("lowest", ()), strict=False):
+            if "lowest" in row:
+                row["lowest"] = with_column(Table.of_rows(row["lowest"]), "vector", vectors)
         trials = with_column(Table.of_rows(rows, Spectrum), "vector", reply.arrays["vector"])
         if "eigenvalues" in rows[0]:
             trials = with_column(trials, "eigenvalues", np.array([row["eigenvalues"] for row in rows]))

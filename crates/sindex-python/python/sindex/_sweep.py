@@ -21,7 +21,7 @@ from ._values import given, is_list, spelled, text, words
 if TYPE_CHECKING:
     import pandas
 
-TEXT_COLUMNS = {"label", "link", "student", "data", "labels", "target", "columns"}
+TEXT_COLUMNS = {"label", "link", "student", "loss_name", "eta_schedule", "data", "labels", "target", "columns"}
 
 
 def grid_table(settings: Mapping[str, object], registry: Registry) -> dict[str, object]:
@@ -99,8 +99,9 @@ class Sweep(Result):
     ) -> Plot:
         """Draws the sweep as `sindex plot` does, with spectral theory laid over runs that it describes.
 
-        `x` is a setting or "step"; `y` a result, "success", or a second setting for a heat map. `group` names the
-        settings that tell curves apart. `threshold`, such as "overlap_sq=0.25", plots the x that reaches it against d.
+        `x` is a setting or "step"; `y` a result, "success", or a second setting for a heat map. A network also
+        has "cosines_sq", "M", "Q" and "readouts" against steps. `group` names the settings that tell curves apart.
+        `threshold`, such as "overlap_sq=0.25", plots the x that reaches it against d.
         `mean_field` says whether to lay the path at d = ∞ over recorded paths.
         """
         options: _native.PlotOptions = {

@@ -29,6 +29,7 @@ __all__ = [
     "optimal_spectral",
     "phases",
     "population",
+    "saad_solla",
     "threshold",
 ]
 
@@ -74,7 +75,10 @@ def density(
 
 
 def threshold(link: _Links = None, *, noise: _Values = None, **common: _Unpack[_Common]) -> _Any:
-    """`delta_c`, above which A*'s top eigenvector overlaps θ*."""
+    """`delta_c`, above which A*'s top eigenvector overlaps θ*, and `delta_weak`, above which any efficient method can.
+
+    The link may be a teacher of several indices, such as "z1*z2".
+    """
     return _table("threshold", link=link, noise=noise, **common)
 
 
@@ -136,3 +140,22 @@ def phases(
 def amp(link: _Links = None, *, delta: _Values = None, noise: _Values = None, **common: _Unpack[_Common]) -> _Any:
     """The `mse` and `overlap_sq` of Bayes-optimal message passing. The link is quadratic by default."""
     return _table("amp", link=link, delta=delta, noise=noise, **common)
+
+
+def saad_solla(
+    link: _Links = None,
+    *,
+    student: _Link | None = None,
+    width: _Values = None,
+    readout: float | str | None = None,
+    eta: _Values = None,
+    eta_readout: _Values = None,
+    init_radius: _Values = None,
+    overlap: _Values = None,
+    noise: _Values = None,
+    time: _Values = None,
+    **common: _Unpack[_Common],
+) -> _Any:
+    """The `risk` and overlaps of a network under one-pass SGD at d = ∞, against `time` = n/d. Steps are times d."""
+    network = {"student": student, "width": width, "readout": readout, "init_radius": init_radius, "overlap": overlap}
+    return _table("saad-solla", link=link, eta=eta, eta_readout=eta_readout, noise=noise, time=time, **network, **common)

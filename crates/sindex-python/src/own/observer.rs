@@ -10,7 +10,7 @@ use sindex::lab::Iterate;
 
 use crate::waiting::Caller;
 
-/// Calls `callback(trial, point, theta)`, and ends the trial if that is true.
+/// Calls `callback(trial, point, theta, readout)`, and ends the trial if that is true.
 pub(crate) fn observer(
     callback: Py<PyAny>,
     caller: Caller,
@@ -21,9 +21,15 @@ pub(crate) fn observer(
         let trial = iterate.trial;
         let point = iterate.point;
         let theta = iterate.theta.to_vec();
+        let readout = iterate.readout.to_vec();
 
         let should_stop = caller.ask(move |py| {
-            let arguments = (trial, pythonize(py, &point)?, theta.into_pyarray(py));
+            let arguments = (
+                trial,
+                pythonize(py, &point)?,
+                theta.into_pyarray(py),
+                readout.into_pyarray(py),
+            );
             callback.bind(py).call1(arguments)?.is_truthy()
         });
         if should_stop {

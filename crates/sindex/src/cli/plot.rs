@@ -26,7 +26,8 @@ pub(super) struct PlotFlags {
     #[arg(long)]
     x: Option<String>,
 
-    /// overlap_sq, overlap, norm, error_sq, loss, steps or success; or a second setting, for a heat map
+    /// overlap_sq, overlap, norm, error_sq, loss, risk, steps or success; a second setting, for a heat map; or a
+    /// network's cosines_sq, M, Q or readouts
     #[arg(long)]
     y: Option<String>,
 

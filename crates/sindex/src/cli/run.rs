@@ -12,7 +12,8 @@ const AFTER_HELP: &str = "\
 Examples:
   sindex run --d 512 --out run
   sindex run --loss correlation --delta 6 --trials 16 --stop settled
-  sindex run --data problem.npz --eta 0.01 --init-radius 'd^-15'";
+  sindex run --data problem.npz --eta 0.01 --init-radius 'd^-15'
+  sindex run --link 'z1*z2' --student quadratic --width 4 --readout alternating --rule adam --out network";
 
 /// Train on a drawn problem or a data file
 #[derive(clap::Args)]
@@ -22,7 +23,8 @@ pub(super) struct RunFlags {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// Lay the path at d = ∞ over the trials in the plot [default: if they start from a given overlap]
+    /// Lay the path at d = ∞ over the trials in the plot [default: if they start from a given overlap, or are a
+    /// network under one-pass sgd]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", requires = "out")]
     mean_field: Option<bool>,
 

@@ -15,7 +15,8 @@ The training flags matter only for a matrix that depends on θ.
 Examples:
   sindex spectrum --d 1024 --delta 4 --trials 4
   sindex spectrum --d 512 --all --out spectrum
-  sindex spectrum --link smooth:8 --loss correlation --steps 60 --along 5";
+  sindex spectrum --link smooth:8 --loss correlation --steps 60 --along 5
+  sindex spectrum --d 128 --delta 2 --matrix hessian --lowest 4";
 
 /// Find the top eigenpairs of A*, or of a matrix along a run
 #[derive(clap::Args)]
@@ -32,6 +33,10 @@ pub(super) struct SpectrumFlags {
     /// Also find every eigenvalue
     #[arg(long)]
     all: bool,
+
+    /// Also find the K lowest pairs [default: 2 for the hessian on a stored X, else 0]
+    #[arg(long, value_name = "K")]
+    lowest: Option<usize>,
 
     /// The residual sought, relative to the matrix's norm [default: 1e-10; with f32, 1e-6]
     #[arg(long)]
@@ -53,6 +58,9 @@ impl SpectrumFlags {
         }
         if let Some(steps) = self.along {
             command = command.with_along(steps);
+        }
+        if let Some(count) = self.lowest {
+            command = command.with_lowest(count);
         }
         if self.all {
             command = command.with_all_eigenvalues();

@@ -15,7 +15,8 @@ A value may be a formula, a list (1,2,4) or a range (first:last:step).
 Examples:
   sindex theory bbp --link hard:8 --delta 1:10:1
   sindex theory bbp --link quadratic --d 1024 --delta 4
-  sindex theory phases --d 400";
+  sindex theory phases --d 400
+  sindex theory threshold --link 'z1*z2'";
 
 /// Compute what the mathematics predicts
 #[derive(clap::Args)]
@@ -24,11 +25,12 @@ pub(super) struct TheoryFlags {
     /// The table to compute
     table: String,
 
-    /// The link [default: hard:8; for optimal-spectral and amp, quadratic]
+    /// The link, or for threshold and saad-solla a teacher in z1, z2, … [default: hard:8; for optimal-spectral and amp,
+    /// quadratic; for saad-solla, a committee of two]
     #[arg(long)]
     link: Option<String>,
 
-    /// The student's link, for population and descent [default: the teacher's]
+    /// The student's link, for population, descent and saad-solla [default: the teacher's, else erf(z/sqrt(2))]
     #[arg(long)]
     student: Option<String>,
 
@@ -71,6 +73,26 @@ pub(super) struct TheoryFlags {
     /// Norm of the start
     #[arg(long)]
     init_radius: Option<String>,
+
+    /// The student's neurons [default: as many as the teacher has indices]
+    #[arg(long)]
+    width: Option<String>,
+
+    /// Their output weights: one number, or alternating [default: 1]
+    #[arg(long)]
+    readout: Option<String>,
+
+    /// The readout's step, times d
+    #[arg(long)]
+    eta_readout: Option<String>,
+
+    /// The cosine of each neuron with its direction, at the start
+    #[arg(long)]
+    overlap: Option<String>,
+
+    /// Samples per dimension, along one pass
+    #[arg(long)]
+    time: Option<String>,
 }
 
 impl TheoryFlags {
@@ -88,6 +110,11 @@ impl TheoryFlags {
             ("eta", self.eta),
             ("steps", self.steps),
             ("init_radius", self.init_radius),
+            ("width", self.width),
+            ("readout", self.readout),
+            ("eta_readout", self.eta_readout),
+            ("overlap", self.overlap),
+            ("time", self.time),
         ];
 
         let mut command = TheoryCommand::new(&self.table)?.with_registry(registry);

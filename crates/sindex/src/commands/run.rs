@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::path::PathBuf;
 
 use serde_json::Value;
-use sindex_figures::{PlotFiles, add_mean_field, font_warning, trajectory_plot};
+use sindex_figures::{NetworkQuantity, PlotFiles, add_mean_field, font_warning, network_plot, trajectory_plot};
 use sindex_io::{Look, Outputs, write_csv};
 use sindex_lab::{Control, Dataset, LabError, MeanFieldPath, Resolved, Run, Settings, TrialResult};
 use sindex_report::{Plot, Table};
@@ -22,6 +22,13 @@ const LISTED_TRIALS: usize = 32;
 /// Points of a path in a file: every step of a run of the default length.
 const SAVED_POINTS: u64 = 50_000;
 const PLOT: PlotFiles = PlotFiles::new("trajectory");
+/// A network's further plots.
+const NETWORK_PLOTS: [(PlotFiles, NetworkQuantity); 4] = [
+    (PlotFiles::new("risk"), NetworkQuantity::Risk),
+    (PlotFiles::new("overlaps-m"), NetworkQuantity::M),
+    (PlotFiles::new("overlaps-q"), NetworkQuantity::Q),
+    (PlotFiles::new("readout"), NetworkQuantity::Readout),
+];
 const MEAN_FIELD_FILE: &str = "mean-field.csv";
 
 /// Trains on a drawn problem or on data: `sindex run`.
@@ -69,7 +76,7 @@ impl RunCommand {
     }
 
     /// Sets whether the path at d = ∞ is computed beside recorded paths. By default it is for a folder, if the trials
-    /// start from a given overlap.
+    /// start from a given overlap or are a network under one-pass SGD.
     pub fn with_mean_field(mut self, is_wanted: bool) -> Self {
         self.mean_field = Some(is_wanted);
         self
@@ -77,19 +84,24 @@ impl RunCommand {
 
     /// Runs every trial.
     pub fn execute(mut self, control: &Control) -> Result<RunOutcome, CommandError> {
-        let has_own_data = self.data.is_some();
         let mut run = resolve(&self.settings, self.data.take())?;
-        let has_mean_field = self.has_mean_field(&run, has_own_data)?;
+        let has_mean_field = self.has_mean_field(&run)?;
 
         let mut outputs = None;
         if let Some(folder) = &self.folder {
             run = run.recorded(SAVED_POINTS);
             // A run that is refused should leave no folder behind.
             run.check_with_report()?;
-            let columns = Look::columns(&MeanFieldPath::columns());
+            let columns = Look::Opening(MeanFieldPath::columns().join(","));
             let mut files = PLOT.added_to(run.outputs(folder)).with_file(MEAN_FIELD_FILE, columns);
             if !has_mean_field {
                 files = files.without(MEAN_FIELD_FILE);
+            }
+            for (plot, quantity) in NETWORK_PLOTS {
+                files = plot.added_to(files);
+                if !has_plot_of(quantity, &run) {
+                    files = plot.left_out_of(files);
+                }
             }
             outputs = Some(claim_folder(files, &[Contents::Sweep, Contents::Fit])?);
         }
@@ -108,7 +120,8 @@ impl RunCommand {
                 .partial_cmp(&(b.time, b.step))
                 .unwrap_or(Ordering::Equal)
         });
-        let follow = |last| MeanFieldPath::follow(run.settings(), self.settings.registry(), last, control);
+        let follow =
+            |last| MeanFieldPath::follow_trial(run.settings(), self.settings.registry(), &trials[0], last, control);
         let mut outcome = RunOutcome {
             mean_field: latest.filter(|_| has_mean_field).map(follow).transpose()?,
             run,
@@ -122,16 +135,16 @@ impl RunCommand {
         Ok(outcome)
     }
 
-    fn has_mean_field(&self, run: &Run, has_own_data: bool) -> Result<bool, LabError> {
+    fn has_mean_field(&self, run: &Run) -> Result<bool, LabError> {
         let (settings, registry) = (run.settings(), self.settings.registry());
         match self.mean_field {
-            Some(true) if has_own_data => {
+            Some(true) if !run.is_drawn() && settings.data.is_none() => {
                 let problem = "the limit is that of drawn Gaussian data; leave this out";
                 Err(LabError::setting("mean_field", problem))
             }
             Some(true) => MeanFieldPath::check(settings, registry).map(|()| true),
             Some(false) => Ok(false),
-            None => Ok(self.folder.is_some() && !has_own_data && MeanFieldPath::is_limit_of(settings, registry)),
+            None => Ok(self.folder.is_some() && run.is_drawn() && MeanFieldPath::is_limit_of_each(settings, registry)),
         }
     }
 }
@@ -150,13 +163,22 @@ pub struct RunOutcome {
 }
 
 impl RunOutcome {
-    /// The recorded paths.
+    /// The recorded paths; of a network, its principal cosines.
     pub fn plot(&self) -> Plot {
+        if self.run.settings().is_network() {
+            return self.plot_of(NetworkQuantity::Cosines);
+        }
         let mut plot = trajectory_plot(&describe_problem(self.run.settings()), &self.trials);
         if let Some(path) = &self.mean_field {
             add_mean_field(&mut plot, path);
         }
         plot
+    }
+
+    /// Another picture of a network's recorded paths.
+    pub fn plot_of(&self, quantity: NetworkQuantity) -> Plot {
+        let title = describe_problem(self.run.settings());
+        network_plot(&title, quantity, &self.trials, self.mean_field.as_ref())
     }
 
     fn write(&mut self, mut outputs: Outputs) -> Result<(), CommandError> {
@@ -167,13 +189,44 @@ impl RunOutcome {
         }
         let plot = self.plot();
         PLOT.draft(&plot, &mut outputs)?;
+        for (files, quantity) in NETWORK_PLOTS {
+            if has_plot_of(quantity, &self.run) {
+                files.draft(&self.plot_of(quantity), &mut outputs)?;
+            }
+        }
 
         self.folder_notes = commit(outputs)?;
         self.folder_notes.extend(font_warning(&plot));
         Ok(())
     }
 
+    fn network_table(&self) -> Table {
+        let mut table = Table::new(["trial", "risk", "cosines²", "norm", "loss", "steps", "stop"]);
+        for trial in self.trials.iter().take(LISTED_TRIALS) {
+            let cosines_sq = trial.network.iter().flat_map(|state| &state.cosines_sq);
+            let cosines_sq: Vec<String> = cosines_sq.map(|&value| rounded(Some(value))).collect();
+            table.push([
+                trial.trial.to_string(),
+                rounded(trial.risk),
+                if cosines_sq.is_empty() {
+                    rounded(None)
+                } else {
+                    cosines_sq.join(", ")
+                },
+                rounded(trial.norm),
+                rounded(trial.loss),
+                trial.steps.to_string(),
+                trial.stop.clone(),
+            ]);
+        }
+        table
+    }
+
     fn table(&self) -> Table {
+        if self.run.settings().is_network() {
+            return self.network_table();
+        }
+
         // With an even link the sign is a coin's.
         let shows_sign = !self.run.is_up_to_sign();
         let mut columns = vec!["trial"];
@@ -219,9 +272,11 @@ impl Outcome for RunOutcome {
         notes.extend(advice(&[(self.run.settings(), &self.trials)]));
         if let Some(path) = self.mean_field.as_ref().filter(|path| path.is_cut_short) {
             let last = path.points.last().map_or(0, |point| point.step);
-            notes.push(format!(
-                "the mean-field path ends at step {last}, as each step costs more than the last"
-            ));
+            let cause = match self.run.settings().is_network() {
+                true => "where it blows up or would take too long",
+                false => "as each step costs more than the last",
+            };
+            notes.push(format!("the mean-field path ends at step {last}, {cause}"));
         }
         notes.extend_from_slice(&self.folder_notes);
         notes
@@ -232,11 +287,36 @@ impl Outcome for RunOutcome {
     }
 }
 
+/// On a user's data the risk is unknown, and M may be.
+fn has_plot_of(quantity: NetworkQuantity, run: &Run) -> bool {
+    let settings = run.settings();
+    match quantity {
+        _ if !settings.is_network() => false,
+        NetworkQuantity::Risk => run.is_drawn(),
+        NetworkQuantity::M => run.knows_teacher(),
+        NetworkQuantity::Readout => settings.eta_readout > 0.0,
+        _ => true,
+    }
+}
+
 fn describe_training(settings: &Resolved) -> String {
-    let pace = match settings.eta {
-        Some(eta) => format!("η = {}", rounded(Some(eta))),
-        None => format!("time {}", rounded(settings.time)),
+    let mut pace = match (&settings.eta_schedule, settings.eta) {
+        (Some(schedule), _) => format!("η = {schedule}"),
+        (None, Some(eta)) => format!("η = {}", rounded(Some(eta))),
+        (None, None) => format!("time {}", rounded(settings.time)),
     };
+    for (name, value) in [
+        ("the readout's η", settings.eta_readout),
+        ("weight decay", settings.weight_decay),
+    ] {
+        if value > 0.0 {
+            pace += &format!(", {name} = {}", rounded(Some(value)));
+        }
+    }
+    if settings.repeat > 1 {
+        pace += &format!(", each batch {} times", settings.repeat);
+    }
+
     let computation = format!("{}, {}, {}", settings.engine, settings.design, settings.precision);
     let method = if settings.is_plain_descent() {
         settings.method.to_string()
@@ -244,5 +324,9 @@ fn describe_training(settings: &Resolved) -> String {
         format!("{} with the rule {}", settings.method, settings.rule)
     };
     let (loss, geometry) = (settings.loss_name(), settings.geometry);
-    format!("{method} on the {loss} loss, {geometry}, {pace} ({computation})")
+    let student = match settings.is_network() {
+        true => format!("{} × {}: ", settings.width, settings.student),
+        false => String::new(),
+    };
+    format!("{student}{method} on the {loss} loss, {geometry}, {pace} ({computation})")
 }

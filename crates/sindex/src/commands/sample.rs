@@ -34,7 +34,7 @@ impl SampleCommand {
     /// Draws the arrays.
     pub fn execute(self) -> Result<SampleOutcome, CommandError> {
         refuse_training_keys(&self.settings)?;
-        let run = self.settings.with("design", "stored")?.resolve()?;
+        let run = self.settings.untrained().with("design", "stored")?.resolve()?;
         if let Some(folder) = self.file.as_deref().and_then(Path::parent) {
             make_folder(folder)?;
         }

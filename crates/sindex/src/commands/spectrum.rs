@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use sindex_figures::{PlotFiles, font_warning, spectrum_plot};
 use sindex_io::{IoError, Look, Outputs, write_csv};
-use sindex_lab::{Control, Dataset, DesignKind, LabError, Run, Settings, Spectrum, SpectrumRequest};
+use sindex_lab::{Control, Dataset, DesignKind, LabError, MatrixKind, Run, Settings, Spectrum, SpectrumRequest};
 use sindex_report::{Plot, Table};
 
 use crate::commands::common::files::{claim_folder, commit};
@@ -28,6 +28,7 @@ pub struct SpectrumCommand {
     matrix: Option<String>,
     along: Option<u64>,
     tolerance: Option<f64>,
+    lowest: Option<usize>,
     finds_all: bool,
     folder: Option<PathBuf>,
 }
@@ -41,6 +42,7 @@ impl SpectrumCommand {
             matrix: None,
             along: None,
             tolerance: None,
+            lowest: None,
             finds_all: false,
             folder: None,
         }
@@ -70,6 +72,12 @@ impl SpectrumCommand {
         self
     }
 
+    /// Also finds the `count` lowest pairs. By default a Hessian on a stored X gets two.
+    pub fn with_lowest(mut self, count: usize) -> Self {
+        self.lowest = Some(count);
+        self
+    }
+
     /// Also finds every eigenvalue.
     pub fn with_all_eigenvalues(mut self) -> Self {
         self.finds_all = true;
@@ -85,7 +93,11 @@ impl SpectrumCommand {
     /// Finds the spectrum of each trial.
     pub fn execute(mut self, control: &Control) -> Result<SpectrumOutcome, CommandError> {
         let request = self.request()?;
-        let run = resolve(&self.settings_with_design()?, self.data.take())?;
+        let mut settings = self.settings_with_design()?;
+        if request.matrix() == MatrixKind::AStar {
+            settings = settings.untrained();
+        }
+        let run = resolve(&settings, self.data.take())?;
         let claim = |folder| claim_folder(self.outputs(folder, &run), &[]);
         let outputs = self.folder.as_deref().map(claim).transpose()?;
 
@@ -125,6 +137,9 @@ impl SpectrumCommand {
         }
         if let Some(tolerance) = self.tolerance {
             request = request.with_tolerance(tolerance)?;
+        }
+        if let Some(count) = self.lowest {
+            request = request.with_lowest(count)?;
         }
         if let Some(steps) = self.along {
             request = request.with_along(steps);
@@ -190,18 +205,17 @@ impl SpectrumOutcome {
 
     /// A row for each measurement, with numbers as `spell` writes them.
     fn table(&self, spell: fn(Option<f64>) -> String) -> Table {
-        let mut table = Table::new([
-            "trial",
-            "step",
-            "lambda1",
-            "lambda2",
-            "gap",
-            "overlap_sq",
-            "residual1",
-            "residual2",
-        ]);
+        let lowest = self
+            .spectra
+            .iter()
+            .map(|spectrum| spectrum.lowest.len())
+            .max()
+            .unwrap_or(0);
+        let lowest_columns = (1..=lowest).map(|number| format!("lowest{number}"));
+        let mut table = Table::new(TABLE_OPENING.split(',').map(String::from).chain(lowest_columns));
+
         for row in self.spectra.iter().flat_map(measurements) {
-            table.push([
+            let of_top = [
                 row.trial.to_string(),
                 row.step.map_or_else(|| spell(None), |step| step.to_string()),
                 spell(Some(row.lambda1)),
@@ -210,7 +224,9 @@ impl SpectrumOutcome {
                 spell(row.overlap_sq),
                 spell(Some(row.residual1)),
                 spell(row.residual2),
-            ]);
+            ];
+            let of_lowest = (0..lowest).map(|place| spell(row.lowest.get(place).map(|pair| pair.value)));
+            table.push(of_top.into_iter().chain(of_lowest));
         }
         table
     }

@@ -27,13 +27,17 @@ pub(crate) fn one_pass_deltas(
     let stops_at_target = |cell: &&CellResults| cell.settings.stop_overlap == Some(target);
     let cells: Vec<CellResults> = results.cells.iter().filter(stops_at_target).cloned().collect();
 
-    // Each step takes one sample, so δ is the steps over d.
-    let delta_needed = |cell: &CellResults| {
-        let d = cell.settings.d;
-        let needed = median_steps_to_overlap(cell, target).scaled((d as f64).recip());
-        NeededAt { d, needed }
-    };
-    Ok((cells.iter().map(delta_needed).collect(), cells))
+    Ok((
+        cells.iter().map(|cell| delta_of_one_pass(cell, target)).collect(),
+        cells,
+    ))
+}
+
+/// The same for one cell. Each step takes one sample, so δ is the steps over d.
+pub(crate) fn delta_of_one_pass(cell: &CellResults, target: f64) -> NeededAt {
+    let d = cell.settings.d;
+    let needed = median_steps_to_overlap(cell, target).scaled((d as f64).recip());
+    NeededAt { d, needed }
 }
 
 /// The δ at which full-batch descent reaches the overlap² `target`.

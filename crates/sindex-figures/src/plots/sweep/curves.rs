@@ -95,7 +95,8 @@ fn measured(layout: &Layout, group: &Group, measure: Measure) -> Result<Vec<Read
 fn against_steps(cell: &CellResults, measure: Measure) -> Result<Vec<ReadingAt>, FigureError> {
     let is_recorded = cell.settings.record_every > 0;
     let Some(field) = measure.along_path().filter(|_| is_recorded) else {
-        let problem = "`step` needs record_every in the sweep, and one of overlap_sq, norm, error_sq or loss as y";
+        let problem =
+            "`step` needs record_every in the sweep, and one of overlap_sq, norm, error_sq, loss or risk as y";
         return Err(FigureError::refusal("x", problem));
     };
     if measure.of_cell(cell) == Reading::Diverged {

@@ -71,7 +71,10 @@ pub(super) fn coordinate(cell: &CellResults, key: &str) -> Option<f64> {
     if key == "link" {
         return link_level(&cell.settings.link).filter(|level| level.is_finite());
     }
-    cell.settings.to_map().get(key)?.as_f64()
+    if key == "eta" && cell.settings.eta_schedule.is_some() {
+        return None;
+    }
+    cell.settings.value_of(key)?.as_f64()
 }
 
 fn link_family(cell: &CellResults) -> &str {
@@ -98,9 +101,7 @@ pub(super) fn spelled(cell: &CellResults, key: &str) -> Option<String> {
 
 /// The value that a setting ended with, if the cell's method uses it.
 fn resolved(cell: &CellResults, key: &str) -> Option<String> {
-    match cell.settings.to_map().remove(key) {
-        // The default rule is not stored.
-        None if key == "rule" => Some(cell.settings.rule.clone()),
+    match cell.settings.value_of(key) {
         None | Some(Value::Null) => None,
         Some(Value::String(text)) => Some(text),
         Some(number) => Some(number.to_string()),

@@ -4,9 +4,11 @@ use sindex_lab::{Control, MeanFieldPath, Start};
 use sindex_report::{Color, Datum, Plot, Series};
 
 use crate::error::FigureError;
+use crate::plots::network::SAAD_SOLLA;
 use crate::plots::sweep::layout::{Group, Horizontal, Layout};
 use crate::plots::sweep::measure::Measure;
 use crate::plots::trajectory::{MEAN_FIELD, thinned};
+use crate::reduce::group::distinct;
 
 /// Adds the limit of each curve against steps: of all if that `is_wanted`, and by default of those that have exactly
 /// one. Returns what the caption should say of them.
@@ -21,7 +23,8 @@ pub(super) fn add_limits(
         return Ok(String::new());
     };
 
-    let (mut has_limit, mut has_random_start, mut is_cut_short) = (false, false, false);
+    let mut names = Vec::new();
+    let (mut has_random_start, mut has_network, mut is_cut_short) = (false, false, false);
     for group in groups {
         // Against steps a group is one cell.
         let (settings, trials) = (&group.cells[0].settings, &group.cells[0].trials);
@@ -41,21 +44,26 @@ pub(super) fn add_limits(
             continue;
         };
 
-        let path = MeanFieldPath::follow(settings, layout.registry, last, &Control::new())?;
+        let path = MeanFieldPath::follow_trial(settings, layout.registry, &trials[0], last, &Control::new())?;
         let data: Vec<Datum> = thinned(&path.points, field).collect();
         plot.add(Series::dashed(data).colored(group.color));
-        has_limit = true;
-        has_random_start |= settings.init == Start::Random;
+        names.push(if settings.is_network() { SAAD_SOLLA } else { MEAN_FIELD });
+        has_network |= settings.is_network();
+        has_random_start |= settings.init == Start::Random && !settings.is_network();
         is_cut_short |= path.is_cut_short;
     }
 
-    if has_limit {
-        plot.add(Series::dashed([]).labelled(MEAN_FIELD).colored(Color::Ink));
+    for name in distinct(names) {
+        plot.add(Series::dashed([]).labelled(name).colored(Color::Ink));
     }
     let remarks = [
         (
             has_random_start,
             " For a random start the mean field starts from the overlap 1/√d.",
+        ),
+        (
+            has_network,
+            " The limit of a network starts where its first trial does.",
         ),
         (
             is_cut_short,

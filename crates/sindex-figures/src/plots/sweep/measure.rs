@@ -15,6 +15,8 @@ pub(super) enum Measure {
     Norm,
     ErrorSq,
     Loss,
+    /// Of a network.
+    Risk,
     Steps,
     /// 1 if the overlap² ended at or above the setting `success`, else 0.
     Success,
@@ -43,12 +45,13 @@ impl Reading {
 }
 
 impl Measure {
-    pub(super) const ALL: [Self; 7] = [
+    pub(super) const ALL: [Self; 8] = [
         Self::OverlapSq,
         Self::Overlap,
         Self::Norm,
         Self::ErrorSq,
         Self::Loss,
+        Self::Risk,
         Self::Steps,
         Self::Success,
     ];
@@ -61,6 +64,7 @@ impl Measure {
             Self::Norm => "norm",
             Self::ErrorSq => "error_sq",
             Self::Loss => "loss",
+            Self::Risk => "risk",
             Self::Steps => "steps",
             Self::Success => "success",
         }
@@ -88,7 +92,7 @@ impl Measure {
 
     /// Whether it falls as a run does better. The mean of these shows only the worst trial, so medians are drawn.
     pub(super) fn falls(self) -> bool {
-        matches!(self, Self::ErrorSq | Self::Loss | Self::Steps)
+        matches!(self, Self::ErrorSq | Self::Loss | Self::Risk | Self::Steps)
     }
 
     /// Its value along a path, if paths record it.
@@ -98,6 +102,7 @@ impl Measure {
             Self::Norm => Some(|point| point.norm),
             Self::ErrorSq => Some(|point| point.error_sq),
             Self::Loss => Some(|point| point.loss),
+            Self::Risk => Some(|point| point.risk),
             Self::Overlap | Self::Steps | Self::Success => None,
         }
     }
@@ -128,7 +133,7 @@ impl Measure {
         let estimate = match self {
             Self::Success => cell.success_fraction(),
             Self::OverlapSq | Self::Overlap | Self::Norm => sample().mean(),
-            Self::ErrorSq | Self::Loss => sample().median(),
+            Self::ErrorSq | Self::Loss | Self::Risk => sample().median(),
             Self::Steps => match trials.median_steps() {
                 Some(Steps::AtLeast(bound)) => return Reading::AtLeast(bound.value),
                 median => median.and_then(Steps::measured),
@@ -154,6 +159,7 @@ impl Measure {
             Self::Norm => trial.norm,
             Self::ErrorSq => trial.error_sq,
             Self::Loss => trial.loss,
+            Self::Risk => trial.risk,
             Self::Steps => Some(trial.steps as f64),
             Self::Success => Some(f64::from(trial.overlap_sq? >= cell.settings.success)),
         }

@@ -11,6 +11,7 @@ mod layout;
 mod limits;
 mod marks;
 mod measure;
+mod neurons;
 pub(crate) mod picture;
 mod prediction;
 pub(crate) mod request;

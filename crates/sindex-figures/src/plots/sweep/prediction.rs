@@ -8,7 +8,7 @@ use crate::reduce::spectral::{finite_overlap_curve, limit_curve};
 /// for a link that this program does not know.
 pub(super) fn predicted_overlap_sq(cell: &CellResults, registry: &Registry) -> Option<f64> {
     let settings = &cell.settings;
-    let is_noiseless_model = settings.data.is_none() && settings.noise == 0.0;
+    let is_noiseless_model = settings.data.is_none() && settings.noise == 0.0 && settings.covariance.is_none();
     let stays_at_spectral_start = settings.init == Start::Spectral && settings.steps == 0;
     let ends_at_top_eigenvector = stays_at_spectral_start || is_power_method(settings);
     if !is_noiseless_model || !ends_at_top_eigenvector {
@@ -32,4 +32,5 @@ fn is_power_method(settings: &Resolved) -> bool {
         && settings.loss == Loss::Correlation
         && settings.method != Method::Sgd
         && settings.is_plain_descent()
+        && !settings.is_network()
 }

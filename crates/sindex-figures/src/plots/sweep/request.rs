@@ -3,11 +3,12 @@
 use sindex_lab::{KEYS, Registry, Results, TrialResult};
 
 use crate::error::FigureError;
+use crate::plots::network::NetworkQuantity;
 use crate::plots::sweep::grid::{is_numeric, varying_keys};
 use crate::plots::sweep::layout::{Horizontal, Layout};
 use crate::plots::sweep::measure::Measure;
 use crate::plots::sweep::picture::Picture;
-use crate::plots::sweep::{curves, heat_map, thresholds};
+use crate::plots::sweep::{curves, heat_map, neurons, thresholds};
 use crate::reduce::group::distinct;
 
 /// A grid of two settings that would need more curves is drawn as a heat map.
@@ -21,7 +22,7 @@ const MOST_DIMENSION_CURVES: usize = 8;
 pub struct PlotRequest {
     /// A setting, or `step` for recorded paths.
     pub x: Option<String>,
-    /// A result or `success`; or a second setting, for a heat map.
+    /// A result or `success`; a second setting, for a heat map; or a network's `cosines_sq`, `M`, `Q` or `readouts`.
     pub y: Option<String>,
     /// Settings that get a curve for each value, besides those that must.
     pub group: Vec<String>,
@@ -57,6 +58,10 @@ impl PlotRequest {
             return Err(FigureError::refusal("plot", problem));
         }
 
+        if let Some(quantity) = self.network_quantity()? {
+            return neurons::draw(results, quantity, &self.registry, self.mean_field);
+        }
+
         let varying = varying_keys(results);
         let grouped = self.grouped_keys(&varying)?;
         let threshold = self.threshold.as_deref().map(Threshold::parse).transpose()?;
@@ -89,6 +94,21 @@ impl PlotRequest {
                 Err(FigureError::refusal("y", problem))
             }
         }
+    }
+
+    fn network_quantity(&self) -> Result<Option<NetworkQuantity>, FigureError> {
+        let y = self.y.as_deref().map(tidy).unwrap_or_default();
+        let Some((_, quantity)) = NetworkQuantity::NAMED.into_iter().find(|(name, _)| *name == y) else {
+            return Ok(None);
+        };
+
+        let is_against_steps = self.x.as_deref().is_none_or(|x| tidy(x) == "step");
+        if !is_against_steps || !self.group.is_empty() || self.threshold.is_some() {
+            let problem =
+                "this is drawn against steps for one cell; leave out x, group and threshold, or plot overlap_sq";
+            return Err(FigureError::refusal("y", problem));
+        }
+        Ok(Some(quantity))
     }
 
     /// Refuses a part of the request that the picture would not show.

@@ -1,6 +1,7 @@
 //! What is known of a result before any trial: its range, and where a trial that fails would put it.
 
 use sindex_losses::Geometry;
+use sindex_network::{Cubature, Teacher};
 use sindex_theory::Quadrature;
 
 use super::sample::Sample;
@@ -11,6 +12,8 @@ const FAILED_NORM: f64 = 2.0;
 const OPPOSITE_ERROR_SQ: f64 = 4.0;
 /// The error² of a unit vector at right angles to θ*, which is the most for an even link on the sphere.
 const ORTHOGONAL_ERROR_SQ: f64 = 2.0;
+/// Enough for the size of a teacher's labels to a few percent.
+const MOMENT_POINTS: usize = 256;
 
 /// A kind of value that each trial has.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,6 +31,8 @@ pub enum Quantity {
     Loss,
     /// A number of which nothing is known beforehand.
     Other,
+    /// A network's population risk.
+    Risk,
 }
 
 impl Quantity {
@@ -39,6 +44,7 @@ impl Quantity {
             "norm" => Self::Norm,
             "error_sq" => Self::ErrorSq,
             "loss" => Self::Loss,
+            "risk" => Self::Risk,
             _ => Self::Other,
         }
     }
@@ -51,11 +57,13 @@ impl Quantity {
             && settings.geometry == Geometry::Sphere
             && settings.loss == Loss::Correlation
             && settings.student == settings.link
+            && !settings.is_network()
+            && settings.covariance.is_none()
     }
 
     /// Whether it grows without limit in a trial that diverges.
     pub(super) fn blows_up(self) -> bool {
-        matches!(self, Self::Norm | Self::ErrorSq | Self::Loss)
+        matches!(self, Self::Norm | Self::ErrorSq | Self::Loss | Self::Risk)
     }
 
     /// Gives `sample` this quantity's range, and the values of trials that fail or succeed.
@@ -78,6 +86,7 @@ impl Quantity {
                 Loss::Correlation => sample.allowing(0.0),
                 Loss::Own => sample.allowing(f64::NEG_INFINITY).allowing(f64::INFINITY),
             },
+            Self::Risk => positive(sample, label_moment(settings, 2)),
             Self::Other => sample,
         }
     }
@@ -93,10 +102,20 @@ fn largest_error_sq_on_sphere(settings: &Resolved) -> f64 {
 
 /// Twice the loss of predicting 0: E y², or for amplitudes E|y|. It is unknown for a link that is not built in.
 fn failed_loss(settings: &Resolved) -> f64 {
-    let Ok(link) = sindex_links::parse(&settings.link) else {
+    let power = if settings.loss == Loss::Amplitude { 1 } else { 2 };
+    label_moment(settings, power) + settings.noise.powi(power)
+}
+
+/// E|g(z)|^power.
+fn label_moment(settings: &Resolved, power: i32) -> f64 {
+    let Ok(teacher) = Teacher::parse(&settings.link) else {
         return f64::INFINITY;
     };
-    let power = if settings.loss == Loss::Amplitude { 1 } else { 2 };
-    let signal = Quadrature::coarse().line(link.kinks(), |z| link.at(z)[0].abs().powi(power));
-    signal + settings.noise.powi(power)
+    if let Some(link) = teacher.link() {
+        return Quadrature::coarse().line(link.kinks(), |z| link.at(z)[0].abs().powi(power));
+    }
+
+    let rule = Cubature::sobol(teacher.indices(), MOMENT_POINTS, 0);
+    let labels = teacher.labels_at(&rule.nodes).into_iter();
+    rule.mean(&Vec::from_iter(labels.map(|label| label.abs().powi(power))))
 }

@@ -1,6 +1,7 @@
 //! The tables of theory, and what each takes.
 
-use super::inputs::Inputs;
+use super::inputs::{Inputs, TIME};
+use super::networks;
 use super::rows::{self, Rows};
 
 /// What a table's `link` may be.
@@ -13,6 +14,10 @@ pub(super) enum Links {
     Truncated,
     /// A family such as `hard`, whose level may be left out.
     Families,
+    /// Any, or a teacher of several indices.
+    Teachers,
+    /// The same, with a network of any link as the student.
+    Networks,
 }
 
 /// One table that [`TheoryQuery`](crate::TheoryQuery) can compute.
@@ -79,10 +84,11 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
     ),
     table(
         "threshold",
-        "the δ above which A*'s top eigenvector overlaps θ*",
+        "the δ above which A*'s top eigenvector overlaps θ*, and that above which any efficient method can",
         &[("noise", "")],
         rows::threshold,
-    ),
+    )
+    .on(Links::Teachers),
     table(
         "best-truncation",
         "the M with the least threshold, in the link's family",
@@ -136,4 +142,20 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
         rows::amp,
     )
     .by_default("quadratic"),
+    table(
+        "saad-solla",
+        "one-pass SGD on a network at d = ∞, against time = n/d; eta is the step times d",
+        &[
+            ("width", ""),
+            ("eta", "1"),
+            ("eta_readout", ""),
+            ("init_radius", "1"),
+            ("overlap", "0.01"),
+            ("noise", ""),
+            (TIME, "0:400:20"),
+        ],
+        networks::saad_solla,
+    )
+    .on(Links::Networks)
+    .by_default("erf(z1/sqrt(2)) + erf(z2/sqrt(2))"),
 ];

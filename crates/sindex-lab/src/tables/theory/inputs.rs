@@ -4,7 +4,13 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use sindex_links::Link;
+use sindex_network::Teacher;
 use sindex_theory::{LabelLaw, Landscape, StateEvolution, TheoryError};
+
+use crate::control::Control;
+
+/// The parameter whose values make one path, and so are not combined with the others.
+pub(super) const TIME: &str = "time";
 
 /// Parameters by name.
 pub(super) type Values = Vec<(&'static str, f64)>;
@@ -17,9 +23,15 @@ const MOST_KEPT_EVOLUTIONS: usize = 32;
 
 /// A link and one value of each parameter.
 pub(super) struct Inputs<'a> {
+    pub(super) teacher: &'a Teacher,
+    /// The teacher's link. A teacher of several indices has none, and this is then the student's.
     pub(super) link: &'a dyn Link,
     pub(super) student: &'a dyn Link,
     pub(super) values: Values,
+    pub(super) times: &'a [f64],
+    /// As `--readout` spells it.
+    pub(super) readout: Option<&'a str>,
+    pub(super) control: &'a Control,
     pub(super) evolutions: &'a Evolutions,
     pub(super) notes: &'a RefCell<Vec<String>>,
 }

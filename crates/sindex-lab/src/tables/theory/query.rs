@@ -6,15 +6,19 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 use sindex_links::Link;
+use sindex_network::Teacher;
 
 use super::catalogue::{Links, THEORY_TABLES, TheoryTable};
-use super::inputs::{Evolutions, Inputs, Values};
+use super::inputs::{Evolutions, Inputs, TIME, Values};
 use super::lists::{MAX_ROWS, items, numbers};
 use crate::control::Control;
 use crate::error::LabError;
 use crate::settings::{Registry, finite_level};
 
 type Row = Map<String, Value>;
+
+/// The student of a teacher of several indices, unless another is given: that of Saad and Solla.
+const USUAL_STUDENT: &str = "erf(z/sqrt(2))";
 
 /// The rows of a table, and remarks on them.
 #[derive(Debug, Clone, PartialEq)]
@@ -58,7 +62,11 @@ impl TheoryQuery {
     /// The same with `link`, `student` or a parameter set.
     pub fn with(mut self, key: &str, value: impl ToString) -> Result<Self, LabError> {
         let mut known = vec!["link"];
-        known.extend((self.table.links == Links::TeacherAndStudent).then_some("student"));
+        match self.table.links {
+            Links::TeacherAndStudent => known.push("student"),
+            Links::Networks => known.extend(["student", "readout"]),
+            _ => {}
+        }
         known.extend(self.table.parameters.iter().map(|&(name, _)| name));
         if !known.contains(&key) {
             let problem = format!(
@@ -84,7 +92,7 @@ impl TheoryQuery {
         let notes = RefCell::default();
         let mut rows = Vec::new();
         for spelling in items(self.get("link").unwrap_or(self.table.default_link)) {
-            rows.extend(self.rows_of(self.link(spelling)?, &notes, control)?);
+            rows.extend(self.rows_of(&self.teacher(spelling)?, &notes, control)?);
         }
 
         let notes = notes.into_inner();
@@ -93,6 +101,13 @@ impl TheoryQuery {
 
     fn get(&self, key: &str) -> Option<&str> {
         self.given.get(key).map(String::as_str)
+    }
+
+    fn teacher(&self, spelling: &str) -> Result<Teacher, LabError> {
+        match self.table.links {
+            Links::Teachers | Links::Networks => self.registry.find_teacher(spelling),
+            _ => self.link(spelling).map(Teacher::from),
+        }
     }
 
     fn link(&self, spelling: &str) -> Result<Arc<dyn Link>, LabError> {
@@ -110,15 +125,17 @@ impl TheoryQuery {
 
     fn rows_of(
         &self,
-        link: Arc<dyn Link>,
+        teacher: &Teacher,
         notes: &RefCell<Vec<String>>,
         control: &Control,
     ) -> Result<Vec<Row>, LabError> {
-        let student = match self.get("student") {
-            Some(spelling) => self.registry.find_link_for("student", spelling)?,
-            None => link.clone(),
+        let student = match (self.get("student"), teacher.link()) {
+            (None, Some(link)) => link.clone(),
+            (given, _) => self.registry.find_link_for("student", given.unwrap_or(USUAL_STUDENT))?,
         };
-        let combinations = self.combinations(finite_level(&*link))?;
+        let link = teacher.link().unwrap_or(&student);
+        let combinations = self.combinations(level_of(teacher))?;
+        let times = self.times()?;
         control.expect(combinations.len() as f64);
 
         let evolutions = Evolutions::default();
@@ -127,9 +144,13 @@ impl TheoryQuery {
             control.check()?;
             control.advance(1.0);
             let inputs = Inputs {
-                link: &*link,
+                teacher,
+                link: &**link,
                 student: &*student,
                 values,
+                times: &times,
+                readout: self.get("readout"),
+                control,
                 evolutions: &evolutions,
                 notes,
             };
@@ -142,11 +163,20 @@ impl TheoryQuery {
         Ok(rows)
     }
 
+    /// Empty for a table that has no time.
+    fn times(&self) -> Result<Vec<f64>, LabError> {
+        let default = self.table.parameters.iter().find(|(key, _)| *key == TIME);
+        default.map_or(Ok(Vec::new()), |&(_, default)| {
+            numbers(TIME, self.get(TIME).unwrap_or(default), &[])
+        })
+    }
+
     /// Every combination of values. A formula may use M and the parameters before it.
     fn combinations(&self, level: Option<f64>) -> Result<Vec<Values>, LabError> {
         let mut combinations = vec![Values::from_iter(level.map(|level| ("M", level)))];
         for &(key, default) in self.table.parameters {
             let text = match self.get(key) {
+                _ if key == TIME => continue,
                 None if default.is_empty() => continue,
                 given => given.unwrap_or(default),
             };
@@ -168,7 +198,7 @@ impl TheoryQuery {
 
 /// A table's own columns, between the link and the noise.
 fn labelled_row(inputs: &Inputs, columns: Value) -> Row {
-    let (name, level) = (inputs.link.name(), finite_level(inputs.link));
+    let (name, level) = (inputs.teacher.name(), level_of(inputs.teacher));
     let family = match name.split_once(':') {
         Some((family, _)) if level.is_some() => family,
         _ => &name,
@@ -182,4 +212,8 @@ fn labelled_row(inputs: &Inputs, columns: Value) -> Row {
         row.insert("noise".into(), json!(noise));
     }
     row
+}
+
+fn level_of(teacher: &Teacher) -> Option<f64> {
+    finite_level(&**teacher.link()?)
 }

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 use sindex_links::{Hard, Smooth};
-use sindex_theory::{LabelLaw, LabelPosterior, PhaseBounds, Population, Quadrature, TheoryError};
+use sindex_theory::{
+    LabelLaw, LabelPosterior, PhaseBounds, Population, Quadrature, TheoryError, weak_recovery_threshold,
+};
 
 use super::inputs::Inputs;
 use super::lists::MAX_ROWS;
@@ -91,6 +93,21 @@ pub(super) fn density(inputs: &Inputs) -> Rows {
 }
 
 pub(super) fn threshold(inputs: &Inputs) -> Rows {
+    let delta_weak = match weak_recovery_threshold(inputs.teacher, inputs.noise()) {
+        // The other threshold needs less of the link.
+        Err(unresolved @ TheoryError::Unresolved { .. }) => {
+            inputs.note(format!("there is no delta_weak: {unresolved}"));
+            None
+        }
+        found => found?,
+    };
+    if inputs.teacher.indices() > 1 {
+        if delta_weak.is_none() {
+            inputs.note("these labels say nothing about z and z·zᵀ, so no efficient method starts at any δ up to 2000");
+        }
+        return Ok(vec![json!({ "delta_c": null, "delta_weak": delta_weak })]);
+    }
+
     let delta_c = match inputs.bounded_law().and_then(|law| law.threshold()) {
         Ok(None) => {
             inputs.note("labels of this link do not weight large z² enough: A*'s top eigenvector never overlaps θ*");
@@ -102,7 +119,7 @@ pub(super) fn threshold(inputs: &Inputs) -> Rows {
         }
         found => found?,
     };
-    Ok(vec![json!({ "delta_c": delta_c })])
+    Ok(vec![json!({ "delta_c": delta_c, "delta_weak": delta_weak })])
 }
 
 pub(super) fn best_truncation(inputs: &Inputs) -> Rows {

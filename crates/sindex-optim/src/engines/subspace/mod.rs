@@ -71,6 +71,7 @@ impl Optimizer<'_> {
     ///
     /// A rule that does not step along the gradient has no such shortcut, and is run by `descend`.
     pub fn subspace<S: Step>(&self, design: &mut dyn Design, rule: &S, trial: &Trial) -> Result<Outcome, OptimError> {
+        self.refuse_network("subspace")?;
         positive("the step size", rule.eta())?;
         if !allows_shortcuts(rule) {
             return Ok(self.descend(design, rule, &[*trial])?.swap_remove(0));

@@ -65,7 +65,7 @@ impl KeyGroup for OfGain {
             "memory" => "The most memory to take [default: 8]",
             "precision" => "f64 or f32 [default: f32, or f64 where rounding would end the curve]",
             "loss" => "correlation, squared or amplitude [default: correlation]",
-            "rule" => "The step rule: descent, or a registered name [default: descent]",
+            "rule" => "The step rule: descent, or a registered one that steps along the gradient [default: descent]",
             "geometry" => "Only sphere [default: sphere]",
             "eta" => "Step size, in delta and M [default: 0.1, with squared 0.1/M^2, with amplitude 0.5]",
             "steps" => "Steps to follow [default: 128]",

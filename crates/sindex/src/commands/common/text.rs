@@ -24,5 +24,12 @@ pub(crate) fn exact(value: Option<f64>) -> String {
 
 /// The link and the size, as in `hard:8, d = 256, n = 2560`.
 pub(crate) fn describe_problem(settings: &Resolved) -> String {
-    format!("{}, d = {}, n = {}", settings.link, settings.d, settings.n)
+    let covariance = settings.covariance.iter().map(|name| format!(", covariance {name}"));
+    format!(
+        "{}, d = {}, n = {}{}",
+        settings.link,
+        settings.d,
+        settings.n,
+        String::from_iter(covariance)
+    )
 }

@@ -1,4 +1,4 @@
-//! The `chain` engine: one-pass SGD on fresh Gaussian samples, at a cost that does not depend on d.
+//! The chain of one neuron that uses each sample once, for several trials at a time.
 //!
 //! A fresh sample meets the plane of θ and θ* in two normals, and the rest of space only through its squared length
 //! there, a χ² with d − 2 degrees. So θ's norm and angle to θ* form a Markov chain of their own.
@@ -7,82 +7,32 @@ use sindex_links::Link;
 use sindex_losses::Geometry;
 use sindex_model::{Precision, Stream};
 
-use super::optimizer::{Optimizer, allows_shortcuts};
-use crate::error::{OptimError, positive};
-use crate::rules::{GradientStep, Pace, Step};
+use super::samples::{FreshSamples, OBSERVE_EVERY, UNIT_ROWS};
+use crate::engines::optimizer::Optimizer;
+use crate::error::OptimError;
+use crate::rules::{Pace, Step};
 use crate::watch::{Evidence, FreshRows, Judge, Outcome, Parts, Point};
 
 /// Trials that advance together, in the lanes of vector instructions.
 const LANES: usize = 16;
-/// The observer sees one step in this many.
-const OBSERVE_EVERY: u64 = 64;
-/// A trial's end is judged on as many new samples as it had, so that chance plays the part that it does on a data
-/// set, but on no more than these.
-const MOST_JUDGED_ROWS: u64 = 16_384;
-/// On the sphere they need only show whether the loss is flat.
-const MOST_JUDGED_ROWS_ON_SPHERE: u64 = 256;
-/// The labels that show the judge the problem's units.
-const UNIT_ROWS: usize = 1024;
 /// A gradient is measured in ‖θ‖, but in no less than this, lest its square overflow.
 const LEAST_UNIT: f64 = 1e-140;
 
-/// The stream of samples that [`Optimizer::chain`] learns from, and where it starts.
-#[derive(Debug, Clone, Copy)]
-pub struct FreshSamples<'a> {
-    teacher_link: &'a dyn Link,
-    d: usize,
-    n: u64,
-    batch: u64,
-    noise: f64,
-    radius: f64,
-    overlap: Option<f64>,
+/// Samples whose teacher has one index.
+pub(super) struct OfLink<'a> {
+    pub(super) link: &'a dyn Link,
+    pub(super) source: FreshSamples<'a>,
 }
 
-impl<'a> FreshSamples<'a> {
-    /// `n` noiseless samples in dimension `d`, one to a step, and a uniform start of this `radius`.
-    pub fn new(teacher_link: &'a dyn Link, n: u64, d: usize, radius: f64) -> Self {
-        Self {
-            teacher_link,
-            d,
-            n,
-            batch: 1,
-            noise: 0.0,
-            radius,
-            overlap: None,
-        }
-    }
-
-    /// Averages `batch` samples in each step.
-    pub fn with_batch(self, batch: u64) -> Self {
-        Self { batch, ..self }
-    }
-
-    /// Adds Gaussian noise of this standard deviation to the labels.
-    pub fn with_noise(self, noise: f64) -> Self {
-        Self { noise, ..self }
-    }
-
-    /// Starts at exactly this squared overlap, on the side of θ*.
-    pub fn with_start_overlap_sq(self, overlap_sq: f64) -> Self {
-        self.with_start_overlap(overlap_sq.max(0.0).sqrt())
-    }
-
-    /// Starts at exactly this cosine with θ*.
-    pub fn with_start_overlap(self, overlap: f64) -> Self {
-        Self {
-            overlap: Some(overlap.clamp(-1.0, 1.0)),
-            ..self
-        }
-    }
-
+impl OfLink<'_> {
     fn start_cosine(&self, stream: &mut Stream) -> f64 {
         let along = stream.normal();
-        let uniform = along / (along * along + stream.chi_squared(self.d as f64 - 1.0)).sqrt();
-        self.overlap.unwrap_or(uniform)
+        let uniform = along / (along * along + stream.chi_squared(self.source.d as f64 - 1.0)).sqrt();
+        self.source.overlap.unwrap_or(uniform)
     }
 
     fn rows(&self, count: usize, thetas: [Parts; 2], stream: &mut Stream) -> FreshRows {
-        FreshRows::draw(self.teacher_link, self.noise, count, thetas, stream)
+        FreshRows::draw(self.link, self.source.noise, count, thetas, stream)
     }
 }
 
@@ -106,10 +56,10 @@ struct Lanes {
 }
 
 impl Lanes {
-    fn start(samples: &FreshSamples, geometry: Geometry, streams: &mut [Stream]) -> Self {
+    fn start(samples: &OfLink, geometry: Geometry, streams: &mut [Stream]) -> Self {
         let on_sphere = geometry == Geometry::Sphere;
         let mut lanes = Self {
-            norm: [if on_sphere { 1.0 } else { samples.radius }; LANES],
+            norm: [if on_sphere { 1.0 } else { samples.source.radius }; LANES],
             cos: [1.0; LANES],
             sin: [0.0; LANES],
             on_sphere,
@@ -177,35 +127,12 @@ impl Lanes {
 }
 
 impl Optimizer<'_> {
-    /// One-pass SGD, equal in law to [`Optimizer::sgd`] on Gaussian data, with one trial for each stream. There is
-    /// no empirical loss, and each outcome's θ has two entries: its parts along θ* and across it.
-    pub fn chain(
+    pub(super) fn chain_in_lanes(
         &self,
-        samples: &FreshSamples,
-        rule: &GradientStep,
+        samples: &OfLink,
+        rule: &impl Step,
         streams: &[Stream],
     ) -> Result<Vec<Outcome>, OptimError> {
-        self.chain_with(samples, rule, streams)
-    }
-
-    /// [`Optimizer::chain`] for any rule that steps along the gradient.
-    pub fn chain_with<S: Step>(
-        &self,
-        samples: &FreshSamples,
-        rule: &S,
-        streams: &[Stream],
-    ) -> Result<Vec<Outcome>, OptimError> {
-        positive("d", samples.d as f64)?;
-        positive("the batch size", samples.batch as f64)?;
-        positive("the start's radius", samples.radius)?;
-        positive("the step size", rule.eta())?;
-        if !allows_shortcuts(rule) {
-            return Err(OptimError::WrongClass);
-        }
-
-        let mut one_pass = *self;
-        one_pass.criteria.steps = self.criteria.steps.min(samples.n.div_ceil(samples.batch));
-
         // The same for every trial, so that a trial does not depend on which others run beside it.
         let origin = Parts {
             along: 0.0,
@@ -216,16 +143,16 @@ impl Optimizer<'_> {
         let mut outcomes = Vec::new();
         for streams in streams.chunks(LANES) {
             let first_trial = outcomes.len();
-            let judge = |lane: usize| one_pass.judge(first_trial + lane, rule, Precision::F64, &unit_rows.labels);
+            let judge = |lane: usize| self.judge(first_trial + lane, rule, Precision::F64, &unit_rows.labels);
             let judges = (0..streams.len()).map(judge).collect();
-            outcomes.extend(one_pass.run_lanes(samples, rule, &mut streams.to_vec(), judges)?);
+            outcomes.extend(self.run_lanes(samples, rule, &mut streams.to_vec(), judges)?);
         }
         Ok(outcomes)
     }
 
     fn run_lanes(
         &self,
-        samples: &FreshSamples,
+        samples: &OfLink,
         rule: &impl Step,
         streams: &mut [Stream],
         mut judges: Vec<Judge>,
@@ -252,7 +179,7 @@ impl Optimizer<'_> {
                 break;
             }
 
-            let count = samples.batch.min(samples.n - step * samples.batch);
+            let count = samples.source.batch.min(samples.source.n - step * samples.source.batch);
             let gradient = self.draw_gradient(samples, count, &lanes, &live, streams);
             let pace = Pace::of(rule, step);
             pulp::Arch::new().dispatch(
@@ -262,12 +189,7 @@ impl Optimizer<'_> {
             step += 1;
         }
 
-        let most_rows = if lanes.on_sphere {
-            MOST_JUDGED_ROWS_ON_SPHERE
-        } else {
-            MOST_JUDGED_ROWS
-        };
-        let judged_rows = samples.n.clamp(1, most_rows) as usize;
+        let judged_rows = samples.source.judged_rows(rule.geometry());
         let ends = judges.into_iter().zip(stops.into_iter().flatten()).enumerate();
         ends.map(|(lane, (judge, (stop, theta)))| {
             let count = if stop.is_quiet() { judged_rows } else { 0 };
@@ -280,7 +202,7 @@ impl Optimizer<'_> {
     /// The mean gradient of `count` fresh samples. A sample is u·θ* + v·e, and a rest outside their plane.
     fn draw_gradient(
         &self,
-        samples: &FreshSamples,
+        samples: &OfLink,
         count: u64,
         lanes: &Lanes,
         live: &[usize],
@@ -293,12 +215,16 @@ impl Optimizer<'_> {
         for _ in 0..count {
             for &lane in live {
                 u[lane] = streams[lane].normal();
-                v[lane] = if samples.d > 1 { streams[lane].normal() } else { 0.0 };
+                v[lane] = if samples.source.d > 1 {
+                    streams[lane].normal()
+                } else {
+                    0.0
+                };
             }
-            samples.teacher_link.block(&u, &mut labels, &mut slopes);
-            if samples.noise != 0.0 {
+            samples.link.block(&u, &mut labels, &mut slopes);
+            if samples.source.noise != 0.0 {
                 for &lane in live {
-                    labels[lane] += samples.noise * streams[lane].normal();
+                    labels[lane] += samples.source.noise * streams[lane].normal();
                 }
             }
 
@@ -316,7 +242,7 @@ impl Optimizer<'_> {
         }
 
         for &lane in live {
-            gradient.outside_sq[lane] *= streams[lane].chi_squared(samples.d as f64 - 2.0);
+            gradient.outside_sq[lane] *= streams[lane].chi_squared(samples.source.d as f64 - 2.0);
         }
         gradient
     }

@@ -1,0 +1,80 @@
+//! Using each sample twice learns He₃ from far fewer samples than using it once.
+
+use sindex_lab::CellResults;
+use sindex_lab::stats::Line;
+use sindex_report::{Axis, Color, Plot, Series, Table};
+
+use crate::error::FigureError;
+use crate::paper::figure::Figure;
+use crate::paper::panel::Panel;
+use crate::paper::shared::cell_table::cell_table;
+use crate::paper::shared::dimensions::wide_d_axis;
+use crate::paper::shared::passage::median_steps_to_overlap;
+use crate::paper::sources::context::Context;
+use crate::reduce::group::group_by;
+use crate::reduce::log_fits::SortedPoints;
+use crate::reduce::needed::{Needed, NeededAt};
+use crate::reduce::points::datum;
+use crate::reduce::words::bracketed;
+
+pub(crate) const FIGURE: Figure = Figure::new("networks-repeat", draw).reading(&[EXPERIMENT]);
+
+const EXPERIMENT: &str = "networks-repeat";
+const TARGET: f64 = 0.5;
+const COLUMNS: [&str; 2] = ["series", "b, in n ∝ d^b"];
+
+const SETTINGS: &str = "SGD on the sphere, one sample a step, correlation loss, link hermite:3, from the overlap 1/√d. \
+    The median samples at which overlap² first reaches ½. Both series get the best of the same step sizes, chosen on \
+    other seeds.";
+const PAPER: &str = "It cites Dandi et al. (2024) and Arnaboldi et al. (2024): one pass needs n ∝ d² on a link of \
+    information exponent 3, and reusing each batch needs about d.";
+
+fn draw(context: &Context) -> Result<Panel, FigureError> {
+    let results = context.results(EXPERIMENT)?;
+    let mut plot = Plot::new("Samples needed to learn He₃", wide_d_axis(), Axis::log10("samples n"));
+    let mut table = Table::new(COLUMNS);
+    let mut exponents = Vec::new();
+
+    let series = group_by(&results.cells, |cell| cell.label.clone().unwrap_or_default());
+    for (index, (label, cells)) in series.into_iter().enumerate() {
+        let needed_at = |cell: &&CellResults| NeededAt {
+            d: cell.settings.d,
+            needed: median_steps_to_overlap(cell, TARGET),
+        };
+        let points: Vec<NeededAt> = cells.iter().map(needed_at).collect();
+        let color = Color::Category(index);
+        SortedPoints::new(&points).draw(&mut plot, &label, color);
+
+        let power = fit_power(&points);
+        if let Some(line) = power {
+            let fitted = |point: &NeededAt| datum(point.d as f64, line.at((point.d as f64).ln()).map(f64::exp));
+            plot.add(
+                Series::dashed(points.iter().map(fitted))
+                    .named(format!("fit, {label}"))
+                    .colored(color),
+            );
+        }
+        let exponent = power.map_or("too few points".into(), |line| bracketed(line.slope));
+        exponents.push(format!("{label}: {exponent}"));
+        table.push([label, exponent]);
+    }
+
+    Ok(Panel {
+        title: "Reusing a sample, on a link of information exponent 3".into(),
+        plot: Some(plot),
+        settings: SETTINGS.into(),
+        paper: PAPER.into(),
+        measured: format!("The exponent b of n ∝ d^b is, for {}.", exponents.join("; for ")),
+        table: Some(table),
+        cells: Some(cell_table(&results.cells, TARGET)),
+    })
+}
+
+/// ln n = a + b·ln d, through the measured points.
+fn fit_power(points: &[NeededAt]) -> Option<Line> {
+    let logarithms = |point: &NeededAt| match point.needed {
+        Needed::Measured(samples) => Some(((point.d as f64).ln(), samples.map(f64::ln))),
+        Needed::AtLeast(_) | Needed::AtMost(_) => None,
+    };
+    Line::fit(&Vec::from_iter(points.iter().filter_map(logarithms)))
+}

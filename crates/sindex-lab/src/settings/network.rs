@@ -1,0 +1,130 @@
+//! The settings that make the student a network, and those that a network cannot have.
+
+use serde::{Deserialize, Serialize};
+use sindex_losses::Geometry;
+use sindex_optim::StopRule;
+
+use super::choices::{Loss, Method};
+use super::formula::{Variables, evaluate};
+use super::given::Settings;
+use super::resolved::Resolved;
+use super::start::Start;
+use crate::error::LabError;
+
+pub(crate) const MOST_WIDTH: u64 = 256;
+const ALTERNATING: &str = "alternating";
+
+/// The output weights a that a student starts with.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Readout {
+    /// 1, −1, 1, and so on.
+    Alternating,
+    /// The same for every neuron.
+    #[serde(untagged)]
+    Constant(f64),
+}
+
+impl Default for Readout {
+    fn default() -> Self {
+        Self::Constant(1.0)
+    }
+}
+
+impl Readout {
+    /// `alternating`, or a formula in `variables`.
+    pub(crate) fn parse(text: &str, variables: Variables) -> Result<Self, LabError> {
+        if text.trim().eq_ignore_ascii_case(ALTERNATING) {
+            return Ok(Self::Alternating);
+        }
+        let value = evaluate("readout", text, variables).map_err(|error| match error {
+            LabError::Setting { key, problem } => {
+                LabError::setting(key, format!("must be a number or {ALTERNATING}, and {problem}"))
+            }
+            error => error,
+        });
+        value.map(Self::Constant)
+    }
+
+    /// a, for this many neurons.
+    pub fn weights(self, width: usize) -> Vec<f64> {
+        match self {
+            Self::Alternating => [1.0, -1.0].into_iter().cycle().take(width).collect(),
+            Self::Constant(weight) => vec![weight; width],
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn readout(&self, variables: Variables) -> Result<Readout, LabError> {
+        let parse = |text| Readout::parse(text, variables);
+        self.get("readout").map_or(Ok(Readout::default()), parse)
+    }
+
+    /// The same, for work that trains nothing. A teacher of several indices then needs no student.
+    #[doc(hidden)]
+    pub fn untrained(mut self) -> Self {
+        let teacher = self.get("link").and_then(|link| self.registry.find_teacher(link).ok());
+        if teacher.is_some_and(|teacher| teacher.indices() > 1) {
+            self.values.entry("student").or_insert_with(|| "linear".into());
+        }
+        self
+    }
+}
+
+impl Resolved {
+    /// Refuses what makes no sense for a network, or is not built for one.
+    pub(super) fn check_network(&self) -> Result<(), LabError> {
+        let refuse = |key, problem: &str| Err(LabError::setting(key, problem));
+        if self.method == Method::Flow {
+            return refuse(
+                "method",
+                "the flow follows a single neuron; train a network by gd with a small step",
+            );
+        }
+        if self.stop == StopRule::Settled {
+            return refuse(
+                "stop",
+                "a network on a plateau would pass for settled; use converged, or `stop_overlap`",
+            );
+        }
+        if self.readout == Readout::Constant(0.0) && self.eta_readout == 0.0 {
+            return refuse(
+                "readout",
+                "a fixed readout of 0 predicts 0 for ever; set another, or `eta_readout`",
+            );
+        }
+        let may_turn_negative = self.readout.weights(self.width).iter().any(|&a| a < 0.0) || self.eta_readout > 0.0;
+        if self.loss == Loss::Amplitude && may_turn_negative {
+            return refuse(
+                "loss",
+                "amplitude takes roots, and this readout can make f negative; use squared",
+            );
+        }
+
+        match self.init {
+            Start::Spectral | Start::OptimalSpectral => refuse(
+                "init",
+                "a spectral start is one vector for one neuron; start a network from random or overlap:X",
+            ),
+            Start::File => refuse(
+                "init",
+                "`theta0` starts a single neuron; start a network from random or overlap:X",
+            ),
+            Start::Overlap(_) if self.d == self.indices => refuse(
+                "init",
+                "the teacher's directions fill the space, so no overlap is free; raise d, or use random",
+            ),
+            Start::Random | Start::Overlap(_) => Ok(()),
+        }
+    }
+
+    pub(super) fn check_weight_decay(&self) -> Result<(), LabError> {
+        if self.weight_decay > 0.0 && self.geometry == Geometry::Sphere {
+            let problem = "on the sphere θ has length 1; leave this out, or set `geometry` to euclidean";
+            return Err(LabError::setting("weight_decay", problem));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! The built-in step rules, by name.
+
+use sindex_losses::Geometry;
+use sindex_optim::{
+    Adam, BoxedStep, GradientStep, Langevin, Momentum, Muon, Nesterov, Resizable, Scheduled, SignDescent,
+};
+
+use super::formula::evaluate;
+use super::resolved::DESCENT;
+use super::step_size::StepSize;
+use crate::error::LabError;
+
+const KEY: &str = "rule";
+pub(super) const SPELLINGS: [&str; 7] = [
+    DESCENT,
+    "momentum:β",
+    "nesterov:β",
+    "adam",
+    "sign",
+    "muon",
+    "langevin:T",
+];
+/// The β of a rule that is spelled without one.
+const USUAL_BETA: f64 = 0.9;
+const USUAL_MUON_BETA: f64 = 0.95;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum BuiltInRule {
+    Descent,
+    Momentum(f64),
+    Nesterov(f64),
+    Adam,
+    Sign,
+    Muon(f64),
+    Langevin(f64),
+}
+
+/// Whether this program has a rule of this spelling without registering one.
+pub(crate) fn is_built_in_rule(spelling: &str) -> bool {
+    matches!(BuiltInRule::parse(spelling), Ok(Some(_)))
+}
+
+impl BuiltInRule {
+    /// `None` for an unknown name.
+    pub(super) fn parse(spelling: &str) -> Result<Option<Self>, LabError> {
+        let (name, parameter) = match spelling.split_once(':') {
+            Some((name, parameter)) => (name, Some(parameter)),
+            None => (spelling, None),
+        };
+        let name = name.trim().to_lowercase();
+        let number = || parameter.map(|text| evaluate(KEY, text, &[])).transpose();
+        let refuse = |problem: String| LabError::setting(KEY, problem);
+
+        let alone = |rule: Self| match parameter {
+            None => Ok(rule),
+            Some(_) => Err(refuse(format!("{name} takes no parameter; leave out the colon"))),
+        };
+        let beta = |usual: f64| match number()?.unwrap_or(usual) {
+            beta @ 0.0..1.0 => Ok(beta.abs()),
+            beta => Err(refuse(format!(
+                "β must be from 0 to below 1, not {beta}; write it as in {name}:{usual}"
+            ))),
+        };
+        let temperature = || match number()? {
+            Some(temperature @ 0.0..) => Ok(temperature.abs()),
+            _ => Err(refuse(
+                "langevin needs a temperature of 0 or more, as in langevin:1e-4".into(),
+            )),
+        };
+
+        Ok(Some(match name.as_str() {
+            DESCENT => alone(Self::Descent)?,
+            "momentum" => Self::Momentum(beta(USUAL_BETA)?),
+            "nesterov" => Self::Nesterov(beta(USUAL_BETA)?),
+            "adam" => alone(Self::Adam)?,
+            "sign" => alone(Self::Sign)?,
+            "muon" => Self::Muon(beta(USUAL_MUON_BETA)?),
+            "langevin" => Self::Langevin(temperature()?),
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Only descent has a spherical form of its own. The others are Euclidean.
+    pub(super) fn step(self, size: &StepSize, geometry: Geometry) -> BoxedStep {
+        let eta = size.largest;
+        match self {
+            Self::Descent => sized(GradientStep::new(eta, geometry), size),
+            Self::Momentum(beta) => sized(Momentum::new(eta, beta), size),
+            Self::Nesterov(beta) => sized(Nesterov::new(eta, beta), size),
+            Self::Adam => sized(Adam::new(eta), size),
+            Self::Sign => sized(SignDescent::new(eta), size),
+            Self::Muon(beta) => sized(Muon::new(eta, beta), size),
+            Self::Langevin(temperature) => sized(Langevin::new(eta, temperature), size),
+        }
+    }
+}
+
+fn sized(rule: impl Resizable + Send + Sync + 'static, size: &StepSize) -> BoxedStep {
+    match size.schedule.clone() {
+        Some(schedule) => BoxedStep::new(Scheduled::new(rule, move |step| schedule.at(step as f64)[0])),
+        None => BoxedStep::new(rule),
+    }
+}
+
+impl std::fmt::Display for BuiltInRule {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match *self {
+            Self::Descent => f.write_str(DESCENT),
+            Self::Momentum(beta) => write!(f, "momentum:{beta}"),
+            Self::Nesterov(beta) => write!(f, "nesterov:{beta}"),
+            Self::Adam => f.write_str("adam"),
+            Self::Sign => f.write_str("sign"),
+            Self::Muon(USUAL_MUON_BETA) => f.write_str("muon"),
+            Self::Muon(beta) => write!(f, "muon:{beta}"),
+            Self::Langevin(temperature) => write!(f, "langevin:{temperature}"),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Rules for averages over a standard normal vector.
+
+use std::f64::consts::SQRT_2;
+
+use crate::dense::{Dense, dot};
+use crate::symmetric::Eigensystem;
+
+/// The nodes along each axis of a product rule, by its dimension. None has over 50,000 in all.
+const PRODUCT_ORDERS: [usize; 7] = [1, 60, 40, 24, 14, 8, 6];
+/// A node of a product rule with less weight is left out.
+const LEAST_WEIGHT: f64 = 1e-14;
+/// Sobol points have the variance 1 + this/dimension, and weights that make up for it. That samples the tails, where a
+/// polynomial has its mass, and costs less than half of the points.
+const WIDENING: f64 = 4.0;
+/// Half of the spacing of Sobol's numbers, which keeps them off 0.
+const HALF_SPACING: f64 = f32::EPSILON as f64 / 2.0;
+
+/// Nodes, and weights that sum to 1.
+#[derive(Debug, Clone)]
+pub struct Cubature {
+    /// A row for each coordinate, and a column for each node.
+    pub nodes: Dense,
+    /// One for each node.
+    pub weights: Vec<f64>,
+}
+
+impl Cubature {
+    /// The most points of one Sobol sequence.
+    pub const MOST_POINTS: usize = 1 << 16;
+
+    /// Gauss–Hermite along each axis, for smooth functions. It treats all axes alike. `None` above six dimensions.
+    pub fn product(dimension: usize) -> Option<Self> {
+        let order = *PRODUCT_ORDERS.get(dimension)?;
+
+        // Golub and Welsch: the nodes are the eigenvalues of the polynomials' recurrence.
+        let recurrence = |row: usize, column: usize| match row.abs_diff(column) {
+            1 => (row.max(column) as f64).sqrt(),
+            _ => 0.0,
+        };
+        let line = Eigensystem::of(&Dense::from_fn(order, order, recurrence));
+
+        let place = |node: usize, axis: usize| node / order.pow(axis as u32) % order;
+        let weight = |node: usize| -> f64 {
+            let along = |axis| line.vectors[(place(node, axis), 0)].powi(2);
+            (0..dimension).map(along).product()
+        };
+        let all = 0..order.pow(dimension as u32);
+        let kept: Vec<usize> = all.filter(|&node| weight(node) > LEAST_WEIGHT).collect();
+
+        Some(Self {
+            nodes: Dense::from_fn(dimension, kept.len(), |axis, node| line.values[place(kept[node], axis)]),
+            weights: kept.into_iter().map(weight).collect(),
+        })
+    }
+
+    /// Scrambled Sobol points, best a power of 2 of them. Each `seed` gives an independent rule.
+    pub fn sobol(dimension: usize, points: usize, seed: u32) -> Self {
+        let points = points.min(Self::MOST_POINTS);
+        let variance = 1.0 + WIDENING / dimension.max(1) as f64;
+
+        let coordinate = |axis: usize, node: usize| {
+            // Axes past the last of a sequence take another scramble.
+            let (round, axis) = (
+                axis as u32 / sobol_burley::NUM_DIMENSIONS,
+                axis as u32 % sobol_burley::NUM_DIMENSIONS,
+            );
+            let uniform = f64::from(sobol_burley::sample(node as u32, axis, seed.wrapping_sub(round))) + HALF_SPACING;
+            variance.sqrt() * SQRT_2 * puruspe::inverfc(2.0 * uniform)
+        };
+        let nodes = Dense::from_fn(dimension, points, coordinate);
+
+        let weight = |node: usize| {
+            let length_sq: f64 = (0..dimension).map(|axis| nodes[(axis, node)].powi(2)).sum();
+            (-0.5 * (1.0 - variance.recip()) * length_sq).exp()
+        };
+        let mut weights: Vec<f64> = (0..points).map(weight).collect();
+        let total: f64 = weights.iter().sum();
+        weights.iter_mut().for_each(|weight| *weight /= total);
+        Self { nodes, weights }
+    }
+
+    /// The same with the opposite of each node too, so that odd functions average to exactly 0.
+    pub fn mirrored(&self) -> Self {
+        let count = self.weights.len();
+        let coordinate = |axis: usize, node: usize| match node.checked_sub(count) {
+            None => self.nodes[(axis, node)],
+            Some(original) => -self.nodes[(axis, original)],
+        };
+        Self {
+            nodes: Dense::from_fn(self.nodes.rows(), 2 * count, coordinate),
+            weights: self.weights.repeat(2).into_iter().map(|weight| weight / 2.0).collect(),
+        }
+    }
+
+    /// The average of a function with these `values` at the nodes.
+    pub fn mean(&self, values: &[f64]) -> f64 {
+        dot(&self.weights, values)
+    }
+}

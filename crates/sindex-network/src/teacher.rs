@@ -1,0 +1,143 @@
+//! What labels the samples.
+
+use std::sync::Arc;
+
+use sindex_formula::{Formula, Multivariate};
+use sindex_links::{Link, LinkError};
+
+use crate::cubature::Cubature;
+use crate::dense::Dense;
+use crate::error::NetworkError;
+
+const INDICES: [&str; Teacher::MOST_INDICES] = ["z1", "z2", "z3", "z4", "z5", "z6", "z7", "z8"];
+/// The points at which a formula is tried.
+const PROBES: usize = 512;
+
+/// A function g(z₁, …, z_k) of a sample's projections on k orthonormal directions.
+#[derive(Debug, Clone)]
+pub struct Teacher(Form);
+
+#[derive(Debug, Clone)]
+enum Form {
+    Link(Arc<dyn Link>),
+    Formula {
+        name: String,
+        indices: usize,
+        function: Arc<Multivariate>,
+    },
+}
+
+impl From<Arc<dyn Link>> for Teacher {
+    fn from(link: Arc<dyn Link>) -> Self {
+        Self(Form::Link(link))
+    }
+}
+
+impl Teacher {
+    /// The largest k.
+    pub const MOST_INDICES: usize = 8;
+
+    /// A formula in z1 … zk, such as `z1*z2`, or any link that [`sindex_links::parse`] reads.
+    pub fn parse(text: &str) -> Result<Self, NetworkError> {
+        match sindex_links::parse(text) {
+            Err(LinkError::SeveralIndices(formula)) => Self::of_formula(formula),
+            link => Ok(link?.into()),
+        }
+    }
+
+    fn of_formula(name: String) -> Result<Self, NetworkError> {
+        let formula = Formula::parse(&name)?;
+        let function = Arc::new(formula.function_of_several(&INDICES)?);
+
+        let used = formula.variables();
+        let indices = used.len();
+        if let Some(skipped) = INDICES[..indices].iter().find(|index| !used.contains(index)) {
+            let problem = format!("skips {skipped}; number its indices from z1 without a gap");
+            return Err(NetworkError::Teacher { name, problem });
+        }
+
+        let teacher = Self(Form::Formula {
+            name,
+            indices,
+            function,
+        });
+        teacher.check_values()?;
+        Ok(teacher)
+    }
+
+    fn check_values(&self) -> Result<(), NetworkError> {
+        let refuse = |problem: String| {
+            let name = self.name();
+            Err(NetworkError::Teacher { name, problem })
+        };
+
+        // Poles and roots lie at 0 as a rule, where no random point does.
+        let mut probes = Cubature::sobol(self.indices(), PROBES, 0).nodes;
+        (0..self.indices()).for_each(|index| probes[(index, 0)] = 0.0);
+        let labels = self.labels_at(&probes);
+
+        if let Some(probe) = labels.iter().position(|label| !label.is_finite()) {
+            let z = probes.transposed().row(probe).to_vec();
+            return refuse(format!(
+                "is not finite at z = {z:.2?}, and a Gaussian z takes every value; guard it, as in sqrt(abs(z1*z2))"
+            ));
+        }
+        if labels.iter().all(|&label| label == labels[0]) {
+            return refuse("is constant; use a formula that depends on its indices".into());
+        }
+        Ok(())
+    }
+
+    /// The spelling that [`Teacher::parse`] reads.
+    pub fn name(&self) -> String {
+        match &self.0 {
+            Form::Link(link) => link.name(),
+            Form::Formula { name, .. } => name.clone(),
+        }
+    }
+
+    /// k.
+    pub fn indices(&self) -> usize {
+        match self.0 {
+            Form::Link(_) => 1,
+            Form::Formula { indices, .. } => indices,
+        }
+    }
+
+    /// The link of a teacher with one index.
+    pub fn link(&self) -> Option<&Arc<dyn Link>> {
+        match &self.0 {
+            Form::Link(link) => Some(link),
+            Form::Formula { .. } => None,
+        }
+    }
+
+    /// Whether it is known to have no kinks.
+    pub fn is_smooth(&self) -> bool {
+        match &self.0 {
+            Form::Link(link) => link.kinks().is_empty(),
+            Form::Formula { function, .. } => function.is_smooth(),
+        }
+    }
+
+    /// The labels of some samples. `z` holds z₁ of all of them, then z₂ of all, and so on.
+    pub fn labels(&self, z: &[f64]) -> Vec<f64> {
+        let count = z.len() / self.indices();
+        let (mut labels, mut slopes) = (vec![0.0; count], vec![0.0; count]);
+        match &self.0 {
+            Form::Link(link) => link.block(z, &mut labels, &mut slopes),
+            Form::Formula { function, .. } => {
+                let (first, others) = z.split_at(count);
+                let others: Vec<&[f64]> = others.chunks(count.max(1)).collect();
+                function.block(first, &others, &mut labels, &mut slopes);
+            }
+        }
+        labels
+    }
+
+    /// The labels of the columns of `points`, whose first rows are the indices.
+    #[doc(hidden)]
+    pub fn labels_at(&self, points: &Dense) -> Vec<f64> {
+        self.labels(&points.entries()[..self.indices() * points.columns()])
+    }
+}
