@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import limits
+import networks
 import numpy as np
 import scaling
 import tables
@@ -207,6 +208,9 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "public-tables": tables.accuracy,
     "formula": formula,
     "chain": chain,
+    "network": networks.full_batch,
+    "network-chain": networks.chain,
+    "network-lazy": networks.lazy,
     "lazy-sphere": lazy_sphere,
     "lazy-descent": lazy_descent,
     "million": million,

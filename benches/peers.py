@@ -14,6 +14,7 @@ from typing import Any
 
 import gain_peer
 import lazy_peers
+import network_peers
 import numpy as np
 from numpy.typing import NDArray
 
@@ -128,6 +129,14 @@ def lazy_descent(d: int, steps: int) -> float:
     began = time.perf_counter()
     print(f"  error² of the peer: {lazy_peers.descent(d, steps):.1e}", file=sys.stderr)
     return time.perf_counter() - began
+
+
+def network_full_batch(**size: Any) -> float:
+    return network_peers.full_batch(**size)
+
+
+def network_one_pass(**size: Any) -> float:
+    return network_peers.one_pass(**size)
 
 
 def gram(file: str) -> float:
