@@ -213,6 +213,7 @@ pub(crate) fn list_claims(py: Python, work: Work) -> PyResult<Reply> {
 }
 
 #[derive(FromPyObject)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each call")]
 pub(crate) enum FitData {
     /// The file, any file of labels, and the labels' name.
     Files(PathBuf, Option<PathBuf>, Option<String>),

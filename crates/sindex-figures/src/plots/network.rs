@@ -28,11 +28,13 @@ pub enum NetworkQuantity {
     Readout,
 }
 
+type Reader = dyn Fn(&PathPoint, &NetworkState) -> Option<f64>;
+
 /// One line of a picture. Lines of one `kind` share a colour and an entry in the legend.
 struct Line {
     kind: usize,
     label: String,
-    value: Box<dyn Fn(&PathPoint, &NetworkState) -> Option<f64>>,
+    value: Box<Reader>,
 }
 
 impl Line {

@@ -48,6 +48,7 @@ pub(super) struct Line<'a> {
     needs_seal: bool,
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly every line is a trial")]
 pub(super) enum Content<'a> {
     Trial {
         digest: Cow<'a, str>,
