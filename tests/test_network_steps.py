@@ -138,7 +138,9 @@ def test_langevin_samples_the_gibbs_law_of_a_linear_model(sindex):
     rng, temperature, eta = np.random.default_rng(0), 0.02, 0.2
     x, y = rng.standard_normal((40, 3)) * [0.6, 1, 1.4], rng.standard_normal(40)
     np.savez("linear.npz", X=x, y=y)
-    sindex(f"run --data linear.npz --link z --rule langevin:{temperature} --eta {eta} --steps 200 --trials 4000 --out run")
+    sindex(
+        f"run --data linear.npz --link z --rule langevin:{temperature} --eta {eta} --steps 200 --trials 4000 --out run"
+    )
 
     hessian, thetas = x.T @ x / 40, np.load("run/theta.npy")
     stationary = linalg.solve_discrete_lyapunov(np.eye(3) - eta * hessian, 2 * eta * temperature * np.eye(3))
@@ -178,7 +180,9 @@ def test_rows_and_risk_have_the_covariance(sindex, covariance, variances):
     rows, signs = np.vstack([weights, np.load("run/theta_star.npy")[0]]), np.r_[readout, -1, -1]
     gram = rows * variances @ rows.T
     lengths = np.sqrt(1 + np.diag(gram))
-    assert trial["risk"] == pytest.approx(signs @ np.arcsin(gram / np.outer(lengths, lengths)) @ signs / np.pi, rel=5e-3)
+    assert trial["risk"] == pytest.approx(
+        signs @ np.arcsin(gram / np.outer(lengths, lengths)) @ signs / np.pi, rel=5e-3
+    )
 
 
 @pytest.mark.parametrize("eta_readout", [0, 0.05])

@@ -30,7 +30,9 @@ def test_a_cell_holds_the_trials_of_a_run(sindex):
     words = "run --link z1*z2 --student quadratic --readout alternating --d 12 --eta 0.05/(1+t/50) --steps 40"
     trials = sindex(f"{words} --width 3 --rule langevin:1e-4 --trials 4")["trials"]
 
-    results, summary, _, overlaps = (pd.read_csv(f"out/{name}").query("width == 3 and rule != 'descent'") for name in TABLES)
+    results, summary, _, overlaps = (
+        pd.read_csv(f"out/{name}").query("width == 3 and rule != 'descent'") for name in TABLES
+    )
     np.testing.assert_allclose(results.risk, [trial["risk"] for trial in trials])
     np.testing.assert_allclose(results[["cosine_sq_1", "cosine_sq_2"]], [trial["cosines_sq"] for trial in trials])
     np.testing.assert_allclose(overlaps.query("matrix == 'Q'").value, np.ravel([trial["Q"] for trial in trials]))

@@ -158,4 +158,6 @@ def saad_solla(
 ) -> _Any:
     """The `risk` and overlaps of a network under one-pass SGD at d = ∞, against `time` = n/d. Steps are times d."""
     network = {"student": student, "width": width, "readout": readout, "init_radius": init_radius, "overlap": overlap}
-    return _table("saad-solla", link=link, eta=eta, eta_readout=eta_readout, noise=noise, time=time, **network, **common)
+    return _table(
+        "saad-solla", link=link, eta=eta, eta_readout=eta_readout, noise=noise, time=time, **network, **common
+    )
