@@ -43,8 +43,8 @@ def test_a_cell_holds_the_trials_of_a_run(sindex):
 def test_shards_and_more_trials_end_with_the_same_tables(sindex):
     whole = swept(sindex, GRID + "trials = 9", "whole")
     swept(sindex, GRID + "trials = 2", "parts")
-    swept(sindex, GRID + "trials = 9", "parts", "--shard 1/2")
-    assert swept(sindex, GRID + "trials = 9", "parts", "--shard 2/2") == whole
+    swept(sindex, GRID + "trials = 9", "parts", "--shard 0/2")
+    assert swept(sindex, GRID + "trials = 9", "parts", "--shard 1/2") == whole
 
 
 def test_a_folder_of_one_neuron_is_not_taken_for_a_wider_one(sindex):

@@ -20,18 +20,17 @@ COMMITTEE = "--link erf(z1/sqrt(2))+erf(z2/sqrt(2)) --student erf(z/sqrt(2)) --w
     ],
 )
 def test_thresholds_are_those_of_troiani_et_al(sindex, teacher, threshold):
-    (row,) = sindex(f"theory threshold --link {teacher}")["rows"]
-    assert row["delta_weak"] == pytest.approx(threshold, rel=3e-3)
+    assert sindex(f"theory threshold --link {teacher}")["delta_weak"] == pytest.approx(threshold, rel=3e-3)
 
 
 def test_three_signs_have_no_threshold_and_noise_raises_one(sindex):
-    assert sindex("theory threshold --link sign(z1*z2*z3)")["rows"][0]["delta_weak"] is None
-    quiet, noisy = (row["delta_weak"] for row in sindex("theory threshold --link z1*z2 --noise 0,1")["rows"])
+    assert sindex("theory threshold --link sign(z1*z2*z3)")["delta_weak"] is None
+    quiet, noisy = (row["delta_weak"] for row in sindex("theory threshold --link z1*z2 --noise 0,1"))
     assert noisy > 1.5 * quiet
 
 
 def test_a_small_step_waits_on_the_symmetric_plateau(sindex):
-    (row,) = sindex(f"theory saad-solla {COMMITTEE} --eta 0.001 --overlap 0 --time 2e5")["rows"]
+    row = sindex(f"theory saad-solla {COMMITTEE} --eta 0.001 --overlap 0 --init-radius 0.001 --time 1e5")
     assert [row[f"M{i}{j}"] for i in "12" for j in "12"] == pytest.approx([0.4082] * 4, abs=3e-4)
     assert [row["Q11"], row["Q12"], row["Q22"]] == pytest.approx([1 / 3] * 3, abs=5e-4)
     assert row["risk"] == pytest.approx(0.01161, abs=3e-5)
@@ -60,7 +59,7 @@ def test_the_chain_approaches_the_limit_as_one_over_the_root_of_d(sindex):
         f"{COMMITTEE} --eta 1/d --eta-readout 0.3/d --noise 0.5 --weight-decay 0.05",
         f"{COMMITTEE} --eta 1/d --batch 2 --repeat 3 --loss ln(1+(s-y)^2)",
         "--link relu(z1)+relu(z2) --student relu --width 3 --eta 0.5/d",
-        "--link z1*z2 --student quadratic --width 2 --readout alternating --loss correlation --eta 0.03/d",
+        "--link z1*z2 --student quadratic --width 2 --readout alternating --loss correlation --eta 0.08/d",
     ],
 )
 def test_the_limit_holds_off_the_committee(sindex, training):

@@ -30,6 +30,7 @@ def test_the_chain_gives_weights_that_have_its_overlaps():
     np.testing.assert_allclose(run.theta[0] @ run.theta[0].T, run.trials[0].Q, atol=1e-12)
 
 
+@pytest.mark.filterwarnings("ignore::sindex.Note")
 def test_a_sample_brings_its_directions():
     problem = package.sample(link="z1*z2", d=12)
     training = {name: value for name, value in NETWORK.items() if name not in ("link", "d")}

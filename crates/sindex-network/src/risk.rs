@@ -1,6 +1,7 @@
 //! The population risk.
 
 use std::borrow::Cow;
+use std::sync::{Arc, Mutex};
 
 use sindex_links::Link;
 
@@ -9,9 +10,10 @@ use crate::error::{NetworkError, require_shape};
 use crate::overlaps::Overlaps;
 use crate::teacher::Teacher;
 
+const FINE_POINTS: usize = 1 << 14;
 const COARSE_POINTS: usize = 1 << 12;
-/// The most entries of a fine rule, which takes fewer points above 64 dimensions.
-const MOST_ENTRIES: usize = 1 << 22;
+/// The rules that are kept for the next risk: a fine and a coarse one. Making one takes longer than a small trial.
+const KEPT_RULES: usize = 2;
 
 /// ½·E(f(x) − g(z))² for a Gaussian x, without label noise.
 ///
@@ -20,15 +22,14 @@ const MOST_ENTRIES: usize = 1 << 22;
 pub struct Risk<'a> {
     teacher: &'a Teacher,
     student: &'a dyn Link,
-    rule: Cubature,
+    rule: Arc<Cubature>,
     labels: Vec<f64>,
 }
 
 impl<'a> Risk<'a> {
-    /// For students of this `width`, on up to 65,536 points.
+    /// For students of this `width`, on 16,384 points.
     pub fn fine(teacher: &'a Teacher, student: &'a dyn Link, width: usize) -> Self {
-        let affordable = MOST_ENTRIES / teacher.indices().saturating_add(width);
-        Self::new(teacher, student, width, affordable.next_power_of_two())
+        Self::new(teacher, student, width, FINE_POINTS)
     }
 
     /// The same on 4096 points, for the many states of a path.
@@ -37,7 +38,7 @@ impl<'a> Risk<'a> {
     }
 
     fn new(teacher: &'a Teacher, student: &'a dyn Link, width: usize, points: usize) -> Self {
-        let rule = Cubature::sobol(teacher.indices() + width, points, 0);
+        let rule = shared_rule(teacher.indices() + width, points);
         Self {
             teacher,
             student,
@@ -73,4 +74,21 @@ impl<'a> Risk<'a> {
         let squares: Vec<f64> = misses.map(|(prediction, label)| (prediction - label).powi(2)).collect();
         Ok(0.5 * self.rule.mean(&squares))
     }
+}
+
+fn shared_rule(dimension: usize, points: usize) -> Arc<Cubature> {
+    static KEPT: Mutex<Vec<Arc<Cubature>>> = Mutex::new(Vec::new());
+
+    // No thread waits for the lock, so a process that was forked while it was held goes on without.
+    let fits = |rule: &&Arc<Cubature>| (rule.nodes.rows(), rule.nodes.columns()) == (dimension, points);
+    if let Some(rule) = KEPT.try_lock().ok().and_then(|kept| kept.iter().find(fits).cloned()) {
+        return rule;
+    }
+
+    let rule = Arc::new(Cubature::sobol(dimension, points, 0));
+    if let Ok(mut kept) = KEPT.try_lock() {
+        kept.insert(0, rule.clone());
+        kept.truncate(KEPT_RULES);
+    }
+    rule
 }

@@ -44,9 +44,8 @@ const LAZY_READS_PER_ROW: f64 = 1.0;
 const LAZY_READS_PER_COLUMN: f64 = 2.0;
 const LAZY_NORMALS_PER_ENTRY: f64 = 4.0;
 
-/// The entries of the rule behind a network's risk, for each dimension and in all, and the copies made of them.
-const RISK_POINTS: f64 = 65_536.0;
-const MOST_RISK_ENTRIES: f64 = 8.4e6;
+/// The points of the rule behind a network's risk, and the copies made of them.
+const RISK_POINTS: f64 = 16_384.0;
 const RISK_COPIES: f64 = 7.0;
 
 /// What one job is likely to take.
@@ -177,7 +176,7 @@ pub(super) fn risk_bytes(plan: &Plan) -> f64 {
         return 0.0;
     }
     let dimensions = plan.width() + plan.settings.indices as f64;
-    RISK_COPIES * F64_BYTES * (RISK_POINTS * dimensions).min(MOST_RISK_ENTRIES)
+    RISK_COPIES * F64_BYTES * RISK_POINTS * dimensions
 }
 
 /// The most trials that a job holds at once.

@@ -10,6 +10,9 @@ use super::recording::{Path, Recording};
 use super::stop::Stop;
 use crate::error::{OptimError, within_budget};
 
+/// A share of the loss that the few rows off a plateau can explain by chance.
+const LITTLE_GAIN: f64 = 0.25;
+
 pub(super) struct NetworkWatch<'a> {
     pub(super) objective: NetworkObjective<'a>,
     first_readout: &'a [f64],
@@ -111,7 +114,7 @@ impl<'a> NetworkWatch<'a> {
     }
 }
 
-/// Neurons on their plateaus may be just what fits, as for labels of ±1. So the loss must be no better than that of 0.
+/// Neurons on their plateaus may be just what fits, as for labels of ±1. So the loss must be little better than that of 0.
 fn may_have_saturated(end: &QuietEnd, losses: Losses) -> bool {
-    losses.last >= losses.at_zero && end.may_saturate()
+    losses.last >= losses.at_zero - LITTLE_GAIN * losses.at_zero.abs() && end.may_saturate()
 }

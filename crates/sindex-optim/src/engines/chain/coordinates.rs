@@ -68,6 +68,13 @@ impl Coordinates {
         Dense::from_slice(self.indices + self.width, self.width, &self.columns).transposed()
     }
 
+    /// Whether a single neuron's overlap² is at `target` to rounding, or cannot be told from the squares.
+    pub(super) fn may_have_reached(&self, target: f64) -> bool {
+        let (along_sq, across_sq) = (self.columns[0].powi(2), self.columns[1].powi(2));
+        let length_sq = along_sq + across_sq;
+        !length_sq.is_normal() || along_sq >= (target - f64::EPSILON.sqrt()) * length_sq
+    }
+
     /// Adds a fresh sample with these indices to the batch.
     #[inline(always)]
     pub(super) fn admit(&mut self, indices: &[f64], stream: &mut Stream) {

@@ -105,14 +105,15 @@ impl Optimizer<'_> {
             [walk.coordinates.weights().entries(), readout].concat()
         };
         // One neuron's overlap is cheap, and is followed at every step as it is on stored rows.
-        let follows_overlap = self.network.is_none() && criteria.target.is_some();
+        let single_target = criteria.target.filter(|_| self.network.is_none());
         let first = walk.coordinates.weights();
 
         let mut step = 0;
         let stop = loop {
-            let wants_overlaps = criteria.wants_overlaps_of_sgd(step);
+            let wants_overlaps = self.network.is_some() && criteria.wants_overlaps_of_sgd(step);
             let is_observed = step % OBSERVE_EVERY == OBSERVE_EVERY - 1;
-            if follows_overlap || wants_overlaps || is_observed || Judge::is_due(criteria, step) {
+            let is_near_target = single_target.is_some_and(|target| walk.coordinates.may_have_reached(target));
+            if is_near_target || wants_overlaps || is_observed || Judge::is_due(criteria, step) {
                 let point = learner.point(step, &theta_of(&walk), wants_overlaps)?;
                 if let Some(stop) = learner.judge.see(point, None, None) {
                     break stop;
