@@ -130,7 +130,11 @@ fn vectorized(work: impl FnOnce()) {
 macro_rules! specialised {
     ($value:ident: $($case:pat),+ => $body:expr) => {
         match $value {
-            $($case => vectorized(#[inline(always)] || if let $case = $value { $body }),)+
+            $($case => vectorized(#[inline(always)] || {
+                // Read through the closure's reference, it would be matched again at each entry.
+                let $value = $value;
+                if let $case = $value { $body }
+            }),)+
             _ => $body,
         }
     };

@@ -14,6 +14,22 @@ use crate::rules::Pace;
 /// The square of a shorter length may have underflowed.
 const LEAST_PLAIN_LENGTH: f64 = 1e-140;
 
+/// Compiles `$body` apart for each small width, whose loops would otherwise cost more than their arithmetic.
+macro_rules! unrolled {
+    ($value:expr, |$width:ident| $body:expr) => {
+        unrolled!($value, $width, $body, 1 2 3 4)
+    };
+    ($value:expr, $width:ident, $body:expr, $($small:literal)*) => {
+        match $value {
+            $($small => {
+                let $width = $small;
+                $body
+            })*
+            $width => $body,
+        }
+    };
+}
+
 pub(super) struct Coordinates {
     indices: usize,
     width: usize,
@@ -78,7 +94,12 @@ impl Coordinates {
     /// Adds a fresh sample with these indices to the batch.
     #[inline(always)]
     pub(super) fn admit(&mut self, indices: &[f64], stream: &mut Stream) {
-        let (width, earlier) = (self.width, self.count);
+        unrolled!(self.width, |width| self.admit_at(width, indices, stream));
+    }
+
+    #[inline(always)]
+    fn admit_at(&mut self, width: usize, indices: &[f64], stream: &mut Stream) {
+        let earlier = self.count;
         self.samples.extend_from_slice(indices);
         self.samples.extend((0..earlier).map(|_| stream.normal()));
         self.count += 1;
@@ -105,13 +126,14 @@ impl Coordinates {
 
     /// Shows `visit` each coordinate of each sample, after the sample's place and the column of that axis.
     #[inline(always)]
-    fn for_each_coordinate(&mut self, mut visit: impl FnMut(usize, &mut [f64], f64)) {
-        let (indices, width) = (self.indices, self.width);
+    fn for_each_coordinate(&mut self, width: usize, mut visit: impl FnMut(usize, &mut [f64], f64)) {
+        let indices = self.indices;
         let mut coordinates = self.samples.iter();
         for sample in 0..self.count {
-            let axes = (0..indices).chain(indices + width..=indices + width + sample);
-            for (axis, &coordinate) in axes.zip(&mut coordinates) {
-                visit(sample, &mut self.columns[axis * width..][..width], coordinate);
+            for axes in [0..indices, indices + width..indices + width + sample + 1] {
+                for (axis, &coordinate) in axes.zip(&mut coordinates) {
+                    visit(sample, &mut self.columns[axis * width..][..width], coordinate);
+                }
             }
         }
     }
@@ -122,10 +144,12 @@ impl Coordinates {
         let count = self.count;
         fields.clear();
         fields.resize(self.width * count, 0.0);
-        self.for_each_coordinate(|sample, column, coordinate| {
-            for (neuron, entry) in column.iter().enumerate() {
-                fields[neuron * count + sample] += coordinate * entry;
-            }
+        unrolled!(self.width, |width| {
+            self.for_each_coordinate(width, |sample, column, coordinate| {
+                for (neuron, entry) in column.iter().enumerate() {
+                    fields[neuron * count + sample] += coordinate * entry;
+                }
+            })
         });
     }
 
@@ -171,10 +195,12 @@ impl Coordinates {
     #[inline(always)]
     fn descend(&mut self, eta: f64, weights: &[f64]) {
         let (count, share) = (self.count, eta / self.count as f64);
-        self.for_each_coordinate(|sample, column, coordinate| {
-            for (neuron, entry) in column.iter_mut().enumerate() {
-                *entry -= share * coordinate * weights[neuron * count + sample];
-            }
+        unrolled!(self.width, |width| {
+            self.for_each_coordinate(width, |sample, column, coordinate| {
+                for (neuron, entry) in column.iter_mut().enumerate() {
+                    *entry -= share * coordinate * weights[neuron * count + sample];
+                }
+            })
         });
     }
 
@@ -191,7 +217,11 @@ impl Coordinates {
     /// Forgets the batch, and empties F into L.
     #[inline(always)]
     pub(super) fn close_batch(&mut self) {
-        let width = self.width;
+        unrolled!(self.width, |width| self.close_batch_at(width));
+    }
+
+    #[inline(always)]
+    fn close_batch_at(&mut self, width: usize) {
         let kept = (self.indices + width) * width;
         let (held, fresh) = self.columns.split_at_mut(kept);
         let triangle = &mut held[self.indices * width..];
