@@ -17,8 +17,6 @@ pub(crate) const FIGURE: Figure = Figure::new("networks-committee", draw).readin
 
 const EXPERIMENT: &str = "networks-committee";
 const COLUMNS: [&str; 4] = ["d", "trials", "distance from the limit", "the same times √d"];
-/// A risk that is this many times enlarged shares the overlaps' axis.
-const RISK_FACTOR: f64 = 20.0;
 
 type Value = fn(&PathPoint, &NetworkState) -> Option<f64>;
 
@@ -27,7 +25,7 @@ const LINES: [(&str, Value); 5] = [
     ("M₁₂", |_, state| state.m.first()?.get(1).copied()),
     ("Q₁₁", |_, state| Some(state.q.first()?[0])),
     ("Q₁₂", |_, state| state.q.first()?.get(1).copied()),
-    ("20 × risk", |point, _| Some(RISK_FACTOR * point.risk?)),
+    ("√risk", |point, _| Some(point.risk?.sqrt())),
 ];
 
 const PAPER: &str = "Several indices are its last open problem. Saad and Solla (1995) find a symmetric plateau, on \
@@ -35,7 +33,7 @@ const PAPER: &str = "Several indices are its last open problem. Saad and Solla (
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
     let results = context.results(EXPERIMENT)?;
-    let y_axis = Axis::linear("overlaps, and risk");
+    let y_axis = Axis::linear("overlaps, and √risk");
     let mut plot = Plot::new(
         "A committee of two: plateau and specialisation",
         Axis::linear("n/d"),
@@ -68,9 +66,9 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         title: "A committee's plateau and specialisation".into(),
         plot: Some(plot),
         settings: format!(
-            "One-pass SGD with η = 1/d, for a teacher and a student of two neurons erf(z/√2), from the overlap 0.1. The \
-             plot has the means at the largest d, with 95% intervals. A trial's distance is the root mean square of its \
-             M less the limit's, over entries and time. {}",
+            "One-pass SGD with η = 1/d, for a teacher and a student of two neurons erf(z/√2), from length 0.03 and \
+             overlap 0.1. The plot has the means at the largest d, with 95% intervals. A trial's distance is the root \
+             mean square of its M less the limit's, over entries and time. {}",
             provenance(&results)
         ),
         paper: PAPER.into(),

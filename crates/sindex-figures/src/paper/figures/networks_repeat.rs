@@ -20,18 +20,22 @@ use crate::reduce::words::bracketed;
 pub(crate) const FIGURE: Figure = Figure::new("networks-repeat", draw).reading(&[EXPERIMENT]);
 
 const EXPERIMENT: &str = "networks-repeat";
-const TARGET: f64 = 0.5;
+const TARGET: f64 = 0.1;
 const COLUMNS: [&str; 2] = ["series", "b, in n ∝ d^b"];
 
 const SETTINGS: &str = "SGD on the sphere, one sample a step, correlation loss, link hermite:3, from the overlap 1/√d. \
-    The median samples at which overlap² first reaches ½. Both series get the best of the same step sizes, chosen on \
-    other seeds.";
+    The median samples at which overlap² first reaches 0.1. Each point has the best of five step sizes, chosen on other \
+    seeds: multiples of d^−1.5 for one use, and of 1/d for two.";
 const PAPER: &str = "It cites Dandi et al. (2024) and Arnaboldi et al. (2024): one pass needs n ∝ d² on a link of \
     information exponent 3, and reusing each batch needs about d.";
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
     let results = context.results(EXPERIMENT)?;
-    let mut plot = Plot::new("Samples needed to learn He₃", wide_d_axis(), Axis::log10("samples n"));
+    let mut plot = Plot::new(
+        "Samples needed for overlap² 0.1 on He₃",
+        wide_d_axis(),
+        Axis::log10("samples n"),
+    );
     let mut table = Table::new(COLUMNS);
     let mut exponents = Vec::new();
 
