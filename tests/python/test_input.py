@@ -48,6 +48,8 @@ peak = lambda: 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status
 x = np.random.default_rng(0).random((100_000, 300) if "{order}" == "C" else (300, 100_000), "{dtype}")
 x = x if "{order}" == "C" else x.T
 y = (x[:, 0].astype(float) + x[:, 1]) ** 2
+# A small problem first, so that the program's own pages are not counted.
+sindex.run(data=dict(X=x[:2000], y=y[:2000]), steps=2), sindex.fit(x[:2000], y[:2000], threads=2)
 before = peak()
 sindex.run(data=dict(X=x, y=y), steps=2)
 assert sindex.fit(x, y, threads=2).verdict == "recovered"

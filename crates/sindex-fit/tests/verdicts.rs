@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use common::{Case, link, square};
 use rayon::prelude::*;
-use sindex_fit::{Estimator, FitError, Solver, StopReason, Verdict};
+use sindex_fit::{Estimator, FitError, Samples, Solver, StopReason, Verdict};
 use sindex_links::{Link, Quadratic};
 use sindex_model::Matrix;
 
@@ -321,7 +321,10 @@ fn rough_fits_of_shuffled_labels_are_as_good_as_full_ones() {
     let mut labels = case.labels(|z, noise| z * z + 0.3 * noise);
     let full = [1, 2, 3].map(|_| {
         labels.rotate_left(1);
-        let fit = estimator.fit(&case.x(), &labels).unwrap();
+        // Weights keep the rows from being reweighted, which a shuffle's are not.
+        let fit = estimator
+            .fit_samples(Samples::new(&case.x(), &labels).with_weights(&[1.0; 1200]))
+            .unwrap();
         assert_eq!(fit.verdict, Verdict::Failed);
         fit.r_squared.unwrap()
     });

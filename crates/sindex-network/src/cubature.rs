@@ -6,7 +6,7 @@ use crate::dense::{Dense, dot};
 use crate::symmetric::Eigensystem;
 
 /// The nodes along each axis of a product rule, by its dimension. None has over 50,000 in all.
-const PRODUCT_ORDERS: [usize; 7] = [1, 60, 40, 24, 14, 8, 6];
+const PRODUCT_ORDERS: [usize; 6] = [1, 60, 40, 24, 14, 8];
 /// A node of a product rule with less weight is left out.
 const LEAST_WEIGHT: f64 = 1e-14;
 /// Sobol points have the variance 1 + this/dimension, and weights that make up for it. That samples the tails, where a
@@ -28,7 +28,7 @@ impl Cubature {
     /// The most points of one Sobol sequence.
     pub const MOST_POINTS: usize = 1 << 16;
 
-    /// Gauss–Hermite along each axis, for smooth functions. It treats all axes alike. `None` above six dimensions.
+    /// Gauss–Hermite along each axis, for smooth functions. It treats all axes alike. `None` above five dimensions.
     pub fn product(dimension: usize) -> Option<Self> {
         let order = *PRODUCT_ORDERS.get(dimension)?;
 

@@ -7,7 +7,7 @@ use sindex_model::Precision;
 use sindex_optim::StopRule;
 
 use super::choices::{Choice, DesignKind, EngineKind, Loss, Method, by_word};
-use super::network::Readout;
+use super::readout::Readout;
 use super::start::Start;
 use crate::data::StoredOptions;
 

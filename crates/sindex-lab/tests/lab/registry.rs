@@ -64,7 +64,7 @@ fn faults_name_their_cause() {
         ("rule=liar:2", "declare a weaker class"),
         ("rule=silent:2", "takes no parameter"),
         ("rule=silent method=flow", "takes no steps"),
-        ("rule=adam", "not one of descent, silent"),
+        ("rule=lion", "muon, langevin:T, silent"),
         ("loss=own", "not one of squared, correlation, amplitude, l2"),
         ("link=caped", "also has capped"),
         ("student=capped:x", "`student`: the parameter must be a number"),
