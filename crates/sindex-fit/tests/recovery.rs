@@ -131,6 +131,16 @@ fn noisy_labels_give_a_small_error_and_their_noise_level() {
 }
 
 #[test]
+fn low_counts_are_not_taken_for_a_fluctuating_gain() {
+    for seed in 0..16 {
+        let case = Case::gaussian(300, 3, seed);
+        let labels = case.drawn_labels(|z, _, stream| 0.37 * common::poisson(z * z, stream));
+        let fit = link("quadratic").with_restarts(3).fit(&case.x(), &labels).unwrap();
+        assert_eq!(fit.noise_power, 1, "seed {seed}");
+    }
+}
+
+#[test]
 fn standard_errors_match_the_actual_errors() {
     for (power, noise) in [(0, 0.1), (1, 0.05), (2, 0.05)] {
         let scores = |seed| {

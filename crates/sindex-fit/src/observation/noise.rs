@@ -9,6 +9,9 @@ use crate::vector::{entrywise, mean};
 const CONVINCING_DEVIANCE: f64 = 30.0;
 /// The floors that are tried, as shares of the mean signal.
 const FLOORS: [f64; 3] = [0.01, 0.1, 1.0];
+/// Labels are low counts if this share of the rows has the least label at a signal above a tenth of the mean.
+const MISSED_SHARE: f64 = 0.02;
+const CLEAR_SIGNAL: f64 = 0.1;
 /// Above this leverage a row's residual says nothing of its noise.
 const MOST_LEVERAGE: f64 = 0.99;
 
@@ -47,12 +50,18 @@ pub(crate) struct NoiseModel {
 
 impl NoiseModel {
     /// The growing noise that explains the residuals best, if it does so far better than a constant one.
-    pub(crate) fn if_growing(signals: &[f64], residuals: &[f64]) -> Option<Self> {
+    pub(crate) fn if_growing(signals: &[f64], residuals: &[f64], labels: &[f64]) -> Option<Self> {
         let constant_deviance = deviance(residuals, &vec![1.0; residuals.len()]);
         let mut deviance_to_beat = constant_deviance - CONVINCING_DEVIANCE;
         let mut best = None;
 
-        for growth in [NoiseGrowth::Linear, NoiseGrowth::Quadratic] {
+        // The zeros among low counts can pass for the tiny noise of a fluctuating gain, whose weights would bias θ.
+        let growths: &[NoiseGrowth] = if are_low_counts(signals, labels) {
+            &[NoiseGrowth::Linear]
+        } else {
+            &[NoiseGrowth::Linear, NoiseGrowth::Quadratic]
+        };
+        for &growth in growths {
             for floor in FLOORS {
                 let model = Self::new(growth, floor, signals);
                 let deviance = deviance(residuals, &model.weights);
@@ -74,6 +83,17 @@ impl NoiseModel {
             weights: signals.iter().map(weight).collect(),
         }
     }
+}
+
+/// In any units, and over any background.
+fn are_low_counts(signals: &[f64], labels: &[f64]) -> bool {
+    let (least, clear) = (
+        labels.iter().copied().fold(f64::INFINITY, f64::min),
+        CLEAR_SIGNAL * mean(signals),
+    );
+    let is_missed = |&(&signal, &label): &(&f64, &f64)| label == least && signal > clear;
+    let missed = signals.iter().zip(labels).filter(is_missed).count();
+    missed > 1 && missed as f64 > MISSED_SHARE * labels.len() as f64
 }
 
 /// −2·log-likelihood of normal residuals rᵢ with deviations s/wᵢ, at the best s and up to a constant:

@@ -27,7 +27,7 @@ pub(crate) fn reweighted(problem: &Problem, minimum: Candidate) -> Result<Estima
     for _ in 0..MOST_ROUNDS {
         let candidate = &estimate.candidate;
         let signals = problem.response.signals(&candidate.z, candidate.extras);
-        let Some(noise) = NoiseModel::if_growing(&signals, &candidate.residuals) else {
+        let Some(noise) = NoiseModel::if_growing(&signals, &candidate.residuals, problem.samples.labels) else {
             break;
         };
         let moved = least_squares::minimize(problem, Criterion::Squares(&noise.weights), candidate.clone())?;
