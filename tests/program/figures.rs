@@ -114,3 +114,33 @@ fn a_censored_point_is_a_bound_and_stays_out_of_the_fit() {
             <= 3
     );
 }
+
+#[test]
+fn the_panels_of_networks_carry_their_theory() {
+    let committee = "link = 'erf(z1) + erf(z2)'\nstudent = 'erf'\nwidth = 2\nmethod = 'sgd'\neta = '0.5/d'\n\
+        init = 'overlap:0.3'\nrecord_every = 'd'\nd = [50, 3200]\ntrials = 4";
+    let sphere = "loss = 'correlation'\ntrials = 16\nd = [8, 16]\n";
+    let repeat = format!("{sphere}link = 'hermite:3'\nmethod = 'sgd'\nrepeat = 2\neta = '0.01/d'\nstop_overlap = 0.1");
+    let product =
+        format!("{sphere}link = 'z1*z2'\nstudent = 'hard:8'\nwidth = 2\nreadout = 'alternating'\nstop_overlap = 0.5\n");
+    let one_pass = format!("{product}method = 'sgd'\ndelta = 60\neta = '0.2/d'");
+    let full_batch = format!("{product}delta = [0.25, 16]\nsteps = 200");
+    let experiments = [
+        ("networks-committee", committee),
+        ("networks-repeat", &repeat),
+        ("networks-indices-sgd", &one_pass),
+        ("networks-indices", &full_batch),
+    ];
+    let sandbox = Sandbox::new();
+    let folder = sandbox.path("");
+    Reproduction::new(&experiments, &folder)
+        .make(&["networks"], &Control::new())
+        .unwrap();
+
+    let mean = |cell: &String| cell.split(' ').next().unwrap().parse::<f64>().unwrap();
+    let distances = sandbox.column("networks-committee-summary.csv", "distance from the limit");
+    assert!(mean(&distances[0]) > 3.0 * mean(&distances[1]), "{distances:?}");
+    assert!(sandbox.read("networks-committee.svg").contains("Saad–Solla"));
+    assert!(sandbox.read("networks-indices.svg").contains("weak-recovery threshold"));
+    assert!(sandbox.read("index.html").contains("below δ = 0.59"));
+}

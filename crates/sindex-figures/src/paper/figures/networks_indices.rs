@@ -8,7 +8,7 @@ use crate::error::FigureError;
 use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::cell_table::cell_table;
-use crate::paper::shared::dimensions::wide_d_axis;
+use crate::paper::shared::dimensions::paper_d_axis;
 use crate::paper::shared::samples_needed::{FULL_BATCH_COLORS, ONE_PASS_COLOR, delta_of_one_pass, full_batch_delta};
 use crate::paper::sources::context::Context;
 use crate::paper::sources::ladder::Ladder;
@@ -31,7 +31,7 @@ const PAPER: &str = "Whether full batch also saves the factor log d with several
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
     let title = "Samples needed for two indices, truncated z₁z₂";
-    let mut fits = LogFits::new(Plot::new(title, wide_d_axis(), Axis::linear("δ = n/d").with_zero()));
+    let mut fits = LogFits::new(Plot::new(title, paper_d_axis(), Axis::linear("δ = n/d").with_zero()));
 
     let mut cells = context.results(ONE_PASS)?.cells.clone();
     let one_pass: Vec<NeededAt> = cells.iter().map(|cell| delta_of_one_pass(cell, TARGET)).collect();

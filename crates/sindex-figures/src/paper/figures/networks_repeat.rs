@@ -8,7 +8,7 @@ use crate::error::FigureError;
 use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::cell_table::cell_table;
-use crate::paper::shared::dimensions::wide_d_axis;
+use crate::paper::shared::dimensions::paper_d_axis;
 use crate::paper::shared::passage::median_steps_to_overlap;
 use crate::paper::sources::context::Context;
 use crate::reduce::group::group_by;
@@ -33,7 +33,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
     let results = context.results(EXPERIMENT)?;
     let mut plot = Plot::new(
         "Samples needed for overlap² 0.1 on He₃",
-        wide_d_axis(),
+        paper_d_axis(),
         Axis::log10("samples n"),
     );
     let mut table = Table::new(COLUMNS);
