@@ -15,7 +15,8 @@ const PEER: [(&str, [f64; 3]); 4] = [
     ("sine bump", [0.96, 1.53, 1.58]),
     ("z^2", [0.27, 0.44, 0.56]),
     ("cos 2z", [0.35, 0.64, 0.74]),
-    ("tanh z", [0.67, 1.25, 1.48]),
+    // The first is from 300 data sets, on which the two medians agree to five digits.
+    ("tanh z", [0.74, 1.25, 1.48]),
 ];
 
 fn angle_of(name: &str, n: usize, d: usize, seed: u64) -> f64 {

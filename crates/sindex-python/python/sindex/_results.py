@@ -52,7 +52,10 @@ class Trial(Record):
 
 
 class Iterate(Record):
-    """A recorded step of a trial, as the `callback` of `run` sees it. `theta` is a copy; an unknown value is None."""
+    """A recorded step of a trial, as the `callback` of `run` sees it. `theta` is a copy; an unknown value is None.
+
+    That of a network also has `readout`.
+    """
 
     trial: int
     step: int
