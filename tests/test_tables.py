@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import PROGRAM
+from scipy import optimize
 from scipy.special import expit
 from sklearn.datasets import load_diabetes
 
@@ -84,7 +85,11 @@ def test_a_straight_link_is_least_squares_and_so_are_its_folds(sindex):
 def test_r_squared_is_that_of_the_theta_returned(sindex):
     (x, y), fit = table("unequal-arms.csv"), sindex("fit", CASES / "unequal-arms.csv")
     assert fit["r_squared"] == pytest.approx(r_squared(y, (x @ fit["theta"]) ** 2))
-    assert "R² is 0.1187" in fit["reason"]
+    assert f"R² is {fit['r_squared']:.4f}" in fit["reason"]
+
+    # The rows were reweighted, so this is not the R² of least squares.
+    unweighted = optimize.least_squares(lambda theta: (x @ theta) ** 2 - y, fit["theta"]).x
+    assert fit["r_squared"] < r_squared(y, (x @ unweighted) ** 2) - 0.005
 
 
 def test_sparse_counts_get_the_estimates_of_a_poisson_regression(sindex):
