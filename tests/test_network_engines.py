@@ -138,3 +138,17 @@ def test_a_network_says_why_it_ended(sindex, flags, stop):
     trial = sindex(words)["trials"][0]
     assert trial["stop"] == stop
     assert (trial["risk"] < 1e-12) == (stop == "converged")
+
+
+@pytest.mark.parametrize(
+    "training",
+    [
+        "--eta 0.005 --steps 450",
+        "--link z1*z2 --student hard:8 --width 4 --readout alternating --eta 0.02 --steps 160",
+    ],
+)
+def test_a_long_smooth_path_on_a_lazy_design_keeps_descending(sindex, training):
+    """Its queries are nearly dependent, which is where rounding can grow."""
+    words = "run --d 5000 --delta 5 --init overlap:0.1 --init-radius 0.1 --design lazy --engine plain --precision f32"
+    trial = sindex(f"{words} {training}")["trials"][0]
+    assert trial["stop"] == "steps" and trial["loss"] < 0.1 and trial["overlap_sq"] > 0.7

@@ -12,6 +12,10 @@ const LEAST_NEW_SHARE: f64 = 1e-13;
 /// A query is kept as it came only if its coordinates stay within as many roundings, and nothing is magnified by more
 /// than this.
 const MOST_MAGNIFICATION: f64 = 128.0;
+/// A remainder is orthogonalised again, this often at most, until this share of it is new. Directions that were kept as
+/// they came magnify the rounding left in the span, and storing that would magnify the next still more.
+const MOST_REPETITIONS: usize = 4;
+const CLEAN_SHARE: f64 = 0.9;
 
 /// A vector of one side, as coefficients on its directions and on its noise.
 pub(super) struct Answer {
@@ -230,19 +234,31 @@ impl Side {
             }
         }
 
+        let rounding = least_new_share(self.precision()) * length.max(terms);
+        let mut novelty = self.subtract(&coefficients, coordinates);
+        for _ in 0..MOST_REPETITIONS {
+            if novelty.new_share >= CLEAN_SHARE || novelty.whole <= rounding {
+                break;
+            }
+            let coefficients = self.factor.coefficients(novelty.inside);
+            novelty = self.subtract(&coefficients, coordinates);
+        }
+
+        let is_new = novelty.whole.is_normal() && novelty.whole * novelty.new_share > rounding;
+        (is_new && !is_spanned).then_some(novelty)
+    }
+
+    /// Takes this combination of the directions from the query, and adds what is left in their span to `coordinates`.
+    fn subtract(&mut self, coefficients: &[f64], coordinates: &mut [f64]) -> Novelty {
         let subtract = |_: usize, z: &mut [f64], query: &mut [f64]| {
             axpy(-1.0, z, query);
             z.copy_from_slice(query);
             0.0
         };
-        let products = self.sweep_query(&coefficients, None, &subtract).products;
+        let products = self.sweep_query(coefficients, None, &subtract).products;
         let left_over = self.factor.coordinates(&products);
         axpy(1.0, &left_over, coordinates);
-
-        let novelty = Novelty::of(long::norm(&self.query), left_over);
-        let rounding = least_new_share(self.precision()) * length.max(terms);
-        let is_new = novelty.whole.is_normal() && novelty.whole * novelty.new_share > rounding;
-        (is_new && !is_spanned).then_some(novelty)
+        Novelty::of(long::norm(&self.query), left_over)
     }
 
     /// Reserves a direction and a noise vector, both on this side.
