@@ -15,6 +15,7 @@ from typing import Any
 import limits
 import networks
 import numpy as np
+import phase
 import scaling
 import tables
 from timing import RELEASE_COMMIT, Program, Timer, in_turns, peer, race, release, sindex
@@ -206,6 +207,8 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "hard-fits": hard_fits,
     "learned-link": tables.speed,
     "public-tables": tables.accuracy,
+    "picture": phase.picture,
+    "large-picture": phase.large_picture,
     "formula": formula,
     "chain": chain,
     "network": networks.full_batch,

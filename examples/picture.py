@@ -1,34 +1,31 @@
-"""Recovers a picture from the intensities of random projections: python examples/picture.py [SINDEX]."""
+"""Simulates the manual's picture: python examples/picture.py [FOLDER] writes masks.npz and frames.tif there."""
 
-import json
-import subprocess
 import sys
+from pathlib import Path
 
-import matplotlib.pyplot as plt
 import numpy as np
+from PIL import Image
 
-SIDE = 32
-PROGRAM = sys.argv[1] if len(sys.argv) > 1 else "sindex"
+SIDE = 96
+MASKS = 4
+PHOTONS = 2000  # for each pixel of a frame, on average
+DARK_COUNTS = 20
 
 rows, columns = np.mgrid[-1 : 1 : SIDE * 1j, -1 : 1 : SIDE * 1j]
 radius = np.hypot(rows, columns)
+
+# A face absorbs the light, and a lens with a spiral step delays it.
 eyes = np.hypot(rows + 0.3, np.abs(columns) - 0.33) < 0.14
 mouth = (np.abs(radius - 0.52) < 0.08) & (rows > 0.2)
-picture = np.where((radius < 0.92) & ~eyes & ~mouth, 0.8 - 0.2 * rows, 0.1)
+magnitude = np.where((radius < 0.92) & ~eyes & ~mouth, 0.8 - 0.2 * rows, 0.3)
+picture = magnitude * np.exp(1j * (5 * radius**2 + np.arctan2(rows, columns)))
 
 rng = np.random.default_rng(0)
-X = rng.choice([-1.0, 1.0], (int(1.3 * picture.size), picture.size))
-np.savez("picture.npz", X=X, y=(X @ picture.ravel()) ** 2)
+masks = rng.choice(np.array([1, 1j, -1, -1j], np.complex64), (MASKS, SIDE, SIDE))
+intensities = np.abs(np.fft.fft2(masks * picture, norm="ortho")) ** 2
+counts = rng.poisson(PHOTONS * intensities / intensities.mean() + DARK_COUNTS)
 
-figure, axes = plt.subplots(1, 4, figsize=(10, 3), layout="constrained")
-axes[0].imshow(picture, cmap="gray", vmin=0, vmax=1)
-axes[0].set(title="the picture", xticks=[], yticks=[])
-for panel, solver in zip(axes[1:], ["optimal-spectral", "amplitude-flow", "auto"], strict=True):
-    # The exit status is 1 for a failed fit, which is printed all the same.
-    done = subprocess.run([PROGRAM, "fit", "picture.npz", "--solver", solver, "--json"], stdout=subprocess.PIPE)
-    fit = json.loads(done.stdout)
-    theta = np.reshape(fit["theta"], picture.shape) * np.sign(sum(fit["theta"]))
-    print(f"{solver}: {fit['verdict']}, error {np.linalg.norm(theta - picture) / np.linalg.norm(picture):.1e}")
-    panel.imshow(theta, cmap="gray", vmin=0, vmax=1)
-    panel.set(title=f"{solver}: {fit['verdict']}", xticks=[], yticks=[])
-figure.savefig("picture.png", dpi=100)
+folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
+np.savez_compressed(folder / "masks.npz", masks=masks)
+first, *others = (Image.fromarray(frame) for frame in counts.astype(np.uint16))
+first.save(folder / "frames.tif", save_all=True, append_images=others)

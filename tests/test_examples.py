@@ -1,19 +1,27 @@
 """The examples run as the manual says."""
 
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import PROGRAM
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
-def test_the_picture_is_recovered(tmp_path):
-    printed = subprocess.check_output([sys.executable, EXAMPLES / "picture.py", PROGRAM], cwd=tmp_path, text=True)
-    verdict, error = printed.splitlines()[-1].split(", error ")
-    assert verdict == "auto: recovered" and float(error) < 1e-9 and (tmp_path / "picture.png").exists()
+def test_the_picture_is_found_from_the_files_that_its_script_writes(sindex, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["picture.py"])
+    picture = runpy.run_path(EXAMPLES / "picture.py")["picture"]
+    shipped = EXAMPLES.parent / "data/examples"
+    np.testing.assert_array_equal(np.load("masks.npz")["masks"], np.load(shipped / "masks.npz")["masks"])
+
+    fit = sindex("fit --family poisson --offset --out picture --masks", shipped / "masks.npz", shipped / "frames.tif")
+    theta = np.load("picture/theta.npy")
+    assert fit["verdict"] == "approximate" and fit["offset"] == pytest.approx(20, abs=2)
+    assert abs(np.vdot(theta, picture)) > 0.9995 * np.linalg.norm(theta) * np.linalg.norm(picture)
 
 
 @pytest.mark.parametrize("command", "reproduce run sample sweep plot theory spectrum check fit completions".split())

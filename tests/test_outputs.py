@@ -163,7 +163,7 @@ def test_a_named_file_replaces_an_empty_one_or_one_of_its_kind(sindex, name):
     sindex("sweep grid.toml --out out")
     command = f"sample --d 3 --out {name}" if name.endswith("npz") else f"plot out --out {name}"
     np.savez("mine.npz", X=np.ones((3, 2)), y=np.ones(3))
-    for content in [b"mine", Path("mine.npz").read_bytes(), (ROOT / "docs/pictures/picture.png").read_bytes()]:
+    for content in [b"mine", Path("mine.npz").read_bytes(), (ROOT / "docs/pictures/study-rules.png").read_bytes()]:
         put(name, content)
         assert name in refusal(sindex, command)
 

@@ -85,7 +85,7 @@ def holed():
         (lambda: package.fit(np.asfortranarray(holed()), Y), "NaN at row 3, column 4"),
         (lambda: package.fit(np.ma.masked_invalid(holed()), Y), "masked"),
         (lambda: package.fit(X.T, Y), "transposed"),
-        (lambda: package.fit(X + 0j, Y), "complex"),
+        (lambda: package.fit(X, Y + 0j), "complex"),
         (lambda: package.fit(scipy.sparse.csr_array(X), Y), "sparse"),
         (lambda: package.fit(X.astype(str), Y), "not an array of numbers"),
         (lambda: package.fit([[1, 2], [3]], [1, 2]), "not an array of numbers"),

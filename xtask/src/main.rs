@@ -1,4 +1,4 @@
-//! `cargo xtask reproduce | test | agreement | coverage | limit | installs | bench`.
+//! `cargo xtask reproduce | test | agreement | coverage | limit | calibration | phase | installs | bench`.
 //! It launches other programs and does no numerics.
 
 mod features;
@@ -15,6 +15,7 @@ cargo xtask agreement                                            each engine aga
 cargo xtask coverage                                             how often each interval covers the truth
 cargo xtask limit                                                the gain against real runs, and its errors
 cargo xtask calibration                                          the intervals and verdicts of fits, at length
+cargo xtask phase                                                the rows and verdicts of complex fits, at length
 cargo xtask installs                                             each way of installing, and the manual's commands
 cargo xtask bench [NAME…]                                        speed beside the peers; `kernels` for criterion
 cargo xtask help                                                 this text";
@@ -33,6 +34,7 @@ fn perform(arguments: &[String]) -> Outcome<()> {
         Some(("test", [])) => test(),
         Some((study @ ("agreement" | "coverage" | "limit"), [])) => long_test(study),
         Some(("calibration", [])) => ignored_tests(&["calibration", "learned_link"], "--test-threads=1"),
+        Some(("phase", [])) => ignored_tests(&["phase"], "--test-threads=1"),
         Some(("installs", rest)) => installs(rest),
         Some(("bench", rest)) => bench(rest),
         Some(("help" | "--help" | "-h", _)) => {

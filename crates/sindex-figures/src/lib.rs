@@ -29,6 +29,9 @@ pub use error::FigureError;
 pub use paper::catalogue::figure_names;
 pub use paper::reproduction::Reproduction;
 pub use paper::sources::experiments::StoredSweep;
+pub use plots::complex::diagnostics::{complex_diagnostics, complex_table};
+pub use plots::complex::page::complex_page;
+pub use plots::complex::pictures::{ThetaPart, complex_plot};
 #[doc(hidden)]
 pub use plots::files::PlotFiles;
 pub use plots::files::{font_warning, write_plot};

@@ -61,3 +61,5 @@ pub use samples::Samples;
 pub use solve::solver::Solver;
 pub use steps::named_link::NamedLink;
 pub use verdict::grade::Verdict;
+#[doc(hidden)]
+pub use verdict::held_out::follows_beyond_chance;

@@ -72,6 +72,10 @@ pub enum Fault {
         problem: String,
     },
 
+    /// The frames of a stack differ in size. Each is given by its name, height and width.
+    #[error("{first}, but {other}; the frames of a stack must have one size")]
+    FrameSizes { first: String, other: String },
+
     /// No encoding has this name.
     #[error("no encoding is named `{name}`; use a name such as utf-8, windows-1252, latin1, shift_jis or utf-16le")]
     Encoding { name: String },

@@ -1,4 +1,4 @@
-//! Numeric arrays in and out of files: `.npy`, `.npz`, MAT 5 and 7, and delimited text.
+//! Numeric arrays in and out of files: `.npy`, `.npz`, MAT 5 to 7.3, delimited text, and PNG and TIFF frames.
 //!
 //! ```
 //! use sindex_io::{Array, Contents, Reader, write_npz};
@@ -18,6 +18,7 @@
 
 mod binary;
 mod error;
+mod frames;
 mod memory;
 mod open;
 mod refusal;
@@ -31,10 +32,11 @@ pub use memory::array::{Array, Values};
 #[doc(hidden)]
 pub use memory::facts::{EmptyRows, TextFacts};
 pub use memory::table::Table;
+pub use memory::tensor::{Entries, Tensor};
 pub use open::reader::{Contents, Reader};
 pub use text::Encoding;
 pub use write::atomic::write_atomically;
 pub use write::csv::write_csv;
-pub use write::numpy::{write_npy, write_npz, write_npz_with_texts};
+pub use write::numpy::{write_npy, write_npy_tensor, write_npz, write_npz_with_texts};
 #[doc(hidden)]
 pub use write::{ledger::RECORDS, ledger::checksum, look::Look, named::NamedFile, outputs::Outputs};

@@ -43,6 +43,8 @@ pub enum LabError {
     Spectral(#[from] sindex_spectral::SpectralError),
     #[error(transparent)]
     Fit(#[from] sindex_fit::FitError),
+    #[error(transparent)]
+    Phase(#[from] sindex_phase::PhaseError),
     #[error("cancelled")]
     Cancelled,
 }

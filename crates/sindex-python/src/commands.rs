@@ -6,11 +6,11 @@ use pyo3::prelude::*;
 use pythonize::depythonize;
 use sindex::claims::Checker;
 use sindex::commands::{
-    CheckCommand, ClaimList, CommandError, FitCommand, GrowthCommand, PlotCommand, RunCommand, SampleCommand,
-    SpectrumCommand, SweepCommand, TheoryCommand,
+    CheckCommand, ClaimList, GrowthCommand, PlotCommand, RunCommand, SampleCommand, SpectrumCommand, SweepCommand,
+    TheoryCommand,
 };
 use sindex::figures::PlotRequest;
-use sindex::lab::{LabError, ReadOptions, Scale, Settings, Shard};
+use sindex::lab::{LabError, Scale, Settings, Shard};
 use sindex::report::Format;
 
 use crate::arrays::Data;
@@ -22,7 +22,7 @@ use crate::work::{Context, Work};
 const PATH_POINTS: u64 = 2000;
 
 /// Keywords with their values, which are text since a number may be a formula.
-type Keywords = Vec<(String, String)>;
+pub(crate) type Keywords = Vec<(String, String)>;
 
 fn settings(keywords: Keywords, context: &Context) -> Result<Settings, LabError> {
     let mut settings = Settings::new().with_registry(&context.registry);
@@ -210,88 +210,6 @@ pub(crate) fn check(py: Python, work: Work, options: CheckOptions) -> PyResult<R
 #[pyfunction]
 pub(crate) fn list_claims(py: Python, work: Work) -> PyResult<Reply> {
     work.execute(py, |_| Ok(Reply::new(&ClaimList::default())))
-}
-
-#[derive(FromPyObject)]
-#[expect(clippy::large_enum_variant, reason = "there is one for each call")]
-pub(crate) enum FitData {
-    /// The file, any file of labels, and the labels' name.
-    Files(PathBuf, Option<PathBuf>, Option<String>),
-    Arrays(Data),
-}
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub(crate) struct FitOptions {
-    link: Option<String>,
-    offset: bool,
-    intercept: bool,
-    family: Option<String>,
-    /// The name of a column of the data file.
-    weights: Option<String>,
-    robust: bool,
-    solver: Option<String>,
-    restarts: Option<usize>,
-    seed: u64,
-    predict: Option<PathBuf>,
-    reading: Keywords,
-    out: Option<PathBuf>,
-}
-
-impl FitOptions {
-    fn into_command(self, data: FitData) -> Result<FitCommand, CommandError> {
-        let command = match data {
-            FitData::Files(file, labels, target) => FitCommand::from_files(&file, labels.as_deref(), target.as_deref()),
-            FitData::Arrays(data) => FitCommand::new(data.into_dataset()?),
-        };
-
-        let mut reading = ReadOptions::new();
-        for (key, value) in self.reading {
-            reading = reading.with(&key, value)?;
-        }
-
-        let mut command = command.with_read_options(reading).with_seed(self.seed);
-        if let Some(spelling) = self.link {
-            command = command.with_link(spelling);
-        }
-        if self.offset {
-            command = command.with_offset();
-        }
-        if self.intercept {
-            command = command.with_intercept();
-        }
-        if let Some(name) = self.family {
-            command = command.with_family(name.parse()?);
-        }
-        if let Some(column) = self.weights {
-            command = command.with_weights(column);
-        }
-        if self.robust {
-            command = command.with_robust();
-        }
-        if let Some(name) = self.solver {
-            command = command.with_solver(name.parse()?);
-        }
-        if let Some(restarts) = self.restarts {
-            command = command.with_restarts(restarts);
-        }
-        if let Some(file) = self.predict {
-            command = command.with_new_rows(file);
-        }
-        if let Some(folder) = self.out {
-            command = command.with_folder(folder);
-        }
-        Ok(command)
-    }
-}
-
-#[pyfunction]
-pub(crate) fn fit(py: Python, work: Work, data: FitData, options: FitOptions) -> PyResult<Reply> {
-    work.execute(py, move |context| {
-        let command = options.into_command(data)?.with_registry(&context.registry);
-        let outcome = command.execute(context.control)?;
-        Reply::new(&outcome).with_plot(Some(outcome.plot()))
-    })
 }
 
 #[derive(FromPyObject)]

@@ -3,13 +3,22 @@
 use sindex::lab::KEYS;
 
 /// The keywords that are no setting of a run.
-const OTHER_KEYWORDS: &str = "all along columns data drop_missing encoding family full group header intercept \
-    lowest matrix offset out predict quick restarts robust shard skip solver threads threshold tolerance weights x y";
+const OTHER_KEYWORDS: &str = "all along columns complex data drop_missing encoding family full group header intercept \
+    lowest masks matrix offset out predict quick real restarts robust shard skip solver threads threshold \
+    tolerance weights x y";
 /// The keywords whose value is a word. A word that follows any other belongs to the sentence.
 const WORD_VALUED: &str = "columns design encoding engine family geometry init link loss matrix method precision \
     rule solver stop student";
 /// How a summary says where the rows are that it leaves out, and the same for Python.
-const FULL_LISTINGS: [(&str, &str); 2] = [
+const FULL_LISTINGS: [(&str, &str); 4] = [
+    (
+        "--out writes the picture, and --json prints it",
+        "`theta` is the picture, and `out` draws it",
+    ),
+    (
+        "--json and --out give the predictions",
+        "`predictions` has the predictions",
+    ),
     ("more; --json lists all", "more; `trials` has all"),
     ("more; --json and --out give all", "more; `theta` has all"),
 ];

@@ -3,11 +3,13 @@
 mod arrays;
 mod commands;
 mod errors;
+mod fits;
 mod keywords;
 mod lazy;
 mod own;
 mod predict;
 mod reply;
+mod tensors;
 mod utilities;
 mod waiting;
 mod work;
@@ -15,7 +17,9 @@ mod work;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::commands::{check, fit, growth, list_claims, plot, run, sample, spectrum, sweep, theory};
+    use crate::commands::{check, growth, list_claims, plot, run, sample, spectrum, sweep, theory};
+    #[pymodule_export]
+    use crate::fits::{are_complex, complex_fit, fit};
     #[pymodule_export]
     use crate::lazy::LazyGaussian;
     #[pymodule_export]

@@ -27,8 +27,13 @@ pub(crate) struct Reply {
 
 impl Reply {
     pub(crate) fn new(outcome: &impl Outcome) -> Self {
+        Self::of_fields(outcome.to_json(), outcome)
+    }
+
+    /// The same with other fields than the program's JSON.
+    pub(crate) fn of_fields(fields: Value, outcome: &impl Outcome) -> Self {
         Self {
-            fields: outcome.to_json(),
+            fields,
             summary: reworded_summary(outcome.summary().trim_end()),
             notes: outcome.notes().iter().map(|note| reworded(note)).collect(),
             arrays: Vec::new(),

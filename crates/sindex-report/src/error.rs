@@ -36,6 +36,12 @@ pub enum ReportFault {
         /// The Cargo feature that brings the format, and has its name.
         feature: &'static str,
     },
+    /// A picture of pixels was asked for in a format that holds only drawings.
+    #[error("a picture of pixels cannot be written as {format}; choose svg or png")]
+    NoPixels {
+        /// The format's name.
+        format: &'static str,
+    },
     /// The drawing could not be converted from SVG.
     #[error("could not draw the plot as {format}: {detail}")]
     Conversion {

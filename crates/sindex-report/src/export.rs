@@ -61,10 +61,7 @@ impl Format {
     pub fn convert(self, svg: String) -> Result<Vec<u8>, ReportError> {
         match self {
             Self::Svg => Ok(svg.into_bytes()),
-            #[cfg(feature = "png")]
-            Self::Png => to_png(&svg),
-            #[cfg(not(feature = "png"))]
-            Self::Png => Err(ReportFault::MissingFeature { feature: "png" }.into()),
+            Self::Png => to_png(&svg, &|_, _| None),
             #[cfg(feature = "pdf")]
             Self::Pdf => to_pdf(&svg),
             #[cfg(not(feature = "pdf"))]
@@ -73,8 +70,16 @@ impl Format {
     }
 }
 
+/// The red, green and blue that cover the drawing at a place given in points, if any do.
+type Cover<'a> = &'a dyn Fn(f64, f64) -> Option<[u8; 3]>;
+
+#[cfg(not(feature = "png"))]
+pub(crate) fn to_png(_: &str, _: Cover) -> Result<Vec<u8>, ReportError> {
+    Err(ReportFault::MissingFeature { feature: "png" }.into())
+}
+
 #[cfg(feature = "png")]
-fn to_png(svg: &str) -> Result<Vec<u8>, ReportError> {
+pub(crate) fn to_png(svg: &str, cover: Cover) -> Result<Vec<u8>, ReportError> {
     use resvg::tiny_skia::{Color, Pixmap, Transform};
 
     /// Twice the drawing's size keeps text sharp on a dense screen.
@@ -91,6 +96,13 @@ fn to_png(svg: &str) -> Result<Vec<u8>, ReportError> {
     let scaling = Transform::from_scale(PIXELS_PER_POINT, PIXELS_PER_POINT);
     resvg::render(&tree, scaling, &mut pixels.as_mut());
 
+    let width = pixels.width() as usize;
+    let centre = |pixel: usize| (pixel as f64 + 0.5) / f64::from(PIXELS_PER_POINT);
+    for (index, pixel) in pixels.data_mut().chunks_exact_mut(4).enumerate() {
+        if let Some(color) = cover(centre(index % width), centre(index / width)) {
+            pixel[..color.len()].copy_from_slice(&color);
+        }
+    }
     pixels.encode_png().map_err(|error| failure(Format::Png, error))
 }
 

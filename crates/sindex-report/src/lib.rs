@@ -14,6 +14,7 @@
 //! [`Format::available`] lists the formats of a build.
 
 mod axis;
+mod canvas;
 mod draw;
 mod error;
 mod export;
@@ -22,6 +23,7 @@ mod heat;
 mod layers;
 mod page;
 mod plot;
+mod raster;
 mod series;
 mod table;
 mod text;
@@ -32,5 +34,6 @@ pub use export::Format;
 pub use heat::map::{HeatCell, HeatMap};
 pub use page::{Section, page};
 pub use plot::Plot;
+pub use raster::Raster;
 pub use series::{Color, Datum, Series};
 pub use table::{Table, significant};

@@ -11,6 +11,7 @@
 
 mod amp;
 mod bbp;
+mod complex_amp;
 mod constants;
 mod error;
 mod finite;
@@ -26,6 +27,7 @@ mod weak_recovery;
 
 pub use amp::StateEvolution;
 pub use bbp::{Bbp, best_truncation};
+pub use complex_amp::{ComplexEvolution, Ensemble};
 pub use constants::{Constants, hard_closed_form};
 pub use error::TheoryError;
 pub use finite::finite_bbp;

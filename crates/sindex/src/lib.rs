@@ -34,6 +34,7 @@ pub use sindex_mean_field as mean_field;
 pub use sindex_model as model;
 pub use sindex_network as network;
 pub use sindex_optim as optim;
+pub use sindex_phase as phase;
 pub use sindex_report as report;
 pub use sindex_spectral as spectral;
 pub use sindex_theory as theory;

@@ -4,9 +4,9 @@ use crate::error::FigureError;
 use crate::paper::figure::Figure;
 use crate::paper::figures::{
     claims, escape_time, fig1a, fig1b, fig1b_escaped, fig1b_smooth, fig1b_stop_rule, fig1c, fig1c_wide, fig2a, fig2b,
-    fig2c, fig2c_wide, fig2d, networks_committee, networks_indices, networks_repeat, recovery, recovery_overlap,
-    separation, spectral_threshold, spectrum_density, spectrum_eigenvalues, spectrum_gap, spectrum_overlap,
-    threshold_escape, threshold_exponent, threshold_gain, threshold_samples, threshold_variants,
+    fig2c, fig2c_wide, fig2d, networks_committee, networks_indices, networks_repeat, recovery, recovery_complex,
+    recovery_overlap, separation, spectral_threshold, spectrum_density, spectrum_eigenvalues, spectrum_gap,
+    spectrum_overlap, threshold_escape, threshold_exponent, threshold_gain, threshold_samples, threshold_variants,
 };
 use crate::reduce::group::distinct;
 
@@ -44,6 +44,7 @@ const CATALOGUE: &[Entry] = &[
     Entry::new(claims::FIGURE, &["theory"]),
     Entry::new(recovery::FIGURE, &[]),
     Entry::new(recovery_overlap::FIGURE, &["recovery"]),
+    Entry::new(recovery_complex::FIGURE, &["recovery"]),
     Entry::new(networks_committee::FIGURE, &["networks"]),
     Entry::new(networks_repeat::FIGURE, &["networks"]),
     Entry::new(networks_indices::FIGURE, &["networks"]),

@@ -102,3 +102,11 @@ fn unit_ranks(values: &[f64]) -> Vec<f64> {
 fn is_significant(correlation: f64, degrees_of_freedom: f64) -> bool {
     correlation > LEAST_T / (degrees_of_freedom + LEAST_T.powi(2)).sqrt()
 }
+
+/// Whether held-out `predictions` order the `labels` far better than chance.
+pub fn follows_beyond_chance(labels: &[f64], predictions: &[f64]) -> bool {
+    is_significant(
+        dot(&unit_ranks(labels), &unit_ranks(predictions)),
+        labels.len() as f64 - 2.0,
+    )
+}

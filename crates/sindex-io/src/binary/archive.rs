@@ -6,9 +6,10 @@ use std::sync::{Mutex, PoisonError};
 
 use super::scalar::ByteOrder;
 use super::variable::Variable;
-use super::{mat, npz};
+use super::{mat, npy, npz};
 use crate::error::{Fault, IoError};
 use crate::memory::array::Array;
+use crate::memory::tensor::Tensor;
 
 /// An open `.npz` or MAT file.
 #[derive(Debug)]
@@ -26,6 +27,7 @@ pub struct Archive {
 pub(crate) enum Format {
     Npz,
     Mat(ByteOrder),
+    MatHdf5,
 }
 
 impl Archive {
@@ -34,6 +36,7 @@ impl Archive {
         let variables = match format {
             Format::Npz => npz::list(&file)?,
             Format::Mat(order) => mat::list(&file, order)?,
+            Format::MatHdf5 => mat::hdf5::list(&file, memory)?,
         };
 
         Ok(Self {
@@ -55,10 +58,23 @@ impl Archive {
         let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
 
         let array = match self.format {
-            Format::Npz => npz::load(&file, variable, self.memory),
+            Format::Npz => npz::load(&file, variable, self.memory, npy::read),
             Format::Mat(order) => mat::load(&file, order, variable, self.memory),
+            Format::MatHdf5 => mat::hdf5::load(&file, variable, self.memory),
         };
         array.map_err(|fault| fault.in_file(&self.path))
+    }
+
+    /// Reads a variable that may be complex, or have more than two axes.
+    pub fn load_tensor(&self, variable: &Variable) -> Result<Tensor, IoError> {
+        let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+
+        let tensor = match self.format {
+            Format::Npz => npz::load(&file, variable, self.memory, npy::read_tensor),
+            Format::Mat(order) => mat::load_tensor(&file, order, variable, self.memory),
+            Format::MatHdf5 => mat::hdf5::load_tensor(&file, variable, self.memory),
+        };
+        tensor.map_err(|fault| fault.in_file(&self.path))
     }
 
     /// Reads a variable of an `.npz` file that is one string. `None` for any other.
@@ -68,7 +84,7 @@ impl Archive {
 
         match self.format {
             Format::Npz => npz::load_text(&file, variable).map_err(|fault| fault.in_file(&self.path)),
-            Format::Mat(_) => Ok(None),
+            Format::Mat(_) | Format::MatHdf5 => Ok(None),
         }
     }
 }

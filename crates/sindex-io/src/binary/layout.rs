@@ -2,10 +2,14 @@
 
 use std::io::{self, Read};
 
+use num_complex::Complex64;
+
 use super::scalar::{Encoding, Precision};
-use super::transpose::fill_by_columns;
+use super::transpose::{fill_by_columns, into_row_major};
+use super::variable::Numbers;
 use crate::error::{Fault, excerpt};
 use crate::memory::array::{Array, Values};
+use crate::memory::tensor::{Entries, Tensor};
 
 /// Numbers decoded at a time: 128 kB at most, which stays in the cache.
 const CHUNK: usize = 1 << 14;
@@ -13,8 +17,6 @@ const CHUNK: usize = 1 << 14;
 pub(super) const BUFFER_BYTES: usize = 1 << 16;
 /// Deflate cannot shrink anything by more than this factor.
 pub(super) const BEST_COMPRESSION: u64 = 1032;
-/// Only scalars, vectors and matrices are read.
-pub(super) const MOST_AXES: usize = 2;
 
 /// The most bytes that an array can take.
 #[derive(Clone, Copy)]
@@ -77,6 +79,62 @@ impl Layout {
             }
         };
         Array::new(self.shape, values)
+    }
+
+    /// Reads numbers in the order of the stream and in double precision. A complex one is two, side by side.
+    pub(super) fn read_flat(
+        &self,
+        name: &str,
+        stream: &mut dyn Read,
+        limits: Limits,
+        numbers: Numbers,
+    ) -> Result<Vec<f64>, Fault> {
+        let parts = if numbers == Numbers::Complex { 2 } else { 1 };
+        let flat = Self {
+            shape: [&self.shape[..], &[parts]].concat(),
+            encoding: self.encoding,
+            major: Major::Row,
+            precision: Precision::Double,
+        };
+
+        // Pairing the parts, or turning the order, takes a second copy.
+        let memory = limits.memory / 2;
+        Ok(flat
+            .read(name, stream, Limits { memory, ..limits })?
+            .into_values()
+            .into_f64())
+    }
+
+    /// Reads the array, whatever its numbers and its axes.
+    pub(super) fn read_tensor(
+        self,
+        name: &str,
+        stream: &mut dyn Read,
+        limits: Limits,
+        numbers: Numbers,
+    ) -> Result<Tensor, Fault> {
+        let entries = match (numbers, self.read_flat(name, stream, limits, numbers)?) {
+            (Numbers::Real, values) => Entries::Real(values),
+            (Numbers::Complex, parts) => Entries::Complex(
+                parts
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&[re, im]| Complex64::new(re, im))
+                    .collect(),
+            ),
+        };
+        self.into_tensor(entries)
+    }
+
+    /// The tensor of `entries`, which are in the order of the stream.
+    pub(super) fn into_tensor(self, entries: Entries) -> Result<Tensor, Fault> {
+        let entries = match (self.major, entries) {
+            (Major::Row, entries) => entries,
+            (Major::Column, Entries::Real(values)) => Entries::Real(into_row_major(values, &self.shape)),
+            (Major::Column, Entries::Complex(values)) => Entries::Complex(into_row_major(values, &self.shape)),
+        };
+        Tensor::new(self.shape, entries)
     }
 
     fn allocate<T: Copy + Default>(&self, name: &str, memory: u64) -> Result<Vec<T>, Fault> {

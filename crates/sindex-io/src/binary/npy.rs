@@ -5,11 +5,13 @@
 
 use std::io::Read;
 
-use super::layout::{Layout, Limits, MOST_AXES, Major};
+use super::layout::{Layout, Limits, Major};
 use super::scalar::{ByteOrder, Encoding, Scalar};
+use super::variable::Numbers;
 use crate::error::Fault;
 use crate::memory::array::Array;
-use crate::refusal::{Refusal, TOO_MANY_AXES};
+use crate::memory::tensor::Tensor;
+use crate::refusal::Refusal;
 
 pub(crate) const SIGNATURE: &[u8] = b"\x93NUMPY";
 /// A major and a minor version follow the signature.
@@ -21,10 +23,7 @@ const STRUCTURED: Refusal = Refusal::new(
     "a structured array",
     "save numpy.lib.recfunctions.structured_to_unstructured of it",
 );
-const COMPLEX: Refusal = Refusal::new(
-    "complex",
-    "only real data is supported; if the imaginary part is zero, save its .real",
-);
+const LONG_COMPLEX: Refusal = Refusal::new("complex in extended precision", "save it with .astype(complex)");
 const OBJECTS: Refusal = Refusal::new(
     "an object array",
     "save it as numbers, with .astype(float) or for a sparse matrix .toarray()",
@@ -39,25 +38,38 @@ fn damaged(detail: impl ToString) -> Fault {
     Fault::damaged("NumPy", detail)
 }
 
-/// Reads the one array of a stream. Faults call it `name`.
+/// Reads the one array of a stream, which must be real and have at most two axes. Faults call it `name`.
 pub(crate) fn read(name: &str, stream: &mut dyn Read, limits: Limits) -> Result<Array, Fault> {
-    let header = Header::read(stream)?;
-    let encoding = header.encoding.map_err(|refusal| refusal.of_variable(name))?;
+    let (layout, numbers, limits) = Header::read(stream)?.into_layout(name, limits)?;
+    numbers
+        .check_real_matrix(&layout.shape)
+        .map_err(|refusal| refusal.of_variable(name))?;
 
-    let layout = Layout {
-        shape: header.shape,
-        encoding,
-        major: header.major,
-        precision: encoding.scalar.precision(),
-    };
-    let stored = limits.stored.saturating_sub(header.bytes);
-    let array = layout.read(name, stream, Limits { stored, ..limits })?;
-
-    // Reaching the end also verifies an archive's checksum.
-    if stream.read(&mut [0])? > 0 {
-        return Err(TRAILING_DATA.of_file());
-    }
+    let array = layout.read(name, stream, limits)?;
+    check_end(stream)?;
     Ok(array)
+}
+
+/// The same for any array of numbers.
+pub(crate) fn read_tensor(name: &str, stream: &mut dyn Read, limits: Limits) -> Result<Tensor, Fault> {
+    let (layout, numbers, limits) = Header::read(stream)?.into_layout(name, limits)?;
+
+    let tensor = layout.read_tensor(name, stream, limits, numbers)?;
+    check_end(stream)?;
+    Ok(tensor)
+}
+
+/// Whether a stream opens with the header of a complex array.
+pub(crate) fn is_complex(stream: &mut dyn Read) -> bool {
+    Header::read(stream).is_ok_and(|header| header.numbers() == Some(Numbers::Complex))
+}
+
+/// Reaching the end also verifies an archive's checksum.
+fn check_end(stream: &mut dyn Read) -> Result<(), Fault> {
+    match stream.read(&mut [0])? {
+        0 => Ok(()),
+        _ => Err(TRAILING_DATA.of_file()),
+    }
 }
 
 /// The one string of a stream, as `numpy.save` writes a `str`. `None` if it holds anything else.
@@ -83,7 +95,7 @@ pub(super) fn read_text(stream: &mut dyn Read) -> Result<Option<String>, Fault> 
 pub(super) struct Header {
     pub(super) shape: Vec<usize>,
     /// How the numbers are stored, or why they cannot be read.
-    pub(super) encoding: Result<Encoding, Refusal>,
+    dtype: Result<(Encoding, Numbers), Refusal>,
     major: Major,
     /// The characters of each entry, if the entries are text of a modest length.
     text_length: Option<u16>,
@@ -116,13 +128,30 @@ impl Header {
         Self::parse(&dictionary, bytes).ok_or_else(|| damaged("its header does not give a type, an order and a shape"))
     }
 
+    pub(super) fn numbers(&self) -> Option<Numbers> {
+        self.dtype.ok().map(|(_, numbers)| numbers)
+    }
+
+    /// Also gives the limits of what follows the header.
+    fn into_layout(self, name: &str, limits: Limits) -> Result<(Layout, Numbers, Limits), Fault> {
+        let (encoding, numbers) = self.dtype.map_err(|refusal| refusal.of_variable(name))?;
+        let layout = Layout {
+            shape: self.shape,
+            encoding,
+            major: self.major,
+            precision: encoding.scalar.precision(),
+        };
+        let stored = limits.stored.saturating_sub(self.bytes);
+        Ok((layout, numbers, Limits { stored, ..limits }))
+    }
+
     fn parse(dictionary: &str, bytes: u64) -> Option<Self> {
         let dtype = value_of(dictionary, "'descr'")?;
         // The fields of a structured array could have the other keys as their names.
         if dtype.starts_with('[') {
             return Some(Self {
                 shape: Vec::new(),
-                encoding: Err(STRUCTURED),
+                dtype: Err(STRUCTURED),
                 major: Major::Row,
                 text_length: None,
                 bytes,
@@ -132,14 +161,9 @@ impl Header {
         let dtype = enclosed(dtype, '\'', '\'')?;
         let shape = parse_shape(value_of(dictionary, "'shape'")?)?;
         let major = parse_fortran_order(value_of(dictionary, "'fortran_order'")?)?;
-        let encoding = if shape.len() > MOST_AXES {
-            Err(TOO_MANY_AXES)
-        } else {
-            parse_dtype(dtype)
-        };
         Some(Self {
             shape,
-            encoding,
+            dtype: parse_dtype(dtype),
             major,
             text_length: dtype.strip_prefix("<U").and_then(|length| length.parse().ok()),
             bytes,
@@ -176,16 +200,17 @@ fn parse_fortran_order(value: &str) -> Option<Major> {
 }
 
 /// A dtype such as `<f8` is a byte order, a letter for the kind, and the bytes of one number.
-fn parse_dtype(dtype: &str) -> Result<Encoding, Refusal> {
+fn parse_dtype(dtype: &str) -> Result<(Encoding, Numbers), Refusal> {
     let order = if dtype.starts_with('>') {
         ByteOrder::Big
     } else {
         ByteOrder::Little
     };
 
-    let scalar = match dtype.trim_start_matches(['<', '>', '|', '=']) {
-        "f8" => Scalar::F64,
-        "f4" => Scalar::F32,
+    let kind = dtype.trim_start_matches(['<', '>', '|', '=']);
+    let scalar = match kind {
+        "f8" | "c16" => Scalar::F64,
+        "f4" | "c8" => Scalar::F32,
         "f2" => Scalar::F16,
         "i8" => Scalar::I64,
         "i4" => Scalar::I32,
@@ -195,9 +220,14 @@ fn parse_dtype(dtype: &str) -> Result<Encoding, Refusal> {
         "u4" => Scalar::U32,
         "u2" => Scalar::U16,
         "u1" | "b1" => Scalar::U8,
-        other if other.starts_with('c') => return Err(COMPLEX),
+        other if other.starts_with('c') => return Err(LONG_COMPLEX),
         other if other.starts_with('O') => return Err(OBJECTS),
         _ => return Err(NOT_NUMBERS),
     };
-    Ok(Encoding { scalar, order })
+    let numbers = if kind.starts_with('c') {
+        Numbers::Complex
+    } else {
+        Numbers::Real
+    };
+    Ok((Encoding { scalar, order }, numbers))
 }

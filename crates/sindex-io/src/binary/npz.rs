@@ -1,7 +1,7 @@
 //! NumPy's `.npz` format: a ZIP archive of `.npy` files.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 
 use zip::{CompressionMethod, ZipArchive};
 
@@ -9,7 +9,6 @@ use super::layout::{BEST_COMPRESSION, BUFFER_BYTES, Limits};
 use super::npy::{self, Header};
 use super::variable::{MOST_VARIABLES, TOO_MANY_VARIABLES, Variable};
 use crate::error::Fault;
-use crate::memory::array::Array;
 use crate::refusal::{EXPORT, Refusal, SAVE_AS_CSV, UNPACK};
 
 const FORMAT: &str = ".npz";
@@ -78,7 +77,7 @@ fn describe(archive: &mut Zip, index: usize, name: &str) -> Variable {
 
     Variable {
         name: name.into(),
-        is_real: header.as_ref().is_some_and(|header| header.encoding.is_ok()),
+        numbers: header.as_ref().and_then(Header::numbers),
         shape: header.map(|header| header.shape).unwrap_or_default(),
         place: index as u64,
     }
@@ -106,7 +105,13 @@ pub(super) fn load_text(file: &File, variable: &Variable) -> Result<Option<Strin
     npy::read_text(&mut member).map_err(|fault| fault.read_error_as_damage(FORMAT))
 }
 
-pub(super) fn load(file: &File, variable: &Variable, memory: u64) -> Result<Array, Fault> {
+/// `read` is [`npy::read`] or [`npy::read_tensor`].
+pub(super) fn load<T>(
+    file: &File,
+    variable: &Variable,
+    memory: u64,
+    read: fn(&str, &mut dyn Read, Limits) -> Result<T, Fault>,
+) -> Result<T, Fault> {
     let file_bytes = file.metadata()?.len();
     let mut archive = ZipArchive::new(BufReader::with_capacity(BUFFER_BYTES, file)).map_err(damaged)?;
     let mut member = archive.by_index(variable.place as usize).map_err(damaged)?;
@@ -119,6 +124,5 @@ pub(super) fn load(file: &File, variable: &Variable, memory: u64) -> Result<Arra
     };
     let stored = member.size().min(most_unpacked);
 
-    npy::read(&variable.name, &mut member, Limits { stored, memory })
-        .map_err(|fault| fault.read_error_as_damage(FORMAT))
+    read(&variable.name, &mut member, Limits { stored, memory }).map_err(|fault| fault.read_error_as_damage(FORMAT))
 }

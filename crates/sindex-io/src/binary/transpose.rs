@@ -1,4 +1,4 @@
-//! Filling a row-major matrix from a stream of columns, with no second copy of it.
+//! From column-major order to row-major. A matrix is filled from its stream, with no second copy of it.
 //!
 //! One column at a time would touch a new cache line for every number. So several columns wait in a block, and each
 //! visit to a row writes all of them.
@@ -42,4 +42,22 @@ pub(super) fn fill_by_columns<T: Copy + Default>(
         }
     }
     Ok(())
+}
+
+/// Reorders the entries of an array of this shape from the first axis running fastest to the last.
+pub(super) fn into_row_major<T: Copy>(values: Vec<T>, shape: &[usize]) -> Vec<T> {
+    let sizes: Vec<usize> = shape.iter().copied().filter(|&size| size != 1).collect();
+    if sizes.len() < 2 || values.is_empty() {
+        return values;
+    }
+
+    // The digits of a place, in the mixed radix of the sizes, are reversed.
+    let stored_place = |mut place: usize| {
+        sizes.iter().rev().fold(0, |stored, &size| {
+            let digit = place % size;
+            place /= size;
+            stored * size + digit
+        })
+    };
+    (0..values.len()).map(|place| values[stored_place(place)]).collect()
 }

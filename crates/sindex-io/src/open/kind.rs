@@ -2,9 +2,11 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use crate::binary::archive::Format;
 use crate::binary::npy;
 use crate::binary::scalar::ByteOrder;
 use crate::error::Fault;
+use crate::frames::PictureFormat;
 use crate::refusal::{EXPORT, Refusal, SAVE_AS_CSV, UNPACK};
 
 /// The bytes that are looked at. They reach past the HDF5 signature of a MAT 7.3 file.
@@ -22,7 +24,6 @@ const SAVE_AS_V7: &str = "load it in MATLAB or Octave and save it again with sav
 
 const EMPTY: Refusal = Refusal::new("an empty file", "save the data again");
 const MAT_4: Refusal = Refusal::new("a MAT 4 file", SAVE_AS_V7);
-const MAT_7_3: Refusal = Refusal::new("a MAT 7.3 file, which is HDF5", SAVE_AS_V7);
 const PICKLE: Refusal = Refusal::new(
     "a Python pickle",
     "load it in Python and use numpy.savez(file, X=X, y=y)",
@@ -92,6 +93,11 @@ const FOREIGN: &[Foreign] = &[
         remedy: "read it with scipy.io.mmread, and if sparse save its .toarray()",
     },
     Foreign {
+        signature: b"\xff\xd8\xff",
+        kind: "a JPEG picture, whose compression has changed the counts",
+        remedy: "save the frames as PNG or TIFF",
+    },
+    Foreign {
         signature: b"%PDF",
         kind: "a PDF document",
         remedy: EXPORT,
@@ -104,6 +110,8 @@ pub(super) enum Kind {
     Npy,
     Zip,
     Mat(ByteOrder),
+    MatHdf5,
+    Picture(PictureFormat),
     Text,
 }
 
@@ -119,10 +127,19 @@ impl Kind {
         if ZIP_SIGNATURES.iter().any(|signature| head.starts_with(signature)) {
             return Ok(Self::Zip);
         }
-        if let Some(order) = mat_byte_order(head)? {
-            return Ok(Self::Mat(order));
+        if let Some(format) = PictureFormat::of(head) {
+            return Ok(Self::Picture(format));
         }
-        Ok(Self::Text)
+        Ok(mat_version(head)?.unwrap_or(Self::Text))
+    }
+
+    pub(super) fn archive_format(self) -> Option<Format> {
+        match self {
+            Self::Zip => Some(Format::Npz),
+            Self::Mat(order) => Some(Format::Mat(order)),
+            Self::MatHdf5 => Some(Format::MatHdf5),
+            Self::Npy | Self::Picture(_) | Self::Text => None,
+        }
     }
 }
 
@@ -137,12 +154,12 @@ fn foreign_format(head: &[u8]) -> Option<Refusal> {
     }
 }
 
-/// The byte order of a MAT 5 or 7 file, a fault for any other MAT file, and otherwise `None`.
-fn mat_byte_order(head: &[u8]) -> Result<Option<ByteOrder>, Fault> {
+/// The kind of a MAT 5, 7 or 7.3 file, a fault for any other MAT file, and otherwise `None`.
+fn mat_version(head: &[u8]) -> Result<Option<Kind>, Fault> {
     match head.get(MAT_VERSION_AND_ORDER) {
-        Some(b"\0\x01IM") => Ok(Some(ByteOrder::Little)),
-        Some(b"\x01\0MI") => Ok(Some(ByteOrder::Big)),
-        Some(b"\0\x02IM" | b"\x02\0MI") => Err(MAT_7_3.of_file()),
+        Some(b"\0\x01IM") => Ok(Some(Kind::Mat(ByteOrder::Little))),
+        Some(b"\x01\0MI") => Ok(Some(Kind::Mat(ByteOrder::Big))),
+        Some(b"\0\x02IM" | b"\x02\0MI") => Ok(Some(Kind::MatHdf5)),
         _ if head.starts_with(b"MATLAB 5.0 MAT-file") => Err(Fault::damaged("MAT", "its header is incomplete")),
         _ if is_mat_4(head, ByteOrder::Little) || is_mat_4(head, ByteOrder::Big) => Err(MAT_4.of_file()),
         _ => Ok(None),

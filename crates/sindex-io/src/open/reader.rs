@@ -5,12 +5,14 @@ use std::io::{BufReader, Read};
 use std::path::Path;
 
 use super::kind::{HEAD_BYTES, Kind};
-use crate::binary::archive::{Archive, Format};
+use crate::binary::archive::Archive;
 use crate::binary::layout::Limits;
 use crate::binary::npy;
 use crate::error::{Fault, IoError};
+use crate::frames;
 use crate::memory::array::Array;
 use crate::memory::table::Table;
+use crate::memory::tensor::Tensor;
 use crate::refusal::Refusal;
 use crate::text::{self, Encoding, TextOptions};
 
@@ -19,6 +21,18 @@ const DEFAULT_MEMORY: u64 = 64_000_000_000;
 
 /// A binary file's promises are checked against its length, which a pipe does not have.
 const BINARY_PIPE: Refusal = Refusal::new("binary data in a pipe", "save it to a file first");
+
+const PICTURE: Refusal = Refusal::new(
+    "a picture",
+    "only the frames and masks of `sindex fit --masks` may be pictures, so give the masks that it was taken through",
+);
+
+/// What the numbers of a file may be.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    RealMatrix,
+    AnyTensor,
+}
 
 /// Reads files within a memory limit. Their first bytes tell their kind, whatever their name.
 #[derive(Debug, Clone)]
@@ -37,6 +51,8 @@ pub enum Contents {
     Archive(Archive),
     /// The rows of a text file.
     Table(Table),
+    /// An `.npy` file or a stack of frames, from [`Reader::open_tensor`].
+    Tensor(Tensor),
 }
 
 impl Default for Reader {
@@ -94,13 +110,35 @@ impl Reader {
 
     /// Reads an array or a table, or lists an archive. A binary file is refused if an option for text is set.
     pub fn open(&self, path: &Path) -> Result<Contents, IoError> {
-        self.contents(path).map_err(|fault| fault.in_file(path))
+        self.contents(path, Wanted::RealMatrix)
+            .map_err(|fault| fault.in_file(path))
     }
 
-    fn contents(&self, path: &Path) -> Result<Contents, Fault> {
+    /// The same, but an `.npy` file is read as a [`Tensor`], and so are frames: a PNG, the pages of a TIFF, or a folder
+    /// of such files in the order of the numbers in their names. Frames have the shape count × height × width.
+    pub fn open_tensor(&self, path: &Path) -> Result<Contents, IoError> {
+        if path.is_dir() {
+            return frames::read_folder(path, self.memory).map(Contents::Tensor);
+        }
+        self.contents(path, Wanted::AnyTensor)
+            .map_err(|fault| fault.in_file(path))
+    }
+
+    /// Whether `path` is an `.npy` file of complex numbers, from its header alone. A pipe is left unread.
+    pub fn is_complex_array(path: &Path) -> bool {
+        path.is_file() && File::open(path).is_ok_and(|mut file| npy::is_complex(&mut file))
+    }
+
+    /// The variables of `path`, if it is an archive that can be listed. No numbers are read, and a pipe is left unread.
+    pub fn list(&self, path: &Path) -> Option<Archive> {
+        let file = path.is_file().then(|| File::open(path).ok())??;
+        let format = Kind::of(&head_of(&file).ok()?).ok()?.archive_format()?;
+        Archive::list(path, file, format, self.memory).ok()
+    }
+
+    fn contents(&self, path: &Path, wanted: Wanted) -> Result<Contents, Fault> {
         let file = File::open(path)?;
-        let mut head = Vec::new();
-        (&file).take(HEAD_BYTES).read_to_end(&mut head)?;
+        let head = head_of(&file)?;
 
         let metadata = file.metadata()?;
         let kind = Kind::of(&head)?;
@@ -114,18 +152,32 @@ impl Reader {
             return Err(Fault::NotText { flag });
         }
 
+        let memory = self.memory;
+        if let Some(format) = kind.archive_format() {
+            return Archive::list(path, file, format, memory).map(Contents::Archive);
+        }
+
         // A pipe cannot be rewound, so the head is put back in front of the rest.
         let stream = head.as_slice().chain(&file);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let memory = self.memory;
-        match kind {
-            Kind::Text => text::read(&name, &head, stream, memory, self.text).map(Contents::Table),
-            Kind::Npy => {
-                let stored = metadata.len();
-                npy::read(&name, &mut BufReader::new(stream), Limits { stored, memory }).map(Contents::Array)
+        let stored = metadata.len();
+        let limits = Limits { stored, memory };
+        match (kind, wanted) {
+            (Kind::Npy, Wanted::RealMatrix) => {
+                npy::read(&name, &mut BufReader::new(stream), limits).map(Contents::Array)
             }
-            Kind::Zip => Archive::list(path, file, Format::Npz, memory).map(Contents::Archive),
-            Kind::Mat(order) => Archive::list(path, file, Format::Mat(order), memory).map(Contents::Archive),
+            (Kind::Npy, Wanted::AnyTensor) => {
+                npy::read_tensor(&name, &mut BufReader::new(stream), limits).map(Contents::Tensor)
+            }
+            (Kind::Picture(_), Wanted::RealMatrix) => Err(PICTURE.of_file()),
+            (Kind::Picture(format), Wanted::AnyTensor) => frames::read_file(path, format, memory).map(Contents::Tensor),
+            _ => text::read(&name, &head, stream, memory, self.text).map(Contents::Table),
         }
     }
+}
+
+fn head_of(file: &File) -> std::io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    file.take(HEAD_BYTES).read_to_end(&mut head)?;
+    Ok(head)
 }

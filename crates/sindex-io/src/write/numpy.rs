@@ -10,6 +10,7 @@ use super::atomic::write_atomically;
 use crate::binary::npy::SIGNATURE;
 use crate::error::IoError;
 use crate::memory::array::{Array, Values};
+use crate::memory::tensor::{Entries, Tensor};
 
 /// Version 1.0 of the format, which states the header's length in two bytes.
 const VERSION: [u8; 2] = [1, 0];
@@ -19,6 +20,23 @@ const ALIGNMENT: usize = 64;
 /// Writes what `numpy.save` would.
 pub fn write_npy(path: &Path, array: &Array) -> Result<(), IoError> {
     write_atomically(path, |out| encode(array, out))
+}
+
+/// The same for an array that may be complex.
+pub fn write_npy_tensor(path: &Path, tensor: &Tensor) -> Result<(), IoError> {
+    let (dtype, parts) = match tensor.entries() {
+        Entries::Real(values) => ("<f8", &values[..]),
+        Entries::Complex(values) => ("<c16", bytemuck::cast_slice(values)),
+    };
+
+    write_atomically(path, |out| {
+        let mut out = BufWriter::new(out);
+        write_header(dtype, tensor.shape(), &mut out)?;
+        parts
+            .iter()
+            .try_for_each(|part: &f64| out.write_all(&part.to_le_bytes()))?;
+        out.flush()
+    })
 }
 
 /// Writes what `numpy.savez` would.

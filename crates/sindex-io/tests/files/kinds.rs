@@ -25,7 +25,7 @@ fn foreign_formats_are_named_with_a_remedy() {
         (b"%%MatrixMarket matrix", "a Matrix Market file; read"),
         (b"%PDF-1.7", "a PDF document; save"),
         (include_bytes!("fixtures/version4.mat"), "a MAT 4 file; load"),
-        (&mat_7_3, "a MAT 7.3 file, which is HDF5; load"),
+        (&mat_7_3, "not a readable MAT 7.3 file"),
         (b"1\0,\x002\0", "UTF-16 text with no byte-order mark; save"),
     ];
 

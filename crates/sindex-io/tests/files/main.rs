@@ -9,5 +9,6 @@ mod npy;
 mod npz;
 mod outputs;
 mod table;
+mod tensors;
 mod text;
 mod writers;

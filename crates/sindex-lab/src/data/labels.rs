@@ -176,6 +176,8 @@ impl<'a> Labels<'a> {
 
         let remedy = if is_vector && count == d {
             "X looks transposed, so save X.T"
+        } else if !is_vector && self.shape.first() == Some(&n) {
+            "save one column, or to fit a complex θ to each, give --complex"
         } else {
             "make the shapes agree"
         };

@@ -142,7 +142,7 @@ impl<'a> Variables<'a> {
         self.only(|variable| has_length(variable, length))
     }
 
-    fn missing(&self, name: &str, remedy: &str) -> LabError {
+    pub(super) fn missing(&self, name: &str, remedy: &str) -> LabError {
         let held = listed(self.archive.variables().iter().map(Variable::to_string));
         let problem = format!("there is no array named `{name}`; the file holds {held}; {remedy}");
         self.source.error(problem)

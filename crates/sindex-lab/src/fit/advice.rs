@@ -17,6 +17,16 @@ const TREND_RUNS: usize = 6;
 /// χ² with as many degrees of freedom exceeds this once in 1000.
 const TREND_CHI_SQUARED: f64 = 22.5;
 
+/// Says so if several labels share the largest value.
+pub(super) fn ceiling_advice(labels: &[f64]) -> Option<String> {
+    let largest = labels.iter().copied().fold(f64::MIN, f64::max);
+    let ties = labels.iter().filter(|&&label| label == largest).count();
+
+    (FEWEST_SATURATED_LABELS..labels.len())
+        .contains(&ties)
+        .then(|| format!("{ties} labels share the largest value; if the detector saturates, use the link hard:auto"))
+}
+
 impl Fitted {
     /// Signs in the labels that another model would fit better.
     pub fn advice(&self) -> Vec<String> {
@@ -29,18 +39,7 @@ impl Fitted {
     }
 
     fn saturation_advice(&self) -> Option<String> {
-        if self.fit.link != "quadratic" {
-            return None;
-        }
-
-        let largest = self.labels.iter().copied().fold(f64::MIN, f64::max);
-        let ties = self.labels.iter().filter(|&&label| label == largest).count();
-        if ties < FEWEST_SATURATED_LABELS || ties == self.labels.len() {
-            return None;
-        }
-        Some(format!(
-            "{ties} labels share the largest value; if the detector saturates, use the link hard:auto"
-        ))
+        ceiling_advice(&self.labels).filter(|_| self.fit.link == "quadratic")
     }
 
     fn background_advice(&self) -> Option<String> {

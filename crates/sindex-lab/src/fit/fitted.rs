@@ -5,18 +5,16 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use sindex_fit::{Estimator, Fit, Prediction, Samples};
-use sindex_io::{Array, IoError, Look, Outputs, write_csv, write_npy};
+use sindex_io::{Array, IoError, Outputs, write_csv, write_npy};
 use sindex_model::error_sq;
 use sindex_model::vector::normalize;
 
+use super::files::{self, PREDICTION_COLUMNS, THETA_COLUMNS};
 use crate::control::Control;
 use crate::data::Dataset;
 use crate::error::LabError;
 use crate::format::{FORMAT, csv_number, write_json};
 use crate::memory::FreeMemory;
-
-const THETA_COLUMNS: [&str; 3] = ["column", "theta", "standard_error"];
-const PREDICTION_COLUMNS: [&str; 2] = ["z", "y"];
 
 /// A fit with the names of its columns, and its values on the rows that it was made from.
 #[derive(Debug, Clone)]
@@ -144,11 +142,7 @@ impl Fitted {
     /// The files of [`Fitted::write`].
     #[doc(hidden)]
     pub fn outputs(folder: &Path) -> Outputs {
-        Outputs::new(folder, "fit")
-            .with_witness("fit.json", Look::json("theta"))
-            .with_file("theta.csv", Look::columns(&THETA_COLUMNS))
-            .with_file("theta.npy", Look::Npy)
-            .with_file("predictions.csv", Look::columns(&PREDICTION_COLUMNS))
+        files::outputs(folder).without("predictions.npy")
     }
 
     /// Drafts them.

@@ -1,4 +1,4 @@
-"""A laboratory for single-index learning, y = σ(⟨x, θ*⟩), and real phase retrieval.
+"""A laboratory for single-index learning, y = σ(⟨x, θ*⟩), and phase retrieval.
 
 Keywords are the flags of the `sindex` program, with underscores, and give the same results.
 
@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING
 
 from . import theory
 from ._checks import check_link, check_loss
-from ._commands import check, fit, growth, run, sample, spectrum
+from ._commands import check, growth, run, sample, spectrum
+from ._complex import ComplexFit
+from ._fit import fit
 from ._functions import Link, Loss
 from ._lazy import LazyGaussian
 from ._native import VERSION
@@ -26,6 +28,7 @@ __version__ = VERSION
 __all__ = [
     "Check",
     "Claim",
+    "ComplexFit",
     "Fit",
     "Gain",
     "Growth",

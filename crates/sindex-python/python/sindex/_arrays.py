@@ -25,7 +25,7 @@ def real(name: str, values: ArrayLike) -> NDArray[Any]:
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"`{name}` is not an array of numbers ({error}); convert it with .astype(float)") from None
     if array.dtype.kind == "c":
-        raise ValueError(f"`{name}` is complex; only real data is supported, so pass its .real if that is all it has")
+        raise ValueError(f"`{name}` is complex; only the X of `fit` may be, so pass its .real if that is all it has")
     if array.dtype.kind not in "biuf":
         raise ValueError(f"`{name}` is not an array of numbers, but of {array.dtype}; convert it with .astype(float)")
     return array

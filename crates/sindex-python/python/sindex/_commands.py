@@ -1,27 +1,21 @@
 """The commands that take a problem."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Data, Floats, column_names, vector
+from ._arrays import Data, Floats
 from ._call import Call
 from ._functions import LinkLike
-from ._keywords import AtInfinity, Common, Formula, Problem, Reading, Training, documented
-from ._results import Check, Fit, Growth, Iterate, Run, Sample, Spectra
+from ._keywords import AtInfinity, Common, Formula, Problem, Training, documented
+from ._results import Check, Growth, Iterate, Run, Sample, Spectra
 from ._values import Path, count, is_path, number, path, spelled, switch, text, words
 
 DataSource = Path | Sample | Mapping[str, ArrayLike]
 Callback = Callable[[Iterate], object]
-
-# As many as the program's --restarts takes.
-MOST_RESTARTS = 2**16 - 1
-# The default of `fit`'s link, made at run time so that it is another object than a "quadratic" that a caller passes.
-UNLESS_SAMPLE_QUADRATIC = "QUADRATIC".lower()
 
 
 def data_file(data: DataSource | None) -> Path | None:
@@ -160,105 +154,3 @@ def check(
         "seed": count("seed", seed) or 0,
     }
     return Check(call.execute(_native.list_claims) if list else call.execute(_native.check, options))
-
-
-@documented(Reading.__optional_keys__)
-def fit(
-    X: ArrayLike | DataSource,
-    y: ArrayLike | Path | None = None,
-    *,
-    target: str | int | None = None,
-    link: str | LinkLike = UNLESS_SAMPLE_QUADRATIC,
-    offset: bool = False,
-    intercept: bool = False,
-    family: str = "gaussian",
-    weights: ArrayLike | str | int | None = None,
-    sample_weight: ArrayLike | None = None,
-    robust: bool = False,
-    solver: str = "auto",
-    restarts: int | None = None,
-    seed: int = 0,
-    predict: ArrayLike | Path | None = None,
-    out: Path | None = None,
-    **common: Unpack[Reading],
-) -> Fit:
-    """Estimates θ in y ≈ σ(Xθ + c) + b. Data that the model does not explain raises nothing: read the `verdict`.
-
-    Give arrays `X` and `y`; or one or two files; or a `Sample` or mapping; or a data frame whose column `target`
-    ("y" by default) holds the labels. `link` is a link of `run`, "auto" to learn it, or "hard:auto" to find a
-    saturation level; left out, it is that of a sample, logistic for binomial labels, and otherwise quadratic.
-    `intercept` also fits c, and `offset` b. `family` is "gaussian", "poisson" or "binomial". `weights`, or
-    `sample_weight`, is a number for each row; `weights` may also name a column of the file, frame or mapping. `robust`
-    leaves out gross outliers and lists them. `solver` is "auto", "gd", "spectral", "optimal-spectral" or
-    "amplitude-flow". `predict` is new rows, or their file, and `out` a folder for the files of `sindex fit --out`.
-
-    >>> fit([[1, 0], [1, 1], [1, -2], [3, 1], [2, 5]], [4, 9, 0, 49, 81]).theta.round(9)
-    array([2., 1.])
-    """
-    call = Call(common)
-    reading = {name: call.keywords.pop(name) for name in Reading.__annotations__ if name in call.keywords}
-    call.refuse_keywords("fit")
-    if weights is not None and sample_weight is not None:
-        raise ValueError("`weights` and `sample_weight` are the same thing; give one of them")
-    weights = sample_weight if weights is None else weights
-
-    is_in_files = is_path(X) and (y is None or is_path(y))
-    if is_in_files and not isinstance(weights, str | int | None):
-        raise ValueError("the data is in a file, so `weights` must name one of its columns")
-    options: _native.FitOptions = {
-        "link": None if link is UNLESS_SAMPLE_QUADRATIC else call.spelled_link(link),
-        "offset": bool(offset),
-        "intercept": bool(intercept),
-        "family": text(family),
-        "weights": text(weights) if is_in_files else None,
-        "robust": bool(robust),
-        "solver": text(solver),
-        "restarts": count("restarts", restarts, 1, MOST_RESTARTS),
-        "seed": count("seed", seed) or 0,
-        "predict": path("predict", predict) if is_path(predict) else None,
-        "reading": [(name, spelled(value)) for name, value in reading.items()],
-        "out": path("out", out),
-    }
-    data = (spelled(X), text(y), text(target)) if is_in_files else weighted(X, y, target, weights)
-
-    reply = call.execute(_native.fit, data, options)
-    result = Fit(reply, own_link=next(iter(call.registry.links), None))
-
-    rows: Any = predict
-    if rows is not None and not is_path(rows):
-        result.predictions = result.predict(rows)
-    return result
-
-
-def weighted(x: Any, y: Any, target: str | int | None, weights: Any) -> Data:
-    """The same as `labelled`, with any weights. A column of a data frame that holds them is no part of X."""
-    if isinstance(weights, str):
-        if not hasattr(x, "keys") or weights not in x.keys():
-            raise ValueError(f"`X` has no column `{weights}`; give `weights` one of its names, or the numbers")
-        x, weights = (x if column_names(x) is None else x[[name for name in x.columns if name != weights]]), x[weights]
-
-    data = labelled(x, y, target)
-    return data if weights is None else replace(data, weights=vector("weights", weights))
-
-
-def labelled(x: Any, y: Any, target: str | int | None) -> Data:
-    """The data of a fit that is in memory: X and y, a data frame that holds both, or a mapping."""
-    if is_path(x) or is_path(y):
-        raise ValueError("one of X and y is a file and the other is not; pass two files or two arrays")
-    if y is None and (names := column_names(x)) is not None:
-        return split_frame(x, names, "y" if target is None else str(target))
-
-    if target is not None:
-        raise ValueError("`target` names a column of a file or data frame that holds the labels; leave it out")
-    if y is not None:
-        return Data.of(x, y)
-    if not hasattr(x, "keys"):
-        raise ValueError("the labels are missing; pass y")
-    return Data.named(x)
-
-
-def split_frame(frame: Any, names: list[str], target: str) -> Data:
-    if names.count(target) != 1:
-        raise ValueError(f"`X` needs exactly one column `{target}`; pass y, or name its column as `target`")
-    label = frame.columns[names.index(target)]
-    return Data.of(frame[[column for column in frame.columns if column != label]], frame[label])

@@ -3,6 +3,7 @@ from typing import Any, TypedDict, final, type_check_only
 
 from ._arrays import Bytes, Data, Floats, Rows
 from ._call import NativeReply, Work
+from ._complex import Measured
 from ._own import OwnLink, OwnLoss
 
 __all__ = [
@@ -59,6 +60,8 @@ class CheckOptions(TypedDict):
     delta: float | None
     seed: int
 
+_ComplexFiles = tuple[str, str | None, str | None, str | None]
+
 @type_check_only
 class FitOptions(TypedDict):
     link: str | None
@@ -67,6 +70,7 @@ class FitOptions(TypedDict):
     family: str | None
     weights: str | None
     robust: bool
+    real: bool
     solver: str | None
     restarts: int | None
     seed: int
@@ -103,6 +107,8 @@ def theory(work: Work, table: str, keywords: list[tuple[str, str]]) -> NativeRep
 def check(work: Work, options: CheckOptions) -> NativeReply: ...
 def list_claims(work: Work) -> NativeReply: ...
 def fit(work: Work, data: Data | tuple[str, str | None, str | None], options: FitOptions) -> NativeReply: ...
+def are_complex(files: _ComplexFiles) -> bool: ...
+def complex_fit(work: Work, data: Measured | _ComplexFiles, options: FitOptions) -> NativeReply: ...
 def sweep(work: Work, grid: str | dict[str, object], options: SweepOptions) -> NativeReply: ...
 def plot(work: Work, folder: str, options: PlotOptions) -> NativeReply: ...
 def check_link(link: OwnLink) -> None: ...

@@ -137,9 +137,19 @@ def phases(
     return _table("phases", link=link, d=d, delta=delta, eta=eta, init_radius=init_radius, **common)
 
 
-def amp(link: _Links = None, *, delta: _Values = None, noise: _Values = None, **common: _Unpack[_Common]) -> _Any:
-    """The `mse` and `overlap_sq` of Bayes-optimal message passing. The link is quadratic by default."""
-    return _table("amp", link=link, delta=delta, noise=noise, **common)
+def amp(
+    link: _Links = None,
+    *,
+    delta: _Values = None,
+    noise: _Values = None,
+    complex: bool = False,
+    **common: _Unpack[_Common],
+) -> _Any:
+    """The `mse` and `overlap_sq` of Bayes-optimal message passing. The link is quadratic by default.
+
+    With `complex`, X and θ* are complex, and `mse_haar` is for an X with orthonormal columns.
+    """
+    return _table("amp", link=link, delta=delta, noise=noise, complex=bool(complex), **common)
 
 
 def saad_solla(

@@ -1,38 +1,23 @@
 //! Drawing a heat map. kuva's own spaces its cells equally and colours them all, so this is built from its shapes.
-//! Sizes are in points, from the top left corner.
 
-use kuva::backend::svg::SvgBackend;
 use kuva::plot::ColorMap;
-use kuva::render::render::{Primitive, Scene, TextAnchor};
+use kuva::render::render::TextAnchor;
 
 use super::map::{HeatCell, HeatMap};
 use super::side::Slot;
 use crate::axis::{Axis, Span};
+use crate::canvas::{BLACK, Canvas, Frame, LINE, TICK, TOP, Words, width_of};
 use crate::error::ReportError;
 use crate::export::Format;
 use crate::table::significant;
-use crate::text::{FONT_FAMILY, LABEL_SIZE, TEXT_SIZE, TITLE_SIZE, literal};
+use crate::text::{LABEL_SIZE, TEXT_SIZE, TITLE_SIZE};
 
 const GRID_WIDTH: f64 = 480.0;
 const GRID_HEIGHT: f64 = 330.0;
-/// The room above the grid, for the title.
-const TOP: f64 = 44.0;
-/// The height of a line of text with its spacing.
-const LINE: f64 = 22.0;
-const TICK: f64 = 5.0;
-/// The room to the right of the grid, for the colour bar and its numbers.
-const RIGHT: f64 = 110.0;
-const BAR_WIDTH: f64 = 16.0;
-const BAR_SLICES: usize = 64;
-/// A generous mean width of a character, as a share of the font's size.
-const CHARACTER_WIDTH: f64 = 0.64;
-/// Text is centred on a height if its baseline lies this share of its size lower.
-const BASELINE_DROP: f64 = 0.35;
 /// Values whose ends differ by more than this factor are coloured by their logarithms.
 const LOGARITHMIC_RATIO: f64 = 1000.0;
 /// The share of the colour map that is dark enough for white marks.
 const DARK_SHARE: f64 = 0.6;
-const BLACK: &str = "#111111";
 const WHITE: &str = "#ffffff";
 const GREY: &str = "#dddddd";
 
@@ -41,12 +26,12 @@ impl HeatMap {
     pub fn render(&self, format: Format) -> Result<Vec<u8>, ReportError> {
         let key = self.key();
         let left = 2.0 * LINE + self.rows.names.iter().map(|name| width_of(name)).fold(0.0, f64::max);
-        let height = TOP + GRID_HEIGHT + LINE * (3 + key.len()) as f64;
-        let mut canvas = Canvas {
-            scene: Scene::new(left + GRID_WIDTH + RIGHT, height),
+        let frame = Frame {
             left,
+            width: GRID_WIDTH,
+            height: GRID_HEIGHT,
         };
-        canvas.scene.font_family = Some(FONT_FAMILY.into());
+        let mut canvas = Canvas::new(frame, 3 + key.len());
 
         let colors = ColorScale::of(self);
         canvas.draw_cells(self, colors.as_ref());
@@ -55,7 +40,7 @@ impl HeatMap {
         if let Some(colors) = &colors {
             canvas.draw_color_bar(colors);
         }
-        format.convert(SvgBackend::new().render_scene(&canvas.scene))
+        format.convert(canvas.into_svg())
     }
 
     /// A line for each mark that some cell bears.
@@ -79,10 +64,6 @@ fn mark(cell: HeatCell) -> Option<(char, &'static str)> {
         HeatCell::Diverged => Some(('×', "every trial diverged")),
         HeatCell::Missing => Some(('–', "no result")),
     }
-}
-
-fn width_of(text: &str) -> f64 {
-    text.chars().count() as f64 * CHARACTER_WIDTH * f64::from(TEXT_SIZE)
 }
 
 /// From values to places on the colour map.
@@ -114,21 +95,7 @@ impl ColorScale {
     }
 }
 
-struct Canvas {
-    scene: Scene,
-    /// The left edge of the grid.
-    left: f64,
-}
-
 impl Canvas {
-    fn x(&self, share: f64) -> f64 {
-        self.left + share * GRID_WIDTH
-    }
-
-    fn y(&self, share: f64) -> f64 {
-        TOP + (1.0 - share) * GRID_HEIGHT
-    }
-
     fn draw_cells(&mut self, map: &HeatMap, colors: Option<&ColorScale>) {
         let columns = map.columns.slots();
         for (cells, row) in map.cells.iter().zip(map.rows.slots()) {
@@ -182,9 +149,9 @@ impl Canvas {
         let mut free_above = f64::MAX;
         for (name, slot) in map.rows.names.iter().zip(map.rows.slots()) {
             let y = self.y(slot.place);
-            self.line((self.left - TICK, y), (self.left, y));
+            self.line((self.frame.left - TICK, y), (self.frame.left, y));
             if y <= free_above {
-                self.write(Words::new(name, TextAnchor::End), self.left - 2.0 * TICK, y);
+                self.write(Words::new(name, TextAnchor::End), self.frame.left - 2.0 * TICK, y);
                 free_above = y - f64::from(TEXT_SIZE);
             }
         }
@@ -211,83 +178,15 @@ impl Canvas {
 
         for (index, line) in key.iter().enumerate() {
             let y = bottom + LINE * (3 + index) as f64;
-            self.write(Words::new(line, TextAnchor::Start), self.left, y);
+            self.write(Words::new(line, TextAnchor::Start), self.frame.left, y);
         }
     }
 
     fn draw_color_bar(&mut self, colors: &ColorScale) {
-        let left = self.x(1.0) + BAR_WIDTH;
-        let right = left + BAR_WIDTH;
-        for slice in 0..BAR_SLICES {
-            let [start, middle, end] = [0.0, 0.5, 1.0].map(|part| (slice as f64 + part) / BAR_SLICES as f64);
-            let color = ColorMap::Viridis.map(middle);
-            self.rectangle((left, right), (self.y(end), self.y(start)), &color, &color);
-        }
-
-        for placed in colors.span.ticks() {
-            let y = self.y(colors.share(placed));
-            self.line((right, y), (right + TICK, y));
-            let number = Words::new(&colors.axis.tick_label(placed), TextAnchor::Start);
-            self.write(number, right + 2.0 * TICK, y);
-        }
-    }
-
-    fn rectangle(&mut self, (left, right): (f64, f64), (top, bottom): (f64, f64), fill: &str, outline: &str) {
-        self.scene.add(Primitive::Rect {
-            x: left,
-            y: top,
-            width: right - left,
-            height: bottom - top,
-            fill: fill.into(),
-            stroke: Some(outline.into()),
-            stroke_width: Some(0.5),
-            opacity: None,
-        });
-    }
-
-    fn line(&mut self, (x1, y1): (f64, f64), (x2, y2): (f64, f64)) {
-        self.scene.add(Primitive::Line {
-            x1,
-            y1,
-            x2,
-            y2,
-            stroke: BLACK.into(),
-            stroke_width: 1.0,
-            stroke_dasharray: None,
-        });
-    }
-
-    /// `y` is the middle of the text's height.
-    fn write(&mut self, words: Words, x: f64, y: f64) {
-        self.scene.add(Primitive::Text {
-            x,
-            y: y + BASELINE_DROP * f64::from(words.size),
-            content: words.text,
-            size: words.size,
-            anchor: words.anchor,
-            rotate: words.rotate,
-            bold: false,
-            color: Some(words.color.into()),
-        });
-    }
-}
-
-struct Words {
-    text: String,
-    size: u32,
-    anchor: TextAnchor,
-    rotate: Option<f64>,
-    color: &'static str,
-}
-
-impl Words {
-    fn new(text: &str, anchor: TextAnchor) -> Self {
-        Self {
-            text: literal(text),
-            size: TEXT_SIZE,
-            anchor,
-            rotate: None,
-            color: BLACK,
-        }
+        let ticks = colors
+            .span
+            .ticks()
+            .map(|placed| (colors.share(placed), colors.axis.tick_label(placed)));
+        self.color_bar(|share| ColorMap::Viridis.map(share), ticks);
     }
 }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::value_parser;
 use sindex_fit::{Family, Solver};
-use sindex_lab::{Control, Registry};
+use sindex_lab::{Control, LabError, MeasurementFiles, Registry};
+use sindex_phase::Retrieval;
 
 use crate::cli::flags::settings::ReadingFlags;
 use crate::cli::output::{Failure, Output};
-use crate::commands::FitCommand;
+use crate::commands::{ComplexFitCommand, FitCommand};
 
 const AFTER_HELP: &str = "\
 The exit status is 1 if the verdict is `failed`.
@@ -18,21 +19,36 @@ Examples:
   sindex fit harvest.csv --link linear --intercept --robust
   sindex fit intensities.csv --out fit
   sindex fit X.npy y.npy --link hard:auto --offset
-  sindex fit train.csv --target counts --predict new.csv";
+  sindex fit train.csv --target counts --predict new.csv
+  sindex fit frames.tif --masks masks.npy --family poisson --out picture
+  sindex fit patterns.npy speckles.npy --complex --out matrix";
 
 /// Estimate θ from your own X and y
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(super) struct FitFlags {
-    /// CSV, TSV, .npy, .npz or .mat, with a real X (one row for each sample) and y
+    /// CSV, TSV, .npy, .npz or .mat, with X (one row for each sample) and y. With --masks, the frames: also a TIFF,
+    /// or a folder of PNG or TIFF files
     file: PathBuf,
 
-    /// The labels y, if FILE holds X alone
+    /// The labels y, if FILE holds X alone. A complex fit takes a matrix of them, and fits each column
     labels: Option<PathBuf>,
 
     /// The column or variable that holds the labels [default: y, else the last column]
     #[arg(long, value_name = "NAME")]
     target: Option<String>,
+
+    /// X is these masks (L × h × w, or L × d), each followed by a unitary FFT
+    #[arg(long, value_name = "FILE")]
+    masks: Option<PathBuf>,
+
+    /// θ is real, though X is complex
+    #[arg(long, conflicts_with = "complex")]
+    real: bool,
+
+    /// θ is complex, though X is real
+    #[arg(long)]
+    complex: bool,
 
     /// auto (learns the link), linear, exp, softplus, logistic, quadratic, abs, hard:M, hard:auto (finds the level),
     /// or any other link of `sindex run` [default: quadratic, logistic for binomial labels, or the link of a sample]
@@ -75,7 +91,7 @@ pub(super) struct FitFlags {
     #[arg(long, value_name = "FILE")]
     predict: Option<PathBuf>,
 
-    /// Write theta.csv, theta.npy, fit.json, a plot, index.html and any predictions.csv here
+    /// Write θ, fit.json, pictures, index.html and any predictions here
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
@@ -85,6 +101,47 @@ pub(super) struct FitFlags {
 
 impl FitFlags {
     pub(super) fn execute(self, registry: &Registry, control: &Control) -> Result<Output, Failure> {
+        let mut files = MeasurementFiles::new(&self.file, self.labels.as_deref(), self.target.as_deref());
+        if let Some(masks) = &self.masks {
+            files = files.with_masks(masks);
+        }
+
+        if self.complex || files.are_complex() {
+            return self.fit_complex(files, control);
+        }
+        self.fit_real(registry, control)
+    }
+
+    fn fit_complex(self, files: MeasurementFiles, control: &Control) -> Result<Output, Failure> {
+        ComplexFitCommand::refuse_real_options(self.intercept, self.solver)?;
+        let mut retrieval = Retrieval::new()
+            .with_real(self.real)
+            .with_offset(self.offset)
+            .with_family(self.family)
+            .with_robust(self.robust)
+            .with_seed(self.seed);
+        if let Some(spelling) = &self.link {
+            retrieval = retrieval.with_link(spelling).map_err(LabError::from)?;
+        }
+        if let Some(restarts) = self.restarts {
+            retrieval = retrieval.with_restarts(restarts.into());
+        }
+
+        let mut options = self.reading.into_options()?;
+        if let Some(name) = self.weights {
+            options = options.with_weights(name);
+        }
+        let mut command = ComplexFitCommand::from_files(files, retrieval).with_read_options(options);
+        if let Some(file) = self.predict {
+            command = command.with_new_rows(file);
+        }
+        if let Some(folder) = self.out {
+            command = command.with_folder(folder);
+        }
+        Ok(Output::new(command.execute(control)?))
+    }
+
+    fn fit_real(self, registry: &Registry, control: &Control) -> Result<Output, Failure> {
         let mut command = FitCommand::from_files(&self.file, self.labels.as_deref(), self.target.as_deref())
             .with_registry(registry)
             .with_read_options(self.reading.into_options()?)

@@ -16,6 +16,7 @@ Examples:
   sindex theory bbp --link hard:8 --delta 1:10:1
   sindex theory bbp --link quadratic --d 1024 --delta 4
   sindex theory phases --d 400
+  sindex theory amp --complex
   sindex theory threshold --link 'z1*z2'";
 
 /// Compute what the mathematics predicts
@@ -93,6 +94,10 @@ pub(super) struct TheoryFlags {
     /// Samples per dimension, along one pass
     #[arg(long)]
     time: Option<String>,
+
+    /// For amp: X and θ* are complex
+    #[arg(long)]
+    complex: bool,
 }
 
 impl TheoryFlags {
@@ -115,6 +120,7 @@ impl TheoryFlags {
             ("eta_readout", self.eta_readout),
             ("overlap", self.overlap),
             ("time", self.time),
+            ("complex", self.complex.then(|| true.to_string())),
         ];
 
         let mut command = TheoryCommand::new(&self.table)?.with_registry(registry);
@@ -128,8 +134,8 @@ impl TheoryFlags {
 }
 
 fn allow_negative_values(argument: Arg) -> Arg {
-    let is_flag = !argument.is_positional();
-    argument.allow_hyphen_values(is_flag)
+    let takes_value = !argument.is_positional() && argument.get_action().takes_values();
+    argument.allow_hyphen_values(takes_value)
 }
 
 fn after_help() -> String {

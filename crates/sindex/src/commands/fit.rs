@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use sindex_figures::{Diagnostic, PlotFiles, fit_diagnostics, fit_page, fit_plot, fit_table, font_warning};
+use sindex_figures::{ThetaPart, fit_diagnostics, fit_page, fit_plot, fit_table, font_warning};
 use sindex_fit::{Estimator, Family, Prediction, Solver, Verdict};
-use sindex_io::{Look, Outputs};
+use sindex_io::Outputs;
 use sindex_lab::{Control, Dataset, Fitted, LabError, NewRows, ReadOptions, Registry};
 use sindex_report::{Plot, Table, significant};
 
-use crate::commands::common::files::{Contents, claim_folder, commit};
+use crate::commands::common::files::commit;
+use crate::commands::common::fits::{LISTED_ROWS, PAGE, PLOT, claim, headed_lines, listing, with_pictures};
 use crate::commands::common::lookup::find_link;
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
@@ -19,13 +20,8 @@ const DEFAULT_LINK: &str = "quadratic";
 /// The same for the family binomial, whose means must be probabilities.
 const DEFAULT_BINOMIAL_LINK: &str = "logistic";
 const LINK_ADVICE: &str = "the default link leaves much unexplained; to learn the link from the data, give --link auto";
-/// Entries of θ, and predictions, in a summary.
-const LISTED_ROWS: usize = 20;
 /// Significant digits of a prediction in a summary, as many as θ has there.
 const PREDICTION_DIGITS: usize = 7;
-/// Characters given to the heading of each line of diagnostics.
-const HEADING_WIDTH: usize = 12;
-const PLOT: PlotFiles = PlotFiles::new("fit");
 
 /// Where X and y are.
 #[derive(Debug)]
@@ -207,7 +203,6 @@ impl FitCommand {
             .new_rows
             .map(|file| data.read_new_rows_with(&file, &options))
             .transpose()?;
-        let claim = |outputs| claim_folder(outputs, &[Contents::Run, Contents::Figures]);
         let outputs = outputs.map(claim).transpose()?;
 
         let fitted = data.fit(&estimator, control)?;
@@ -232,10 +227,8 @@ impl FitCommand {
     }
 
     fn outputs(&self, folder: &Path) -> Outputs {
-        let outputs = PLOT
-            .added_to(Fitted::outputs(folder))
-            .with_file("index.html", Look::page("The fit of "))
-            .with_inputs(self.source.files());
+        let outputs =
+            ThetaPart::added_to(with_pictures(Fitted::outputs(folder)), false).with_inputs(self.source.files());
         match &self.new_rows {
             Some(file) => outputs.with_inputs([file]),
             None => outputs.without("predictions.csv"),
@@ -331,23 +324,14 @@ impl FitOutcome {
         self.fitted
             .draft(outputs, self.predictions.as_ref())
             .map_err(LabError::writing)?;
-        outputs
-            .draft_bytes("index.html", page.as_bytes())
-            .map_err(LabError::writing)?;
+        outputs.draft_bytes(PAGE, page.as_bytes()).map_err(LabError::writing)?;
         Ok(())
     }
 }
 
 impl Outcome for FitOutcome {
     fn summary(&self) -> String {
-        let mut text = String::new();
-        for Diagnostic {
-            heading, text: line, ..
-        } in fit_diagnostics(&self.fitted)
-        {
-            text += &format!("{heading:HEADING_WIDTH$}{line}\n");
-        }
-
+        let mut text = headed_lines(fit_diagnostics(&self.fitted));
         text += &listing(&fit_table(&self.fitted, LISTED_ROWS), self.fitted.fit.d);
         if let Some(predictions) = &self.predictions {
             text += &listing(&prediction_table(predictions), predictions.y.len());
@@ -381,12 +365,4 @@ fn prediction_table(predictions: &Prediction) -> Table {
         ]);
     }
     table
-}
-
-/// A paragraph with the first rows of `total`, which says how many are left out.
-fn listing(first_rows: &Table, total: usize) -> String {
-    match total.saturating_sub(LISTED_ROWS) {
-        0 => format!("\n{first_rows}"),
-        unlisted => format!("\n{first_rows}… and {unlisted} more; --json and --out give all\n"),
-    }
 }

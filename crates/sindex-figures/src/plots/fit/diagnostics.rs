@@ -6,13 +6,13 @@ use sindex_model::vector::norm;
 use sindex_report::{Table, significant};
 
 /// Significant digits of an entry of θ.
-const ENTRY_DIGITS: usize = 7;
+pub(crate) const ENTRY_DIGITS: usize = 7;
 /// Of other fitted values.
-const VALUE_DIGITS: usize = 6;
+pub(crate) const VALUE_DIGITS: usize = 6;
 /// Of a ratio or a level that describes the data.
-const SUMMARY_DIGITS: usize = 3;
+pub(crate) const SUMMARY_DIGITS: usize = 3;
 /// Of an error, which is itself known only roughly.
-const ERROR_DIGITS: usize = 2;
+pub(crate) const ERROR_DIGITS: usize = 2;
 /// Rows or entries in one line.
 const LISTED_ITEMS: usize = 12;
 /// Entries of two exact solutions are the same within this share of ‖θ‖.
@@ -114,7 +114,7 @@ fn outliers(fit: &Fit) -> Option<String> {
     }
 }
 
-fn first_few(items: impl ExactSizeIterator<Item = String>) -> String {
+pub(crate) fn first_few(items: impl ExactSizeIterator<Item = String>) -> String {
     let unlisted = items.len().saturating_sub(LISTED_ITEMS);
     let listed = items.take(LISTED_ITEMS).collect::<Vec<_>>().join(", ");
     if unlisted == 0 {

@@ -1,8 +1,8 @@
-//! What sort of value a variable is, from the word of flags that opens it.
+//! What sort of value a variable is, from the word of flags that opens it or the name of its class.
 
-use crate::binary::layout::MOST_AXES;
 use crate::binary::scalar::Precision;
-use crate::refusal::{Refusal, TOO_MANY_AXES};
+use crate::binary::variable::Numbers;
+use crate::refusal::Refusal;
 
 const CLASS_BITS: u32 = 0xff;
 const COMPLEX_BIT: u32 = 0x800;
@@ -14,17 +14,12 @@ const STRUCT: Refusal = Refusal::new(
 );
 const TEXT: Refusal = Refusal::new("text", "save numbers instead");
 const SPARSE: Refusal = Refusal::new("sparse", "only dense data is supported; save full() of it");
-const COMPLEX: Refusal = Refusal::new(
-    "complex",
-    "only real data is supported; if the imaginary part is zero, save real() of it",
-);
 const OBJECT: Refusal = Refusal::new("an object, such as a table", "save a plain matrix, as from table2array");
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Class {
-    /// Dense real numbers, with the precision that holds them.
-    Real(Precision),
-    Complex,
+    /// Numbers, with the precision that holds them.
+    Dense(Numbers, Precision),
     Sparse,
     Cells,
     Struct,
@@ -37,8 +32,8 @@ pub(super) enum Class {
 impl Class {
     pub(super) fn of(flags: u32) -> Self {
         let dense = |precision| match flags & COMPLEX_BIT {
-            0 => Self::Real(precision),
-            _ => Self::Complex,
+            0 => Self::Dense(Numbers::Real, precision),
+            _ => Self::Dense(Numbers::Complex, precision),
         };
 
         match flags & CLASS_BITS {
@@ -57,15 +52,25 @@ impl Class {
 
     /// Whether its dimensions are those of an array of numbers.
     pub(super) fn is_numeric(self) -> bool {
-        matches!(self, Self::Real(_) | Self::Complex | Self::Sparse)
+        matches!(self, Self::Dense(..) | Self::Sparse)
     }
 
-    /// The precision in which to load a variable of this class and shape, or why it cannot be loaded.
-    pub(super) fn precision(self, shape: &[usize]) -> Result<Precision, Refusal> {
+    /// The class that a MAT 7.3 file names.
+    pub(super) fn named(name: &str, numbers: Numbers) -> Self {
+        match name {
+            "single" | "logical" | "int8" | "uint8" | "int16" | "uint16" => Self::Dense(numbers, Precision::Single),
+            "double" | "int32" | "uint32" | "int64" | "uint64" => Self::Dense(numbers, Precision::Double),
+            "cell" => Self::Cells,
+            "struct" => Self::Struct,
+            "char" => Self::Text,
+            _ => Self::OtherObject,
+        }
+    }
+
+    /// The numbers of a variable of this class and the precision in which to load them, or why it cannot be loaded.
+    pub(super) fn dense(self) -> Result<(Numbers, Precision), Refusal> {
         match self {
-            Self::Real(_) if shape.len() > MOST_AXES => Err(TOO_MANY_AXES),
-            Self::Real(precision) => Ok(precision),
-            Self::Complex => Err(COMPLEX),
+            Self::Dense(numbers, precision) => Ok((numbers, precision)),
             Self::Sparse => Err(SPARSE),
             Self::Cells => Err(CELLS),
             Self::Struct => Err(STRUCT),

@@ -33,6 +33,15 @@ pub(super) struct Tag {
     is_small: bool,
 }
 
+impl Tag {
+    fn padded_bytes(&self) -> u64 {
+        if self.is_small {
+            return SMALL_ELEMENT_BYTES.into();
+        }
+        u64::from(self.bytes).next_multiple_of(ALIGNMENT.into())
+    }
+}
+
 /// A stream of elements.
 pub(super) struct Elements<'a> {
     pub(super) stream: Box<dyn Read + 'a>,
@@ -71,12 +80,7 @@ impl<'a> Elements<'a> {
             return Err(damaged("a variable's name or shape is longer than 4096 bytes"));
         }
 
-        let padded_bytes = if tag.is_small {
-            SMALL_ELEMENT_BYTES
-        } else {
-            tag.bytes.next_multiple_of(ALIGNMENT)
-        };
-        let mut field = vec![0; padded_bytes as usize];
+        let mut field = vec![0; tag.padded_bytes() as usize];
         self.stream.read_exact(&mut field).map_err(damaged)?;
 
         field.truncate(tag.bytes as usize);
@@ -107,6 +111,12 @@ impl<'a> Elements<'a> {
 
         let order = self.order;
         Ok(Encoding { scalar, order })
+    }
+
+    /// Reads past the padding of an element whose data has been read.
+    pub(super) fn skip_padding(&mut self, tag: &Tag) -> io::Result<()> {
+        let padding = tag.padded_bytes().saturating_sub(tag.bytes.into());
+        self.stream.read_exact(&mut vec![0; padding as usize])
     }
 
     /// Reads past the last element's padding. Reaching the end of a compressed stream verifies its checksum.

@@ -5,15 +5,16 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 
 use flate2::bufread::ZlibDecoder;
+use num_complex::Complex64;
 
 use super::class::Class;
-use super::elements::{COMPRESSED, Elements, FORMAT, MATRIX, TAG_BYTES, damaged};
+use super::elements::{COMPRESSED, Elements, FORMAT, MATRIX, TAG_BYTES, Tag, damaged};
 use crate::binary::layout::{BEST_COMPRESSION, BUFFER_BYTES, Layout, Limits, Major};
 use crate::binary::scalar::{ByteOrder, Precision};
-use crate::binary::variable::{MOST_VARIABLES, TOO_MANY_VARIABLES, Variable};
+use crate::binary::variable::{MOST_VARIABLES, Numbers, TOO_MANY_VARIABLES, Variable};
 use crate::error::{Fault, excerpt};
 use crate::memory::array::Array;
-use crate::refusal::Refusal;
+use crate::memory::tensor::{Entries, Tensor};
 
 /// The banner, the version and the byte order come before the first variable.
 const FILE_HEADER_BYTES: u64 = 128;
@@ -39,7 +40,7 @@ pub(crate) fn list(file: &File, order: ByteOrder) -> Result<Vec<Variable>, Fault
         variables.push(Variable {
             name: header.name,
             shape: header.shape,
-            is_real: header.precision.is_ok(),
+            numbers: header.class.dense().ok().map(|(numbers, _)| numbers),
             place,
         });
         place = end;
@@ -68,7 +69,13 @@ fn last_of_each_name(mut variables: Vec<Variable>) -> Vec<Variable> {
 
 pub(crate) fn load(file: &File, order: ByteOrder, variable: &Variable, memory: u64) -> Result<Array, Fault> {
     Opened::at(file, order, variable.place)?
-        .read_numbers(memory)
+        .read_array(memory)
+        .map_err(|fault| fault.read_error_as_damage(FORMAT))
+}
+
+pub(crate) fn load_tensor(file: &File, order: ByteOrder, variable: &Variable, memory: u64) -> Result<Tensor, Fault> {
+    Opened::at(file, order, variable.place)?
+        .read_tensor(memory)
         .map_err(|fault| fault.read_error_as_damage(FORMAT))
 }
 
@@ -76,8 +83,7 @@ pub(crate) fn load(file: &File, order: ByteOrder, variable: &Variable, memory: u
 struct Header {
     name: String,
     shape: Vec<usize>,
-    /// The precision to load it in, or why it cannot be loaded.
-    precision: Result<Precision, Refusal>,
+    class: Class,
 }
 
 impl Header {
@@ -99,7 +105,7 @@ impl Header {
 
         Ok(Self {
             name: String::from_utf8_lossy(&elements.field()?).into_owned(),
-            precision: class.precision(&shape),
+            class,
             shape,
         })
     }
@@ -151,13 +157,62 @@ impl<'a> Opened<'a> {
         })
     }
 
-    fn read_numbers(mut self, memory: u64) -> Result<Array, Fault> {
-        let Header { name, shape, precision } = self.header;
-        let precision = precision.map_err(|refusal| refusal.of_variable(&name))?;
+    fn read_array(mut self, memory: u64) -> Result<Array, Fault> {
+        let name = self.header.name.clone();
+        let (numbers, precision) = self
+            .header
+            .class
+            .dense()
+            .map_err(|refusal| refusal.of_variable(&name))?;
+        numbers
+            .check_real_matrix(&self.header.shape)
+            .map_err(|refusal| refusal.of_variable(&name))?;
 
+        let (layout, limits, _) = self.next_part(precision, memory)?;
+        let array = layout.read(&name, &mut self.rest.stream, limits)?;
+        self.rest.finish()?;
+        Ok(array)
+    }
+
+    /// The imaginary part follows the whole of the real one, and may be stored in another type.
+    fn read_tensor(mut self, memory: u64) -> Result<Tensor, Fault> {
+        let name = self.header.name.clone();
+        let (numbers, precision) = self
+            .header
+            .class
+            .dense()
+            .map_err(|refusal| refusal.of_variable(&name))?;
+        let memory = if numbers == Numbers::Complex {
+            memory / 2
+        } else {
+            memory
+        };
+
+        let (layout, limits, tag) = self.next_part(precision, memory)?;
+        let real = layout.read_flat(&name, &mut self.rest.stream, limits, Numbers::Real)?;
+        let entries = match numbers {
+            Numbers::Real => Entries::Real(real),
+            Numbers::Complex => {
+                self.rest.skip_padding(&tag)?;
+                let (layout, limits, _) = self.next_part(precision, memory)?;
+                let imaginary = layout.read_flat(&name, &mut self.rest.stream, limits, Numbers::Real)?;
+                Entries::Complex(
+                    real.into_iter()
+                        .zip(imaginary)
+                        .map(|(re, im)| Complex64::new(re, im))
+                        .collect(),
+                )
+            }
+        };
+        self.rest.finish()?;
+        layout.into_tensor(entries)
+    }
+
+    /// Reads the tag of the real or the imaginary part.
+    fn next_part(&mut self, precision: Precision, memory: u64) -> Result<(Layout, Limits, Tag), Fault> {
         let tag = self.rest.tag()?;
         let layout = Layout {
-            shape,
+            shape: self.header.shape.clone(),
             encoding: self.rest.encoding(&tag)?,
             major: Major::Column,
             precision,
@@ -167,8 +222,6 @@ impl<'a> Opened<'a> {
         }
 
         let stored = self.most_bytes.min(tag.bytes.into());
-        let array = layout.read(&name, &mut self.rest.stream, Limits { stored, memory })?;
-        self.rest.finish()?;
-        Ok(array)
+        Ok((layout, Limits { stored, memory }, tag))
     }
 }

@@ -137,7 +137,7 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
     .on(Links::Truncated),
     table(
         "amp",
-        "the error of Bayes-optimal message passing, by state evolution",
+        "the error of Bayes-optimal message passing, by state evolution; also with --complex",
         &[("delta", "0.4:1.3:0.05"), ("noise", "")],
         rows::amp,
     )
@@ -159,3 +159,12 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
     .on(Links::Networks)
     .by_default("erf(z1/sqrt(2)) + erf(z2/sqrt(2))"),
 ];
+
+/// What `amp` becomes when it is told that X and θ* are complex.
+pub(super) const COMPLEX_AMP: TheoryTable = table(
+    "amp",
+    "the same for a complex X and θ*",
+    &[("delta", "1:2.3:0.1"), ("noise", "")],
+    rows::complex_amp,
+)
+.by_default("quadratic");

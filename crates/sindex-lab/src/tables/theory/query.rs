@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use sindex_links::Link;
 use sindex_network::Teacher;
 
-use super::catalogue::{Links, THEORY_TABLES, TheoryTable};
+use super::catalogue::{COMPLEX_AMP, Links, THEORY_TABLES, TheoryTable};
 use super::inputs::{Evolutions, Inputs, TIME, Values};
 use super::lists::{MAX_ROWS, items, numbers};
 use crate::control::Control;
@@ -59,8 +59,17 @@ impl TheoryQuery {
         })
     }
 
-    /// The same with `link`, `student` or a parameter set.
+    /// The same with `link`, `student` or a parameter set. `amp` also takes `complex`, as true or false.
     pub fn with(mut self, key: &str, value: impl ToString) -> Result<Self, LabError> {
+        if key == "complex" && self.table.name == COMPLEX_AMP.name {
+            self.table = match value.to_string().to_lowercase().parse() {
+                Ok(true) => COMPLEX_AMP,
+                Ok(false) => Self::new(COMPLEX_AMP.name)?.table,
+                Err(_) => return Err(LabError::setting("complex", "must be true or false")),
+            };
+            return Ok(self);
+        }
+
         let mut known = vec!["link"];
         match self.table.links {
             Links::TeacherAndStudent => known.push("student"),

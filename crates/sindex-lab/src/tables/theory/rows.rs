@@ -1,9 +1,12 @@
 //! The columns of each table of theory.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 use sindex_links::{Hard, Smooth};
 use sindex_theory::{
-    LabelLaw, LabelPosterior, PhaseBounds, Population, Quadrature, TheoryError, weak_recovery_threshold,
+    ComplexEvolution, Ensemble, LabelLaw, LabelPosterior, PhaseBounds, Population, Quadrature, TheoryError,
+    weak_recovery_threshold,
 };
 
 use super::inputs::Inputs;
@@ -229,5 +232,27 @@ pub(super) fn amp(inputs: &Inputs) -> Rows {
         "overlap_sq": overlap_sq,
         "delta_weak": delta_weak,
         "delta_exact": delta_exact,
+    })])
+}
+
+pub(super) fn complex_amp(inputs: &Inputs) -> Rows {
+    static EVOLUTIONS: LazyLock<[ComplexEvolution; 2]> =
+        LazyLock::new(|| [Ensemble::Gaussian, Ensemble::Haar].map(ComplexEvolution::new));
+
+    if !["quadratic", "abs"].contains(&inputs.link.name().as_str()) || inputs.noise() > 0.0 {
+        let problem = "the theory is for intensities or amplitudes without noise; leave out the link and the noise";
+        return Err(LabError::setting("complex", problem));
+    }
+    let ([gaussian, haar], delta) = (&*EVOLUTIONS, inputs.get("delta"));
+    let mse = gaussian.mse(delta)?;
+    Ok(vec![json!({
+        "delta": delta,
+        "mse": mse,
+        "overlap_sq": 1.0 - mse,
+        "delta_weak": gaussian.weak_threshold(),
+        "delta_exact": gaussian.exact_threshold(),
+        "mse_haar": haar.mse(delta)?,
+        "delta_weak_haar": haar.weak_threshold(),
+        "delta_exact_haar": haar.exact_threshold(),
     })])
 }

@@ -1,0 +1,250 @@
+//! An X with one list of labels or several, and whether their shapes agree.
+
+use std::sync::Arc;
+
+use sindex_io::{Entries, Tensor};
+use sindex_phase::{Complex, Operator, Sensing};
+
+use crate::error::LabError;
+
+/// A label such as z·z̄ is stored as complex, with an imaginary part below this share of it.
+const ROUNDING: f64 = 1e-6;
+
+/// The data of a complex fit.
+#[derive(Debug)]
+pub struct Measurements {
+    pub(crate) x: Sensing,
+    /// The shape of one θ, and of its labels.
+    pub(crate) theta_shape: Vec<usize>,
+    pub(crate) label_shape: Vec<usize>,
+    /// One list for each θ.
+    pub(crate) labels: Vec<Vec<f64>>,
+    pub(crate) weights: Option<Vec<f64>>,
+    /// θ* for each list of labels in turn.
+    pub(crate) teacher: Option<Vec<Complex>>,
+    pub(crate) has_masks: bool,
+    pub(super) notes: Vec<String>,
+}
+
+/// A shape as a message gives it.
+fn spelled(shape: &[usize]) -> String {
+    let sizes: Vec<String> = shape.iter().map(usize::to_string).collect();
+    if sizes.is_empty() {
+        "one number".into()
+    } else {
+        sizes.join(" × ")
+    }
+}
+
+/// MATLAB stores a vector as a matrix, and one frame is a stack of one.
+fn squeezed(shape: &[usize]) -> Vec<usize> {
+    shape.iter().copied().filter(|&size| size != 1).collect()
+}
+
+fn real_entries(name: &'static str, tensor: Tensor) -> Result<Vec<f64>, LabError> {
+    match tensor.into_entries() {
+        Entries::Real(values) => Ok(values),
+        Entries::Complex(values) if values.iter().all(|value| value.im.abs() <= ROUNDING * value.re.abs()) => {
+            Ok(values.iter().map(|value| value.re).collect())
+        }
+        Entries::Complex(_) => Err(LabError::setting(
+            name,
+            "is complex, and must be real; for intensities give |z|²",
+        )),
+    }
+}
+
+fn check_finite(name: &'static str, tensor: &Tensor) -> Result<(), LabError> {
+    tensor
+        .check_finite(name)
+        .map_err(|fault| LabError::setting("data", fault))
+}
+
+fn matrix_of(x: Tensor) -> Result<Sensing, LabError> {
+    let &[n @ (1..), d @ (1..)] = x.shape() else {
+        let problem = format!(
+            "is {}, and must be a matrix with one row for each sample; masks go in --masks",
+            spelled(x.shape())
+        );
+        return Err(LabError::setting("X", problem));
+    };
+    check_finite("X", &x)?;
+
+    Ok(match x.into_entries() {
+        Entries::Real(entries) => Sensing::real(n, d, entries)?,
+        Entries::Complex(entries) => Sensing::complex(n, d, entries)?,
+    })
+}
+
+fn stack_of(masks: Tensor) -> Result<Sensing, LabError> {
+    let (count, height, width) = match *masks.shape() {
+        [count @ (1..), height @ (1..), width @ (1..)] => (count, height, width),
+        [count @ (1..), length @ (1..)] => (count, 1, length),
+        _ => {
+            let problem = format!(
+                "is {}, and must be masks × height × width, or masks × length",
+                spelled(masks.shape())
+            );
+            return Err(LabError::setting("masks", problem));
+        }
+    };
+    check_finite("masks", &masks)?;
+    Ok(Sensing::masks(
+        count,
+        height,
+        width,
+        masks.into_entries().into_complex(),
+    )?)
+}
+
+impl Measurements {
+    /// A real or complex matrix of n × d. `y` has n entries, or is n × K for K fits.
+    pub fn of_matrix(x: Tensor, y: Tensor) -> Result<Self, LabError> {
+        Self::of_rows(matrix_of(x)?, y)
+    }
+
+    /// The same for an X that is known by its products.
+    pub fn of_operator(x: Arc<dyn Operator>, y: Tensor) -> Result<Self, LabError> {
+        Self::of_rows(Sensing::operator(x)?, y)
+    }
+
+    /// Masks of L × h × w or L × d, each followed by a unitary FFT, and their frames in the same shape.
+    pub fn of_masks(masks: Tensor, frames: Tensor) -> Result<Self, LabError> {
+        let shape = masks.shape().to_vec();
+        let x = stack_of(masks)?;
+        if squeezed(frames.shape()) != squeezed(&shape) {
+            let (frames, masks) = (spelled(frames.shape()), spelled(&shape));
+            let problem = format!("is {frames}, but the masks are {masks}; give one frame for each mask, of its size");
+            return Err(LabError::setting("y", problem));
+        }
+
+        let has_masks_last = matches!(shape[..], [count, height, width] if width < count.min(height));
+        let note = format!(
+            "took the masks as {} masks of {}; if they are counted along the last axis, make that the first",
+            shape[0],
+            spelled(&shape[1..])
+        );
+        Ok(Self {
+            x,
+            theta_shape: shape[1..].to_vec(),
+            label_shape: shape,
+            labels: vec![real_entries("y", frames)?],
+            weights: None,
+            teacher: None,
+            has_masks: true,
+            notes: Vec::from_iter(has_masks_last.then_some(note)),
+        })
+    }
+
+    fn of_rows(x: Sensing, y: Tensor) -> Result<Self, LabError> {
+        let (n, d) = (x.n(), x.d());
+        let columns = match *y.shape() {
+            [rows, columns @ (1..)] if rows == n => columns,
+            ref shape if squeezed(shape) == squeezed(&[n]) => 1,
+            ref shape => {
+                let remedy = match squeezed(shape)[..] {
+                    [_, columns] if columns == n => "y looks transposed",
+                    [rows, ..] if rows == d => "X looks transposed",
+                    _ => "make the shapes agree",
+                };
+                let problem = format!(
+                    "is {}, but X is {n} × {d} and needs {n} rows of labels; {remedy}",
+                    spelled(shape)
+                );
+                return Err(LabError::setting("y", problem));
+            }
+        };
+
+        let entries = real_entries("y", y)?;
+        let column = |column: usize| entries[column..].iter().step_by(columns).copied().collect();
+        Ok(Self {
+            x,
+            theta_shape: vec![d],
+            label_shape: vec![n],
+            labels: (0..columns).map(column).collect(),
+            weights: None,
+            teacher: None,
+            has_masks: false,
+            notes: Vec::new(),
+        })
+    }
+
+    /// The same with a weight for each row. Under masks, the weights of one frame serve for all, as for dead pixels.
+    pub fn with_weights(mut self, weights: Tensor) -> Result<Self, LabError> {
+        let shape = squeezed(weights.shape());
+        let is_one_frame = self.has_masks && shape == squeezed(&self.theta_shape);
+        if shape != squeezed(&self.label_shape) && !is_one_frame {
+            let (weights, labels) = (spelled(weights.shape()), spelled(&self.label_shape));
+            return Err(LabError::setting(
+                "weights",
+                format!("is {weights}, but the labels are {labels}; make the shapes agree"),
+            ));
+        }
+
+        self.weights = Some(
+            real_entries("weights", weights)?
+                .into_iter()
+                .cycle()
+                .take(self.x.n())
+                .collect(),
+        );
+        Ok(self)
+    }
+
+    /// The same with the θ* that the fit is measured against, in the shape that θ will have. The fit does not see it.
+    pub fn with_teacher(mut self, teacher: Tensor) -> Result<Self, LabError> {
+        let (shape, wanted) = (squeezed(teacher.shape()), self.shape_of_all());
+        if shape != squeezed(&wanted) && (self.labels.len() > 1 || shape != [self.x.d()]) {
+            let problem = format!(
+                "is {}, but θ is {}; make the shapes agree",
+                spelled(teacher.shape()),
+                spelled(&wanted)
+            );
+            return Err(LabError::setting("theta_star", problem));
+        }
+        check_finite("theta_star", &teacher)?;
+
+        self.teacher = Some(teacher.into_entries().into_complex());
+        Ok(self)
+    }
+
+    /// The same with the weight 0 for each row in which a label is NaN.
+    pub fn without_missing(mut self) -> Self {
+        let is_missing = |row: &usize| self.labels.iter().any(|labels| labels[*row].is_nan());
+        let missing: Vec<usize> = (0..self.x.n()).filter(is_missing).collect();
+        if !missing.is_empty() {
+            let weights = self.weights.get_or_insert_with(|| vec![1.0; self.x.n()]);
+            missing.iter().for_each(|&row| weights[row] = 0.0);
+            self.notes
+                .push(format!("left out {} rows with a missing label", missing.len()));
+        }
+        self
+    }
+
+    /// New rows of X, or new masks, to predict for. They must take the same θ.
+    pub fn new_rows(&self, rows: Tensor) -> Result<Sensing, LabError> {
+        if rows.shape().get(1..) != Some(&self.theta_shape) {
+            let (rows, theta) = (spelled(rows.shape()), spelled(&self.theta_shape));
+            return Err(LabError::setting(
+                "predict",
+                format!("is {rows}, and must be some number × {theta}"),
+            ));
+        }
+        if self.has_masks {
+            stack_of(rows)
+        } else {
+            matrix_of(rows)
+        }
+    }
+
+    /// The choices made in reading the data that its owner should see.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The shape of θ, or for several lists of labels that of the matrix with a θ in each row.
+    pub(crate) fn shape_of_all(&self) -> Vec<usize> {
+        let count = Some(self.labels.len()).filter(|&count| count > 1);
+        count.into_iter().chain(self.theta_shape.iter().copied()).collect()
+    }
+}

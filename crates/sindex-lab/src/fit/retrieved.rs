@@ -1,0 +1,243 @@
+//! The fits of complex measurements, and the files that hold them.
+
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+use sindex_io::{Entries, Fault, IoError, Outputs, Tensor, write_npy_tensor};
+use sindex_phase::{Complex, ComplexFit, Retrieval, Sensing, Verdict, relative_error};
+
+use super::advice::ceiling_advice;
+use super::files;
+use crate::control::Control;
+use crate::data::Measurements;
+use crate::error::LabError;
+use crate::format::{FORMAT, write_json};
+use crate::memory::FreeMemory;
+
+/// So many rows of the first fit are kept, to be drawn.
+const ROWS_KEPT: usize = 3000;
+/// Neighbouring pixels of a picture are alike. A correlation below this says that their signs alternate.
+const ALTERNATING: f64 = -0.5;
+
+/// A fit for each list of labels.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Retrieved {
+    /// One fit, or one for each column of a matrix of labels.
+    pub fits: Vec<ComplexFit>,
+    /// The shape of θ: d, or a picture's height and width, or for K fits K × d.
+    pub shape: Vec<usize>,
+    /// Whether X was masks and an FFT.
+    pub has_masks: bool,
+    /// For each fit ‖θ − θ*‖/‖θ*‖, up to what cannot be known, if the data holds θ*.
+    pub relative_errors: Option<Vec<f64>>,
+    /// |⟨x, θ⟩| and the label of evenly spaced rows of the first fit, without its outliers.
+    pub rows: Vec<(f64, f64)>,
+    /// Signs that the data is not what the fit was told.
+    pub advice: Vec<String>,
+}
+
+impl Measurements {
+    /// Estimates θ for each list of labels, on the threads of the current rayon pool.
+    pub fn fit(&self, retrieval: &Retrieval, control: &Control) -> Result<Retrieved, LabError> {
+        let needed = Retrieval::memory(&self.x, self.labels.len());
+        FreeMemory::for_dense_algebra().check(needed, || "use fewer rows, columns or threads".into())?;
+
+        control.expect(1.0);
+        let observer = |share_done: f64| {
+            control.advance(share_done - control.fraction());
+            control.flow()
+        };
+        let labels: Vec<&[f64]> = self.labels.iter().map(Vec::as_slice).collect();
+        let fits = retrieval
+            .with_observer(&observer)
+            .fit_each(&self.x, &labels, self.weights.as_deref());
+        control.check()?;
+        let fits = fits?;
+
+        let errors = |teacher: &Vec<Complex>| {
+            fits.iter()
+                .zip(teacher.chunks(self.x.d()))
+                .map(|(fit, truth)| error_of(fit, truth))
+                .collect()
+        };
+        let may_be_clipped = fits[0].link == "quadratic" && fits[0].held_out_r_squared.is_some();
+        let advice = [
+            self.centring_advice(&fits[0]),
+            ceiling_advice(&self.labels[0]).filter(|_| may_be_clipped),
+        ];
+        Ok(Retrieved {
+            shape: self.shape_of_all(),
+            has_masks: self.has_masks,
+            relative_errors: self.teacher.as_ref().map(errors),
+            rows: self.some_rows(&fits[0])?,
+            advice: advice.into_iter().flatten().collect(),
+            fits,
+        })
+    }
+
+    fn some_rows(&self, fit: &ComplexFit) -> Result<Vec<(f64, f64)>, LabError> {
+        let z = self.x.apply(&fit.theta)?;
+        let has_weight = |row: usize| self.weights.as_ref().is_none_or(|weights| weights[row] > 0.0);
+        let is_fitted = |&row: &usize| has_weight(row) && fit.outliers.binary_search(&(row + 1)).is_err();
+
+        let rows = (0..z.len()).step_by(z.len().div_ceil(ROWS_KEPT)).filter(is_fitted);
+        Ok(rows.map(|row| (z[row].norm(), self.labels[0][row])).collect())
+    }
+
+    /// Frames that are shifted by half their size fit exactly, with θ times a pattern of alternating signs.
+    fn centring_advice(&self, fit: &ComplexFit) -> Option<String> {
+        let neighbours: f64 = fit.theta.windows(2).map(|pair| (pair[0].conj() * pair[1]).re).sum();
+        let energy: f64 = fit.theta.iter().map(Complex::norm_sqr).sum();
+
+        let advice = "the sign of θ alternates from pixel to pixel; if the frames have the frequency 0 at their centre, \
+                      as a camera sees them, move it to the first pixel with ifftshift";
+        (self.has_masks && neighbours < ALTERNATING * energy).then(|| advice.into())
+    }
+}
+
+fn error_of(fit: &ComplexFit, truth: &[Complex]) -> f64 {
+    let direct = relative_error(&fit.theta, truth);
+    if !fit.conjugate_ambiguous {
+        return direct;
+    }
+    let twin: Vec<Complex> = fit.theta.iter().map(Complex::conj).collect();
+    direct.min(relative_error(&twin, truth))
+}
+
+impl Retrieved {
+    /// The worst of the fits' verdicts.
+    pub fn verdict(&self) -> Verdict {
+        let is_given = |verdict: &Verdict| self.count(*verdict) > 0;
+        [Verdict::Failed, Verdict::Approximate]
+            .into_iter()
+            .find(is_given)
+            .unwrap_or(Verdict::Recovered)
+    }
+
+    fn count(&self, verdict: Verdict) -> usize {
+        self.fits.iter().filter(|fit| fit.verdict == verdict).count()
+    }
+
+    /// The reason of a single fit; or how many have each verdict, and the reason of the first that has the worst.
+    pub fn reason(&self) -> String {
+        let verdict = self.verdict();
+        match (1..).zip(&self.fits).find(|(_, fit)| fit.verdict == verdict) {
+            Some((column, fit)) if self.fits.len() > 1 => {
+                let [recovered, approximate, failed] =
+                    [Verdict::Recovered, Verdict::Approximate, Verdict::Failed].map(|verdict| self.count(verdict));
+                let columns = self.fits.len();
+                format!(
+                    "of {columns} columns of labels, {recovered} are recovered, {approximate} approximate and {failed} failed; in column {column}, {}",
+                    fit.reason
+                )
+            }
+            found => found.map(|(_, fit)| fit.reason.clone()).unwrap_or_default(),
+        }
+    }
+
+    /// Whether θ was taken to be real.
+    pub fn is_real(&self) -> bool {
+        self.fits.iter().all(|fit| fit.real)
+    }
+
+    /// The entries of every θ in turn.
+    pub fn entries(&self) -> impl Iterator<Item = Complex> {
+        self.fits.iter().flat_map(|fit| fit.theta.iter().copied())
+    }
+
+    /// θ in its shape.
+    pub fn theta(&self) -> Result<Tensor, Fault> {
+        let entries = match self.is_real() {
+            true => Entries::Real(self.entries().map(|entry| entry.re).collect()),
+            false => Entries::Complex(self.entries().collect()),
+        };
+        Tensor::new(self.shape.clone(), entries)
+    }
+
+    /// The labels that each fit predicts for `rows`: a vector, or a column for each fit.
+    pub fn predict(&self, rows: &Sensing) -> Result<Tensor, LabError> {
+        let columns = self
+            .fits
+            .iter()
+            .map(|fit| fit.predict(rows))
+            .collect::<Result<Vec<_>, _>>()?;
+        let entries = (0..rows.n()).flat_map(|row| columns.iter().map(move |column| column[row]));
+
+        let shape = if columns.len() > 1 {
+            vec![rows.n(), columns.len()]
+        } else {
+            vec![rows.n()]
+        };
+        Tensor::new(shape, Entries::Real(entries.collect())).map_err(|fault| LabError::setting("predict", fault))
+    }
+
+    /// The fits as one JSON value.
+    pub fn to_json(&self) -> Value {
+        let part = |of_entry: fn(&Complex) -> f64| match &self.fits[..] {
+            [fit] => fit.theta.iter().map(of_entry).collect(),
+            fits => fits
+                .iter()
+                .map(|fit| fit.theta.iter().map(of_entry).collect::<Value>())
+                .collect::<Value>(),
+        };
+
+        let mut object = Map::from_iter([
+            ("format".into(), json!(FORMAT)),
+            ("theta".into(), part(|entry| entry.re)),
+        ]);
+        object.insert(
+            "theta_imag".into(),
+            if self.is_real() {
+                Value::Null
+            } else {
+                part(|entry| entry.im)
+            },
+        );
+        object.extend(self.diagnostics());
+        Value::Object(object)
+    }
+
+    /// The keys of [`Retrieved::to_json`] that follow θ.
+    pub fn diagnostics(&self) -> Map<String, Value> {
+        let of_fit = |(index, fit): (usize, &ComplexFit)| {
+            let mut fields = json!(fit);
+            fields["relative_error"] = json!(self.relative_errors.as_ref().map(|errors| errors[index]));
+            fields
+        };
+        let mut fits: Vec<Value> = self.fits.iter().enumerate().map(of_fit).collect();
+
+        let fields = match fits.len() {
+            1 => fits.remove(0),
+            _ => json!({ "verdict": self.verdict(), "reason": self.reason(), "fits": fits }),
+        };
+        let mut object = Map::from_iter([
+            ("shape".into(), json!(self.shape)),
+            ("masks".into(), json!(self.has_masks)),
+        ]);
+        if let Value::Object(fields) = fields {
+            object.extend(fields);
+        }
+        object
+    }
+
+    /// `theta.npy`, `fit.json` and `predictions.npy`.
+    #[doc(hidden)]
+    pub fn outputs(folder: &Path) -> Outputs {
+        files::outputs(folder).without("theta.csv").without("predictions.csv")
+    }
+
+    /// Drafts them.
+    #[doc(hidden)]
+    pub fn draft(&self, outputs: &mut Outputs, predictions: Option<&Tensor>) -> Result<(), LabError> {
+        let theta = self.theta().map_err(|fault| LabError::setting("out", fault))?;
+        let mut draft_all = || -> Result<(), IoError> {
+            outputs.draft("theta.npy", |path| write_npy_tensor(path, &theta))?;
+            if let Some(predictions) = predictions {
+                outputs.draft("predictions.npy", |path| write_npy_tensor(path, predictions))?;
+            }
+            outputs.draft("fit.json", |path| write_json(path, &self.to_json()))
+        };
+        draft_all().map_err(LabError::writing)
+    }
+}

@@ -1,0 +1,83 @@
+//! Why no estimate was made.
+
+/// Values must be smaller than this, so that sums of their squares cannot overflow.
+const VALUE_LIMIT: f64 = 1e100;
+
+/// A request that cannot be met. Data that the model does not explain is no error: it gets a verdict.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what its fields are")]
+pub enum PhaseError {
+    /// Shapes do not agree.
+    #[error(transparent)]
+    Model(#[from] sindex_model::ModelError),
+    /// The link is not one of those that complex data can have.
+    #[error("a complex fit takes the link quadratic (intensities), abs (amplitudes), hard:M or hard:auto, not `{0}`")]
+    Link(String),
+    /// The family is not one of those that complex data can have.
+    #[error("a complex fit takes the family gaussian or poisson, not {0}")]
+    Family(sindex_fit::Family),
+    /// A value is outside those that it may take. Entries count from 1.
+    #[error("{what} holds {value:e} in entry {entry} (counting from 1); {remedy}")]
+    Value {
+        what: &'static str,
+        entry: usize,
+        value: f64,
+        remedy: &'static str,
+    },
+    /// X measures nothing.
+    #[error("X is zero, so the labels say nothing about θ; check the matrix, the masks or the operator")]
+    ZeroOperator,
+    /// No row has any weight.
+    #[error("the weights are all zero; give some row a positive weight")]
+    ZeroWeights,
+    /// Nothing is complex.
+    #[error("X has no imaginary part and θ is real, so nothing is complex; save X as real numbers, and fit that")]
+    NothingComplex,
+    /// The d × d matrices of a stored X would be too large.
+    #[error("X has {d} columns, and at most {most} can be stored; give masks or an operator in its place")]
+    TooWide { d: usize, most: usize },
+    /// The two products of an [`Operator`](crate::Operator) do not belong together.
+    #[error(
+        "the adjoint is not that of the forward product: for random v and w, ⟨w, Xv⟩ is {forward:.4} and ⟨Xᴴw, v⟩ is \
+         {adjoint:.4}; {remedy}"
+    )]
+    Adjoint {
+        forward: num_complex::Complex64,
+        adjoint: num_complex::Complex64,
+        remedy: &'static str,
+    },
+    /// An operator's product is not linear over the complex numbers.
+    #[error("the forward product is not linear in a complex θ; keep its imaginary part, or say that θ is real")]
+    NotLinear,
+    /// The eigenvalues of XᴴX were not found.
+    #[error("XᴴX could not be factored; check that X is finite, and scale it")]
+    Factorisation,
+    /// The observer asked to stop.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+/// Refuses the first of `values` that `is_allowed` does not.
+pub(crate) fn check_each(
+    what: &'static str,
+    values: impl Iterator<Item = f64>,
+    is_allowed: fn(f64) -> bool,
+    remedy: &'static str,
+) -> Result<(), PhaseError> {
+    match (1..).zip(values).find(|&(_, value)| !is_allowed(value)) {
+        Some((entry, value)) => Err(PhaseError::Value {
+            what,
+            entry,
+            value,
+            remedy,
+        }),
+        None => Ok(()),
+    }
+}
+
+/// Refuses a value that is NaN, or too large to be squared and summed.
+pub(crate) fn check_finite(what: &'static str, values: impl Iterator<Item = f64>) -> Result<(), PhaseError> {
+    let remedy = "values must be finite and below 1e100 in size";
+    check_each(what, values, |value| value.abs() < VALUE_LIMIT, remedy)
+}

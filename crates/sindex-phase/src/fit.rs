@@ -1,0 +1,182 @@
+//! The result of a fit: θ, its verdict and diagnostics.
+
+use serde::{Serialize, Serializer};
+use sindex_fit::{Family, StopReason, Verdict};
+use sindex_model::vector::norm;
+
+use crate::error::PhaseError;
+use crate::observation::model::{Detector, Saturation};
+use crate::operator::design::Field;
+use crate::operator::sensing::Sensing;
+use crate::problem::Problem;
+use crate::steps::{Evidence, Trained};
+use crate::vector::{Complex, modulus, phase};
+
+/// θ's entries have a mean phase if their sum is at least this share of the sum of their sizes.
+const COHERENT: f64 = 0.3;
+
+/// θ, and how far to trust it. A value is `None` where it does not apply or is undefined.
+#[derive(Clone, Serialize)]
+#[non_exhaustive]
+pub struct ComplexFit {
+    /// The estimate. No label shows its global phase, which is chosen to make its sum positive, or if the entries'
+    /// phases scatter, its largest entry. It is not serialised, since JSON has no complex numbers.
+    #[serde(skip)]
+    pub theta: Vec<Complex>,
+    /// How far it can be trusted, up to what cannot be known.
+    pub verdict: Verdict,
+    /// Why, and for a failure what to do.
+    pub reason: String,
+    /// The link, with the level that `hard:auto` found.
+    pub link: String,
+    /// The law of the labels.
+    pub family: Family,
+    /// Whether outliers were sought and left out.
+    pub robust: bool,
+    /// Whether θ was taken to be real.
+    pub real: bool,
+    /// Why the solver ended.
+    #[serde(serialize_with = "as_word")]
+    pub stop: StopReason,
+    /// The number of rows.
+    pub n: usize,
+    /// The number of θ's entries.
+    pub d: usize,
+    /// The fitted background.
+    pub offset: Option<f64>,
+    /// The saturation level that `hard:auto` found.
+    pub level: Option<f64>,
+    /// The rows at or above the level.
+    pub saturated_rows: usize,
+    /// The rows that a robust fit left out. They count from 1.
+    pub outliers: Vec<usize>,
+    /// Whether θ's conjugate fits as well, as it does under a real X.
+    pub conjugate_ambiguous: bool,
+    /// The entries of θ that no mask or row lights, which are 0. They count from 1.
+    pub unlit: Vec<usize>,
+    /// ‖prediction − y‖ / ‖y‖.
+    pub residual: Option<f64>,
+    /// The share of the labels' variance that the fit explains, without any outliers.
+    pub r_squared: Option<f64>,
+    /// The same for rows that were held out of new fits. An exact fit needs none.
+    pub held_out_r_squared: Option<f64>,
+    /// The standard deviation of the label noise, as a root mean square over the rows.
+    pub noise: Option<f64>,
+    /// The power of the signal with which the noise's variance grows: 0, 1 or 2.
+    pub noise_power: u32,
+    /// The standard error of θ as a whole, as a share of its length.
+    pub relative_standard_error: Option<f64>,
+    /// The starts that were tried.
+    pub restarts: usize,
+    /// Those that ended within 5% of the best, itself among them.
+    pub agreeing_restarts: usize,
+    #[serde(skip)]
+    detector: Detector,
+    #[serde(skip)]
+    clipped_at: f64,
+}
+
+fn as_word<S: Serializer>(stop: &StopReason, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(stop.name())
+}
+
+fn finite(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
+}
+
+impl ComplexFit {
+    pub(crate) fn new(problem: &Problem, trained: &Trained, evidence: Evidence) -> Self {
+        let (design, readings, model) = (problem.design, problem.readings, problem.readings.model);
+        let candidate = &trained.refined.candidate;
+        let response = candidate.response;
+
+        let z = problem.products().image(&candidate.coordinates);
+        let rows: Vec<usize> = problem
+            .used_rows()
+            .filter(|row| candidate.outliers.binary_search(row).is_err())
+            .collect();
+        let residuals: Vec<f64> = rows
+            .iter()
+            .map(|&row| readings.residual(row, modulus(z[row]), response))
+            .collect();
+        let labels: Vec<f64> = rows.iter().map(|&row| readings.labels[row]).collect();
+        let is_saturated = |row: &&usize| readings.signal(**row, modulus(z[**row])) >= response.level();
+        let saturated_rows = rows.iter().filter(is_saturated).count();
+        let spare_rows = rows.len().saturating_sub(design.unknowns());
+
+        let clipped_at = response.level() * readings.label_unit;
+        let level = finite(clipped_at).filter(|_| model.saturation == Saturation::Somewhere);
+        let link = match (model.saturation, level, model.detector) {
+            (Saturation::At(level), ..) | (_, Some(level), _) => format!("hard:{level}"),
+            (.., Detector::Intensity) => "quadratic".into(),
+            (.., Detector::Amplitude) => "abs".into(),
+        };
+        Self {
+            theta: theta_of(problem, &candidate.coordinates),
+            verdict: evidence.reason.verdict(),
+            reason: evidence.reason.to_string(),
+            link,
+            family: model.family,
+            robust: model.is_robust,
+            real: design.field == Field::Real,
+            stop: if candidate.is_exact() {
+                StopReason::Exact
+            } else {
+                candidate.stop
+            },
+            n: design.n(),
+            d: design.d(),
+            offset: model.fits_offset.then_some(response.offset * readings.label_unit),
+            level,
+            saturated_rows,
+            outliers: candidate.outliers.iter().map(|row| row + 1).collect(),
+            conjugate_ambiguous: design.has_twin,
+            unlit: design.unlit.iter().map(|entry| entry + 1).collect(),
+            residual: finite(norm(&residuals) / norm(&labels)),
+            r_squared: finite(problem.r_squared(&rows, &residuals)),
+            held_out_r_squared: evidence.held_out.and_then(|held_out| finite(held_out.r_squared)),
+            noise: finite(readings.label_unit * norm(&residuals) / (spare_rows as f64).sqrt()),
+            noise_power: trained.refined.growth.power(),
+            relative_standard_error: evidence.standard_error,
+            restarts: trained.starts,
+            agreeing_restarts: trained.agreeing,
+            detector: model.detector,
+            clipped_at,
+        }
+    }
+
+    /// The label that the fit predicts where |⟨x, θ⟩| = `modulus`.
+    pub fn label_at(&self, modulus: f64) -> f64 {
+        self.detector.signal(modulus).min(self.clipped_at) + self.offset.unwrap_or(0.0)
+    }
+
+    /// The labels that it predicts for the rows of `x`.
+    pub fn predict(&self, x: &Sensing) -> Result<Vec<f64>, PhaseError> {
+        Ok(x.apply(&self.theta)?.iter().map(|z| self.label_at(z.norm())).collect())
+    }
+}
+
+/// θ in the user's units, with the global phase of [`ComplexFit::theta`].
+pub(crate) fn theta_of(problem: &Problem, coordinates: &[Complex]) -> Vec<Complex> {
+    let theta = problem.design.factors.theta(coordinates);
+
+    let sum: Complex = theta.iter().sum();
+    let largest = theta
+        .iter()
+        .copied()
+        .max_by(|a, b| a.norm_sqr().total_cmp(&b.norm_sqr()));
+    let is_coherent = modulus(sum) > COHERENT * theta.iter().copied().map(modulus).sum::<f64>();
+    let reference = if is_coherent { sum } else { largest.unwrap_or_default() };
+
+    let factor = phase(reference).conj() * problem.readings.theta_unit;
+    theta.iter().map(|entry| entry * factor).collect()
+}
+
+impl std::fmt::Debug for ComplexFit {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("ComplexFit")
+            .field("verdict", &self.verdict)
+            .field("reason", &self.reason)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,116 @@
+//! The links that complex data can have.
+
+use sindex_fit::Family;
+
+use crate::error::PhaseError;
+
+/// What a detector reports of z.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) enum Detector {
+    /// |z|².
+    #[default]
+    Intensity,
+    /// |z|.
+    Amplitude,
+}
+
+impl Detector {
+    #[inline]
+    pub(crate) fn signal(self, modulus: f64) -> f64 {
+        match self {
+            Self::Intensity => modulus * modulus,
+            Self::Amplitude => modulus,
+        }
+    }
+
+    /// The signal's derivative in |z|.
+    #[inline]
+    pub(crate) fn slope(self, modulus: f64) -> f64 {
+        match self {
+            Self::Intensity => 2.0 * modulus,
+            Self::Amplitude => 1.0,
+        }
+    }
+
+    /// The |z| of a signal, or 0 if noise has made that negative.
+    pub(crate) fn modulus(self, signal: f64) -> f64 {
+        match self {
+            Self::Intensity => signal.max(0.0).sqrt(),
+            Self::Amplitude => signal.max(0.0),
+        }
+    }
+}
+
+/// Whether the detector saturates.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(crate) enum Saturation {
+    #[default]
+    Never,
+    At(f64),
+    /// At a level that is to be found.
+    Somewhere,
+}
+
+/// What the user says of the labels.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Model {
+    pub(crate) detector: Detector,
+    pub(crate) saturation: Saturation,
+    pub(crate) fits_offset: bool,
+    pub(crate) family: Family,
+    pub(crate) is_robust: bool,
+}
+
+impl Model {
+    pub(crate) fn with_link(self, spelling: &str) -> Result<Self, PhaseError> {
+        let plain = spelling.replace(' ', "").to_lowercase();
+        let level = plain.strip_prefix("hard:").and_then(|level| level.parse::<f64>().ok());
+
+        let (detector, saturation) = match (plain.as_str(), level) {
+            ("quadratic" | "z^2" | "z**2", _) => (Detector::Intensity, Saturation::Never),
+            ("abs" | "abs(z)", _) => (Detector::Amplitude, Saturation::Never),
+            ("hard:auto", _) => (Detector::Intensity, Saturation::Somewhere),
+            (_, Some(level)) if level > 0.0 && level.is_finite() => (Detector::Intensity, Saturation::At(level)),
+            _ => return Err(PhaseError::Link(spelling.into())),
+        };
+        Ok(Self {
+            detector,
+            saturation,
+            ..self
+        })
+    }
+}
+
+/// Where labels stop growing.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Clip {
+    None,
+    /// At this signal, wherever the offset puts its label.
+    Level(f64),
+    /// At this label.
+    Ceiling(f64),
+}
+
+/// The numbers besides θ that a label depends on: y = min(signal, level) + offset.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Response {
+    pub(crate) offset: f64,
+    pub(crate) clip: Clip,
+}
+
+impl Response {
+    /// The signal at which labels stop growing; infinite if they do not.
+    #[inline]
+    pub(crate) fn level(self) -> f64 {
+        match self.clip {
+            Clip::None => f64::INFINITY,
+            Clip::Level(level) => level,
+            Clip::Ceiling(ceiling) => ceiling - self.offset,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn label(self, signal: f64) -> f64 {
+        signal.min(self.level()) + self.offset
+    }
+}

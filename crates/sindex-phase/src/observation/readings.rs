@@ -1,0 +1,105 @@
+//! Labels in the solvers' units, in which |z|² has a mean of about 1 whatever the scale of X's rows.
+
+use std::f64::consts::LN_2;
+
+use super::model::{Clip, Detector, Model, Response, Saturation};
+use crate::vector::quantile;
+
+/// A robust fit takes the label with this share below it for the background, since the least may be an outlier.
+const DARK_SHARE: f64 = 0.02;
+/// Fewer labels could share the largest value by chance.
+const FEWEST_AT_CEILING: usize = 2;
+
+pub(crate) struct Readings {
+    pub(crate) model: Model,
+    /// y over `label_unit`.
+    pub(crate) labels: Vec<f64>,
+    /// The signal of each row at |z| = 1, in the same unit.
+    pub(crate) units: Vec<f64>,
+    /// The response before any fit.
+    pub(crate) guess: Response,
+    /// The largest |y|.
+    pub(crate) label_unit: f64,
+    /// What the θ of the solvers' coordinates is multiplied by.
+    pub(crate) theta_unit: f64,
+}
+
+impl Readings {
+    /// Rows of weight 0 have no say in the units, and their labels may be anything.
+    pub(crate) fn new(model: Model, labels: &[f64], weights: &[f64], gains: &[f64]) -> Self {
+        let used_rows = || (0..labels.len()).filter(|&row| weights[row] > 0.0);
+        let largest = used_rows().map(|row| labels[row].abs()).fold(0.0, f64::max);
+        let label_unit = if largest > 0.0 { largest } else { 1.0 };
+        let scaled = |(label, &weight): (&f64, &f64)| if weight > 0.0 { label / label_unit } else { 0.0 };
+        let labels: Vec<f64> = labels.iter().zip(weights).map(scaled).collect();
+
+        let guess = guess_response(model, used_rows().map(|row| labels[row]).collect(), label_unit);
+        let modulus_of = |row: usize| model.detector.modulus(labels[row] - guess.offset) / gains[row];
+        let moduli: Vec<f64> = used_rows().filter(|&row| gains[row] > 0.0).map(modulus_of).collect();
+        let clipped = used_rows().filter(|&row| labels[row] >= guess.label(f64::MAX)).count();
+        let size = typical_modulus(moduli, clipped, model.is_robust);
+
+        // A row of zeros has no signal in any unit, so its misfit is measured in that of the longest row.
+        let longest = gains.iter().copied().fold(0.0, f64::max);
+        let unit_of = |&gain: &f64| model.detector.signal(size * if gain > 0.0 { gain } else { longest });
+        Self {
+            model,
+            units: gains.iter().map(unit_of).collect(),
+            labels,
+            guess,
+            label_unit,
+            theta_unit: size * model.detector.modulus(label_unit),
+        }
+    }
+
+    pub(crate) fn detector(&self) -> Detector {
+        self.model.detector
+    }
+
+    /// The row's signal, before any saturation and offset.
+    #[inline]
+    pub(crate) fn signal(&self, row: usize, modulus: f64) -> f64 {
+        self.units[row] * self.model.detector.signal(modulus)
+    }
+
+    /// The predicted label less the measured one.
+    #[inline]
+    pub(crate) fn residual(&self, row: usize, modulus: f64, response: Response) -> f64 {
+        response.label(self.signal(row, modulus)) - self.labels[row]
+    }
+}
+
+/// Intensities are densest at 0, so the lowest labels are close to the background.
+fn guess_response(model: Model, labels: Vec<f64>, label_unit: f64) -> Response {
+    let top = labels.iter().copied().fold(f64::MIN, f64::max);
+    let has_ceiling = labels.iter().filter(|&&label| label == top).count() >= FEWEST_AT_CEILING;
+    let clip = match model.saturation {
+        Saturation::At(level) => Clip::Level(level / label_unit),
+        Saturation::Somewhere if has_ceiling => Clip::Ceiling(top),
+        Saturation::Somewhere | Saturation::Never => Clip::None,
+    };
+
+    let dark_share = if model.is_robust { DARK_SHARE } else { 0.0 };
+    let offset = if model.fits_offset {
+        quantile(labels, dark_share)
+    } else {
+        0.0
+    };
+    Response { offset, clip }
+}
+
+/// The root mean square of |z|, if |z|² has an exponential law; 1 if there is no signal.
+fn typical_modulus(moduli: Vec<f64>, clipped: usize, is_robust: bool) -> f64 {
+    let unclipped = moduli.len().saturating_sub(clipped).max(1);
+    let from_mean = sindex_model::vector::norm(&moduli) / (unclipped as f64).sqrt();
+    let from_median = if is_robust {
+        quantile(moduli, 0.5) / LN_2.sqrt()
+    } else {
+        0.0
+    };
+
+    [from_median, from_mean]
+        .into_iter()
+        .find(|&size| size > 0.0)
+        .unwrap_or(1.0)
+}

@@ -1,0 +1,224 @@
+//! Masks followed by a unitary FFT. XᴴX is diagonal, with Σ|mask|² at each pixel, so whitening scales the masks.
+
+use super::design::{Design, Factors, Field, Gram, Kernel, RowMap, Structure, empty_places, reciprocal};
+use super::fourier::{Lines, Scratch, transpose};
+use crate::vector::{Complex, norm, zeros};
+
+/// The masks of U. They and the coordinates are transposed, as the FFT takes a picture.
+pub(super) struct Masks {
+    height: usize,
+    /// With the FFT's factor 1/√d.
+    masks: Vec<Complex>,
+    /// What each coordinate is multiplied by to give its pixel.
+    to_theta: Vec<f64>,
+    columns: Lines,
+    rows: Lines,
+}
+
+impl Masks {
+    /// U, with a factor for each mask and one for each pixel.
+    fn new(given: &[Complex], height: usize, width: usize, mask_factors: &[f64], pixel_factors: &[f64]) -> Self {
+        let d = height * width;
+        let to_theta = transposed(pixel_factors, width);
+
+        let mut masks = zeros(given.len());
+        for ((given, mask), factor) in given.chunks(d).zip(masks.chunks_mut(d)).zip(mask_factors) {
+            transpose(given, width, mask);
+            let unitary = factor / (d as f64).sqrt();
+            mask.iter_mut()
+                .zip(&to_theta)
+                .for_each(|(entry, of_pixel)| *entry = *entry * unitary * of_pixel);
+        }
+        Self {
+            height,
+            masks,
+            to_theta,
+            columns: Lines::new(width, height),
+            rows: Lines::new(height, width),
+        }
+    }
+}
+
+fn transposed<T: Copy>(frame: &[T], width: usize) -> Vec<T> {
+    let mut transposed = frame.to_vec();
+    transpose(frame, width, &mut transposed);
+    transposed
+}
+
+/// Xθ, with nothing scaled.
+pub(super) fn apply(masks: &[Complex], height: usize, width: usize, theta: &[Complex]) -> Vec<Complex> {
+    let (of_masks, of_pixels) = (vec![1.0; masks.len() / theta.len()], vec![1.0; theta.len()]);
+    let mut z = zeros(masks.len());
+    Masks::new(masks, height, width, &of_masks, &of_pixels)
+        .kernel()
+        .forward(&transposed(theta, width), &mut z);
+    z
+}
+
+/// The pixels outside `support` count as unlit.
+pub(super) fn prepare(
+    masks: &[Complex],
+    height: usize,
+    width: usize,
+    support: &[bool],
+    field: Field,
+) -> Design<'static> {
+    let d = height * width;
+    let length_on_support = |mask: &[Complex]| {
+        let lit: Vec<Complex> = mask
+            .iter()
+            .zip(support)
+            .map(|(entry, &is_in)| entry * f64::from(is_in))
+            .collect();
+        norm(&lit)
+    };
+    let lengths: Vec<f64> = masks.chunks(d).map(length_on_support).collect();
+    let mask_factors: Vec<f64> = lengths.iter().copied().map(reciprocal).collect();
+
+    let mut illumination = vec![0.0; d];
+    for (mask, factor) in masks.chunks(d).zip(&mask_factors) {
+        for ((light, entry), &is_in) in illumination.iter_mut().zip(mask).zip(support) {
+            *light += f64::from(is_in) * (entry * factor).norm_sqr();
+        }
+    }
+    let pixel_factors: Vec<f64> = illumination.iter().map(|light| reciprocal(light.sqrt())).collect();
+    let variances = transposed(&illumination, width);
+
+    Design {
+        factors: Box::new(Masks::new(masks, height, width, &mask_factors, &pixel_factors)),
+        field,
+        gains: lengths
+            .iter()
+            .flat_map(|&length| std::iter::repeat_n(length, d))
+            .collect(),
+        is_measured: variances.iter().map(|&variance| variance > 0.0).collect(),
+        gram: Gram::Identity { variances },
+        unlit: empty_places(&illumination),
+        has_twin: false,
+        structure: Structure::Masks,
+    }
+}
+
+impl Factors for Masks {
+    fn kernel(&self) -> Box<dyn Kernel + '_> {
+        Box::new(MasksKernel {
+            masks: self,
+            outward: zeros(self.to_theta.len()),
+            inward: zeros(self.to_theta.len()),
+        })
+    }
+
+    fn theta(&self, coordinates: &[Complex]) -> Vec<Complex> {
+        let pixels: Vec<Complex> = coordinates
+            .iter()
+            .zip(&self.to_theta)
+            .map(|(c, factor)| c * factor)
+            .collect();
+        transposed(&pixels, self.height)
+    }
+
+    fn coordinates(&self, theta: &[Complex]) -> Vec<Complex> {
+        let pixels = transposed(theta, theta.len() / self.height);
+        pixels
+            .iter()
+            .zip(&self.to_theta)
+            .map(|(pixel, &factor)| pixel * reciprocal(factor))
+            .collect()
+    }
+}
+
+struct MasksKernel<'a> {
+    masks: &'a Masks,
+    /// The tiles of one frame between the two stages of the FFT, and of its inverse.
+    outward: Vec<Complex>,
+    inward: Vec<Complex>,
+}
+
+impl<'a> MasksKernel<'a> {
+    fn each_mask(&self) -> std::slice::Chunks<'a, Complex> {
+        self.masks.masks.chunks(self.outward.len())
+    }
+
+    /// The first stage: the columns of mask ⊙ c, transformed, as `outward` tiles.
+    fn start_frame(&mut self, mask: &[Complex], coordinates: &[Complex]) {
+        let columns = &self.masks.columns;
+        columns.each_band(&mut self.outward, &|first, tiles, Scratch { band, transform }| {
+            let band = &mut band[..tiles.len()];
+            for ((slot, mask), coordinate) in band.iter_mut().zip(&mask[first..]).zip(&coordinates[first..]) {
+                *slot = mask * coordinate;
+            }
+            columns.transform(band, transform);
+            columns.lay_down(band, tiles);
+            0.0
+        });
+    }
+
+    /// The last stage: the columns of the `inward` tiles, transformed back, times the mask's conjugate.
+    fn add_frame(&self, mask: &[Complex], pulled: &mut [Complex]) {
+        let (Masks { columns, rows, .. }, inward) = (self.masks, &self.inward);
+        columns.each_band(pulled, &|first, pulled, Scratch { band, transform }| {
+            let band = &mut band[..pulled.len()];
+            columns.gather(rows, inward, first, band);
+            columns.transform_back(band, transform);
+            for ((sum, mask), entry) in pulled.iter_mut().zip(&mask[first..]).zip(band) {
+                *sum += mask.conj() * *entry;
+            }
+            0.0
+        });
+    }
+}
+
+impl Kernel for MasksKernel<'_> {
+    fn rows(&self) -> usize {
+        self.masks.masks.len()
+    }
+
+    fn forward(&mut self, coordinates: &[Complex], z: &mut [Complex]) {
+        let Masks { columns, rows, .. } = self.masks;
+        for (mask, frame) in self.each_mask().zip(z.chunks_mut(coordinates.len())) {
+            self.start_frame(mask, coordinates);
+            rows.each_band(frame, &|first, band, scratch| {
+                rows.gather(columns, &self.outward, first, band);
+                rows.transform(band, &mut scratch.transform);
+                0.0
+            });
+        }
+    }
+
+    fn adjoint(&mut self, z: &[Complex], pulled: &mut [Complex]) {
+        let rows = &self.masks.rows;
+        pulled.fill(Complex::ZERO);
+        for (mask, frame) in self.each_mask().zip(z.chunks(pulled.len())) {
+            rows.each_band(&mut self.inward, &|first, tiles, Scratch { band, transform }| {
+                let band = &mut band[..tiles.len()];
+                band.copy_from_slice(&frame[first..][..tiles.len()]);
+                rows.transform_back(band, transform);
+                rows.lay_down(band, tiles);
+                0.0
+            });
+            self.add_frame(mask, pulled);
+        }
+    }
+
+    /// Each band of rows is mapped while it is in cache, and Uc is never stored.
+    fn pass(&mut self, coordinates: &[Complex], map: RowMap, pulled: &mut [Complex]) -> f64 {
+        let Masks { columns, rows, .. } = self.masks;
+        pulled.fill(Complex::ZERO);
+
+        let mut sum = 0.0;
+        for (index, mask) in self.each_mask().enumerate() {
+            self.start_frame(mask, coordinates);
+            sum += rows.each_band(&mut self.inward, &|first, tiles, Scratch { band, transform }| {
+                let band = &mut band[..tiles.len()];
+                rows.gather(columns, &self.outward, first, band);
+                rows.transform(band, transform);
+                let sum = map(index * coordinates.len() + first, band);
+                rows.transform_back(band, transform);
+                rows.lay_down(band, tiles);
+                sum
+            });
+            self.add_frame(mask, pulled);
+        }
+        sum
+    }
+}

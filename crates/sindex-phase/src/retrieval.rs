@@ -1,0 +1,246 @@
+//! What to fit, and how.
+
+use rayon::prelude::*;
+use sindex_fit::{Family, Observer};
+use sindex_model::ModelError;
+
+use crate::error::{PhaseError, check_each, check_finite};
+use crate::fit::{ComplexFit, theta_of};
+use crate::observation::model::Model;
+use crate::observation::readings::Readings;
+use crate::operator::design::Field;
+use crate::operator::sensing::Sensing;
+use crate::problem::Problem;
+use crate::progress::Progress;
+use crate::solve::peers::Peer;
+use crate::solve::search::default_starts;
+use crate::steps::Steps;
+use crate::vector::Complex;
+
+/// A bound on the complex vectors of length n, and of length d, that one fit holds at once.
+const LONG_VECTORS: f64 = 10.0;
+const SHORT_VECTORS: f64 = 16.0;
+
+/// Fits are begun in batches of this many for each thread. One that waits inside a fit may begin another, and holds both.
+const FITS_PER_THREAD: usize = 8;
+
+/// The model of the labels, and the choices of a fit. None needs tuning.
+#[derive(Clone, Copy)]
+pub struct Retrieval<'a> {
+    model: Model,
+    field: Field,
+    seed: u64,
+    restarts: Option<usize>,
+    observer: Option<Observer<'a>>,
+}
+
+impl Default for Retrieval<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> Retrieval<'a> {
+    /// Fits intensities y ≈ |Xθ|², for a complex θ.
+    pub fn new() -> Self {
+        Self {
+            model: Model::default(),
+            field: Field::Complex,
+            seed: 0,
+            restarts: None,
+            observer: None,
+        }
+    }
+
+    /// Sets the link: `quadratic` for intensities, `abs` for amplitudes, `hard:M` for intensities that saturate at M,
+    /// or `hard:auto` to find M too.
+    pub fn with_link(mut self, spelling: &str) -> Result<Self, PhaseError> {
+        self.model = self.model.with_link(spelling)?;
+        Ok(self)
+    }
+
+    /// Sets whether θ is real.
+    pub fn with_real(mut self, is_real: bool) -> Self {
+        self.field = if is_real { Field::Real } else { Field::Complex };
+        self
+    }
+
+    /// Sets whether a constant background b is fitted too: y ≈ |Xθ|² + b.
+    pub fn with_offset(mut self, offset: bool) -> Self {
+        self.model.fits_offset = offset;
+        self
+    }
+
+    /// Sets the law of the labels: Gaussian or Poisson.
+    pub fn with_family(mut self, family: Family) -> Self {
+        self.model.family = family;
+        self
+    }
+
+    /// Sets whether gross outliers are found, listed and left out.
+    pub fn with_robust(mut self, robust: bool) -> Self {
+        self.model.is_robust = robust;
+        self
+    }
+
+    /// Sets the seed of the starts and of the verdict's probes.
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Sets the most starts to try. By default 6 to 24, fewer for a larger X.
+    pub fn with_restarts(mut self, restarts: usize) -> Self {
+        self.restarts = Some(restarts.max(1));
+        self
+    }
+
+    /// Reports progress to `observer`.
+    pub fn with_observer(mut self, observer: Observer<'a>) -> Self {
+        self.observer = Some(observer);
+        self
+    }
+
+    /// The most bytes that so many fits take besides X and the labels, on the current rayon pool.
+    pub fn memory(x: &Sensing, fits: usize) -> f64 {
+        let (n, d) = (x.n() as f64, x.d() as f64);
+        let at_once = fits.min(FITS_PER_THREAD * rayon::current_num_threads()) as f64;
+        let numbers = at_once * (LONG_VECTORS * n + SHORT_VECTORS * d) + fits as f64 * d;
+        x.design_bytes() + numbers * size_of::<Complex>() as f64
+    }
+
+    /// θ, with a verdict and diagnostics.
+    pub fn fit(&self, x: &Sensing, labels: &[f64]) -> Result<ComplexFit, PhaseError> {
+        Ok(self.fit_each(x, &[labels], None)?.remove(0))
+    }
+
+    /// One fit for each list of labels, in parallel. X is factored once.
+    ///
+    /// `weights` say how many times each row counts. A row of weight 0 is left out, and its labels may be NaN.
+    pub fn fit_each(
+        &self,
+        x: &Sensing,
+        labels: &[&[f64]],
+        weights: Option<&[f64]>,
+    ) -> Result<Vec<ComplexFit>, PhaseError> {
+        self.run(x, labels, weights, &|steps, problem| {
+            let trained = steps.train(problem)?;
+            Ok(ComplexFit::new(problem, &trained, steps.judge(problem, &trained)?))
+        })
+    }
+
+    /// θ alone, with none of the checks behind a verdict.
+    pub fn estimate(&self, x: &Sensing, labels: &[f64]) -> Result<Vec<Complex>, PhaseError> {
+        let solve = |steps: &Steps, problem: &Problem| {
+            Ok(theta_of(problem, &steps.train(problem)?.refined.candidate.coordinates))
+        };
+        Ok(self.run(x, &[labels], None, &solve)?.remove(0))
+    }
+
+    /// The θ of a published method, to compare with. It takes the labels to be exact.
+    pub fn estimate_by(&self, peer: Peer, x: &Sensing, labels: &[f64]) -> Result<Vec<Complex>, PhaseError> {
+        Ok(self
+            .run(x, &[labels], None, &|_, problem| {
+                Ok(theta_of(problem, &peer.run(problem)?))
+            })?
+            .remove(0))
+    }
+
+    /// Refuses what can be refused, factors X, and hands each problem to `solve`.
+    fn run<T: Send>(
+        &self,
+        x: &Sensing,
+        labels: &[&[f64]],
+        weights: Option<&[f64]>,
+        solve: &(dyn Fn(&Steps, &Problem) -> Result<T, PhaseError> + Sync),
+    ) -> Result<Vec<T>, PhaseError> {
+        for labels in labels {
+            ModelError::check_length("y", labels.len(), x.n())?;
+        }
+        let steps = Steps {
+            sensing: x,
+            most_starts: self.restarts.unwrap_or_else(|| default_starts(x.n())),
+            has_weights: weights.is_some_and(|weights| weights.iter().any(|&weight| weight != 0.0 && weight != 1.0)),
+        };
+        let weights = &checked_weights(weights, x.n())?;
+        labels
+            .iter()
+            .try_for_each(|labels| self.check_labels(labels, weights))?;
+
+        let progress = &Progress::new(self.observer, labels.len());
+        let design = &x.prepare(self.field, progress)?;
+        let solve_one = |labels: &&[f64]| {
+            let problem = Problem {
+                design,
+                readings: &Readings::new(self.model, labels, weights, &design.gains),
+                weights,
+                progress,
+                seed: self.seed,
+            };
+            solve(&steps, &problem).inspect(|_| progress.finish_fit())
+        };
+
+        let mut results = Vec::new();
+        for batch in labels.chunks(FITS_PER_THREAD * rayon::current_num_threads()) {
+            results.extend(
+                batch
+                    .par_iter()
+                    .with_max_len(1)
+                    .map(solve_one)
+                    .collect::<Result<Vec<T>, PhaseError>>()?,
+            );
+        }
+        Ok(results)
+    }
+
+    fn check_labels(&self, labels: &[f64], weights: &[f64]) -> Result<(), PhaseError> {
+        let used = || {
+            labels
+                .iter()
+                .zip(weights)
+                .map(|(&label, &weight)| if weight > 0.0 { label } else { 0.0 })
+        };
+        check_finite("y", used())?;
+
+        match self.model.family {
+            Family::Gaussian => Ok(()),
+            Family::Poisson => {
+                let remedy = "counts cannot be negative, so use the family gaussian, or the counts before any background is subtracted";
+                check_each("y", used(), |label| label >= 0.0, remedy)
+            }
+            other => Err(PhaseError::Family(other)),
+        }
+    }
+}
+
+/// The weights with 1 for the largest.
+fn checked_weights(weights: Option<&[f64]>, n: usize) -> Result<Vec<f64>, PhaseError> {
+    let Some(weights) = weights else {
+        return Ok(vec![1.0; n]);
+    };
+    ModelError::check_length("weights", weights.len(), n)?;
+    check_finite("weights", weights.iter().copied())?;
+    check_each(
+        "weights",
+        weights.iter().copied(),
+        |weight| weight >= 0.0,
+        "a weight cannot be negative",
+    )?;
+
+    let largest = weights.iter().copied().fold(0.0, f64::max);
+    if largest == 0.0 {
+        return Err(PhaseError::ZeroWeights);
+    }
+    Ok(weights.iter().map(|weight| weight / largest).collect())
+}
+
+impl std::fmt::Debug for Retrieval<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Retrieval")
+            .field("model", &self.model)
+            .field("field", &self.field)
+            .field("seed", &self.seed)
+            .field("restarts", &self.restarts)
+            .finish_non_exhaustive()
+    }
+}

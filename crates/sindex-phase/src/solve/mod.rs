@@ -1,0 +1,10 @@
+//! The solvers. None judges what it finds.
+
+mod descent;
+mod outliers;
+pub(crate) mod peers;
+mod raar;
+pub(crate) mod refine;
+pub(crate) mod search;
+pub(crate) mod start;
+mod vamp;

@@ -1,0 +1,199 @@
+//! The steps of one fit, in order: the search, the refinement, and then the evidence for a verdict.
+
+use sindex_model::Stream;
+
+use crate::error::PhaseError;
+use crate::operator::design::Structure;
+use crate::operator::products::Products;
+use crate::operator::sensing::Sensing;
+use crate::problem::{Candidate, Problem};
+use crate::solve::refine::{self, Refined};
+use crate::solve::{search, start};
+use crate::vector::{conjugate, relative_error};
+use crate::verdict::held_out::{self, HeldOut};
+use crate::verdict::reason::Reason;
+use crate::verdict::rivals::{self, Pattern, Rival};
+use crate::verdict::standard_error;
+use crate::verdict::uniqueness::{Doubt, Solution};
+
+/// A recovered θ has three standard errors within 1e-6 of its length.
+const RECOVERED_ERROR: f64 = 1e-6 / 3.0;
+/// A spare row is fitted to within 1e-6 by chance about once in e^13.8 tries.
+const EVIDENCE_OF_A_ROW: f64 = 13.8;
+/// Chance must be as unlikely as e⁻²¹, or 2⁻³⁰.
+const EVIDENCE_NEEDED: f64 = 21.0;
+/// A θ this close to its own conjugate is real.
+const NEARLY_REAL: f64 = 0.01;
+
+/// What is asked of a fit, besides the model of its labels.
+#[derive(Clone, Copy)]
+pub(crate) struct Steps<'a> {
+    pub(crate) sensing: &'a Sensing,
+    pub(crate) most_starts: usize,
+    pub(crate) has_weights: bool,
+}
+
+/// A refined candidate, and the search that found it.
+pub(crate) struct Trained {
+    pub(crate) refined: Refined,
+    pub(crate) starts: usize,
+    pub(crate) agreeing: usize,
+}
+
+/// What was found out about it.
+pub(crate) struct Evidence {
+    pub(crate) reason: Reason,
+    pub(crate) held_out: Option<HeldOut>,
+    pub(crate) standard_error: Option<f64>,
+}
+
+impl From<Reason> for Evidence {
+    fn from(reason: Reason) -> Self {
+        Self {
+            reason,
+            held_out: None,
+            standard_error: None,
+        }
+    }
+}
+
+impl Steps<'_> {
+    pub(crate) fn train(&self, problem: &Problem) -> Result<Trained, PhaseError> {
+        // Too few rows are fitted exactly by any start.
+        let is_hopeless = problem.used_rows().count() <= problem.design.unknowns();
+        let search = search::run(problem, if is_hopeless { 1 } else { self.most_starts })?;
+
+        Ok(Trained {
+            refined: refine::run(problem, &search.best, !self.has_weights)?,
+            starts: search.starts,
+            agreeing: search.agreeing,
+        })
+    }
+
+    pub(crate) fn judge(&self, problem: &Problem, trained: &Trained) -> Result<Evidence, PhaseError> {
+        let mut evidence = self.judge_lit_entries(problem, trained)?;
+
+        let entries = problem.design.unlit.len();
+        if entries > 0 {
+            let rest = Box::new(evidence.reason);
+            evidence.reason = Reason::Unlit { entries, rest };
+        }
+        Ok(evidence)
+    }
+
+    fn judge_lit_entries(&self, problem: &Problem, trained: &Trained) -> Result<Evidence, PhaseError> {
+        let candidate = &trained.refined.candidate;
+        let weights = &problem.weights_without(&candidate.outliers);
+        let kept = &Problem { weights, ..*problem };
+        let solution = Solution::new(kept, candidate);
+        if let Some(reason) = hopeless(kept, candidate, solution.informative_rows()) {
+            return Ok(reason.into());
+        }
+
+        let mut held_out = None;
+        if !candidate.is_exact() {
+            held_out = held_out::assess(problem, &candidate.outliers, &|fold| {
+                Ok(self.train(fold)?.refined.candidate)
+            })?;
+            if !held_out.is_some_and(|held_out| held_out.passes) {
+                let reason = Reason::NoPrediction(held_out);
+                return Ok(Evidence {
+                    held_out,
+                    ..reason.into()
+                });
+            }
+        }
+
+        let stream = &mut Stream::new("phase verdict", &[problem.seed]);
+        if let Some(reason) = self.ambiguity(kept, trained, &solution, stream)? {
+            return Ok(Evidence {
+                held_out,
+                ..reason.into()
+            });
+        }
+
+        let precisions = held_out.map(|_| &trained.refined.precisions[..]);
+        let standard_error = standard_error::relative(kept, &solution, candidate.response, precisions, stream)?;
+        let is_confirmed = trained.agreeing > 1;
+        let reason = match (held_out, standard_error) {
+            (Some(held_out), _) => Reason::Predicts { held_out, is_confirmed },
+            (None, Some(error)) if error <= RECOVERED_ERROR => Reason::Unique,
+            (None, Some(error)) => Reason::Imprecise(error),
+            (None, None) => Reason::NotUnique {
+                doubt: Doubt::Flexible,
+                is_exact: true,
+            },
+        };
+        Ok(Evidence {
+            reason,
+            held_out,
+            // In a local minimum, θ is farther off than its curvature says.
+            standard_error: standard_error.filter(|_| is_confirmed || candidate.is_exact()),
+        })
+    }
+
+    /// Why θ may not be the only solution, if there is any sign of that.
+    fn ambiguity(
+        &self,
+        kept: &Problem,
+        trained: &Trained,
+        solution: &Solution,
+        stream: &mut Stream,
+    ) -> Result<Option<Reason>, PhaseError> {
+        let (design, candidate) = (kept.design, &trained.refined.candidate);
+        let is_real = relative_error(&conjugate(&candidate.coordinates), &candidate.coordinates) < NEARLY_REAL;
+        if design.has_twin && is_real && design.rank() > 1 {
+            return Ok(Some(Reason::RealAfterAll));
+        }
+
+        let is_exact = candidate.is_exact();
+        if let Some(doubt) = solution.doubt(&mut kept.products(), stream)? {
+            return Ok(Some(Reason::NotUnique { doubt, is_exact }));
+        }
+        if !is_exact || design.structure == Structure::Generic {
+            return Ok(None);
+        }
+
+        let theta = design.factors.theta(&candidate.coordinates);
+        let pattern = Pattern::of(design, &theta, solution.z(), candidate.misfit);
+        if (1..design.rank()).contains(&pattern.nonzeros()) {
+            let on_support = self.sensing.prepare_on(&pattern.support, design.field, kept.progress)?;
+            if let Some(doubt) =
+                solution.doubt_on_support(&mut Products::new(&on_support, kept.progress), &theta, stream)?
+            {
+                return Ok(Some(Reason::NotUnique { doubt, is_exact }));
+            }
+        }
+
+        if !pattern.needs_starts(design.structure) {
+            return Ok(None);
+        }
+        let rival = rivals::search(kept, candidate, trained.starts, &|index| start::run(kept, index))?;
+        Ok(rival
+            .or(pattern.has_few_values.then_some(Rival::NotRuledOut))
+            .map(Reason::Rival))
+    }
+}
+
+/// What rules a verdict out before any test.
+fn hopeless(kept: &Problem, candidate: &Candidate, rows: usize) -> Option<Reason> {
+    let (design, readings) = (kept.design, kept.readings);
+    if kept
+        .used_rows()
+        .all(|row| readings.labels[row] <= readings.guess.offset)
+    {
+        return Some(Reason::NoSignal);
+    }
+
+    // Each way of choosing the outliers is another try at an exact fit.
+    let left_out = candidate.outliers.len() as f64;
+    let choices = left_out * (1.0 + ((rows as f64 + left_out) / left_out.max(1.0)).ln());
+    let (rank, lit) = (design.rank(), design.d() - design.unlit.len());
+    let unknowns = design.field.unknowns(lit) + usize::from(readings.model.fits_offset);
+    let needed = unknowns + ((EVIDENCE_NEEDED + choices) / EVIDENCE_OF_A_ROW).ceil() as usize;
+    if rows < needed {
+        return Some(Reason::TooFewRows { rows, unknowns, needed });
+    }
+
+    (rank < lit).then_some(Reason::DependentColumns { rank, lit })
+}

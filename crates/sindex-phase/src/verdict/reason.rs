@@ -1,0 +1,130 @@
+//! Why a fit has its verdict.
+
+use std::fmt;
+
+use sindex_fit::Verdict;
+
+use super::held_out::HeldOut;
+use super::rivals::Rival;
+use super::uniqueness::Doubt;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Reason {
+    Unique,
+    Predicts {
+        held_out: HeldOut,
+        is_confirmed: bool,
+    },
+    /// Exact and unique, but a rounding of the labels moves θ by this share.
+    Imprecise(f64),
+
+    NoSignal,
+    TooFewRows {
+        rows: usize,
+        unknowns: usize,
+        needed: usize,
+    },
+    DependentColumns {
+        rank: usize,
+        lit: usize,
+    },
+    /// `rest` is the reason that the lit entries alone would have.
+    Unlit {
+        entries: usize,
+        rest: Box<Reason>,
+    },
+    NotUnique {
+        doubt: Doubt,
+        is_exact: bool,
+    },
+    /// A real X, and a θ that is real but for its global phase.
+    RealAfterAll,
+    Rival(Rival),
+    NoPrediction(Option<HeldOut>),
+}
+
+impl Reason {
+    pub(crate) fn verdict(&self) -> Verdict {
+        match self {
+            Self::Unique => Verdict::Recovered,
+            Self::Predicts { .. } | Self::Imprecise(_) => Verdict::Approximate,
+            _ => Verdict::Failed,
+        }
+    }
+}
+
+const MORE_ROWS: &str = "measure more rows or masks";
+
+impl fmt::Display for Reason {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unique => write!(out, "the fit is exact, and no other θ gives these labels"),
+            Self::Predicts { held_out, is_confirmed } => {
+                let r_squared = held_out.r_squared;
+                write!(
+                    out,
+                    "the fit predicts rows that it has not seen, with an R² of {r_squared:.4}"
+                )?;
+                if *is_confirmed {
+                    return Ok(());
+                }
+                write!(
+                    out,
+                    ", but no second start found the same θ, so it may be a local minimum"
+                )
+            }
+            Self::Imprecise(error) => write!(
+                out,
+                "the fit is exact and unique, but X is so ill conditioned that rounding moves θ by {error:.0e} of its length"
+            ),
+            Self::NoSignal => write!(out, "no label is above the background, so θ is 0 or was not measured"),
+            Self::TooFewRows { rows, unknowns, needed } => write!(
+                out,
+                "{rows} usable rows cannot determine {unknowns} real unknowns, which takes at least {needed}; {MORE_ROWS}"
+            ),
+            Self::DependentColumns { rank, lit } => write!(
+                out,
+                "{lit} columns of X have only rank {rank}, so θ is not determined; remove the dependent ones"
+            ),
+            Self::Unlit { entries, rest } => write!(
+                out,
+                "no mask or row lights {entries} of θ's entries, so those cannot be known, and are given as 0; on the \
+                 others alone the verdict is {}: {rest}",
+                rest.verdict()
+            ),
+            Self::NotUnique { doubt, is_exact } => {
+                let start = if *is_exact {
+                    "θ fits exactly and may not be unique"
+                } else {
+                    "θ may not be determined"
+                };
+                let cause = match doubt {
+                    Doubt::Flexible => "a part of it can turn or move without changing the labels",
+                    Doubt::Unstressed => "the rows do not rule out a distant second solution",
+                };
+                write!(out, "{start}: {cause}; {MORE_ROWS}")
+            }
+            Self::RealAfterAll => write!(
+                out,
+                "X is real and so is the θ that fits, and then the labels hardly see an imaginary part; fit it as real"
+            ),
+            Self::Rival(Rival::Found(distance)) => write!(
+                out,
+                "θ fits exactly and is not unique: so does another, whose Xθ differs by {:.0}%; {MORE_ROWS}",
+                100.0 * distance
+            ),
+            Self::Rival(Rival::NotRuledOut) => write!(
+                out,
+                "θ fits exactly and may not be unique: it or its labels have zeros or ties, and further starts could not rule out another; {MORE_ROWS}"
+            ),
+            Self::NoPrediction(None) => write!(
+                out,
+                "the fit is not exact, and there are too few rows to test it; {MORE_ROWS}"
+            ),
+            Self::NoPrediction(Some(_)) => write!(
+                out,
+                "the fit does not predict rows that it has not seen; check the link and X, or {MORE_ROWS}"
+            ),
+        }
+    }
+}

@@ -1,0 +1,176 @@
+"""Complex fits: their data as the native module takes it, and their result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._arrays import Bytes, Floats, real
+from ._call import Reply
+from ._records import Record, Table
+from ._results import Fit, Result
+
+if TYPE_CHECKING:
+    import pandas
+
+Complexes = NDArray[np.complex128]
+
+
+def is_operator(x: object) -> bool:
+    return hasattr(x, "matvec") and hasattr(x, "shape")
+
+
+def is_complex(x: Any) -> bool:
+    """Whether an X in memory, or that of a mapping, needs a complex fit."""
+    if is_operator(x):
+        return True
+    if hasattr(x, "keys") and not hasattr(x, "columns"):
+        return any(str(key).lower() == "x" and np.iscomplexobj(x[key]) for key in x.keys())
+    try:
+        return bool(np.iscomplexobj(x))
+    except (TypeError, ValueError):
+        # It is no array at all, which the real fit says.
+        return False
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """What the native module reads an array of any shape from."""
+
+    shape: tuple[int, ...]
+    is_complex: bool
+    parts: Bytes
+
+    @classmethod
+    def of(cls, name: str, values: ArrayLike) -> "Numbers":
+        array = numbers(name, values)
+        has_imaginary = array.dtype.kind == "c"
+        in_order = np.require(array, np.complex128 if has_imaginary else np.float64, ["C_CONTIGUOUS", "ALIGNED"])
+        return cls(array.shape, has_imaginary, in_order.reshape(-1).view(np.uint8))
+
+
+def numbers(name: str, values: Any) -> NDArray[Any]:
+    if not is_complex(values):
+        return real(name, values)
+    # The real part is sparse or masked if the whole is.
+    real(name, getattr(values, "real", 0))
+    return np.asarray(values)
+
+
+@dataclass(frozen=True)
+class Products:
+    """What the native module calls an operator through."""
+
+    shape: tuple[int, int]
+    forward: Callable[[Complexes], Complexes]
+    adjoint: Callable[[Complexes], Complexes]
+
+    @classmethod
+    def of(cls, x: Any) -> "Products":
+        rows, columns = map(int, x.shape)
+        return cls((rows, columns), partial(product, x, "matvec"), partial(product, x, "rmatvec"))
+
+
+def is_real_operator(x: object) -> bool:
+    return is_operator(x) and np.dtype(getattr(x, "dtype", complex)).kind != "c"
+
+
+def product(x: Any, method: str, vector: Complexes) -> Complexes:
+    """A real operator may take only real vectors, so it is given each part alone."""
+    try:
+        apply = getattr(x, method)
+        image = apply(vector.real.copy()) + 1j * apply(vector.imag.copy()) if is_real_operator(x) else apply(vector)
+    except NotImplementedError:
+        raise ValueError(f"the operator has no `{method}`; give it both matvec and rmatvec") from None
+    return np.ascontiguousarray(image, dtype=np.complex128).reshape(-1)
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What the native module reads the data of a complex fit from."""
+
+    x: Numbers | Products
+    are_masks: bool
+    y: Numbers
+    weights: Numbers | None
+    theta_star: Numbers | None
+
+    @classmethod
+    def of(cls, x: Any, y: Any, masks: Any, weights: Any) -> "Measured":
+        """From X and y, from a mapping that holds them, or from masks and either of X and y as their frames."""
+        teacher = None
+        if y is None and hasattr(x, "keys"):
+            arrays = {str(key).lower(): key for key in x.keys()}
+            if isinstance(weights, str) and weights in x.keys():
+                weights = x[weights]
+            x, y, teacher = (x[arrays[name]] if name in arrays else None for name in ("x", "y", "theta_star"))
+        if masks is not None:
+            if x is not None and y is not None:
+                raise ValueError("`masks` stands for X, so give only the frames: fit(frames, masks=masks)")
+            x, y = masks, (x if y is None else y)
+        if x is None or y is None:
+            raise ValueError("X or the labels are missing; pass X and y, or the frames and `masks`")
+
+        return cls(
+            x=Products.of(x) if is_operator(x) else Numbers.of("X" if masks is None else "masks", x),
+            are_masks=masks is not None,
+            y=Numbers.of("y", y),
+            weights=None if weights is None else Numbers.of("weights", weights),
+            theta_star=None if teacher is None else Numbers.of("theta_star", teacher),
+        )
+
+
+class ComplexFit(Fit):
+    """A complex θ, and how far to trust it. A value that does not apply is None.
+
+    `theta` has the shape of a mask, or of a row of X. For a matrix of labels it has a row for each of their columns,
+    `verdict` is the worst, and `fits` has the other diagnostics of each column.
+    """
+
+    theta: NDArray[Any]
+    shape: list[int]
+    masks: bool
+    fits: Table[Record]
+    conjugate_ambiguous: bool
+    unlit: list[int]
+    relative_standard_error: float | None
+    relative_error: float | None
+
+    def __init__(self, reply: Reply) -> None:
+        fields = reply.fields
+        each = fields.get("fits", [fields])
+        theta = reply.arrays["theta"].view(np.complex128).reshape(fields["shape"])
+        predictions = None if fields["predictions"] is None else np.array(fields["predictions"])
+
+        theta = theta.real.copy() if each[0]["real"] else theta
+        Result.__init__(self, reply, theta=theta, fits=Table.of_rows(each), predictions=predictions)
+
+    def predict(self, X: Any) -> Floats:
+        """The labels predicted for the rows of a matrix or an operator; or for other masks, if it had `masks`."""
+        if self.masks:
+            return self._frames(X)
+        rows = X if is_operator(X) else np.atleast_2d(numbers("X", X))
+        if rows.shape[1:] != self.theta.shape[-1:]:
+            raise ValueError(f"`X` has shape {rows.shape}, and θ has {self.theta.shape[-1]} entries; make them agree")
+        return self._labels(rows @ self.theta.T)
+
+    def _frames(self, masks: ArrayLike) -> Floats:
+        stack = numbers("masks", masks)
+        if stack.shape[1:] != self.theta.shape:
+            raise ValueError(f"`masks` has shape {stack.shape}, and θ has {self.theta.shape}; make them agree")
+        return self._labels(np.fft.fftn(stack * self.theta, axes=range(1, stack.ndim), norm="ortho"))
+
+    def _labels(self, z: Complexes) -> Floats:
+        """The last axis of `z` runs over the fits, if there are several."""
+        fits = list(self.fits)
+        levels = [float(fit.link.removeprefix("hard:")) if fit.link.startswith("hard:") else np.inf for fit in fits]
+        signal = np.abs(z) ** (1 if fits[0].link == "abs" else 2)
+        labels: Floats = np.minimum(signal, levels) + [fit.offset or 0.0 for fit in fits]
+        return labels
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each column of labels, with its verdict and diagnostics."""
+        return self.fits.to_pandas()

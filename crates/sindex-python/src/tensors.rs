@@ -1,0 +1,73 @@
+//! NumPy's arrays as the data of a complex fit.
+
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use sindex::io::{Entries, Tensor};
+use sindex::lab::{LabError, Measurements};
+use sindex::phase::Complex;
+
+use crate::arrays::Floats;
+use crate::own::operator::{OperatorSpec, PythonOperator};
+use crate::waiting::Caller;
+
+/// The attributes of `sindex._complex.Numbers`.
+#[derive(FromPyObject)]
+struct Numbers {
+    shape: Vec<usize>,
+    is_complex: bool,
+    parts: Floats<f64>,
+}
+
+impl Numbers {
+    fn into_tensor(self) -> Result<Tensor, LabError> {
+        let entries = match self.is_complex {
+            true => Entries::Complex(
+                self.parts
+                    .as_ref()
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&[re, im]| Complex::new(re, im))
+                    .collect(),
+            ),
+            false => Entries::Real(self.parts.to_vec()),
+        };
+        Tensor::new(self.shape, entries).map_err(|fault| LabError::setting("data", fault))
+    }
+}
+
+#[derive(FromPyObject)]
+enum Rows {
+    Numbers(Numbers),
+    Products(OperatorSpec),
+}
+
+/// The attributes of `sindex._complex.Measured`.
+#[derive(FromPyObject)]
+pub(crate) struct ComplexArrays {
+    x: Rows,
+    are_masks: bool,
+    y: Numbers,
+    weights: Option<Numbers>,
+    theta_star: Option<Numbers>,
+}
+
+impl ComplexArrays {
+    pub(crate) fn into_measurements(self, caller: &Caller) -> Result<Measurements, LabError> {
+        let y = self.y.into_tensor()?;
+        let mut data = match self.x {
+            Rows::Numbers(masks) if self.are_masks => Measurements::of_masks(masks.into_tensor()?, y)?,
+            Rows::Numbers(x) => Measurements::of_matrix(x.into_tensor()?, y)?,
+            Rows::Products(spec) => Measurements::of_operator(Arc::new(PythonOperator::new(spec, caller)), y)?,
+        };
+
+        if let Some(weights) = self.weights {
+            data = data.with_weights(weights.into_tensor()?)?;
+        }
+        if let Some(teacher) = self.theta_star {
+            data = data.with_teacher(teacher.into_tensor()?)?;
+        }
+        Ok(data)
+    }
+}
