@@ -40,7 +40,9 @@ def save_mat_7_3(path, compression=None, **arrays):
             part = stored.real.dtype
             if np.iscomplexobj(array):
                 stored = stored.view([("real", part), ("imag", part)])
-            variable = file.create_dataset(name, data=stored, compression=compression)
+            # The last chunk along each axis is incomplete.
+            chunks = compression and tuple(min(size, 4) for size in stored.shape)
+            variable = file.create_dataset(name, data=stored, compression=compression, chunks=chunks)
             variable.attrs["MATLAB_class"] = np.bytes_(
                 {"float64": "double", "float32": "single"}.get(part.name, part.name)
             )

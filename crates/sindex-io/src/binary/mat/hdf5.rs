@@ -23,6 +23,10 @@ const SPARSE: &str = "MATLAB_sparse";
 const HIDDEN: char = '#';
 
 const EMPTY_ARRAY: Refusal = Refusal::new("empty", "save the data again");
+const UNREADABLE: Refusal = Refusal::new(
+    "damaged, or laid out as only the first releases with MAT 7.3 did",
+    "load it in MATLAB and save it again",
+);
 
 fn damaged(detail: impl ToString) -> Fault {
     Fault::damaged("MAT 7.3", excerpt(&detail.to_string()))
@@ -135,9 +139,10 @@ impl Stored {
                 available: memory,
             });
         }
+        let bytes = self.dataset.read_raw_bytes().map_err(|_| UNREADABLE.of_variable(name))?;
         let memory = memory - stored;
         Ok((
-            self.dataset.read_raw_bytes().map_err(damaged)?,
+            bytes,
             Limits { stored, memory },
         ))
     }
