@@ -13,6 +13,12 @@ pub(crate) const CHUNK: usize = 4096;
 /// The most numbers that one sweep over the rows adds up.
 pub(crate) type Sums = [f64; 4];
 
+/// Runs `work` compiled for the processor's widest vectors.
+#[inline(always)]
+pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
+
 pub(crate) fn zeros(length: usize) -> Vec<Complex> {
     vec![Complex::ZERO; length]
 }
@@ -50,6 +56,19 @@ pub(crate) fn xpay(x: &[Complex], factor: f64, y: &mut [Complex]) {
 
 pub(crate) fn scale(factor: f64, a: &mut [Complex]) {
     vector::scale(factor, cast_slice_mut(a));
+}
+
+/// Multiplies entries by real factors.
+pub(crate) fn weigh(values: &mut [Complex], factors: &[f64]) {
+    vectorized(
+        #[inline(always)]
+        || {
+            values
+                .iter_mut()
+                .zip(factors)
+                .for_each(|(value, factor)| *value *= factor)
+        },
+    );
 }
 
 /// |z|, without the care for overflow that makes [`Complex::norm`] slow.

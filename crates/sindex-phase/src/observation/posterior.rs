@@ -7,7 +7,7 @@ use std::f64::consts::{SQRT_2, TAU};
 
 use super::amplitudes::{Amplitudes, Knowledge};
 use super::bessel::{ratio_over_argument, rough_scaled_i0};
-use crate::vector::{CHUNK, Complex, Sums, modulus, sweep};
+use crate::vector::{CHUNK, Complex, Sums, modulus, sweep, vectorized};
 
 /// The share of outliers that a robust fit expects.
 const OUTLIER_SHARE: f64 = 0.05;
@@ -103,7 +103,7 @@ impl Belief {
 
     fn of_chunk(self, amplitudes: &[f64], knowledge: &[Knowledge], field: &[Complex], means: &mut [Complex]) -> Sums {
         let mut stretches = [0.0; CHUNK];
-        pulp::Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 for ((stretch, &amplitude), &field) in stretches.iter_mut().zip(amplitudes).zip(field) {

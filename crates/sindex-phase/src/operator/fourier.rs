@@ -4,12 +4,12 @@
 //! tiles; the second gathers a band of rows from the tiles and transforms those. So rows come out in their own order,
 //! and the inverse takes the same steps backwards. No stage scales its result.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 use rustfft::{Fft, FftPlanner};
 
-use crate::vector::{CHUNK, Complex, zeros};
+use crate::vector::{CHUNK, Complex, vectorized, zeros};
 
 /// The fewest lines in a band: a tile's side then fills several cache lines.
 const LEAST_BAND: usize = 16;
@@ -22,6 +22,8 @@ pub(super) struct Lines {
     band: usize,
     forward: Arc<dyn Fft<f64>>,
     inverse: Arc<dyn Fft<f64>>,
+    /// Each thread's working space, which stays in its cache from one band to the next.
+    scratch: Vec<Mutex<Option<Scratch>>>,
 }
 
 /// A task's working space.
@@ -42,26 +44,29 @@ impl Lines {
             band: (CHUNK / length).max(LEAST_BAND).min(count),
             forward: planner.plan_fft_forward(length),
             inverse: planner.plan_fft_inverse(length),
+            scratch: (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
         }
     }
 
     /// Does `work` on each band of `frame` in parallel, and adds up what it returns.
     pub(super) fn each_band(&self, frame: &mut [Complex], work: BandWork) -> f64 {
         let entries = self.band * self.length;
-        let for_transform = self
-            .forward
-            .get_inplace_scratch_len()
-            .max(self.inverse.get_inplace_scratch_len());
-        let scratch = || Scratch {
-            band: zeros(entries),
-            transform: zeros(for_transform),
+        let on_band = |(index, band): (usize, &mut [Complex])| {
+            let thread = rayon::current_thread_index().unwrap_or(0) % self.scratch.len();
+            let mut scratch = self.scratch[thread].lock().unwrap_or_else(PoisonError::into_inner);
+            work(index * entries, band, scratch.get_or_insert_with(|| self.new_scratch()))
         };
 
-        let bands = frame.par_chunks_mut(entries).enumerate();
-        let sums: Vec<f64> = bands
-            .map_init(scratch, |scratch, (index, band)| work(index * entries, band, scratch))
-            .collect();
+        let sums: Vec<f64> = frame.par_chunks_mut(entries).enumerate().map(on_band).collect();
         sums.iter().sum()
+    }
+
+    fn new_scratch(&self) -> Scratch {
+        let lengths = [&self.forward, &self.inverse].map(|fft| fft.get_inplace_scratch_len());
+        Scratch {
+            band: zeros(self.band * self.length),
+            transform: zeros(lengths[0].max(lengths[1])),
+        }
     }
 
     pub(super) fn transform(&self, lines: &mut [Complex], scratch: &mut [Complex]) {
@@ -74,23 +79,41 @@ impl Lines {
 
     /// Writes a band of these lines as tiles, which is transposed.
     pub(super) fn lay_down(&self, lines: &[Complex], tiles: &mut [Complex]) {
-        transpose(lines, self.length, tiles);
+        vectorized(
+            #[inline(always)]
+            || transpose(lines, self.length, tiles),
+        );
     }
 
     /// Fills `lines`, the band that starts at the entry `first`, from the tiles that the lines `across` laid down.
     pub(super) fn gather(&self, across: &Self, tiles: &[Complex], first: usize, lines: &mut [Complex]) {
         let first_line = first / self.length;
-        for (index, laid) in tiles.chunks(across.band * self.count).enumerate() {
-            let width = laid.len() / self.count;
-            let pieces = laid[first_line * width..].chunks_exact(width);
-            for (line, piece) in lines.chunks_exact_mut(self.length).zip(pieces) {
-                line[index * across.band..][..width].copy_from_slice(piece);
-            }
-        }
+        vectorized(
+            #[inline(always)]
+            || {
+                for (index, laid) in tiles.chunks(across.band * self.count).enumerate() {
+                    let width = laid.len() / self.count;
+                    let pieces = laid[first_line * width..].chunks_exact(width);
+                    for (line, piece) in lines.chunks_exact_mut(self.length).zip(pieces) {
+                        copy(piece, &mut line[index * across.band..][..width]);
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// A copy of the usual length is a few instructions, where any other is a call.
+#[inline(always)]
+fn copy(piece: &[Complex], slots: &mut [Complex]) {
+    match (piece.as_array::<LEAST_BAND>(), slots.as_mut_array::<LEAST_BAND>()) {
+        (Some(piece), Some(slots)) => *slots = *piece,
+        _ => slots.copy_from_slice(piece),
     }
 }
 
 /// Writes the transpose of a matrix whose rows have `width` entries.
+#[inline(always)]
 pub(super) fn transpose<T: Copy>(matrix: &[T], width: usize, transposed: &mut [T]) {
     /// Rows that are read together. More would evict each other from the cache when `width` is a power of two.
     const TOGETHER: usize = 4;

@@ -1,7 +1,10 @@
 //! Masks followed by a unitary FFT. XᴴX is diagonal, with Σ|mask|² at each pixel, so whitening scales the masks.
 
+use pulp::Arch;
+
 use super::design::{Design, Factors, Field, Gram, Kernel, RowMap, Structure, empty_places, reciprocal};
 use super::fourier::{Lines, Scratch, transpose};
+use super::masking::{Direction, Masking};
 use crate::vector::{Complex, norm, zeros};
 
 /// The masks of U. They and the coordinates are transposed, as the FFT takes a picture.
@@ -144,9 +147,12 @@ impl<'a> MasksKernel<'a> {
         let columns = &self.masks.columns;
         columns.each_band(&mut self.outward, &|first, tiles, Scratch { band, transform }| {
             let band = &mut band[..tiles.len()];
-            for ((slot, mask), coordinate) in band.iter_mut().zip(&mask[first..]).zip(&coordinates[first..]) {
-                *slot = mask * coordinate;
-            }
+            Arch::new().dispatch(Masking {
+                direction: Direction::Outward,
+                mask: &mask[first..][..band.len()],
+                input: &coordinates[first..][..band.len()],
+                output: band,
+            });
             columns.transform(band, transform);
             columns.lay_down(band, tiles);
             0.0
@@ -160,9 +166,12 @@ impl<'a> MasksKernel<'a> {
             let band = &mut band[..pulled.len()];
             columns.gather(rows, inward, first, band);
             columns.transform_back(band, transform);
-            for ((sum, mask), entry) in pulled.iter_mut().zip(&mask[first..]).zip(band) {
-                *sum += mask.conj() * *entry;
-            }
+            Arch::new().dispatch(Masking {
+                direction: Direction::Inward,
+                mask: &mask[first..][..band.len()],
+                input: band,
+                output: pulled,
+            });
             0.0
         });
     }

@@ -7,6 +7,7 @@ pub(crate) mod conjugate_gradient;
 pub(crate) mod design;
 mod fourier;
 mod hermitian;
+mod masking;
 mod masks;
 pub(crate) mod own;
 pub(crate) mod products;

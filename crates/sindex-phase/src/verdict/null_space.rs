@@ -6,10 +6,12 @@
 use super::jacobian::MOST_STEPS;
 use crate::error::PhaseError;
 use crate::operator::conjugate_gradient::{Apply, ConjugateGradient};
+use crate::operator::design::Field;
 use crate::vector::{Complex, axpy, dot, norm, scale, zeros};
 
-/// A standard normal number is this small once in 100,000.
-const VANISHED: f64 = 1.25e-5;
+/// A standard normal number is this small once in 100,000, and so is the length of a pair of them.
+const VANISHED_REAL: f64 = 1.25e-5;
+const VANISHED_COMPLEX: f64 = 4.5e-3;
 /// A vector is null if its Rayleigh quotient is this share of a typical eigenvalue. The stresses' own errors are below that.
 const NULL: f64 = 1e-10;
 /// A known vector that the others leave less than this share of is one of them.
@@ -24,12 +26,18 @@ pub(super) enum NullSpace {
 
 /// `probe` has standard normal entries, and `known` spans the null vectors that are expected. `size` is that of a
 /// typical eigenvalue if nothing in A cancels, so that an A of mere rounding is not taken for one of full rank.
+/// `field` is that over which A is linear.
 pub(super) fn search(
     apply: Apply,
+    field: Field,
     size: f64,
     mut probe: Vec<Complex>,
     known: Vec<Vec<Complex>>,
 ) -> Result<NullSpace, PhaseError> {
+    let vanished = match field {
+        Field::Real => VANISHED_REAL,
+        Field::Complex => VANISHED_COMPLEX,
+    };
     let known = orthonormal(known);
     remove(&known, &mut probe);
 
@@ -42,7 +50,7 @@ pub(super) fn search(
         // The known vectors are null only to within the fit's error, so a little of them stays in v.
         let v = &solver.solution;
         let length_sq = dot(v, v) - known.iter().map(|known| dot(known, v).powi(2)).sum::<f64>();
-        if length_sq < VANISHED * VANISHED {
+        if length_sq < vanished * vanished {
             return Ok(NullSpace::AsKnown);
         }
 

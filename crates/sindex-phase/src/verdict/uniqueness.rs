@@ -12,7 +12,7 @@ use crate::error::PhaseError;
 use crate::operator::design::Field;
 use crate::operator::products::Products;
 use crate::problem::{Candidate, Problem};
-use crate::vector::{Complex, axpy, conjugate, modulus, norm, quantile, scale, zeros};
+use crate::vector::{Complex, axpy, conjugate, modulus, norm, quantile, scale, weigh, zeros};
 
 const STRESSES: usize = 3;
 /// How exactly a stress is orthogonal to the Jacobian.
@@ -20,7 +20,7 @@ const STRESS_REDUCTION: f64 = 1e-7;
 /// A stress that keeps less than this share of the random vector that it came from is rounding.
 const LEAST_STRESS: f64 = 1e-4;
 /// A row's weight is 1/√(|z|² + f). For stresses, f is this share of the median |z|², which bounds them in dark rows.
-const STRESS_FLOOR: f64 = 0.1;
+const STRESS_FLOOR: f64 = 0.7;
 /// For the Jacobian alone f is this, where the mean |z|² is 1.
 const FLOOR: f64 = 1e-12;
 
@@ -126,7 +126,13 @@ impl<'a> Solution<'a> {
         if products.design.field == Field::Complex {
             known.push([turned(self.coordinates), zeros(1)].concat());
         }
-        null_space::search(&mut |v, image| jacobian.normal(products, v, image), 1.0, probe, known)
+        null_space::search(
+            &mut |v, image| jacobian.normal(products, v, image),
+            Field::Real,
+            1.0,
+            probe,
+            known,
+        )
     }
 
     fn stress_null_space(&self, products: &mut Products, stream: &mut Stream) -> Result<NullSpace, PhaseError> {
@@ -143,21 +149,25 @@ impl<'a> Solution<'a> {
         let mut sum_of_squares = |v: &[Complex], image: &mut [Complex]| {
             image.fill(Complex::ZERO);
             for stress in &stresses {
-                let weigh = |first: usize, rows: &mut [Complex]| {
-                    rows.iter_mut()
-                        .zip(&stress[first..])
-                        .for_each(|(z, stress)| *z *= stress);
+                let stressed = |first: usize, rows: &mut [Complex]| {
+                    weigh(rows, &stress[first..]);
                     0.0
                 };
-                products.pass(v, &weigh, &mut once)?;
-                products.pass(&once, &weigh, &mut twice)?;
+                products.pass(v, &stressed, &mut once)?;
+                products.pass(&once, &stressed, &mut twice)?;
                 axpy(1.0, &twice, image);
             }
             Ok(())
         };
         let squares: f64 = stresses.iter().flatten().map(|stress| stress * stress).sum();
         let size = squares * design.rank() as f64 / (design.n() as f64).powi(2);
-        null_space::search(&mut sum_of_squares, size, design.random_coordinates(stream), known)
+        null_space::search(
+            &mut sum_of_squares,
+            design.field,
+            size,
+            design.random_coordinates(stream),
+            known,
+        )
     }
 
     /// Random stresses: what is left of random vectors after the Jacobian's range is taken out. There may be none.

@@ -139,12 +139,12 @@ impl Stored {
                 available: memory,
             });
         }
-        let bytes = self.dataset.read_raw_bytes().map_err(|_| UNREADABLE.of_variable(name))?;
+        let bytes = self
+            .dataset
+            .read_raw_bytes()
+            .map_err(|_| UNREADABLE.of_variable(name))?;
         let memory = memory - stored;
-        Ok((
-            bytes,
-            Limits { stored, memory },
-        ))
+        Ok((bytes, Limits { stored, memory }))
     }
 }
 
