@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from timing import ROOT, Timed, Timer, in_turns, race, sindex
 
-# With fewer, deepinv's solver does not find the picture.
+# With 3, deepinv's solver needs several times as many steps.
 MASKS_FOR_DEEPINV = 4
 
 

@@ -13,8 +13,10 @@ from scipy.special import i0e, i1e
 DAMPING = 0.7
 BETA = 0.9
 GOAL = 1e-6
-DEEPINV_STEPS = 20_000
-# deepinv's own example takes as many power steps.
+DEEPINV_STEPS = 2000
+# The fastest of 0.5, 0.75 and 0.95; from 1 on it is unstable.
+DEEPINV_STEP = 0.95
+# With 4 masks, more do not help.
 POWER_STEPS = 300
 
 
@@ -61,7 +63,7 @@ def with_numpy(masks: Any, y: Any, truth: Any) -> float:
 
 
 def with_deepinv(masks: Any, y: Any, truth: Any) -> float:
-    """Its spectral start, and then gradient descent on its amplitude loss with the largest stable step."""
+    """Its spectral start, and then gradient descent on its amplitude loss."""
     import deepinv
     import torch
 
@@ -79,7 +81,7 @@ def with_deepinv(masks: Any, y: Any, truth: Any) -> float:
     x = deepinv.optim.phase_retrieval.spectral_methods(labels, physics, x=start, n_iter=POWER_STEPS)
     x = x * labels.sum().sqrt() / x.norm()
     for step in range(DEEPINV_STEPS):
-        x = x - 1.5 * loss.grad(x, labels, physics)
+        x = x - DEEPINV_STEP * loss.grad(x, labels, physics)
         if step % 20 == 0 and error(x.numpy().reshape(truth.shape), truth) < GOAL:
             return time.perf_counter() - began
     sys.exit(f"deepinv ended at an error of {error(x.numpy().reshape(truth.shape), truth):.2g}")

@@ -10,6 +10,9 @@ pub type Complex = num_complex::Complex64;
 /// The rows of one task. Sums are cut by this alone, so threads never change a bit.
 pub(crate) const CHUNK: usize = 4096;
 
+/// The entries of one task of plain arithmetic, which takes far less time for each.
+const LONG_CHUNK: usize = 8 * CHUNK;
+
 /// The most numbers that one sweep over the rows adds up.
 pub(crate) type Sums = [f64; 4];
 
@@ -32,7 +35,9 @@ pub(crate) fn normals(length: usize, stream: &mut Stream) -> Vec<Complex> {
 
 /// Re ⟨a, b⟩.
 pub(crate) fn dot(a: &[Complex], b: &[Complex]) -> f64 {
-    vector::dot(cast_slice(a), cast_slice(b))
+    let pairs = a.par_chunks(LONG_CHUNK).zip(b.par_chunks(LONG_CHUNK));
+    let parts: Vec<f64> = pairs.map(|(a, b)| vector::dot(cast_slice(a), cast_slice(b))).collect();
+    parts.iter().sum()
 }
 
 /// ⟨a, b⟩ = Σ āᵢbᵢ.
@@ -46,12 +51,20 @@ pub(crate) fn norm(a: &[Complex]) -> f64 {
 
 /// y += factor · x.
 pub(crate) fn axpy(factor: f64, x: &[Complex], y: &mut [Complex]) {
-    vector::axpy(factor, cast_slice(x), cast_slice_mut(y));
+    in_chunks(x, y, &|x, y| vector::axpy(factor, cast_slice(x), cast_slice_mut(y)));
 }
 
 /// y = x + factor · y.
 pub(crate) fn xpay(x: &[Complex], factor: f64, y: &mut [Complex]) {
-    y.iter_mut().zip(x).for_each(|(y, x)| *y = x + *y * factor);
+    in_chunks(x, y, &|x, y| {
+        y.iter_mut().zip(x).for_each(|(y, x)| *y = x + *y * factor)
+    });
+}
+
+fn in_chunks(x: &[Complex], y: &mut [Complex], work: &(dyn Fn(&[Complex], &mut [Complex]) + Sync)) {
+    x.par_chunks(LONG_CHUNK)
+        .zip(y.par_chunks_mut(LONG_CHUNK))
+        .for_each(|(x, y)| work(x, y));
 }
 
 pub(crate) fn scale(factor: f64, a: &mut [Complex]) {

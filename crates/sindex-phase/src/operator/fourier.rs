@@ -115,22 +115,26 @@ fn copy(piece: &[Complex], slots: &mut [Complex]) {
 /// Writes the transpose of a matrix whose rows have `width` entries.
 #[inline(always)]
 pub(super) fn transpose<T: Copy>(matrix: &[T], width: usize, transposed: &mut [T]) {
-    /// Rows that are read together. More would evict each other from the cache when `width` is a power of two.
+    /// The entries of a cache line. Each is read once, and the result is written from its start to its end.
     const TOGETHER: usize = 4;
 
     let height = matrix.len() / width;
-    for (group, rows) in matrix.chunks(TOGETHER * width).enumerate() {
-        let columns = transposed.chunks_exact_mut(height).enumerate();
-        if rows.len() == TOGETHER * width {
-            let rows: [&[T]; TOGETHER] = std::array::from_fn(|row| &rows[row * width..][..width]);
-            for (column, slots) in columns {
-                slots[group * TOGETHER..][..TOGETHER].copy_from_slice(&rows.map(|row| row[column]));
+    for (group, columns) in transposed.chunks_mut(TOGETHER * height).enumerate() {
+        let rows = matrix
+            .chunks_exact(width)
+            .map(|row| &row[group * TOGETHER..])
+            .enumerate();
+        if columns.len() == TOGETHER * height {
+            for (row, entries) in rows {
+                for (column, &entry) in entries[..TOGETHER].iter().enumerate() {
+                    columns[column * height + row] = entry;
+                }
             }
         } else {
-            for (column, slots) in columns {
-                let entries = rows[column..].iter().step_by(width);
-                slots[group * TOGETHER..]
+            for (row, entries) in rows {
+                columns[row..]
                     .iter_mut()
+                    .step_by(height)
                     .zip(entries)
                     .for_each(|(slot, entry)| *slot = *entry);
             }

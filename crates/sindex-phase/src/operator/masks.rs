@@ -160,12 +160,16 @@ impl<'a> MasksKernel<'a> {
     }
 
     /// The last stage: the columns of the `inward` tiles, transformed back, times the mask's conjugate.
-    fn add_frame(&self, mask: &[Complex], pulled: &mut [Complex]) {
+    /// They replace `pulled` for the first mask, and are added to it for the others.
+    fn add_frame(&self, index: usize, mask: &[Complex], pulled: &mut [Complex]) {
         let (Masks { columns, rows, .. }, inward) = (self.masks, &self.inward);
         columns.each_band(pulled, &|first, pulled, Scratch { band, transform }| {
             let band = &mut band[..pulled.len()];
             columns.gather(rows, inward, first, band);
             columns.transform_back(band, transform);
+            if index == 0 {
+                pulled.fill(Complex::ZERO);
+            }
             Arch::new().dispatch(Masking {
                 direction: Direction::Inward,
                 mask: &mask[first..][..band.len()],
@@ -196,8 +200,7 @@ impl Kernel for MasksKernel<'_> {
 
     fn adjoint(&mut self, z: &[Complex], pulled: &mut [Complex]) {
         let rows = &self.masks.rows;
-        pulled.fill(Complex::ZERO);
-        for (mask, frame) in self.each_mask().zip(z.chunks(pulled.len())) {
+        for (index, (mask, frame)) in self.each_mask().zip(z.chunks(pulled.len())).enumerate() {
             rows.each_band(&mut self.inward, &|first, tiles, Scratch { band, transform }| {
                 let band = &mut band[..tiles.len()];
                 band.copy_from_slice(&frame[first..][..tiles.len()]);
@@ -205,14 +208,13 @@ impl Kernel for MasksKernel<'_> {
                 rows.lay_down(band, tiles);
                 0.0
             });
-            self.add_frame(mask, pulled);
+            self.add_frame(index, mask, pulled);
         }
     }
 
     /// Each band of rows is mapped while it is in cache, and Uc is never stored.
     fn pass(&mut self, coordinates: &[Complex], map: RowMap, pulled: &mut [Complex]) -> f64 {
         let Masks { columns, rows, .. } = self.masks;
-        pulled.fill(Complex::ZERO);
 
         let mut sum = 0.0;
         for (index, mask) in self.each_mask().enumerate() {
@@ -226,7 +228,7 @@ impl Kernel for MasksKernel<'_> {
                 rows.lay_down(band, tiles);
                 sum
             });
-            self.add_frame(mask, pulled);
+            self.add_frame(index, mask, pulled);
         }
         sum
     }
