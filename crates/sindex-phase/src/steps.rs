@@ -59,8 +59,8 @@ impl From<Reason> for Evidence {
 
 impl Steps<'_> {
     pub(crate) fn train(&self, problem: &Problem) -> Result<Trained, PhaseError> {
-        // Too few rows are fitted exactly by any start.
-        let is_hopeless = problem.used_rows().count() <= problem.design.unknowns();
+        // With at most one row to spare, the verdict fails whatever is found.
+        let is_hopeless = problem.used_rows().count() <= problem.design.unknowns() + 1;
         let search = search::run(problem, if is_hopeless { 1 } else { self.most_starts })?;
 
         Ok(Trained {
