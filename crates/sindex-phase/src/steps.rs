@@ -169,9 +169,9 @@ impl Steps<'_> {
             return Ok(None);
         }
         let rival = rivals::search(kept, candidate, trained.starts, &|index| start::run(kept, index))?;
-        Ok(rival
-            .or(pattern.has_few_values.then_some(Rival::NotRuledOut))
-            .map(Reason::Rival))
+        // Starts may all miss a solution whose valley is narrow, so two kinds that can be foreseen are looked for.
+        let is_suspect = pattern.has_few_values || self.sensing.lets_move(&pattern.support);
+        Ok(rival.or(is_suspect.then_some(Rival::NotRuledOut)).map(Reason::Rival))
     }
 }
 

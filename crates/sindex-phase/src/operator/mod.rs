@@ -13,3 +13,4 @@ pub(crate) mod own;
 pub(crate) mod products;
 pub(crate) mod sensing;
 mod stored;
+mod symmetry;

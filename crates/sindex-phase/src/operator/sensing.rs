@@ -7,7 +7,7 @@ use sindex_model::ModelError;
 use super::design::{Design, Field};
 use super::own::Operator;
 use super::stored::Entries;
-use super::{masks, own, stored};
+use super::{masks, own, stored, symmetry};
 use crate::error::{PhaseError, check_finite};
 use crate::progress::Progress;
 use crate::vector::{Complex, zeros};
@@ -101,6 +101,11 @@ impl Sensing {
                 z
             }
         })
+    }
+
+    /// Whether X is masks under which a θ with this `support` may shift or reflect unseen.
+    pub(crate) fn lets_move(&self, support: &[bool]) -> bool {
+        matches!(&self.kind, Kind::Masks { height, masks } if self.d > 1 && symmetry::can_move(masks, *height, support))
     }
 
     /// The most bytes of the designs that a fit makes of this X: one whole, and one on θ's support.

@@ -27,7 +27,7 @@ const DISTINCT: f64 = 1e-3;
 pub(crate) enum Rival {
     /// Another exact solution, at this relative distance.
     Found(f64),
-    /// Too few starts were exact to say that there is none, or the labels take too few values.
+    /// Too few starts were exact to say that there is none, or the labels or the masks suggest one.
     NotRuledOut,
 }
 

@@ -136,6 +136,11 @@ fn no_hard_case_is_falsely_recovered() {
 }
 
 #[test]
+fn nor_is_a_reflection_that_starts_seldom_find() {
+    assert_eq!(hard_case(7118).0.verdict, Verdict::Failed);
+}
+
+#[test]
 #[ignore = "long"]
 fn nor_is_one_of_thousands() {
     check_hard_cases(10_000);
