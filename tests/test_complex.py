@@ -178,9 +178,9 @@ def test_the_pictures_show_theta_the_right_way_up_and_a_real_fit_clears_them(sin
     sindex("fit data.npz --masks data.npz --out fit")
 
     def colour(part, row, column):
-        # The picture is 768 pixels wide, from (44, 88).
+        # The picture is 768 pixels wide, from (44, 60).
         return np.array(
-            Image.open(f"fit/{part}.png").convert("RGB").getpixel((44 + 85 * column + 40, 88 + 85 * row + 40)), int
+            Image.open(f"fit/{part}.png").convert("RGB").getpixel((44 + 85 * column + 40, 60 + 85 * row + 40)), int
         )
 
     assert error(np.load("fit/theta.npy"), picture) < 1e-9 and np.load("fit/theta.npy").shape == (6, 9)

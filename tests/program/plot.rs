@@ -71,7 +71,7 @@ fn a_bound_or_a_divergence_is_never_drawn_as_a_value() {
     let caption = sandbox.ok("plot out --x eta --y steps --format svg");
     assert!(caption.contains("6 of 24 trials are censored") && caption.contains("6 of 24 trials diverged"));
     let curves = sandbox.read("out/plot.svg");
-    assert!(curves.contains("△ censored: at least") && curves.contains("× diverged"));
+    assert!(curves.contains(">censored: at least<") && curves.contains(">diverged<"));
 
     sandbox.ok("plot out --x eta --y delta --format svg");
     let map = sandbox.read("out/plot.svg");

@@ -41,7 +41,7 @@ pub use plots::fit::plot::fit_plot;
 pub use plots::gain::gain_plot;
 pub use plots::network::{NetworkQuantity, network_plot};
 pub use plots::spectrum::spectrum_plot;
-pub use plots::sweep::picture::Picture;
+pub use plots::sweep::picture::{LawOfCurve, Picture};
 pub use plots::sweep::request::PlotRequest;
 pub use plots::theory::theory_plot;
 pub use plots::trajectory::{add_mean_field, trajectory_plot};

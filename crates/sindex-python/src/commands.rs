@@ -11,7 +11,6 @@ use sindex::commands::{
 };
 use sindex::figures::PlotRequest;
 use sindex::lab::{LabError, Scale, Settings, Shard};
-use sindex::report::Format;
 
 use crate::arrays::Data;
 use crate::own::observer::observer;
@@ -258,6 +257,8 @@ pub(crate) struct PlotOptions {
     group: Vec<String>,
     threshold: Option<String>,
     mean_field: Option<bool>,
+    panels: Option<String>,
+    fit: Option<String>,
 }
 
 #[pyfunction]
@@ -269,9 +270,11 @@ pub(crate) fn plot(py: Python, work: Work, folder: PathBuf, options: PlotOptions
         request.group = options.group;
         request.threshold = options.threshold;
         request.mean_field = options.mean_field;
+        request.panels = options.panels;
+        request.fit = options.fit;
         request.registry = context.registry.clone();
 
         let outcome = PlotCommand::new(folder, request).draw()?;
-        Ok(Reply::new(&outcome).with_svg(outcome.picture.render(Format::Svg)?))
+        Reply::new(&outcome).with_chart(outcome.picture.chart().clone())
     })
 }

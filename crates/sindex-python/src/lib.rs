@@ -25,7 +25,7 @@ mod _native {
     #[pymodule_export]
     use crate::predict::predict;
     #[pymodule_export]
-    use crate::utilities::{check_link, check_loss, main, save_picture, settings_help};
+    use crate::utilities::{check_link, check_loss, main, restyle, save_picture, settings_help};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -9,7 +9,7 @@ use serde_json::Value;
 use sindex::commands::{CommandError, Outcome};
 use sindex::io::Array;
 use sindex::lab::{NetworkState, PathPoint, Resolved, TrialResult};
-use sindex::report::{Format, Plot};
+use sindex::report::{Chart, Format, Plot};
 
 use crate::arrays::to_numpy;
 use crate::keywords::{reworded, reworded_summary};
@@ -22,7 +22,8 @@ pub(crate) struct Reply {
     notes: Vec<String>,
     /// The numbers that the JSON leaves out.
     arrays: Vec<(&'static str, Array)>,
-    svg: Option<Vec<u8>>,
+    /// The picture, as SVG and as data.
+    picture: Option<(Vec<u8>, Chart)>,
 }
 
 impl Reply {
@@ -37,18 +38,18 @@ impl Reply {
             summary: reworded_summary(outcome.summary().trim_end()),
             notes: outcome.notes().iter().map(|note| reworded(note)).collect(),
             arrays: Vec::new(),
-            svg: None,
+            picture: None,
         }
     }
 
-    pub(crate) fn with_svg(mut self, svg: Vec<u8>) -> Self {
-        self.svg = Some(svg);
-        self
+    pub(crate) fn with_chart(mut self, chart: Chart) -> Result<Self, CommandError> {
+        self.picture = Some((chart.render(Format::Svg)?, chart));
+        Ok(self)
     }
 
     pub(crate) fn with_plot(self, plot: Option<Plot>) -> Result<Self, CommandError> {
         match plot {
-            Some(plot) => Ok(self.with_svg(plot.render(Format::Svg)?)),
+            Some(plot) => self.with_chart(plot.into()),
             None => Ok(self),
         }
     }
@@ -127,7 +128,8 @@ impl<'py> IntoPyObject<'py> for Reply {
         }
 
         let fields = pythonize(py, &self.fields)?;
-        let svg = self.svg.map(String::from_utf8).transpose()?;
-        (fields, self.summary, self.notes, arrays, svg).into_pyobject(py)
+        let (svg, chart) = self.picture.unzip();
+        let svg = svg.map(String::from_utf8).transpose()?;
+        (fields, self.summary, self.notes, arrays, svg, pythonize(py, &chart)?).into_pyobject(py)
     }
 }

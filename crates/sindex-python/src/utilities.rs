@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use pythonize::{depythonize, pythonize};
 use sindex::io::{Look, NamedFile};
 use sindex::lab::{KEYS, LabError};
-use sindex::report::Format;
+use sindex::report::{Appearance, Chart, Format};
 use sindex::{links, losses};
 
 use crate::errors::{raised, value_error};
@@ -29,6 +30,23 @@ pub(crate) fn settings_help() -> Vec<(&'static str, &'static str, bool)> {
     KEYS.iter()
         .map(|key| (key.name, key.help, key.describes_problem))
         .collect()
+}
+
+/// A chart, as a reply gave it, in the look of these keywords: as SVG, and as data again.
+#[pyfunction]
+pub(crate) fn restyle<'py>(
+    chart: &Bound<'py, PyAny>,
+    keywords: Vec<(String, String)>,
+) -> PyResult<(String, Bound<'py, PyAny>)> {
+    let appearance = keywords.iter().try_fold(Appearance::new(), |appearance, (key, value)| {
+        appearance.with(key, value)
+    });
+    let styled = depythonize::<Chart>(chart)?
+        .styled(&appearance.map_err(raised)?)
+        .map_err(raised)?;
+
+    let svg = String::from_utf8(styled.render(Format::Svg).map_err(raised)?)?;
+    Ok((svg, pythonize(chart.py(), &styled)?))
 }
 
 /// Writes an SVG picture in the format of the file's ending. Returns a note if its font lacks some characters.

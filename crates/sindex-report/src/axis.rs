@@ -1,8 +1,6 @@
 //! Scales, limits and ticks.
 
-use std::sync::Arc;
-
-use kuva::render::layout::TickFormat;
+use serde::{Deserialize, Serialize};
 
 use crate::table::significant;
 
@@ -16,35 +14,58 @@ const SMALLEST_SIZE: f64 = 1e-100;
 const MARGIN: f64 = 0.04;
 /// Positive data that start within this many margins of zero get an axis from zero.
 const MARGINS_TO_ZERO: f64 = 3.0;
-/// The most intervals between ticks, so that labels do not touch.
-const MOST_INTERVALS: f64 = 7.5;
+/// A logarithmic axis needs this many ticks to show that it is one.
+const FEWEST_LOG_TICKS: usize = 3;
+/// Powers of 10 with no more zeros than this read better in full.
+const MOST_ZEROS: f64 = 1.0;
+const TICK_DIGITS: usize = 6;
+const ROUND_FACTORS: [f64; 3] = [1.0, 2.0, 5.0];
 
 /// One axis of a plot.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Axis {
     pub(crate) label: String,
-    /// The base of a logarithmic axis. Logarithms are taken here because kuva's own axes stop at 1e-10.
-    base: Option<f64>,
-    limits: Option<(f64, f64)>,
+    /// The base of a logarithmic axis.
+    pub(crate) base: Option<f64>,
+    /// An end that is not fixed follows the data.
+    pub(crate) low: Option<f64>,
+    pub(crate) high: Option<f64>,
     shows_zero: bool,
 }
 
 /// An axis fitted to data, in plotted units.
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Span {
     pub(crate) low: f64,
     pub(crate) high: f64,
-    /// The distance between ticks.
-    pub(crate) tick: f64,
 }
 
 impl Span {
-    /// The multiples of `tick` between the ends.
-    pub(crate) fn ticks(&self) -> impl Iterator<Item = f64> {
-        let first = (self.low / self.tick - ROUNDING).ceil();
-        let last = (self.high / self.tick + ROUNDING).floor();
-        let multiples = (0..=MOST_INTERVALS.ceil() as u32).map(move |index| first + f64::from(index));
-        let between = multiples.filter(move |&multiple| multiple <= last);
-        between.map(|multiple| multiple * self.tick)
+    /// 0 at the low end, and 1 at the high one.
+    pub(crate) fn share(self, placed: f64) -> f64 {
+        (placed - self.low) / (self.high - self.low)
+    }
+
+    fn multiples(self, step: f64) -> Vec<f64> {
+        let (first, last) = (
+            (self.low / step - ROUNDING).ceil(),
+            (self.high / step + ROUNDING).floor(),
+        );
+        (0..=(last - first) as i32)
+            .map(|index| (first + f64::from(index)) * step)
+            .filter(|_| first <= last)
+            .collect()
+    }
+
+    /// The least round step that gives at most about so many intervals.
+    fn round_step(self, intervals: usize) -> f64 {
+        let least = (self.high - self.low) / (intervals as f64 + 0.5);
+        let decade = 10f64.powf(least.log10().floor());
+        ROUND_FACTORS
+            .map(|factor| factor * decade)
+            .into_iter()
+            .find(|&step| step >= least)
+            .unwrap_or(10.0 * decade)
     }
 }
 
@@ -54,7 +75,8 @@ impl Axis {
         Self {
             label: label.into(),
             base: None,
-            limits: None,
+            low: None,
+            high: None,
             shows_zero: false,
         }
     }
@@ -78,7 +100,8 @@ impl Axis {
     /// Fixes the ends, which otherwise follow the data.
     pub fn between(self, low: f64, high: f64) -> Self {
         Self {
-            limits: Some((low, high)),
+            low: Some(low),
+            high: Some(high),
             ..self
         }
     }
@@ -100,18 +123,38 @@ impl Axis {
         }
     }
 
-    /// The ends and ticks that show `values`.
-    pub(crate) fn span(&self, values: impl Iterator<Item = f64>) -> Span {
-        let (low, high) = self.fixed_ends().unwrap_or_else(|| self.ends_around(values));
-        let tick = self.tick_between(low, high);
-        Span { low, high, tick }
+    /// The value at a place in plotted units.
+    pub(crate) fn value_at(&self, placed: f64) -> f64 {
+        self.base.map_or(placed, |base| base.powf(placed))
     }
 
-    /// The limits in plotted units, if they were given and can be drawn.
-    fn fixed_ends(&self) -> Option<(f64, f64)> {
-        let (low, high) = self.limits?;
-        let (low, high) = (self.place(low), self.place(high));
-        (low < high && (high - low).is_finite()).then_some((low, high))
+    /// The ends that show `values`, where they are not fixed at a value that can be drawn.
+    pub(crate) fn span(&self, values: impl Iterator<Item = f64>) -> Span {
+        let (free_low, free_high) = self.ends_around(values);
+        let fixed = |end: Option<f64>| end.map(|end| self.place(end)).filter(|end| end.abs() < LARGEST_SHOWN);
+        let length = free_high - free_low;
+
+        let (low, high) = match (fixed(self.low), fixed(self.high)) {
+            (Some(low), Some(high)) if low < high => (low, high),
+            (Some(low), None) => (
+                low,
+                if free_high > low {
+                    free_high
+                } else {
+                    low + length.max(low.abs())
+                },
+            ),
+            (None, Some(high)) => (
+                if free_low < high {
+                    free_low
+                } else {
+                    high - length.max(high.abs())
+                },
+                high,
+            ),
+            _ => (free_low, free_high),
+        };
+        Span { low, high }
     }
 
     fn ends_around(&self, values: impl Iterator<Item = f64>) -> (f64, f64) {
@@ -141,41 +184,52 @@ impl Axis {
         (low - margin, high + margin)
     }
 
-    /// The least round distance between ticks that does not crowd them.
-    fn tick_between(&self, low: f64, high: f64) -> f64 {
-        let least = (high - low) / MOST_INTERVALS;
-        let decade = 10f64.powf(least.log10().floor());
-        let round = [1.0, 2.0, 5.0].map(|factor| factor * decade);
-        let tick = round.into_iter().find(|&tick| tick >= least).unwrap_or(10.0 * decade);
-
-        let spans_two_powers = self.base.is_some() && high.floor() - low.ceil() >= 1.0;
-        if spans_two_powers { tick.max(1.0) } else { tick }
+    /// Round values with at most about so many `intervals` between them: each one's share of the span, and its label.
+    pub(crate) fn ticks(&self, span: Span, intervals: usize) -> Vec<(f64, String)> {
+        let places = match self.base {
+            None => span.multiples(span.round_step(intervals)),
+            Some(_) => self.log_ticks(span, intervals),
+        };
+        // Powers are raised only if every tick is one.
+        let are_powers = places.iter().all(|placed| (placed - placed.round()).abs() < ROUNDING);
+        let label = |placed: f64| match self.base {
+            Some(10.0) if are_powers && placed.abs() > MOST_ZEROS + ROUNDING => {
+                format!(
+                    "10{}",
+                    placed.round().to_string().chars().map(superscript).collect::<String>()
+                )
+            }
+            _ => significant(self.value_at(placed), TICK_DIGITS).replace('-', "−"),
+        };
+        places
+            .iter()
+            .map(|&placed| (span.share(placed), label(placed)))
+            .collect()
     }
 
-    pub(crate) fn tick_label(&self, placed: f64) -> String {
-        tick_label(self.base, placed)
-    }
+    /// Powers of the base; or for a short span 1, 2 and 5 times powers of 10; or for a shorter one any round values.
+    fn log_ticks(&self, span: Span, intervals: usize) -> Vec<f64> {
+        let powers = span.multiples(span.round_step(intervals).max(1.0));
+        if span.high.floor() - span.low.ceil() + 1.0 >= FEWEST_LOG_TICKS as f64 {
+            return powers;
+        }
 
-    pub(crate) fn tick_format(&self) -> TickFormat {
-        let base = self.base;
-        TickFormat::Custom(Arc::new(move |placed| tick_label(base, placed)))
-    }
-}
+        let (low, high) = (self.value_at(span.low), self.value_at(span.high));
+        let decades = low.log10().floor() as i32..=high.log10().ceil() as i32;
+        let round = decades.flat_map(|decade| ROUND_FACTORS.map(|factor| factor * 10f64.powi(decade)));
+        let mut values: Vec<f64> = round
+            .filter(|value| (low * (1.0 - ROUNDING)..=high * (1.0 + ROUNDING)).contains(value))
+            .collect();
 
-/// The label of a tick at `placed`, in plotted units.
-fn tick_label(base: Option<f64>, placed: f64) -> String {
-    let Some(base) = base else {
-        return significant(placed, 6);
-    };
-
-    // 0.1, 1 and 10 read better in full.
-    let exponent = placed.round();
-    let is_whole = (placed - exponent).abs() < ROUNDING;
-    if base == 10.0 && is_whole && exponent.abs() > 1.0 {
-        let raised: String = exponent.to_string().chars().map(superscript).collect();
-        return format!("10{raised}");
+        if values.len() > intervals + 1 && !powers.is_empty() {
+            return powers;
+        }
+        if values.len() < FEWEST_LOG_TICKS {
+            let linear = Span { low, high };
+            values = linear.multiples(linear.round_step(intervals));
+        }
+        values.into_iter().map(|value| self.place(value)).collect()
     }
-    significant(base.powf(placed), 3)
 }
 
 /// A digit or a minus sign, raised.

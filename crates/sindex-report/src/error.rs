@@ -36,6 +36,14 @@ pub enum ReportFault {
         /// The Cargo feature that brings the format, and has its name.
         feature: &'static str,
     },
+    /// A choice of an [`Appearance`](crate::Appearance) cannot be met.
+    #[error("`{key}`: {problem}")]
+    Appearance {
+        /// The choice.
+        key: &'static str,
+        /// What is wrong, and the remedy.
+        problem: String,
+    },
     /// A picture of pixels was asked for in a format that holds only drawings.
     #[error("a picture of pixels cannot be written as {format}; choose svg or png")]
     NoPixels {

@@ -8,6 +8,9 @@ use svg2pdf::usvg;
 
 use crate::error::{ReportError, ReportFault};
 
+/// What journals ask for.
+const PRINTED_PIXELS_PER_INCH: f32 = 300.0;
+
 /// A picture format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -61,7 +64,7 @@ impl Format {
     pub fn convert(self, svg: String) -> Result<Vec<u8>, ReportError> {
         match self {
             Self::Svg => Ok(svg.into_bytes()),
-            Self::Png => to_png(&svg, &|_, _| None),
+            Self::Png => to_png(&svg, PRINTED_PIXELS_PER_INCH, &|_, _| None),
             #[cfg(feature = "pdf")]
             Self::Pdf => to_pdf(&svg),
             #[cfg(not(feature = "pdf"))]
@@ -74,30 +77,28 @@ impl Format {
 type Cover<'a> = &'a dyn Fn(f64, f64) -> Option<[u8; 3]>;
 
 #[cfg(not(feature = "png"))]
-pub(crate) fn to_png(_: &str, _: Cover) -> Result<Vec<u8>, ReportError> {
+pub(crate) fn to_png(_: &str, _: f32, _: Cover) -> Result<Vec<u8>, ReportError> {
     Err(ReportFault::MissingFeature { feature: "png" }.into())
 }
 
 #[cfg(feature = "png")]
-pub(crate) fn to_png(svg: &str, cover: Cover) -> Result<Vec<u8>, ReportError> {
+pub(crate) fn to_png(svg: &str, pixels_per_inch: f32, cover: Cover) -> Result<Vec<u8>, ReportError> {
     use resvg::tiny_skia::{Color, Pixmap, Transform};
 
-    /// Twice the drawing's size keeps text sharp on a dense screen.
-    const PIXELS_PER_POINT: f32 = 2.0;
-
+    let pixels_per_point = pixels_per_inch / crate::sheet::POINTS_PER_INCH as f32;
     let tree = parse(svg).map_err(|error| failure(Format::Png, error))?;
-    let size = tree.size().to_int_size().scale_by(PIXELS_PER_POINT);
-    let Some(mut pixels) = size.and_then(|size| Pixmap::new(size.width(), size.height())) else {
+    let size = [tree.size().width(), tree.size().height()].map(|points| (points * pixels_per_point).round() as u32);
+    let Some(mut pixels) = Pixmap::new(size[0], size[1]) else {
         return Err(failure(Format::Png, "the picture has no area"));
     };
 
     // The size is rounded up to whole pixels, which the drawing's own background may not cover.
     pixels.fill(Color::WHITE);
-    let scaling = Transform::from_scale(PIXELS_PER_POINT, PIXELS_PER_POINT);
+    let scaling = Transform::from_scale(pixels_per_point, pixels_per_point);
     resvg::render(&tree, scaling, &mut pixels.as_mut());
 
     let width = pixels.width() as usize;
-    let centre = |pixel: usize| (pixel as f64 + 0.5) / f64::from(PIXELS_PER_POINT);
+    let centre = |pixel: usize| (pixel as f64 + 0.5) / f64::from(pixels_per_point);
     for (index, pixel) in pixels.data_mut().chunks_exact_mut(4).enumerate() {
         if let Some(color) = cover(centre(index % width), centre(index / width)) {
             pixel[..color.len()].copy_from_slice(&color);
@@ -114,7 +115,11 @@ fn to_pdf(svg: &str) -> Result<Vec<u8>, ReportError> {
 
 #[cfg(any(feature = "png", feature = "pdf"))]
 fn parse(svg: &str) -> Result<usvg::Tree, usvg::Error> {
-    let mut options = usvg::Options::default();
+    // With this, a unit of the tree is a point.
+    let mut options = usvg::Options {
+        dpi: crate::sheet::POINTS_PER_INCH as f32,
+        ..Default::default()
+    };
     options.fontdb_mut().load_font_data(dejavu::sans::regular().to_vec());
     usvg::Tree::from_str(svg, &options)
 }

@@ -13,22 +13,27 @@
 //! SVG is always there. PNG and PDF need the Cargo features `png` and `pdf`, which are on by default, and
 //! [`Format::available`] lists the formats of a build.
 
+mod appearance;
+mod arrange;
 mod axis;
 mod canvas;
+mod chart;
 mod draw;
 mod error;
 mod export;
 mod glyphs;
 mod heat;
-mod layers;
 mod page;
 mod plot;
 mod raster;
 mod series;
+mod sheet;
 mod table;
 mod text;
 
+pub use appearance::Appearance;
 pub use axis::Axis;
+pub use chart::Chart;
 pub use error::{ReportError, ReportFault};
 pub use export::Format;
 pub use heat::map::{HeatCell, HeatMap};

@@ -13,6 +13,9 @@ pub struct Section {
     title: String,
     notes: Vec<(String, String)>,
     table: Option<Table>,
+    /// If there is one, the notes and the table are folded away under it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    summary: Option<String>,
 }
 
 impl Section {
@@ -23,6 +26,7 @@ impl Section {
             title: title.into(),
             notes: Vec::new(),
             table: None,
+            summary: None,
         }
     }
 
@@ -40,6 +44,22 @@ impl Section {
         }
     }
 
+    /// Sets a sentence that stands for the section. The notes and the table are then folded away.
+    pub fn with_summary(self, summary: impl Into<String>) -> Self {
+        Self {
+            summary: Some(summary.into()),
+            ..self
+        }
+    }
+
+    /// The text of the note with this heading.
+    pub fn note(&self, heading: &str) -> Option<&str> {
+        self.notes
+            .iter()
+            .find(|(known, _)| known == heading)
+            .map(|(_, text)| text.as_str())
+    }
+
     /// The anchor.
     pub fn id(&self) -> &str {
         &self.id
@@ -51,10 +71,13 @@ impl Section {
     }
 }
 
-/// The page that shows each section, with its SVG picture if it has one.
+/// The page that shows each section, with its SVG picture if it has one. Each line of `introduction` is a paragraph.
 pub fn page(title: &str, introduction: &str, sections: &[(Section, Option<Vec<u8>>)]) -> String {
     let title = encode_text(title);
-    let introduction = encode_text(introduction);
+    let introduction: String = introduction
+        .lines()
+        .map(|line| format!("<p>{}</p>\n", encode_text(line)))
+        .collect();
     let style = include_str!("page.css");
 
     let mut contents = String::new();
@@ -72,8 +95,8 @@ pub fn page(title: &str, introduction: &str, sections: &[(Section, Option<Vec<u8
          <title>{title}</title>\n\
          <style>\n{style}</style>\n\
          <h1>{title}</h1>\n\
-         <p>{introduction}</p>\n\
-         <nav><ul>\n{contents}</ul></nav>\n\
+         {introduction}\
+         <nav><details><summary>Contents</summary><ul>\n{contents}</ul></details></nav>\n\
          {body}</html>\n"
     )
 }
@@ -95,15 +118,20 @@ fn section_html(section: &Section, svg: Option<&[u8]>) -> String {
         html += &format!("<img alt=\"{alt}\" src=\"data:image/svg+xml;base64,{data}\">\n");
     }
 
-    html += "<dl>\n";
-    for (heading, text) in &section.notes {
-        html += &format!("<dt>{}</dt><dd>{}</dd>\n", encode_text(heading), encode_text(text));
-    }
-    html += "</dl>\n";
+    let notes = section
+        .notes
+        .iter()
+        .map(|(heading, text)| format!("<dt>{}</dt><dd>{}</dd>\n", encode_text(heading), encode_text(text)));
+    let mut details = format!("<dl>\n{}</dl>\n", notes.collect::<String>());
+    details.extend(section.table.as_ref().map(table_html));
 
-    if let Some(table) = &section.table {
-        html += &table_html(table);
-    }
+    html += &match &section.summary {
+        Some(summary) => format!(
+            "<p>{}</p>\n<details><summary>Settings and numbers</summary>\n{details}</details>\n",
+            encode_text(summary)
+        ),
+        None => details,
+    };
     html + "</section>\n"
 }
 

@@ -1,20 +1,23 @@
 //! What a plot shows.
 
-use crate::axis::Axis;
+use serde::{Deserialize, Serialize};
+
+use crate::axis::{Axis, Span};
 use crate::series::{Series, Style};
 use crate::table::{Table, significant};
 
 /// The significant digits of a number in a plot's table.
 const TABLE_DIGITS: usize = 6;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Direction {
     Vertical,
     Horizontal,
 }
 
 /// A labelled line across the plot.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Mark {
     pub(crate) direction: Direction,
     pub(crate) value: f64,
@@ -22,7 +25,7 @@ pub(crate) struct Mark {
 }
 
 /// Series on a pair of axes.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Plot {
     pub(crate) title: String,
     pub(crate) x: Axis,
@@ -77,6 +80,46 @@ impl Plot {
         &self.title
     }
 
+    /// The same plot under another title.
+    pub fn titled(self, title: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            ..self
+        }
+    }
+
+    pub(crate) fn x_span(&self) -> Span {
+        let values = self.series.iter().flat_map(|series| &series.data).map(|datum| datum.x);
+        self.x.span(values.chain(self.marked(Direction::Vertical)))
+    }
+
+    /// The band of a line does not stretch the axis, and nor do points beyond a fixed end of the other axis.
+    pub(crate) fn y_span(&self) -> Span {
+        let x = self.x_span();
+        let values = self.series.iter().flat_map(|series| {
+            let is_line = matches!(series.style, Style::Dashed | Style::Fitted);
+            let shown = series
+                .data
+                .iter()
+                .filter(move |datum| (x.low..=x.high).contains(&self.x.place(datum.x)));
+            shown.flat_map(move |datum| {
+                if is_line {
+                    [datum.y; 3]
+                } else {
+                    [datum.y, datum.low, datum.high]
+                }
+            })
+        });
+        self.y.span(values.chain(self.marked(Direction::Horizontal)))
+    }
+
+    fn marked(&self, direction: Direction) -> impl Iterator<Item = f64> {
+        self.marks
+            .iter()
+            .filter(move |mark| mark.direction == direction)
+            .map(|mark| mark.value)
+    }
+
     /// The numbers of every named series.
     pub fn table(&self) -> Table {
         let mut table = Table::new(["series", "kind", "x", "y", "low", "high"]);
@@ -86,7 +129,7 @@ impl Plot {
                 Style::AtMost => "upper bound",
                 Style::Rings => "marked",
                 Style::Crosses => "no value",
-                Style::Dashed | Style::Dotted => "line",
+                Style::Dashed | Style::Fitted | Style::Dotted => "line",
                 Style::Curve | Style::Points | Style::Cloud | Style::Bars => "measured",
             };
             for datum in &series.data {

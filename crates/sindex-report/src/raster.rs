@@ -6,15 +6,22 @@ use base64::Engine;
 use kuva::render::render::TextAnchor;
 
 use crate::axis::Axis;
-use crate::canvas::{Canvas, Frame, LINE, TOP, Words, width_of};
+use crate::canvas::{Canvas, Frame, Words};
 use crate::error::{ReportError, ReportFault};
-use crate::text::TITLE_SIZE;
+use crate::text::{TITLE_SIZE, width_of};
 
 /// The longer side in points, unless the picture has more pixels than that would show. A PNG has two pixels to a point.
 const USUAL_SIDE: f64 = 384.0;
 const LONGEST_SIDE: f64 = 2048.0;
 /// A thin matrix is stretched to this.
 const SHORTEST_SIDE: f64 = 96.0;
+
+const PIXELS_PER_INCH: f32 = 144.0;
+/// The room around the pixels: above for the title, below for the size, and to the right for the colour bar.
+const MARGIN: f64 = 22.0;
+const TOP: f64 = 30.0;
+const RIGHT: f64 = 80.0;
+const BAR_INTERVALS: usize = 6;
 
 type Rgb = [u8; 3];
 
@@ -70,7 +77,9 @@ impl Raster {
 
     /// The picture as SVG, with its pixels embedded.
     pub fn svg(&self) -> Result<Vec<u8>, ReportError> {
-        let Frame { left, width, height } = self.frame();
+        let Frame {
+            left, width, height, ..
+        } = self.frame();
         let data = base64::prelude::BASE64_STANDARD.encode(self.pixels_as_png().map_err(failure)?);
         let image = format!(
             "<image x=\"{left}\" y=\"{TOP}\" width=\"{width}\" height=\"{height}\" preserveAspectRatio=\"none\" \
@@ -81,7 +90,9 @@ impl Raster {
 
     /// The picture as PNG. It needs the Cargo feature `png`.
     pub fn png(&self) -> Result<Vec<u8>, ReportError> {
-        let Frame { left, width, height } = self.frame();
+        let Frame {
+            left, width, height, ..
+        } = self.frame();
         let color_at = |x: f64, y: f64| {
             let (across, down) = ((x - left) / width, (y - TOP) / height);
             let is_inside = (0.0..1.0).contains(&across) && (0.0..1.0).contains(&down);
@@ -91,7 +102,7 @@ impl Raster {
             );
             is_inside.then(|| self.color_of(row * self.width + column))
         };
-        crate::export::to_png(&self.surround(), &color_at)
+        crate::export::to_png(&self.surround(), PIXELS_PER_INCH, &color_at)
     }
 
     fn height(&self) -> usize {
@@ -105,7 +116,8 @@ impl Raster {
 
         let width = side(self.width);
         Frame {
-            left: LINE + ((width_of(&self.title) - width) / 2.0).max(0.0).round(),
+            left: MARGIN + ((width_of(&self.title, TITLE_SIZE) - width) / 2.0).max(0.0).round(),
+            top: TOP,
             width,
             height: side(self.height()),
         }
@@ -113,25 +125,24 @@ impl Raster {
 
     /// The title, the size and the colour bar.
     fn surround(&self) -> String {
-        let mut canvas = Canvas::new(self.frame(), 2);
-        let title = Words {
-            size: TITLE_SIZE,
-            ..Words::new(&self.title, TextAnchor::Middle)
-        };
-        canvas.write(title, canvas.x(0.5), TOP / 2.0);
+        let frame = self.frame();
+        let mut canvas = Canvas::new(frame.right() + RIGHT, frame.bottom() + MARGIN);
+        canvas.write(
+            Words::new(&self.title, TextAnchor::Middle).sized(TITLE_SIZE),
+            (frame.x(0.5), TOP / 2.0),
+        );
         let size = format!("{} × {}", self.height(), self.width);
         canvas.write(
             Words::new(&size, TextAnchor::Middle),
-            canvas.x(0.5),
-            canvas.y(0.0) + LINE,
+            (frame.x(0.5), frame.bottom() + MARGIN / 2.0),
         );
 
         let color = |share: f64| {
             let [red, green, blue] = self.color_at(share);
             format!("#{red:02x}{green:02x}{blue:02x}")
         };
-        canvas.color_bar(color, self.ticks().into_iter());
-        canvas.into_svg()
+        canvas.color_bar(frame, color, &self.ticks());
+        canvas.into_svg(1.0)
     }
 
     fn ticks(&self) -> Vec<(f64, String)> {
@@ -144,11 +155,7 @@ impl Raster {
                 .collect();
         };
         let axis = Axis::linear("").between(low, high);
-        let span = axis.span([low, high].into_iter());
-        span.ticks()
-            .map(|value| ((value - low) / (high - low), axis.tick_label(value)))
-            .filter(|(share, _)| (0.0..=1.0).contains(share))
-            .collect()
+        axis.ticks(axis.span([low, high].into_iter()), BAR_INTERVALS)
     }
 
     fn color_of(&self, pixel: usize) -> Rgb {

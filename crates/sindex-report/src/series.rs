@@ -1,6 +1,7 @@
 //! Data, and the manner and colour in which they are drawn.
 
 use kuva::plot::ColorMap;
+use serde::{Deserialize, Serialize};
 
 /// The colours of unrelated things, in the order of their use.
 const CATEGORIES: [&str; 8] = [
@@ -10,7 +11,8 @@ const CATEGORIES: [&str; 8] = [
 const READABLE_SHARE: f64 = 0.85;
 
 /// A point, with the interval of its y if it has one.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[f64; 4]", into = "[f64; 4]")]
 #[non_exhaustive]
 pub struct Datum {
     /// The horizontal value.
@@ -35,6 +37,18 @@ impl Datum {
     }
 }
 
+impl From<[f64; 4]> for Datum {
+    fn from([x, y, low, high]: [f64; 4]) -> Self {
+        Self { x, y, low, high }
+    }
+}
+
+impl From<Datum> for [f64; 4] {
+    fn from(Datum { x, y, low, high }: Datum) -> Self {
+        [x, y, low, high]
+    }
+}
+
 /// A colour that readers with any colour vision can tell from its neighbours.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -48,7 +62,15 @@ pub enum Color {
 }
 
 impl Color {
-    pub(crate) fn hex(self) -> String {
+    /// Its place in its list. Markers take their shape from it, so that series differ in grey print too.
+    fn index(self) -> usize {
+        match self {
+            Self::Ink => 0,
+            Self::Category(index) | Self::Ordered(index, _) => index,
+        }
+    }
+
+    fn hex(self) -> String {
         match self {
             Self::Ink => "#111111".into(),
             Self::Category(index) => CATEGORIES[index % CATEGORIES.len()].into(),
@@ -61,10 +83,12 @@ impl Color {
 }
 
 /// How a series is drawn. Each style has a constructor of [`Series`].
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Style {
     Curve,
     Dashed,
+    Fitted,
     Dotted,
     Points,
     Cloud,
@@ -76,13 +100,15 @@ pub(crate) enum Style {
 }
 
 /// Data drawn in one manner.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Series {
     pub(crate) data: Vec<Datum>,
     pub(crate) style: Style,
     pub(crate) label: String,
     pub(crate) in_legend: bool,
-    pub(crate) color: Color,
+    /// As `#rrggbb`.
+    pub(crate) color: String,
+    pub(crate) color_index: usize,
 }
 
 impl Series {
@@ -92,21 +118,27 @@ impl Series {
             style,
             label: String::new(),
             in_legend: false,
-            color: Color::Category(0),
+            color: Color::Category(0).hex(),
+            color_index: 0,
         }
     }
 
-    /// A solid line inside its band.
+    /// Measurements joined by straight lines. A few get markers and error bars, and many a band.
     pub fn curve(data: impl IntoIterator<Item = Datum>) -> Self {
         Self::new(Style::Curve, data)
     }
 
-    /// A dashed line, for a prediction or a fit.
+    /// A dashed line, darker than its colour and above all others. It is the one look of theory.
     pub fn dashed(data: impl IntoIterator<Item = Datum>) -> Self {
         Self::new(Style::Dashed, data)
     }
 
-    /// A dotted line.
+    /// A thin line, for a law that was fitted to points.
+    pub fn fitted(data: impl IntoIterator<Item = Datum>) -> Self {
+        Self::new(Style::Fitted, data)
+    }
+
+    /// A dotted line, for an extrapolation or a guide to the eye.
     pub fn dotted(data: impl IntoIterator<Item = Datum>) -> Self {
         Self::new(Style::Dotted, data)
     }
@@ -164,6 +196,10 @@ impl Series {
 
     /// Sets the colour.
     pub fn colored(self, color: Color) -> Self {
-        Self { color, ..self }
+        Self {
+            color: color.hex(),
+            color_index: color.index(),
+            ..self
+        }
     }
 }

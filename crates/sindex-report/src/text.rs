@@ -1,27 +1,38 @@
-//! The words on a picture.
-
-use kuva::render::layout::Layout;
+//! The words on a picture. Sizes are in the units of a [`Sheet`](crate::sheet::Sheet).
 
 pub(crate) const FONT_FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
-/// In points.
-pub(crate) const TITLE_SIZE: u32 = 15;
-pub(crate) const LABEL_SIZE: u32 = 14;
-pub(crate) const TEXT_SIZE: u32 = 12;
+pub(crate) const TITLE_SIZE: u32 = 12;
+pub(crate) const TEXT_SIZE: u32 = 11;
+pub(crate) const LEGEND_SIZE: u32 = 10;
+/// The height of a line of text with its spacing.
+pub(crate) const LINE: f64 = 14.0;
 
 /// `text` as kuva must be given it: kuva reads `$…$` as mathematics, and XML forbids control characters.
 pub(crate) fn literal(text: &str) -> String {
     text.replace('$', "\\$").replace(char::is_control, " ")
 }
 
-/// The layout with its title and axis labels, in the font and sizes that all pictures share.
-pub(crate) fn titled(layout: Layout, title: &str, x_label: &str, y_label: &str) -> Layout {
-    layout
-        .with_title(literal(title))
-        .with_x_label(literal(x_label))
-        .with_y_label(literal(y_label))
-        .with_font_family(FONT_FAMILY)
-        .with_title_size(TITLE_SIZE)
-        .with_label_size(LABEL_SIZE)
-        .with_tick_size(TEXT_SIZE)
-        .with_body_size(TEXT_SIZE)
+/// A little more than the width of `text` in the font.
+pub(crate) fn width_of(text: &str, size: u32) -> f64 {
+    let in_ems = |letter: char| match letter {
+        'i' | 'j' | 'l' | ' ' | '.' | ',' | ':' | ';' | '|' | '/' | '\'' => 0.33,
+        'f' | 'r' | 't' | '(' | ')' | '[' | ']' | '-' | '²' | '³' | '¹' | '⁰'..='₉' => 0.42,
+        'm' | 'w' | 'M' | 'W' | '½' | '¼' | '%' | '\u{2e80}'.. => 1.0,
+        '=' | '+' | '−' | '×' | '→' | '∞' | '≥' | '≤' | '^' => 0.84,
+        'A'..='Z' => 0.74,
+        _ => 0.64,
+    };
+    text.chars().map(in_ems).sum::<f64>() * f64::from(size)
+}
+
+/// Lines of at most this width, unless one word is wider. There is none for an empty text.
+pub(crate) fn wrapped(text: &str, size: u32, width: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if width_of(&format!("{line} {word}"), size) <= width => *line += &format!(" {word}"),
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
 }

@@ -7,6 +7,7 @@ use crate::paper::figures::{
     fig2c, fig2c_wide, fig2d, networks_committee, networks_indices, networks_repeat, recovery, recovery_complex,
     recovery_overlap, separation, spectral_threshold, spectrum_density, spectrum_eigenvalues, spectrum_gap,
     spectrum_overlap, threshold_escape, threshold_exponent, threshold_gain, threshold_samples, threshold_variants,
+    whole,
 };
 use crate::reduce::group::distinct;
 
@@ -26,11 +27,13 @@ const CATALOGUE: &[Entry] = &[
     Entry::new(fig1c_wide::FIGURE, &["separation"]),
     Entry::new(fig2c_wide::FIGURE, &["separation"]),
     Entry::new(escape_time::FIGURE, &["separation"]),
+    Entry::new(whole::FIRST, &["paper"]),
     Entry::new(fig1a::FIGURE, &["paper", "fig1"]),
     Entry::new(fig1b::FIGURE, &["paper", "fig1"]),
     Entry::new(fig1b_escaped::FIGURE, &["paper", "fig1", "fig1b"]),
     Entry::new(fig1b_stop_rule::FIGURE, &["paper", "fig1"]),
     Entry::new(fig1c::FIGURE, &["paper", "fig1"]),
+    Entry::new(whole::SECOND, &["paper"]),
     Entry::new(fig2a::FIGURE, &["paper", "fig2"]),
     Entry::new(fig2b::FIGURE, &["paper", "fig2"]),
     Entry::new(fig2c::FIGURE, &["paper", "fig2"]),

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use sindex_io::{Look, Outputs, write_csv};
-use sindex_report::{Plot, Section, Table};
+use sindex_report::{Chart, Plot, Section, Table};
 
 use crate::error::FigureError;
-use crate::paper::report::{COMMAND, draft_section, load_section, section_name};
+use crate::paper::report::{COMMAND, MEASURED, draft_section, load_section, section_name};
 use crate::plots::files::PlotFiles;
 
 /// The columns that every version's tables of plotted numbers, and of cells, open with.
@@ -18,11 +18,13 @@ const CELLS_OPENING: &str = "method,link,d,delta,eta,design,max_steps,trials,";
 pub(crate) struct Panel {
     pub(crate) title: String,
     pub(crate) plot: Option<Plot>,
+    /// In place of a plot: those of other panels, whose numbers are saved with them.
+    pub(crate) row: Option<Chart>,
     /// What was run, and how it is drawn.
     pub(crate) settings: String,
     /// What the paper says.
     pub(crate) paper: String,
-    /// What was found.
+    /// What was found. The first sentence stands for the panel in the report.
     pub(crate) measured: String,
     /// Shown in the report, and saved beside the plotted numbers.
     pub(crate) table: Option<Table>,
@@ -47,8 +49,8 @@ impl Panel {
     /// Writes the plot in every format that this build has, all numbers as CSV, and the section of the report.
     pub(crate) fn write(self, id: &'static str, folder: &Path) -> Result<(), FigureError> {
         let mut outputs = Self::outputs(id, folder);
-        if let Some(plot) = &self.plot {
-            PlotFiles::in_every_format(id).draft(plot, &mut outputs)?;
+        if let Some(chart) = self.plot.clone().map(Chart::from).or(self.row.clone()) {
+            PlotFiles::in_every_format(id).draft_chart(&chart, &mut outputs)?;
         }
 
         let mut draft_table = |suffix: &str, table: &Table| {
@@ -76,7 +78,7 @@ impl Panel {
         let section = Section::new(id, self.title)
             .with_note("Settings", self.settings)
             .with_note("The paper says", self.paper)
-            .with_note("Measured", self.measured);
+            .with_note(MEASURED, self.measured);
         match self.table {
             Some(table) => section.with_table(table),
             None => section,

@@ -11,9 +11,31 @@ use sindex_report::{Section, page};
 pub(super) const COMMAND: &str = "reproduce";
 const REPORT: &str = "index.html";
 const TITLE: &str = "Single-index learning, measured";
-const INTRODUCTION: &str = "The experiments of “Full-Batch Gradient Descent Outperforms One-Pass SGD”, computed by \
-    sindex. Labels are y = σ(⟨x, θ*⟩) with Gaussian x, and δ = n/d. Logarithms are natural. Bands, bars and brackets \
-    are 95% intervals. Each panel’s numbers are in the CSV file of its name.";
+/// The heading of a section's findings.
+pub(super) const MEASURED: &str = "Measured";
+const HOW_TO_READ: &str = "These are the experiments of “Full-Batch Gradient Descent Outperforms One-Pass SGD” (Kovačević, Ji, \
+    Wu, Soltanolkotabi and Mondelli, arXiv 2602.02431), computed by sindex. Labels are y = σ(⟨x, θ*⟩) with Gaussian x, and \
+    δ = n/d. Logarithms are natural. Bands, bars and brackets are 95% intervals, dashed lines are theory, and open \
+    triangles are bounds. Each panel’s numbers are in the CSV file of its name.";
+
+/// The panels whose sentences open the report, each with what is said if the folder lacks it.
+const FINDINGS: [(&str, Option<&str>); 6] = [
+    (
+        "fig1c",
+        Some("The paper’s figures have not all been made here; `sindex reproduce paper` makes them."),
+    ),
+    ("fig1b", None),
+    ("fig2c", None),
+    ("fig2d", None),
+    (
+        "threshold-samples",
+        Some("The threshold in large dimensions has not been computed here; `sindex reproduce threshold` adds it."),
+    ),
+    (
+        "claims",
+        Some("The paper’s claims have not been checked here; `sindex reproduce claims` adds them."),
+    ),
+];
 
 /// A panel's text, kept so that a later command can rewrite the report without computing it again.
 #[derive(Serialize, Deserialize)]
@@ -44,13 +66,34 @@ pub(super) fn write_report<'a>(folder: &Path, ids: impl Iterator<Item = &'a str>
     for id in ids {
         if let Some(section) = load_section(folder, id) {
             let picture = std::fs::read(folder.join(format!("{id}.svg"))).ok();
-            sections.push((section, picture));
+            let sentence = sentence_of(&section).to_string();
+            sections.push((section.with_summary(sentence), picture));
         }
     }
 
+    let finding = |(id, otherwise): (&str, Option<&'static str>)| {
+        let found = sections.iter().find(|(section, _)| section.id() == id);
+        found.map(|(section, _)| sentence_of(section)).or(otherwise)
+    };
+    let findings = FINDINGS
+        .into_iter()
+        .filter_map(finding)
+        .collect::<Vec<&str>>()
+        .join("\n");
+    sections.push((
+        Section::new("reading", "How to read this report").with_note("In short", HOW_TO_READ),
+        None,
+    ));
+
     let mut outputs = report_outputs(folder);
-    outputs.draft_bytes(REPORT, page(TITLE, INTRODUCTION, &sections).as_bytes())?;
+    outputs.draft_bytes(REPORT, page(TITLE, &findings, &sections).as_bytes())?;
     outputs.commit().map(drop)
+}
+
+/// The first sentence of what a panel found.
+fn sentence_of(section: &Section) -> &str {
+    let measured = section.note(MEASURED).unwrap_or_default();
+    measured.split_inclusive(". ").next().unwrap_or_default().trim_end()
 }
 
 pub(super) fn load_section(folder: &Path, id: &str) -> Option<Section> {

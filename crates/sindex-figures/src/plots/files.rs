@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sindex_io::{Look, NamedFile, Outputs};
-use sindex_report::{Format, Plot};
+use sindex_report::{Chart, Format, Plot};
 
 use crate::error::FigureError;
 
@@ -71,8 +71,13 @@ impl PlotFiles {
 
     /// Drafts `plot` in each format that this build has.
     pub fn draft(self, plot: &Plot, outputs: &mut Outputs) -> Result<(), FigureError> {
+        self.draft_chart(&plot.clone().into(), outputs)
+    }
+
+    /// The same for any chart.
+    pub fn draft_chart(self, chart: &Chart, outputs: &mut Outputs) -> Result<(), FigureError> {
         for format in available(self.formats) {
-            outputs.draft_bytes(&self.name(format), &plot.render(format)?)?;
+            outputs.draft_bytes(&self.name(format), &chart.render(format)?)?;
         }
         Ok(())
     }

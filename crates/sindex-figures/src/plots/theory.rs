@@ -69,7 +69,7 @@ pub fn theory_plot(title: &str, table: &TheoryRows) -> Option<Plot> {
     let mut plot = Plot::new(title, Axis::linear(symbol(x)), y_axis);
     for (index, (name, rows)) in curves.into_iter().enumerate() {
         let data = rows.iter().map(|row| Datum::new(number(row, x), number(row, y)));
-        let curve = Series::curve(data).colored(Color::Category(index));
+        let curve = Series::dashed(data).colored(Color::Category(index));
         plot.add(if name.is_empty() { curve } else { curve.labelled(name) });
     }
     Some(plot)

@@ -1,8 +1,9 @@
-//! What is needed against d, fitted by a + b·ln d.
+//! What is needed against d, fitted by a + b·ln d or by a power of d.
 
 use sindex_lab::stats::{Estimate, Line};
 use sindex_report::{Color, Datum, Plot, Series, Table, significant};
 
+use crate::reduce::law::{FittedLaw, Law};
 use crate::reduce::needed::{Needed, NeededAt};
 use crate::reduce::points::datum;
 use crate::reduce::words::bracketed;
@@ -20,9 +21,10 @@ const COLUMNS: [&str; 7] = [
 /// Several labelled series on one plot, each with its fit. Bounds are drawn, and stay out of the fits.
 pub(crate) struct LogFits {
     pub(crate) plot: Plot,
+    law: Law,
     table: Table,
-    /// Each series' label and slope, in words.
-    slopes: Vec<String>,
+    /// Each series' label, and its b if there were points enough.
+    coefficients: Vec<(String, Option<Estimate>)>,
     has_lower_bounds: bool,
     has_upper_bounds: bool,
 }
@@ -33,36 +35,37 @@ pub(crate) struct FitSummary {
     pub(crate) table: Table,
     /// A sentence that gives each slope.
     pub(crate) slopes: String,
+    pub(crate) coefficients: Vec<(String, Option<Estimate>)>,
 }
 
 impl LogFits {
     pub(crate) fn new(plot: Plot) -> Self {
         Self {
             plot,
+            law: Law::Log,
             table: Table::new(COLUMNS),
-            slopes: Vec::new(),
+            coefficients: Vec::new(),
             has_lower_bounds: false,
             has_upper_bounds: false,
         }
     }
 
+    pub(crate) fn with_law(self, law: Law) -> Self {
+        Self { law, ..self }
+    }
+
     /// Fits, tabulates and draws one series.
     pub(crate) fn add(&mut self, label: &str, color: Color, points: &[NeededAt]) {
         let points = SortedPoints::new(points);
-        let line = points.fit();
+        let fitted = points.fit(self.law);
 
-        self.table.push(table_row(label, line, &points));
-        let slope = line.map_or("too few points".into(), |line| bracketed(line.slope));
-        self.slopes.push(format!("{label}: {slope}"));
-
-        self.draw(label, color, line, points);
-    }
-
-    fn draw(&mut self, label: &str, color: Color, line: Option<Line>, points: SortedPoints) {
-        if let Some(line) = line {
-            let fitted = points.measured.iter().map(|&(d, _)| datum(d, line.at(d.ln())));
-            let fit = Series::dashed(fitted).named(format!("fit, {label}"));
-            self.plot.add(fit.colored(color));
+        self.table
+            .push(table_row(label, fitted.map(|fitted| fitted.line), &points));
+        self.coefficients
+            .push((label.into(), fitted.map(|fitted| fitted.line.slope)));
+        if let Some(fitted) = fitted {
+            self.plot
+                .add(fitted.series().named(format!("fit, {label}")).colored(color));
         }
 
         self.has_lower_bounds |= !points.lower_bounds.is_empty();
@@ -70,20 +73,34 @@ impl LogFits {
         points.draw(&mut self.plot, label, color);
     }
 
-    /// Ends the legend with a key for each kind of bound that was drawn.
+    /// Ends the legend with a key for the fits, and for each kind of bound that was drawn.
     pub(crate) fn finish(mut self) -> FitSummary {
+        if self.coefficients.iter().any(|(_, b)| b.is_some()) {
+            self.plot.add(Series::fitted([]).labelled("fit").colored(Color::Ink));
+        }
         if self.has_lower_bounds {
-            self.plot.add(Series::at_least([]).labelled("at least"));
+            self.plot
+                .add(Series::at_least([]).labelled("at least").colored(Color::Ink));
         }
         if self.has_upper_bounds {
-            self.plot.add(Series::at_most([]).labelled("at most"));
+            self.plot
+                .add(Series::at_most([]).labelled("at most").colored(Color::Ink));
         }
         FitSummary {
             plot: self.plot,
             table: self.table,
-            slopes: format!("The slope b of a + b·ln d is, for {}.", self.slopes.join("; for ")),
+            slopes: describe_coefficients(self.law, "d", &self.coefficients),
+            coefficients: self.coefficients,
         }
     }
+}
+
+/// A sentence that gives the b of each series, for an x of this name.
+pub(crate) fn describe_coefficients(law: Law, x: &str, coefficients: &[(String, Option<Estimate>)]) -> String {
+    let of_series =
+        |(label, b): &(String, Option<Estimate>)| format!("{label}: {}", b.map_or("too few points".into(), bracketed));
+    let all: Vec<String> = coefficients.iter().map(of_series).collect();
+    format!("The {} is, for {}.", law.coefficient(x), all.join("; for "))
 }
 
 /// The points of a series against d, sorted by what is known of them.
@@ -117,10 +134,9 @@ impl SortedPoints {
         }
     }
 
-    /// a + b·ln d through the measured points.
-    pub(crate) fn fit(&self) -> Option<Line> {
-        let against_log: Vec<_> = self.measured.iter().map(|&(d, estimate)| (d.ln(), estimate)).collect();
-        Line::fit(&against_log)
+    /// The law through the measured points.
+    pub(crate) fn fit(&self, law: Law) -> Option<FittedLaw> {
+        law.fit(&self.measured)
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod group;
 pub(crate) mod growth_law;
+pub(crate) mod law;
 pub(crate) mod log_fits;
 pub(crate) mod needed;
 pub(crate) mod paths;

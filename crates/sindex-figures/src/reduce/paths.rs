@@ -2,7 +2,6 @@
 
 use sindex_lab::stats::{Estimate, Quantity, Trials};
 use sindex_lab::{CellResults, PathPoint, TrialResult};
-use sindex_report::Datum;
 
 /// Reads one number from a point of a path.
 pub(crate) type PathField = fn(&PathPoint) -> Option<f64>;
@@ -35,25 +34,6 @@ pub(crate) fn mean_path(cell: &CellResults, trials: Trials, quantity: Quantity, 
         }
     }
     means
-}
-
-/// The same mean, within the middle half of the trials. An interval must allow for a kind of trial that was never seen,
-/// which with a few trials of a steep path fills the plot.
-pub(crate) fn mean_within_quartiles(cell: &CellResults, field: PathField) -> impl Iterator<Item = Datum> {
-    let means = mean_path(cell, cell.statistics(), Quantity::Other, field);
-    means.into_iter().map(move |MeanAtStep { step, mean }| {
-        let value_in = |trial: &TrialResult| {
-            let index = trial.path.partition_point(|point| (point.step as f64) < step);
-            field(trial.path.get(index)?)
-        };
-        let kept = cell.trials.iter().filter(|trial| !trial.diverged());
-        let mut values: Vec<f64> = kept.filter_map(value_in).collect();
-        values.sort_by(f64::total_cmp);
-
-        let outside = values.len() / 4;
-        let (low, high) = (values[outside], values[values.len() - 1 - outside]);
-        Datum::new(step, mean.value).within(low.min(mean.value), high.max(mean.value))
-    })
 }
 
 /// The step, interpolated, at which `field` first reaches `level`.

@@ -11,7 +11,7 @@ from ._progress import Watcher, watching
 from ._values import MOST_THREADS, count, given, is_list
 
 Arguments = ParamSpec("Arguments")
-NativeReply = tuple[Any, str, list[str], dict[str, Floats], str | None]
+NativeReply = tuple[Any, str, list[str], dict[str, Floats], str | None, dict[str, Any] | None]
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Reply:
     notes: list[str]
     arrays: dict[str, Floats]
     svg: str | None
+    chart: dict[str, Any] | None
 
 
 class Call:

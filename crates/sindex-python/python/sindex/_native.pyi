@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any, TypedDict, final, type_check_only
+from typing import Any, Any, TypedDict, final, type_check_only
 
 from ._arrays import Bytes, Data, Floats, Rows
 from ._call import NativeReply, Work
@@ -97,6 +97,8 @@ class PlotOptions(TypedDict):
     y: str | None
     group: list[str]
     threshold: str | None
+    panels: str | None
+    fit: str | None
     mean_field: bool | None
 
 def run(work: Work, keywords: list[tuple[str, str]], options: RunOptions) -> NativeReply: ...
@@ -116,6 +118,7 @@ def check_loss(loss: OwnLoss) -> None: ...
 def main(args: list[str]) -> int: ...
 def settings_help() -> list[tuple[str, str, bool]]: ...
 def predict(link: str | OwnLink | dict[str, object], coefficients: Coefficients, rows: Rows) -> Floats: ...
+def restyle(chart: dict[str, Any], keywords: list[tuple[str, str]]) -> tuple[str, dict[str, Any]]: ...
 def save_picture(svg: str, path: str) -> str | None: ...
 
 @final

@@ -27,7 +27,7 @@ class Result(Record, Drawn):
     def __init__(self, reply: Reply, **fields: Any) -> None:
         super().__init__({**reply.fields, **fields, "notes": reply.notes})
         self._summary = reply.summary
-        self._svg = reply.svg
+        self._svg, self._chart = reply.svg, reply.chart
 
     def __repr__(self) -> str:
         return self._summary

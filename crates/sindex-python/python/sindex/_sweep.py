@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from . import _native, _values
 from ._call import Call, Reply
 from ._own import Registry, is_own
-from ._plot import Plot
+from ._plot import Appearance, Plot
 from ._progress import Progress
 from ._records import Record, Table
 from ._results import Result, Trial
@@ -96,6 +96,10 @@ class Sweep(Result):
         group: str | Iterable[str] | None = None,
         threshold: str | None = None,
         mean_field: bool | None = None,
+        *,
+        panels: str | None = None,
+        fit: str | None = None,
+        **appearance: Unpack[Appearance],
     ) -> Plot:
         """Draws the sweep as `sindex plot` does, with spectral theory laid over runs that it describes.
 
@@ -103,6 +107,9 @@ class Sweep(Result):
         has "cosines_sq", "M", "Q" and "readouts" against steps. `group` names the settings that tell curves apart.
         `threshold`, such as "overlap_sq=0.25", plots the x that reaches it against d.
         `mean_field` says whether to lay the path at d = ∞ over recorded paths.
+
+        `x` and `y` may be formulas, such as "steps/ln(d)". `panels` names a setting that gets a panel for each value,
+        and `fit` is "power" or "log". The other keywords are those of `Plot.styled`.
         """
         options: _native.PlotOptions = {
             "x": text(x),
@@ -110,9 +117,11 @@ class Sweep(Result):
             "group": words(group),
             "threshold": text(threshold),
             "mean_field": _values.switch(mean_field),
+            "panels": text(panels),
+            "fit": text(fit),
         }
         reply = Call({}, registry=self._registry).execute(_native.plot, str(self.folder), options)
-        return Plot(reply.svg or "", reply.fields["caption"])
+        return Plot(reply.svg or "", reply.fields["caption"], reply.fields["fits"], reply.chart).styled(**appearance)
 
     def _repr_svg_(self) -> str | None:
         try:

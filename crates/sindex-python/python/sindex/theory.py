@@ -46,7 +46,7 @@ def _table(name: str, **parameters: object) -> _Any:
     if is_one_row and not call.listed_keywords():
         return _records.Record(reply.fields)
     table: _records.Table[_records.Record] = _records.Table.of_rows([reply.fields] if is_one_row else reply.fields)
-    table._svg = reply.svg
+    table._svg, table._chart = reply.svg, reply.chart
     return table
 
 

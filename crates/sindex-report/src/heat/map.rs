@@ -1,19 +1,24 @@
 //! What a heat map shows.
 
+use serde::{Deserialize, Serialize};
+
 use super::side::Side;
 
 /// Coloured cells, each named by its column and row.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct HeatMap {
-    pub(super) title: String,
-    pub(super) columns: Side,
-    pub(super) rows: Side,
+    pub(crate) title: String,
+    pub(crate) columns: Side,
+    pub(crate) rows: Side,
     /// Row by row.
     pub(super) cells: Vec<Vec<HeatCell>>,
+    /// The ends of the colour bar, if it is shared with other maps.
+    pub(crate) color_range: Option<(f64, f64)>,
 }
 
 /// What is known in one cell. Only a value gets a colour.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum HeatCell {
     /// A value.
@@ -73,6 +78,7 @@ impl HeatMap {
             cells: (0..rows.names.len()).map(row_cells).collect(),
             columns,
             rows,
+            color_range: None,
         }
     }
 

@@ -1,5 +1,5 @@
 //! A value over a grid of two settings: the `map`, the `side`s along which its cells lie, and its `picture`.
 
 pub(crate) mod map;
-mod picture;
+pub(crate) mod picture;
 mod side;

@@ -6,41 +6,23 @@ use kuva::render::render::TextAnchor;
 use super::map::{HeatCell, HeatMap};
 use super::side::Slot;
 use crate::axis::{Axis, Span};
-use crate::canvas::{BLACK, Canvas, Frame, LINE, TICK, TOP, Words, width_of};
-use crate::error::ReportError;
-use crate::export::Format;
+use crate::canvas::{BAR_WIDTH, BLACK, Canvas, Frame, Pen, TICK, WHITE, Words};
 use crate::table::significant;
-use crate::text::{LABEL_SIZE, TEXT_SIZE, TITLE_SIZE};
+use crate::text::{LEGEND_SIZE, LINE, TEXT_SIZE, width_of};
 
-const GRID_WIDTH: f64 = 480.0;
-const GRID_HEIGHT: f64 = 330.0;
 /// Values whose ends differ by more than this factor are coloured by their logarithms.
 const LOGARITHMIC_RATIO: f64 = 1000.0;
 /// The share of the colour map that is dark enough for white marks.
 const DARK_SHARE: f64 = 0.6;
-const WHITE: &str = "#ffffff";
+const BAR_INTERVALS: usize = 5;
 const GREY: &str = "#dddddd";
 
 impl HeatMap {
-    /// The bytes of the picture.
-    pub fn render(&self, format: Format) -> Result<Vec<u8>, ReportError> {
-        let key = self.key();
-        let left = 2.0 * LINE + self.rows.names.iter().map(|name| width_of(name)).fold(0.0, f64::max);
-        let frame = Frame {
-            left,
-            width: GRID_WIDTH,
-            height: GRID_HEIGHT,
-        };
-        let mut canvas = Canvas::new(frame, 3 + key.len());
-
-        let colors = ColorScale::of(self);
-        canvas.draw_cells(self, colors.as_ref());
-        canvas.draw_names(self);
-        canvas.draw_labels(self, &key);
-        if let Some(colors) = &colors {
-            canvas.draw_color_bar(colors);
-        }
-        format.convert(canvas.into_svg())
+    /// The least and the greatest value that gets a colour.
+    pub(crate) fn value_range(&self) -> Option<(f64, f64)> {
+        let values = || self.cells.iter().flatten().filter_map(|cell| cell.value());
+        self.color_range
+            .or_else(|| Some((values().reduce(f64::min)?, values().reduce(f64::max)?)))
     }
 
     /// A line for each mark that some cell bears.
@@ -75,47 +57,83 @@ struct ColorScale {
 impl ColorScale {
     /// `None` if no cell has a value.
     fn of(map: &HeatMap) -> Option<Self> {
-        let values = || map.cells.iter().flatten().filter_map(|cell| cell.value());
-        let (low, high) = (values().reduce(f64::min)?, values().reduce(f64::max)?);
+        let (low, high) = map.value_range()?;
 
         let spans_decades = low > 0.0 && high > LOGARITHMIC_RATIO * low;
         let axis = if spans_decades {
             Axis::log10("")
         } else {
             Axis::linear("")
-        };
-        let axis = axis.between(low, high);
-        let span = axis.span(values());
+        }
+        .between(low, high);
+        let span = axis.span([low, high].into_iter());
         Some(Self { axis, span })
     }
 
-    /// From 0 to 1, of a value in plotted units.
-    fn share(&self, placed: f64) -> f64 {
-        ((placed - self.span.low) / (self.span.high - self.span.low)).clamp(0.0, 1.0)
+    fn share(&self, value: f64) -> f64 {
+        self.span.share(self.axis.place(value)).clamp(0.0, 1.0)
     }
 }
 
-impl Canvas {
-    fn draw_cells(&mut self, map: &HeatMap, colors: Option<&ColorScale>) {
-        let columns = map.columns.slots();
-        for (cells, row) in map.cells.iter().zip(map.rows.slots()) {
-            for (&cell, &column) in cells.iter().zip(&columns) {
-                let shade = cell.value().zip(colors);
-                let shade = shade.map(|(value, colors)| colors.share(colors.axis.place(value)));
-                self.draw_cell(cell, shade, column, row);
-            }
+/// A heat map in a rectangle, without its title.
+pub(crate) struct HeatPanel<'a> {
+    map: &'a HeatMap,
+    area: Frame,
+    pub(crate) frame: Frame,
+    colors: Option<ColorScale>,
+    bar_ticks: Vec<(f64, String)>,
+}
+
+impl<'a> HeatPanel<'a> {
+    pub(crate) fn new(map: &'a HeatMap, area: Frame) -> Self {
+        let colors = ColorScale::of(map);
+        let bar_ticks = colors
+            .as_ref()
+            .map_or(Vec::new(), |colors| colors.axis.ticks(colors.span, BAR_INTERVALS));
+
+        let left = area.left + LINE + widest(map.rows.names.iter()) + 3.0 * TICK;
+        let right = area.right() - 2.0 * BAR_WIDTH - 3.0 * TICK - widest(bar_ticks.iter().map(|(_, label)| label));
+        let bottom = area.bottom() - LINE * (2 + map.key().len()) as f64 - 2.0 * TICK;
+        Self {
+            map,
+            area,
+            frame: Frame::between((left, area.top + TICK), (right, bottom)),
+            colors,
+            bar_ticks,
         }
     }
 
-    fn draw_cell(&mut self, cell: HeatCell, shade: Option<f64>, column: Slot, row: Slot) {
-        let across = (self.x(column.start), self.x(column.end));
-        let down = (self.y(row.end), self.y(row.start));
+    pub(crate) fn draw(&self, canvas: &mut Canvas) {
+        let columns = self.map.columns.slots();
+        for (cells, row) in self.map.cells.iter().zip(self.map.rows.slots()) {
+            for (&cell, &column) in cells.iter().zip(&columns) {
+                self.draw_cell(canvas, cell, column, row);
+            }
+        }
+
+        self.draw_names(canvas);
+        self.draw_labels(canvas);
+        if self.colors.is_some() {
+            canvas.color_bar(self.frame, |share| ColorMap::Viridis.map(share), &self.bar_ticks);
+        }
+    }
+
+    fn draw_cell(&self, canvas: &mut Canvas, cell: HeatCell, column: Slot, row: Slot) {
+        let frame = self.frame;
+        let area = Frame::between(
+            (frame.x(column.start), frame.y(row.end)),
+            (frame.x(column.end), frame.y(row.start)),
+        );
+        let shade = cell
+            .value()
+            .zip(self.colors.as_ref())
+            .map(|(value, colors)| colors.share(value));
         let fill = match (shade, cell) {
             (Some(shade), _) => ColorMap::Viridis.map(shade),
             (None, HeatCell::Missing) => WHITE.into(),
             (None, _) => GREY.into(),
         };
-        self.rectangle(across, down, &fill, WHITE);
+        canvas.shape(&area.corners(), Some((&fill, 1.0)), Some(Pen::solid(WHITE, 0.4)));
 
         let Some((glyph, _)) = mark(cell) else {
             return;
@@ -124,69 +142,63 @@ impl Canvas {
             HeatCell::AtLeast(bound) => Some(format!("{glyph}{}", significant(bound, 3))),
             _ => None,
         };
-        let fitting = with_bound.filter(|text| width_of(text) < across.1 - across.0);
+        let text = with_bound
+            .filter(|text| width_of(text, TEXT_SIZE) < area.width)
+            .unwrap_or(glyph.into());
         let is_dark = shade.is_some_and(|shade| shade < DARK_SHARE);
         let words = Words {
             color: if is_dark { WHITE } else { BLACK },
-            ..Words::new(&fitting.unwrap_or(glyph.into()), TextAnchor::Middle)
+            ..Words::new(&text, TextAnchor::Middle)
         };
-        self.write(words, across.0.midpoint(across.1), down.0.midpoint(down.1));
+        canvas.write(words, (area.x(0.5), area.y(0.5)));
     }
 
     /// Every cell has a tick, and a name unless that would touch the one before.
-    fn draw_names(&mut self, map: &HeatMap) {
-        let bottom = self.y(0.0);
+    fn draw_names(&self, canvas: &mut Canvas) {
+        let (map, frame) = (self.map, self.frame);
         let mut free_from = f64::MIN;
         for (name, slot) in map.columns.names.iter().zip(map.columns.slots()) {
-            let (x, half_width) = (self.x(slot.place), (width_of(name) + TICK) / 2.0);
-            self.line((x, bottom), (x, bottom + TICK));
+            let (x, half_width) = (frame.x(slot.place), (width_of(name, TEXT_SIZE) + TICK) / 2.0);
+            canvas.line(&[(x, frame.bottom()), (x, frame.bottom() + TICK)], Pen::AXIS);
             if x - half_width >= free_from {
-                self.write(Words::new(name, TextAnchor::Middle), x, bottom + TICK + LINE / 2.0);
+                canvas.write(
+                    Words::new(name, TextAnchor::Middle),
+                    (x, frame.bottom() + TICK + LINE / 2.0),
+                );
                 free_from = x + half_width;
             }
         }
 
         let mut free_above = f64::MAX;
         for (name, slot) in map.rows.names.iter().zip(map.rows.slots()) {
-            let y = self.y(slot.place);
-            self.line((self.frame.left - TICK, y), (self.frame.left, y));
+            let y = frame.y(slot.place);
+            canvas.line(&[(frame.left - TICK, y), (frame.left, y)], Pen::AXIS);
             if y <= free_above {
-                self.write(Words::new(name, TextAnchor::End), self.frame.left - 2.0 * TICK, y);
+                canvas.write(Words::new(name, TextAnchor::End), (frame.left - 1.5 * TICK, y));
                 free_above = y - f64::from(TEXT_SIZE);
             }
         }
     }
 
-    fn draw_labels(&mut self, map: &HeatMap, key: &[String]) {
-        let centred = |text: &str, size| Words {
-            size,
-            ..Words::new(text, TextAnchor::Middle)
-        };
-        let bottom = self.y(0.0);
-        self.write(centred(&map.title, TITLE_SIZE), self.x(0.5), TOP / 2.0);
-        self.write(
-            centred(&map.columns.label(), LABEL_SIZE),
-            self.x(0.5),
-            bottom + 2.0 * LINE,
+    fn draw_labels(&self, canvas: &mut Canvas) {
+        let (map, frame) = (self.map, self.frame);
+        let under_frame = |lines: f64| frame.bottom() + TICK + LINE * (lines + 0.5);
+        canvas.write(
+            Words::new(&map.columns.label(), TextAnchor::Middle),
+            (frame.x(0.5), under_frame(1.0)),
+        );
+        canvas.write(
+            Words::new(&map.rows.label(), TextAnchor::Middle).upright(),
+            (self.area.left + LINE / 2.0, frame.y(0.5)),
         );
 
-        let upright = Words {
-            rotate: Some(-90.0),
-            ..centred(&map.rows.label(), LABEL_SIZE)
-        };
-        self.write(upright, LINE, self.y(0.5));
-
-        for (index, line) in key.iter().enumerate() {
-            let y = bottom + LINE * (3 + index) as f64;
-            self.write(Words::new(line, TextAnchor::Start), self.frame.left, y);
+        for (index, line) in map.key().iter().enumerate() {
+            let words = Words::new(line, TextAnchor::Start).sized(LEGEND_SIZE);
+            canvas.write(words, (self.area.left + TICK, under_frame(2.0 + index as f64)));
         }
     }
+}
 
-    fn draw_color_bar(&mut self, colors: &ColorScale) {
-        let ticks = colors
-            .span
-            .ticks()
-            .map(|placed| (colors.share(placed), colors.axis.tick_label(placed)));
-        self.color_bar(|share| ColorMap::Viridis.map(share), ticks);
-    }
+fn widest<'a>(texts: impl Iterator<Item = &'a String>) -> f64 {
+    texts.map(|text| width_of(text, TEXT_SIZE)).fold(0.0, f64::max)
 }

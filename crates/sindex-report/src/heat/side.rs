@@ -1,12 +1,14 @@
 //! Where the cells of a heat map lie along one of its axes.
 
+use serde::{Deserialize, Serialize};
+
 /// Logarithms are taken only if they make the narrowest gap this many times wider.
 const CLEARLY_WIDER: f64 = 1.2;
 
 /// The names along an axis, and their places.
-#[derive(Debug, Clone)]
-pub(super) struct Side {
-    label: String,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Side {
+    pub(crate) label: String,
     pub(super) names: Vec<String>,
     /// Increasing, in plotted units.
     places: Vec<f64>,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use sindex_figures::PlotRequest;
 use sindex_lab::Registry;
 
+use crate::cli::flags::appearance::AppearanceFlags;
 use crate::cli::output::{Failure, Output};
 use crate::commands::PlotCommand;
 
@@ -12,7 +13,8 @@ const AFTER_HELP: &str = "\
 Examples:
   sindex plot study
   sindex plot study --x delta --y success --group d --format pdf
-  sindex plot study --x d --y steps
+  sindex plot study --x d --y steps --fit power
+  sindex plot study --x 'delta/ln(d)' --size 3.4x2.6 --title '' --out collapse.pdf
   sindex plot study --threshold overlap_sq=0.25";
 
 /// Draw the results of a sweep
@@ -22,18 +24,26 @@ pub(super) struct PlotFlags {
     /// The sweep's folder
     folder: PathBuf,
 
-    /// A setting, or step for recorded paths [default: chosen from the grid]
+    /// A setting, step for recorded paths, or a formula in those, such as step/ln(d) [default: chosen from the grid]
     #[arg(long)]
     x: Option<String>,
 
-    /// overlap_sq, overlap, norm, error_sq, loss, risk, steps or success; a second setting, for a heat map; or a
-    /// network's cosines_sq, M, Q or readouts
+    /// overlap_sq, overlap, norm, error_sq, loss, risk, steps or success, or a formula in one, such as steps/ln(d); a
+    /// second setting, for a heat map; or a network's cosines_sq, M, Q or readouts
     #[arg(long)]
     y: Option<String>,
 
     /// Settings that get a curve for each value [default: all others that vary]
     #[arg(long, value_delimiter = ',')]
     group: Vec<String>,
+
+    /// A setting, or label, that gets a panel for each value
+    #[arg(long, alias = "panel", value_name = "KEY")]
+    panels: Option<String>,
+
+    /// Fit a law to each curve: power for a·x^b, or log for a + b·ln x
+    #[arg(long, value_name = "LAW")]
+    fit: Option<String>,
 
     /// Plot the x at which a result reaches a level, against ln d, with its fit
     #[arg(long, value_name = "RESULT=LEVEL")]
@@ -50,6 +60,9 @@ pub(super) struct PlotFlags {
     /// The picture's file [default: plot.svg and plot.png in the folder]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+
+    #[command(flatten)]
+    appearance: AppearanceFlags,
 }
 
 impl PlotFlags {
@@ -60,6 +73,9 @@ impl PlotFlags {
         request.group = self.group;
         request.threshold = self.threshold;
         request.mean_field = self.mean_field;
+        request.panels = self.panels;
+        request.fit = self.fit;
+        request.appearance = self.appearance.into_appearance()?;
         request.registry = registry.clone();
 
         let mut command = PlotCommand::new(self.folder, request);

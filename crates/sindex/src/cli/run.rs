@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use sindex_lab::{Control, Registry};
 
+use crate::cli::flags::appearance::AppearanceFlags;
 use crate::cli::flags::settings::TrainingFlags;
 use crate::cli::output::{Failure, Output};
 use crate::commands::RunCommand;
@@ -31,13 +32,17 @@ pub(super) struct RunFlags {
     #[command(flatten)]
     settings: TrainingFlags,
 
+    #[command(flatten)]
+    appearance: AppearanceFlags,
+
     #[arg(from_global)]
     json: bool,
 }
 
 impl RunFlags {
     pub(super) fn execute(self, registry: &Registry, control: &Control) -> Result<Output, Failure> {
-        let mut command = RunCommand::new(self.settings.into_settings(registry));
+        let mut command =
+            RunCommand::new(self.settings.into_settings(registry)).with_appearance(self.appearance.into_appearance()?);
         command.is_for_json = self.json;
         if let Some(folder) = self.out {
             command = command.with_folder(folder);

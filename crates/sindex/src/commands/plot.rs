@@ -181,7 +181,7 @@ impl Outcome for PlotOutcome {
     }
 
     fn to_json(&self) -> Value {
-        json!({ "format": FORMAT, "caption": self.picture.caption(), "files": self.file_names() })
+        json!({ "format": FORMAT, "caption": self.picture.caption(), "files": self.file_names(), "fits": self.picture.laws() })
     }
 
     fn notes(&self) -> Vec<String> {

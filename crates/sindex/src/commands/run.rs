@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 use std::path::PathBuf;
 
 use serde_json::Value;
-use sindex_figures::{NetworkQuantity, PlotFiles, add_mean_field, font_warning, network_plot, trajectory_plot};
+use sindex_figures::{NetworkQuantity, PlotFiles, add_mean_field, network_plot, trajectory_plot};
 use sindex_io::{Look, Outputs, write_csv};
 use sindex_lab::{Control, Dataset, LabError, MeanFieldPath, Resolved, Run, Settings, TrialResult};
-use sindex_report::{Plot, Table};
+use sindex_report::{Appearance, Chart, Format, Plot, Table};
 
 use crate::commands::common::advice::advice;
 use crate::commands::common::files::{Contents, claim_folder, commit};
@@ -40,6 +40,7 @@ pub struct RunCommand {
     folder: Option<PathBuf>,
     path_points: Option<u64>,
     mean_field: Option<bool>,
+    appearance: Appearance,
     /// Whether the outcome will be made into JSON, which takes far more memory than the trials themselves.
     pub(crate) is_for_json: bool,
 }
@@ -53,6 +54,7 @@ impl RunCommand {
             folder: None,
             path_points: None,
             mean_field: None,
+            appearance: Appearance::new(),
             is_for_json: false,
         }
     }
@@ -82,10 +84,17 @@ impl RunCommand {
         self
     }
 
+    /// Sets the look of the folder's plot. A network's further plots take only its size and font.
+    pub fn with_appearance(mut self, appearance: Appearance) -> Self {
+        self.appearance = appearance;
+        self
+    }
+
     /// Runs every trial.
     pub fn execute(mut self, control: &Control) -> Result<RunOutcome, CommandError> {
         let mut run = resolve(&self.settings, self.data.take())?;
         let has_mean_field = self.has_mean_field(&run)?;
+        self.check_appearance()?;
 
         let mut outputs = None;
         if let Some(folder) = &self.folder {
@@ -130,9 +139,26 @@ impl RunCommand {
         };
 
         if let Some(outputs) = outputs {
-            outcome.write(outputs)?;
+            outcome.write(outputs, &self.appearance)?;
         }
         Ok(outcome)
+    }
+
+    /// Tries the look on an empty plot, so that a fault in it costs no run.
+    fn check_appearance(&self) -> Result<(), CommandError> {
+        if self.folder.is_none() && self.appearance != Appearance::new() {
+            return Err(LabError::setting(
+                "out",
+                "the flags of a picture need a folder to draw it in; give this too",
+            )
+            .into());
+        }
+        if self.folder.is_some() {
+            Chart::from(trajectory_plot("", &[]))
+                .styled(&self.appearance)?
+                .render(Format::Svg)?;
+        }
+        Ok(())
     }
 
     fn has_mean_field(&self, run: &Run) -> Result<bool, LabError> {
@@ -181,22 +207,25 @@ impl RunOutcome {
         network_plot(&title, quantity, &self.trials, self.mean_field.as_ref())
     }
 
-    fn write(&mut self, mut outputs: Outputs) -> Result<(), CommandError> {
+    fn write(&mut self, mut outputs: Outputs, appearance: &Appearance) -> Result<(), CommandError> {
         self.run.draft(&mut outputs, &self.trials)?;
         if let Some(limit) = &self.mean_field {
             let drafted = outputs.draft(MEAN_FIELD_FILE, |path| write_csv(path, limit.lines()));
             drafted.map_err(LabError::writing)?;
         }
-        let plot = self.plot();
-        PLOT.draft(&plot, &mut outputs)?;
+        let chart = Chart::from(self.plot()).styled(appearance)?;
+        PLOT.draft_chart(&chart, &mut outputs)?;
         for (files, quantity) in NETWORK_PLOTS {
             if has_plot_of(quantity, &self.run) {
-                files.draft(&self.plot_of(quantity), &mut outputs)?;
+                let further = Chart::from(self.plot_of(quantity)).styled(&appearance.sizes_only())?;
+                files.draft_chart(&further, &mut outputs)?;
             }
         }
 
         self.folder_notes = commit(outputs)?;
-        self.folder_notes.extend(font_warning(&plot));
+        let svg = chart.render(Format::Svg)?;
+        self.folder_notes
+            .extend(Format::Png.font_warning(&String::from_utf8_lossy(&svg)));
         Ok(())
     }
 

@@ -23,7 +23,11 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         title: "The paper’s claims, checked".into(),
         settings: reports.first().map(describe).unwrap_or_default(),
         paper: PAPER.into(),
-        measured: tally(&reports).replace('\n', " "),
+        measured: format!(
+            "Of the paper’s {} statements that can be measured, {}",
+            reports.len(),
+            tally(&reports).replace('\n', " ")
+        ),
         table: Some(table(&reports)),
         ..Panel::default()
     })

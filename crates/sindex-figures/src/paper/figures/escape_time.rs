@@ -33,7 +33,7 @@ const COLUMNS: [&str; 6] = [
     "over budget at d",
 ];
 const SETTINGS: &str = "Link hard:8, correlation loss, sphere, η = 0.1. The budget is 2000 steps on stored designs \
-    and 600 on lazy ones; where half of the trials exceed it, the median is a bound. Bands end at the budget.";
+    and 600 on lazy ones; where half of the trials exceed it, the median is a bound. Bars end at the budget.";
 const MEASURED: &str = "The table fits steps ∝ (ln d)^p to the medians within budget; p near 1 is growth like ln d. \
     Medians over budget are left out, so where there are any, p understates the growth.";
 
@@ -46,30 +46,39 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
     let y_axis = Axis::log10("median steps to overlap² ¼");
     let mut plot = Plot::new("Steps to escape, hard:8", wide_d_axis(), y_axis);
     let mut table = Table::new(COLUMNS);
+    let mut exponents = Vec::new();
     let by_delta = group_by(&cells, |cell| cell.settings.delta);
     for (index, (delta, cells)) in by_delta.iter().enumerate() {
         let times = EscapeTimes::new(*delta, cells);
         table.push(times.row());
+        let exponent = times.exponent().filter(|_| times.over_budget.is_empty());
+        exponents.push(exponent.map_or(format!("only bounds on p at δ = {delta}"), |p| {
+            format!("p = {} at δ = {delta}", bracketed(p))
+        }));
         times.draw(&mut plot, Color::Ordered(index, by_delta.len()));
     }
     plot.add(logarithm_for_scale(&cells));
-    plot.add(Series::at_least([]).labelled("over budget"));
+    plot.add(Series::at_least([]).labelled("over budget").colored(Color::Ink));
 
     Ok(Panel {
         title: "The running time of spherical descent".into(),
         plot: Some(plot),
         settings: SETTINGS.into(),
         paper: "The running time of the spherical dynamics is its first open problem.".into(),
-        measured: MEASURED.into(),
+        measured: format!(
+            "The median steps to escape grow as (ln d)^p, with {}. {MEASURED}",
+            exponents.join(", ")
+        ),
         table: Some(table),
         cells: Some(cell_table(&cells, TARGET)),
+        ..Panel::default()
     })
 }
 
 fn logarithm_for_scale(cells: &[CellResults]) -> Series {
     let dimensions: BTreeSet<usize> = cells.iter().map(|cell| cell.settings.d).collect();
     let point = |d: usize| Datum::new(d as f64, 2.0 * (d as f64).ln());
-    let line = Series::dashed(dimensions.into_iter().map(point));
+    let line = Series::dotted(dimensions.into_iter().map(point));
     line.labelled("2 ln d, for scale").colored(Color::Ink)
 }
 

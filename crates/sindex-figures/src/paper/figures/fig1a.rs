@@ -1,7 +1,6 @@
 //! Figure 1(a): the final overlap against δ, with the quadratic link.
 
-use sindex_lab::stats::MonotoneSpline;
-use sindex_report::{Color, Datum, Plot, Series};
+use sindex_report::{Color, Datum, Series};
 
 use crate::error::FigureError;
 use crate::paper::figure::Figure;
@@ -10,7 +9,6 @@ use crate::paper::shared::dimensions::{Dimension, by_dimension};
 use crate::paper::shared::link::built_in_link;
 use crate::paper::shared::sphere::{against_delta, describe, empty_overlap_plot, mean_overlap, quote_at};
 use crate::paper::sources::context::Context;
-use crate::reduce::points::spaced;
 use crate::reduce::spectral::finite_overlap_curve;
 use crate::reduce::words::largest_gap;
 
@@ -19,11 +17,8 @@ pub(crate) const FIGURE: Figure = Figure::new("fig1a", draw).reading(&[EXPERIMEN
 const EXPERIMENT: &str = "fig1a";
 /// The δ at which the text quotes the curves, midway up their rise.
 const QUOTED_DELTA: f64 = 4.0;
-/// The straight pieces of a spline between two means.
-const SPLINE_SEGMENTS: u32 = 6;
 
-const DRAWING: &str = "Dots are means; lines and bands are monotone cubic splines through them and their intervals. \
-    Dashed lines are Appendix C’s equations, averaged over samples of n labels.";
+const DRAWING: &str = "Dashed lines are Appendix C’s equations, averaged over samples of n labels.";
 const PAPER: &str = "A larger d needs a larger δ for weak recovery, so no finite δ serves every d (Theorem 3.1).";
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
@@ -35,7 +30,12 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         let means = against_delta(&dimension.cells, mean_overlap);
         let theory = theory_at(&means, &dimension)?;
         gaps.push(format!("{} for d = {}", largest_gap(&means, &theory), dimension.d));
-        add_dimension(&mut plot, &dimension, &means, theory);
+        plot.add(dimension.curve(means));
+        plot.add(
+            Series::dashed(theory)
+                .named(format!("theory, d = {}", dimension.d))
+                .colored(dimension.color),
+        );
     }
     plot.add(Series::dashed([]).labelled("theory").colored(Color::Ink));
 
@@ -46,7 +46,9 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         plot: Some(plot),
         settings: format!("{} {DRAWING}", describe(&results)),
         paper: PAPER.into(),
-        measured: format!("The mean final overlap². {quoted} Its largest gap to the theory is {gaps}."),
+        measured: format!(
+            "At δ = {QUOTED_DELTA} the mean final overlap² goes {quoted}. Its largest gap to the theory is {gaps}."
+        ),
         ..Panel::default()
     })
 }
@@ -56,29 +58,4 @@ fn theory_at(means: &[Datum], dimension: &Dimension) -> Result<Vec<Datum>, Figur
     let link = built_in_link(&dimension.cells[0].settings.link)?;
     let deltas: Vec<f64> = means.iter().map(|mean| mean.x).collect();
     Ok(finite_overlap_curve(&*link, dimension.d, &deltas)?)
-}
-
-fn add_dimension(plot: &mut Plot, dimension: &Dimension, means: &[Datum], theory: Vec<Datum>) {
-    let Dimension { d, color, .. } = *dimension;
-    plot.add(Series::dashed(theory).named(format!("theory, d = {d}")).colored(color));
-    plot.add(dimension.curve(smoothed(means)));
-
-    // The band already shows the intervals.
-    let dots = means.iter().map(|mean| Datum::new(mean.x, mean.y));
-    plot.add(Series::points(dots).named(format!("means, d = {d}")).colored(color));
-}
-
-/// Monotone splines through the means, and through each end of their intervals.
-fn smoothed(means: &[Datum]) -> Vec<Datum> {
-    let spline = |field: fn(&Datum) -> f64| {
-        let knots: Vec<(f64, f64)> = means.iter().map(|mean| (mean.x, field(mean))).collect();
-        MonotoneSpline::fit(&knots)
-    };
-    let middle = spline(|mean| mean.y);
-    let low = spline(|mean| mean.low);
-    let high = spline(|mean| mean.high);
-
-    let between = |pair: &[Datum]| spaced(pair[0].x, pair[1].x, SPLINE_SEGMENTS);
-    let point = |delta: f64| Datum::new(delta, middle.at(delta)).within(low.at(delta), high.at(delta));
-    means.windows(2).flat_map(between).map(point).collect()
 }

@@ -39,7 +39,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         plot: Some(plot),
         settings: SETTINGS.into(),
         paper: "It plots the overlap only.".into(),
-        measured: format!("The fraction that ends with overlap² ≥ {ESCAPED}. {quoted}"),
+        measured: format!("At δ = {QUOTED_DELTA} the fraction that ends with overlap² ≥ {ESCAPED} goes {quoted}."),
         ..Panel::default()
     })
 }

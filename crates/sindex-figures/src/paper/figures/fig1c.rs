@@ -1,23 +1,22 @@
 //! Figure 1(c): the δ that the quadratic link needs, against ln d.
 
-use sindex_lab::CellResults;
 use sindex_report::{Axis, Plot};
 
 use crate::error::FigureError;
 use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
-use crate::paper::shared::dimensions::{Dimension, by_dimension, paper_d_axis};
-use crate::paper::shared::sphere::mean_overlap;
-use crate::paper::shared::targets::targets;
+use crate::paper::shared::dimensions::{by_dimension, paper_d_axis};
+use crate::paper::shared::sphere::delta_needed;
+use crate::paper::shared::targets::{judge_slopes, targets};
 use crate::paper::sources::context::Context;
 use crate::reduce::log_fits::LogFits;
-use crate::reduce::needed::{Needed, NeededAt};
+use crate::reduce::needed::NeededAt;
 
 pub(crate) const FIGURE: Figure = Figure::new("fig1c", draw).reading(&[EXPERIMENT]);
 
 const EXPERIMENT: &str = "fig1a";
 
-const SETTINGS: &str = "Where each spline of Figure 1(a) crosses a target, and where its band does. A target \
+const SETTINGS: &str = "Where each curve of Figure 1(a) crosses a target, and where its intervals do, read from monotone splines. A target \
     outside the grid is drawn as a triangle and kept out of the fit.";
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
@@ -35,21 +34,14 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
     let summary = fits.finish();
     Ok(Panel {
         title: "Figure 1(c): the δ needed against ln d, quadratic link".into(),
-        plot: Some(summary.plot),
         settings: SETTINGS.into(),
         paper: "The δ needed is a straight line in log d.".into(),
-        measured: summary.slopes,
+        measured: judge_slopes(
+            "Figure 1(a, c), in which the δ that the quadratic link needs grows as ln d,",
+            &summary,
+        ),
+        plot: Some(summary.plot),
         table: Some(summary.table),
         ..Panel::default()
-    })
-}
-
-/// The δ at which the mean overlap² reaches `target`.
-fn delta_needed(dimension: &Dimension, target: f64) -> Option<NeededAt> {
-    let point = |cell: &&CellResults| Some((cell.settings.delta, mean_overlap(cell)?));
-    let means: Vec<_> = dimension.cells.iter().filter_map(point).collect();
-    Some(NeededAt {
-        d: dimension.d,
-        needed: Needed::crossing(&means, target)?,
     })
 }

@@ -5,6 +5,7 @@ use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::dimensions::paper_d_axis;
 use crate::paper::shared::step_fits::step_fits;
+use crate::paper::shared::targets::judge_slopes;
 use crate::paper::sources::context::Context;
 
 pub(crate) const FIGURE: Figure = Figure::new("fig2c", draw).reading(&[EXPERIMENT]);
@@ -19,10 +20,13 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
     let summary = step_fits(&results, paper_d_axis())?;
     Ok(Panel {
         title: "Figure 2(c): steps needed against ln d".into(),
-        plot: Some(summary.plot),
         settings: SETTINGS.into(),
         paper: "The steps needed are a straight line in log d.".into(),
-        measured: summary.slopes,
+        measured: judge_slopes(
+            "Figure 2, in which the steps that descent needs grow as ln d,",
+            &summary,
+        ),
+        plot: Some(summary.plot),
         table: Some(summary.table),
         ..Panel::default()
     })

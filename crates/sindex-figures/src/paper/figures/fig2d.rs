@@ -2,12 +2,12 @@
 
 use sindex_lab::stats::{Estimate, Quantity};
 use sindex_lab::{CellResults, PathPoint, TrialResult};
-use sindex_report::{Axis, Datum, Plot, Table};
+use sindex_report::{Axis, Datum, Plot, Table, significant};
 
 use crate::error::FigureError;
 use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
-use crate::paper::shared::dimensions::by_dimension;
+use crate::paper::shared::dimensions::{by_dimension, from_first_to_last};
 use crate::paper::shared::passage::{mean_steps_to, steps_in_words};
 use crate::paper::sources::context::Context;
 use crate::reduce::paths::{MeanAtStep, first_passage, mean_path};
@@ -30,8 +30,8 @@ const TIMED_FALL: f64 = 1e3;
 
 const PAPER: &str = "Theorem 4.1: after about log d/η steps, error² falls like (1 − ηα)ᵗ with an α that does not \
     depend on d.";
-const MEASURED: &str = "The table gives the mean step at which error² reaches 1e-10, and α as measured between 1e-5 \
-    and 1e-8.";
+const TABLE: &str =
+    "The table gives the mean step at which error² reaches 1e-10, and α as measured between 1e-5 and 1e-8.";
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
     let results = context.results(EXPERIMENT)?;
@@ -39,12 +39,18 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
     let y_axis = Axis::log10("error² = min ‖θ ∓ θ*‖²").between(SMALLEST_ERROR, LARGEST_ERROR);
     let mut plot = Plot::new("Strong recovery", Axis::linear("steps"), y_axis);
     let mut table = Table::new(["d", "steps to error² 1e-10", "rate α"]);
+    let mut rates = Vec::new();
     for dimension in by_dimension(&results) {
         let cell = dimension.cells[0];
         plot.add(dimension.curve(geometric_mean_errors(cell)));
 
         let steps = steps_in_words(mean_steps_to(cell, cell.statistics(), -SMALLEST_ERROR.ln(), depth));
-        let rate = decay_rate(cell).map_or("not reached".into(), bracketed);
+        let rate = decay_rate(cell);
+        rates.push((
+            dimension.d,
+            rate.map_or("none".into(), |rate| significant(rate.value, 2)),
+        ));
+        let rate = rate.map_or("not reached".into(), bracketed);
         table.push([dimension.d.to_string(), steps, rate]);
     }
 
@@ -55,7 +61,10 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
             that all share one give no interval."
             .into(),
         paper: PAPER.into(),
-        measured: MEASURED.into(),
+        measured: format!(
+            "Theorem 4.1 has the error then fall as exp(−αηt) with an α that does not depend on d; measured, α goes {}. {TABLE}",
+            from_first_to_last(&rates)
+        ),
         table: Some(table),
         ..Panel::default()
     })

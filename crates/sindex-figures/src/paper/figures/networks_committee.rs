@@ -74,7 +74,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         paper: PAPER.into(),
         measured: format!("The mean distance from the limit is {}.", distances.join(", ")),
         table: Some(table),
-        cells: None,
+        ..Panel::default()
     })
 }
 

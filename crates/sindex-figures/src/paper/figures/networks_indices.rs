@@ -61,5 +61,6 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         measured: summary.slopes + &of_threshold.unwrap_or_default(),
         table: Some(summary.table),
         cells: Some(cell_table(&cells, TARGET)),
+        ..Panel::default()
     })
 }

@@ -1,7 +1,6 @@
 //! Using each sample twice learns He₃ from far fewer samples than using it once.
 
 use sindex_lab::CellResults;
-use sindex_lab::stats::Line;
 use sindex_report::{Axis, Color, Plot, Series, Table};
 
 use crate::error::FigureError;
@@ -12,9 +11,9 @@ use crate::paper::shared::dimensions::paper_d_axis;
 use crate::paper::shared::passage::median_steps_to_overlap;
 use crate::paper::sources::context::Context;
 use crate::reduce::group::group_by;
+use crate::reduce::law::Law;
 use crate::reduce::log_fits::SortedPoints;
-use crate::reduce::needed::{Needed, NeededAt};
-use crate::reduce::points::datum;
+use crate::reduce::needed::NeededAt;
 use crate::reduce::words::bracketed;
 
 pub(crate) const FIGURE: Figure = Figure::new("networks-repeat", draw).reading(&[EXPERIMENT]);
@@ -47,21 +46,19 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         };
         let points: Vec<NeededAt> = cells.iter().map(needed_at).collect();
         let color = Color::Category(index);
-        SortedPoints::new(&points).draw(&mut plot, &label, color);
+        let points = SortedPoints::new(&points);
+        let power = points.fit(Law::Power);
+        points.draw(&mut plot, &label, color);
 
-        let power = fit_power(&points);
-        if let Some(line) = power {
-            let fitted = |point: &NeededAt| datum(point.d as f64, line.at((point.d as f64).ln()).map(f64::exp));
-            plot.add(
-                Series::dashed(points.iter().map(fitted))
-                    .named(format!("fit, {label}"))
-                    .colored(color),
-            );
+        if let Some(power) = power {
+            plot.add(power.series().named(format!("fit, {label}")).colored(color));
         }
-        let exponent = power.map_or("too few points".into(), |line| bracketed(line.slope));
+        let exponent = power.map_or("too few points".into(), |power| bracketed(power.line.slope));
         exponents.push(format!("{label}: {exponent}"));
         table.push([label, exponent]);
     }
+
+    plot.add(Series::fitted([]).labelled("fit").colored(Color::Ink));
 
     Ok(Panel {
         title: "Reusing a sample, on a link of information exponent 3".into(),
@@ -71,14 +68,6 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         measured: format!("The exponent b of n ∝ d^b is, for {}.", exponents.join("; for ")),
         table: Some(table),
         cells: Some(cell_table(&results.cells, TARGET)),
+        ..Panel::default()
     })
-}
-
-/// ln n = a + b·ln d, through the measured points.
-fn fit_power(points: &[NeededAt]) -> Option<Line> {
-    let logarithms = |point: &NeededAt| match point.needed {
-        Needed::Measured(samples) => Some(((point.d as f64).ln(), samples.map(f64::ln))),
-        Needed::AtLeast(_) | Needed::AtMost(_) => None,
-    };
-    Line::fit(&Vec::from_iter(points.iter().filter_map(logarithms)))
 }

@@ -26,6 +26,8 @@ const DELTAS: RangeInclusive<f64> = 0.5..=6.0;
 const LIMIT_SEGMENTS: u32 = 150;
 /// The top of the vertical axis, which keeps a curve at 1 off the frame.
 const TOP: f64 = 1.05;
+/// The colour of that solver, which its theory takes too.
+const OPTIMAL_SPECTRAL: usize = 3;
 
 const CAVEAT: &str = "Just above δ = 1 the default solver lies far under state evolution: it ends with least squares, \
     not at the posterior mean.";
@@ -75,7 +77,11 @@ fn add_limits(plot: &mut Plot) -> Result<(), TheoryError> {
     plot.add(message_passing.labelled("state evolution").colored(Color::Ink));
 
     let posterior = LabelPosterior::new(&Quadratic)?;
-    let spectral = Series::dotted(curve(&deltas, |delta| posterior.optimal_overlap_sq(delta))?);
-    plot.add(spectral.labelled("best spectral, d → ∞").colored(Color::Ink));
+    let spectral = Series::dashed(curve(&deltas, |delta| posterior.optimal_overlap_sq(delta))?);
+    plot.add(
+        spectral
+            .labelled("best spectral, d → ∞")
+            .colored(Color::Category(OPTIMAL_SPECTRAL)),
+    );
     Ok(())
 }

@@ -50,6 +50,7 @@ fn draw(context: &Context, target: f64, fraction: &str) -> Result<Panel, FigureE
         measured: summary.slopes,
         table: Some(summary.table),
         cells: Some(cell_table(&cells, target)),
+        ..Panel::default()
     })
 }
 

@@ -41,7 +41,7 @@ fn draw(_: &Context) -> Result<Panel, FigureError> {
         plot: Some(plot),
         settings: SETTINGS.into(),
         paper: "Its theorems take M large, and its figures M = 8.".into(),
-        measured: format!("{hard} {smooth}"),
+        measured: format!("The threshold δ_c {hard}; it {smooth}."),
         ..Panel::default()
     })
 }
@@ -51,7 +51,7 @@ fn add_family<L: Link>(plot: &mut Plot, name: &str, color: Color, family: Family
     let log_levels = spaced(*LOG_LEVELS.start(), *LOG_LEVELS.end(), SEGMENTS);
     let levels = log_levels.into_iter().map(f64::exp2);
     let thresholds = levels.filter_map(|level| Some(Datum::new(level, threshold(family, level)?)));
-    plot.add(Series::curve(thresholds).labelled(name).colored(color));
+    plot.add(Series::dashed(thresholds).labelled(name).colored(color));
 
     let Some((best_level, least)) = best_truncation(family) else {
         return String::new();
@@ -60,9 +60,7 @@ fn add_family<L: Link>(plot: &mut Plot, name: &str, color: Color, family: Family
     plot.add(best.named(format!("best, {name}")).colored(color));
 
     let in_paper = significant(threshold(family, PAPER_LEVEL).unwrap_or(f64::NAN), 4);
-    format!(
-        "For the {name} link δ_c is least, {least:.3}, at M = {best_level:.2}, and is {in_paper} at M = {PAPER_LEVEL}."
-    )
+    format!("is {in_paper} for {name}:{PAPER_LEVEL}, and at best {least:.3}, at M = {best_level:.2}")
 }
 
 /// `None` at a level where no δ is enough.

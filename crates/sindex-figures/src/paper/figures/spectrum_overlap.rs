@@ -30,8 +30,8 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
 
     let posterior = LabelPosterior::new(&*drawing.link)?;
     let best = curve(&fine_deltas(BEST_SEGMENTS), |delta| posterior.optimal_overlap_sq(delta))?;
-    let best = Series::dotted(best).labelled("best spectral method");
-    drawing.plot.add(best.colored(Color::Ink));
+    let best = Series::dashed(best).labelled("best spectral method");
+    drawing.plot.add(best.colored(Color::Category(1)));
 
     Ok(drawing.finish(PAPER))
 }

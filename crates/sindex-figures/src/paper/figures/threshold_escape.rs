@@ -58,7 +58,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         );
         comparisons.extend(of_delta);
     }
-    plot.add(Series::dashed([]).labelled("G(t) = c√d").colored(Color::Ink));
+    plot.add(Series::dashed([]).labelled("theory: G(t) = c√d").colored(Color::Ink));
     plot.mark_x(MOST_CALIBRATED as f64, "c is fitted up to here");
 
     let mut table = Table::new(COLUMNS);
@@ -82,6 +82,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         ),
         table: Some(table),
         cells: Some(cell_table(&results.cells, TARGET)),
+        ..Panel::default()
     })
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::LN_2;
 
 use sindex_lab::GainSeries;
-use sindex_report::{Axis, Datum, Plot};
+use sindex_report::{Axis, Datum, Plot, significant};
 
 use crate::error::FigureError;
 use crate::paper::figure::Figure;
@@ -11,6 +11,7 @@ use crate::paper::panel::Panel;
 use crate::paper::sources::context::Context;
 use crate::paper::sources::gains::PAPERS_PROBLEM;
 use crate::plots::gain::with_curves;
+use crate::reduce::growth_law::GrowthLaw;
 use crate::reduce::points::datum;
 
 pub(crate) const FIGURE: Figure = Figure::new("threshold-exponent", draw);
@@ -30,7 +31,10 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
             PAPERS_PROBLEM.describe(context.scale())
         ),
         paper: "Its budget of 1000 ln²d steps is enough in every dimension only if ln G grows as fast as √t.".into(),
-        measured: "A power law is a level line here, ln G = √t has slope ½, and an exponential has slope 1.".into(),
+        measured: format!(
+            "{} A power law is a level line here, ln G = √t has slope ½, and an exponential has slope 1.",
+            describe(context.gains()?)
+        ),
         ..Panel::default()
     })
 }
@@ -39,4 +43,17 @@ fn exponent(series: &GainSeries, step: usize) -> Option<Datum> {
     let rise = series.log_ratio(step, step / 2).filter(|_| step.is_multiple_of(2))?;
     let exponent = rise.map(|rise| rise / LN_2);
     (exponent.value >= LEAST_SHOWN).then(|| datum(step as f64, exponent.map(|end| end.max(LEAST_SHOWN))))
+}
+
+fn describe(gains: &[GainSeries]) -> String {
+    let laws: Vec<GrowthLaw> = gains.iter().filter_map(GrowthLaw::fit).collect();
+    let at = |law: &GrowthLaw| format!("{} at δ = {}", significant(law.exponent().value, 2), law.delta);
+    match &laws[..] {
+        [first, .., last] => format!(
+            "Over the last steps the exponent goes from {} to {}.",
+            at(first),
+            at(last)
+        ),
+        _ => "Too few δ have a gain that rises to compare their exponents.".into(),
+    }
 }

@@ -43,6 +43,6 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
             PowerLawEnd::of(&laws)
         ),
         table: Some(table),
-        cells: None,
+        ..Panel::default()
     })
 }

@@ -17,6 +17,7 @@ use crate::paper::sources::context::Context;
 use crate::paper::sources::gains::PAPERS_PROBLEM;
 use crate::paper::sources::ladder::{Ladder, paper_steps};
 use crate::reduce::growth_law::GrowthLaw;
+use crate::reduce::law::Law;
 use crate::reduce::log_fits::SortedPoints;
 use crate::reduce::needed::{Needed, NeededAt};
 use crate::reduce::points::{datum, spaced};
@@ -96,6 +97,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         measured: describe(&prediction, fits[0]),
         table: Some(table),
         cells: Some(cell_table(&cells, TARGET)),
+        ..Panel::default()
     })
 }
 
@@ -116,7 +118,7 @@ fn full_batch_deltas(
 /// Draws points and bounds, with a + b·ln d through the points, which is returned.
 fn add_with_fit(plot: &mut Plot, label: &str, color: Color, points: &[NeededAt]) -> Option<Line> {
     let points = SortedPoints::new(points);
-    let line = points.fit();
+    let line = points.fit(Law::Log).map(|fitted| fitted.line);
     points.draw(plot, label, color);
 
     let line = line?;
@@ -133,8 +135,7 @@ fn against_d(delta: impl Fn(f64) -> Option<Estimate>) -> impl Iterator<Item = Da
 fn add_key(plot: &mut Plot, context: &Context) {
     let steps = PAPERS_PROBLEM.effort(context.scale()).steps;
     for key in [
-        Series::points([]).labelled("measured"),
-        Series::dashed([]).labelled(format!("from G: within {steps} steps")),
+        Series::dashed([]).labelled(format!("theory: within {steps} steps")),
         Series::dotted([]).labelled("extrapolated"),
     ] {
         plot.add(key.colored(Color::Ink));
@@ -176,8 +177,8 @@ impl Prediction<'_> {
 fn describe(prediction: &Prediction, one_pass: Option<Line>) -> String {
     let in_words = |delta: Option<Estimate>| delta.map_or("beyond what was computed".into(), bracketed);
     format!(
-        "At d = 10⁹ the δ that is enough for full batch on hard:8 within the computed steps is {}. Extrapolated, it \
-         needs {} within T, and one-pass SGD {}. This is numerical evidence, not proof.",
+        "To reach overlap² ½ at d = 10⁹, the δ that is enough for full batch on hard:8 is {} within the computed steps and \
+         by extrapolation {} within the paper’s T, where one-pass SGD needs {}. This is numerical evidence, not proof.",
         in_words(prediction.computed(MOST_D)),
         in_words(prediction.extrapolated(MOST_D)),
         in_words(one_pass.map(|line| line.at(MOST_D.ln()))),

@@ -1,7 +1,7 @@
 //! How the end of the power law moves with the step, the level and the smooth link.
 
 use sindex_lab::GainSeries;
-use sindex_report::{Axis, Color, Datum, Plot, Series, Table};
+use sindex_report::{Axis, Color, Plot, Series, Table};
 
 use crate::error::FigureError;
 use crate::paper::figure::Figure;
@@ -54,10 +54,8 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
 
         // Six bands would hide each other, so the intervals are bars.
         let color = Color::Category(index);
-        let line = laws.iter().map(|law| Datum::new(law.delta, law.stretch.value));
-        plot.add(Series::curve(line).colored(color));
         let points = laws.iter().map(|law| datum(law.delta, law.stretch));
-        plot.add(Series::points(points).labelled(problem.name()).colored(color));
+        plot.add(Series::curve(points).labelled(problem.name()).colored(color));
     }
     plot.mark_y(0.0, "power law");
 
@@ -68,6 +66,6 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         paper: "Theorem 3.2 is about the flow on the smooth link; Figure 1(b) takes steps of 0.1.".into(),
         measured: format!("The power law ends {}.", ends.join("; ")),
         table: Some(table),
-        cells: None,
+        ..Panel::default()
     })
 }

@@ -14,3 +14,4 @@ pub(crate) mod sphere;
 pub(crate) mod step_fits;
 pub(crate) mod targets;
 pub(crate) mod transition;
+pub(crate) mod verdict;

@@ -4,10 +4,10 @@ use sindex_lab::stats::{Estimate, Quantity};
 use sindex_lab::{CellResults, Results};
 use sindex_report::{Axis, Datum, Plot};
 
-use crate::paper::shared::dimensions::by_dimension;
+use crate::paper::shared::dimensions::{Dimension, by_dimension, from_first_to_last};
 use crate::paper::shared::provenance::{listed, provenance};
+use crate::reduce::needed::{Needed, NeededAt};
 use crate::reduce::points::datum;
-use crate::reduce::words::bracketed;
 
 /// The δ at which the text quotes the curves of a truncated link: low on their rise, high on it, and past it.
 const QUOTED_DELTAS: [f64; 3] = [2.0, 4.0, 8.0];
@@ -44,8 +44,18 @@ pub(crate) fn overlap_plot(title: &str, results: &Results) -> Plot {
 
 /// Some values of [`overlap_plot`], in words.
 pub(crate) fn quote_overlaps(results: &Results) -> String {
-    let sentences = QUOTED_DELTAS.map(|delta| quote_at(delta, results, mean_overlap));
-    format!("The mean final overlap². {}", sentences.join(" "))
+    let at_each = QUOTED_DELTAS.map(|delta| format!("{} at δ = {delta}", quote_at(delta, results, mean_overlap)));
+    format!("The mean final overlap² goes {}.", at_each.join("; "))
+}
+
+/// The δ at which the mean overlap² reaches `target`.
+pub(crate) fn delta_needed(dimension: &Dimension, target: f64) -> Option<NeededAt> {
+    let point = |cell: &&CellResults| Some((cell.settings.delta, mean_overlap(cell)?));
+    let means: Vec<_> = dimension.cells.iter().filter_map(point).collect();
+    Some(NeededAt {
+        d: dimension.d,
+        needed: Needed::crossing(&means, target)?,
+    })
 }
 
 pub(crate) fn against_delta(cells: &[&CellResults], statistic: Statistic) -> Vec<Datum> {
@@ -53,10 +63,9 @@ pub(crate) fn against_delta(cells: &[&CellResults], statistic: Statistic) -> Vec
     cells.iter().filter_map(point).collect()
 }
 
-/// A sentence that gives `statistic` at one δ for every d.
+/// How `statistic` at one δ changes from the least d to the largest.
 pub(crate) fn quote_at(delta: f64, results: &Results, statistic: Statistic) -> String {
-    let quote = |cell: &CellResults| Some(format!("{} at d = {}", bracketed(statistic(cell)?), cell.settings.d));
+    let quote = |cell: &CellResults| Some((cell.settings.d, format!("{:.2}", statistic(cell)?.value)));
     let cells = results.cells.iter().filter(|cell| cell.settings.delta == delta);
-    let values: Vec<String> = cells.filter_map(quote).collect();
-    format!("At δ = {delta} it is {}.", values.join(", "))
+    from_first_to_last(&cells.filter_map(quote).collect::<Vec<_>>())
 }

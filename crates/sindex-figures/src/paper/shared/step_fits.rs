@@ -24,12 +24,11 @@ pub(crate) fn step_fits(results: &Results, d_axis: Axis) -> Result<FitSummary, F
         fits.add(&target.label, target.color, &points);
 
         let predict = |d: usize| Datum::new(d as f64, theory.steps_to_overlap(d, target.overlap_sq));
-        let predicted = Series::dotted(points.iter().map(|point| predict(point.d)));
+        let predicted = Series::dashed(points.iter().map(|point| predict(point.d)));
         let name = format!("theory, {}", target.label);
         fits.plot.add(predicted.named(name).colored(target.color));
     }
 
-    fits.plot.add(Series::dashed([]).labelled("fit").colored(Color::Ink));
-    fits.plot.add(Series::dotted([]).labelled("theory").colored(Color::Ink));
+    fits.plot.add(Series::dashed([]).labelled("theory").colored(Color::Ink));
     Ok(fits.finish())
 }

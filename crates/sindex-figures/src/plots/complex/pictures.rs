@@ -35,7 +35,7 @@ pub fn complex_plot(retrieved: &Retrieved) -> Plot {
         let curve = spaced(0.0, high, LINK_SEGMENTS)
             .into_iter()
             .map(|size| Datum::new(size, fit.label_at(size)));
-        plot.add(Series::dashed(curve).labelled("link").colored(Color::Ink));
+        plot.add(Series::fitted(curve).labelled("link").colored(Color::Ink));
     }
     plot
 }

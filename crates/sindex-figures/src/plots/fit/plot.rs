@@ -46,7 +46,7 @@ fn link_series(fit: &Fit, Extent { low, high }: Extent) -> Series {
         None => fit.link.clone(),
     };
     let zs = spaced(low, high, LINK_SEGMENTS);
-    Series::dashed(zs.into_iter().map(|z| Datum::new(z, fit.label_at(z)))).labelled(name)
+    Series::fitted(zs.into_iter().map(|z| Datum::new(z, fit.label_at(z)))).labelled(name)
 }
 
 fn drawn_rows(fitted: &Fitted) -> Vec<Datum> {

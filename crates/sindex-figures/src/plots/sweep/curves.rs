@@ -6,26 +6,33 @@ use sindex_report::{Axis, Color, Datum, Plot, Series};
 use crate::error::FigureError;
 use crate::plots::sweep::caveats::{lost_intervals, lost_trials};
 use crate::plots::sweep::grid::coordinate;
+use crate::plots::sweep::laws::{self, CurveLaw};
 use crate::plots::sweep::layout::{Group, Horizontal, Layout, Placed};
 use crate::plots::sweep::limits::add_limits;
 use crate::plots::sweep::marks::{ReadingAt, add_key, add_marks};
 use crate::plots::sweep::measure::{Measure, Reading};
 use crate::plots::sweep::picture::Picture;
 use crate::plots::sweep::prediction::predicted_overlap_sq;
+use crate::reduce::law::Law;
 use crate::reduce::paths::{MeanAtStep, mean_path};
 use crate::reduce::points::{Extent, datum};
 use crate::reduce::words::setting_symbol;
 
 /// More could not be told apart, nor listed in the legend.
 const MOST_CURVES: usize = 40;
-/// An axis whose ends differ by more than this factor has ticks at powers of 2.
+/// An axis whose ends differ by more than this factor is logarithmic.
 const LOG2_RATIO: f64 = 25.0;
-/// And by more than this, at powers of 10.
+/// Its ticks are powers of 2, unless they would be fractions or its ends differ by more than this.
 const LOG10_RATIO: f64 = 2000.0;
 /// The top of an axis of fractions, which keeps a curve at 1 off the frame.
 const ABOVE_ONE: f64 = 1.02;
 
-pub(super) fn draw(layout: &Layout, measure: Measure, mean_field: Option<bool>) -> Result<Picture, FigureError> {
+pub(super) fn draw(
+    layout: &Layout,
+    measure: Measure,
+    mean_field: Option<bool>,
+    law: Option<Law>,
+) -> Result<Picture, FigureError> {
     let groups = layout.groups();
     if groups.len() > MOST_CURVES {
         let problem = format!(
@@ -39,11 +46,17 @@ pub(super) fn draw(layout: &Layout, measure: Measure, mean_field: Option<bool>) 
     for group in &groups {
         curves.push(measured(layout, group, measure)?);
     }
-    let mut plot = empty_plot(layout, measure, &curves);
+    let mut plot = empty_plot(layout, measure, &curves, law);
 
     let mut has_theory = false;
+    let mut laws = Vec::new();
     for (group, readings) in groups.iter().zip(&curves) {
-        plot.add(series(layout, group, readings));
+        plot.add(series(layout, group, readings, law));
+        if let Some(law) = law {
+            let fitted = CurveLaw::fit(law, readings);
+            fitted.draw(&mut plot, law, group.color);
+            laws.push(fitted);
+        }
         add_marks(&mut plot, readings, group.color);
         if let Some(theory) = predicted(layout, group, measure) {
             plot.add(Series::dashed(theory).colored(group.color));
@@ -57,14 +70,26 @@ pub(super) fn draw(layout: &Layout, measure: Measure, mean_field: Option<bool>) 
     add_key(&mut plot, &curves);
 
     let caption = caption(layout, measure, plot.title()) + &of_limits;
-    Ok(Picture::of_plot(plot, caption))
+    let Some(law) = law else {
+        return Ok(Picture::new(plot, caption));
+    };
+    let coefficients: Vec<_> = groups
+        .iter()
+        .zip(&laws)
+        .map(|(group, fitted)| (group.name_or_measured().into(), fitted.coefficient()))
+        .collect();
+    let caption = caption + &laws::describe(law, layout.x_symbol(), &coefficients, &laws);
+    Ok(Picture::new(plot, caption).with_laws(law, &coefficients))
 }
 
 fn caption(layout: &Layout, measure: Measure, title: &str) -> String {
     let results = layout.results;
     let mut caption = match layout.x {
         Horizontal::Trial => format!("{title}."),
-        _ => format!("{title}; bands are 95% intervals.{}", lost_intervals(results, measure)),
+        _ => format!(
+            "{title}; bars and bands are 95% intervals.{}",
+            lost_intervals(results, measure)
+        ),
     };
     caption += &lost_trials(results, measure);
 
@@ -85,11 +110,17 @@ fn caption(layout: &Layout, measure: Measure, title: &str) -> String {
 
 fn measured(layout: &Layout, group: &Group, measure: Measure) -> Result<Vec<ReadingAt>, FigureError> {
     // Against steps or trials every varying setting is a curve key, so a group is one cell.
-    match layout.x {
-        Horizontal::Step => against_steps(group.cells[0], measure),
-        Horizontal::Trial => Ok(against_trials(group.cells[0], measure)),
-        Horizontal::Setting(_) => Ok(against_setting(&layout.along_x(&group.cells), measure)),
-    }
+    let cell = group.cells[0];
+    let readings = match layout.x {
+        Horizontal::Step => against_steps(cell, measure)?,
+        Horizontal::Trial => against_trials(cell, measure),
+        Horizontal::Setting(_) => return Ok(against_setting(layout, &layout.along_x(&group.cells), measure)),
+    };
+    let shown = |at: ReadingAt| ReadingAt {
+        x: layout.shown_x(cell, at.x),
+        reading: layout.shown_reading(cell, at.reading),
+    };
+    Ok(readings.into_iter().map(shown).collect())
 }
 
 fn against_steps(cell: &CellResults, measure: Measure) -> Result<Vec<ReadingAt>, FigureError> {
@@ -126,10 +157,10 @@ fn against_trials(cell: &CellResults, measure: Measure) -> Vec<ReadingAt> {
     cell.trials.iter().map(reading_at).collect()
 }
 
-fn against_setting(cells: &[Placed], measure: Measure) -> Vec<ReadingAt> {
+fn against_setting(layout: &Layout, cells: &[Placed], measure: Measure) -> Vec<ReadingAt> {
     let reading_at = |placed: &Placed| ReadingAt {
         x: placed.x,
-        reading: measure.of_cell(placed.cell),
+        reading: layout.shown_reading(placed.cell, measure.of_cell(placed.cell)),
     };
     cells.iter().map(reading_at).collect()
 }
@@ -150,17 +181,19 @@ fn predicted(layout: &Layout, group: &Group, measure: Measure) -> Option<Vec<Dat
     let point = |placed: &Placed| {
         Some(Datum::new(
             placed.x,
-            predicted_overlap_sq(placed.cell, layout.registry)?,
+            layout.shown_y(placed.cell, predicted_overlap_sq(placed.cell, layout.registry)?),
         ))
     };
     let theory: Vec<Datum> = layout.along_x(&group.cells).iter().filter_map(point).collect();
     (theory.len() > 1).then_some(theory)
 }
 
-fn series(layout: &Layout, group: &Group, readings: &[ReadingAt]) -> Series {
+/// Points that have a law through them are not joined as well.
+fn series(layout: &Layout, group: &Group, readings: &[ReadingAt], law: Option<Law>) -> Series {
     let data = readings.iter().map(point);
     let series = match layout.x {
         Horizontal::Trial => Series::points(data),
+        _ if law.is_some() => Series::points(data),
         Horizontal::Step | Horizontal::Setting(_) => Series::curve(data),
     };
     let series = series.colored(group.color);
@@ -170,15 +203,14 @@ fn series(layout: &Layout, group: &Group, readings: &[ReadingAt]) -> Series {
     series.labelled(&group.name)
 }
 
-/// The title, and axes that suit `curves`.
-fn empty_plot(layout: &Layout, measure: Measure, curves: &[Vec<ReadingAt>]) -> Plot {
-    let x_key = layout.x.key();
-    let x_symbol = if x_key == "link" { "M" } else { setting_symbol(x_key) };
-    let y_label = match layout.x {
-        Horizontal::Setting(_) => measure.typical_name(),
-        Horizontal::Step | Horizontal::Trial => measure.symbol().into(),
+/// The title, and axes that suit `curves`, or on which `law` is straight.
+fn empty_plot(layout: &Layout, measure: Measure, curves: &[Vec<ReadingAt>], law: Option<Law>) -> Plot {
+    let y_label = match (&layout.y_formula, &layout.x) {
+        (Some(formula), _) => formula.text.clone(),
+        (None, Horizontal::Setting(_)) => measure.typical_name(),
+        (None, Horizontal::Step | Horizontal::Trial) => measure.symbol().into(),
     };
-    let title = format!("{y_label} against {x_symbol}");
+    let title = format!("{y_label} against {}", layout.x_symbol());
 
     let drawn = || {
         curves
@@ -188,14 +220,26 @@ fn empty_plot(layout: &Layout, measure: Measure, curves: &[Vec<ReadingAt>]) -> P
     };
     let xs = Extent::of(drawn().map(|datum| datum.x));
     let ys = Extent::of(drawn().map(|datum| datum.y));
-    let x_axis = axis(x_key, x_label(layout), xs);
-    let y_axis = axis(measure.key(), &y_label, ys);
+    // A formula has none of its subject's usual range.
+    let x_key = if layout.x_formula.is_some() { "" } else { layout.x.key() };
+    let y_key = if layout.y_formula.is_some() { "" } else { measure.key() };
+
+    let x_axis = match law {
+        Some(_) => logarithmic(x_label(layout), xs),
+        None => axis(x_key, x_label(layout), xs),
+    };
+    let y_axis = match law {
+        Some(Law::Power) => logarithmic(&y_label, ys),
+        Some(Law::Log) => Axis::linear(&y_label),
+        None => axis(y_key, &y_label, ys),
+    };
     Plot::new(title, x_axis, y_axis)
 }
 
 fn x_label<'a>(layout: &'a Layout) -> &'a str {
     let has_built_in_link = |cell: &CellResults| sindex_links::parse(&cell.settings.link).is_ok();
     match layout.x.key() {
+        _ if layout.x_formula.is_some() => layout.x_symbol(),
         "link" if layout.results.cells.iter().all(has_built_in_link) => "truncation level M",
         "link" => "level M",
         "delta" => "δ = n/d",
@@ -212,12 +256,15 @@ fn axis(key: &str, label: &str, values: Extent) -> Axis {
         return Axis::linear(label);
     }
 
-    let ratio = values.high / values.low;
-    if ratio > LOG10_RATIO {
-        return Axis::log10(label);
-    }
-    if ratio > LOG2_RATIO || key == "d" {
-        return Axis::log2(label);
+    if values.high / values.low > LOG2_RATIO || key == "d" {
+        return logarithmic(label, values);
     }
     Axis::linear(label)
+}
+
+fn logarithmic(label: &str, values: Extent) -> Axis {
+    if values.high / values.low > LOG10_RATIO || values.low < 1.0 {
+        return Axis::log10(label);
+    }
+    Axis::log2(label)
 }

@@ -45,7 +45,7 @@ pub(super) fn draw(layout: &Layout, row_key: &str, measure: Measure) -> Result<P
     );
     let map = map.with_columns_at(&columns.positions).with_rows_at(&rows.positions);
     let caption = format!("{title} over {across} and {up}.{}", lost_trials(results, measure));
-    Ok(Picture::of_heat_map(map, caption))
+    Ok(Picture::new(map, caption))
 }
 
 fn heat_cell(reading: Reading) -> HeatCell {

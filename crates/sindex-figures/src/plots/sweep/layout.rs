@@ -3,7 +3,9 @@
 use sindex_lab::{CellResults, Registry, Results};
 use sindex_report::Color;
 
+use crate::plots::sweep::formula::AxisFormula;
 use crate::plots::sweep::grid::{coordinate, is_numeric, spelled};
+use crate::plots::sweep::measure::Reading;
 use crate::reduce::group::group_by;
 use crate::reduce::words::setting_symbol;
 
@@ -36,6 +38,9 @@ impl Horizontal {
 pub(super) struct Layout<'a> {
     pub(super) results: &'a Results,
     pub(super) x: Horizontal,
+    /// What x, and the result, are taken through before they are drawn.
+    pub(super) x_formula: Option<AxisFormula>,
+    pub(super) y_formula: Option<AxisFormula>,
     /// The settings that tell curves apart.
     pub(super) curve_keys: Vec<String>,
     /// Where the cells' links are looked up.
@@ -50,6 +55,12 @@ pub(super) struct Group<'a> {
     pub(super) cells: Vec<&'a CellResults>,
 }
 
+impl Group<'_> {
+    pub(super) fn name_or_measured(&self) -> &str {
+        if self.name.is_empty() { "measured" } else { &self.name }
+    }
+}
+
 /// A cell at its place on the horizontal axis.
 pub(super) struct Placed<'a> {
     pub(super) x: f64,
@@ -59,7 +70,11 @@ pub(super) struct Placed<'a> {
 impl<'a> Layout<'a> {
     /// The cells of each curve.
     pub(super) fn groups(&self) -> Vec<Group<'a>> {
-        let groups = group_by(&self.results.cells, |cell| self.curve_name(cell));
+        let mut groups = group_by(&self.results.cells, |cell| self.curve_name(cell));
+        if self.has_ordered_curves() {
+            let value = |cells: &[&CellResults]| coordinate(cells[0], &self.curve_keys[0]).unwrap_or(f64::NAN);
+            groups.sort_by(|a, b| value(&a.1).total_cmp(&value(&b.1)));
+        }
         let count = groups.len();
         let is_shaded = self.has_ordered_curves() || count > CATEGORY_COLORS;
 
@@ -75,11 +90,36 @@ impl<'a> Layout<'a> {
         colored
     }
 
+    /// Where a value of the setting, or a step, lies on the horizontal axis.
+    pub(super) fn shown_x(&self, cell: &CellResults, x: f64) -> f64 {
+        self.x_formula.as_ref().map_or(x, |formula| formula.at(cell, x))
+    }
+
+    /// The same for a value of the result.
+    pub(super) fn shown_y(&self, cell: &CellResults, y: f64) -> f64 {
+        self.y_formula.as_ref().map_or(y, |formula| formula.at(cell, y))
+    }
+
+    pub(super) fn shown_reading(&self, cell: &CellResults, reading: Reading) -> Reading {
+        self.y_formula
+            .as_ref()
+            .map_or(reading, |formula| formula.of_reading(cell, reading))
+    }
+
+    /// The name of the horizontal axis in a sentence.
+    pub(super) fn x_symbol(&self) -> &str {
+        match (&self.x_formula, self.x.key()) {
+            (Some(formula), _) => &formula.text,
+            (None, "link") => "M",
+            (None, key) => setting_symbol(key),
+        }
+    }
+
     /// The cells that have an x, in its order.
     pub(super) fn along_x(&self, cells: &[&'a CellResults]) -> Vec<Placed<'a>> {
         let place = |&cell: &&'a CellResults| {
-            let x = coordinate(cell, self.x.key())?;
-            Some(Placed { x, cell })
+            let x = self.shown_x(cell, coordinate(cell, self.x.key())?);
+            x.is_finite().then_some(Placed { x, cell })
         };
         let mut placed: Vec<Placed> = cells.iter().filter_map(place).collect();
         placed.sort_by(|a, b| a.x.total_cmp(&b.x));

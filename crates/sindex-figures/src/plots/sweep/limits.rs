@@ -45,7 +45,13 @@ pub(super) fn add_limits(
         };
 
         let path = MeanFieldPath::follow_trial(settings, layout.registry, &trials[0], last, &Control::new())?;
-        let data: Vec<Datum> = thinned(&path.points, field).collect();
+        let shown = |point: Datum| {
+            Datum::new(
+                layout.shown_x(group.cells[0], point.x),
+                layout.shown_y(group.cells[0], point.y),
+            )
+        };
+        let data = thinned(&path.points, field).map(shown);
         plot.add(Series::dashed(data).colored(group.color));
         names.push(if settings.is_network() { SAAD_SOLLA } else { MEAN_FIELD });
         has_network |= settings.is_network();

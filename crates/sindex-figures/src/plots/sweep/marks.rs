@@ -46,12 +46,12 @@ pub(super) fn add_marks(plot: &mut Plot, readings: &[ReadingAt], color: Color) {
 pub(super) fn add_key(plot: &mut Plot, curves: &[Vec<ReadingAt>]) {
     let readings = || curves.iter().flatten();
     if readings().any(|at| at.bound().is_some()) {
-        plot.add(Series::at_least([]).labelled("censored: at least"));
+        plot.add(Series::at_least([]).labelled("censored: at least").colored(Color::Ink));
     }
     if readings().any(|at| at.incomplete().is_some()) {
-        plot.add(Series::rings([]).labelled("some trials lost"));
+        plot.add(Series::rings([]).labelled("some trials lost").colored(Color::Ink));
     }
     if readings().any(|at| at.diverged().is_some()) {
-        plot.add(Series::crosses([]).labelled("diverged"));
+        plot.add(Series::crosses([]).labelled("diverged").colored(Color::Ink));
     }
 }

@@ -1,17 +1,21 @@
 //! A sensible picture of any sweep.
 //!
 //! A `request` is completed from the sweep's `grid` into a `layout`, which is drawn as `curves`, a `heat_map` or
-//! `thresholds` of one `measure`.
+//! `thresholds` of one `measure`. Its axes may be a `formula`, its curves may get `laws`, and it may be cut into `panels`.
 
+mod axes;
 mod caveats;
 mod curves;
+mod formula;
 mod grid;
 mod heat_map;
+mod laws;
 mod layout;
 mod limits;
 mod marks;
 mod measure;
 mod neurons;
+mod panels;
 pub(crate) mod picture;
 mod prediction;
 pub(crate) mod request;

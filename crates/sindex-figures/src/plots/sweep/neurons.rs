@@ -31,7 +31,7 @@ pub(super) fn draw(
         1 => format!("{title}."),
         cells => format!("{title}: of the {cells} cells, the last that has a network's path."),
     };
-    Ok(Picture::of_plot(
+    Ok(Picture::new(
         network_plot(&title, quantity, trials, limit.as_ref()),
         caption,
     ))

@@ -1,37 +1,67 @@
 //! A finished picture of a sweep.
 
-use sindex_report::{Format, HeatMap, Plot, ReportError};
+use serde::Serialize;
+use sindex_lab::stats::Estimate;
+use sindex_report::{Appearance, Chart, Format, ReportError};
+
+use crate::reduce::law::Law;
 
 /// A picture of a sweep, and what it shows.
 #[derive(Debug, Clone)]
 pub struct Picture {
-    drawing: Drawing,
-    caption: String,
+    pub(super) chart: Chart,
+    pub(super) caption: String,
+    pub(super) laws: Vec<LawOfCurve>,
 }
 
-#[derive(Debug, Clone)]
-enum Drawing {
-    Plot(Box<Plot>),
-    HeatMap(HeatMap),
+/// The law that was fitted to one curve of a picture.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LawOfCurve {
+    /// The curve's name, after that of its panel if there are several.
+    pub curve: String,
+    /// `power` for y = a·x^b, or `log` for y = a + b·ln x.
+    pub law: &'static str,
+    /// The exponent or the slope.
+    pub b: f64,
+    /// The lower end of its 95% interval.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
 }
 
 impl Picture {
-    pub(super) fn of_plot(plot: Plot, caption: String) -> Self {
-        let drawing = Drawing::Plot(Box::new(plot));
-        Self { drawing, caption }
+    pub(super) fn new(chart: impl Into<Chart>, caption: String) -> Self {
+        Self {
+            chart: chart.into(),
+            caption,
+            laws: Vec::new(),
+        }
     }
 
-    pub(super) fn of_heat_map(map: HeatMap, caption: String) -> Self {
-        let drawing = Drawing::HeatMap(map);
-        Self { drawing, caption }
+    /// A curve with too few points has no law.
+    pub(super) fn with_laws(self, law: Law, coefficients: &[(String, Option<Estimate>)]) -> Self {
+        let of_curve = |(curve, b): &(String, Option<Estimate>)| {
+            b.map(|b| LawOfCurve {
+                curve: curve.clone(),
+                law: law.name(),
+                b: b.value,
+                low: b.low,
+                high: b.high,
+            })
+        };
+        let laws = coefficients.iter().filter_map(of_curve).collect();
+        Self { laws, ..self }
+    }
+
+    pub(super) fn styled(self, appearance: &Appearance) -> Result<Self, ReportError> {
+        let chart = self.chart.styled(appearance)?;
+        Ok(Self { chart, ..self })
     }
 
     /// The bytes of the picture.
     pub fn render(&self, format: Format) -> Result<Vec<u8>, ReportError> {
-        match &self.drawing {
-            Drawing::Plot(plot) => plot.render(format),
-            Drawing::HeatMap(map) => map.render(format),
-        }
+        self.chart.render(format)
     }
 
     /// What to tell a user if the font of `format` lacks some of its characters.
@@ -43,5 +73,15 @@ impl Picture {
     /// What is drawn, with any fitted slopes.
     pub fn caption(&self) -> &str {
         &self.caption
+    }
+
+    /// Its plots or heat maps.
+    pub fn chart(&self) -> &Chart {
+        &self.chart
+    }
+
+    /// The laws that were fitted to its curves.
+    pub fn laws(&self) -> &[LawOfCurve] {
+        &self.laws
     }
 }

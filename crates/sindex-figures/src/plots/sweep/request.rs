@@ -1,15 +1,21 @@
 //! What a user asks to see of a sweep, and the choice of whatever they leave out.
 
-use sindex_lab::{KEYS, Registry, Results, TrialResult};
+use sindex_lab::{Registry, Results};
+use sindex_report::Appearance;
 
 use crate::error::FigureError;
 use crate::plots::network::NetworkQuantity;
-use crate::plots::sweep::grid::{is_numeric, varying_keys};
+use crate::plots::sweep::axes::{
+    Keys, automatic_horizontal, horizontal_of, is_setting, named_horizontal, tidy, trials,
+};
+use crate::plots::sweep::formula::AxisFormula;
+use crate::plots::sweep::grid::varying_keys;
 use crate::plots::sweep::layout::{Horizontal, Layout};
 use crate::plots::sweep::measure::Measure;
 use crate::plots::sweep::picture::Picture;
-use crate::plots::sweep::{curves, heat_map, neurons, thresholds};
+use crate::plots::sweep::{curves, heat_map, neurons, panels, thresholds};
 use crate::reduce::group::distinct;
+use crate::reduce::law::Law;
 
 /// A grid of two settings that would need more curves is drawn as a heat map.
 const MOST_PLANE_CURVES: usize = 3;
@@ -20,9 +26,9 @@ const MOST_DIMENSION_CURVES: usize = 8;
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct PlotRequest {
-    /// A setting, or `step` for recorded paths.
+    /// A setting, `step` for recorded paths, or a formula in those, such as `step/ln(d)`.
     pub x: Option<String>,
-    /// A result or `success`; a second setting, for a heat map; or a network's `cosines_sq`, `M`, `Q` or `readouts`.
+    /// A result or `success`, or a formula in one and the settings; a second setting, for a heat map; or a network's `cosines_sq`, `M`, `Q` or `readouts`.
     pub y: Option<String>,
     /// Settings that get a curve for each value, besides those that must.
     pub group: Vec<String>,
@@ -32,6 +38,12 @@ pub struct PlotRequest {
     pub registry: Registry,
     /// Whether to lay the path at d = ∞ over recorded paths. By default it is where trials start from a given overlap.
     pub mean_field: Option<bool>,
+    /// A setting, or `label`, that gets a panel for each value.
+    pub panels: Option<String>,
+    /// `power` or `log`: the law to fit to each curve.
+    pub fit: Option<String>,
+    /// Its title, size, limits and scales.
+    pub appearance: Appearance,
 }
 
 /// A result, by its key, and the level that it should reach.
@@ -40,19 +52,38 @@ struct Threshold {
     level: f64,
 }
 
-/// The settings of a sweep, by the part that they can play in its picture.
-struct Keys {
-    /// Those that vary, best horizontal axis first.
-    varying: Vec<String>,
-    /// Those that the request gives a curve for each value.
-    grouped: Vec<String>,
-    /// Those that vary, are numbers, and have no other part: the candidates for an axis.
-    free: Vec<String>,
-}
-
 impl PlotRequest {
     /// Draws the finished trials of a sweep.
     pub fn draw(&self, results: &Results) -> Result<Picture, FigureError> {
+        let picture = match self.panels.as_deref().map(tidy) {
+            Some(key) => {
+                self.check_panels(&key)?;
+                panels::draw(results, &key, |part| self.draw_panel(part))?
+            }
+            None => self.draw_panel(results)?,
+        };
+        Ok(picture.styled(&self.appearance)?)
+    }
+
+    fn check_panels(&self, key: &str) -> Result<(), FigureError> {
+        if key != "label" && !is_setting(key) {
+            return Err(FigureError::refusal(
+                "panels",
+                format!("`{key}` is not a setting, or `label`"),
+            ));
+        }
+        let is_on_an_axis =
+            self.x.iter().chain(&self.y).any(|name| tidy(name) == key) && Measure::from_key(key).is_none();
+        if is_on_an_axis || (self.threshold.is_some() && key == "d") {
+            return Err(FigureError::refusal(
+                "panels",
+                "a setting that runs along an axis cannot also tell panels apart",
+            ));
+        }
+        Ok(())
+    }
+
+    fn draw_panel(&self, results: &Results) -> Result<Picture, FigureError> {
         if trials(results).next().is_none() {
             let problem = "the sweep has no finished trial yet; run it first";
             return Err(FigureError::refusal("plot", problem));
@@ -65,21 +96,29 @@ impl PlotRequest {
         let varying = varying_keys(results);
         let grouped = self.grouped_keys(&varying)?;
         let threshold = self.threshold.as_deref().map(Threshold::parse).transpose()?;
-        let y_key = match (&threshold, &self.y) {
-            (Some(threshold), _) => threshold.key.clone(),
-            (None, Some(y)) => tidy(y),
-            (None, None) => default_measure(results).key().into(),
+        let law: Option<Law> = self.fit.as_deref().map(str::parse).transpose()?;
+        let y_formula = self.y_formula(results)?;
+        let y_key = match (&threshold, &y_formula, &self.y) {
+            (Some(threshold), ..) => threshold.key.clone(),
+            (None, Some(formula), _) => formula.subject().into(),
+            (None, None, Some(y)) => tidy(y),
+            (None, None, None) => default_measure(results).key().into(),
         };
 
         let keys = Keys::new(results, varying, grouped, &y_key);
-        let layout = self.layout(results, &keys)?;
+        let layout = Layout {
+            y_formula,
+            ..self.layout(results, &keys)?
+        };
         self.check_all_is_used(&layout, &keys, &y_key)?;
 
         match (Measure::from_key(&y_key), threshold) {
-            (Some(measure), Some(threshold)) => thresholds::draw(layout, measure, threshold.level),
+            (Some(measure), Some(threshold)) => {
+                thresholds::draw(layout, measure, threshold.level, law.unwrap_or_default())
+            }
             (Some(measure), None) => match self.automatic_rows(&layout, &keys) {
                 Some(row_key) => heat_map::draw(&layout, row_key, measure),
-                None => curves::draw(&layout, measure, self.mean_field),
+                None => curves::draw(&layout, measure, self.mean_field, law),
             },
             (None, None) if is_setting(&y_key) => heat_map::draw(&layout, &y_key, default_measure(results)),
             (None, threshold) => {
@@ -96,6 +135,24 @@ impl PlotRequest {
         }
     }
 
+    /// The formula that y is, if it is one. Its subject is the one result that it names.
+    fn y_formula(&self, results: &Results) -> Result<Option<AxisFormula>, FigureError> {
+        let Some(formula) = AxisFormula::parse("y", self.y.as_deref().unwrap_or_default())? else {
+            return Ok(None);
+        };
+        let mut named = formula.keys();
+        named.retain(|key| Measure::from_key(key).is_some());
+
+        let [result] = &distinct(named)[..] else {
+            let measures = Measure::ALL.map(Measure::key).join(", ");
+            return Err(FigureError::refusal(
+                "y",
+                format!("a formula must name exactly one of the results {measures}"),
+            ));
+        };
+        formula.of_subject("y", result, &results.cells).map(Some)
+    }
+
     fn network_quantity(&self) -> Result<Option<NetworkQuantity>, FigureError> {
         let y = self.y.as_deref().map(tidy).unwrap_or_default();
         let Some((_, quantity)) = NetworkQuantity::NAMED.into_iter().find(|(name, _)| *name == y) else {
@@ -103,9 +160,9 @@ impl PlotRequest {
         };
 
         let is_against_steps = self.x.as_deref().is_none_or(|x| tidy(x) == "step");
-        if !is_against_steps || !self.group.is_empty() || self.threshold.is_some() {
+        if !is_against_steps || !self.group.is_empty() || self.threshold.is_some() || self.fit.is_some() {
             let problem =
-                "this is drawn against steps for one cell; leave out x, group and threshold, or plot overlap_sq";
+                "this is drawn against steps for one cell; leave out x, group, threshold and fit, or plot overlap_sq";
             return Err(FigureError::refusal("y", problem));
         }
         Ok(Some(quantity))
@@ -132,6 +189,17 @@ impl PlotRequest {
             let problem = "a setting that runs along an axis cannot also tell curves apart; leave it out here";
             return Err(FigureError::refusal("group", problem));
         }
+        if self.fit.is_some() && (is_heat_map || !matches!(layout.x, Horizontal::Setting(_))) {
+            let problem =
+                "a law is fitted to a result against a setting, whose points are independent; give those as y and x";
+            return Err(FigureError::refusal("fit", problem));
+        }
+        if is_heat_map && layout.x_formula.is_some() {
+            return Err(FigureError::refusal(
+                "x",
+                "a heat map takes a setting, and no formula; or give a result as y",
+            ));
+        }
         if is_heat_map && !keys.grouped.is_empty() {
             let problem = "a heat map has no curves; leave this out, or give a result as y";
             return Err(FigureError::refusal("group", problem));
@@ -156,9 +224,13 @@ impl PlotRequest {
     }
 
     fn layout<'a>(&'a self, results: &'a Results, keys: &Keys) -> Result<Layout<'a>, FigureError> {
-        let x = match &self.x {
-            Some(name) => named_horizontal(name, results, keys)?,
-            None => automatic_horizontal(results, keys),
+        let (x, x_formula) = match (AxisFormula::parse("x", self.x.as_deref().unwrap_or_default())?, &self.x) {
+            (Some(formula), _) => {
+                let (x, subject) = horizontal_of(&formula, results, keys);
+                (x, Some(formula.of_subject("x", &subject, &results.cells)?))
+            }
+            (None, Some(name)) => (named_horizontal(name, results, keys)?, None),
+            (None, None) => (automatic_horizontal(results, keys), None),
         };
 
         let mut curve_keys = distinct(keys.grouped.iter().chain(&keys.varying).cloned());
@@ -166,6 +238,8 @@ impl PlotRequest {
         Ok(Layout {
             results,
             x,
+            x_formula,
+            y_formula: None,
             curve_keys,
             registry: &self.registry,
         })
@@ -179,7 +253,7 @@ impl PlotRequest {
         };
         let labels = distinct(layout.results.cells.iter().map(|cell| &cell.label));
         let is_plane = keys.varying.len() == 2 && labels.len() == 1;
-        if self.x.is_some() || !is_plane {
+        if self.x.is_some() || self.fit.is_some() || layout.y_formula.is_some() || !is_plane {
             return None;
         }
 
@@ -202,59 +276,10 @@ impl Threshold {
     }
 }
 
-impl Keys {
-    fn new(results: &Results, varying: Vec<String>, grouped: Vec<String>, y_key: &str) -> Self {
-        let mut free = varying.clone();
-        // `steps` and `success` as y are results, though settings have those names too.
-        let is_y = |key: &str| key == y_key && Measure::from_key(y_key).is_none();
-        free.retain(|key| is_numeric(results, key) && !grouped.contains(key) && !is_y(key));
-        Self { varying, grouped, free }
-    }
-}
-
-fn named_horizontal(name: &str, results: &Results, keys: &Keys) -> Result<Horizontal, FigureError> {
-    let key = match tidy(name).as_str() {
-        "step" => return Ok(Horizontal::Step),
-        "trial" => return Ok(Horizontal::Trial),
-        "m" => "link".to_string(),
-        other => other.to_string(),
-    };
-    if !is_numeric(results, &key) {
-        let varying = keys.varying.join(", ");
-        let problem = format!("`{key}` is not a numeric setting or `step`; this sweep varies {varying}");
-        return Err(FigureError::refusal("x", problem));
-    }
-    Ok(Horizontal::Setting(key))
-}
-
-fn automatic_horizontal(results: &Results, keys: &Keys) -> Horizontal {
-    let has_paths = trials(results).any(|trial| !trial.path.is_empty());
-    match keys.free.first() {
-        // Paths in several dimensions are compared as in Figure 2, with a curve for each.
-        Some(key) if has_paths && key == "d" => Horizontal::Step,
-        Some(key) => Horizontal::Setting(key.clone()),
-        None if has_paths => Horizontal::Step,
-        None => Horizontal::Trial,
-    }
-}
-
 /// The overlap², or the loss where θ* is unknown.
 fn default_measure(results: &Results) -> Measure {
     if trials(results).any(|trial| trial.overlap_sq.is_some()) {
         return Measure::OverlapSq;
     }
     Measure::Loss
-}
-
-fn trials(results: &Results) -> impl Iterator<Item = &TrialResult> {
-    results.cells.iter().flat_map(|cell| &cell.trials)
-}
-
-/// A name as a user typed it, as a key.
-fn tidy(name: &str) -> String {
-    name.trim().to_lowercase().replace('-', "_")
-}
-
-fn is_setting(key: &str) -> bool {
-    KEYS.iter().any(|known| known.name == key)
 }

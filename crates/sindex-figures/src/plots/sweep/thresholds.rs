@@ -11,11 +11,11 @@ use crate::plots::sweep::layout::{Layout, Placed};
 use crate::plots::sweep::measure::{Measure, Reading};
 use crate::plots::sweep::picture::Picture;
 use crate::reduce::group::{distinct, group_by};
+use crate::reduce::law::Law;
 use crate::reduce::log_fits::LogFits;
 use crate::reduce::needed::{Needed, NeededAt};
-use crate::reduce::words::setting_symbol;
 
-pub(super) fn draw(mut layout: Layout, measure: Measure, level: f64) -> Result<Picture, FigureError> {
+pub(super) fn draw(mut layout: Layout, measure: Measure, level: f64, law: Law) -> Result<Picture, FigureError> {
     // d runs along the axis here, so it tells no curves apart.
     layout.curve_keys.retain(|key| key != "d");
 
@@ -28,19 +28,17 @@ pub(super) fn draw(mut layout: Layout, measure: Measure, level: f64) -> Result<P
 
     let title = format!(
         "The {} at which {} reaches {level}",
-        setting_symbol(x_key),
+        layout.x_symbol(),
         measure.typical_name()
     );
-    let plot = Plot::new(
-        &title,
-        Axis::log2("d (logarithmic)"),
-        Axis::linear(setting_symbol(x_key)),
-    );
-    let mut fits = LogFits::new(plot);
+    let y_axis = match law {
+        Law::Log => Axis::linear(layout.x_symbol()),
+        Law::Power => Axis::log10(layout.x_symbol()),
+    };
+    let mut fits = LogFits::new(Plot::new(&title, Axis::log2("dimension d"), y_axis)).with_law(law);
     for group in layout.groups() {
-        let points = crossings(&layout, group.cells, measure, level);
-        let label = if group.name.is_empty() { "measured" } else { &group.name };
-        fits.add(label, group.color, &points);
+        let points = crossings(&layout, group.cells.clone(), measure, level);
+        fits.add(group.name_or_measured(), group.color, &points);
     }
 
     let summary = fits.finish();
@@ -49,10 +47,8 @@ pub(super) fn draw(mut layout: Layout, measure: Measure, level: f64) -> Result<P
         &lost_trials(layout.results, measure),
     ]
     .concat();
-    Ok(Picture::of_plot(
-        summary.plot,
-        format!("{title}. {}{caveats}", summary.slopes),
-    ))
+    let caption = format!("{title}. {}{caveats}", summary.slopes);
+    Ok(Picture::new(summary.plot, caption).with_laws(law, &summary.coefficients))
 }
 
 /// The crossing in each dimension of which something is known, in increasing d.

@@ -87,6 +87,10 @@ struct Header {
 }
 
 impl Header {
+    fn dense(&self) -> Result<(Numbers, Precision), Fault> {
+        self.class.dense().map_err(|refusal| refusal.of_variable(&self.name))
+    }
+
     fn read(elements: &mut Elements) -> Result<Self, Fault> {
         let [flags, ..] = elements.words()?[..] else {
             return Err(damaged("a variable has no class"));
@@ -159,11 +163,7 @@ impl<'a> Opened<'a> {
 
     fn read_array(mut self, memory: u64) -> Result<Array, Fault> {
         let name = self.header.name.clone();
-        let (numbers, precision) = self
-            .header
-            .class
-            .dense()
-            .map_err(|refusal| refusal.of_variable(&name))?;
+        let (numbers, precision) = self.header.dense()?;
         numbers
             .check_real_matrix(&self.header.shape)
             .map_err(|refusal| refusal.of_variable(&name))?;
@@ -177,11 +177,7 @@ impl<'a> Opened<'a> {
     /// The imaginary part follows the whole of the real one, and may be stored in another type.
     fn read_tensor(mut self, memory: u64) -> Result<Tensor, Fault> {
         let name = self.header.name.clone();
-        let (numbers, precision) = self
-            .header
-            .class
-            .dense()
-            .map_err(|refusal| refusal.of_variable(&name))?;
+        let (numbers, precision) = self.header.dense()?;
         let memory = if numbers == Numbers::Complex {
             memory / 2
         } else {
