@@ -22,7 +22,14 @@ fn small_figures_read_as_before() {
     assert!(
         panels.iter().all(|(_, title)| report.contains(title)) && !report.contains("NaN") && !report.contains("http")
     );
-    for panel in ["fig1a", "fig1b", "fig1c", "fig2a", "fig2b", "fig2c", "fig2d"] {
+    // So few trials and steps show nothing, and the report's opening must not say that they do.
+    let opening = report.split("<nav>").next().unwrap();
+    assert!(opening.contains("in every dimension, is undecided"), "{opening}");
+    assert!(opening.contains("`sindex reproduce threshold` adds it"));
+
+    for panel in [
+        "fig1", "fig2", "fig1a", "fig1b", "fig1c", "fig2a", "fig2b", "fig2c", "fig2d",
+    ] {
         assert!(
             ["csv", "svg", "png", "pdf"]
                 .iter()

@@ -3,6 +3,7 @@
 mod common;
 mod durability;
 mod figures;
+mod manual;
 mod own;
 mod plot;
 mod run;

@@ -131,3 +131,92 @@ fn characters_that_the_font_lacks_are_named() {
     assert!(notes("pdf").contains("lacks 学 (U+5B66), so"));
     assert_eq!(notes("svg"), "");
 }
+
+/// On a linear link at small steps, the error falls by a fixed factor in each unit of η·t, so the steps go as 1/η.
+const SMALL_STEPS: &str =
+    "link = 'z'\nd = [4, 8]\ndelta = 50\neta = [0.002, 0.004, 0.008, 0.016]\ntrials = 8\nblock = 1\n";
+
+fn sandbox_with_small_steps() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("grid.toml", SMALL_STEPS);
+    sandbox.ok("sweep grid.toml --out out");
+    sandbox
+}
+
+/// The coefficient b of each curve, with its interval.
+fn fitted(sandbox: &Sandbox, flags: &str) -> Vec<[f64; 3]> {
+    let printed = sandbox.json(&format!("plot out {flags} --format svg"));
+    let numbers = |fit: &serde_json::Value| ["low", "b", "high"].map(|key| fit[key].as_f64().unwrap());
+    printed["fits"].as_array().unwrap().iter().map(numbers).collect()
+}
+
+#[test]
+fn a_fit_finds_the_known_exponent_and_a_formula_removes_it() {
+    let sandbox = sandbox_with_small_steps();
+    for (flags, exponent) in [
+        ("--x eta --y steps --fit power", -1.0),
+        ("--x eta --y steps --fit power --panels d", -1.0),
+        ("--x eta --y steps*eta --fit power", 0.0),
+        ("--x 1/eta^2 --y steps --fit power", 0.5),
+    ] {
+        let fits = fitted(&sandbox, flags);
+        assert_eq!(fits.len(), 2, "{flags}");
+        for [low, b, high] in fits {
+            assert!((b - exponent).abs() < 0.02, "{flags}: {b}");
+            assert!(
+                low < exponent && exponent < high && high - low < 0.6,
+                "{flags}: {low} to {high}"
+            );
+        }
+    }
+
+    // The logarithm of steps ∝ 1/η has the slope −1 against ln η.
+    for [_, b, _] in fitted(&sandbox, "--x eta --y ln(steps) --fit log") {
+        assert!((b + 1.0).abs() < 0.02, "{b}");
+    }
+}
+
+#[test]
+fn a_picture_has_the_size_and_the_text_that_were_asked_for() {
+    let sandbox = sandbox_with_small_steps();
+    sandbox.ok("plot out --y steps --panels d --title <T> --xlabel across --ylabel up --size 6x2.5");
+
+    let svg = sandbox.read("out/plot.svg");
+    for text in [
+        r#"width="6.0000in""#,
+        ">&lt;T&gt;<",
+        ">across<",
+        ">up<",
+        ">d = 4<",
+        ">d = 8<",
+    ] {
+        assert!(svg.contains(text), "{text}");
+    }
+
+    // A PNG's header has its width and height from byte 16.
+    let png = std::fs::read(sandbox.path("out/plot.png")).unwrap();
+    assert_eq!(png[16..24], [1800_u32.to_be_bytes(), 750_u32.to_be_bytes()].concat());
+
+    sandbox.ok("run --d 8 --steps 20 --out run --title mine --ylim 0,40 --yscale linear");
+    let svg = sandbox.read("run/trajectory.svg");
+    assert!(svg.contains(">mine<") && svg.contains(">40<"));
+}
+
+#[test]
+fn a_look_that_cannot_be_drawn_is_refused() {
+    let sandbox = sandbox_with_small_steps();
+    for (flags, cause) in [
+        ("--size 3", "3.4x2.6"),
+        ("--size 100x100", "30 inches"),
+        ("--font-size 1", "3 to 48"),
+        ("--ylim 1,0", "lower limit first"),
+        ("--ylim 0,1 --yscale log", "above 0"),
+        ("--xscale cubic", "linear or log"),
+        ("--panels delta", "only one value"),
+        ("--fit cubic", "power"),
+        ("--y steps/ln(q)", "`q`"),
+    ] {
+        sandbox.refuses(&format!("plot out {flags}"), cause);
+    }
+    assert!(!sandbox.path("out/plot.svg").exists());
+}

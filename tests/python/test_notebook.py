@@ -5,9 +5,8 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from manual import PAGES, ROOT, snippets
 from nbclient import NotebookClient
-
-ROOT = Path(__file__).parents[2]
 
 
 def test_the_tour_runs(tmp_path):
@@ -17,9 +16,11 @@ def test_the_tour_runs(tmp_path):
     assert (kinds.count("image/svg+xml"), kinds.count("image/png")) == (3, 1)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", [page for page in PAGES if snippets(page, "python")], ids=lambda page: page.name)
 def test_the_manuals_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
-        exec(block, {})
-    assert Path("overlap.png").exists()
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    for snippet in snippets(page, "python"):
+        exec(snippet, {})
+        for picture in re.findall(r'save(?:fig)?\("(.*?)"', snippet):
+            assert Path(picture).stat().st_size > 0

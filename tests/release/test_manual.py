@@ -1,7 +1,6 @@
 """The `sindex` commands of the README, the manual and the help texts run. `cargo xtask installs` runs these."""
 
 import os
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -9,20 +8,32 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from manual import PAGES, ROOT, commands, snippets
 
-ROOT = Path(__file__).parents[2]
 PROGRAM = Path(os.environ["SINDEX"])
-COMMANDS = ["", *"run sample sweep plot theory spectrum check fit completions reproduce".split()]
+COMMANDS = ["", *"run sample sweep plot theory spectrum growth check fit completions reproduce".split()]
+# Sweep files that a page has its reader save.
+SAVED = {"study.toml": ("sweeps.md", 0), "clipping.toml": ("tutorial.md", 0), "waiting.toml": ("tutorial.md", 1)}
 
 
 def examples():
-    """Commands in the order of their pages, since a plot follows its sweep."""
-    pages = (page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))])
-    blocks = [block for page in pages for block in re.findall(r"```sh\n(.*?)```", page, re.DOTALL)]
+    """Commands in the order of their pages, since a plot follows its sweep, and so Plots follows Sweeps."""
+    pages = sorted(PAGES, key=lambda page: page.name == "plots.md")
+    blocks = [block for page in pages for block in snippets(page, "sh")]
     helps = (subprocess.check_output([PROGRAM, *command.split(), "--help"], text=True) for command in COMMANDS)
-    blocks += [text.split("Example")[-1] for text in helps]
-    lines = dict.fromkeys(line.strip() for block in blocks for line in block.splitlines())
+    blocks += [text.split("Examples:")[-1] for text in helps]
+    lines = dict.fromkeys(line for block in blocks for line in commands(block))
+    # `test_own_link.py` runs the commands of that example, and `test_installs.py` those that install.
     return [line for line in lines if line.startswith(("sindex ", "source "))]
+
+
+def save_complex_problems(folder):
+    shutil.copy(ROOT / "data/examples/frames.tif", folder)
+    np.save(folder / "masks.npy", np.load(ROOT / "data/examples/masks.npz")["masks"])
+
+    rng = np.random.default_rng(0)
+    patterns, matrix = (rng.standard_normal(shape) + 1j * rng.standard_normal(shape) for shape in [(120, 20), (20, 3)])
+    np.save(folder / "patterns.npy", patterns), np.save(folder / "speckles.npy", abs(patterns @ matrix) ** 2)
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +51,11 @@ def folder(tmp_path_factory):
     x.to_csv(folder / "new.csv", index=False)
     np.save(folder / "X.npy", x), np.save(folder / "y.npy", y), np.savetxt(folder / "y.txt", y)
     np.savez(folder / "problem.npz", X=x, y=y)
-    (folder / "study.toml").write_text(re.search(r"```toml\n(.*?)```", (ROOT / "docs/sweeps.md").read_text(), re.S)[1])
+    x.to_csv(folder / "X.csv", index=False)
+    (folder / "logger.txt").write_text("gain 1\n" * 9 + table.to_csv(index=False, sep="\t"))
+    save_complex_problems(folder)
+    for name, (page, index) in SAVED.items():
+        (folder / name).write_text(snippets(ROOT / "docs" / page, "toml")[index])
     return folder
 
 

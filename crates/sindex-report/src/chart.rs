@@ -67,14 +67,21 @@ impl Chart {
 
     /// The panels of `charts` side by side, each under the title that comes with it.
     pub fn of_panels(charts: impl IntoIterator<Item = (String, Self)>) -> Self {
-        let mut panels = Vec::new();
+        let (mut panels, mut common_title) = (Vec::new(), String::new());
         for (title, chart) in charts {
             for mut panel in chart.panels {
+                // Only a heat map's title says what its colours stand for.
+                if let Panel::HeatMap(map) = &panel {
+                    common_title.clone_from(&map.title);
+                }
                 panel.title_mut().clone_from(&title);
                 panels.push(panel);
             }
         }
-        Self::of(panels)
+        Self {
+            title: common_title,
+            ..Self::of(panels)
+        }
     }
 
     /// The same with one scale, and one range of values, in every panel.

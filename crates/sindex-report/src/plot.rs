@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::axis::{Axis, Span};
-use crate::series::{Series, Style};
+use crate::series::{Datum, Series, Style};
 use crate::table::{Table, significant};
 
 /// The significant digits of a number in a plot's table.
@@ -32,6 +32,9 @@ pub struct Plot {
     pub(crate) y: Axis,
     pub(crate) series: Vec<Series>,
     pub(crate) marks: Vec<Mark>,
+    /// What the table has and the picture leaves out. It takes the place of a drawn series of the same label.
+    #[serde(skip)]
+    undrawn: Vec<Series>,
 }
 
 impl Plot {
@@ -43,12 +46,27 @@ impl Plot {
             y,
             series: Vec::new(),
             marks: Vec::new(),
+            undrawn: Vec::new(),
         }
     }
 
     /// Adds a series.
     pub fn add(&mut self, series: Series) {
         self.series.push(series);
+    }
+
+    /// Adds a series to the table alone, where it would crowd the picture.
+    #[doc(hidden)]
+    pub fn add_undrawn(&mut self, series: Series) {
+        self.undrawn.push(series);
+    }
+
+    /// Adds a series whose intervals are in the table alone.
+    #[doc(hidden)]
+    pub fn add_without_intervals(&mut self, series: Series) {
+        let data = series.data.iter().map(|datum| Datum::new(datum.x, datum.y)).collect();
+        self.add(Series { data, ..series.clone() });
+        self.add_undrawn(series);
     }
 
     /// The plot with one more series.
@@ -123,7 +141,9 @@ impl Plot {
     /// The numbers of every named series.
     pub fn table(&self) -> Table {
         let mut table = Table::new(["series", "kind", "x", "y", "low", "high"]);
-        for series in self.series.iter().filter(|series| !series.label.is_empty()) {
+        let is_replaced = |drawn: &Series| self.undrawn.iter().any(|whole| whole.label == drawn.label);
+        let drawn = self.series.iter().filter(|series| !is_replaced(series));
+        for series in drawn.chain(&self.undrawn).filter(|series| !series.label.is_empty()) {
             let kind = match series.style {
                 Style::AtLeast => "lower bound",
                 Style::AtMost => "upper bound",

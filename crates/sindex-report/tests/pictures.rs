@@ -65,3 +65,35 @@ fn numbers_keep_their_digits() {
         ["0.3", "65536", "1.23e-7", "0", ""]
     );
 }
+
+#[test]
+fn the_table_keeps_what_the_picture_leaves_out() {
+    let data = [Datum::new(1.0, 2.0).within(0.0, 900.0), Datum::new(2.0, 3.0)];
+    let mut plot = Plot::new("t", Axis::linear("x"), Axis::linear("y"));
+    plot.add_without_intervals(Series::curve(data).labelled("bare"));
+    plot.add_undrawn(Series::dashed(data).labelled("unseen"));
+
+    let svg = String::from_utf8(plot.render(Format::Svg).unwrap()).unwrap();
+    assert!(svg.contains(">bare<") && !svg.contains("unseen") && !svg.contains(">800<"));
+    let highs: Vec<String> = plot.table().lines().skip(1).map(|row| row[5].clone()).collect();
+    assert_eq!(highs, ["900", "3", "900", "3"]);
+}
+
+/// The height on the sheet of the text `words`.
+fn height_of(plot: &Plot, words: &str) -> f64 {
+    let svg = String::from_utf8(plot.render(Format::Svg).unwrap()).unwrap();
+    let before = svg.split(&format!(">{words}<")).next().unwrap();
+    let after_y = before.rsplit(" y=\"").next().unwrap();
+    after_y.split('"').next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn a_legend_leaves_the_frame_when_data_fills_it() {
+    let plot = |height: fn(u32) -> f64| {
+        let curve = Series::curve((0..200).map(|x| Datum::new(x.into(), height(x))));
+        Plot::new("t", Axis::linear("across"), Axis::linear("y")).with(curve.labelled("key"))
+    };
+    let (diagonal, zigzag) = (plot(f64::from), plot(|x| (x % 2).into()));
+    assert!(height_of(&diagonal, "key") < height_of(&diagonal, "across"));
+    assert!(height_of(&zigzag, "key") > height_of(&zigzag, "across"));
+}

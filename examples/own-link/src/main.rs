@@ -53,3 +53,6 @@ fn main() -> std::process::ExitCode {
         .rule("clipped", Clipped);
     sindex::cli::main_with(registry, std::env::args_os())
 }
+
+#[cfg(test)]
+mod tests;

@@ -28,7 +28,9 @@ def draw(chart: Description, ax: Any) -> Any:
         ax = new_axes(chart)
     axes = np.ravel(np.array(ax, dtype=object))
     if len(axes) != len(panels):
-        raise ValueError(f"`ax`: the picture has {len(panels)} panels, and there are {len(axes)} axes; give one for each")
+        raise ValueError(
+            f"`ax`: the picture has {len(panels)} panels, and there are {len(axes)} axes; give one for each"
+        )
 
     for axis, panel in zip(axes, panels, strict=True):
         [(kind, content)] = panel.items()

@@ -10,8 +10,9 @@ use crate::cli::output::{Failure, Output};
 use crate::commands::SampleCommand;
 
 const AFTER_HELP: &str = "\
-Example:
-  sindex sample --link hard:8 --d 64 --delta 10 --seed 1 --out problem.npz";
+Examples:
+  sindex sample --link hard:8 --d 64 --delta 10 --seed 1 --out problem.npz
+  sindex sample --link quadratic --d 200 --delta 2 --noise 0.1 --out noisy.npz";
 
 /// Settings of a problem that have little to do with drawing one trial. They are accepted, but not listed.
 const UNLISTED: [&str; 6] = ["data", "labels", "target", "design", "memory", "trials"];

@@ -32,8 +32,8 @@ const COLUMNS: [&str; 6] = [
     "p in (ln d)^p",
     "over budget at d",
 ];
-const SETTINGS: &str = "Link hard:8, correlation loss, sphere, η = 0.1. The budget is 2000 steps on stored designs \
-    and 600 on lazy ones; where half of the trials exceed it, the median is a bound. Bars end at the budget.";
+const SETTINGS: &str = "Link hard:8, correlation loss, sphere, η = 0.1. The budget is 2000 steps for δ ≤ 4, \
+    and some hundreds above; where half of the trials exceed it, the median is a bound. Bars end at the budget.";
 const MEASURED: &str = "The table fits steps ∝ (ln d)^p to the medians within budget; p near 1 is growth like ln d. \
     Medians over budget are left out, so where there are any, p understates the growth.";
 

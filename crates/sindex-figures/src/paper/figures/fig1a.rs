@@ -1,11 +1,11 @@
 //! Figure 1(a): the final overlap against δ, with the quadratic link.
 
-use sindex_report::{Color, Datum, Series};
+use sindex_report::Datum;
 
 use crate::error::FigureError;
 use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
-use crate::paper::shared::dimensions::{Dimension, by_dimension};
+use crate::paper::shared::dimensions::{Dimension, by_dimension, outermost_theory_key};
 use crate::paper::shared::link::built_in_link;
 use crate::paper::shared::sphere::{against_delta, describe, empty_overlap_plot, mean_overlap, quote_at};
 use crate::paper::sources::context::Context;
@@ -18,7 +18,8 @@ const EXPERIMENT: &str = "fig1a";
 /// The δ at which the text quotes the curves, midway up their rise.
 const QUOTED_DELTA: f64 = 4.0;
 
-const DRAWING: &str = "Dashed lines are Appendix C’s equations, averaged over samples of n labels.";
+const DRAWING: &str = "Dashed lines are Appendix C’s equations, averaged over samples of n labels, at the least and the \
+    largest d. The CSV file has them at every d.";
 const PAPER: &str = "A larger d needs a larger δ for weak recovery, so no finite δ serves every d (Theorem 3.1).";
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
@@ -31,13 +32,9 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         let theory = theory_at(&means, &dimension)?;
         gaps.push(format!("{} for d = {}", largest_gap(&means, &theory), dimension.d));
         plot.add(dimension.curve(means));
-        plot.add(
-            Series::dashed(theory)
-                .named(format!("theory, d = {}", dimension.d))
-                .colored(dimension.color),
-        );
+        dimension.add_theory(&mut plot, "theory", theory);
     }
-    plot.add(Series::dashed([]).labelled("theory").colored(Color::Ink));
+    plot.add(outermost_theory_key());
 
     let quoted = quote_at(QUOTED_DELTA, &results, mean_overlap);
     let gaps = gaps.join(", ");

@@ -20,9 +20,9 @@ pub(crate) const FIGURE: Figure = Figure::new("fig1b", draw).reading(&[EXPERIMEN
 const EXPERIMENT: &str = "fig1b";
 /// The curves are compared by the δ at which they reach this overlap².
 const TARGET: f64 = 0.5;
-/// They collapse if that δ grows by less than this share for each doubling of d. With the quadratic link it grows by a
-/// tenth.
-const MOST_GROWTH: f64 = 0.07;
+/// They collapse if that δ grows by less than this share for each doubling of d. With the quadratic link it grows by 6%,
+/// so those curves would not pass.
+const MOST_GROWTH: f64 = 0.05;
 
 const PAPER: &str = "The curves of different d mostly collapse, except at small δ, which suggests a threshold that \
     does not grow with d.";

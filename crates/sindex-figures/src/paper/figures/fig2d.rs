@@ -46,10 +46,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
 
         let steps = steps_in_words(mean_steps_to(cell, cell.statistics(), -SMALLEST_ERROR.ln(), depth));
         let rate = decay_rate(cell);
-        rates.push((
-            dimension.d,
-            rate.map_or("none".into(), |rate| significant(rate.value, 2)),
-        ));
+        rates.extend(rate.map(|rate| (dimension.d, significant(rate.value, 3))));
         let rate = rate.map_or("not reached".into(), bracketed);
         table.push([dimension.d.to_string(), steps, rate]);
     }
@@ -62,7 +59,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
             .into(),
         paper: PAPER.into(),
         measured: format!(
-            "Theorem 4.1 has the error then fall as exp(−αηt) with an α that does not depend on d; measured, α goes {}. {TABLE}",
+            "Theorem 4.1 has the error then fall as exp(−αηt) with an α that does not depend on d; where every trial got that far, α goes {}. {TABLE}",
             from_first_to_last(&rates)
         ),
         table: Some(table),

@@ -64,8 +64,8 @@ impl Size {
     fn at(scale: Scale) -> Self {
         match scale {
             Scale::Quick => Self { d: 48, trials: 8 },
-            Scale::Full => Self { d: 512, trials: 64 },
-            _ => Self { d: 160, trials: 24 },
+            Scale::Full => Self { d: 512, trials: 128 },
+            _ => Self { d: 160, trials: 64 },
         }
     }
 
