@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import PROGRAM
+from PIL import Image
 
 ROOT = Path(__file__).parents[1]
 GRID = "d = [4, 5]\ndelta = [4, 8]\nsteps = 4\ntrials = 2\nrecord_every = 2\n"
@@ -163,7 +164,8 @@ def test_a_named_file_replaces_an_empty_one_or_one_of_its_kind(sindex, name):
     sindex("sweep grid.toml --out out")
     command = f"sample --d 3 --out {name}" if name.endswith("npz") else f"plot out --out {name}"
     np.savez("mine.npz", X=np.ones((3, 2)), y=np.ones(3))
-    for content in [b"mine", Path("mine.npz").read_bytes(), (ROOT / "docs/pictures/study-rules.png").read_bytes()]:
+    Image.new("RGB", (8, 8)).save("mine.png")
+    for content in [b"mine", Path("mine.npz").read_bytes(), Path("mine.png").read_bytes()]:
         put(name, content)
         assert name in refusal(sindex, command)
 

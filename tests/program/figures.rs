@@ -27,9 +27,11 @@ fn small_figures_read_as_before() {
     assert!(opening.contains("in every dimension, is undecided"), "{opening}");
     assert!(opening.contains("`sindex reproduce threshold` adds it"));
 
-    for panel in [
-        "fig1", "fig2", "fig1a", "fig1b", "fig1c", "fig2a", "fig2b", "fig2c", "fig2d",
-    ] {
+    for row in ["fig1.svg", "fig2.svg"] {
+        let svg = sandbox.read(row);
+        assert!([">(a) ", ">(b) ", ">(c) "].iter().all(|letter| svg.contains(letter)));
+    }
+    for panel in ["fig1a", "fig1b", "fig1c", "fig2a", "fig2b", "fig2c", "fig2d"] {
         assert!(
             ["csv", "svg", "png", "pdf"]
                 .iter()

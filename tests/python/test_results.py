@@ -97,7 +97,8 @@ def test_theory_and_claims_are_the_programs(sindex):
         function, expected = getattr(theory, name.replace("-", "_")), sindex("theory", name)
         assert_rows(*(([function()], [expected]) if isinstance(expected, dict) else (function(), expected)))
         taken = sindex("theory", name, "--z=1" if name != "link" else "--d=1", status=2).split("it takes ")[1]
-        assert set(taken.strip().split(", ")) == set(inspect.signature(function).parameters) - {"common"}
+        # `complex` is a switch between two tables, and no parameter of either.
+        assert set(taken.strip().split(", ")) == set(inspect.signature(function).parameters) - {"common", "complex"}
     assert_rows(theory.bbp(["hard:2", "hard:8"], delta=[4]), sindex("theory bbp --link hard:2,hard:8 --delta 4"))
     assert len(theory.amp(delta=[1])) == 1
     assert_rows(package.check("eq-b.2", quick=True).claims, sindex("check --claim eq-b.2 --quick")["claims"])

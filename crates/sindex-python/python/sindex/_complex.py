@@ -145,8 +145,8 @@ class ComplexFit(Fit):
         theta = reply.arrays["theta"].view(np.complex128).reshape(fields["shape"])
         predictions = None if fields["predictions"] is None else np.array(fields["predictions"])
 
-        theta = theta.real.copy() if each[0]["real"] else theta
-        Result.__init__(self, reply, theta=theta, fits=Table.of_rows(each), predictions=predictions)
+        estimate = theta.real.copy() if each[0]["real"] else theta
+        Result.__init__(self, reply, theta=estimate, fits=Table.of_rows(each), predictions=predictions)
 
     def predict(self, X: Any) -> Floats:
         """The labels predicted for the rows of a matrix or an operator; or for other masks, if it had `masks`."""

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any, Any, TypedDict, final, type_check_only
+from typing import Any, TypedDict, final, type_check_only
 
 from ._arrays import Bytes, Data, Floats, Rows
 from ._call import NativeReply, Work

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Floats
-from ._commands import fit
+from ._fit import fit
 from ._functions import LinkLike
 from ._notes import warn
 from ._results import Fit

@@ -17,7 +17,7 @@ After any interruption the same command goes on where it stopped.
 Examples:
   sindex sweep study.toml --dry-run
   sindex sweep study.toml --out study
-  sindex sweep study.toml --out study --slurm 20 --time 2:00:00 -- --cpus-per-task=4";
+  sindex sweep study.toml --out study --slurm 20 -- --cpus-per-task=4";
 
 /// Run a grid of settings from a TOML file into a folder
 #[derive(clap::Args)]

@@ -14,7 +14,7 @@ pub(crate) const QUADRATIC: &str = "separation-quadratic";
 
 pub(crate) const ONE_PASS_COLOR: Color = Color::Category(1);
 /// For the quadratic, hard and smooth links. Series that need δ ≳ log d are warm, and the others cool.
-pub(crate) const FULL_BATCH_COLORS: [Color; 3] = [Color::Category(4), Color::Category(0), Color::Category(2)];
+pub(crate) const FULL_BATCH_COLORS: [Color; 3] = [Color::Category(3), Color::Category(0), Color::Category(2)];
 /// The share of trials that must reach the target with a truncated link.
 const HALF_OF_THE_TRIALS: f64 = 0.5;
 
