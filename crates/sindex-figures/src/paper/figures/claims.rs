@@ -1,6 +1,6 @@
 //! The table of the paper's claims.
 
-use sindex_claims::{Checker, Report, tally};
+use sindex_claims::{Checker, Meaning, Report, Verdict, tally};
 use sindex_lab::Scale;
 use sindex_report::Table;
 
@@ -23,14 +23,25 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         title: "The paper’s claims, checked".into(),
         settings: reports.first().map(describe).unwrap_or_default(),
         paper: PAPER.into(),
-        measured: format!(
-            "Of the paper’s {} statements that can be measured, {}",
-            reports.len(),
-            tally(&reports).replace('\n', " ")
-        ),
+        measured: format!("{} In all: {}", headline(&reports), tally(&reports).replace('\n', " ")),
         table: Some(table(&reports)),
         ..Panel::default()
     })
+}
+
+/// One sentence, which names each claim that does not hold.
+fn headline(reports: &[Report]) -> String {
+    let exception = |report: &Report| match (report.verdict, report.meaning) {
+        (Verdict::Holds, _) => None,
+        (_, Meaning::Refuted) => Some(format!("{} is refuted", report.id)),
+        (Verdict::Violated, _) => Some(format!("{} fails where its hypotheses may not be met", report.id)),
+        _ => Some(format!("{} is inconclusive", report.id)),
+    };
+    let exceptions: Vec<String> = reports.iter().filter_map(exception).collect();
+
+    let (all, holding) = (reports.len(), reports.len() - exceptions.len());
+    let count = format!("Of the paper’s {all} statements that can be measured, {holding} hold");
+    format!("{}.", [vec![count], exceptions].concat().join("; "))
 }
 
 fn describe(report: &Report) -> String {

@@ -52,9 +52,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         let times = EscapeTimes::new(*delta, cells);
         table.push(times.row());
         let exponent = times.exponent().filter(|_| times.over_budget.is_empty());
-        exponents.push(exponent.map_or(format!("only bounds on p at δ = {delta}"), |p| {
-            format!("p = {} at δ = {delta}", bracketed(p))
-        }));
+        exponents.extend(exponent.map(|p| format!("p = {} at δ = {delta}", bracketed(p))));
         times.draw(&mut plot, Color::Ordered(index, by_delta.len()));
     }
     plot.add(logarithm_for_scale(&cells));
@@ -65,14 +63,21 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         plot: Some(plot),
         settings: SETTINGS.into(),
         paper: "The running time of the spherical dynamics is its first open problem.".into(),
-        measured: format!(
-            "The median steps to escape grow as (ln d)^p, with {}. {MEASURED}",
-            exponents.join(", ")
-        ),
+        measured: format!("{} {MEASURED}", describe(&exponents)),
         table: Some(table),
         cells: Some(cell_table(&cells, TARGET)),
         ..Panel::default()
     })
+}
+
+fn describe(exponents: &[String]) -> String {
+    if exponents.is_empty() {
+        return "At no δ are enough medians within budget to fit their growth.".into();
+    }
+    format!(
+        "Where every median is within budget, the steps to escape grow as (ln d)^p with {}.",
+        exponents.join(", ")
+    )
 }
 
 fn logarithm_for_scale(cells: &[CellResults]) -> Series {

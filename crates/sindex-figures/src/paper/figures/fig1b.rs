@@ -58,9 +58,14 @@ fn judge(results: &Results) -> String {
         Needed::Measured(delta) => Some((point.d, bracketed(delta))),
         Needed::AtLeast(_) | Needed::AtMost(_) => None,
     };
+    let in_percent = |growth: Estimate| {
+        let [value, low, high] = [growth.value, growth.low, growth.high].map(|share| 100.0 * share);
+        format!(", which is {value:+.0}% [{low:+.0}%, {high:+.0}%] for each doubling")
+    };
     format!(
-        "Figure 1(b), in which the truncated link needs about the same δ in every dimension, {}: the δ for overlap² ½ goes {}.",
+        "Figure 1(b), in which the truncated link needs about the same δ in every dimension, {}: the δ for overlap² ½ goes {}{}.",
         Reproduced::if_positive([margin].into_iter()),
         from_first_to_last(&needed.iter().filter_map(in_words).collect::<Vec<_>>()),
+        growth.map(in_percent).unwrap_or_default(),
     )
 }
