@@ -75,9 +75,11 @@ fn test() -> Outcome<()> {
         .module("mypy.stubtest")
         .args(["--concise", "sindex._native"])
         .env("PYTHONPATH", &package))?;
+    // One more than the cores, since the Slurm tests mostly wait.
+    let workers = std::thread::available_parallelism().map_or(1, usize::from) + 1;
     run(python
         .module("pytest")
-        .args(["--numprocesses", "auto"])
+        .args(["--numprocesses", &workers.to_string()])
         .env("SINDEX", tools::program("debug"))
         .env("PYTHONPATH", &package))
 }
