@@ -14,7 +14,7 @@ Examples:
   sindex plot study
   sindex plot study --x delta --y success --group d --format pdf
   sindex plot study --x d --y steps --fit power
-  sindex plot study --x 'delta/ln(d)' --size 3.4x2.6 --title '' --out collapse.pdf
+  sindex plot study --x 'delta/ln(d)' --size 3.4x2.6 --out collapse.pdf
   sindex plot study --threshold overlap_sq=0.25";
 
 /// Draw the results of a sweep

@@ -14,7 +14,7 @@ Examples:
   sindex run --d 512 --out run
   sindex run --loss correlation --delta 6 --trials 16 --stop settled
   sindex run --data problem.npz --eta 0.01 --init-radius 'd^-15'
-  sindex run --link 'z1*z2' --student quadratic --width 4 --readout alternating --rule adam";
+  sindex run --link 'z1*z2' --student quadratic --width 4 --readout alternating";
 
 /// Train on a drawn problem or a data file
 #[derive(clap::Args)]
