@@ -50,7 +50,6 @@ def folder(tmp_path_factory):
     table.rename(columns={"y": "counts"}).to_csv(folder / "train.csv", index=False)
     x.to_csv(folder / "new.csv", index=False)
     np.save(folder / "X.npy", x), np.save(folder / "y.npy", y), np.savetxt(folder / "y.txt", y)
-    np.savez(folder / "problem.npz", X=x, y=y)
     x.to_csv(folder / "X.csv", index=False)
     (folder / "logger.txt").write_text("gain 1\n" * 9 + table.to_csv(index=False, sep="\t"))
     save_complex_problems(folder)
