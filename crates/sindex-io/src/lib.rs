@@ -31,6 +31,7 @@ pub use error::{Fault, IoError, Obstacle};
 pub use memory::array::{Array, Values};
 #[doc(hidden)]
 pub use memory::facts::{EmptyRows, TextFacts};
+pub use memory::key::Key;
 pub use memory::table::Table;
 pub use memory::tensor::{Entries, Tensor};
 pub use open::reader::{Contents, Reader};

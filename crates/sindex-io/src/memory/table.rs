@@ -2,6 +2,7 @@
 
 use super::array::{Array, Values, place_in_matrix};
 use super::facts::TextFacts;
+use super::key::Key;
 use crate::error::{Fault, excerpt};
 
 /// A matrix with what its file says about the columns, which count from 0 here and from 1 in messages.
@@ -29,6 +30,8 @@ pub(crate) struct TextColumn {
     pub(crate) first_missing_cell: Option<BadCell>,
     /// Anything else that is not a finite number.
     pub(crate) first_wrong_cell: Option<BadCell>,
+    /// The cells that a number cannot stand for, each after its row: words, and whole numbers too long for an `f64`.
+    pub(crate) texts: Vec<(usize, Key)>,
 }
 
 impl TextColumn {
@@ -114,9 +117,18 @@ impl Table {
     }
 
     /// The values down a column. There are none past the last column.
-    pub fn column(&self, column: usize) -> impl Iterator<Item = f64> + '_ {
+    pub fn column(&self, column: usize) -> impl Iterator<Item = f64> + Clone + '_ {
         let rows = if column < self.width { self.rows } else { 0 };
         (0..rows).filter_map(move |row| self.values.get(row * self.width + column))
+    }
+
+    /// The cells of a column as names, be they numbers or words. A missing value is `None`.
+    pub fn keys(&self, column: usize) -> Vec<Option<Key>> {
+        let mut keys: Vec<Option<Key>> = self.column(column).map(Key::of_number).collect();
+        for (row, key) in self.text_columns.get(column).map_or(&[][..], |column| &column.texts) {
+            keys[*row] = Some(key.clone());
+        }
+        keys
     }
 
     /// The column that the file's owner knows by this number: from 1, and counting the empty columns that were dropped.
@@ -180,11 +192,14 @@ impl Table {
             Values::F64(values) => keep_rows(values, self.width, kept()),
             Values::F32(values) => keep_rows(values, self.width, kept()),
         }
-        self.rows = kept().count();
+        let old_rows: Vec<usize> = kept().collect();
+        self.rows = old_rows.len();
 
         // The missing value that was remembered may be gone. Any that is left is still found, as a NaN.
         for column in &mut self.text_columns {
             column.first_missing_cell = None;
+            let moved = |(row, key)| Some((old_rows.binary_search(&row).ok()?, key));
+            column.texts = column.texts.drain(..).filter_map(moved).collect();
         }
     }
 

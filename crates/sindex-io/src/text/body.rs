@@ -11,11 +11,14 @@ use super::shape::Shape;
 use super::totals;
 use crate::error::{Fault, excerpt};
 use crate::memory::facts::{EmptyRows, TextFacts};
+use crate::memory::key::Key;
 use crate::memory::table::{BadCell, Table, TextColumn, keep_columns};
 
 /// The comments with which Octave's own text format announces a variable.
 const OCTAVE_VARIABLES: [&str; 2] = ["type: matrix", "type: scalar"];
 const APPENDED: &str = "if a second array was appended, as by Octave's save -append, give each a file of its own";
+/// What keeping a cell's text costs besides its letters: its place in a list that doubles, and an allocation.
+const BYTES_PER_TEXT: u64 = 80;
 
 /// The rows so far.
 pub(super) struct Body<'a> {
@@ -24,7 +27,7 @@ pub(super) struct Body<'a> {
     heading: Heading,
     delimiter: Delimiter,
     notation: Notation,
-    /// The most bytes that `values` may take.
+    /// The most bytes that `values` may take, less those of the texts that are kept.
     memory: u64,
     options: TextOptions,
 
@@ -48,6 +51,7 @@ struct ColumnSoFar {
     is_filled: bool,
     first_missing_cell: Option<BadCell>,
     first_wrong_cell: Option<BadCell>,
+    texts: Vec<(usize, Key)>,
 }
 
 impl<'a> Body<'a> {
@@ -235,12 +239,21 @@ impl<'a> Body<'a> {
 
     /// A bad cell is only remembered, since its column may turn out to be an index or remarks.
     fn read_row(&mut self, line: &Line, cells: &[Cell]) -> Result<(), Fault> {
+        let row = self.values.len() / self.heading.width;
+        let mut keep_text = |column: &mut ColumnSoFar, text: &str| {
+            column.texts.push((row, Key::of_text(text)));
+            self.memory = self.memory.saturating_sub(BYTES_PER_TEXT + text.len() as u64);
+        };
+
         for (index, column) in self.columns.iter_mut().enumerate() {
             let text = cells.get(index).map_or("", |cell| cell.text);
             column.is_filled |= !text.is_empty();
 
             if let Some(value) = self.notation.read(text) {
                 self.values.push(value);
+                if value >= Key::FIRST_ROUNDED && text.bytes().all(|byte| byte.is_ascii_digit()) {
+                    keep_text(column, text);
+                }
                 continue;
             }
 
@@ -251,7 +264,10 @@ impl<'a> Body<'a> {
 
             let first_of_its_kind = match Content::of(text) {
                 Content::Missing => &mut column.first_missing_cell,
-                Content::Number | Content::Text => &mut column.first_wrong_cell,
+                Content::Number | Content::Text => {
+                    keep_text(column, text);
+                    &mut column.first_wrong_cell
+                }
             };
             first_of_its_kind.get_or_insert_with(|| BadCell {
                 line: line.number,
@@ -288,6 +304,7 @@ impl<'a> Body<'a> {
             place,
             first_missing_cell: self.columns[place].first_missing_cell.take(),
             first_wrong_cell: self.columns[place].first_wrong_cell.take(),
+            texts: std::mem::take(&mut self.columns[place].texts),
         };
         Ok(Table {
             rows,

@@ -17,9 +17,9 @@ pub(super) fn complaint(text: &str, options: TextOptions) -> String {
         Content::Missing => format!("which is not a number but a spreadsheet's mark for a failed cell; {FILL_IN}"),
         Content::Number => problem_with_number(text),
         Content::Text if text.contains(char::REPLACEMENT_CHARACTER) => format!("with {}", options.undecoded_bytes()),
-        Content::Text if is_complex(text) => {
-            "which is complex; only real data is supported, so if the imaginary part is zero save the real part".into()
-        }
+        Content::Text if is_complex(text) => "which is complex, and text is read as real numbers only; \
+             save complex data as .npy, .npz or MAT, from which `fit` reads it"
+            .into(),
         Content::Text => "which is not a number; correct it, or remove that row or column".into(),
     };
     format!("holds `{}`, {problem}", excerpt(text))

@@ -112,7 +112,15 @@ pub(super) fn is_header_of_words(row: &Row, model: Model, delimiter: Delimiter) 
     // Unquoted decimal commas double the cells of a row, and its header must not pass for a title then.
     let names_half = delimiter == Delimiter::COMMA && 2 * row.cells.len() == model.row.numbers;
 
-    row.is_words() && (names_most_columns || names_half || omits_row_names(row, model))
+    row.is_words() && (names_most_columns || names_half || omits_row_names(row, model) || heads_series(row, model))
+}
+
+/// pandas writes a named series as an empty corner and the name, above whole numbers and the values.
+fn heads_series(header: &Row, model: Model) -> bool {
+    let is_entry = |row: &Row| matches!(&row.cells[..], [index, _] if index.text.parse::<u64>().is_ok());
+    let has_empty_corner = matches!(&header.cells[..], [corner, _] if corner.is_empty());
+
+    has_empty_corner && is_entry(model.row) && model.next.is_none_or(is_entry)
 }
 
 /// R's `write.table` gives its row names no place in the header.
