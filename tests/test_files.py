@@ -107,7 +107,11 @@ TEXTS = {
     "index last": (FRAME.assign(**{"": range(9)}).to_csv(index=False), "column 5"),
     "index without a label": (FRAME.to_csv(index_label=False), "index"),
     "trailing delimiters": (each_line(BARE, "{},"), "empty cells"),
-    "counter": (FRAME.rename_axis("t").to_csv(), "`t`"),
+    "counter": (FRAME.rename_axis("Nr.").to_csv(), "`Nr.`"),
+    "a sorted table's index": (
+        FRAME.set_axis([5, 3, 9, 1, 0, 2, 7, 6, 4]).reset_index().to_csv(index=False),
+        "`index`",
+    ),
 }
 
 
@@ -270,6 +274,7 @@ REFUSALS = {
     "no rows of numbers": "a,b,y\n",
     "an empty file": "",
     "1,000,000 cells": "1," * 1_000_001,
+    "save complex data as .npy, .npz or MAT": "1+2i,0.5-1i,3\n2-1i,1+1i,4\n0.5+0.5i,-1+2i,1\n",
     "which is complex": saved(np.savetxt, TABLE + 1j),
     "NaN at row 1, column 4": saved(np.save, np.column_stack([X, Y * np.nan])),
     "save the real part": saved(np.save, TABLE + 1j),

@@ -141,9 +141,10 @@ def test_only_the_user_knows_whether_outlying_numbers_are_names():
     [
         ("2,4,6\n" + lines(), THETA),
         ("day,a,b,y\n" + lines("{at},{},{},{}"), THETA),
-        ((CASES / "dose.csv").read_text().partition("\n")[2], [0.5, 1]),
+        (lines("{at},{},{},{}"), THETA),
+        (lines(table=[(dose, b, (0.5 * dose + b) ** 2) for dose, b in enumerate(X[:, 0])]), [0.5, 1]),
     ],
-    ids=["names like a sample", "an index with a name", "a dose with none"],
+    ids=["names like a sample", "an index with a name", "an index from 1", "a dose from 0"],
 )
 def test_each_flag_that_a_note_recommends_works(content, theta):
     write({"data": content})

@@ -60,7 +60,7 @@ def test_weights_are_numbers_or_a_name():
     [
         ({"weights": WEIGHTS[1:]}, "199 values"),
         ({"weights": "w"}, "no column `w`"),
-        ({"weights": WEIGHTS, "sample_weight": WEIGHTS}, "give one of them"),
+        ({"counts": WEIGHTS, "sample_weight": WEIGHTS}, "give one of them"),
         ({"weights": WEIGHTS * np.nan}, "row 1"),
         ({"family": "gamma"}, "no family"),
     ],

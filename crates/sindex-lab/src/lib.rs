@@ -26,9 +26,9 @@ mod sweep;
 mod tables;
 
 pub use control::Control;
-pub use data::{Dataset, MeasurementFiles, Measurements, NewRows, ReadOptions};
+pub use data::{Annotation, Dataset, MeasurementFiles, Measurements, NewRows, ReadOptions};
 pub use error::LabError;
-pub use fit::{Fitted, Retrieved};
+pub use fit::{Fitted, Remarks, Retrieved};
 pub use format::FORMAT;
 pub use limit::{CurveEnd, Gain, GainSeries, GainStudy, MeanFieldPath};
 pub use memory::{FreeMemory, available_memory, most_threads};

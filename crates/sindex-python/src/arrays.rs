@@ -10,6 +10,7 @@ use sindex::io::Array;
 use sindex::lab::{Dataset, LabError};
 use sindex::model::{Matrix, ModelError};
 
+use crate::annotations::Annotated;
 use crate::errors::value_error;
 
 /// Floats in a Python buffer, which stays alive as long as this does.
@@ -87,7 +88,8 @@ impl Rows {
 pub(crate) struct Data {
     x: Rows,
     y: Floats<f64>,
-    weights: Option<Floats<f64>>,
+    target: Option<String>,
+    annotations: Annotated<Floats<f64>>,
     theta_star: Option<Floats<f64>>,
     /// A `theta_star` of several rows.
     directions: Option<Floats<f64>>,
@@ -100,8 +102,11 @@ pub(crate) struct Data {
 impl Data {
     pub(crate) fn into_dataset(self) -> Result<Dataset, LabError> {
         let mut data = Dataset::new(self.x.into_matrix()?, self.y.to_vec())?;
-        if let Some(weights) = self.weights {
-            data = data.with_weights(weights.to_vec())?;
+        if let Some(name) = self.target {
+            data = data.with_target(name);
+        }
+        for (annotation, values) in self.annotations.0 {
+            data = data.with_annotation(annotation, values.to_vec())?;
         }
         if let Some(teacher) = self.theta_star {
             data = data.with_teacher(teacher.to_vec())?;

@@ -9,6 +9,7 @@ use sindex::io::Array;
 use sindex::lab::{LabError, MeasurementFiles, ReadOptions};
 use sindex::phase::Retrieval;
 
+use crate::annotations::Annotated;
 use crate::arrays::Data;
 use crate::commands::Keywords;
 use crate::reply::Reply;
@@ -31,8 +32,8 @@ pub(crate) struct FitOptions {
     offset: bool,
     intercept: bool,
     family: Option<String>,
-    /// The name of a column of the data file.
-    weights: Option<String>,
+    /// The names of columns of the data file.
+    annotations: Annotated<String>,
     robust: bool,
     real: bool,
     solver: Option<String>,
@@ -45,9 +46,13 @@ pub(crate) struct FitOptions {
 
 impl FitOptions {
     fn read_options(&self) -> Result<ReadOptions, LabError> {
+        let mut options = ReadOptions::new();
+        for (annotation, column) in &self.annotations.0 {
+            options = options.with_annotation(*annotation, column);
+        }
         self.reading
             .iter()
-            .try_fold(ReadOptions::new(), |options, (key, value)| options.with(key, value))
+            .try_fold(options, |options, (key, value)| options.with(key, value))
     }
 
     fn retrieval(&self) -> Result<Retrieval<'static>, CommandError> {
@@ -70,10 +75,7 @@ impl FitOptions {
     }
 
     fn into_complex_command(self, data: ComplexData, caller: &Caller) -> Result<ComplexFitCommand, CommandError> {
-        let (retrieval, mut reading) = (self.retrieval()?, self.read_options()?);
-        if let Some(name) = self.weights {
-            reading = reading.with_weights(name);
-        }
+        let (retrieval, reading) = (self.retrieval()?, self.read_options()?);
 
         let mut command = match data {
             ComplexData::Files(files) => {
@@ -108,9 +110,6 @@ impl FitOptions {
         }
         if let Some(name) = self.family {
             command = command.with_family(name.parse()?);
-        }
-        if let Some(column) = self.weights {
-            command = command.with_weights(column);
         }
         if self.robust {
             command = command.with_robust();

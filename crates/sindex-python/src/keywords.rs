@@ -3,12 +3,12 @@
 use sindex::lab::KEYS;
 
 /// The keywords that are no setting of a run.
-const OTHER_KEYWORDS: &str = "all along columns complex data drop_missing encoding family full group header intercept \
-    lowest masks matrix offset out predict quick real restarts robust shard skip solver threads threshold \
-    tolerance weights x y";
+const OTHER_KEYWORDS: &str = "all along columns complex counts data drop_missing encoding family full group groups \
+    header intercept lowest masks matrix offset out predict quick real restarts robust shard skip solver threads \
+    threshold tolerance weights x y";
 /// The keywords whose value is a word. A word that follows any other belongs to the sentence.
-const WORD_VALUED: &str = "columns design encoding engine family geometry init link loss matrix method precision \
-    rule solver stop student";
+const WORD_VALUED: &str = "columns design encoding engine family geometry groups init link loss matrix method \
+    precision rule solver stop student";
 /// How a summary says where the rows are that it leaves out, and the same for Python.
 const FULL_LISTINGS: [(&str, &str); 4] = [
     (

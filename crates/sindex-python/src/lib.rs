@@ -1,5 +1,6 @@
 //! The native part of the Python package: typed bindings of `sindex::commands`. `python/sindex/` is what users call.
 
+mod annotations;
 mod arrays;
 mod commands;
 mod errors;

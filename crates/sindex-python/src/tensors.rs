@@ -7,6 +7,7 @@ use sindex::io::{Entries, Tensor};
 use sindex::lab::{LabError, Measurements};
 use sindex::phase::Complex;
 
+use crate::annotations::Annotated;
 use crate::arrays::Floats;
 use crate::own::operator::{OperatorSpec, PythonOperator};
 use crate::waiting::Caller;
@@ -49,7 +50,9 @@ pub(crate) struct ComplexArrays {
     x: Rows,
     are_masks: bool,
     y: Numbers,
-    weights: Option<Numbers>,
+    target: Option<String>,
+    columns: Option<Vec<String>>,
+    annotations: Annotated<Numbers>,
     theta_star: Option<Numbers>,
 }
 
@@ -62,8 +65,14 @@ impl ComplexArrays {
             Rows::Products(spec) => Measurements::of_operator(Arc::new(PythonOperator::new(spec, caller)), y)?,
         };
 
-        if let Some(weights) = self.weights {
-            data = data.with_weights(weights.into_tensor()?)?;
+        if let Some(name) = self.target {
+            data = data.with_target(name);
+        }
+        if let Some(names) = self.columns {
+            data = data.with_columns(names)?;
+        }
+        for (annotation, values) in self.annotations.0 {
+            data = data.with_annotation(annotation, values.into_tensor()?)?;
         }
         if let Some(teacher) = self.theta_star {
             data = data.with_teacher(teacher.into_tensor()?)?;

@@ -47,7 +47,8 @@ impl Roles<'_> {
 
     /// About columns of X that perhaps should have been left out.
     pub(super) fn counters_note(&self) -> Option<String> {
-        let counters = self.kept_where(|column| self.columns.counts_rows(column));
+        let columns = self.columns;
+        let counters = self.kept_where(|column| columns.counts_rows(column) || columns.has_index_name(column));
         if counters.is_empty() || !self.chosen.is_empty() {
             return None;
         }
@@ -57,10 +58,11 @@ impl Roles<'_> {
             Some(others) => format!("; if it is an index, give --columns {others}"),
             None => String::new(),
         };
-        let counters = self.columns.list(&counters);
-        Some(format!(
-            "kept {counters} in X, though it goes up by one in each row{remedy}"
-        ))
+        let doubt = match counters.iter().all(|&column| columns.counts_rows(column)) {
+            true => "though it goes up by one in each row",
+            false => "since it could be data",
+        };
+        Some(format!("kept {} in X, {doubt}{remedy}", columns.list(&counters)))
     }
 
     /// About a column that was left out only because it counts the rows, as data may.

@@ -1,10 +1,17 @@
 //! A data set from arrays in memory.
 
+use std::hash::Hash;
+
+use sindex_io::Key;
 use sindex_model::Matrix;
 use sindex_model::vector::{norm, sum};
 
+use super::annotations::{Annotation, RawAnnotations, numbered};
 use super::dataset::Dataset;
 use super::directions::are_directions;
+use super::identifiers::{Identifier, Identifies, add_guessed_groups};
+use super::names::{identifies_things, is_identifier_name};
+use super::options::ReadOptions;
 use super::provenance::Provenance;
 use crate::error::LabError;
 
@@ -18,17 +25,75 @@ impl Dataset {
         Ok(Self::unchecked(x, labels))
     }
 
-    /// The same with a weight for each row, which only fits use.
-    pub fn with_weights(mut self, weights: Vec<f64>) -> Result<Self, LabError> {
-        if weights.len() != self.x.n() {
-            let (count, n) = (weights.len(), self.x.n());
+    /// The same with an annotation of each row. Rows with equal values are a group.
+    pub fn with_annotation(mut self, annotation: Annotation, values: Vec<f64>) -> Result<Self, LabError> {
+        if values.len() != self.x.n() {
+            let (count, n) = (values.len(), self.x.n());
             let problem = format!("has {count} values, and X has {n} rows; give one for each");
-            return Err(LabError::setting("weights", problem));
+            return Err(LabError::setting(annotation.name(), problem));
         }
-        check_finite("weights", &weights, |row| format!("row {row}"))?;
+        check_finite(annotation.name(), &values, |row| format!("row {row}"))?;
 
-        self.weights = Some(weights);
+        self.annotations.set(annotation, values);
         Ok(self)
+    }
+
+    /// The same with a weight for each row.
+    pub fn with_weights(self, weights: Vec<f64>) -> Result<Self, LabError> {
+        self.with_annotation(Annotation::Weights, weights)
+    }
+
+    /// The same with the number of times that each row was seen.
+    pub fn with_counts(self, counts: Vec<f64>) -> Result<Self, LabError> {
+        self.with_annotation(Annotation::Counts, counts)
+    }
+
+    /// The same with the group of each row, named by whole numbers, words or anything else.
+    pub fn with_groups(self, groups: impl IntoIterator<Item = impl Hash + Eq>) -> Result<Self, LabError> {
+        let numbers = numbered(groups).into_iter().map(|group| group as f64);
+        self.with_annotation(Annotation::Groups, numbers.collect())
+    }
+
+    /// The same with the groups of a column of X such as `id`, if it repeats and nothing else was said of groups.
+    #[doc(hidden)]
+    pub fn grouped_by_identifier(mut self, options: &ReadOptions) -> Self {
+        if self.groups().is_some() {
+            return self;
+        }
+
+        let names = self.columns().unwrap_or_default().iter().enumerate();
+        let identifiers: Vec<Identifier> = names
+            .filter_map(|(column, name)| self.identifier(column, name))
+            .collect();
+        let mut guessed = RawAnnotations::new();
+        self.groups_note = add_guessed_groups(options, &identifiers, &mut guessed);
+        self.annotations.extend(guessed);
+        self
+    }
+
+    fn identifier(&self, column: usize, name: &str) -> Option<Identifier> {
+        if !is_identifier_name(name) {
+            return None;
+        }
+
+        let mut row = vec![0.0; self.x.d()];
+        let entry = |index: usize| {
+            self.x.read_row(index, &mut row);
+            row[column]
+        };
+        let values: Vec<f64> = (0..self.x.n()).map(entry).collect();
+        identifies_things(name, values.iter().copied()).then(|| Identifier {
+            name: name.into(),
+            description: format!("`{name}`"),
+            kind: Identifies::Thing,
+            keys: values.into_iter().map(Key::of_number).collect(),
+        })
+    }
+
+    /// The same with a name for the labels.
+    pub fn with_target(mut self, name: impl Into<String>) -> Self {
+        self.target = Some(name.into());
+        self
     }
 
     /// The same with the θ* that results are measured against.

@@ -2,14 +2,21 @@
 
 use sindex_io::Table;
 
-use super::names::{is_counter_name, is_index_name, is_label_name, is_remark_name, is_unnamed, listed, matching};
-use super::source::Source;
+use super::annotations::{Annotation, numbered};
+use super::identifiers::{Identifier, Identifies};
+use super::names::{
+    are_words_or_whole, identifies_things, is_default_name, is_label_name, is_remark_name, is_row_name,
+    is_row_number_name, is_unnamed, listed, matching,
+};
+use super::source::{DROP_MISSING, Source};
 use crate::error::LabError;
 
 /// Fewer rows could count up by chance.
 const FEWEST_COUNTED_ROWS: usize = 4;
 /// It takes this many numbers to show that an index is one of numbers.
 const FEWEST_INDEX_NUMBERS: usize = 2;
+/// Numbers of rows, some of which were deleted, still fill this share of their range.
+const LEAST_FILLED_SHARE: f64 = 0.5;
 
 /// The columns of a table, counting from 0.
 #[derive(Clone, Copy)]
@@ -26,6 +33,14 @@ impl<'a> Columns<'a> {
 
     pub(super) fn names(self, columns: &[usize]) -> Vec<String> {
         columns.iter().map(|&column| self.name(column).into()).collect()
+    }
+
+    /// The name of `columns`, if that is one column and has one.
+    pub(super) fn sole_name(self, columns: &[usize]) -> Option<String> {
+        match *columns {
+            [column] if !self.name(column).is_empty() => Some(self.name(column).into()),
+            _ => None,
+        }
     }
 
     /// A column as messages name it.
@@ -49,11 +64,12 @@ impl<'a> Columns<'a> {
         Err(self.not_found(target, "the target"))
     }
 
-    /// The same for the weights.
-    pub(super) fn find_weights(self, name: &str) -> Result<usize, LabError> {
+    /// The same for the column of an annotation.
+    pub(super) fn find_annotation(self, annotation: Annotation, name: &str) -> Result<usize, LabError> {
+        let flag = format!("--{}", annotation.name());
         let named = matching(0..self.table.width(), |column| self.name(column), name);
         if named.len() > 1 {
-            let problem = format!("{} share a name; give one's number in --weights", self.list(&named));
+            let problem = format!("{} share a name; give one's number in {flag}", self.list(&named));
             return Err(self.source.error(problem));
         }
 
@@ -62,7 +78,30 @@ impl<'a> Columns<'a> {
             .first()
             .copied()
             .or_else(numbered)
-            .ok_or_else(|| self.not_found(name, "--weights"))
+            .ok_or_else(|| self.not_found(name, &flag))
+    }
+
+    /// The checked values of an annotation's column, with a number for each group.
+    pub(super) fn read_annotation(self, annotation: Annotation, column: usize) -> Result<Vec<f64>, LabError> {
+        if annotation != Annotation::Groups {
+            self.source.check_cells(self.table, &[column])?;
+            return Ok(self.table.column(column).collect());
+        }
+
+        let keys = self.table.keys(column);
+        if let Some(row) = keys.iter().position(Option::is_none)
+            && !self.source.options.drops_missing
+        {
+            return Err(self.source.error(format!(
+                "{} names no group in row {} (counting samples from 1); fill it in; {DROP_MISSING}",
+                self.describe(column),
+                row + 1
+            )));
+        }
+        let groups = numbered(&keys).into_iter().zip(&keys);
+        Ok(groups
+            .map(|(group, key)| if key.is_some() { group as f64 } else { f64::NAN })
+            .collect())
     }
 
     /// `asker` completes “… must be a number”.
@@ -112,13 +151,17 @@ impl<'a> Columns<'a> {
             || self.is_bare_counter(column)
     }
 
-    /// Whether it counts the rows, and no name says that it is data. A dose may go up by one in each row too.
+    /// Whether it is the index that pandas writes without a header. Years and doses go up by one too, but not from 0.
     pub(super) fn is_bare_counter(self, column: usize) -> bool {
         let is_nameless = match self.table.names() {
-            Some(_) => is_counter_name(self.name(column)),
+            Some(_) => is_default_name(self.name(column)),
             None => column == 0,
         };
-        is_nameless && self.counts_rows(column)
+        is_nameless && self.counts_rows_from(column, 0.0)
+    }
+
+    fn counts_rows_from(self, column: usize, first: f64) -> bool {
+        self.table.column(column).next() == Some(first) && self.counts_rows(column)
     }
 
     /// Whether a column identifies the rows, wherever it stands.
@@ -134,10 +177,51 @@ impl<'a> Columns<'a> {
         self.table.names().is_some() && is_unnamed(self.name(column))
     }
 
-    /// Measurements can have an index's name too, as a refractive index does, but they are not all whole.
+    /// Measurements can have an index's name too, as a refractive index does, so the values must bear the name out.
     fn is_named_index(self, column: usize) -> bool {
-        let is_text_or_whole = |value: f64| value.is_nan() || value.fract() == 0.0;
-        is_index_name(self.name(column)) && self.table.column(column).all(is_text_or_whole)
+        let (name, values) = (self.name(column), self.table.column(column));
+
+        identifies_things(name, values.clone())
+            || (is_row_name(name) && are_words_or_whole(values))
+            || (is_row_number_name(name) && self.numbers_rows(column))
+    }
+
+    /// Whether no two rows share a value, and any numbers are whole and leave few gaps.
+    fn numbers_rows(self, column: usize) -> bool {
+        let mut numbers: Vec<f64> = self.table.column(column).filter(|value| !value.is_nan()).collect();
+        numbers.sort_by(f64::total_cmp);
+        let (Some(least), Some(greatest)) = (numbers.first(), numbers.last()) else {
+            let keys = self.table.keys(column);
+            let words = numbered(keys.iter().flatten());
+            return words.iter().copied().eq(0..words.len());
+        };
+
+        let is_dense = numbers.len() as f64 >= LEAST_FILLED_SHARE * (greatest - least + 1.0);
+        is_dense && numbers.is_sorted_by(|a, b| a < b) && are_words_or_whole(numbers.iter().copied())
+    }
+
+    /// Whether its name is that of an index, whatever its values say.
+    pub(super) fn has_index_name(self, column: usize) -> bool {
+        is_row_number_name(self.name(column))
+    }
+
+    /// A column that is no data, as what identifies the rows. Remarks do not.
+    pub(super) fn identifier(self, column: usize) -> Option<Identifier> {
+        let name = self.name(column);
+        let kind = if identifies_things(name, self.table.column(column)) {
+            Identifies::Thing
+        } else if self.counts_rows_from(column, 0.0) || self.counts_rows_from(column, 1.0) {
+            Identifies::Place
+        } else {
+            Identifies::Row
+        };
+
+        (!self.holds_remarks(column)).then(|| Identifier {
+            name: name.into(),
+            description: self.describe(column),
+            kind,
+            keys: self.table.keys(column),
+        })
     }
 
     /// Any other column of words may be a feature that has to be coded, so it is a fault.

@@ -1,12 +1,12 @@
 //! The data set itself, however it was obtained.
 
 use std::fmt;
-use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 use sindex_model::{Matrix, Precision};
 
-use super::per_file::ReadFile;
+use super::annotations::Annotations;
+use super::origin::Origin;
 use super::provenance::Provenance;
 use crate::error::LabError;
 
@@ -17,9 +17,13 @@ const LARGEST_SINGLE_ENTRY: f64 = 1e18;
 pub struct Dataset {
     pub(crate) x: Matrix<'static>,
     pub(crate) labels: Vec<f64>,
-    pub(crate) weights: Option<Vec<f64>>,
+    pub(crate) annotations: Annotations,
+    /// The name of the labels' column or variable.
+    pub(super) target: Option<String>,
     /// The number that each row had in its file, from 1, if some were dropped.
     pub(crate) row_numbers: Option<Vec<usize>>,
+    /// The numbers of those that were dropped.
+    pub(crate) dropped_rows: Vec<usize>,
     /// θ*, or several orthonormal directions one after another.
     pub(crate) teacher: Option<Vec<f64>>,
     pub(crate) start: Option<Vec<f64>>,
@@ -27,35 +31,8 @@ pub struct Dataset {
     pub(crate) provenance: Option<Provenance>,
     pub(super) origin: Origin,
     pub(super) notes: Vec<String>,
-}
-
-/// How X lay in its file, so that new rows can be matched with it.
-#[derive(Debug, Default)]
-pub(super) struct Origin {
-    /// Empty for data in memory.
-    pub(super) files: Vec<ReadFile>,
-    /// The name of X in its archive.
-    pub(super) variable: Option<String>,
-    /// The names of X's columns.
-    pub(super) columns: Option<Vec<String>>,
-    /// The name of the labels' column, if they shared a table with a header.
-    pub(super) label_name: Option<String>,
-    /// How many of X's columns came before the labels, if they shared a table.
-    pub(super) label_place: Option<usize>,
-    /// The names of the columns that were left out. They are empty if there was no header.
-    pub(super) left_out: Vec<String>,
-    /// Where X's columns lay, if the user chose them.
-    pub(super) chosen: Option<ChosenPlaces>,
-    /// The file of X's names and what is wrong with them, if they could not be decoded.
-    pub(super) garbled_names: Option<(PathBuf, String)>,
-}
-
-/// Places in a table, from 0.
-#[derive(Debug)]
-pub(super) struct ChosenPlaces {
-    pub(super) width: usize,
-    pub(super) columns: Vec<usize>,
-    pub(super) label: Option<usize>,
+    /// Says where the groups come from, if they were guessed. It concerns only fits.
+    pub(super) groups_note: Option<String>,
 }
 
 impl Dataset {
@@ -64,13 +41,16 @@ impl Dataset {
         Self {
             x,
             labels,
-            weights: None,
+            annotations: Annotations::default(),
+            target: None,
             row_numbers: None,
+            dropped_rows: Vec::new(),
             teacher: None,
             start: None,
             provenance: None,
             origin: Origin::default(),
             notes: Vec::new(),
+            groups_note: None,
         }
     }
 
@@ -84,9 +64,24 @@ impl Dataset {
         &self.labels
     }
 
-    /// What each row counts for in a fit, if they are not all alike.
+    /// The name of the labels' column or variable, if it has one.
+    pub fn target(&self) -> Option<&str> {
+        self.target.as_deref()
+    }
+
+    /// How much each row weighs in a fit, if weights were given.
     pub fn weights(&self) -> Option<&[f64]> {
-        self.weights.as_deref()
+        self.annotations.weights.as_deref()
+    }
+
+    /// How many times each row was seen, if counts were given. They need not be whole.
+    pub fn counts(&self) -> Option<&[f64]> {
+        self.annotations.counts.as_deref()
+    }
+
+    /// The group of each row, if there are groups. They are numbered from 0, in the order of their first rows.
+    pub fn groups(&self) -> Option<&[usize]> {
+        self.annotations.groups.as_deref()
     }
 
     /// The file's `theta_star`, if that is one direction.
@@ -122,6 +117,11 @@ impl Dataset {
     /// The choices made in reading the files that their owner should see.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    /// Those, and the choices that concern only a fit.
+    pub(crate) fn notes_for_fit(&self) -> Vec<String> {
+        self.notes.iter().chain(&self.groups_note).cloned().collect()
     }
 
     /// A digest of the numbers, so that a sweep notices when its file has changed. Stored sweeps depend on its bytes.

@@ -3,6 +3,7 @@
 use sindex_io::{EmptyRows, Table, Variable};
 
 use super::columns::Columns;
+use super::identifiers::{Identifier, disagreement};
 use super::per_file::{FileRole, ReadFile};
 use super::provenance::Provenance;
 use super::roles::Roles;
@@ -18,8 +19,10 @@ pub(super) struct Labels<'a> {
     shape: Vec<usize>,
     /// With NaN for those whose rows are to be dropped.
     values: Vec<f64>,
-    /// The index beside them, if there is one.
-    row_keys: Option<Vec<f64>>,
+    /// The name of their column or variable.
+    pub(super) name: Option<String>,
+    /// The columns beside them that identify the rows.
+    identifiers: Vec<Identifier>,
     /// pandas heads an unnamed series with `0`, which only the number of rows tells from a label.
     may_start_with_header: bool,
     is_text: bool,
@@ -65,7 +68,8 @@ impl<'a> Labels<'a> {
             source,
             shape: y.shape().into(),
             values: values_in(&table, &all),
-            row_keys: None,
+            name: Some(y.name().into()),
+            identifiers: Vec::new(),
             may_start_with_header: false,
             is_text: false,
             spacers: Vec::new(),
@@ -104,7 +108,8 @@ impl<'a> Labels<'a> {
             source,
             shape: vec![values.len()],
             values,
-            row_keys: roles.row_keys(),
+            name: roles.columns.sole_name(&chosen),
+            identifiers: roles.identifiers(),
             may_start_with_header: table.may_start_with_header(),
             is_text: table.text_facts().is_some(),
             spacers: spacers_of(table).into(),
@@ -112,17 +117,15 @@ impl<'a> Labels<'a> {
         })
     }
 
-    /// Refuses labels whose index lists X's rows in another order.
-    pub(super) fn check_order(&self, x_keys: Option<&[f64]>) -> Result<(), LabError> {
-        let (Some(own_keys), Some(x_keys)) = (self.row_keys.as_deref(), x_keys) else {
-            return Ok(());
-        };
+    /// Refuses labels whose identifiers are not those of X's rows, in the same order.
+    pub(super) fn check_order(&self, of_x: &[Identifier]) -> Result<(), LabError> {
+        disagreement(&self.identifiers, of_x).map_or(Ok(()), |problem| Err(self.source.error(problem)))
+    }
 
-        if own_keys != x_keys && sorted(own_keys) == sorted(x_keys) {
-            let problem = "the index lists X's rows in another order; sort both files by it";
-            return Err(self.source.error(problem));
-        }
-        Ok(())
+    /// The identifiers that have an entry for each of X's rows.
+    pub(super) fn take_identifiers(&mut self, rows: usize) -> Vec<Identifier> {
+        self.identifiers.retain(|identifier| identifier.keys.len() == rows);
+        std::mem::take(&mut self.identifiers)
     }
 
     /// Refuses empty rows that would shift the labels against the rows of `x`, or that alone make their counts differ.
@@ -195,10 +198,4 @@ fn values_in(table: &Table, columns: &[usize]) -> Vec<f64> {
 
 fn spacers_of(table: &Table) -> &[EmptyRows] {
     table.text_facts().map_or(&[], |facts| &facts.spacers)
-}
-
-fn sorted(keys: &[f64]) -> Vec<f64> {
-    let mut keys = keys.to_vec();
-    keys.sort_by(f64::total_cmp);
-    keys
 }

@@ -3,18 +3,34 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::columns::Columns;
-use super::dataset::{ChosenPlaces, Origin};
+use super::origin::{ChosenPlaces, Counter, Origin};
 use super::roles::Roles;
 use crate::error::LabError;
 
 /// The `d` columns of X, in its order: by name if both tables have a header, and otherwise by place.
 pub(super) fn match_columns(columns: Columns, origin: &Origin, d: usize) -> Result<Vec<usize>, LabError> {
-    let roles = Roles::assign(columns, None, &[])?;
+    let mut roles = Roles::assign(columns, None, &[])?;
+    if let Some(counter) = origin.leading_counter
+        && columns.table.names().is_none()
+        && columns.counts_rows(0)
+    {
+        settle_counter(&mut roles, counter);
+    }
 
     match (&origin.columns, &origin.chosen) {
         (Some(wanted), _) if columns.table.names().is_some() => match_by_name(&roles, origin, wanted),
         (_, Some(chosen)) => match_chosen(columns, chosen),
         _ => match_by_place(&roles, origin, d),
+    }
+}
+
+/// A first column that counts the new rows is what it was in the data, wherever its count begins.
+fn settle_counter(roles: &mut Roles, counter: Counter) {
+    roles.kept.retain(|&column| column != 0);
+    roles.left_out.retain(|&column| column != 0);
+    match counter {
+        Counter::Data => roles.kept.insert(0, 0),
+        Counter::Index => roles.left_out.insert(0, 0),
     }
 }
 

@@ -6,15 +6,15 @@ use super::names::listed;
 use super::source::Source;
 use crate::error::LabError;
 
-/// Keeps the rows that have all of `columns` and an entry in each of `beside`, so that all stay in step. Returns their
-/// numbers, from 1.
+/// Keeps the rows that have all of `columns` and an entry in each of `beside`, so that all stay in step. Returns for
+/// each row whether it was kept.
 pub(super) fn drop_incomplete(
     source: Source,
     table: &mut Table,
     columns: &[usize],
     beside: Vec<&mut Vec<f64>>,
     notes: &mut Vec<String>,
-) -> Result<Vec<usize>, LabError> {
+) -> Result<Vec<bool>, LabError> {
     let mut is_kept = table.complete_rows(columns);
     for values in &beside {
         for (is_kept, value) in is_kept.iter_mut().zip(values.iter()) {
@@ -28,7 +28,12 @@ pub(super) fn drop_incomplete(
         values.retain(|_| marks.next() == Some(&true));
     }
     notes.extend(dropped_rows(&is_kept).map(|rows| format!("left out {rows}")));
-    Ok((1..=is_kept.len()).filter(|number| is_kept[number - 1]).collect())
+    Ok(is_kept)
+}
+
+/// The numbers, from 1, of the rows whose mark is `wanted`.
+pub(super) fn numbers_where(marks: &[bool], wanted: bool) -> Vec<usize> {
+    (1..=marks.len()).filter(|number| marks[number - 1] == wanted).collect()
 }
 
 pub(super) fn keep_rows(source: Source, table: &mut Table, is_kept: &[bool]) -> Result<(), LabError> {
@@ -41,7 +46,7 @@ pub(super) fn keep_rows(source: Source, table: &mut Table, is_kept: &[bool]) -> 
 
 /// How many rows were dropped, why and which, if any were.
 pub(super) fn dropped_rows(is_kept: &[bool]) -> Option<String> {
-    let dropped: Vec<usize> = (1..=is_kept.len()).filter(|number| !is_kept[number - 1]).collect();
+    let dropped = numbers_where(is_kept, false);
     if dropped.is_empty() {
         return None;
     }

@@ -2,48 +2,26 @@
 
 /// These mean the labels when nothing is named `y`.
 const LABEL_NAMES: &[&str] = &["label", "labels", "target", "intensity", "response"];
-const INDEX_NAMES: &[&str] = &[
-    "id",
+/// These name what a row is about, whatever whole numbers or words stand under them.
+const IDENTIFIER_NAMES: &[&str] = &["id", "sample", "name", "subject", "patient", "participant"];
+const IDENTIFIER_ENDINGS: &[&str] = &["_id", " id", ".id"];
+/// These can only name the rows of a table.
+const ROW_NAMES: &[&str] = &["idx", "rowid", "rownames", "row.names", "level_0", "#"];
+/// These mean an index only above values that number the rows: `no` is also a gas, and `obs` what was observed.
+const ROW_NUMBER_NAMES: &[&str] = &[
     "index",
-    "idx",
     "row",
-    "rowid",
-    "rownames",
-    "row.names",
-    "sample",
-    "name",
     "no",
     "no.",
-    "obs",
-    "#",
-];
-const INDEX_ENDINGS: &[&str] = &["_id", " id", ".id"];
-/// These mean an index only above numbers that count the rows. R's `read.csv` calls one `X`.
-const COUNTER_NAMES: &[&str] = &[
-    "i",
-    "j",
-    "k",
-    "n",
-    "t",
     "nr",
     "nr.",
     "n°",
-    "num",
-    "number",
+    "obs",
+    "observation",
     "line",
     "record",
     "entry",
     "case",
-    "subject",
-    "observation",
-    "trial",
-    "run",
-    "frame",
-    "shot",
-    "scan",
-    "point",
-    "step",
-    "level_0",
 ];
 /// LabVIEW writes this column for the time even if it logs none.
 const UNUSED_TIME_NAME: &str = "X_Value";
@@ -74,18 +52,44 @@ pub(super) fn is_remark_name(name: &str) -> bool {
     is_one_of(name, REMARK_NAMES) || name == UNUSED_TIME_NAME
 }
 
-/// Whether a name says no more than that its column counts: a word for that, or a default of pandas or R.
-pub(super) fn is_counter_name(name: &str) -> bool {
-    is_one_of(name, COUNTER_NAMES) || ["X", "V1", "0"].contains(&name)
+pub(super) fn is_row_name(name: &str) -> bool {
+    is_one_of(name, ROW_NAMES)
+}
+
+pub(super) fn is_row_number_name(name: &str) -> bool {
+    is_one_of(name, ROW_NUMBER_NAMES)
+}
+
+/// Whether it is what R or pandas call the first column of a file without a header.
+pub(super) fn is_default_name(name: &str) -> bool {
+    ["V1", "0"].contains(&name)
 }
 
 pub(super) fn is_garbled(name: &str) -> bool {
     name.contains(char::REPLACEMENT_CHARACTER)
 }
 
-pub(super) fn is_index_name(name: &str) -> bool {
+pub(super) fn is_identifier_name(name: &str) -> bool {
     let name = name.to_lowercase();
-    INDEX_NAMES.contains(&name.as_str()) || INDEX_ENDINGS.iter().any(|ending| name.ends_with(ending))
+    is_one_of(&name, IDENTIFIER_NAMES) || IDENTIFIER_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Whether a column of this name and these values, with NaN for words, says which thing each row is about.
+pub(super) fn identifies_things(name: &str, values: impl Iterator<Item = f64> + Clone) -> bool {
+    // Under `patient` or `has_id`, 0 and 1 in many rows are no and yes.
+    let is_indicator = || {
+        let count = |wanted: f64| values.clone().filter(|&value| value == wanted).count();
+        let is_binary = values
+            .clone()
+            .all(|value| value.is_nan() || value == 0.0 || value == 1.0);
+        is_binary && count(0.0).min(count(1.0)) > 0 && count(0.0) + count(1.0) > 2
+    };
+    is_identifier_name(name) && are_words_or_whole(values.clone()) && !is_indicator()
+}
+
+/// A word is NaN.
+pub(super) fn are_words_or_whole(mut values: impl Iterator<Item = f64>) -> bool {
+    values.all(|value| value.is_nan() || value.fract() == 0.0)
 }
 
 /// pandas and R write an index with no name, and call it `Unnamed: 0` or `...1` when they read it back.

@@ -8,10 +8,11 @@ use sindex_io::{Array, Table};
 use sindex_model::Matrix;
 
 use super::columns::Columns;
-use super::dataset::{Dataset, Origin};
+use super::dataset::Dataset;
 use super::matching::match_columns;
 use super::missing::{dropped_rows, keep_rows};
 use super::options::{Header, ReadOptions};
+use super::origin::Origin;
 use super::per_file::FileRole;
 use super::source::{Opened, Source};
 use super::variables::Variables;

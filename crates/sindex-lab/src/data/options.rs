@@ -1,16 +1,20 @@
 //! What the user says about how the files are read.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sindex_io::{Encoding, Reader};
 
+use super::annotations::Annotation;
 use super::per_file::{FileRole, PerFile, ReadFile};
 use crate::error::LabError;
 
 /// The word that leaves the header to the reader.
 const AUTO: &str = "auto";
+/// The word that stands for the groups' column when there are to be none, not even those of an identifier.
+pub(super) const NO_GROUPS: &str = "none";
 
 /// How data files are read. At the defaults, each file speaks for itself.
 ///
@@ -33,8 +37,8 @@ pub struct ReadOptions {
     /// Empty if the reader finds X's columns.
     pub(super) columns: Vec<String>,
     pub(super) drops_missing: bool,
-    /// The column or variable that holds a weight for each row.
-    pub(super) weights: Option<String>,
+    /// The column or variable that holds each annotation.
+    annotations: BTreeMap<Annotation, String>,
     /// Whether a file of new rows will be read with the same options.
     pub(super) expects_new_rows: bool,
 }
@@ -104,10 +108,31 @@ impl ReadOptions {
         self
     }
 
-    /// Takes a weight for each row from this column or variable of the data file. Only fits use weights.
-    pub fn with_weights(mut self, column: impl ToString) -> Self {
-        self.weights = Some(column.to_string().trim().into());
+    /// Takes an annotation of each row from this column or variable of the data file.
+    ///
+    /// Groups may be numbers or words. Unless they are given, or are `none`, an identifier that repeats gives them.
+    pub fn with_annotation(mut self, annotation: Annotation, column: impl ToString) -> Self {
+        self.annotations.insert(annotation, column.to_string().trim().into());
         self
+    }
+
+    /// The same for the weights.
+    pub fn with_weights(self, column: impl ToString) -> Self {
+        self.with_annotation(Annotation::Weights, column)
+    }
+
+    /// Each annotation that is to be read, with the name of its column or variable.
+    #[doc(hidden)]
+    pub fn annotations(&self) -> impl Iterator<Item = (Annotation, &str)> {
+        let named = self
+            .annotations
+            .iter()
+            .map(|(&annotation, name)| (annotation, name.as_str()));
+        named.filter(|&named| named != (Annotation::Groups, NO_GROUPS))
+    }
+
+    pub(super) fn guesses_groups(&self) -> bool {
+        !self.annotations.contains_key(&Annotation::Groups)
     }
 
     /// Sets one of the [`KEYS`](Self::KEYS) as its flag spells it. That can single out a file, as `labels:2` does.

@@ -5,15 +5,17 @@ use std::path::Path;
 use sindex_io::{Archive, Table};
 use sindex_model::vector::norm;
 
+use super::annotations::{Annotations, RawAnnotations};
 use super::choice::find_chosen;
 use super::columns::Columns;
-use super::dataset::{ChosenPlaces, Dataset, Origin};
+use super::dataset::Dataset;
+use super::identifiers::add_guessed_groups;
 use super::labels::Labels;
-use super::missing::drop_incomplete;
-use super::names::is_garbled;
+use super::missing::{drop_incomplete, numbers_where};
 use super::options::ReadOptions;
+use super::origin::{ChosenPlaces, Origin};
 use super::per_file::FileRole;
-use super::roles::{LabelColumn, Roles};
+use super::roles::Roles;
 use super::source::{Opened, Source};
 use super::variables::{START, TEACHER, Variables};
 use crate::error::LabError;
@@ -87,27 +89,32 @@ fn from_table(source: Source, table: Table, labels: LabelsFrom, notes: &mut Vec<
     let columns = Columns { source, table: &table };
     let chosen = &source.options.columns;
 
-    let weights;
-    let (mut roles, labels, label, provenance) = match labels {
-        LabelsFrom::SameFile { target } => {
-            let mut roles = Roles::assign(columns, target, chosen)?;
-            weights = roles.take_weights()?;
+    let target = match labels {
+        LabelsFrom::SameFile { target } => target,
+        LabelsFrom::SecondFile(_) => None,
+    };
+    let mut roles = Roles::assign(columns, target, chosen)?;
+    let mut identifiers = roles.identifiers();
+    let mut annotations = roles.take_annotations()?;
+
+    let (labels, label, target, provenance) = match labels {
+        LabelsFrom::SameFile { .. } => {
             let label = roles.take_label(notes)?;
-            (roles, table.column(label.column).collect(), Some(label), None)
+            let target = columns.sole_name(&[label.column]);
+            (table.column(label.column).collect(), Some(label), target, None)
         }
-        LabelsFrom::SecondFile(labels) => {
-            let mut roles = Roles::assign(columns, None, chosen)?;
-            weights = roles.take_weights()?;
-            labels.check_order(roles.row_keys().as_deref())?;
+        LabelsFrom::SecondFile(mut labels) => {
+            labels.check_order(&identifiers)?;
             labels.check_spacers(&table)?;
             labels.check_shared_flags(&table)?;
 
-            let provenance = labels.provenance.clone();
+            identifiers.extend(labels.take_identifiers(table.rows()));
+            let (target, provenance) = (labels.name.clone(), labels.provenance.clone());
             let labels = labels.for_rows([table.rows(), roles.kept.len()], notes)?;
             if chosen.is_empty() {
                 roles.leave_out_copy_of(&labels, notes);
             }
-            (roles, labels, None, provenance)
+            (labels, None, target, provenance)
         }
     };
     roles.keep_chosen()?;
@@ -116,43 +123,16 @@ fn from_table(source: Source, table: Table, labels: LabelsFrom, notes: &mut Vec<
     notes.extend(roles.dropped_counter_note());
     notes.extend(roles.counters_note());
 
-    let origin = origin_of(&roles, label.as_ref(), weights);
-    let weights = weights.map(|column| table.column(column).collect());
+    let groups_note = add_guessed_groups(source.options, &identifiers, &mut annotations);
+    let origin = Origin::of_table(&roles, label.as_ref());
     let kept = roles.kept;
     Ok(Dataset {
         origin,
+        target,
         provenance,
-        ..complete_samples(source, table, &kept, labels, weights, notes)?
+        groups_note,
+        ..complete_samples(source, table, &kept, labels, annotations, notes)?
     })
-}
-
-fn origin_of(roles: &Roles, label: Option<&LabelColumn>, weights: Option<usize>) -> Origin {
-    let columns = roles.columns;
-    let Columns { source, table } = columns;
-    let has_header = table.names().is_some();
-
-    // New rows with one column fewer could lack the labels or the weights, so their place decides nothing.
-    let placed_label = label.filter(|_| weights.is_none());
-    let has_own_layout = !source.options.columns.is_empty() || (weights.is_some() && !has_header);
-    let chosen = has_own_layout.then(|| ChosenPlaces {
-        width: table.width(),
-        columns: roles.kept.clone(),
-        label: placed_label.map(|label| label.column),
-    });
-    let has_garbled_name = roles.kept.iter().any(|&column| is_garbled(columns.name(column)));
-    let garbled_names = columns.garbled_names().filter(|_| has_garbled_name);
-
-    Origin {
-        columns: has_header.then(|| columns.names(&roles.kept)),
-        label_name: label
-            .filter(|_| has_header)
-            .map(|label| columns.name(label.column).into()),
-        label_place: placed_label.map(|label| label.place),
-        left_out: columns.names(&[&roles.left_out, weights.as_slice()].concat()),
-        chosen,
-        garbled_names: garbled_names.map(|problem| (source.path.into(), problem.into())),
-        ..Origin::default()
-    }
 }
 
 /// These columns as X, with their labels, less the rows that are to be dropped.
@@ -161,19 +141,20 @@ fn complete_samples(
     mut table: Table,
     columns: &[usize],
     mut labels: Vec<f64>,
-    mut weights: Option<Vec<f64>>,
+    mut annotations: RawAnnotations,
     notes: &mut Vec<String>,
 ) -> Result<Dataset, LabError> {
-    let mut row_numbers = None;
+    let mut is_kept = None;
     if source.options.drops_missing {
-        let beside = weights.iter_mut().chain([&mut labels]).collect();
-        row_numbers = Some(drop_incomplete(source, &mut table, columns, beside, notes)?);
+        let beside = annotations.values_mut().chain([&mut labels]).collect();
+        is_kept = Some(drop_incomplete(source, &mut table, columns, beside, notes)?);
     }
 
     let x = source.matrix(source.select(table, columns)?)?;
     Ok(Dataset {
-        weights,
-        row_numbers,
+        annotations: Annotations::of(annotations),
+        row_numbers: is_kept.as_ref().map(|is_kept| numbers_where(is_kept, true)),
+        dropped_rows: numbers_where(&is_kept.unwrap_or_default(), false),
         ..Dataset::unchecked(x, labels)
     })
 }
@@ -189,20 +170,25 @@ fn from_archive(
     let x = variables.find_x(notes)?;
     let shape @ [n, d] = variables.shape_of_x(x)?;
 
-    let labels = match labels {
-        // A lone array, with the number of the labels' column, is a table.
-        LabelsFrom::SameFile { target: Some(target) } if is_number(target) && variables.hold_one_array() => {
-            return from_table(source, variables.load_unchecked(x)?.into(), labels, notes);
-        }
+    // A lone array, with the number of the labels' column, is a table.
+    if matches!(labels, LabelsFrom::SameFile { target: Some(target) } if is_number(target))
+        && variables.hold_one_array()
+    {
+        return from_table(source, variables.load_unchecked(x)?.into(), labels, notes);
+    }
+
+    let mut annotations = variables.load_annotations(n)?;
+    let mut labels = match labels {
         LabelsFrom::SameFile { target } => {
             let y = variables.find_labels(target, Some(x), notes)?;
             Labels::from_variable(source, &variables, y)?
         }
         LabelsFrom::SecondFile(labels) => *labels,
     };
-    let provenance = labels.provenance.clone();
+    let identifiers = labels.take_identifiers(n);
+    let (target, provenance) = (labels.name.clone(), labels.provenance.clone());
     let labels = labels.for_rows(shape, notes)?;
-    let weights = variables.load_weights(n)?;
+    let groups_note = add_guessed_groups(source.options, &identifiers, &mut annotations);
 
     let teacher = variables.load_teacher(TEACHER, d)?;
     let start = variables.load_parameter(START, d)?;
@@ -213,14 +199,16 @@ fn from_archive(
     let mut data = if source.options.columns.is_empty() && !source.options.drops_missing {
         let x = source.matrix(variables.load_samples(x)?)?;
         Dataset {
-            weights,
+            annotations: Annotations::of(annotations),
             ..Dataset::unchecked(x, labels)
         }
     } else {
-        part_of_matrix(source, variables.load_unchecked(x)?.into(), labels, weights, notes)?
+        part_of_matrix(source, variables.load_unchecked(x)?.into(), labels, annotations, notes)?
     };
     data.origin.variable = Some(x.name().into());
+    data.target = target;
     data.provenance = provenance;
+    data.groups_note = groups_note;
 
     if data.origin.chosen.is_none() {
         return Ok(Dataset { teacher, start, ..data });
@@ -238,7 +226,7 @@ fn part_of_matrix(
     source: Source,
     table: Table,
     labels: Vec<f64>,
-    weights: Option<Vec<f64>>,
+    annotations: RawAnnotations,
     notes: &mut Vec<String>,
 ) -> Result<Dataset, LabError> {
     let width = table.width();
@@ -250,7 +238,7 @@ fn part_of_matrix(
     };
     source.check_cells(&table, &columns)?;
 
-    let mut data = complete_samples(source, table, &columns, labels, weights, notes)?;
+    let mut data = complete_samples(source, table, &columns, labels, annotations, notes)?;
     data.origin.chosen = (!chosen.is_empty()).then_some(ChosenPlaces {
         width,
         columns,

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::annotations::{Annotation, RawAnnotations};
 use super::choice::find_chosen;
 use super::columns::Columns;
+use super::identifiers::Identifier;
 use super::names::matching;
 use crate::error::LabError;
 
@@ -19,6 +21,8 @@ pub(super) struct Roles<'a> {
     pub(super) kept: Vec<usize>,
     /// Indices and remarks.
     pub(super) left_out: Vec<usize>,
+    /// The columns of weights, counts and groups, once those are taken.
+    pub(super) annotating: Vec<usize>,
 }
 
 /// Where the labels lie in a table that also holds X.
@@ -40,6 +44,7 @@ impl<'a> Roles<'a> {
             chosen,
             kept: Vec::new(),
             left_out: Vec::new(),
+            annotating: Vec::new(),
         };
 
         for column in 0..columns.table.width() {
@@ -83,11 +88,10 @@ impl<'a> Roles<'a> {
         if unchosen.is_empty() { columns } else { unchosen }
     }
 
-    /// The numbers that identify the rows, if there are any.
-    pub(super) fn row_keys(&self) -> Option<Vec<f64>> {
-        let &index = self.left_out.first()?;
-        let keys: Vec<f64> = self.columns.table.column(index).collect();
-        keys.iter().all(|key| key.is_finite()).then_some(keys)
+    /// The columns that identify the rows.
+    pub(super) fn identifiers(&self) -> Vec<Identifier> {
+        let identifier = |&column: &usize| self.columns.identifier(column);
+        self.left_out.iter().filter_map(identifier).collect()
     }
 
     /// The column that the target or its own name marks as the labels.
@@ -129,31 +133,39 @@ impl<'a> Roles<'a> {
         self.kept.len() > 2 && self.kept.iter().any(is_x)
     }
 
-    /// Finds any column of weights, and keeps it out of X unless the user chose it for that too.
-    pub(super) fn take_weights(&mut self) -> Result<Option<usize>, LabError> {
+    /// Reads the columns of weights, counts and groups, and keeps each out of X unless the user chose it for that too.
+    pub(super) fn take_annotations(&mut self) -> Result<RawAnnotations, LabError> {
         let columns = self.columns;
-        let Some(name) = &columns.source.options.weights else {
-            return Ok(None);
-        };
+        let mut annotations = RawAnnotations::new();
 
-        let weights = columns.find_weights(name)?;
+        for (annotation, name) in columns.source.options.annotations() {
+            let column = columns.find_annotation(annotation, name)?;
+            self.check_is_no_label(annotation, column)?;
+            annotations.insert(annotation, columns.read_annotation(annotation, column)?);
+
+            self.annotating.push(column);
+            self.left_out.retain(|&other| other != column);
+            if !self.is_chosen.contains(&column) {
+                self.kept.retain(|&other| other != column);
+            }
+        }
+        Ok(annotations)
+    }
+
+    fn check_is_no_label(&self, annotation: Annotation, column: usize) -> Result<(), LabError> {
         let is_label = match self.target {
-            Some(target) => target == weights,
-            None => columns.name(weights).eq_ignore_ascii_case("y"),
+            Some(target) => target == column,
+            None => self.columns.name(column).eq_ignore_ascii_case("y"),
         };
-        if is_label {
-            let column = columns.describe(weights);
-            let problem =
-                format!("{column} holds the labels; give --weights another column, or name the labels with --target");
-            return Err(columns.source.error(problem));
+        if !is_label {
+            return Ok(());
         }
 
-        columns.source.check_cells(columns.table, &[weights])?;
-        self.left_out.retain(|&column| column != weights);
-        if !self.is_chosen.contains(&weights) {
-            self.kept.retain(|&column| column != weights);
-        }
-        Ok(Some(weights))
+        Err(self.columns.source.error(format!(
+            "{} holds the labels; give --{} another column, or name the labels with --target",
+            self.columns.describe(column),
+            annotation.name()
+        )))
     }
 
     /// Removes the labels from the kept columns: those that are marked, or else the last.

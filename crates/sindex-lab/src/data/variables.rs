@@ -1,8 +1,9 @@
 //! Which variables of an `.npz` or MAT file are X and y.
 
-use sindex_io::{Archive, Array, Fault, Variable};
+use sindex_io::{Archive, Array, Fault, Key, Variable};
 use sindex_network::Teacher;
 
+use super::annotations::{Annotation, RawAnnotations};
 use super::directions::are_directions;
 use super::names::{is_label_name, is_one_of, listed, matching};
 use super::source::{DROP_MISSING, Source};
@@ -55,12 +56,14 @@ impl<'a> Variables<'a> {
         }
     }
 
-    /// The one variable that fits, θ*, θ₀ and the weights aside.
+    /// The one variable that fits, θ*, θ₀ and the annotations aside.
     ///
     /// One that cannot be loaded counts only if no other fits. Loading it then tells the user why.
     fn only(&self, fits: impl Fn(&Variable) -> bool) -> Option<&'a Variable> {
-        let weights = self.source.options.weights.as_deref().and_then(|name| self.named(name));
-        let is_aside = |variable: &Variable| is_one_of(variable.name(), &[TEACHER, START]) || Some(variable) == weights;
+        let annotations = self.source.options.annotations();
+        let annotations: Vec<&Variable> = annotations.filter_map(|(_, name)| self.named(name)).collect();
+        let is_aside =
+            |variable: &Variable| is_one_of(variable.name(), &[TEACHER, START]) || annotations.contains(&variable);
         let all = self.archive.variables().iter();
         let fitting = all.filter(|variable| fits(variable) && !is_aside(variable));
 
@@ -190,21 +193,28 @@ impl<'a> Variables<'a> {
         Ok(Some(rows))
     }
 
-    /// The weights that the options name, if any, with a value for each of X's `n` rows.
-    pub(super) fn load_weights(&self, n: usize) -> Result<Option<Vec<f64>>, LabError> {
-        let Some(name) = &self.source.options.weights else {
-            return Ok(None);
-        };
-        let variable = self
-            .named(name)
-            .ok_or_else(|| self.missing(name, "give one of these as --weights"))?;
+    /// The annotations that the options name, each with a value for each of X's `n` rows.
+    pub(super) fn load_annotations(&self, n: usize) -> Result<RawAnnotations, LabError> {
+        let load = |(annotation, name)| Ok((annotation, self.load_annotation(annotation, name, n)?));
+        self.source.options.annotations().map(load).collect()
+    }
+
+    fn load_annotation(&self, annotation: Annotation, name: &str, n: usize) -> Result<Vec<f64>, LabError> {
+        let missing = || self.missing(name, &format!("give one of these as --{}", annotation.name()));
+        let variable = self.named(name).ok_or_else(missing)?;
 
         self.check_real(variable)?;
         if vector_length(variable) != Some(n) {
-            let problem = format!("{variable} needs one weight for each of X's {n} rows; make the shapes agree");
+            let problem = format!("{variable} needs one value for each of X's {n} rows; make the shapes agree");
             return Err(self.source.error(problem));
         }
-        Ok(Some(self.load_samples(variable)?.into_values().into_f64()))
+
+        let values = self.load_samples(variable)?.into_values().into_f64();
+        if annotation == Annotation::Groups && values.iter().any(|group| group.abs() >= Key::FIRST_ROUNDED) {
+            let problem = format!("{variable} has numbers too long to be told apart; number the groups from 1");
+            return Err(self.source.error(problem));
+        }
+        Ok(values)
     }
 
     /// The number of this name, if there is one.

@@ -85,7 +85,7 @@ impl Fitted {
 
     /// z and the weighted residual of each row that is no outlier.
     fn residuals(&self) -> impl Iterator<Item = (f64, f64)> {
-        let weight = |row: usize| self.weights.as_ref().map_or(1.0, |weights| weights[row]);
+        let weight = |row: usize| self.annotations.share_of(row);
         let rows = self
             .labels
             .iter()

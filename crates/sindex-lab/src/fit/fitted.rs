@@ -10,8 +10,9 @@ use sindex_model::error_sq;
 use sindex_model::vector::normalize;
 
 use super::files::{self, PREDICTION_COLUMNS, THETA_COLUMNS};
+use super::remarks::Remarks;
 use crate::control::Control;
-use crate::data::Dataset;
+use crate::data::{Annotations, Dataset};
 use crate::error::LabError;
 use crate::format::{FORMAT, csv_number, write_json};
 use crate::memory::FreeMemory;
@@ -33,7 +34,9 @@ pub struct Fitted {
     pub error_sq: Option<f64>,
     /// For each row, whether the fit lists it among its outliers.
     pub is_outlier: Vec<bool>,
-    pub(super) weights: Option<Vec<f64>>,
+    /// The name of the labels, the rows that were dropped, and the notes.
+    pub remarks: Remarks,
+    pub(super) annotations: Annotations,
 }
 
 impl Dataset {
@@ -54,7 +57,12 @@ impl Dataset {
             labels: self.labels().to_vec(),
             fitted: fit.predict(self.x())?,
             is_outlier: self.outlier_marks(&fit),
-            weights: self.weights.clone(),
+            remarks: Remarks {
+                target: self.target().map(String::from),
+                dropped_rows: self.dropped_rows.clone(),
+                notes: self.notes_for_fit(),
+            },
+            annotations: self.annotations.clone(),
             error_sq: self.teacher().map(error_to),
             fit,
         })
@@ -68,15 +76,19 @@ impl Dataset {
             control.flow()
         };
 
-        let fit = estimator.clone().with_observer(&observer).fit_samples(self.samples());
+        let shares = self.annotations.shares();
+        let fit = estimator
+            .clone()
+            .with_observer(&observer)
+            .fit_samples(self.samples(shares.as_deref()));
         // A cancelled fit is reported as that, whatever the estimator made of it.
         control.check()?;
         Ok(fit?)
     }
 
-    fn samples(&self) -> Samples<'_> {
+    fn samples<'a>(&'a self, weights: Option<&'a [f64]>) -> Samples<'a> {
         let mut samples = Samples::new(self.x(), self.labels());
-        if let Some(weights) = &self.weights {
+        if let Some(weights) = weights {
             samples = samples.with_weights(weights);
         }
         if let Some(numbers) = &self.row_numbers {
@@ -127,6 +139,7 @@ impl Fitted {
         }
         object.insert("columns".into(), json!(self.columns));
         object.insert("error_sq".into(), json!(self.error_sq));
+        object.extend(self.remarks.to_json());
 
         Value::Object(object)
     }

@@ -8,6 +8,7 @@ use sindex_phase::{Complex, ComplexFit, Retrieval, Sensing, Verdict, relative_er
 
 use super::advice::ceiling_advice;
 use super::files;
+use super::remarks::Remarks;
 use crate::control::Control;
 use crate::data::Measurements;
 use crate::error::LabError;
@@ -35,6 +36,10 @@ pub struct Retrieved {
     pub rows: Vec<(f64, f64)>,
     /// Signs that the data is not what the fit was told.
     pub advice: Vec<String>,
+    /// The names of X's columns, if it had any.
+    pub columns: Option<Vec<String>>,
+    /// The name of the labels, the rows that were dropped, and the notes, which end in the advice.
+    pub remarks: Remarks,
 }
 
 impl Measurements {
@@ -51,7 +56,7 @@ impl Measurements {
         let labels: Vec<&[f64]> = self.labels.iter().map(Vec::as_slice).collect();
         let fits = retrieval
             .with_observer(&observer)
-            .fit_each(&self.x, &labels, self.weights.as_deref());
+            .fit_each(&self.x, &labels, self.annotations.shares().as_deref());
         control.check()?;
         let fits = fits?;
 
@@ -66,19 +71,26 @@ impl Measurements {
             self.centring_advice(&fits[0]),
             ceiling_advice(&self.labels[0]).filter(|_| may_be_clipped),
         ];
+        let advice: Vec<String> = advice.into_iter().flatten().collect();
         Ok(Retrieved {
             shape: self.shape_of_all(),
             has_masks: self.has_masks,
             relative_errors: self.teacher.as_ref().map(errors),
             rows: self.some_rows(&fits[0])?,
-            advice: advice.into_iter().flatten().collect(),
+            columns: self.columns().map(<[String]>::to_vec),
+            remarks: Remarks {
+                target: self.target.clone(),
+                dropped_rows: self.dropped_rows.clone(),
+                notes: [self.notes(), &advice].concat(),
+            },
+            advice,
             fits,
         })
     }
 
     fn some_rows(&self, fit: &ComplexFit) -> Result<Vec<(f64, f64)>, LabError> {
         let z = self.x.apply(&fit.theta)?;
-        let has_weight = |row: usize| self.weights.as_ref().is_none_or(|weights| weights[row] > 0.0);
+        let has_weight = |row: usize| self.annotations.share_of(row) > 0.0;
         let is_fitted = |&row: &usize| has_weight(row) && fit.outliers.binary_search(&(row + 1)).is_err();
 
         let rows = (0..z.len()).step_by(z.len().div_ceil(ROWS_KEPT)).filter(is_fitted);
@@ -214,10 +226,12 @@ impl Retrieved {
         let mut object = Map::from_iter([
             ("shape".into(), json!(self.shape)),
             ("masks".into(), json!(self.has_masks)),
+            ("columns".into(), json!(self.columns)),
         ]);
         if let Value::Object(fields) = fields {
             object.extend(fields);
         }
+        object.extend(self.remarks.to_json());
         object
     }
 

@@ -1,6 +1,7 @@
 //! The lab through its public interface.
 
 mod agreement;
+mod annotations;
 mod coverage;
 mod damage;
 mod limit;

@@ -1,23 +1,30 @@
 """Users' arrays, as the engines take them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._frames import check_indexes, column_names, in_order, series_name
 from ._records import Record
 
 Floats = NDArray[np.float64]
 Bytes = NDArray[np.uint8]
 
 
+def check_unmasked(name: str, values: object) -> None:
+    """Refuses a masked array, or a list of them, since NumPy's conversions bring the hidden values back."""
+    parts = values if isinstance(values, list | tuple) else [values]
+    if any(isinstance(part, np.ma.MaskedArray) and np.ma.is_masked(part) for part in parts):
+        raise ValueError(f"`{name}` has masked entries; remove those rows or fill the values in")
+
+
 def real(name: str, values: ArrayLike) -> NDArray[Any]:
     """`values` as an array of real numbers, without a copy if it is one."""
     if hasattr(values, "toarray"):
         raise ValueError(f"`{name}` is sparse; pass its .toarray()")
-    if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
-        raise ValueError(f"`{name}` has masked entries; remove those rows or fill the values in")
+    check_unmasked(name, values)
     try:
         array = np.asarray(values)
         if array.dtype == object and array.ndim > 0:
@@ -50,12 +57,6 @@ def vector(name: str, values: ArrayLike) -> Bytes:
     return raw(array)
 
 
-def column_names(table: object) -> list[str] | None:
-    """The header of a data frame."""
-    columns = getattr(table, "columns", None)
-    return None if columns is None else [str(name) for name in columns]
-
-
 @dataclass(frozen=True)
 class Rows:
     """What the native module reads a matrix from. The one key of `entries` names their precision."""
@@ -84,23 +85,26 @@ class Data:
     theta0: Bytes | None
     columns: list[str] | None
     drawn_with: tuple[str, float] | None = None
-    weights: Bytes | None = None
+    target: str | None = None
+    annotations: dict[str, Bytes] = field(default_factory=dict)
     directions: Bytes | None = None
 
     @classmethod
     def of(
         cls, x: ArrayLike, y: ArrayLike, theta_star: ArrayLike | None = None, theta0: ArrayLike | None = None
     ) -> "Data":
-        rows = Rows.of(x)
-        teacher = None if theta_star is None else real("theta_star", theta_star)
+        rows, columns = Rows.of(x), column_names(x)
+        check_indexes(X=x, y=y)
+        teacher = None if theta_star is None else real("theta_star", in_order("theta_star", theta_star, columns))
         has_rows = teacher is not None and teacher.ndim == 2 and 1 < len(teacher) and teacher.shape[1] == rows.shape[1]
         return cls(
             x=rows,
             y=vector("y", y),
             theta_star=None if teacher is None or has_rows else vector("theta_star", teacher),
             directions=raw(teacher) if teacher is not None and has_rows else None,
-            theta0=None if theta0 is None else vector("theta0", theta0),
-            columns=column_names(x),
+            theta0=None if theta0 is None else vector("theta0", in_order("theta0", theta0, columns)),
+            columns=columns,
+            target=series_name(y),
         )
 
     @classmethod
@@ -110,7 +114,7 @@ class Data:
         if not {"x", "y"} <= keys.keys():
             raise ValueError("the data must be a file's path, or a mapping such as {'X': X, 'y': y}")
         data = cls.of(**{name: arrays[keys[name]] for name in ("x", "y", "theta_star", "theta0") if name in keys})
-        return replace(data, drawn_with=link_and_noise(arrays))
+        return replace(data, drawn_with=link_and_noise(arrays), target=data.target or str(keys["y"]))
 
 
 def link_and_noise(arrays: Any) -> tuple[str, float] | None:

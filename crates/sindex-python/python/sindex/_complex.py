@@ -1,6 +1,6 @@
 """Complex fits: their data as the native module takes it, and their result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import Bytes, Floats, real
+from ._annotations import as_numbers
+from ._arrays import Bytes, Floats, check_unmasked, real
 from ._call import Reply
+from ._frames import check_indexes, column_names, in_order, series_name
 from ._records import Record, Table
 from ._results import Fit, Result
 
@@ -55,7 +57,8 @@ class Numbers:
 def numbers(name: str, values: Any) -> NDArray[Any]:
     if not is_complex(values):
         return real(name, values)
-    # The real part is sparse or masked if the whole is.
+    check_unmasked(name, values)
+    # The real part is sparse if the whole is.
     real(name, getattr(values, "real", 0))
     return np.asarray(values)
 
@@ -95,17 +98,17 @@ class Measured:
     x: Numbers | Products
     are_masks: bool
     y: Numbers
-    weights: Numbers | None
+    target: str | None
+    columns: list[str] | None
+    annotations: dict[str, Numbers]
     theta_star: Numbers | None
 
     @classmethod
-    def of(cls, x: Any, y: Any, masks: Any, weights: Any) -> "Measured":
+    def of(cls, x: Any, y: Any, masks: Any, annotations: Mapping[str, Any]) -> "Measured":
         """From X and y, from a mapping that holds them, or from masks and either of X and y as their frames."""
         teacher = None
-        if y is None and hasattr(x, "keys"):
+        if y is None and hasattr(x, "keys") and column_names(x) is None:
             arrays = {str(key).lower(): key for key in x.keys()}
-            if isinstance(weights, str) and weights in x.keys():
-                weights = x[weights]
             x, y, teacher = (x[arrays[name]] if name in arrays else None for name in ("x", "y", "theta_star"))
         if masks is not None:
             if x is not None and y is not None:
@@ -113,13 +116,17 @@ class Measured:
             x, y = masks, (x if y is None else y)
         if x is None or y is None:
             raise ValueError("X or the labels are missing; pass X and y, or the frames and `masks`")
+        check_indexes(X=x, y=y, **annotations)
 
+        columns = column_names(x) if masks is None else None
         return cls(
             x=Products.of(x) if is_operator(x) else Numbers.of("X" if masks is None else "masks", x),
             are_masks=masks is not None,
             y=Numbers.of("y", y),
-            weights=None if weights is None else Numbers.of("weights", weights),
-            theta_star=None if teacher is None else Numbers.of("theta_star", teacher),
+            target=series_name(y),
+            columns=columns,
+            annotations={name: Numbers.of(name, values) for name, values in as_numbers(annotations).items()},
+            theta_star=None if teacher is None else Numbers.of("theta_star", in_order("theta_star", teacher, columns)),
         )
 
 
@@ -149,12 +156,18 @@ class ComplexFit(Fit):
         Result.__init__(self, reply, theta=estimate, fits=Table.of_rows(each), predictions=predictions)
 
     def predict(self, X: Any) -> Floats:
-        """The labels predicted for the rows of a matrix or an operator; or for other masks, if it had `masks`."""
+        """The labels predicted for the rows of a matrix or an operator; or for other masks, if it had `masks`.
+
+        The columns of a data frame or series are matched by name.
+        """
         if self.masks:
             return self._frames(X)
-        rows = X if is_operator(X) else np.atleast_2d(numbers("X", X))
+        rows = X if is_operator(X) else np.atleast_2d(numbers("X", in_order("X", X, getattr(self, "columns", None))))
         if rows.shape[1:] != self.theta.shape[-1:]:
             raise ValueError(f"`X` has shape {rows.shape}, and θ has {self.theta.shape[-1]} entries; make them agree")
+        if is_operator(rows):
+            images = [product(rows, "matvec", theta) for theta in np.atleast_2d(self.theta).astype(np.complex128)]
+            return self._labels(images[0] if self.theta.ndim == 1 else np.column_stack(images))
         return self._labels(rows @ self.theta.T)
 
     def _frames(self, masks: ArrayLike) -> Floats:

@@ -6,14 +6,16 @@ from typing import Any, Unpack
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Data, column_names, vector
+from ._annotations import as_numbers, split_off
+from ._arrays import Data, vector
 from ._call import Call
 from ._commands import DataSource
 from ._complex import ComplexFit, Measured, is_complex, is_real_operator
+from ._frames import check_indexes, column_names, without_columns
 from ._functions import LinkLike
 from ._keywords import Reading, documented
 from ._results import Fit
-from ._values import Path, count, is_path, path, spelled, text
+from ._values import Path, count, given, is_path, path, spelled, text
 
 # As many as the program's --restarts takes.
 MOST_RESTARTS = 2**16 - 1
@@ -35,6 +37,8 @@ def fit(
     intercept: bool = False,
     family: str = "gaussian",
     weights: ArrayLike | str | int | None = None,
+    counts: ArrayLike | str | int | None = None,
+    groups: ArrayLike | str | int | None = None,
     sample_weight: ArrayLike | None = None,
     robust: bool = False,
     solver: str = "auto",
@@ -49,10 +53,14 @@ def fit(
     Give arrays `X` and `y`; or one or two files; or a `Sample` or mapping; or a data frame whose column `target`
     ("y" by default) holds the labels. `link` is a link of `run`, "auto" to learn it, or "hard:auto" to find a
     saturation level; left out, it is that of a sample, logistic for binomial labels, and otherwise quadratic.
-    `intercept` also fits c, and `offset` b. `family` is "gaussian", "poisson" or "binomial". `weights`, or
-    `sample_weight`, is a number for each row; `weights` may also name a column of the file, frame or mapping. `robust`
-    leaves out gross outliers and lists them. `solver` is "auto", "gd", "spectral", "optimal-spectral" or
-    "amplitude-flow". `predict` is new rows, or their file, and `out` a folder for the files of `sindex fit --out`.
+    `intercept` also fits c, and `offset` b. `family` is "gaussian", "poisson" or "binomial". `robust` leaves out gross
+    outliers and lists them. `solver` is "auto", "gd", "spectral", "optimal-spectral" or "amplitude-flow". `predict` is
+    new rows, or their file, and `out` a folder for the files of `sindex fit --out`.
+
+    `weights` says how much each row weighs, `counts` (or `sample_weight`) how many times it was seen, and `groups`
+    which rows belong together, by numbers or words. Each is a value for each row, or names a column of the file, frame
+    or mapping. A column such as `id` that repeats gives the groups, unless `groups` is "none". Data frames and series
+    must have the same index.
 
     The result is a `ComplexFit` if X is complex or a SciPy `LinearOperator`, if `complex` says that θ is complex under
     a real X, or if `masks` (L × h × w, or L × d) and a unitary FFT stand for X: `fit(frames, masks=masks)`. `real` then
@@ -64,9 +72,9 @@ def fit(
     call = Call(common)
     reading = {name: call.keywords.pop(name) for name in Reading.__annotations__ if name in call.keywords}
     call.refuse_keywords("fit")
-    if weights is not None and sample_weight is not None:
-        raise ValueError("`weights` and `sample_weight` are the same thing; give one of them")
-    weights = sample_weight if weights is None else weights
+    if counts is not None and sample_weight is not None:
+        raise ValueError("`counts` and `sample_weight` are the same thing; give one of them")
+    annotations = given({"weights": weights, "counts": sample_weight if counts is None else counts, "groups": groups})
 
     if real and complex:
         raise ValueError("give `real` or `complex`, not both")
@@ -74,14 +82,13 @@ def fit(
         raise ValueError("the operator is real; give complex=True for a complex θ, or for a real one pass its matrix")
 
     is_in_files = is_path(X) and (y is None or is_path(y))
-    if is_in_files and not isinstance(weights, str | int | None):
-        raise ValueError("the data is in a file, so `weights` must name one of its columns")
+    X, columns, values = located(X, annotations, is_in_files)
     options: _native.FitOptions = {
         "link": None if link is UNLESS_SAMPLE_QUADRATIC else call.spelled_link(link),
         "offset": bool(offset),
         "intercept": bool(intercept),
         "family": text(family),
-        "weights": text(weights) if is_in_files else None,
+        "annotations": columns,
         "robust": bool(robust),
         "real": bool(real),
         "solver": text(solver),
@@ -99,11 +106,12 @@ def fit(
     if masks is not None and is_in_files != is_path(masks):
         raise ValueError("one of the frames and `masks` is a file and the other is not; pass two files or two arrays")
     if complex or masks is not None or (_native.are_complex(files) if files else is_complex(X)):
-        if not files and (unused := [*reading, *(["target"] if target is not None else [])]):
-            raise ValueError(f"`{unused[0]}`: the data is in memory; leave this out")
-        result = ComplexFit(call.execute(_native.complex_fit, files or Measured.of(X, y, masks, weights), options))
+        if not files and reading:
+            raise ValueError(f"`{next(iter(reading))}`: the data is in memory; leave this out")
+        data = files or Measured.of(*with_labels(X, y, target, masks), masks, values)
+        result = ComplexFit(call.execute(_native.complex_fit, data, options))
     else:
-        reply = call.execute(_native.fit, files[:3] if files else weighted(X, y, target, weights), options)
+        reply = call.execute(_native.fit, files[:3] if files else annotated(X, y, target, values), options)
         result = Fit(reply, own_link=next(iter(call.registry.links), None))
 
     rows: Any = predict
@@ -112,37 +120,44 @@ def fit(
     return result
 
 
-def weighted(x: Any, y: Any, target: str | int | None, weights: Any) -> Data:
-    """The same as `labelled`, with any weights. A column of a data frame that holds them is no part of X."""
-    if isinstance(weights, str):
-        if not hasattr(x, "keys") or weights not in x.keys():
-            raise ValueError(f"`X` has no column `{weights}`; give `weights` one of its names, or the numbers")
-        x, weights = (x if column_names(x) is None else x[[name for name in x.columns if name != weights]]), x[weights]
+def located(x: Any, annotations: dict[str, Any], is_in_files: bool) -> tuple[Any, dict[str, str], dict[str, Any]]:
+    """X without any columns that hold annotations; the annotations that are words for the reader; and the others."""
+    if is_in_files:
+        if arrays := [name for name, column in annotations.items() if not isinstance(column, str | int)]:
+            raise ValueError(f"the data is in a file, so `{arrays[0]}` must name one of its columns")
+        return x, {name: spelled(column) for name, column in annotations.items()}, {}
 
-    data = labelled(x, y, target)
-    return data if weights is None else replace(data, weights=vector("weights", weights))
+    x, values = split_off(x, annotations)
+    return x, {name: word for name, word in annotations.items() if name not in values}, values
 
 
-def labelled(x: Any, y: Any, target: str | int | None) -> Data:
-    """The data of a fit that is in memory: X and y, a data frame that holds both, or a mapping."""
+def annotated(x: Any, y: Any, target: str | int | None, annotations: dict[str, Any]) -> Data:
+    """The data of a real fit that is in memory: X and y, a data frame that holds both, or a mapping."""
     if x is None:
         raise ValueError("the data is missing; pass X and y")
     if is_path(x) or is_path(y):
         raise ValueError("one of X and y is a file and the other is not; pass two files or two arrays")
-    if y is None and (names := column_names(x)) is not None:
-        return split_frame(x, names, "y" if target is None else str(target))
-
-    if target is not None:
-        raise ValueError("`target` names a column of a file or data frame that holds the labels; leave it out")
-    if y is not None:
-        return Data.of(x, y)
-    if not hasattr(x, "keys"):
+    x, y = with_labels(x, y, target, None)
+    if y is None and not hasattr(x, "keys"):
         raise ValueError("the labels are missing; pass y")
-    return Data.named(x)
+
+    data = Data.named(x) if y is None else Data.of(x, y)
+    if annotations:
+        arrays = x if y is None else {"X": x, "y": y}
+        check_indexes(**{key: arrays[key] for key in ("X", "x", "y", "Y") if key in arrays.keys()}, **annotations)
+    return replace(data, annotations={name: vector(name, values) for name, values in as_numbers(annotations).items()})
 
 
-def split_frame(frame: Any, names: list[str], target: str) -> Data:
-    if names.count(target) != 1:
-        raise ValueError(f"`X` needs exactly one column `{target}`; pass y, or name its column as `target`")
-    label = frame.columns[names.index(target)]
-    return Data.of(frame[[column for column in frame.columns if column != label]], frame[label])
+def with_labels(x: Any, y: Any, target: str | int | None, masks: Any) -> tuple[Any, Any]:
+    """X and y as they are, unless X is a data frame that holds the labels too."""
+    names = column_names(x)
+    if y is not None or names is None or masks is not None:
+        if target is not None:
+            raise ValueError("`target` names a column of a file or data frame that holds the labels; leave it out")
+        return x, y
+
+    name = "y" if target is None else str(target)
+    if names.count(name) != 1:
+        raise ValueError(f"`X` needs exactly one column `{name}`; pass y, or name its column as `target`")
+    label = x.columns[names.index(name)]
+    return without_columns(x, [label]), x[label]

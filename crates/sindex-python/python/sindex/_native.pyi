@@ -71,7 +71,7 @@ class FitOptions(TypedDict):
     offset: bool
     intercept: bool
     family: str | None
-    weights: str | None
+    annotations: dict[str, str]
     robust: bool
     real: bool
     solver: str | None

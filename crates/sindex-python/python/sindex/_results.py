@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Floats, Rows, column_names, raw, real
+from ._arrays import Floats, Rows, raw, real
 from ._call import Reply
+from ._frames import in_order
 from ._own import OwnLink
 from ._plot import Drawn
 from ._records import Record, Table
@@ -245,6 +246,8 @@ class Fit(Result):
     link_curve: dict[str, Floats] | None = None
     spline: dict[str, object] | None = None
     named_link: dict[str, Any] | None = None
+    target: str | None = None
+    dropped_rows: Sequence[int] = ()
     _own_link: OwnLink | None = None
 
     def __init__(self, reply: Reply, own_link: OwnLink | None = None) -> None:
@@ -255,8 +258,8 @@ class Fit(Result):
             self.link_curve = {name: np.array(values, dtype=float) for name, values in self.link_curve.items()}
 
     def predict(self, X: ArrayLike) -> Floats:
-        """The labels predicted for the rows of `X`. The columns of a data frame are matched by name."""
-        array = np.atleast_2d(real("X", self._in_fitted_order(X)))
+        """The labels predicted for the rows of `X`. The columns of a data frame or series are matched by name."""
+        array = np.atleast_2d(real("X", in_order("X", X, self.columns)))
         rows = Rows.of(array)
         if rows.shape[1] != len(self.theta):
             raise ValueError(f"`X` has {rows.shape[1]} columns, and the fit has {len(self.theta)}; make them agree")
@@ -270,19 +273,6 @@ class Fit(Result):
             "offset": self.offset or 0.0,
         }
         return _native.predict(self._own_link or self.spline or self.link, coefficients, rows)
-
-    def _in_fitted_order(self, X: Any) -> Any:
-        """The columns of a data frame that were fitted, in their order; anything else as it is."""
-        names = column_names(X)
-        if names is None or names == self.columns:
-            return X
-        was_numbered = self.columns == [f"x{at + 1}" for at in range(len(self.columns))]
-        if was_numbered and not set(self.columns) <= set(names):
-            return X
-
-        if unclear := [name for name in self.columns if names.count(name) != 1]:
-            raise ValueError(f"`X` needs exactly one column `{unclear[0]}`; give it the columns that were fitted")
-        return X[[X.columns[names.index(name)] for name in self.columns]]
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each entry of θ, as in theta.csv."""

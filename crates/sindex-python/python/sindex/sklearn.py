@@ -5,8 +5,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats
+from ._arrays import Floats, check_unmasked
 from ._fit import fit
+from ._frames import check_indexes
 from ._functions import LinkLike
 from ._notes import warn
 from ._results import Fit
@@ -60,18 +61,29 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.threads = threads
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Estimates the coefficients. Each row counts `sample_weight` times."""
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """Estimates the coefficients.
+
+        Each row counts as `sample_weight` rows, which need not be a whole number. Rows with equal `groups` belong
+        together, in the verdict's folds and in the standard errors.
+        """
+        # scikit-learn's own checks drop masks and indexes without a word.
+        for name, values in {"X": X, "y": y, "sample_weight": sample_weight}.items():
+            check_unmasked(name, values)
+        check_indexes(X=X, y=y, sample_weight=sample_weight, groups=groups)
+
         rows, labels = validate_data(self, X, y, dtype=[np.float64, np.float32], y_numeric=True)
-        weights = None if sample_weight is None else weights_of(sample_weight, len(labels))
-        self.result_ = self._fit(rows, labels, weights)
+        counts = None if sample_weight is None else counts_of(sample_weight, len(labels))
+        self.result_ = self._fit(rows, labels, counts, groups)
 
         # If any labels at all could be fitted, θ is an accident. It should not be one of order, copies or weights.
         if self.result_.rank < rows.shape[1]:
             table = np.column_stack([rows, labels])
-            distinct = np.unique(table if weights is None else table[weights > 0], axis=0)
+            distinct = np.unique(table if counts is None else table[counts > 0], axis=0)
             if len(distinct) <= self.result_.rank + 1 and len(distinct) <= rows.shape[1]:
-                self.result_ = self._fit(distinct[:, :-1], distinct[:, -1], None)
+                self.result_ = self._fit(distinct[:, :-1], distinct[:, -1])
 
         self.coef_ = self.result_.theta
         self.intercept_ = (self.result_.offset if self.offset else self.result_.intercept) or 0.0
@@ -80,7 +92,7 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             warn(self.result_.reason, ConvergenceWarning)
         return self
 
-    def _fit(self, X: Floats, y: Floats, weights: Floats | None) -> Fit:
+    def _fit(self, X: Floats, y: Floats, counts: Floats | None = None, groups: ArrayLike | None = None) -> Fit:
         state = self.random_state
         seed = int(state) if isinstance(state, int | np.integer) else check_random_state(state).randint(2**31)
         # A subclass may have other parameters, and may fix these, so `get_params` does not list them.
@@ -91,7 +103,8 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             offset=self.offset,
             intercept=self.intercept,
             family=self.family,
-            weights=weights,
+            counts=counts,
+            groups=groups,
             robust=self.robust,
             solver=self.solver,
             restarts=self.restarts,
@@ -103,6 +116,7 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: ArrayLike) -> Floats:
         """The predicted labels."""
         check_is_fitted(self)
+        check_unmasked("X", X)
         return self.result_.predict(validate_data(self, X, reset=False, dtype=[np.float64, np.float32]))
 
     def __sklearn_tags__(self) -> Any:
@@ -113,9 +127,9 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def weights_of(sample_weight: ArrayLike, rows: int) -> Floats:
-    """A weight for each row. As elsewhere in scikit-learn, one number stands for all."""
-    weights = np.asarray(sample_weight, dtype=float)
-    if weights.shape not in ((), (rows,)):
-        raise ValueError(f"`sample_weight` has shape {weights.shape}; give one number for each of the {rows} rows")
-    return np.broadcast_to(weights, rows)
+def counts_of(sample_weight: ArrayLike, rows: int) -> Floats:
+    """A count for each row. As elsewhere in scikit-learn, one number stands for all."""
+    counts = np.asarray(sample_weight, dtype=float)
+    if counts.shape not in ((), (rows,)):
+        raise ValueError(f"`sample_weight` has shape {counts.shape}; give one number for each of the {rows} rows")
+    return np.broadcast_to(counts, rows)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::value_parser;
 use sindex_fit::{Family, Solver};
-use sindex_lab::{Control, LabError, MeasurementFiles, Registry};
+use sindex_lab::{Annotation, Control, LabError, MeasurementFiles, ReadOptions, Registry};
 use sindex_phase::Retrieval;
 
 use crate::cli::flags::settings::ReadingFlags;
@@ -67,9 +67,8 @@ pub(super) struct FitFlags {
     #[arg(long, default_value = "gaussian")]
     family: Family,
 
-    /// The column or variable that says how many times each row counts
-    #[arg(long, value_name = "COLUMN")]
-    weights: Option<String>,
+    #[command(flatten)]
+    annotations: AnnotationFlags,
 
     /// Find gross outliers, list their rows and leave them out
     #[arg(long)]
@@ -97,6 +96,36 @@ pub(super) struct FitFlags {
 
     #[command(flatten)]
     reading: ReadingFlags,
+}
+
+/// The columns that say something of each row.
+#[derive(clap::Args)]
+struct AnnotationFlags {
+    /// The column or variable that says how much each row weighs
+    #[arg(long, value_name = "COLUMN")]
+    weights: Option<String>,
+
+    /// The column or variable that says how many times each row was seen
+    #[arg(long, value_name = "COLUMN")]
+    counts: Option<String>,
+
+    /// The column or variable that says which rows belong together, or none [default: an id that repeats]
+    #[arg(long, value_name = "COLUMN")]
+    groups: Option<String>,
+}
+
+impl AnnotationFlags {
+    fn added_to(self, mut options: ReadOptions) -> ReadOptions {
+        for (annotation, column) in Annotation::ALL
+            .into_iter()
+            .zip([self.weights, self.counts, self.groups])
+        {
+            if let Some(column) = column {
+                options = options.with_annotation(annotation, column);
+            }
+        }
+        options
+    }
 }
 
 impl FitFlags {
@@ -127,10 +156,7 @@ impl FitFlags {
             retrieval = retrieval.with_restarts(restarts.into());
         }
 
-        let mut options = self.reading.into_options()?;
-        if let Some(name) = self.weights {
-            options = options.with_weights(name);
-        }
+        let options = self.annotations.added_to(self.reading.into_options()?);
         let mut command = ComplexFitCommand::from_files(files, retrieval).with_read_options(options);
         if let Some(file) = self.predict {
             command = command.with_new_rows(file);
@@ -144,7 +170,7 @@ impl FitFlags {
     fn fit_real(self, registry: &Registry, control: &Control) -> Result<Output, Failure> {
         let mut command = FitCommand::from_files(&self.file, self.labels.as_deref(), self.target.as_deref())
             .with_registry(registry)
-            .with_read_options(self.reading.into_options()?)
+            .with_read_options(self.annotations.added_to(self.reading.into_options()?))
             .with_family(self.family)
             .with_solver(self.solver)
             .with_seed(self.seed);
@@ -156,9 +182,6 @@ impl FitFlags {
         }
         if self.intercept {
             command = command.with_intercept();
-        }
-        if let Some(column) = self.weights {
-            command = command.with_weights(column);
         }
         if self.robust {
             command = command.with_robust();

@@ -71,7 +71,7 @@ impl ComplexFitCommand {
         Ok(())
     }
 
-    /// Reads the files with these options, which may name the weights.
+    /// Reads the files with these options, which may name the weights, counts and groups.
     pub fn with_read_options(mut self, options: ReadOptions) -> Self {
         self.read_options = options;
         self
@@ -112,14 +112,14 @@ impl ComplexFitCommand {
         let retrieved = data.fit(&self.retrieval, control)?;
         let mut outcome = ComplexFitOutcome {
             predictions: new_rows.map(|rows| retrieved.predict(&rows)).transpose()?,
-            notes: [data.notes(), &retrieved.advice].concat(),
+            file_notes: Vec::new(),
             retrieved,
         };
         drop(data);
 
         if let Some(mut outputs) = outputs {
             outcome.draft(&mut outputs, &data_name)?;
-            outcome.notes.extend(commit(outputs)?);
+            outcome.file_notes = commit(outputs)?;
         }
         Ok(outcome)
     }
@@ -157,7 +157,8 @@ pub struct ComplexFitOutcome {
     pub retrieved: Retrieved,
     /// The labels of the new rows, if there were any.
     pub predictions: Option<Tensor>,
-    notes: Vec<String>,
+    /// About the files that were written.
+    file_notes: Vec<String>,
 }
 
 impl ComplexFitOutcome {
@@ -216,7 +217,7 @@ impl Outcome for ComplexFitOutcome {
     }
 
     fn notes(&self) -> Vec<String> {
-        self.notes.clone()
+        [&self.retrieved.remarks.notes[..], &self.file_notes].concat()
     }
 
     fn is_failure(&self) -> bool {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sindex_figures::{ThetaPart, fit_diagnostics, fit_page, fit_plot, fit_table, font_warning};
 use sindex_fit::{Estimator, Family, Prediction, Solver, Verdict};
 use sindex_io::Outputs;
-use sindex_lab::{Control, Dataset, Fitted, LabError, NewRows, ReadOptions, Registry};
+use sindex_lab::{Annotation, Control, Dataset, Fitted, LabError, NewRows, ReadOptions, Registry};
 use sindex_report::{Plot, Table, significant};
 
 use crate::commands::common::files::commit;
@@ -55,7 +55,7 @@ impl Source {
             Self::Files { file, labels, target } => {
                 Dataset::read_with(&file, labels.as_deref(), target.as_deref(), options)
             }
-            Self::Memory(data) => Ok(*data),
+            Self::Memory(data) => Ok(data.grouped_by_identifier(options)),
         }
     }
 }
@@ -67,7 +67,7 @@ pub struct FitCommand {
     source: Source,
     read_options: ReadOptions,
     link: Option<String>,
-    weights: Option<String>,
+    annotations: Vec<(Annotation, String)>,
     registry: Registry,
     search: Search,
     new_rows: Option<PathBuf>,
@@ -94,7 +94,7 @@ impl FitCommand {
             source,
             read_options: ReadOptions::new(),
             link: None,
-            weights: None,
+            annotations: Vec::new(),
             registry: Registry::builtin(),
             search: Search::default(),
             new_rows: None,
@@ -139,8 +139,22 @@ impl FitCommand {
     }
 
     /// Takes a weight for each row from this column or variable of the data file.
-    pub fn with_weights(mut self, column: impl Into<String>) -> Self {
-        self.weights = Some(column.into());
+    pub fn with_weights(self, column: impl Into<String>) -> Self {
+        self.with_annotation(Annotation::Weights, column)
+    }
+
+    /// The same for the number of times that each row was seen.
+    pub fn with_counts(self, column: impl Into<String>) -> Self {
+        self.with_annotation(Annotation::Counts, column)
+    }
+
+    /// The same for the groups of rows that belong together. With `none`, not even a repeated `id` makes groups.
+    pub fn with_groups(self, column: impl Into<String>) -> Self {
+        self.with_annotation(Annotation::Groups, column)
+    }
+
+    fn with_annotation(mut self, annotation: Annotation, column: impl Into<String>) -> Self {
+        self.annotations.push((annotation, column.into()));
         self
     }
 
@@ -205,7 +219,7 @@ impl FitCommand {
             .transpose()?;
         let outputs = outputs.map(claim).transpose()?;
 
-        let fitted = data.fit(&estimator, control)?;
+        let mut fitted = data.fit(&estimator, control)?;
         let predictions = new_rows.as_ref().map(|rows| rows.predict(&fitted.fit)).transpose()?;
 
         let link_note = data.link_note(self.link.is_some().then_some(&fitted.fit.link));
@@ -213,15 +227,19 @@ impl FitCommand {
         let is_link_a_guess = self.link.is_none() && data.link().is_none();
         let mut advice = fitted.advice();
         advice.extend((is_link_a_guess && fitted.doubts_link()).then(|| LINK_ADVICE.into()));
+        fitted
+            .remarks
+            .notes
+            .extend([link_note.as_slice(), new_rows_notes, &advice].concat());
         let mut outcome = FitOutcome {
-            notes: [data.notes(), link_note.as_slice(), new_rows_notes, &advice].concat(),
+            file_notes: Vec::new(),
             fitted,
             predictions,
         };
 
         if let Some(mut outputs) = outputs {
             outcome.draft(&mut outputs, &data_name)?;
-            outcome.notes.extend(commit(outputs)?);
+            outcome.file_notes.extend(commit(outputs)?);
         }
         Ok(outcome)
     }
@@ -236,14 +254,15 @@ impl FitCommand {
     }
 
     fn checked_read_options(&self) -> Result<ReadOptions, LabError> {
-        let options = match (&self.weights, &self.source) {
-            (None, _) => self.read_options.clone(),
-            (Some(column), Source::Files { .. }) => self.read_options.clone().with_weights(column),
-            (Some(_), Source::Memory(_)) => {
-                let problem = "names a column of a file, and the data is in memory; give the weights themselves";
-                return Err(LabError::setting("weights", problem));
-            }
-        };
+        let mut options = self.read_options.clone();
+        for (annotation, column) in &self.annotations {
+            options = options.with_annotation(*annotation, column);
+        }
+        if let (Source::Memory(_), Some((annotation, _))) = (&self.source, options.annotations().next()) {
+            let name = annotation.name();
+            let problem = format!("names a column of a file, and the data is in memory; give the {name} themselves");
+            return Err(LabError::setting(name, problem));
+        }
         if self.new_rows.is_some() {
             return Ok(options.before_new_rows());
         }
@@ -307,7 +326,8 @@ pub struct FitOutcome {
     pub fitted: Fitted,
     /// The fit applied to the new rows, if there were any.
     pub predictions: Option<Prediction>,
-    notes: Vec<String>,
+    /// About the files that were written.
+    file_notes: Vec<String>,
 }
 
 impl FitOutcome {
@@ -320,7 +340,7 @@ impl FitOutcome {
         let page = fit_page(&self.fitted, data_name)?;
         let plot = self.plot();
         PLOT.draft(&plot, outputs)?;
-        self.notes.extend(font_warning(&plot));
+        self.file_notes.extend(font_warning(&plot));
         self.fitted
             .draft(outputs, self.predictions.as_ref())
             .map_err(LabError::writing)?;
@@ -346,7 +366,7 @@ impl Outcome for FitOutcome {
     }
 
     fn notes(&self) -> Vec<String> {
-        self.notes.clone()
+        [&self.fitted.remarks.notes[..], &self.file_notes].concat()
     }
 
     fn is_failure(&self) -> bool {

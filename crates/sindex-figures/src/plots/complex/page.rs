@@ -6,6 +6,7 @@ use sindex_report::{Format, Section, page};
 use super::diagnostics::{complex_diagnostics, complex_table};
 use super::pictures::{ThetaPart, complex_plot};
 use crate::error::FigureError;
+use crate::plots::fit::page::remarks_section;
 
 const INTRODUCTION: &str = "The model is y ≈ σ(|⟨x, θ⟩|) + b, with the link σ and any offset b given below.";
 
@@ -16,6 +17,7 @@ pub fn complex_page(retrieved: &Retrieved, source: &str) -> Result<String, Figur
         diagnostics = diagnostics.with_note(line.heading, line.text);
     }
     let mut sections = vec![(diagnostics, Some(complex_plot(retrieved).render(Format::Svg)?))];
+    sections.extend(remarks_section(&retrieved.remarks).map(|remarks| (remarks, None)));
 
     for part in ThetaPart::ALL {
         sections.push((

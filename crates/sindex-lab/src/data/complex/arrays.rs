@@ -2,8 +2,12 @@
 
 use sindex_io::{Archive, Entries, Table, Tensor, Variable};
 
+use crate::data::annotations::RawAnnotations;
 use crate::data::columns::Columns;
+use crate::data::identifiers::Identifier;
 use crate::data::names::{is_label_name, is_one_of};
+use crate::data::origin::Origin;
+use crate::data::per_file::FileRole;
 use crate::data::roles::Roles;
 use crate::data::source::Source;
 use crate::data::variables::{Form, START, TEACHER, Variables};
@@ -86,6 +90,18 @@ pub(super) struct Arrays<'a> {
     pub(super) source: Source<'a>,
     pub(super) held: Held,
     pub(super) taken: Vec<String>,
+    /// The name of the last column or variable that was taken.
+    pub(super) last_name: Option<String>,
+    /// What a table held beside the array that was taken from it.
+    pub(super) margins: Margins,
+}
+
+/// The columns of a table that are neither X nor the labels, and where X lay among them.
+#[derive(Default)]
+pub(super) struct Margins {
+    pub(super) identifiers: Vec<Identifier>,
+    pub(super) annotations: RawAnnotations,
+    pub(super) origin: Origin,
 }
 
 impl Arrays<'_> {
@@ -98,7 +114,7 @@ impl Arrays<'_> {
     ) -> Result<Tensor, LabError> {
         let archive = match std::mem::replace(&mut self.held, Held::Nothing) {
             Held::Archive(archive) => archive,
-            Held::Table(table) => return of_table(self.source, &table, part, target, notes),
+            Held::Table(table) => return self.take_table(&table, part, target, notes),
             Held::Tensor(tensor) if target.is_none() => return Ok(tensor),
             Held::Tensor(_) => {
                 return Err(self
@@ -140,6 +156,7 @@ impl Arrays<'_> {
         }
 
         self.taken.push(variable.name().into());
+        self.last_name = Some(variable.name().into());
         archive.load_tensor(variable).map_err(reading_error)
     }
 
@@ -154,28 +171,39 @@ impl Arrays<'_> {
             .map(|variable| archive.load_tensor(variable).map_err(reading_error))
             .transpose()
     }
+
+    /// A table's columns of data, without any index; or for labels the one that is marked, if one is.
+    fn take_table(
+        &mut self,
+        table: &Table,
+        part: Part,
+        target: Option<&str>,
+        notes: &mut Vec<String>,
+    ) -> Result<Tensor, LabError> {
+        let source = self.source;
+        let mut roles = Roles::assign(Columns { source, table }, target, &[])?;
+        let mut own_notes = table.notes().to_vec();
+        self.margins.identifiers = roles.identifiers();
+
+        let mut marked = None;
+        match part {
+            Part::Labels => marked = roles.marked_label(&mut own_notes)?,
+            Part::X if source.role == FileRole::Data => self.margins.annotations = roles.take_annotations()?,
+            Part::X | Part::Masks => {}
+        }
+        own_notes.extend(roles.left_out_note());
+        notes.extend(own_notes.iter().map(|note| source.note(note)));
+
+        let columns = marked.map_or_else(|| roles.kept.clone(), |column| vec![column]);
+        self.margins.origin = Origin::of_table(&roles, None);
+        self.last_name = roles.columns.sole_name(&columns);
+        tensor_of(source, table, &columns)
+    }
 }
 
-/// A table's columns of data, without any index; or for labels the one that is marked, if one is.
-fn of_table(
-    source: Source,
-    table: &Table,
-    part: Part,
-    target: Option<&str>,
-    notes: &mut Vec<String>,
-) -> Result<Tensor, LabError> {
-    let roles = Roles::assign(Columns { source, table }, target, &[])?;
-    let mut own_notes = table.notes().to_vec();
-    let marked = if part == Part::Labels {
-        roles.marked_label(&mut own_notes)?
-    } else {
-        None
-    };
-    own_notes.extend(roles.left_out_note());
-    notes.extend(own_notes.iter().map(|note| source.note(note)));
-
-    let columns = marked.map_or_else(|| roles.kept.clone(), |column| vec![column]);
-    source.check_cells(table, &columns)?;
+/// These columns of a table, checked.
+pub(super) fn tensor_of(source: Source, table: &Table, columns: &[usize]) -> Result<Tensor, LabError> {
+    source.check_cells(table, columns)?;
     let mut entries = vec![0.0; table.rows() * columns.len()];
     for (place, &column) in columns.iter().enumerate() {
         let slots = entries[place..].iter_mut().step_by(columns.len());

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use sindex_io::{Entries, Tensor};
 use sindex_phase::{Complex, Operator, Sensing};
 
+use crate::data::annotations::{Annotation, Annotations};
+use crate::data::origin::Origin;
 use crate::error::LabError;
 
 /// A label such as z·z̄ is stored as complex, with an imaginary part below this share of it.
@@ -19,10 +21,15 @@ pub struct Measurements {
     pub(crate) label_shape: Vec<usize>,
     /// One list for each θ.
     pub(crate) labels: Vec<Vec<f64>>,
-    pub(crate) weights: Option<Vec<f64>>,
+    pub(crate) annotations: Annotations,
+    /// The name of the labels' column or variable.
+    pub(crate) target: Option<String>,
+    /// The rows that lack a label, from 1.
+    pub(crate) dropped_rows: Vec<usize>,
     /// θ* for each list of labels in turn.
     pub(crate) teacher: Option<Vec<Complex>>,
     pub(crate) has_masks: bool,
+    pub(super) origin: Origin,
     pub(super) notes: Vec<String>,
 }
 
@@ -125,15 +132,26 @@ impl Measurements {
             spelled(&shape[1..])
         );
         Ok(Self {
-            x,
-            theta_shape: shape[1..].to_vec(),
-            label_shape: shape,
-            labels: vec![real_entries("y", frames)?],
-            weights: None,
-            teacher: None,
             has_masks: true,
             notes: Vec::from_iter(has_masks_last.then_some(note)),
+            ..Self::unchecked(x, shape[1..].to_vec(), shape, vec![real_entries("y", frames)?])
         })
+    }
+
+    fn unchecked(x: Sensing, theta_shape: Vec<usize>, label_shape: Vec<usize>, labels: Vec<Vec<f64>>) -> Self {
+        Self {
+            x,
+            theta_shape,
+            label_shape,
+            labels,
+            annotations: Annotations::default(),
+            target: None,
+            dropped_rows: Vec::new(),
+            teacher: None,
+            has_masks: false,
+            origin: Origin::default(),
+            notes: Vec::new(),
+        }
     }
 
     fn of_rows(x: Sensing, y: Tensor) -> Result<Self, LabError> {
@@ -157,38 +175,63 @@ impl Measurements {
 
         let entries = real_entries("y", y)?;
         let column = |column: usize| entries[column..].iter().step_by(columns).copied().collect();
-        Ok(Self {
-            x,
-            theta_shape: vec![d],
-            label_shape: vec![n],
-            labels: (0..columns).map(column).collect(),
-            weights: None,
-            teacher: None,
-            has_masks: false,
-            notes: Vec::new(),
-        })
+        Ok(Self::unchecked(x, vec![d], vec![n], (0..columns).map(column).collect()))
     }
 
-    /// The same with a weight for each row. Under masks, the weights of one frame serve for all, as for dead pixels.
-    pub fn with_weights(mut self, weights: Tensor) -> Result<Self, LabError> {
-        let shape = squeezed(weights.shape());
-        let is_one_frame = self.has_masks && shape == squeezed(&self.theta_shape);
-        if shape != squeezed(&self.label_shape) && !is_one_frame {
-            let (weights, labels) = (spelled(weights.shape()), spelled(&self.label_shape));
-            return Err(LabError::setting(
-                "weights",
-                format!("is {weights}, but the labels are {labels}; make the shapes agree"),
-            ));
-        }
+    /// The same with an annotation of each row.
+    ///
+    /// Under masks, the weights or counts of one frame serve for all, as for dead pixels, and one group may be given
+    /// for each mask.
+    pub fn with_annotation(mut self, annotation: Annotation, values: Tensor) -> Result<Self, LabError> {
+        let (name, n) = (annotation.name(), self.x.n());
+        let shape = squeezed(values.shape());
+        let (short_shape, repeats) = match annotation {
+            Annotation::Groups => (&self.label_shape[..1], self.x.d()),
+            _ => (&self.theta_shape[..], 1),
+        };
 
-        self.weights = Some(
-            real_entries("weights", weights)?
-                .into_iter()
-                .cycle()
-                .take(self.x.n())
-                .collect(),
-        );
+        let repeats = if shape == squeezed(&self.label_shape) {
+            1
+        } else if self.has_masks && shape == squeezed(short_shape) {
+            repeats
+        } else {
+            let (values, labels) = (spelled(values.shape()), spelled(&self.label_shape));
+            let problem = format!("is {values}, but the labels are {labels}; make the shapes agree");
+            return Err(LabError::setting(name, problem));
+        };
+        check_finite(name, &values)?;
+
+        let values = real_entries(name, values)?;
+        let spread = values.into_iter().flat_map(|value| std::iter::repeat_n(value, repeats));
+        self.annotations.set(annotation, spread.cycle().take(n).collect());
         Ok(self)
+    }
+
+    /// The same for the weights.
+    pub fn with_weights(self, weights: Tensor) -> Result<Self, LabError> {
+        self.with_annotation(Annotation::Weights, weights)
+    }
+
+    /// The same with a name for the labels.
+    pub fn with_target(mut self, name: impl Into<String>) -> Self {
+        self.target = Some(name.into());
+        self
+    }
+
+    /// The same with a name for each column of X, by which those of new rows are found.
+    pub fn with_columns(mut self, names: Vec<String>) -> Result<Self, LabError> {
+        if names.len() != self.x.d() {
+            let (count, d) = (names.len(), self.x.d());
+            let problem = format!("has {count} entries, and X has {d} columns; make the shapes agree");
+            return Err(LabError::setting("columns", problem));
+        }
+        self.origin.columns = Some(names);
+        Ok(self)
+    }
+
+    /// The names of X's columns, if it has any.
+    pub fn columns(&self) -> Option<&[String]> {
+        self.origin.columns.as_deref()
     }
 
     /// The same with the θ* that the fit is measured against, in the shape that θ will have. The fit does not see it.
@@ -213,10 +256,11 @@ impl Measurements {
         let is_missing = |row: &usize| self.labels.iter().any(|labels| labels[*row].is_nan());
         let missing: Vec<usize> = (0..self.x.n()).filter(is_missing).collect();
         if !missing.is_empty() {
-            let weights = self.weights.get_or_insert_with(|| vec![1.0; self.x.n()]);
+            let weights = self.annotations.weights.get_or_insert_with(|| vec![1.0; self.x.n()]);
             missing.iter().for_each(|&row| weights[row] = 0.0);
             self.notes
                 .push(format!("left out {} rows with a missing label", missing.len()));
+            self.dropped_rows = missing.iter().map(|row| row + 1).collect();
         }
         self
     }

@@ -5,9 +5,13 @@ use std::path::{Path, PathBuf};
 use sindex_io::{Array, Contents, Reader, Tensor};
 use sindex_phase::Sensing;
 
-use super::arrays::{Arrays, Held, Part, candidates};
+use super::arrays::{Arrays, Held, Margins, Part, candidates, tensor_of};
 use super::measurements::Measurements;
+use crate::data::annotations::Annotation;
+use crate::data::columns::Columns;
 use crate::data::dataset::Dataset;
+use crate::data::identifiers::{add_guessed_groups, disagreement};
+use crate::data::matching::match_columns;
 use crate::data::options::ReadOptions;
 use crate::data::per_file::{FileRole, ReadFile};
 use crate::data::source::{DROP_MISSING, Source};
@@ -68,7 +72,9 @@ impl MeasurementFiles {
 
         let mut reading = Reading::new(options);
         let mut data = reading.open(&self.data, FileRole::Data)?;
-        data.taken.extend(options.weights.iter().chain(&self.target).cloned());
+        data.taken
+            .extend(options.annotations().map(|(_, name)| name.to_string()));
+        data.taken.extend(self.target.clone());
         if !options.columns.is_empty() {
             return Err(LabError::setting(
                 "columns",
@@ -77,14 +83,8 @@ impl MeasurementFiles {
         }
 
         let mut measurements = self.arrays(&mut data, &mut reading)?;
-        if let Some(name) = &options.weights {
-            let missing = || {
-                data.source.error(format!(
-                    "there is no array named `{name}`; save the weights beside the data, in an .npz or MAT file"
-                ))
-            };
-            measurements = measurements.with_weights(data.named(name)?.ok_or_else(missing)?)?;
-        }
+        measurements = annotated(measurements, &mut data, &mut reading.notes)?;
+        measurements.target = reading.target;
         if let Some(teacher) = data.named(TEACHER)? {
             measurements = measurements.with_teacher(teacher)?;
         }
@@ -118,7 +118,19 @@ impl MeasurementFiles {
             (None, Some(labels)) => {
                 let mut labels = reading.open(labels, FileRole::Labels)?;
                 let y = reading.labels(&mut labels, target)?;
-                Measurements::of_matrix(data.take(Part::X, None, &mut reading.notes)?, y)
+                let x = data.take(Part::X, None, &mut reading.notes)?;
+                if let Some(problem) = disagreement(&labels.margins.identifiers, &data.margins.identifiers) {
+                    return Err(labels.source.error(problem));
+                }
+
+                let rows = x.shape().first().copied();
+                let of_rows = labels.margins.identifiers.into_iter();
+                let of_rows = of_rows.filter(|identifier| Some(identifier.keys.len()) == rows);
+                data.margins.identifiers.extend(of_rows);
+                Ok(Measurements {
+                    origin: std::mem::take(&mut data.margins.origin),
+                    ..Measurements::of_matrix(x, y)?
+                })
             }
             (None, None) => {
                 let x = data.take(Part::X, None, &mut reading.notes)?;
@@ -128,11 +140,44 @@ impl MeasurementFiles {
     }
 }
 
+/// The same with the annotations that the options name, and the groups of an identifier that repeats.
+fn annotated(
+    mut measurements: Measurements,
+    data: &mut Arrays,
+    notes: &mut Vec<String>,
+) -> Result<Measurements, LabError> {
+    let options = data.source.options;
+    let mut columns = std::mem::take(&mut data.margins.annotations);
+    if !measurements.has_masks {
+        notes.extend(add_guessed_groups(options, &data.margins.identifiers, &mut columns));
+    }
+
+    for (annotation, name) in options
+        .annotations()
+        .filter(|(annotation, _)| !columns.contains_key(annotation))
+    {
+        let missing = || {
+            data.source.error(format!(
+                "there is no array named `{name}`; save the {} beside the data, in an .npz or MAT file",
+                annotation.name()
+            ))
+        };
+        measurements = measurements.with_annotation(annotation, data.named(name)?.ok_or_else(missing)?)?;
+    }
+    columns
+        .into_iter()
+        .try_fold(measurements, |measurements, (annotation, values)| {
+            measurements.with_annotation(annotation, Array::vector(values).into())
+        })
+}
+
 /// The files that have been opened, and the choices made in reading them.
 struct Reading<'a> {
     options: &'a ReadOptions,
     files: Vec<ReadFile>,
     notes: Vec<String>,
+    /// The name of the labels.
+    target: Option<String>,
 }
 
 impl<'a> Reading<'a> {
@@ -141,6 +186,7 @@ impl<'a> Reading<'a> {
             options,
             files: Vec::new(),
             notes: Vec::new(),
+            target: None,
         }
     }
 
@@ -170,12 +216,21 @@ impl<'a> Reading<'a> {
             source,
             held,
             taken: Vec::new(),
+            last_name: None,
+            margins: Margins::default(),
         })
     }
 
     fn labels(&mut self, arrays: &mut Arrays, target: Option<&str>) -> Result<Tensor, LabError> {
         let labels = arrays.take(Part::Labels, target, &mut self.notes)?;
-        if !self.options.drops_missing && self.options.weights.is_none() {
+        self.target = arrays.last_name.clone();
+
+        // A row of weight or count 0 needs no label.
+        let may_have_gaps = self
+            .options
+            .annotations()
+            .any(|(annotation, _)| annotation != Annotation::Groups);
+        if !self.options.drops_missing && !may_have_gaps {
             labels
                 .check_finite("y")
                 .map_err(|fault| arrays.source.error(format!("{fault}; {DROP_MISSING}")))?;
@@ -194,18 +249,28 @@ fn of_real_table(data: Dataset) -> Result<Measurements, LabError> {
         .for_each(|(index, row)| data.x.read_row(index, row));
     let x = Array::new(vec![n, d], entries).map_err(|fault| LabError::setting("X", fault))?;
 
+    let notes = data.notes_for_fit();
     Ok(Measurements {
-        weights: data.weights,
-        notes: data.notes,
+        notes,
+        annotations: data.annotations,
+        target: data.target,
+        dropped_rows: data.dropped_rows,
+        origin: data.origin,
         ..Measurements::of_matrix(x.into(), Array::vector(data.labels).into())?
     })
 }
 
 impl Measurements {
-    /// [`Measurements::new_rows`] from a file that holds X's rows alone, or masks.
+    /// [`Measurements::new_rows`] from a file that holds X's rows, or masks. A table's columns are matched as
+    /// in a real fit.
     pub fn read_new_rows(&self, file: &Path, options: &ReadOptions) -> Result<Sensing, LabError> {
         let part = if self.has_masks { Part::Masks } else { Part::X };
         let mut arrays = Reading::new(options).open(file, FileRole::NewRows)?;
+        if let (Held::Table(table), false) = (&arrays.held, self.has_masks) {
+            let source = arrays.source;
+            let columns = match_columns(Columns { source, table }, &self.origin, self.x.d())?;
+            return self.new_rows(tensor_of(source, table, &columns)?);
+        }
         self.new_rows(arrays.take(part, None, &mut Vec::new())?)
     }
 }
