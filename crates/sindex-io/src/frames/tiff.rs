@@ -3,7 +3,7 @@
 use std::io::{Read, Seek};
 
 use tiff::decoder::{Decoder, DecodingResult, Limits};
-use tiff::tags::{PhotometricInterpretation, Tag};
+use tiff::tags::{PhotometricInterpretation, PlanarConfiguration, Tag};
 use tiff::{ColorType, TiffError};
 
 use super::stack::Stack;
@@ -64,19 +64,46 @@ fn read_page(name: &str, decoder: &mut Decoder<impl Read + Seek>, stack: &mut St
 
     let (width, height) = decoder.dimensions().map_err(damaged)?;
     let size = [height as usize, width as usize];
-    stack.expect(name, size)?;
-    let mut decoded = DecodingResult::U8(Vec::new());
-    let layout = decoder.read_image_to_buffer(&mut decoded).map_err(damaged)?;
-    let samples = samples_of(decoded);
-    if layout.planes == 1 {
-        return stack.push_pixels(&samples, channels);
-    }
+    let layout = decoder.find_tag_unsigned(Tag::PlanarConfiguration).map_err(damaged)?;
 
     // Python's tifffile saves a stack of three or four frames as the planes of one colour page.
-    for plane in samples.chunks(samples.len().div_ceil(layout.planes).max(1)) {
-        stack.push(plane.iter().copied());
+    if layout == Some(PlanarConfiguration::Planar.to_u16()) && channels > 1 {
+        let planes = decoder.get_tag_unsigned(Tag::SamplesPerPixel).map_err(damaged)?;
+        for plane in 0..planes {
+            stack.expect(name, size)?;
+            stack.push(read_plane(decoder, plane, size)?.into_iter());
+        }
+        return Ok(());
     }
-    Ok(())
+
+    stack.expect(name, size)?;
+    stack.push_pixels(&samples_of(decoder.read_image().map_err(damaged)?), channels)
+}
+
+/// One plane, chunk by chunk. The decoder's own way overruns its buffer, since it takes the padding off the lowest tiles
+/// only in the first plane.
+fn read_plane(
+    decoder: &mut Decoder<impl Read + Seek>,
+    plane: usize,
+    [height, width]: [usize; 2],
+) -> Result<Vec<f64>, Fault> {
+    let (chunk_width, chunk_height) = decoder.chunk_dimensions();
+    let (chunk_width, chunk_height) = (chunk_width as usize, chunk_height as usize);
+    let across = width.div_ceil(chunk_width);
+    let chunks = across * height.div_ceil(chunk_height);
+
+    let mut counts = vec![0.0; height * width];
+    for chunk in 0..chunks {
+        let index = u32::try_from(plane * chunks + chunk).map_err(|_| UNUSUAL.of_file())?;
+        let samples = samples_of(decoder.read_chunk(index).map_err(damaged)?);
+
+        let (top, left) = (chunk / across * chunk_height, chunk % across * chunk_width);
+        let lines = samples.chunks_exact(chunk_width.min(width - left));
+        for (row, line) in counts.chunks_mut(width).skip(top).zip(lines) {
+            row[left..][..line.len()].copy_from_slice(line);
+        }
+    }
+    Ok(counts)
 }
 
 fn samples_of(decoded: DecodingResult) -> Vec<f64> {

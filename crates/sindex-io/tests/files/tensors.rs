@@ -10,6 +10,7 @@ use crate::common::{NUMPY_ARCHIVES, SCIPY_ARCHIVES};
 const MAT_7_3: &[u8] = include_bytes!("fixtures/version73.mat");
 const PAGES: &[u8] = include_bytes!("fixtures/pages.tif");
 const PLANES: &[u8] = include_bytes!("fixtures/planes.tif");
+const TILES: &[u8] = include_bytes!("fixtures/tiles.tif");
 const FRAME: &[u8] = include_bytes!("fixtures/frame.png");
 
 /// The file's one tensor, or its variables that load.
@@ -39,6 +40,7 @@ fn counting(shape: [usize; 3], step: f64) -> Tensor {
 fn frames_are_their_counts() {
     assert_eq!(tensors(PAGES, MEMORY).unwrap(), [counting([3, 2, 4], 2000.0)]);
     assert_eq!(tensors(PLANES, MEMORY).unwrap(), [counting([3, 2, 4], 2000.0)]);
+    assert_eq!(tensors(TILES, MEMORY).unwrap(), [counting([4, 18, 20], 1.0)]);
     assert_eq!(tensors(FRAME, MEMORY).unwrap(), [counting([1, 2, 4], 2000.0)]);
     assert!(tensors(PAGES, 400).unwrap_err().to_string().contains("page 3 of"));
 }
@@ -61,7 +63,7 @@ fn complex_variables_have_both_parts_in_row_order() {
 
 #[test]
 fn no_damage_makes_a_reader_panic() {
-    for file in [MAT_7_3, PAGES, PLANES, FRAME, SCIPY_ARCHIVES[0]] {
+    for file in [MAT_7_3, PAGES, PLANES, TILES, FRAME, SCIPY_ARCHIVES[0]] {
         let whole = tensors(file, MEMORY).unwrap();
         // Most of an HDF5 file is empty room.
         let places =
