@@ -160,6 +160,23 @@ def test_frames_are_read_as_their_counts(sindex, stack):
     assert fit["verdict"] == "approximate" and fit == sindex("fit counts.npy --masks masks.npy")
 
 
+@pytest.mark.parametrize("name", [lambda at: f"z{at - 3}", lambda at: f"t{at / 4:g}"])
+def test_frames_may_be_named_by_negative_numbers_and_fractions(sindex, name):
+    Path("frames").mkdir()
+    for at, frame in enumerate(FRAMES):
+        Image.fromarray(np.float32(frame)).save(f"frames/{name(at)}.tif")
+    np.save("masks.npy", MASKS)
+    assert error(theta_of(sindex("fit frames --masks masks.npy")), PICTURE) < 1e-6
+
+
+def test_a_flattened_picture_is_the_teacher_only_if_its_order_is_known(sindex):
+    np.savez("data.npz", masks=MASKS, y=FRAMES, theta_star=PICTURE.ravel())
+    assert sindex("fit data.npz --masks data.npz")["relative_error"] < 1e-9
+
+    scipy.io.savemat("data.mat", {"masks": MASKS, "y": FRAMES, "theta_star": PICTURE.reshape(-1, 1, order="F")})
+    assert "is 54 × 1, but θ is 6 × 9; save it in that shape" in sindex("fit data.mat --masks data.mat", status=2)
+
+
 def test_one_dimensional_masks_dead_pixels_and_missing_labels(sindex):
     masks, signal = MASKS.reshape(11, 54), PICTURE.ravel()
     frames = abs(np.fft.fft(masks * signal, norm="ortho")) ** 2

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::format::PictureFormat;
+use super::order::natural_order;
 use super::stack::Stack;
 use crate::error::{Fault, IoError};
 use crate::memory::tensor::Tensor;
@@ -12,8 +13,6 @@ use crate::refusal::Refusal;
 
 /// A file with one of these endings is a frame, so it is not passed over if it is damaged.
 const ENDINGS: [&str; 3] = ["png", "tif", "tiff"];
-/// No count of frames has more digits.
-const MOST_DIGITS: usize = 20;
 
 const NO_FRAMES: Refusal = Refusal::new(
     "a folder with no PNG or TIFF frames",
@@ -36,30 +35,24 @@ fn frame_paths(folder: &Path) -> Result<Vec<PathBuf>, Fault> {
     for entry in folder.read_dir()? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().to_lowercase();
-        let is_frame = name
-            .rsplit_once('.')
-            .is_some_and(|(_, ending)| ENDINGS.contains(&ending));
-        if is_frame && !name.starts_with('.') {
-            frames.push((with_padded_numbers(&name), entry.path()));
+        if let Some((stem, ending)) = name.rsplit_once('.')
+            && ENDINGS.contains(&ending)
+            && !name.starts_with('.')
+        {
+            frames.push((stem.to_string(), entry.path()));
         }
     }
 
     if frames.is_empty() {
         return Err(NO_FRAMES.of_file());
     }
+    // Names that tie by their numbers then have the same order on every system.
     frames.sort();
-    Ok(frames.into_iter().map(|(_, path)| path).collect())
-}
-
-/// A key under which `frame2` comes before `frame10`.
-fn with_padded_numbers(name: &str) -> String {
-    let letters: Vec<char> = name.chars().collect();
-    let runs = letters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    let padded = |run: &[char]| match String::from_iter(run) {
-        number if run[0].is_ascii_digit() => format!("{number:0>MOST_DIGITS$}"),
-        words => words,
-    };
-    runs.map(padded).collect()
+    let (stems, paths): (Vec<String>, Vec<PathBuf>) = frames.into_iter().unzip();
+    Ok(natural_order(&stems)?
+        .into_iter()
+        .map(|place| paths[place].clone())
+        .collect())
 }
 
 fn add_file(path: &Path, stack: &mut Stack) -> Result<(), Fault> {

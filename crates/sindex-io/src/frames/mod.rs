@@ -2,6 +2,7 @@
 
 mod folder;
 mod format;
+mod order;
 mod png;
 mod stack;
 mod tiff;

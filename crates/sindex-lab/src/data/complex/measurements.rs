@@ -237,9 +237,15 @@ impl Measurements {
     /// The same with the θ* that the fit is measured against, in the shape that θ will have. The fit does not see it.
     pub fn with_teacher(mut self, teacher: Tensor) -> Result<Self, LabError> {
         let (shape, wanted) = (squeezed(teacher.shape()), self.shape_of_all());
-        if shape != squeezed(&wanted) && (self.labels.len() > 1 || shape != [self.x.d()]) {
+        // An array of one axis is NumPy's, and lies row by row. A column or a row may be MATLAB's, which does not.
+        let is_flattened = self.labels.len() == 1 && shape == [self.x.d()];
+        if shape != squeezed(&wanted) && !(is_flattened && teacher.shape().len() == 1) {
+            let remedy = match is_flattened {
+                true => "save it in that shape, since a picture can be flattened by rows or, as x(:) does, by columns",
+                false => "make the shapes agree",
+            };
             let problem = format!(
-                "is {}, but θ is {}; make the shapes agree",
+                "is {}, but θ is {}; {remedy}",
                 spelled(teacher.shape()),
                 spelled(&wanted)
             );
