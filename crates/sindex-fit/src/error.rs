@@ -1,5 +1,7 @@
 //! Why no estimate was made.
 
+use sindex_model::Matrix;
+
 /// Values must be smaller than this, so that sums of their squares cannot overflow.
 pub(crate) const VALUE_LIMIT: f64 = 1e100;
 
@@ -64,7 +66,7 @@ pub enum FitError {
         remedy: &'static str,
     },
     /// No row has any weight.
-    #[error("the weights are all zero; give some row a positive weight")]
+    #[error("the weights or counts are all zero; give some row a positive weight")]
     ZeroWeights,
     /// The link cannot give the means of this family.
     #[error("the family binomial needs a link with values from 0 to 1, which `{0}` is not; use logistic or auto")]
@@ -87,6 +89,16 @@ pub(crate) fn check_value(what: &'static str, index: usize, value: f64) -> Resul
         row: index + 1,
         value,
     })
+}
+
+/// [`check_value`] for these `rows` of X.
+pub(crate) fn check_entries(x: &Matrix, rows: impl IntoIterator<Item = usize>) -> Result<(), FitError> {
+    let mut row = vec![0.0; x.d()];
+    for index in rows {
+        x.read_row(index, &mut row);
+        row.iter().try_for_each(|&value| check_value("X", index, value))?;
+    }
+    Ok(())
 }
 
 /// [`check_value`] for a vector with one entry for each row.

@@ -11,11 +11,13 @@ use crate::observation::family::Family;
 use crate::observation::response::Response;
 use crate::observation::spline::Spline;
 use crate::progress::{Observer, Progress};
-use crate::samples::Samples;
+use crate::samples::given::Samples;
+use crate::samples::pooling::Pool;
 use crate::solve::most_default_starts;
 use crate::solve::solver::Solver;
+use crate::steps::choice::choose;
 use crate::steps::pipeline::Pipeline;
-use crate::steps::request::{LinkChoice, Request};
+use crate::steps::request::{Intercept, LinkChoice, Request};
 
 /// With this many columns, each d × d matrix takes 7 GB.
 const MOST_COLUMNS: usize = 30_000;
@@ -30,10 +32,19 @@ const COPIES_OF_LEARNED: f64 = 2.0;
 const COPIES_OF_ROBUST: f64 = 2.0;
 
 /// A link, and the choices of a fit. None needs tuning.
+///
+/// The [default](Estimator::default) names no link. It takes the labels as intensities or learns their link, whichever
+/// suits them; binomial labels get `logistic`.
 #[derive(Clone)]
 pub struct Estimator<'a> {
     request: Request,
     observer: Option<Observer<'a>>,
+}
+
+impl Default for Estimator<'_> {
+    fn default() -> Self {
+        Self::of(LinkChoice::open())
+    }
 }
 
 impl<'a> Estimator<'a> {
@@ -66,15 +77,16 @@ impl<'a> Estimator<'a> {
 
     /// Sets whether a constant background b is fitted too: y ≈ σ(Xθ) + b. A learned link has one of its own.
     pub fn with_offset(mut self, offset: bool) -> Self {
-        if let LinkChoice::Known(response) = &mut self.request.link {
+        if let LinkChoice::Known(response) | LinkChoice::Open(response) = &mut self.request.link {
             response.fits_offset = offset;
         }
         self
     }
 
-    /// Sets whether an intercept c is fitted too: y ≈ σ(Xθ + c). A learned link has one of its own.
+    /// Sets whether an intercept c is fitted too: y ≈ σ(Xθ + c). A learned link has one of its own. By default
+    /// `linear`, `exp`, `softplus` and `logistic` get one, unless the offset or X's columns are the same thing.
     pub fn with_intercept(mut self, intercept: bool) -> Self {
-        self.request.fits_intercept = intercept;
+        self.request.intercept = if intercept { Intercept::With } else { Intercept::Without };
         self
     }
 
@@ -124,11 +136,11 @@ impl<'a> Estimator<'a> {
 
     /// The most bytes that this estimator takes besides an X of n × d.
     pub fn memory_for(&self, n: usize, d: usize) -> f64 {
-        let request = &self.request;
+        let request = &self.request.resolved();
         let starts = request.restarts.unwrap_or_else(|| most_default_starts(n, d));
         let more_copies = match request.link {
-            LinkChoice::Learned => COPIES_OF_LEARNED,
-            LinkChoice::Known(_) => f64::from(request.fits_intercept),
+            LinkChoice::Learned | LinkChoice::Open(_) => COPIES_OF_LEARNED,
+            LinkChoice::Known(_) => f64::from(request.intercept != Intercept::Without),
         } + COPIES_OF_ROBUST * f64::from(request.is_robust);
         bytes_held(n, d, starts) + more_copies * bytes_of_copy(n, d)
     }
@@ -138,36 +150,52 @@ impl<'a> Estimator<'a> {
         self.fit_samples(Samples::new(x, labels))
     }
 
-    /// The same for rows that may have weights.
+    /// The same for rows that may have weights, counts and groups.
     pub fn fit_samples(&self, samples: Samples) -> Result<Fit, FitError> {
-        let report = self.run(samples, |pipeline, rows| pipeline.report(rows))?;
-        Ok(Fit::new(&self.request, samples.x, report))
+        let (request, pool) = self.prepare(samples)?;
+        let pipeline = Pipeline {
+            request: &request,
+            progress: &Progress::new(self.observer),
+        };
+        let (report, choice) = match &request.link {
+            LinkChoice::Open(intensities) => {
+                let (report, choice) = choose(&pipeline, intensities, pool.samples())?;
+                (report, Some(choice))
+            }
+            _ => (pipeline.report(pool.samples())?, None),
+        };
+        Ok(Fit::new(&request, samples.x, &pool, report, choice))
     }
 
-    /// θ alone, with none of the checks behind a verdict, and no reweighting for uneven noise.
+    /// θ alone. With a link that is named, there are none of the checks behind a verdict, and no reweighting for
+    /// uneven noise.
     pub fn estimate(&self, x: &Matrix, labels: &[f64]) -> Result<Vec<f64>, FitError> {
-        let mut plain = self.clone();
-        plain.request.reweights = false;
-        let trained = plain.run(Samples::new(x, labels), |pipeline, rows| pipeline.train(rows))?;
-        Ok(trained.predictor.theta)
+        if matches!(self.request.link, LinkChoice::Open(_)) {
+            return Ok(self.fit(x, labels)?.theta);
+        }
+        let (mut request, pool) = self.prepare(Samples::new(x, labels))?;
+        request.reweights = false;
+        let pipeline = Pipeline {
+            request: &request,
+            progress: &Progress::new(self.observer),
+        };
+        Ok(pipeline.estimate(pool.samples())?.predictor.theta)
     }
 
-    /// Refuses what can be refused before any fit, and hands the rows of positive weight to `steps`.
-    fn run<T>(&self, samples: Samples, steps: fn(&Pipeline, Samples) -> Result<T, FitError>) -> Result<T, FitError> {
-        samples.check(self.request.family)?;
+    /// Refuses what can be refused before any fit, settles the defaults, and pools the rows.
+    fn prepare<'s>(&self, samples: Samples<'s>) -> Result<(Request, Pool<'s>), FitError> {
+        let request = self.request.resolved();
+        samples.check(request.family)?;
         if samples.x.d() > MOST_COLUMNS {
             return Err(FitError::TooWide {
                 d: samples.x.d(),
                 most: MOST_COLUMNS,
             });
         }
-        self.request.check(samples.weights.is_some())?;
 
-        let pipeline = Pipeline {
-            request: &self.request,
-            progress: &Progress::new(self.observer),
-        };
-        steps(&pipeline, samples.subset(|row| samples.weight_of(row) > 0.0)?.samples())
+        let pool = Pool::new(samples, request.family)?;
+        request.check(pool.samples().precisions.is_some())?;
+        Ok((request, pool))
     }
 }
 
@@ -184,15 +212,12 @@ fn bytes_of_copy(n: usize, d: usize) -> f64 {
 impl std::fmt::Debug for Estimator<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let request = &self.request;
-        let response = match &request.link {
-            LinkChoice::Known(response) => Some(response),
-            LinkChoice::Learned => None,
-        };
+        let response = request.link.response();
         f.debug_struct("Estimator")
             .field("link", &request.link_name())
             .field("fits_offset", &response.is_some_and(|response| response.fits_offset))
             .field("fits_level", &response.is_some_and(|response| response.fits_level))
-            .field("fits_intercept", &request.fits_intercept)
+            .field("intercept", &request.intercept)
             .field("family", &request.family)
             .field("is_robust", &request.is_robust)
             .field("solver", &request.solver)

@@ -10,10 +10,12 @@ use crate::observation::response::{Extras, Response};
 use crate::observation::spline::Spline;
 use crate::predictor::{Prediction, Predictor};
 use crate::problem::stop::StopReason;
+use crate::samples::pooling::Pool;
 use crate::solve::solver::Solver;
+use crate::steps::choice::Choice;
 use crate::steps::named_link::NamedLink;
-use crate::steps::pipeline::{Outliers, Report};
-use crate::steps::request::Request;
+use crate::steps::report::Report;
+use crate::steps::request::{Intercept, Request};
 use crate::vector::finite;
 use crate::verdict::grade::Verdict;
 
@@ -21,8 +23,8 @@ use crate::verdict::grade::Verdict;
 #[derive(Clone, Serialize)]
 #[non_exhaustive]
 pub struct Fit {
-    /// The estimate. Under an even link its largest entry is positive. Under a learned one its length is 1, and its
-    /// sign makes the link rise if it clearly rises or falls.
+    /// The estimate. Under an even link its largest entry is positive. Under a learned one its entries times their
+    /// columns' standard deviations have length 1, and its sign makes the link rise if it clearly rises or falls.
     pub theta: Vec<f64>,
     /// How far it can be trusted.
     pub verdict: Verdict,
@@ -30,6 +32,8 @@ pub struct Fit {
     pub reason: String,
     /// The link, with the level that `hard:auto` found.
     pub link: String,
+    /// If no link was named: which was chosen, and why.
+    pub link_choice: Option<String>,
     /// The solver's name. [`Fit::solver_kind`] gives it as an enum.
     pub solver: &'static str,
     /// Why the solver ended: `exact`, `converged`, `steps`, `diverged` or `saturated`. [`Fit::stop_reason`] gives it
@@ -55,13 +59,15 @@ pub struct Fit {
     pub noise_power: u32,
     /// The standard error of each entry of θ, if the fit is one of least squares or of the greatest likelihood.
     pub standard_errors: Option<Vec<f64>>,
+    /// For each column, the two-sided p-value against its having no effect. No column's unit changes it.
+    pub p_values: Option<Vec<f64>>,
     /// Whether −θ fits as well.
     pub sign_ambiguous: bool,
     /// The numerical rank of X; with an intercept or a learned link, that of its centred columns.
     pub rank: usize,
     /// The condition number of X once its rows and columns have equal lengths.
     pub condition: Option<f64>,
-    /// The rows on a plateau of the link.
+    /// The distinct rows on a plateau of the link.
     pub saturated_rows: usize,
     /// The starts that were tried.
     pub restarts: usize,
@@ -69,7 +75,7 @@ pub struct Fit {
     pub agreeing_restarts: usize,
     /// The best R² on shuffled labels, if they were fitted.
     pub shuffled_r_squared: Option<f64>,
-    /// The R² of predictions for rows that the fit did not see, from five folds.
+    /// The R² of predictions for rows that the fit did not see.
     pub held_out_r_squared: Option<f64>,
     /// The law of the labels.
     pub family: Family,
@@ -79,7 +85,7 @@ pub struct Fit {
     pub intercept_error: Option<f64>,
     /// Whether outliers were sought and left out.
     pub robust: bool,
-    /// The rows that a robust fit left out, or else one that ruins the fit. They count from 1.
+    /// The rows that were left out, by a robust fit or as far out in X, and any one that ruins the fit. They count from 1.
     pub outliers: Vec<usize>,
     /// Another θ that fits exactly, if one was found.
     pub second_solution: Option<SecondSolution>,
@@ -116,8 +122,24 @@ pub struct SecondSolution {
     pub intercept: Option<f64>,
 }
 
+/// An intercept or an offset, with its standard error.
+#[derive(Clone, Copy)]
+struct Constant {
+    value: f64,
+    error: Option<f64>,
+}
+
+impl Constant {
+    fn times(self, factor: f64) -> Self {
+        Self {
+            value: self.value * factor,
+            error: self.error.map(|error| error * factor.abs()),
+        }
+    }
+}
+
 impl Fit {
-    pub(crate) fn new(request: &Request, x: &Matrix, report: Report) -> Self {
+    pub(crate) fn new(request: &Request, x: &Matrix, pool: &Pool, report: Report, choice: Option<Choice>) -> Self {
         let Report {
             findings,
             quality,
@@ -128,34 +150,42 @@ impl Fit {
         let (response, extras) = (&predictor.response, predictor.extras);
         let errors = findings.standard_errors;
 
-        let has_intercept = request.fits_intercept && findings.spline.is_none();
+        let has_intercept = findings.has_intercept;
         let level = finite(extras.level);
-        let (outliers, remark) = match report.outliers {
-            Outliers::LeftOut(rows) => (rows, String::new()),
-            Outliers::Ruinous(row) => (
-                vec![row],
-                format!("; row {row} alone spoils the fit, so check it or give --robust"),
-            ),
-        };
+        let mut intercept = has_intercept.then(|| Constant {
+            value: predictor.intercept,
+            error: errors.as_ref().and_then(|errors| errors.intercept),
+        });
+        let mut offset = response.fits_offset.then(|| Constant {
+            value: extras.offset,
+            error: errors.as_ref().and_then(|errors| errors.offset),
+        });
+        if request.intercept == Intercept::AsOffset {
+            offset = intercept
+                .take()
+                .map(|intercept| intercept.times(response.slopes(&[0.0], extras)[0]));
+        }
 
         Self {
             theta: predictor.theta.clone(),
             verdict: reason.verdict(),
-            reason: format!("{reason}{remark}"),
+            reason: format!("{reason}{}", report.outliers.remark()),
             link: level.map_or_else(|| response.link_name(), |level| format!("hard:{level}")),
+            link_choice: choice.map(|choice| choice.to_string()),
             solver: request.solver.name(),
             stop: findings.stop.name(),
             n: x.n(),
             d: x.d(),
-            offset: response.fits_offset.then_some(extras.offset),
-            offset_error: errors.as_ref().and_then(|errors| errors.offset),
+            offset: offset.map(|offset| offset.value),
+            offset_error: offset.and_then(|offset| offset.error),
             level,
             residual: finite(quality.residual),
             r_squared: finite(quality.r_squared),
             noise: finite(quality.noise),
             noise_power: findings.noise_growth.power(),
-            intercept: has_intercept.then_some(predictor.intercept),
-            intercept_error: errors.as_ref().and_then(|errors| errors.intercept),
+            intercept: intercept.map(|intercept| intercept.value),
+            intercept_error: intercept.and_then(|intercept| intercept.error),
+            p_values: errors.as_ref().map(|errors| errors.p_values.clone()),
             standard_errors: errors.map(|errors| errors.theta),
             sign_ambiguous: response.is_even() || findings.spline.is_some(),
             rank: findings.trained.rank.saturating_sub(has_intercept.into()),
@@ -167,7 +197,7 @@ impl Fit {
             held_out_r_squared: finite(report.held_out_r_squared),
             family: request.family,
             robust: request.is_robust,
-            outliers,
+            outliers: pool.with_repeats(report.outliers.all()),
             second_solution: findings.rival.map(|rival| SecondSolution {
                 intercept: has_intercept.then_some(rival.intercept),
                 theta: rival.theta,

@@ -24,15 +24,17 @@
 //!
 //! | Part | Its job |
 //! |---|---|
+//! | `common/` | what real and complex fits decide alike: exactness, noise, outliers, agreement, passing |
 //! | `operator/` | X as products and solves |
 //! | `observation/` | how a label follows from z = ⟨x, θ⟩: the link, the family, the noise, the weights |
-//! | `samples.rs`, `predictor.rs` | the rows that go in, and the function that comes out |
+//! | `samples/`, `predictor.rs` | the rows that go in, pooled, and the function that comes out |
 //! | `problem/` | X with its labels, and the candidates that solvers hand to the verdict |
 //! | `solve/`, `learned/` | the solvers for a known link and for an unknown one; none judges what it finds |
 //! | `verdict/` | uniqueness, standard errors, held-out rows and shuffled labels; it imports no solver |
-//! | `steps/` | outliers, the fit and the verdict, in order |
+//! | `steps/` | the choice of link, outliers, the fit and the verdict, in order |
 //! | `fit.rs`, `estimator.rs` | the result, and the request |
 
+pub mod common;
 mod error;
 mod estimator;
 mod fit;
@@ -57,9 +59,7 @@ pub use observation::spline::Spline;
 pub use predictor::{Prediction, Predictor};
 pub use problem::stop::StopReason;
 pub use progress::Observer;
-pub use samples::Samples;
+pub use samples::given::Samples;
 pub use solve::solver::Solver;
 pub use steps::named_link::NamedLink;
 pub use verdict::grade::Verdict;
-#[doc(hidden)]
-pub use verdict::held_out::follows_beyond_chance;

@@ -77,15 +77,26 @@ pub(crate) fn ascending_order(values: &[f64]) -> Vec<usize> {
 
 /// The rank of each value, less the mean rank. Equal values share theirs.
 pub(crate) fn centred_ranks(values: &[f64]) -> Vec<f64> {
+    counted_ranks(values, &vec![1.0; values.len()])
+}
+
+/// The same for values that occur `counts` times.
+pub(crate) fn counted_ranks(values: &[f64], counts: &[f64]) -> Vec<f64> {
     let mut ranks = vec![0.0; values.len()];
-    let mut below = 0;
+    let (mut below, total) = (0.0, sum(counts));
     for ties in ascending_order(values).chunk_by(|&a, &b| values[a] == values[b]) {
-        let above = values.len() - below - ties.len();
-        ties.iter()
-            .for_each(|&place| ranks[place] = (below as f64 - above as f64) / 2.0);
-        below += ties.len();
+        let tied: f64 = ties.iter().map(|&place| counts[place]).sum();
+        let above = total - below - tied;
+        ties.iter().for_each(|&place| ranks[place] = (below - above) / 2.0);
+        below += tied;
     }
     ranks
+}
+
+/// The least value and the greatest.
+pub(crate) fn extremes(values: &[f64]) -> (f64, f64) {
+    let widen = |(low, high): (f64, f64), &value: &f64| (low.min(value), high.max(value));
+    values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
 }
 
 /// The value with this share of the others below it, in an `ordered` list that is not empty.

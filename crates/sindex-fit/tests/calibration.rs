@@ -75,8 +75,13 @@ fn coverages(data_sets: u64) -> Vec<f64> {
             let case = Case::gaussian(300, 3, seed).with_theta(&THETA);
             let fit = estimator.fit(&case.x(), &case.drawn_labels(label)).unwrap();
             let (sign, errors) = (dot(&fit.theta, &THETA).signum(), fit.standard_errors.unwrap());
+            let length = if fit.spline.is_some() {
+                case.standard_length(&THETA)
+            } else {
+                1.0
+            };
             (0..3)
-                .filter(|&at| (sign * fit.theta[at] - THETA[at]).abs() <= 1.96 * errors[at])
+                .filter(|&at| (sign * fit.theta[at] - THETA[at] / length).abs() <= 1.96 * errors[at])
                 .count()
         };
         let share = (0..data_sets).into_par_iter().map(hits).sum::<usize>() as f64 / (3 * data_sets) as f64;
@@ -111,7 +116,8 @@ fn the_band_of_a_learned_link_covers_it() {
             (2.0 * z).sin() + 0.3 * (z / 3.0).exp() * noise
         });
         let curve = fit.link_curve.unwrap();
-        let covers = |&at: &usize| (curve.low[at]..curve.high[at]).contains(&(2.0 * curve.z[at]).sin());
+        let truth = |z: f64| (2.0 * z * case.standard_length(&THETA)).sin();
+        let covers = |&at: &usize| (curve.low[at]..curve.high[at]).contains(&truth(curve.z[at]));
         (0..101).filter(covers).count()
     };
     let share = (0..40).into_par_iter().map(hits).sum::<usize>() as f64 / (40.0 * 101.0);

@@ -7,7 +7,6 @@ use std::f64::consts::PI;
 use common::{Case, angle, link, logistic, median, poisson};
 use rayon::prelude::*;
 use sindex_fit::{Family, Verdict};
-use sindex_model::vector::norm;
 
 const SIZES: [(usize, usize); 3] = [(200, 3), (400, 10), (1000, 30)];
 /// The median angles, in degrees, of the same method in NumPy at those sizes.
@@ -75,7 +74,7 @@ fn units_and_origins_change_no_prediction() {
 
     let fit = link("auto").fit(&case.x(), &labels).unwrap();
     let other = link("auto").fit(&moved.x(), &moved_labels).unwrap();
-    assert!(fit.verdict == Verdict::Approximate && (norm(&other.theta) - 1.0).abs() < 1e-12);
+    assert!(fit.verdict == Verdict::Approximate && (moved.standard_length(&other.theta) - 1.0).abs() < 1e-12);
     for (one, other) in fit
         .predict(&case.x())
         .unwrap()

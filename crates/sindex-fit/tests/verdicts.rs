@@ -321,9 +321,10 @@ fn rough_fits_of_shuffled_labels_are_as_good_as_full_ones() {
     let mut labels = case.labels(|z, noise| z * z + 0.3 * noise);
     let full = [1, 2, 3].map(|_| {
         labels.rotate_left(1);
-        // Weights keep the rows from being reweighted, which a shuffle's are not.
+        // Unequal weights keep the rows from being reweighted, which a shuffle's are not.
+        let weights = [1.0, 1.000_001].repeat(600);
         let fit = estimator
-            .fit_samples(Samples::new(&case.x(), &labels).with_weights(&[1.0; 1200]))
+            .fit_samples(Samples::new(&case.x(), &labels).with_weights(&weights))
             .unwrap();
         assert_eq!(fit.verdict, Verdict::Failed);
         fit.r_squared.unwrap()

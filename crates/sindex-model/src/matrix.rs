@@ -184,6 +184,26 @@ impl<'a> Matrix<'a> {
         }
     }
 
+    /// One entry, as [`Matrix::read_row`] gives it. Those outside the matrix read as zeros.
+    pub fn entry(&self, row: usize, column: usize) -> f64 {
+        if row >= self.n || column >= self.d {
+            return 0.0;
+        }
+        let (count, length, run, place) = if self.is_column_major {
+            (self.d, self.n, column, row)
+        } else {
+            (self.n, self.d, row, column)
+        };
+        let stored = match &self.entries {
+            Entries::F64(store) => store.runs(count, length).row(run)[place],
+            Entries::F32(store) => store.runs(count, length).row(run)[place].widen(),
+        };
+        match self.precision {
+            Precision::F64 => stored,
+            Precision::F32 => f32::narrow(stored).widen(),
+        }
+    }
+
     /// The rows, if they lie one after another in double precision.
     pub(crate) fn f64_rows(&self) -> Option<Rows<'_, f64>> {
         match &self.entries {

@@ -11,6 +11,7 @@ use crate::learned::starts::regression;
 use crate::learned::white::White;
 use crate::learned::working::Working;
 use crate::progress::Progress;
+use crate::samples::pooled::Pooled;
 use crate::vector::{centred, differences};
 
 /// The least gain in the score that counts. A straight link exceeds it about once in twenty times.
@@ -46,7 +47,7 @@ impl Curvature {
             &unseen_losses(&curved.index, working),
         );
         let is_spread = sum(&gains) > SPREAD_DEVIATIONS * norm(&centred(&gains));
-        let is_ample = x.n() as f64 >= AMPLE_ROWS_PER_UNKNOWN * curved.index.unknowns();
+        let is_ample = working.observations >= AMPLE_ROWS_PER_UNKNOWN * curved.index.unknowns();
         let is_gentle = curved.index.smooth.degrees_of_freedom < GENTLE_FREEDOM;
         Ok(if is_spread || is_ample || is_gentle {
             Self::Plain
@@ -56,9 +57,15 @@ impl Curvature {
     }
 }
 
+/// The share of the labels' variance that least squares on the columns explains.
+pub(crate) fn straight_r_squared(white: &White, samples: Pooled) -> f64 {
+    // The columns and the targets have variance 1, under weights of mean 1.
+    (norm(&regression(&white.rows, &Working::of_labels(samples))) / samples.n() as f64).powi(2)
+}
+
 /// Each row's squared error had it been left out, if all leverages were equal.
 fn unseen_losses(index: &Index, working: &Working) -> Vec<f64> {
-    let share_left = 1.0 - index.unknowns() / index.z.len() as f64;
+    let share_left = 1.0 - index.unknowns() / working.observations;
     let rows = index.residuals(working).into_iter().zip(&working.weights);
     rows.map(|(residual, weight)| weight * (residual / share_left).powi(2))
         .collect()

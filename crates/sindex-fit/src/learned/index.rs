@@ -86,7 +86,7 @@ impl Index {
         project_out(&self.direction, &mut gradient);
 
         let step = linearised.whitening.solve(&gradient);
-        if dot(&step, &gradient) <= NEGLIGIBLE_GAIN * self.smooth.loss / x.n() as f64 {
+        if dot(&step, &gradient) <= NEGLIGIBLE_GAIN * self.smooth.loss / working.observations {
             return Ok(None);
         }
 

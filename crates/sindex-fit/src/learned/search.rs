@@ -1,32 +1,35 @@
 //! The race between the first directions, and the fit that goes on from the winner.
 
 use sindex_model::Stream;
-use sindex_model::vector::dot;
+use sindex_model::vector::{axpy, dot};
 
+use crate::common::agreement::{AGREEING_DISTANCE, Agreement};
 use crate::error::FitError;
 use crate::learned::index::Index;
 use crate::learned::smoother::Bending;
 use crate::learned::starts;
 use crate::learned::white::White;
 use crate::learned::working::Working;
-use crate::observation::family::Family;
-use crate::observation::spline::{Knots, Spline};
+use crate::observation::family::{Family, Likelihood};
+use crate::observation::spline::{Knots, Outer, Spline};
 use crate::operator::dense::Dense;
-use crate::problem::restarts::Agreement;
 use crate::problem::stop::StopReason;
 use crate::progress::Progress;
-use crate::samples::Samples;
+use crate::samples::pooled::Pooled;
 use crate::vector::{differences, entrywise, largest_in_size, times, weighted_mean};
 
 /// Each start takes this many steps, and the best goes on for at most so many more.
 const RACE_STEPS: usize = 4;
 const MOST_STEPS: usize = 30;
-/// Two directions agree within this cosine, which is a distance of 10%.
-const AGREEING_COSINE: f64 = 0.995;
+/// Unit vectors with this cosine are at the distance within which starts agree.
+const AGREEING_COSINE: f64 = 1.0 - AGREEING_DISTANCE * AGREEING_DISTANCE / 2.0;
 /// Labels clearly rise or fall along z beyond this correlation.
 const CLEAR_CORRELATION: f64 = 0.3;
 /// Counts and outcomes have converged when a round moves the spline by this share of one row's variance, summed.
 const NEGLIGIBLE_CHANGE: f64 = 1e-3;
+
+/// A round that raises the deviance by more than this share has overshot; a stiffer penalty raises it by less.
+const OVERSHOOT: f64 = 0.1;
 
 pub(crate) struct Learned {
     pub(crate) index: Index,
@@ -51,7 +54,7 @@ impl Learned {
 
 pub(crate) struct Search<'a> {
     pub(crate) white: &'a White,
-    pub(crate) samples: Samples<'a>,
+    pub(crate) samples: Pooled<'a>,
     pub(crate) family: Family,
     /// Those beyond the five of [`starts::directions`] are random.
     pub(crate) restarts: Option<usize>,
@@ -85,14 +88,14 @@ impl Search<'_> {
     }
 
     /// The mirrored link fits as well. This is positive for the sign under which the labels rise along z, or if they do
-    /// not clearly rise or fall, under which θ's largest entry is positive.
+    /// not clearly rise or fall, under which θ's largest entry in standard units is positive.
     fn orientation(&self, index: &Index, labels: &Working) -> f64 {
         // Both have variance 1.
         let correlation = weighted_mean(&entrywise(&index.z, &labels.targets), &labels.weights);
         if correlation.abs() > CLEAR_CORRELATION {
             return correlation;
         }
-        largest_in_size(&self.white.axis(&index.direction).theta)
+        largest_in_size(&self.white.standardised(&self.white.axis(&index.direction).theta))
     }
 
     fn x(&self) -> &Dense {
@@ -139,31 +142,45 @@ impl Search<'_> {
         Ok((index.descend(self.x(), &labels, MOST_STEPS, self.progress)?, labels))
     }
 
-    /// Takes one step on the likelihood's quadratic model, renews that, and so on.
+    /// Takes one step on the likelihood's quadratic model, renews that, and so on. Where the model fails, as when rows
+    /// are nearly separated, the next is made halfway back, and the likeliest of all rounds is kept.
     fn maximize_likelihood(&self, direction: Vec<f64>, bending: Bending) -> Result<(Index, Working), FitError> {
-        let mut working = Working::first(self.samples, self.family);
-        let mut index = Index::new(self.x(), &working, direction, bending)?;
-        let mut etas = etas_of(&index, &working);
+        let working = Working::first(self.samples, self.family);
+        let index = Index::new(self.x(), &working, direction, bending)?;
+        let (outer, mut direction, mut etas) = (working.outer, index.direction.clone(), etas_of(&index, &working));
+        let mut least_deviance = self.deviance(outer, &etas);
+        let mut likeliest = (index, working);
 
         for _ in 0..MOST_STEPS {
-            working = Working::at(self.samples, working.outer, &etas);
-            index = Index::new(self.x(), &working, index.direction, bending)?.descend(
-                self.x(),
-                &working,
-                1,
-                self.progress,
-            )?;
+            let working = Working::at(self.samples, outer, &etas);
+            let index = Index::new(self.x(), &working, direction.clone(), bending)?;
+            let mut index = index.descend(self.x(), &working, 1, self.progress)?;
 
-            let before = std::mem::replace(&mut etas, etas_of(&index, &working));
-            let moves = differences(&etas, &before);
+            let next = etas_of(&index, &working);
+            let deviance = self.deviance(outer, &next);
+            let has_overshot = deviance > (1.0 + OVERSHOOT) * least_deviance + index.unknowns();
+            let moves = differences(&next, &etas);
             let change = dot(&entrywise(&moves, &moves), &working.weights);
-            if change <= NEGLIGIBLE_CHANGE * working.least_eta_variance() {
+            if change <= NEGLIGIBLE_CHANGE * working.least_eta_variance() && !has_overshot {
                 index.stop = StopReason::Converged;
                 return Ok((index, working));
             }
+
+            axpy(if has_overshot { 0.5 } else { 1.0 }, &moves, &mut etas);
+            direction.clone_from(&index.direction);
+            if deviance < least_deviance {
+                (least_deviance, likeliest) = (deviance, (index, working));
+            }
         }
-        index.stop = StopReason::Steps;
-        Ok((index, working))
+        likeliest.0.stop = StopReason::Steps;
+        Ok(likeliest)
+    }
+
+    fn deviance(&self, outer: Outer, etas: &[f64]) -> f64 {
+        let samples = self.samples;
+        let means: Vec<f64> = etas.iter().map(|&eta| outer.at(eta)[0]).collect();
+        let likelihood = Likelihood::new(self.family, samples.mean_label(), Likelihood::FINEST);
+        samples.deviance(likelihood, &differences(&means, samples.labels))
     }
 }
 

@@ -10,12 +10,15 @@ use sindex_spectral::{Eigenpair, Symmetric};
 use crate::error::FitError;
 use crate::learned::working::Working;
 use crate::observation::spline::{Basis, Knots, ORDER};
+use crate::operator::bulk::Bulk;
 use crate::operator::dense::Dense;
-use crate::vector::times;
+use crate::vector::{extremes, times};
 
 /// The spline has one coefficient for this many rows, within these bounds.
 const ROWS_PER_COEFFICIENT: usize = 4;
 const SIZES: (usize, usize) = (5, 20);
+/// Knots that span more widths of the bulk of z than this are more in proportion, so that the bulk keeps its share.
+const USUAL_WIDTHS: f64 = 2.5;
 /// The penalties that are tried, in quarters of a decade: from 10⁻⁴ to 10⁹.
 const PENALTY_QUARTERS: RangeInclusive<i32> = -16..=36;
 /// The penalty leaves a level and a slope free.
@@ -105,13 +108,18 @@ pub(super) fn roughness(coefficients: &[f64]) -> f64 {
     differences.map(|window| dot(window, &SECOND_DIFFERENCE).powi(2)).sum()
 }
 
+/// Knots that span all of `z` that is not far from the rest.
 fn spanning(z: &[f64]) -> Knots {
-    let low = z.iter().copied().fold(f64::INFINITY, f64::min);
-    let high = z.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let (mut low, mut high) = extremes(z);
+    let mut size = (z.len() / ROWS_PER_COEFFICIENT).clamp(SIZES.0, SIZES.1);
+    if let Some(bulk) = Bulk::of(z) {
+        (low, high) = (low.max(*bulk.reach().start()), high.min(*bulk.reach().end()));
+        size = size.max((size as f64 * (high - low) / bulk.width() / USUAL_WIDTHS) as usize);
+    }
     Knots {
         low,
         high: if high > low { high } else { low + 1.0 },
-        size: (z.len() / ROWS_PER_COEFFICIENT).clamp(SIZES.0, SIZES.1),
+        size,
     }
 }
 
@@ -134,7 +142,8 @@ struct Modes {
     modes: Vec<Mode>,
     /// BᵀWy.
     projections: Vec<f64>,
-    n: f64,
+    rows: f64,
+    observations: f64,
     /// Σ wᵢyᵢ².
     total: f64,
 }
@@ -169,7 +178,8 @@ impl Modes {
         Ok(Self {
             modes: whitened.eigenpairs()?.into_iter().map(mode).collect(),
             projections,
-            n: z.len() as f64,
+            rows: z.len() as f64,
+            observations: working.observations,
             total,
         })
     }
@@ -179,12 +189,12 @@ impl Modes {
             .modes
             .iter()
             .map(|mode| mode.projection.powi(2) / mode.stiffness(penalty));
-        (self.total - explained.sum::<f64>()).max(LEAST_LOSS * self.n)
+        (self.total - explained.sum::<f64>()).max(LEAST_LOSS * self.rows)
     }
 
     /// (n − 2)·ln φ + Q/φ + ln det(BᵀWB + λDᵀD) − (K − 2)·ln λ, at the best variance φ that is allowed.
     fn score(&self, penalty: f64, least_variance: f64) -> f64 {
-        let (loss, spare_rows) = (self.loss(penalty), (self.n - UNPENALISED).max(1.0));
+        let (loss, spare_rows) = (self.loss(penalty), (self.observations - UNPENALISED).max(1.0));
         let variance = (loss / spare_rows).max(least_variance);
         let log_determinant: f64 = self.modes.iter().map(|mode| mode.stiffness(penalty).ln()).sum();
         let penalised = self.modes.len() as f64 - UNPENALISED;

@@ -1,26 +1,26 @@
 //! X centred and whitened, without its dependent directions.
 
-use sindex_model::vector::{dot, norm, normalize, sum};
+use sindex_model::vector::{dot, norm, sum};
 
 use crate::error::FitError;
 use crate::operator::dense::Dense;
 use crate::operator::moments::Moments;
-use crate::samples::Samples;
-use crate::vector::times;
+use crate::samples::pooled::Pooled;
+use crate::vector::{entrywise, times};
 
 pub(crate) struct White {
     /// U, whose columns have mean 0 and variance 1 and are uncorrelated.
     pub(super) rows: Dense,
     /// For each column of U, the combination of X's columns that it is.
     pub(super) combinations: Dense,
-    means: Vec<f64>,
+    moments: Moments,
     /// Of the standardised columns; none without full rank.
     pub(crate) condition: Option<f64>,
 }
 
 /// A direction of U, as one of X.
 pub(crate) struct Axis {
-    /// Of length 1, and the shortest in standard units that gives this index. It is zero if no column varies.
+    /// In standard units it has length 1, and is the shortest that gives this index. It is zero if no column varies.
     pub(crate) theta: Vec<f64>,
     /// The length that θ had, or 1.
     pub(super) length: f64,
@@ -36,7 +36,7 @@ impl Axis {
 }
 
 impl White {
-    pub(crate) fn new(samples: Samples) -> Result<Self, FitError> {
+    pub(crate) fn new(samples: Pooled) -> Result<Self, FitError> {
         let (x, weights) = (samples.x, samples.weights_or_ones());
         let moments = Moments::of(x, &weights)?;
         let standardised = Dense::from_fn(x.n(), x.d(), |index, row| moments.read_standardised(x, index, row))?;
@@ -55,7 +55,7 @@ impl White {
         Ok(Self {
             rows,
             combinations,
-            means: moments.means,
+            moments,
             condition,
         })
     }
@@ -64,11 +64,21 @@ impl White {
         self.rows.d()
     }
 
+    /// θ for columns of variance 1.
+    pub(super) fn standardised(&self, theta: &[f64]) -> Vec<f64> {
+        entrywise(theta, &self.moments.deviations)
+    }
+
     pub(crate) fn axis(&self, direction: &[f64]) -> Axis {
-        let mut theta = self.combinations.backward(direction);
-        let length = if self.rank() > 0 { normalize(&mut theta) } else { 1.0 };
+        let theta = self.combinations.backward(direction);
+        let length = if self.rank() > 0 {
+            norm(&self.standardised(&theta))
+        } else {
+            1.0
+        };
+        let theta = times(&theta, length.recip());
         Axis {
-            centre: dot(&theta, &self.means),
+            centre: dot(&theta, &self.moments.means),
             theta,
             length,
         }

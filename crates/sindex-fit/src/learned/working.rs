@@ -5,7 +5,7 @@
 
 use crate::observation::family::Family;
 use crate::observation::spline::Outer;
-use crate::samples::Samples;
+use crate::samples::pooled::Pooled;
 use crate::vector::{LEAST_SCALE, entrywise, mean, minus, times, weighted_mean};
 
 /// The quadratic model is taken no farther than this from the η of the mean label, where weights would vanish or explode.
@@ -21,21 +21,23 @@ pub(super) struct Working {
     /// The variance that the family gives a target of weight 1. The labels may show more, but not less.
     pub(super) least_variance: f64,
     pub(super) outer: Outer,
+    /// How many there are, where a row may stand for several.
+    pub(super) observations: f64,
     centre: f64,
     unit: f64,
 }
 
 impl Working {
     /// Least squares on the labels themselves.
-    pub(super) fn of_labels(samples: Samples) -> Self {
+    pub(super) fn of_labels(samples: Pooled) -> Self {
         Self {
             least_variance: 0.0,
-            ..Self::new(samples.labels, &samples.weights_or_ones(), Outer::Linear)
+            ..Self::new(samples, samples.labels, &samples.weights_or_ones(), Outer::Linear)
         }
     }
 
     /// At means halfway from each label to the mean label, which needs no fit.
-    pub(super) fn first(samples: Samples, family: Family) -> Self {
+    pub(super) fn first(samples: Pooled, family: Family) -> Self {
         let (outer, mean_label) = (Outer::of(family), samples.mean_label());
         let halfway = samples
             .labels
@@ -44,10 +46,12 @@ impl Working {
         Self::at(samples, outer, &halfway.collect::<Vec<_>>())
     }
 
-    pub(super) fn at(samples: Samples, outer: Outer, etas: &[f64]) -> Self {
+    pub(super) fn at(samples: Pooled, outer: Outer, etas: &[f64]) -> Self {
         let middle = eta_of(outer, samples.mean_label());
+        // However large the mean count, a row that counts none must be free to fall below 1.
+        let lowest = if outer == Outer::Exp { middle.min(0.0) } else { middle } - ETA_REACH;
         let model = |(row, eta): (usize, &f64)| {
-            let eta = eta.max(middle - ETA_REACH).min(middle + ETA_REACH);
+            let eta = eta.max(lowest).min(middle + ETA_REACH);
             let [mean, slope, _] = outer.at(eta);
             (
                 eta + (samples.labels[row] - mean) / slope,
@@ -55,10 +59,10 @@ impl Working {
             )
         };
         let (targets, weights): (Vec<f64>, Vec<f64>) = etas.iter().enumerate().map(model).unzip();
-        Self::new(&targets, &weights, outer)
+        Self::new(samples, &targets, &weights, outer)
     }
 
-    fn new(targets: &[f64], weights: &[f64], outer: Outer) -> Self {
+    fn new(samples: Pooled, targets: &[f64], weights: &[f64], outer: Outer) -> Self {
         let mean_weight = mean(weights);
         let weights: Vec<f64> = weights.iter().map(|weight| weight / mean_weight).collect();
 
@@ -72,6 +76,7 @@ impl Working {
             weights,
             least_variance: (mean_weight * unit * unit).recip().min(f64::MAX),
             outer,
+            observations: samples.observations(),
             centre,
             unit,
         }

@@ -1,5 +1,6 @@
 //! How a label scatters around its mean μ.
 
+use crate::common::noise::NoiseGrowth;
 use crate::error::FitError;
 
 /// The law of a label, given its mean. A fit maximises its likelihood.
@@ -26,6 +27,14 @@ impl Family {
             Self::Gaussian => "gaussian",
             Self::Poisson => "poisson",
             Self::Binomial => "binomial",
+        }
+    }
+
+    /// How its variance grows with the mean.
+    pub(crate) fn noise_growth(self) -> NoiseGrowth {
+        match self {
+            Self::Poisson => NoiseGrowth::Linear,
+            Self::Gaussian | Self::Binomial => NoiseGrowth::Constant,
         }
     }
 

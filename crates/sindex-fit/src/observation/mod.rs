@@ -7,7 +7,6 @@ pub(crate) mod family;
 pub(crate) mod guess;
 mod inversion;
 mod link;
-pub(crate) mod noise;
 mod normal;
 pub(crate) mod posterior;
 pub(crate) mod response;

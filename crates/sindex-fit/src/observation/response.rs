@@ -11,6 +11,9 @@ use crate::observation::shape::{Shape, Slopes};
 /// Labels within this share of a link's range from its top say only that |z| is large.
 pub(super) const PLATEAU: f64 = 1e-3;
 
+/// Enough to find a z to all digits.
+const BISECTIONS: usize = 64;
+
 /// The unknowns besides θ.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Extras {
@@ -161,6 +164,22 @@ impl Response {
     /// The least |z| at which a folded link reaches each of `values`.
     pub(crate) fn amplitudes(&self, values: &[f64]) -> Vec<f64> {
         invert(&self.link, values)
+    }
+
+    /// The z at which a monotone link is nearest to `value`, by bisection within ± `reach`.
+    pub(crate) fn z_at(&self, value: f64, reach: f64) -> f64 {
+        let rises = self.link.value_at(reach) > self.link.value_at(-reach);
+        let (mut low, mut high) = (-reach, reach);
+        for _ in 0..BISECTIONS {
+            // Halving on the scale of asinh serves a z of any size.
+            let middle = low.asinh().midpoint(high.asinh()).sinh();
+            if (self.link.value_at(middle) < value) == rises {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        high
     }
 
     pub(super) fn range(&self, extras: Extras) -> ValueRange {

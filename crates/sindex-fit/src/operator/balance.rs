@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use sindex_model::Matrix;
 use sindex_model::vector::{axpy, dot};
 
-use crate::error::{FitError, check_value};
+use crate::error::{FitError, check_entries};
 use crate::vector::LEAST_SUM_OF_SQUARES;
 
 /// How often the rows and then the columns are rescaled. Each round reads X once.
@@ -29,7 +29,7 @@ pub(super) fn balance(x: &Matrix) -> Result<Scales, FitError> {
     let mut row_squares = vec![1.0; x.n()];
     let sums = weighted_column_sums(x, &mut row_squares, |_| 1.0);
     if !sums.iter().all(|&sum| sum < SAFE_SUM_OF_SQUARES) {
-        check_entries(x)?;
+        check_entries(x, 0..x.n())?;
     }
     let mut column_squares = column_squares_from(&sums);
 
@@ -81,15 +81,4 @@ fn weighted_column_sums(x: &Matrix, weights: &mut [f64], weigh: impl Fn(&[f64]) 
         axpy(1.0, part, &mut total);
     }
     total
-}
-
-fn check_entries(x: &Matrix) -> Result<(), FitError> {
-    let mut row = vec![0.0; x.d()];
-    for index in 0..x.n() {
-        x.read_row(index, &mut row);
-        for &value in &row {
-            check_value("X", index, value)?;
-        }
-    }
-    Ok(())
 }

@@ -74,7 +74,7 @@ impl Inverse {
     }
 
     /// Wᵀv.
-    pub(super) fn whiten(&self, v: &[f64]) -> Vec<f64> {
+    pub(crate) fn whiten(&self, v: &[f64]) -> Vec<f64> {
         let scaled = entrywise(v, &self.scales);
         match &self.factorisation {
             Factorisation::Identity => scaled,
@@ -87,7 +87,7 @@ impl Inverse {
     }
 
     /// W·u.
-    pub(super) fn unwhiten(&self, u: &[f64]) -> Vec<f64> {
+    pub(crate) fn unwhiten(&self, u: &[f64]) -> Vec<f64> {
         let unscaled = match &self.factorisation {
             Factorisation::Identity => u.to_vec(),
             Factorisation::Cholesky(lower) => back_substitution(lower, u),

@@ -139,7 +139,7 @@ impl<'a> Jacobian<'a> {
         );
     }
 
-    fn read_row(&self, index: usize, row: &mut [f64]) {
+    pub(crate) fn read_row(&self, index: usize, row: &mut [f64]) {
         let (of_theta, of_extras) = row.split_at_mut(self.x.d());
         self.x.read_row(index, self.row_factors[index], of_theta);
         for (entry, column) in of_extras.iter_mut().zip(&self.extra_columns) {

@@ -4,6 +4,7 @@
 //! it with the inverse of its Gram matrix. faer runs on one thread in each task, so threads change no bit.
 
 mod balance;
+pub(crate) mod bulk;
 pub(crate) mod dense;
 pub(crate) mod factored;
 pub(crate) mod gram;

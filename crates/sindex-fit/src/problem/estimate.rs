@@ -1,7 +1,7 @@
 //! The candidate that a fit reports, with the weights under which it is measured.
 
+use crate::common::noise::NoiseGrowth;
 use crate::observation::family::{Family, Likelihood};
-use crate::observation::noise::{NoiseGrowth, NoiseModel};
 use crate::problem::candidate::Candidate;
 use crate::problem::instance::Problem;
 use crate::problem::objective::{Criterion, Objective};
@@ -21,6 +21,12 @@ impl Closeness {
     pub(crate) fn is_exact(self) -> bool {
         matches!(self, Self::Exact { .. })
     }
+}
+
+pub(crate) struct NoiseModel {
+    pub(crate) growth: NoiseGrowth,
+    /// For each row, a number in proportion to 1 over the standard deviation of its label.
+    pub(crate) weights: Vec<f64>,
 }
 
 pub(crate) struct Estimate {
@@ -52,7 +58,7 @@ impl Estimate {
                 Objective::new(problem, deviance).weights(&candidate).into_owned()
             }
         };
-        let growth = NoiseGrowth::of(problem.family);
+        let growth = problem.family.noise_growth();
         Self {
             candidate,
             closeness,

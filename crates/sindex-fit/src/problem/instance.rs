@@ -3,6 +3,7 @@
 use sindex_model::vector::dot;
 use sindex_model::{Design, Stream};
 
+use crate::common::exactness::{EXACT_MISFIT, misfit};
 use crate::error::FitError;
 use crate::observation::amplitudes::Amplitudes;
 use crate::observation::family::{Family, Likelihood};
@@ -15,11 +16,8 @@ use crate::predictor::Predictor;
 use crate::problem::candidate::Candidate;
 use crate::problem::stop::StopReason;
 use crate::progress::Progress;
-use crate::samples::Samples;
+use crate::samples::pooled::Pooled;
 use crate::vector::{entrywise, largest_in_size, mean, rms, times};
-
-/// A fit is exact up to this misfit, which the rounding of single-precision data explains.
-pub(crate) const EXACT_MISFIT: f64 = 1e-6;
 
 /// What is wanted of a fit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,7 +32,7 @@ pub(crate) enum Goal {
 #[derive(Clone, Copy)]
 pub(crate) struct Problem<'a> {
     pub(crate) x: &'a Factored<'a>,
-    pub(crate) samples: Samples<'a>,
+    pub(crate) samples: Pooled<'a>,
     pub(crate) response: &'a Response,
     pub(crate) family: Family,
     /// With an intercept, X ends in a column of ones, and this was subtracted from each of the others.
@@ -102,10 +100,13 @@ impl Problem<'_> {
         weights::relative(&self.x.scaled, self.response, &candidate.z, candidate.extras)
     }
 
-    /// The misfit: the root mean square of the relative residuals.
+    /// See [`misfit`].
     pub(crate) fn misfit(&self, candidate: &Candidate) -> f64 {
         let relative_residuals = entrywise(&candidate.residuals, &self.relative_weights(candidate));
-        nan_as_worst(rms(&relative_residuals))
+        misfit(
+            rms(&relative_residuals),
+            candidate.residual_norm / self.samples.spread(),
+        )
     }
 
     pub(crate) fn is_exact(&self, candidate: &Candidate) -> bool {

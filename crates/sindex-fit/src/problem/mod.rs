@@ -5,5 +5,6 @@ pub(crate) mod estimate;
 pub(crate) mod instance;
 pub(crate) mod objective;
 pub(crate) mod restarts;
+pub(crate) mod sandwich;
 pub(crate) mod stop;
 pub(crate) mod trained;

@@ -1,11 +1,7 @@
 //! What a search from several starts is asked for, and what it finds.
 
+use crate::common::agreement::Agreement;
 use crate::problem::candidate::Candidate;
-
-/// One start in this many must agree with the best. Among many starts, a wrong minimum too is found twice.
-const STARTS_PER_AGREEING: usize = 4;
-/// The best start agrees with itself, which shows nothing.
-pub(crate) const LEAST_AGREEING: usize = 2;
 
 /// What a search does when a start fits the labels exactly.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,20 +30,6 @@ impl Effort {
             most_starts,
             on_exact_fit: OnExactFit::Continue,
         }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Agreement {
-    /// The starts that were tried.
-    pub(crate) starts: usize,
-    /// How many of them ended where the best did, itself among them.
-    pub(crate) agreeing: usize,
-}
-
-impl Agreement {
-    pub(crate) fn has_quorum(self) -> bool {
-        self.agreeing >= (self.starts / STARTS_PER_AGREEING).max(LEAST_AGREEING)
     }
 }
 

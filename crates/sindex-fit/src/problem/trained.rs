@@ -2,7 +2,7 @@
 
 use crate::error::FitError;
 use crate::predictor::Predictor;
-use crate::samples::Samples;
+use crate::samples::pooled::Pooled;
 
 pub(crate) struct Trained {
     pub(crate) predictor: Predictor,
@@ -13,4 +13,4 @@ pub(crate) struct Trained {
 }
 
 /// Fits the model to any rows, from its own starts.
-pub(crate) type Train<'a> = &'a (dyn Fn(Samples) -> Result<Trained, FitError> + Sync);
+pub(crate) type Train<'a> = &'a (dyn Fn(Pooled) -> Result<Trained, FitError> + Sync);

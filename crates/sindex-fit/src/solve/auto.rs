@@ -1,7 +1,8 @@
 //! The default solver: a start that suits the link, then least squares on the labels or their likelihood.
 
 use crate::error::FitError;
-use crate::observation::family::Family;
+use crate::observation::family::{Family, Likelihood};
+use crate::observation::response::Response;
 use crate::observation::shape::Shape;
 use crate::operator::factored::Factored;
 use crate::problem::candidate::Candidate;
@@ -25,9 +26,12 @@ const FEWEST_STARTS: usize = 6;
 const MOST_STARTS_IF_SCARCE: usize = 200;
 /// The cap where rows are ample, and most do.
 const MOST_STARTS_IF_AMPLE: usize = 48;
+/// The cap for a monotone link, whose loss seldom has a second minimum.
+const MOST_STARTS_IF_MONOTONE: usize = 12;
 
-pub(super) fn default_starts(x: &Factored) -> usize {
+pub(super) fn default_starts(x: &Factored, response: &Response) -> usize {
     let most = match Rows::of(x) {
+        _ if response.shape == Shape::Monotone && !response.fits_offset => MOST_STARTS_IF_MONOTONE,
         Rows::Scarce => MOST_STARTS_IF_SCARCE,
         Rows::Ample => MOST_STARTS_IF_AMPLE,
     };
@@ -61,6 +65,21 @@ fn optimum_below(problem: &Problem, start: Candidate) -> Result<Candidate, FitEr
     match problem.family {
         Family::Gaussian => least_squares::minimize(problem, Criterion::Squares(&problem.plain_weights()), start),
         _ => likelihood::maximize(problem, start),
+    }
+}
+
+/// Takes an optimum of a monotone link to its last digits, as regressions are compared by those.
+pub(crate) fn sharpened(problem: &Problem, optimum: Candidate) -> Result<Candidate, FitError> {
+    if problem.response.shape != Shape::Monotone || optimum.stop != StopReason::Converged {
+        return Ok(optimum);
+    }
+    match problem.family {
+        Family::Gaussian => least_squares::sharpen(problem, Criterion::Squares(&problem.plain_weights()), optimum),
+        _ => least_squares::sharpen(
+            problem,
+            Criterion::Deviance(problem.likelihood(Likelihood::FINEST)),
+            optimum,
+        ),
     }
 }
 

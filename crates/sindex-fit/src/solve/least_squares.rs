@@ -15,6 +15,12 @@ const MOST_HALVINGS: i32 = 24;
 /// Armijo's condition: a step must bring this share of the decrease that is predicted for it.
 const SUFFICIENT_DECREASE: f64 = 1e-4;
 
+/// Sharpening ends after this many steps, or when a step would remove this share of the loss.
+const SHARPENING_STEPS: usize = 12;
+const SHARP_GAIN: f64 = 1e-24;
+/// It may raise the loss by this share, which is no more than rounding.
+const LOSS_ROUNDING: f64 = 1e-8;
+
 /// How long a minimisation goes on.
 #[derive(Clone, Copy)]
 struct Patience {
@@ -68,6 +74,36 @@ pub(super) fn minimize(problem: &Problem, criterion: Criterion, start: Candidate
         }
     }
     Ok(point.candidate.stopped(StopReason::Steps))
+}
+
+/// Near a `minimum` the loss changes by less than its rounding, while the gradient still points the way. So this takes
+/// whole steps, and keeps the point from which the least is to be gained.
+pub(super) fn sharpen(problem: &Problem, criterion: Criterion, minimum: Candidate) -> Result<Candidate, FitError> {
+    let objective = Objective::new(problem, criterion);
+    let Some(preconditioner) = objective.preconditioner(&minimum)? else {
+        return Ok(minimum);
+    };
+    let mut inverse_hessian = InverseHessian::new(preconditioner);
+    let mut point = Iterate::new(&objective, minimum)?;
+    let most_loss = point.loss * (1.0 + LOSS_ROUNDING);
+    let (mut best, mut least_gain) = (point.candidate.clone(), f64::INFINITY);
+
+    for _ in 0..SHARPENING_STEPS {
+        let ascent = inverse_hessian.apply(&point.gradient);
+        let gain = dot(&ascent, &point.gradient);
+        if gain < least_gain && point.loss <= most_loss {
+            (best, least_gain) = (point.candidate.clone(), gain);
+        }
+        if gain.is_nan() || gain <= SHARP_GAIN * point.loss {
+            break;
+        }
+
+        let step = times(&ascent, -1.0);
+        let next = Iterate::new(&objective, take_step(problem, &point.candidate, &step)?)?;
+        inverse_hessian.update(step, &point.gradient, &next.gradient);
+        point = next;
+    }
+    Ok(best)
 }
 
 /// A candidate, with the loss and the gradient there.

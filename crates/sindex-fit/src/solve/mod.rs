@@ -24,4 +24,4 @@ mod spectral;
 pub(crate) mod start;
 mod vamp;
 
-pub(crate) use auto::most_default_starts;
+pub(crate) use auto::{most_default_starts, sharpened};

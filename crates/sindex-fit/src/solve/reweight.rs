@@ -1,13 +1,15 @@
 //! Iteratively reweighted least squares, for noise that grows with the signal.
 
+use crate::common::noise::{NoiseLaw, Residuals};
 use crate::error::FitError;
 use crate::observation::family::Family;
-use crate::observation::noise::NoiseModel;
+use crate::observation::shape::Shape;
 use crate::problem::candidate::Candidate;
-use crate::problem::estimate::{Closeness, Estimate};
+use crate::problem::estimate::{Closeness, Estimate, NoiseModel};
 use crate::problem::instance::Problem;
 use crate::problem::objective::Criterion;
 use crate::solve::least_squares;
+use crate::vector::entrywise;
 
 /// The first weights come from a fit that ignored the unequal noise, so they are found once more.
 const MOST_ROUNDS: usize = 2;
@@ -19,16 +21,28 @@ pub(crate) fn reweighted(problem: &Problem, minimum: Candidate) -> Result<Estima
     let least_norm = minimum.residual_norm;
     let mut estimate = Estimate::plainly_weighted(problem, minimum, Closeness::Optimum);
 
-    // Whoever names weights or a family has said what the noise is, and a straight link means ordinary least squares.
-    if problem.samples.weights.is_some() || problem.family != Family::Gaussian || problem.response.is_straight {
+    // Whoever names weights or a family has said what the noise is, and a monotone link means an ordinary regression.
+    let samples = problem.samples;
+    if samples.precisions.is_some() || problem.family != Family::Gaussian || problem.response.shape == Shape::Monotone {
         return Ok(estimate);
     }
 
     for _ in 0..MOST_ROUNDS {
         let candidate = &estimate.candidate;
         let signals = problem.response.signals(&candidate.z, candidate.extras);
-        let Some(noise) = NoiseModel::if_growing(&signals, &candidate.residuals, problem.samples.labels) else {
+        let law = NoiseLaw::likeliest(&[Residuals {
+            signals: &signals,
+            residuals: &candidate.residuals,
+            labels: samples.labels,
+            counts: &samples.weights_or_ones(),
+        }]);
+        if law == NoiseLaw::CONSTANT {
             break;
+        }
+
+        let noise = NoiseModel {
+            growth: law.growth,
+            weights: entrywise(&law.weights(&signals), &problem.plain_weights()),
         };
         let moved = least_squares::minimize(problem, Criterion::Squares(&noise.weights), candidate.clone())?;
         if moved.residual_norm > MOST_WORSENING * least_norm {

@@ -3,15 +3,14 @@
 use sindex_model::error_sq;
 use sindex_model::vector::dot;
 
+use crate::common::agreement::{AGREEING_DISTANCE, Agreement};
 use crate::error::FitError;
 use crate::observation::response::Extras;
 use crate::problem::candidate::Candidate;
 use crate::problem::instance::Problem;
-use crate::problem::restarts::{Agreement, Effort, OnExactFit, Search};
+use crate::problem::restarts::{Effort, OnExactFit, Search};
 use crate::solve::solver::Solver;
 
-/// A start agrees with the best if their scaled z differ by no more than this share of the norm.
-const AGREEMENT_DISTANCE: f64 = 0.1;
 /// Ending early takes this many starts that agree.
 const CONSENSUS: usize = 3;
 /// It also takes one in this many of the starts that are allowed.
@@ -54,7 +53,7 @@ fn without_a_start(problem: &Problem) -> Result<Search, FitError> {
 
 fn agreement_with(problem: &Problem, best: &Candidate, ends: &[Vec<f64>]) -> Agreement {
     let best_z = problem.x.scaled.scale_z(&best.z);
-    let most_error_sq = AGREEMENT_DISTANCE.powi(2) * dot(&best_z, &best_z);
+    let most_error_sq = AGREEING_DISTANCE.powi(2) * dot(&best_z, &best_z);
     let up_to_sign = problem.response.is_even();
 
     let errors_sq = ends.iter().map(|end| error_sq(end, &best_z, up_to_sign));

@@ -74,13 +74,13 @@ impl Solver {
     }
 
     /// The most starts, unless the user sets them.
-    pub(crate) fn default_starts(self, x: &Factored) -> usize {
+    pub(crate) fn default_starts(self, x: &Factored, response: &Response) -> usize {
         if x.fits_any_z() {
             // No start can be told from a better one.
             return 1;
         }
         match self {
-            Self::Auto => auto::default_starts(x),
+            Self::Auto => auto::default_starts(x, response),
             _ => classical::DEFAULT_STARTS,
         }
     }

@@ -1,18 +1,25 @@
 //! What a fit to all rows has found, whether its link was known or learned.
 
+use crate::common::agreement::Agreement;
+use crate::common::noise::NoiseGrowth;
 use crate::learned::band::LinkCurve;
-use crate::observation::noise::NoiseGrowth;
 use crate::observation::spline::Spline;
 use crate::predictor::Predictor;
-use crate::problem::restarts::Agreement;
 use crate::problem::stop::StopReason;
 use crate::problem::trained::Trained;
 use crate::verdict::reason::Standing;
 use crate::verdict::standard_errors::StandardErrors;
+use crate::verdict::trend::Trend;
 
 pub(crate) struct Findings {
     pub(crate) trained: Trained,
+    /// Whether one was fitted inside a known link.
+    pub(crate) has_intercept: bool,
     pub(crate) standing: Standing,
+    /// For the test against a constant, where one applies.
+    pub(crate) trend: Option<Trend>,
+    /// Whether the residuals ask for another link. Only an open link is checked.
+    pub(crate) leaves_a_trend: bool,
     pub(crate) stop: StopReason,
     pub(crate) agreement: Agreement,
     pub(crate) standard_errors: Option<StandardErrors>,

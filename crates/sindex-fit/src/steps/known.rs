@@ -1,25 +1,32 @@
 //! A fit with a known link.
 
+use crate::common::agreement::Agreement;
+use crate::common::exactness::EXACT_MISFIT;
 use crate::error::FitError;
 use crate::observation::response::{Extras, Response};
+use crate::observation::shape::Shape;
 use crate::operator::factored::Factored;
 use crate::operator::intercept::WithIntercept;
 use crate::problem::candidate::Candidate;
 use crate::problem::estimate::{Closeness, Estimate};
-use crate::problem::instance::{EXACT_MISFIT, Goal, Problem};
-use crate::problem::restarts::{Agreement, Effort, Search};
+use crate::problem::instance::{Goal, Problem};
+use crate::problem::restarts::{Effort, Search};
 use crate::problem::trained::Trained;
 use crate::progress::Progress;
-use crate::samples::Samples;
+use crate::samples::pooled::Pooled;
 use crate::solve::reweight::reweighted;
 use crate::solve::search::best_of_starts;
+use crate::solve::sharpened;
 use crate::solve::solver::Solver;
 use crate::solve::start::general;
 use crate::steps::findings::Findings;
-use crate::steps::request::Request;
+use crate::steps::request::{Intercept, LinkChoice, Request};
 use crate::verdict::hopeless::{find_defect, too_few_rows};
 use crate::verdict::judge::{Evidence, Judgement};
-use crate::verdict::reason::{Defect, Reason, Standing};
+use crate::verdict::link_check::leaves_a_trend;
+use crate::verdict::reason::{Ambiguity, Defect, Reason, Standing};
+use crate::verdict::separation;
+use crate::verdict::trend::Trend;
 
 /// The rows that a fitted level must clip. One is no sign of saturation: any one label may be too low.
 const LEAST_CLIPPED_ROWS: usize = 2;
@@ -49,7 +56,7 @@ struct Solved {
 
 impl KnownLink<'_> {
     /// θ, with none of the checks behind a verdict.
-    pub(super) fn train(&self, samples: Samples) -> Result<Trained, FitError> {
+    pub(super) fn train(&self, samples: Pooled) -> Result<Trained, FitError> {
         self.with_problem(samples, XShape::Any, |problem| {
             // A fold that lacks a direction of X still predicts along the others, so no defect lowers the effort.
             let solved = self.solve(problem, None)?;
@@ -59,13 +66,15 @@ impl KnownLink<'_> {
     }
 
     /// θ, with all that can be said of it before rows are held out.
-    pub(super) fn examine(&self, samples: Samples) -> Result<Findings, FitError> {
+    pub(super) fn examine(&self, samples: Pooled) -> Result<Findings, FitError> {
         self.with_problem(samples, XShape::Any, |problem| {
             let defect = find_defect(problem);
             let solved = self.solve(problem, defect)?;
             let response = &solved.response;
             let problem = &Problem { response, ..*problem };
 
+            let is_open = matches!(self.request.link, LinkChoice::Open(_)) && !solved.estimate.closeness.is_exact();
+            let leaves_a_trend = is_open && (defect.is_some() || leaves_a_trend(problem, &solved.estimate)?);
             let evidence = Evidence {
                 problem,
                 defect,
@@ -73,13 +82,27 @@ impl KnownLink<'_> {
                 search: &solved.search,
                 most_starts: solved.most_starts,
                 refit: &|problem, effort| best_of_starts(problem, self.request.solver, effort),
+                may_shuffle: !leaves_a_trend,
             };
-            findings(problem, &solved.estimate, evidence.judge()?)
+            Ok(Findings {
+                leaves_a_trend,
+                ..findings(problem, &solved.estimate, evidence.judge()?)?
+            })
+        })
+    }
+
+    /// Whether a plane separates the labels.
+    pub(super) fn separation(&self, samples: Pooled) -> Result<Option<Ambiguity>, FitError> {
+        self.with_problem(samples, XShape::Any, |problem| {
+            separation::check(
+                problem,
+                &best_of_starts(problem, Solver::Auto, Effort::until_exact(1))?.best,
+            )
         })
     }
 
     /// For fewer rows than columns: the failure, and the cheapest θ that says anything.
-    pub(super) fn give_up(&self, samples: Samples) -> Result<Findings, FitError> {
+    pub(super) fn give_up(&self, samples: Pooled) -> Result<Findings, FitError> {
         self.with_problem(samples, XShape::Wide, |problem| {
             let candidate = general::best_guess(problem)?;
             let saturation = problem.response.saturation(&candidate.z, candidate.extras);
@@ -98,26 +121,35 @@ impl KnownLink<'_> {
 
     fn with_problem<T>(
         &self,
-        samples: Samples,
+        samples: Pooled,
         shape: XShape,
         steps: impl FnOnce(&Problem) -> Result<T, FitError>,
     ) -> Result<T, FitError> {
-        let extended = self.request.fits_intercept.then(|| WithIntercept::new(samples.x));
-        let extended = extended.transpose()?;
-        let samples = extended
-            .as_ref()
-            .map_or(samples, |extended| samples.with_x(&extended.x));
-        let x = match shape {
-            XShape::Any => Factored::new(samples.x, self.progress)?,
-            XShape::Wide => Factored::of_wide(samples.x, self.progress)?,
+        let factor = |x| match shape {
+            XShape::Any => Factored::new(x, self.progress),
+            XShape::Wide => Factored::of_wide(x, self.progress),
         };
+        let intercept = self.request.intercept;
+        let extended = (intercept != Intercept::Without)
+            .then(|| WithIntercept::new(samples.x))
+            .transpose()?;
+        let mut extended = extended.as_ref();
+        let mut x = factor(extended.map_or(samples.x, |extended| &extended.x))?;
+
+        // A constant column, or the indicators of all levels, are an intercept already.
+        if intercept == Intercept::Default && x.rank() < x.d() {
+            let plain = factor(samples.x)?;
+            if plain.rank() == x.rank() {
+                (x, extended) = (plain, None);
+            }
+        }
 
         steps(&Problem {
             x: &x,
-            samples,
+            samples: extended.map_or(samples, |extended| samples.with_x(&extended.x)),
             response: self.response,
             family: self.request.family,
-            centres: extended.as_ref().map(|extended| &extended.centres[..]),
+            centres: extended.map(|extended| &extended.centres[..]),
             goal: Goal::Theta,
             seed: self.request.seed,
             progress: self.progress,
@@ -133,7 +165,7 @@ impl KnownLink<'_> {
             None => self
                 .request
                 .restarts
-                .unwrap_or_else(|| solver.default_starts(problem.x)),
+                .unwrap_or_else(|| solver.default_starts(problem.x, problem.response)),
         };
         let effort = Effort::until_exact(most_starts);
         let mut search = best_of_starts(problem, solver, effort)?;
@@ -194,7 +226,7 @@ fn finish(problem: &Problem, best: Candidate, may_reweight: bool) -> Result<Esti
         return Ok(Estimate::exact(problem, best, misfit));
     }
     if may_reweight {
-        return reweighted(problem, best);
+        return reweighted(problem, sharpened(problem, best)?);
     }
     Ok(Estimate::plainly_weighted(problem, best, Closeness::Rough))
 }
@@ -207,10 +239,21 @@ fn trained(problem: &Problem, candidate: &Candidate) -> Trained {
     }
 }
 
+/// Only a monotone link is too stiff to follow noise much further than a plane does.
+fn trend(problem: &Problem, fit: &Candidate) -> Option<Trend> {
+    (problem.response.shape == Shape::Monotone).then(|| Trend {
+        r_squared: problem.samples.r_squared_at(fit.residual_norm),
+        slopes: problem.given_columns() as f64,
+    })
+}
+
 fn findings(problem: &Problem, estimate: &Estimate, judgement: Judgement) -> Result<Findings, FitError> {
     Ok(Findings {
         trained: trained(problem, &estimate.candidate),
+        has_intercept: problem.centres.is_some(),
         standing: judgement.standing,
+        trend: trend(problem, &estimate.candidate),
+        leaves_a_trend: false,
         stop: estimate.candidate.stop,
         agreement: judgement.agreement,
         standard_errors: judgement.standard_errors,

@@ -10,9 +10,11 @@ use crate::observation::response::Response;
 use crate::predictor::Prediction;
 use crate::problem::trained::Trained;
 use crate::progress::Progress;
-use crate::samples::Samples;
+use crate::samples::given::Samples;
+use crate::samples::pooled::Pooled;
+use crate::samples::pooling::Pool;
 use crate::steps::known::KnownLink;
-use crate::steps::request::{LinkChoice, Request};
+use crate::steps::request::{Intercept, LinkChoice, Request};
 use crate::vector::{ascending_order, differences, gathered, weighted_mean};
 
 /// The links that are tried for each family, the plainest first.
@@ -47,7 +49,7 @@ pub struct NamedLink {
 
 /// Fits σ(a·z + c), and then σ(a·z + c) + b, along the z of `fitted`.
 pub(super) fn find(
-    samples: Samples,
+    samples: Pooled,
     family: Family,
     learned: &Trained,
     fitted: &Prediction,
@@ -56,7 +58,7 @@ pub(super) fn find(
     let likelihood = Likelihood::new(family, samples.mean_label(), Likelihood::FINEST);
     let deviance = |means: &[f64]| samples.deviance(likelihood, &differences(means, samples.labels));
     let least_deviance = deviance(&fitted.y);
-    let dispersion = least_deviance / (samples.n() as f64 - learned.unknowns);
+    let dispersion = least_deviance / (samples.observations() - learned.unknowns);
     let dispersion = if family == Family::Gaussian {
         dispersion
     } else {
@@ -95,7 +97,7 @@ struct Bins {
 }
 
 impl Bins {
-    fn new(samples: Samples, z: &[f64]) -> Result<Self, FitError> {
+    fn new(samples: Pooled, z: &[f64]) -> Result<Self, FitError> {
         let order = ascending_order(z);
         let (low, high) = (z[order[0]], z[order[z.len() - 1]]);
         let bin = |row: usize| (MOST_BINS * (z[row] - low) / (high - low)) as usize;
@@ -118,7 +120,7 @@ impl Bins {
         response.fits_offset = named.offset;
         let request = Request {
             family,
-            fits_intercept: true,
+            intercept: Intercept::With,
             restarts: Some(STARTS),
             ..Request::new(LinkChoice::Known(response.clone()))
         };
@@ -128,6 +130,7 @@ impl Bins {
             response: &response,
             progress,
         };
-        known.train(Samples::new(&self.z, &self.labels).with_weights(&self.weights))
+        let samples = Samples::new(&self.z, &self.labels).with_weights(&self.weights);
+        known.train(Pool::new(samples, family)?.samples())
     }
 }

@@ -6,122 +6,133 @@ use sindex_links::Linear;
 
 use crate::error::FitError;
 use crate::observation::response::Response;
-use crate::observation::shape::Shape;
-use crate::operator::moments::Moments;
 use crate::problem::trained::Trained;
 use crate::progress::Progress;
-use crate::samples::{Samples, Subset};
+use crate::samples::pooled::{Pooled, Subset};
+use crate::samples::pooling::FOLDS;
 use crate::solve::solver::Solver;
+use crate::steps::decision::Decision;
+use crate::steps::far_rows::sound_rows;
 use crate::steps::findings::Findings;
 use crate::steps::known::KnownLink;
-use crate::steps::named_link::{self, NamedLink};
+use crate::steps::named_link;
 use crate::steps::outliers::{resistant_fit, ruinous_row};
+use crate::steps::report::{Outliers, Quality, Report};
 use crate::steps::request::{LinkChoice, Request};
 use crate::steps::unknown::UnknownLink;
 use crate::vector::gathered;
 use crate::verdict::grade::Verdict;
-use crate::verdict::held_out::{self, HeldOut};
-use crate::verdict::reason::{Defect, Reason, Scores, Standing};
+use crate::verdict::held_out::HeldOut;
+use crate::verdict::reason::{Defect, Reason, Standing};
 
 /// From this many columns a fit with fewer rows than that, which must fail, gets no solver.
 const COSTLY_COLUMNS: usize = 500;
-
-/// Everything that a fit reports.
-pub(crate) struct Report {
-    pub(crate) findings: Findings,
-    pub(crate) reason: Reason,
-    pub(crate) quality: Quality,
-    pub(crate) held_out_r_squared: f64,
-    pub(crate) outliers: Outliers,
-    pub(crate) named_link: Option<NamedLink>,
-}
-
-/// Of the rows that were fitted.
-pub(crate) struct Quality {
-    pub(crate) r_squared: f64,
-    /// ‖prediction − y‖ / ‖y‖.
-    pub(crate) residual: f64,
-    pub(crate) noise: f64,
-}
-
-/// Rows by the numbers that messages give them.
-pub(crate) enum Outliers {
-    LeftOut(Vec<usize>),
-    /// This one was fitted, and spoils the fit.
-    Ruinous(usize),
-}
+/// Recovery ends abruptly as rows go. If a fifth of them are too many to spare, this many folds are tried.
+const SMALL_FOLDS: usize = 20;
 
 pub(crate) struct Pipeline<'a> {
     pub(crate) request: &'a Request,
     pub(crate) progress: &'a Progress<'a>,
 }
 
+/// A fit before any row is held out.
+pub(super) struct Examined<'a> {
+    pub(super) inliers: Subset<'a>,
+    pub(super) findings: Findings,
+}
+
 impl Pipeline<'_> {
-    /// For rows of positive weight.
-    pub(crate) fn report(&self, samples: Samples) -> Result<Report, FitError> {
-        let (inliers, left_out) = self.without_outliers(samples)?;
-        let findings = self.examine(inliers.samples())?;
-        let fitted = findings.trained.predictor.apply(inliers.samples().x)?;
-        let quality = Quality::new(inliers.samples(), &fitted.y, findings.trained.unknowns);
+    pub(crate) fn report(&self, samples: Pooled) -> Result<Report, FitError> {
+        let sound = self.without_far_rows(samples)?;
+        let mut report = self.conclude(sound.samples(), self.examine(sound.samples())?)?;
 
-        let held_out = self.hold_out(samples, &findings)?;
-        let scores = Scores {
-            r_squared: quality.r_squared,
-            held_out_r_squared: match (&held_out, findings.standing) {
-                (Some(held_out), _) => r_squared_on(&inliers, &held_out.predictions),
-                (None, Standing::Settled(Reason::ExactAndUnique)) => quality.r_squared,
-                (None, _) => f64::NAN,
-            },
+        report.outliers.far = numbers_left_out(samples, &sound);
+        report.unseen_predictions = report
+            .unseen_predictions
+            .map(|found| sound.scattered(&found, samples.n()));
+        Ok(report)
+    }
+
+    /// θ, without a verdict.
+    pub(crate) fn estimate(&self, samples: Pooled) -> Result<Trained, FitError> {
+        self.train(self.without_far_rows(samples)?.samples())
+    }
+
+    pub(super) fn examine<'s>(&self, samples: Pooled<'s>) -> Result<Examined<'s>, FitError> {
+        let inliers = self.without_outliers(samples)?;
+        let rows = inliers.samples();
+        let is_too_wide = self.request.solver == Solver::Auto && rows.n() < rows.x.d() && rows.x.d() >= COSTLY_COLUMNS;
+
+        let findings = match (self.request.link.response(), is_too_wide) {
+            (Some(response), false) => self.known(response).examine(rows),
+            (Some(response), true) => self.known(response).give_up(rows),
+            (None, false) => self.unknown().examine(rows),
+            (None, true) => self.known(&Response::new(Arc::new(Linear))).give_up(rows),
+        }?;
+        Ok(Examined { inliers, findings })
+    }
+
+    pub(super) fn conclude(&self, samples: Pooled, examined: Examined) -> Result<Report, FitError> {
+        let Examined { inliers, findings } = examined;
+        let (rows, family) = (inliers.samples(), self.request.family);
+        let fitted = findings.trained.predictor.apply(rows.x)?;
+        let quality = Quality::new(rows, &fitted.y, findings.trained.unknowns);
+
+        let held_out = self.hold_out(samples, &inliers, &findings)?;
+        let unseen = held_out
+            .as_ref()
+            .map(|held_out| gathered(&held_out.predictions, &inliers.rows));
+        let decision = unseen.as_ref().map(|unseen| Decision {
+            samples: rows,
+            family,
+            findings: &findings,
+            fitted: &fitted.y,
+            unseen,
+        });
+        let (reason, held_out_r_squared) = match (decision, findings.standing) {
+            (Some(decision), _) => (decision.reason()?, decision.scores().held_out_r_squared),
+            (None, Standing::Settled(Reason::ExactAndUnique)) => (Reason::ExactAndUnique, quality.r_squared),
+            (None, Standing::Settled(reason)) => (reason, f64::NAN),
+            (None, Standing::Open(_)) => (Reason::SingleGroup, f64::NAN),
         };
-        let reason = self.decide(samples, findings.standing, held_out.as_ref(), scores)?;
 
-        let mut outliers = Outliers::LeftOut(left_out);
+        let mut outliers = Outliers {
+            rejected: numbers_left_out(samples, &inliers),
+            ..Outliers::default()
+        };
         if let Some(held_out) = held_out.filter(|_| !self.request.is_robust) {
-            let train = |rows: Samples| self.train(rows);
-            let row = ruinous_row(samples, self.request.family, &fitted.y, &held_out, &train)?;
-            outliers = row.map_or(outliers, |row| Outliers::Ruinous(samples.number_of(row)));
+            let row = ruinous_row(samples, family, &fitted.y, &held_out, &|rows| self.train(rows))?;
+            outliers.ruinous = row.map(|row| samples.number_of(row));
         }
 
         let mut named_link = None;
         if findings.spline.is_some() && reason.verdict() != Verdict::Failed {
-            let family = self.request.family;
-            named_link = named_link::find(inliers.samples(), family, &findings.trained, &fitted, self.progress)?;
+            named_link = named_link::find(rows, family, &findings.trained, &fitted, self.progress)?;
         }
 
         Ok(Report {
             findings,
             reason,
             quality,
-            held_out_r_squared: scores.held_out_r_squared,
+            held_out_r_squared,
+            unseen_predictions: unseen.map(|unseen| inliers.scattered(&unseen, samples.n())),
             outliers,
             named_link,
         })
     }
 
-    /// The whole estimator, without a verdict.
-    pub(crate) fn train(&self, samples: Samples) -> Result<Trained, FitError> {
+    /// What a fold repeats: the fit, with its own outliers.
+    fn train(&self, samples: Pooled) -> Result<Trained, FitError> {
         if !self.request.is_robust {
             return self.train_on_all(samples);
         }
         Ok(resistant_fit(samples, self.request.family, &|rows| self.train_on_all(rows))?.trained)
     }
 
-    fn train_on_all(&self, samples: Samples) -> Result<Trained, FitError> {
-        match &self.request.link {
-            LinkChoice::Known(response) => self.known(response).train(samples),
-            LinkChoice::Learned => self.unknown().train(samples),
-        }
-    }
-
-    fn examine(&self, samples: Samples) -> Result<Findings, FitError> {
-        let x = samples.x;
-        let is_too_wide = self.request.solver == Solver::Auto && x.n() < x.d() && x.d() >= COSTLY_COLUMNS;
-
-        match (&self.request.link, is_too_wide) {
-            (LinkChoice::Known(response), false) => self.known(response).examine(samples),
-            (LinkChoice::Known(response), true) => self.known(response).give_up(samples),
-            (LinkChoice::Learned, false) => self.unknown().examine(samples),
-            (LinkChoice::Learned, true) => self.known(&Response::new(Arc::new(Linear))).give_up(samples),
+    fn train_on_all(&self, samples: Pooled) -> Result<Trained, FitError> {
+        match self.request.link.response() {
+            Some(response) => self.known(response).train(samples),
+            None => self.unknown().train(samples),
         }
     }
 
@@ -139,76 +150,42 @@ impl Pipeline<'_> {
         UnknownLink { request, progress }
     }
 
-    /// The rows to fit, and the numbers of the others.
-    fn without_outliers<'s>(&self, samples: Samples<'s>) -> Result<(Subset<'s>, Vec<usize>), FitError> {
+    fn without_far_rows<'s>(&self, samples: Pooled<'s>) -> Result<Subset<'s>, FitError> {
+        let mut is_kept = vec![true; samples.n()];
+        if matches!(self.request.link, LinkChoice::Learned) {
+            is_kept = sound_rows(samples, self.request.family, &|rows| self.train(rows))?;
+        }
+        samples.subset(|row| is_kept[row])
+    }
+
+    fn without_outliers<'s>(&self, samples: Pooled<'s>) -> Result<Subset<'s>, FitError> {
         let mut is_kept = vec![true; samples.n()];
         if self.request.is_robust && samples.n() > samples.x.d() {
             is_kept = resistant_fit(samples, self.request.family, &|rows| self.train_on_all(rows))?.is_kept;
         }
-
-        let left_out = (0..samples.n())
-            .filter(|&row| !is_kept[row])
-            .map(|row| samples.number_of(row));
-        Ok((samples.subset(|row| is_kept[row])?, left_out.collect()))
+        samples.subset(|row| is_kept[row])
     }
 
     /// None where there are no rows to spare, or where θ is recovered: it then fits each fold exactly as well.
-    fn hold_out(&self, samples: Samples, findings: &Findings) -> Result<Option<HeldOut>, FitError> {
+    fn hold_out(&self, samples: Pooled, inliers: &Subset, findings: &Findings) -> Result<Option<HeldOut>, FitError> {
+        let in_folds = |folds: usize| HeldOut::new(samples, findings.trained.rank, folds, &|rows| self.train(rows));
+        let predicts_nothing = |held_out: &HeldOut| {
+            let (rows, predictions) = (inliers.samples(), gathered(&held_out.predictions, &inliers.rows));
+            rows.r_squared_at(rows.residual_norm(&predictions)) <= 0.0
+        };
+
         match findings.standing {
             Standing::Settled(Reason::ExactAndUnique | Reason::Hopeless(Defect::TooFewRows { .. })) => Ok(None),
-            _ => HeldOut::new(samples, findings.trained.rank, &|rows| self.train(rows)).map(Some),
-        }
-    }
-
-    fn decide(
-        &self,
-        samples: Samples,
-        standing: Standing,
-        held_out: Option<&HeldOut>,
-        scores: Scores,
-    ) -> Result<Reason, FitError> {
-        let of_shuffles = match standing {
-            Standing::Settled(reason) => return Ok(reason),
-            Standing::Open(of_shuffles) => of_shuffles,
-        };
-        let least = held_out::LEAST_ROWS;
-        let Some(held_out) = held_out.filter(|_| samples.n() >= least) else {
-            return Ok(of_shuffles.unwrap_or(Reason::TooFewToHoldOut { least }));
-        };
-
-        if scores.held_out_r_squared > 0.0 && held_out.follows(samples.labels, self.row_gains(samples)?.as_deref()) {
-            return Ok(Reason::Predicts(scores));
-        }
-        Ok(of_shuffles.unwrap_or(Reason::DoesNotPredict(scores)))
-    }
-
-    /// How far each row lies from the centre of the link, unless that is monotone and has none.
-    fn row_gains(&self, samples: Samples) -> Result<Option<Vec<f64>>, FitError> {
-        let moments = || Moments::of(samples.x, &samples.weights_or_ones());
-        let moments = match &self.request.link {
-            LinkChoice::Known(response) if response.shape == Shape::Monotone => return Ok(None),
-            LinkChoice::Known(_) if !self.request.fits_intercept => moments()?.about_zero(),
-            _ => moments()?,
-        };
-        Ok(Some(moments.row_lengths(samples.x)))
-    }
-}
-
-impl Quality {
-    fn new(samples: Samples, predictions: &[f64], unknowns: f64) -> Self {
-        let residual_norm = samples.residual_norm(predictions);
-        let root_mean_weight = samples.norm_of(&vec![1.0; samples.n()]) / (samples.n() as f64).sqrt();
-        let degrees_of_freedom = (samples.n() as f64 - unknowns).max(0.0);
-        Self {
-            r_squared: samples.r_squared_at(residual_norm),
-            residual: residual_norm / samples.norm_of(samples.labels),
-            noise: residual_norm / root_mean_weight / degrees_of_freedom.sqrt(),
+            Standing::Open(Some(Reason::Significant(..))) => match in_folds(FOLDS)? {
+                Some(held_out) if predicts_nothing(&held_out) => in_folds(SMALL_FOLDS),
+                held_out => Ok(held_out),
+            },
+            _ => in_folds(FOLDS),
         }
     }
 }
 
-/// The R² of `predictions` for all rows, on some of them.
-fn r_squared_on(subset: &Subset, predictions: &[f64]) -> f64 {
-    let samples = subset.samples();
-    samples.r_squared_at(samples.residual_norm(&gathered(predictions, &subset.rows)))
+fn numbers_left_out(samples: Pooled, kept: &Subset) -> Vec<usize> {
+    let left_out = (0..samples.n()).filter(|row| kept.rows.binary_search(row).is_err());
+    left_out.map(|row| samples.number_of(row)).collect()
 }

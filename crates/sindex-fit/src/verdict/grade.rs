@@ -9,7 +9,7 @@ use serde::Serialize;
 pub enum Verdict {
     /// The fit is exact, and the rows determine θ to a relative error of 1e-6.
     Recovered,
-    /// The fit predicts rows that it has not seen; or it beats shuffled labels, and restarts agree on it.
+    /// The fit predicts rows that it has not seen better than a constant does, and not by chance.
     Approximate,
     /// Anything else.
     Failed,

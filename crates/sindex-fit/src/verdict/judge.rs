@@ -2,13 +2,15 @@
 
 use sindex_model::vector::norm;
 
+use crate::common::agreement::Agreement;
 use crate::error::FitError;
 use crate::observation::family::Family;
 use crate::observation::shape::Shape;
 use crate::problem::candidate::Candidate;
 use crate::problem::estimate::{Closeness, Estimate};
 use crate::problem::instance::Problem;
-use crate::problem::restarts::{Agreement, Effort, Search};
+use crate::problem::restarts::{Effort, Search};
+use crate::samples::pooled::Grouping;
 use crate::verdict::informative::InformativeRows;
 use crate::verdict::reason::{Ambiguity, Defect, Reason, Standing};
 use crate::verdict::separation;
@@ -16,7 +18,7 @@ use crate::verdict::significance::{self, Refit};
 use crate::verdict::standard_errors::StandardErrors;
 use crate::verdict::uniqueness::checks::{Doubt, find_doubt};
 
-/// The relative error of θ that the verdict `recovered` promises.
+/// The relative error of θ that the verdict `recovered` promises, for columns of equal size.
 const RECOVERED_ERROR: f64 = 1e-6;
 /// This many standard errors must lie within it.
 const ERROR_MARGIN: f64 = 3.0;
@@ -32,6 +34,8 @@ pub(crate) struct Evidence<'a> {
     /// How many starts that search was allowed.
     pub(crate) most_starts: usize,
     pub(crate) refit: Refit<'a>,
+    /// Whether the verdict is worth the cost of fitting shuffled labels.
+    pub(crate) may_shuffle: bool,
 }
 
 /// What the tests on all rows have found.
@@ -122,16 +126,24 @@ impl Evidence<'_> {
         // Those tests know only the ambiguity of signs, and other links have more.
         let is_unique = self.problem.response.shape != Shape::Other;
 
-        let found = self.problem.predictor(&self.estimate.candidate);
-        let relative_error = errors.norm() / norm(&found.theta).hypot(found.intercept);
+        let scaled_theta = &self.estimate.candidate.theta[..self.problem.given_columns()];
+        let relative_error = errors.scaled_norm / norm(scaled_theta);
         let is_precise = ERROR_MARGIN * relative_error <= RECOVERED_ERROR;
 
         self.estimate.closeness.is_exact() && is_unique && is_precise
     }
 
-    /// Labels can change places only if all rows have the same law of noise.
+    /// Labels can change places only if all rows are independent, with the same law of noise. A monotone link has the
+    /// test of its trend instead.
     fn suits_shuffles(&self) -> bool {
-        self.problem.family == Family::Gaussian && self.problem.samples.weights.is_none()
+        let Problem {
+            samples,
+            response,
+            family,
+            ..
+        } = *self.problem;
+        let are_alike = family == Family::Gaussian && samples.weights.is_none() && samples.grouping == Grouping::None;
+        self.may_shuffle && are_alike && response.shape != Shape::Monotone
     }
 
     fn test_significance(&self) -> Result<(Reason, Agreement), FitError> {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::problem::restarts::Agreement;
+use crate::common::agreement::Agreement;
+use crate::common::pass::Scores;
 use crate::verdict::grade::Verdict;
 
 const ADVICE: &str = "add rows, or check the link, the offset and the labels";
@@ -11,17 +12,19 @@ const ADVICE: &str = "add rows, or check the link, the offset and the labels";
 pub(crate) enum Reason {
     ExactAndUnique,
     Predicts(Scores),
+    HasTrend { scores: Scores, p_value: f64 },
     Significant(Comparison, Agreement),
 
     Hopeless(Defect),
     NotUnique(Ambiguity),
     ExactButNotUnique(Ambiguity),
     DoesNotPredict(Scores),
-    TooFewToHoldOut { least: usize },
+    TooFewToHoldOut(Scores),
+    SingleGroup,
     SingleStart,
     StartsDisagree { agreement: Agreement, r_squared: f64 },
     NoBetterThanChance(Comparison),
-    NoBetterThanMean(Comparison),
+    NoBetterThanConstant(Scores),
 }
 
 /// A verdict before rows are held out.
@@ -36,21 +39,12 @@ impl Standing {
     /// The best R² on shuffled labels, if they were fitted.
     pub(crate) fn shuffled_r_squared(self) -> Option<f64> {
         match self {
-            Self::Open(Some(
-                Reason::Significant(comparison, _)
-                | Reason::NoBetterThanChance(comparison)
-                | Reason::NoBetterThanMean(comparison),
-            )) => Some(comparison.shuffled_r_squared),
+            Self::Open(Some(Reason::Significant(comparison, _) | Reason::NoBetterThanChance(comparison))) => {
+                Some(comparison.shuffled_r_squared)
+            }
             _ => None,
         }
     }
-}
-
-/// The shares of the labels' variance that are explained.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Scores {
-    pub(crate) r_squared: f64,
-    pub(crate) held_out_r_squared: f64,
 }
 
 /// Why no fit at all could determine θ.
@@ -119,7 +113,7 @@ impl Reason {
     pub(crate) fn verdict(self) -> Verdict {
         match self {
             Self::ExactAndUnique => Verdict::Recovered,
-            Self::Predicts(_) | Self::Significant(..) => Verdict::Approximate,
+            Self::Predicts(_) | Self::HasTrend { .. } | Self::Significant(..) => Verdict::Approximate,
             _ => Verdict::Failed,
         }
     }
@@ -137,12 +131,16 @@ impl fmt::Display for Reason {
                 f,
                 "the fit does not predict rows that it has not seen clearly better than chance: {scores}; {ADVICE}"
             ),
-            Self::TooFewToHoldOut { least } => {
-                write!(
-                    f,
-                    "an inexact fit is judged on held-out rows, and that takes {least} rows; add some"
-                )
+            Self::HasTrend { scores, p_value } => write!(
+                f,
+                "the labels depend on X, with p = {p_value:.1e} against a constant: {scores}"
+            ),
+            Self::TooFewToHoldOut(scores) => {
+                write!(f, "so few rows cannot tell this fit from chance: {scores}; add some")
             }
+            Self::SingleGroup => f.write_str(
+                "all rows are of one group or have one x, so none can be held out; add others, or check the groups",
+            ),
             Self::ExactButNotUnique(ambiguity) => write!(f, "θ fits exactly, and may not be unique: {ambiguity}"),
             Self::Hopeless(defect) => defect.fmt(f),
             Self::NotUnique(ambiguity) => ambiguity.fmt(f),
@@ -157,9 +155,9 @@ impl fmt::Display for Reason {
             Self::NoBetterThanChance(comparison) => {
                 write!(f, "the fit is not clearly better than chance: {comparison}; {ADVICE}")
             }
-            Self::NoBetterThanMean(comparison) => write!(
+            Self::NoBetterThanConstant(scores) => write!(
                 f,
-                "the fit explains the labels no better than their mean: {comparison}; {ADVICE}"
+                "the fit explains the labels no better than their mean: {scores}; {ADVICE}"
             ),
         }
     }
@@ -170,7 +168,7 @@ impl fmt::Display for Defect {
         match self {
             Self::TooFewRows { n, unknowns } => write!(
                 f,
-                "{n} rows are too few for {unknowns} unknowns; add rows, or if X is transposed turn it round"
+                "{n} distinct rows are too few for {unknowns} unknowns; add rows, or if X is transposed turn it round"
             ),
             Self::ZeroColumn { column, rank, d } => write!(
                 f,

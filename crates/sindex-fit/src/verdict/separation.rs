@@ -13,7 +13,7 @@ use crate::verdict::reason::Ambiguity;
 const REACHED: f64 = 1e-6;
 
 /// A solver drives the separated rows to the link's limits, and the others then leave a direction of θ unseen.
-pub(super) fn check(problem: &Problem, fit: &Candidate) -> Result<Option<Ambiguity>, FitError> {
+pub(crate) fn check(problem: &Problem, fit: &Candidate) -> Result<Option<Ambiguity>, FitError> {
     let labels = problem.samples.labels;
     let (least, greatest) = problem.response.limits();
     let is_at_limit = |label: f64| label <= least || label >= greatest;
@@ -32,5 +32,5 @@ pub(super) fn check(problem: &Problem, fit: &Candidate) -> Result<Option<Ambigui
     }
 
     let gram = Gram::new(&Jacobian::of_rows(&problem.x.scaled, open), problem.progress)?;
-    Ok((gram.inverse()?.rank() < problem.x.d()).then_some(Ambiguity::Separated { rows }))
+    Ok((gram.inverse()?.rank() < problem.x.rank()).then_some(Ambiguity::Separated { rows }))
 }

@@ -3,10 +3,11 @@
 use rayon::prelude::*;
 use sindex_model::vector::norm;
 
+use crate::common::agreement::LEAST_AGREEING;
 use crate::error::FitError;
 use crate::operator::factored::Factored;
 use crate::problem::instance::{Goal, Problem};
-use crate::problem::restarts::{Effort, LEAST_AGREEING, Search};
+use crate::problem::restarts::{Effort, Search};
 use crate::vector::{centred, mean};
 use crate::verdict::reason::{Comparison, Reason};
 use crate::verdict::shuffle::Shuffler;
@@ -45,9 +46,6 @@ pub(super) fn assess(problem: &Problem, search: &Search, r_squared: f64, refit: 
     let leads = residual_norm < least_shuffled && residual_norm.ln() < log_norm_to_beat(problem.x, &shuffled_norms);
     if !leads {
         return Ok(Reason::NoBetterThanChance(comparison));
-    }
-    if r_squared <= 0.0 {
-        return Ok(Reason::NoBetterThanMean(comparison));
     }
     Ok(Reason::Significant(comparison, agreement))
 }

@@ -3,26 +3,29 @@
 //! Where the noise's variance s² is known or is only rounding, the covariance is s²(JᵀJ)⁻¹. Otherwise it is the
 //! sandwich (JᵀJ)⁻¹Jᵀdiag(r²)J(JᵀJ)⁻¹, which holds however the variance differs from row to row.
 
-use sindex_model::vector::{dot, norm, sum};
+use sindex_model::vector::{axpy, dot, norm};
 
+use crate::common::chance::{KNOWN_VARIANCE, t_tails};
 use crate::error::FitError;
 use crate::observation::family::Family;
-use crate::observation::noise::RowVariance;
 use crate::operator::inverse::Inverse;
 use crate::problem::candidate::Candidate;
 use crate::problem::estimate::Estimate;
 use crate::problem::instance::Problem;
 use crate::problem::objective::{Criterion, Objective};
+use crate::problem::sandwich::{GroupScores, Sandwich};
+use crate::vector::entrywise;
 use crate::verdict::informative::InformativeRows;
-
-/// Counts are overdispersed if Pearson's χ² exceeds its degrees of freedom by this many standard deviations.
-const OVERDISPERSION_DEVIATIONS: f64 = 3.0;
 
 pub(crate) struct StandardErrors {
     /// Of each entry of θ, for X as it was given.
     pub(crate) theta: Vec<f64>,
+    /// For each column, against its having no effect.
+    pub(crate) p_values: Vec<f64>,
     pub(crate) intercept: Option<f64>,
     pub(crate) offset: Option<f64>,
+    /// The length of the errors of θ, for columns of equal size.
+    pub(crate) scaled_norm: f64,
 }
 
 impl StandardErrors {
@@ -34,26 +37,37 @@ impl StandardErrors {
 
         let unknowns = estimated_unknowns(problem, fit);
         let residuals = objective.weighted_residuals(fit);
-        let noise = RowVariance::new(&residuals, unknowns as f64);
+        let noise = Sandwich::new(problem.samples, &residuals, unknowns as f64);
         if inverse.rank() < unknowns || !noise.pooled.is_finite() {
             return Ok(None);
         }
+        if estimate.closeness.is_exact() {
+            let variances = model_variances(problem, &inverse, noise.pooled);
+            return Ok(Some(Self::new(problem, fit, &variances, noise.degrees_of_freedom())));
+        }
 
-        let variances = if estimate.closeness.is_exact() {
-            model_variances(problem, &inverse, noise.pooled)
-        } else if problem.family != Family::Gaussian && !is_overdispersed(&residuals, unknowns) {
-            model_variances(problem, &inverse, 1.0)
-        } else {
+        let jacobian = objective.jacobian(fit);
+        let (mut variances, mut degrees_of_freedom) = if problem.family == Family::Gaussian || noise.is_overdispersed()
+        {
             let mut readings = inverse.dense();
             if let Some(contrast) = intercept_contrast(problem, inverse.order()) {
                 readings.push_row(faer::RowRef::from_slice(&inverse.solve(&contrast)));
             }
-            let variance = |row: usize, leverage: f64| noise.of_row(residuals[row], leverage);
-            objective
-                .jacobian(fit)
-                .sandwich(&readings, variance, problem.progress)?
+            let variance = |row: usize, leverage: f64| noise.of_row(row, leverage);
+            (
+                jacobian.sandwich(&readings, variance, problem.progress)?,
+                noise.degrees_of_freedom(),
+            )
+        } else {
+            (model_variances(problem, &inverse, 1.0), KNOWN_VARIANCE)
         };
-        Ok(Some(Self::from_variances(problem, &variances)))
+
+        let read_row = |row: usize, entries: &mut [f64]| jacobian.read_row(row, entries);
+        if let Some(groups) = noise.of_groups(inverse.order(), read_row, |v| inverse.whiten(v))? {
+            variances = grouped_variances(problem, &inverse, &groups, &variances);
+            degrees_of_freedom = groups.degrees_of_freedom;
+        }
+        Ok(Some(Self::new(problem, fit, &variances, degrees_of_freedom)))
     }
 
     /// From the residuals of |z|, for an exact fit of a known folded link. These are linear in θ, so J is the
@@ -67,34 +81,48 @@ impl StandardErrors {
         let residual = |(row, amplitude): (usize, f64)| x.row_scales()[row] * (fit.z[row].abs() - amplitude);
         let residuals: Vec<f64> = rows.indices().zip(amplitudes).map(residual).collect();
 
-        let variance = RowVariance::new(&residuals, x.d() as f64).pooled;
+        let spare = (residuals.len() as f64 - x.d() as f64).max(0.0);
+        let variance = norm(&residuals).powi(2) / spare;
         if rows.rank() < x.d() || !variance.is_finite() {
             return None;
         }
-        Some(Self::from_variances(
+        Some(Self::new(
             problem,
+            fit,
             &model_variances(problem, rows.inverse(), variance),
+            spare,
         ))
     }
 
-    /// From those of the scaled θ, the extras and any intercept, in that order.
-    fn from_variances(problem: &Problem, variances: &[f64]) -> Self {
+    /// From the `variances` of the scaled θ, the extras and any intercept, in that order.
+    fn new(problem: &Problem, fit: &Candidate, variances: &[f64], degrees_of_freedom: f64) -> Self {
         let errors: Vec<f64> = variances.iter().map(|variance| variance.sqrt()).collect();
-        let (of_theta, of_others) = errors.split_at(problem.x.d());
+        let (of_theta, of_others) = (&errors[..problem.given_columns()], &errors[problem.x.d()..]);
 
-        let mut theta = problem.x.scaled.unscale_theta(of_theta);
-        theta.truncate(problem.given_columns());
+        let p_value = |(error, entry): (&f64, &f64)| t_tails(entry / error, degrees_of_freedom);
         Self {
-            theta,
+            theta: problem.x.scaled.unscale_theta(of_theta),
+            p_values: of_theta.iter().zip(&fit.theta).map(p_value).collect(),
             intercept: problem.centres.and(of_others.last().copied()),
             offset: of_others.first().copied().filter(|_| problem.response.fits_offset),
+            scaled_norm: norm(of_theta),
         }
     }
+}
 
-    /// The length of the errors of θ and the intercept together.
-    pub(super) fn norm(&self) -> f64 {
-        norm(&self.theta).hypot(self.intercept.unwrap_or(0.0))
+/// In place of those `of_rows`, which take the rows to be independent.
+fn grouped_variances(problem: &Problem, inverse: &Inverse, groups: &GroupScores, of_rows: &[f64]) -> Vec<f64> {
+    let contrast = intercept_contrast(problem, inverse.order());
+    let mut of_groups = vec![0.0; of_rows.len()];
+    for score in &groups.whitened {
+        let mut influence = inverse.unwhiten(score);
+        influence.extend(contrast.as_ref().map(|contrast| dot(contrast, &influence)));
+        axpy(1.0, &entrywise(&influence, &influence), &mut of_groups);
     }
+    let pairs = of_groups.iter().zip(of_rows);
+    pairs
+        .map(|(&of_groups, &of_rows)| groups.trusted(of_groups, of_rows))
+        .collect()
 }
 
 fn model_variances(problem: &Problem, inverse: &Inverse, noise_variance: f64) -> Vec<f64> {
@@ -109,12 +137,6 @@ fn intercept_contrast(problem: &Problem, unknowns: usize) -> Option<Vec<f64>> {
     let mut contrast = problem.x.scaled.unscale_theta(&unscaled);
     contrast.resize(unknowns, 0.0);
     Some(contrast)
-}
-
-/// For residuals in units of the deviation that the family gives them.
-fn is_overdispersed(residuals: &[f64], unknowns: usize) -> bool {
-    let excesses: Vec<f64> = residuals.iter().map(|residual| residual * residual - 1.0).collect();
-    sum(&excesses) + unknowns as f64 > OVERDISPERSION_DEVIATIONS * norm(&excesses)
 }
 
 /// The number of unknowns, without a level that no row reaches.

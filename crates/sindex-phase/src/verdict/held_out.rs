@@ -1,6 +1,6 @@
 //! Rows predicted by fits that never saw them.
 
-use sindex_fit::follows_beyond_chance;
+use sindex_fit::common::pass::{Scores, Unseen};
 use sindex_model::Stream;
 
 use crate::error::PhaseError;
@@ -58,8 +58,19 @@ pub(crate) fn assess(problem: &Problem, outliers: &[usize], train: Train) -> Res
     }
 
     let r_squared = problem.r_squared(&rows, &residuals);
+    let scores = Scores {
+        r_squared,
+        held_out_r_squared: r_squared,
+    };
+    let unseen = Unseen {
+        labels: &signals,
+        predictions: &moduli,
+        counts: None,
+        groups: None,
+        gains: None,
+    };
     Ok(Some(HeldOut {
         r_squared,
-        passes: r_squared > 0.0 && follows_beyond_chance(&signals, &moduli),
+        passes: scores.pass_on(&unseen),
     }))
 }

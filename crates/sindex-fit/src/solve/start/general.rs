@@ -1,21 +1,30 @@
 //! A start for a link that is not folded: a direction, taken at its best length and sign.
+//!
+//! Under a monotone link it leads away from the best constant, so that the labels' unit and level do not matter.
 
 use std::ops::RangeInclusive;
 
 use sindex_model::Design;
-use sindex_model::vector::dot;
+use sindex_model::vector::{axpy, dot};
 
-use crate::error::FitError;
+use crate::error::{FitError, VALUE_LIMIT};
 use crate::observation::family::Likelihood;
 use crate::observation::response::{Extras, Response};
+use crate::observation::shape::Shape;
 use crate::operator::products::Products;
 use crate::problem::candidate::Candidate;
 use crate::problem::instance::Problem;
 use crate::solve::spectral::top_eigenvector;
-use crate::vector::{centred, differences, gathered, positive_rms, times, weighted_mean};
+use crate::vector::{centred, differences, extremes, gathered, mean, minus, positive_rms, rms, times, weighted_mean};
 
-/// The root mean squares of z that are tried, as powers of √2: from 1/8 to 10⁹.
+/// The root mean squares of z that are tried, as powers of √2: from 1/8 to 10⁹ of their unit.
 const SIZE_POWERS: RangeInclusive<i32> = -6..=60;
+/// A unit below 1 adds no more than this many powers.
+const LEAST_UNIT_POWER: f64 = 120.0;
+/// From the best constant the slope gives a unit that is not far off, so these do: from 1/64 to 64.
+const NEAR_SIZE_POWERS: RangeInclusive<i32> = -12..=12;
+/// X can give a constant z if it does so to within this.
+const CONSTANT_TOLERANCE: f64 = 1e-3;
 /// They are tried on no more rows than this, evenly spaced.
 const MOST_ROWS: usize = 4096;
 
@@ -68,13 +77,88 @@ fn start_along(problem: &Problem, direction: Direction, index: usize) -> Result<
         Direction::Random => problem.start_stream(index).direction(design.d()),
     };
 
-    let direction = problem.evaluate(design.theta(&coordinates), Extras::NONE)?;
-    let best = Ray::new(problem, &direction.z).best_multiple();
+    let mut direction = problem.evaluate(design.theta(&coordinates), Extras::NONE)?;
+    let origin = Origin::of(problem)?;
+    if let Some(constant) = &origin.constant {
+        let level = mean(&direction.z);
+        axpy(-level, constant, &mut direction.theta);
+        direction.z = minus(&direction.z, level);
+    }
+
+    let best = Ray::new(problem, &origin, &direction.z).best_multiple();
+    let mut theta = times(&direction.theta, best.factor);
+    if let Some(constant) = &origin.constant {
+        axpy(origin.z, constant, &mut theta);
+    }
     let extras = Extras {
         offset: best.offset,
         ..Extras::NONE
     };
-    problem.evaluate(times(&direction.theta, best.factor), extras)
+    problem.evaluate(theta, extras)
+}
+
+/// The z from which a direction is followed, and the sizes of the steps that are tried.
+struct Origin {
+    z: f64,
+    /// The scaled θ that gives each row z = 1, unless the origin is 0.
+    constant: Option<Vec<f64>>,
+    unit: f64,
+    powers: RangeInclusive<i32>,
+}
+
+impl Origin {
+    fn of(problem: &Problem) -> Result<Self, FitError> {
+        let (response, labels) = (problem.response, problem.samples.labels);
+        let mut origin = Self {
+            z: 0.0,
+            constant: None,
+            unit: 1.0,
+            powers: SIZE_POWERS,
+        };
+        if response.shape != Shape::Monotone {
+            return Ok(origin);
+        }
+
+        // Small labels may need a small z.
+        let spread = positive_rms(&centred(labels));
+        origin.unit = spread.min(1.0);
+        origin.powers =
+            *SIZE_POWERS.start()..=SIZE_POWERS.end() - (2.0 * origin.unit.log2()).max(-LEAST_UNIT_POWER) as i32;
+
+        let (Some(constant), Some(value)) = (constant_theta(problem)?, typical_value(problem)) else {
+            return Ok(origin);
+        };
+        let z = response.z_at(value, VALUE_LIMIT);
+        let unit = spread / response.slopes(&[z], Extras::NONE)[0].abs();
+        if !unit.is_finite() {
+            return Ok(origin);
+        }
+        Ok(Self {
+            z,
+            constant: Some(constant),
+            unit,
+            powers: NEAR_SIZE_POWERS,
+        })
+    }
+}
+
+/// The scaled θ that gives each row z = 1, if there is one.
+fn constant_theta(problem: &Problem) -> Result<Option<Vec<f64>>, FitError> {
+    let scaled_ones = problem.x.scaled.row_scales();
+    let theta = problem.x.inverse().solve(&problem.design().backward(scaled_ones)?);
+    let constant = problem.evaluate(theta, Extras::NONE)?;
+    Ok((rms(&minus(&constant.z, 1.0)) < CONSTANT_TOLERANCE).then_some(constant.theta))
+}
+
+/// What the link must give for the mean label, if that is within its range.
+fn typical_value(problem: &Problem) -> Option<f64> {
+    let (least, greatest) = problem.response.limits();
+    let mut value = problem.samples.mean_label();
+    if problem.response.fits_offset {
+        // The offset is taken to put the least label at the foot of the link.
+        value += least - extremes(problem.samples.labels).0;
+    }
+    (least < value && value < greatest).then_some(value)
 }
 
 /// The deviations pressed into (−1, 1), so that no single row decides an eigenvector.
@@ -94,17 +178,19 @@ struct Multiple {
 struct Ray<'a> {
     response: &'a Response,
     likelihood: Likelihood,
+    origin: &'a Origin,
     z: Vec<f64>,
     labels: Vec<f64>,
     weights: Vec<f64>,
 }
 
 impl<'a> Ray<'a> {
-    fn new(problem: &Problem<'a>, z: &[f64]) -> Self {
+    fn new(problem: &Problem<'a>, origin: &'a Origin, z: &[f64]) -> Self {
         let rows: Vec<usize> = (0..z.len()).step_by(z.len().div_ceil(MOST_ROWS)).collect();
         Self {
             response: problem.response,
             likelihood: problem.likelihood(Likelihood::FINEST),
+            origin,
             z: gathered(z, &rows),
             labels: gathered(problem.samples.labels, &rows),
             weights: gathered(&problem.samples.weights_or_ones(), &rows),
@@ -119,8 +205,8 @@ impl<'a> Ray<'a> {
             deviance: f64::INFINITY,
         };
 
-        for power in SIZE_POWERS {
-            let length = 2f64.powf(f64::from(power) / 2.0) / size;
+        for power in self.origin.powers.clone() {
+            let length = self.origin.unit * 2f64.powf(f64::from(power) / 2.0) / size;
             for factor in [length, -length] {
                 let multiple = self.multiple(factor);
                 if multiple.deviance < best.deviance {
@@ -132,7 +218,9 @@ impl<'a> Ray<'a> {
     }
 
     fn multiple(&self, factor: f64) -> Multiple {
-        let means = self.response.labels(&times(&self.z, factor), Extras::NONE);
+        let means = self
+            .response
+            .labels(&minus(&times(&self.z, factor), -self.origin.z), Extras::NONE);
         let offset = match self.response.fits_offset {
             true => weighted_mean(&differences(&self.labels, &means), &self.weights),
             false => 0.0,

@@ -1,0 +1,109 @@
+//! The verdict on a fit that no test on all rows has settled.
+
+use crate::common::pass::{LEAST_ORDERED_ROWS, Scores, Unseen};
+use crate::error::FitError;
+use crate::observation::family::{Family, Likelihood};
+use crate::observation::shape::Shape;
+use crate::operator::moments::Moments;
+use crate::samples::pooled::{Grouping, Pooled};
+use crate::steps::findings::Findings;
+use crate::vector::differences;
+use crate::verdict::grade::Verdict;
+use crate::verdict::reason::{Reason, Standing};
+use crate::verdict::trend::{BELIEVED_BELOW, Trend};
+
+/// A fit to some rows, and the predictions of those rows by fits that did not see them.
+pub(super) struct Decision<'a> {
+    pub(super) samples: Pooled<'a>,
+    pub(super) family: Family,
+    pub(super) findings: &'a Findings,
+    pub(super) fitted: &'a [f64],
+    pub(super) unseen: &'a [f64],
+}
+
+impl Decision<'_> {
+    pub(super) fn scores(&self) -> Scores {
+        let r_squared = |predictions: &[f64]| self.samples.r_squared_at(self.samples.residual_norm(predictions));
+        Scores {
+            r_squared: r_squared(self.fitted),
+            held_out_r_squared: r_squared(self.unseen),
+        }
+    }
+
+    pub(super) fn reason(&self) -> Result<Reason, FitError> {
+        let of_shuffles = match self.findings.standing {
+            Standing::Settled(reason) => return Ok(reason),
+            Standing::Open(of_shuffles) => of_shuffles,
+        };
+        let scores = self.scores();
+        if !(scores.r_squared > 0.0 && self.is_likelier_than_a_constant()) {
+            return Ok(Reason::NoBetterThanConstant(scores));
+        }
+        if !scores.beat_a_constant() {
+            let failure = of_shuffles.filter(|reason| reason.verdict() == Verdict::Failed);
+            return Ok(failure.unwrap_or(self.does_not_predict(scores)));
+        }
+
+        let gains = self.row_gains()?;
+        let unseen = Unseen {
+            labels: self.samples.labels,
+            predictions: self.unseen,
+            counts: self.samples.counts,
+            groups: self.samples.groups(),
+            gains: gains.as_deref(),
+        };
+        // Each fold of a designed experiment has seen every x, so its order of the labels is no test.
+        let is_designed = matches!(self.samples.grouping, Grouping::Designed { .. });
+        if !is_designed && scores.pass_on(&unseen) || scores.are_plain(self.samples.n()) {
+            return Ok(Reason::Predicts(scores));
+        }
+
+        let p_value = self.p_value_of_trend(scores, unseen.design_effect());
+        if p_value < BELIEVED_BELOW {
+            return Ok(Reason::HasTrend { scores, p_value });
+        }
+        Ok(of_shuffles.unwrap_or(self.does_not_predict(scores)))
+    }
+
+    fn does_not_predict(&self, scores: Scores) -> Reason {
+        if self.samples.observations() < LEAST_ORDERED_ROWS as f64 {
+            return Reason::TooFewToHoldOut(scores);
+        }
+        Reason::DoesNotPredict(scores)
+    }
+
+    fn is_likelier_than_a_constant(&self) -> bool {
+        let (samples, mean) = (self.samples, self.samples.mean_label());
+        let likelihood = Likelihood::new(self.family, mean, Likelihood::FINEST);
+        let deviance = |means: &[f64]| samples.deviance(likelihood, &differences(means, samples.labels));
+        self.family == Family::Gaussian || deviance(self.fitted) < deviance(&vec![mean; samples.n()])
+    }
+
+    fn p_value_of_trend(&self, scores: Scores, design_effect: f64) -> f64 {
+        // However a link bends, it has no more freedom than there are points.
+        let among_points = match self.samples.grouping {
+            Grouping::Designed { points } => Some(Trend {
+                r_squared: scores.r_squared,
+                slopes: points as f64 - 1.0,
+            }),
+            _ => None,
+        };
+        let trends = self.findings.trend.into_iter().chain(among_points);
+        let p_values = trends.map(|trend| trend.p_value(self.samples, self.family, design_effect));
+        p_values.fold(1.0, f64::min)
+    }
+
+    /// How far each row lies from the centre of the link, unless that is monotone and has none.
+    fn row_gains(&self) -> Result<Option<Vec<f64>>, FitError> {
+        let findings = self.findings;
+        let is_learned = findings.spline.is_some();
+        if !is_learned && findings.trained.predictor.response.shape == Shape::Monotone {
+            return Ok(None);
+        }
+
+        let moments = Moments::of(self.samples.x, &self.samples.weights_or_ones())?;
+        let is_centred = is_learned || findings.has_intercept;
+        let moments = if is_centred { moments } else { moments.about_zero() };
+        Ok(Some(moments.row_lengths(self.samples.x)))
+    }
+}
