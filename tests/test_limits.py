@@ -115,9 +115,10 @@ def test_a_limit_on_the_own_cgroup_or_one_above_it_binds(sindex, tmp_path, versi
         folder = tmp_path / "groups" / group
         folder.mkdir()
         (folder / limit_file).write_text(f"{500 * MB if group == limited else no_limit}\n")
-        # Most of the use is file cache, which does not count.
+        # Most of the use is file cache, which does not count, but for the shared memory among it.
         (folder / use_file).write_text(f"{490 * MB}\n")
-        (folder / "memory.stat").write_text(f"anon {100 * MB}\ntotal_rss {100 * MB}\n")
+        held = {"anon": 30, "total_rss": 30, "shmem": 70, "total_shmem": 70, "file": 460, "total_cache": 460}
+        (folder / "memory.stat").write_text("".join(f"{name} {size * MB}\n" for name, size in held.items()))
     Path("cgroup").write_text(f"{membership}\n")
     Path("mountinfo").write_text(f"2 1 0:2 / {tmp_path}/groups rw - {mount}\n")
 

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::fs;
 
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::System;
+
+use super::cgroup;
 
 /// What sets a limit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,18 +60,10 @@ pub(super) fn on_use() -> Vec<Limit> {
         free: system.available_memory(),
     };
 
-    let of_process = sysinfo::get_current_pid().ok().and_then(|id| {
-        let nothing_more = ProcessRefreshKind::nothing().without_tasks();
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, nothing_more);
-        system.process(id)?.cgroup_limits()
-    });
-    let of_container = system.cgroup_limits();
-
-    // A cgroup's use includes file cache, which is given back on demand, so only what it holds itself counts.
-    let cgroups = of_process.into_iter().chain(of_container).map(|cgroup| Limit {
+    let cgroups = cgroup::of_this_process().into_iter().map(|group| Limit {
         source: Source::Cgroup,
-        total: cgroup.total_memory,
-        free: cgroup.total_memory.saturating_sub(cgroup.rss),
+        total: group.limit,
+        free: group.limit.saturating_sub(group.held),
     });
     let binding = cgroups.filter(|cgroup| cgroup.total < machine.total);
     binding.chain([machine]).collect()

@@ -1,5 +1,6 @@
 //! The memory that this process may take: the system's limits, and what they leave for work.
 
+mod cgroup;
 mod free;
 mod limits;
 
