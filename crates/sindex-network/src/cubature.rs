@@ -1,12 +1,11 @@
 //! Rules for averages over a standard normal vector.
 
 use std::f64::consts::SQRT_2;
+use std::ops::Range;
 
 use crate::dense::{Dense, dot};
 use crate::symmetric::Eigensystem;
 
-/// The nodes along each axis of a product rule, by its dimension. None has over 50,000 in all.
-const PRODUCT_ORDERS: [usize; 6] = [1, 60, 40, 24, 14, 8];
 /// A node of a product rule with less weight is left out.
 const LEAST_WEIGHT: f64 = 1e-14;
 /// Sobol points have the variance 1 + this/dimension, and weights that make up for it. That samples the tails, where a
@@ -28,10 +27,8 @@ impl Cubature {
     /// The most points of one Sobol sequence.
     pub const MOST_POINTS: usize = 1 << 16;
 
-    /// Gauss–Hermite along each axis, for smooth functions. It treats all axes alike. `None` above five dimensions.
-    pub fn product(dimension: usize) -> Option<Self> {
-        let order = *PRODUCT_ORDERS.get(dimension)?;
-
+    /// Gauss–Hermite with `order` nodes along each axis, for smooth functions. It treats all axes alike.
+    pub fn product(dimension: usize, order: usize) -> Self {
         // Golub and Welsch: the nodes are the eigenvalues of the polynomials' recurrence.
         let recurrence = |row: usize, column: usize| match row.abs_diff(column) {
             1 => (row.max(column) as f64).sqrt(),
@@ -47,10 +44,10 @@ impl Cubature {
         let all = 0..order.pow(dimension as u32);
         let kept: Vec<usize> = all.filter(|&node| weight(node) > LEAST_WEIGHT).collect();
 
-        Some(Self {
+        Self {
             nodes: Dense::from_fn(dimension, kept.len(), |axis, node| line.values[place(kept[node], axis)]),
             weights: kept.into_iter().map(weight).collect(),
-        })
+        }
     }
 
     /// Scrambled Sobol points, best a power of 2 of them. Each `seed` gives an independent rule.
@@ -79,16 +76,30 @@ impl Cubature {
         Self { nodes, weights }
     }
 
-    /// The same with the opposite of each node too, so that odd functions average to exactly 0.
-    pub fn mirrored(&self) -> Self {
-        let count = self.weights.len();
-        let coordinate = |axis: usize, node: usize| match node.checked_sub(count) {
-            None => self.nodes[(axis, node)],
-            Some(original) => -self.nodes[(axis, original)],
-        };
+    /// The same with each node reflected along these `axes` too, so that a function that is odd in them averages to 0.
+    pub fn reflected(&self, axes: Range<usize>) -> Self {
+        self.with_images(2, |image, axis, node| {
+            let sign = if image == 1 && axes.contains(&axis) { -1.0 } else { 1.0 };
+            sign * self.nodes[(axis, node)]
+        })
+    }
+
+    /// The same with every cyclic shift of each node among these `axes`, so that none of them is special.
+    pub fn turned(&self, axes: Range<usize>) -> Self {
+        self.with_images(axes.len(), |shift, axis, node| {
+            let shifted = || axes.start + (axis - axes.start + shift) % axes.len();
+            self.nodes[(if axes.contains(&axis) { shifted() } else { axis }, node)]
+        })
+    }
+
+    /// `count` images of each node share its weight. `coordinate` is of an image's number, an axis and a node.
+    fn with_images(&self, count: usize, coordinate: impl Fn(usize, usize, usize) -> f64) -> Self {
+        let nodes = self.weights.len();
+        let entry = |axis, column: usize| coordinate(column / nodes, axis, column % nodes);
+        let shares: Vec<f64> = self.weights.iter().map(|weight| weight / count as f64).collect();
         Self {
-            nodes: Dense::from_fn(self.nodes.rows(), 2 * count, coordinate),
-            weights: self.weights.repeat(2).into_iter().map(|weight| weight / 2.0).collect(),
+            nodes: Dense::from_fn(self.nodes.rows(), count * nodes, entry),
+            weights: shares.repeat(count),
         }
     }
 

@@ -21,6 +21,7 @@ mod overlaps;
 mod risk;
 mod symmetric;
 mod teacher;
+mod terms;
 
 #[doc(hidden)]
 pub use cubature::Cubature;
@@ -32,3 +33,5 @@ pub use risk::Risk;
 #[doc(hidden)]
 pub use symmetric::Eigensystem;
 pub use teacher::Teacher;
+#[doc(hidden)]
+pub use terms::{Term, Terms};

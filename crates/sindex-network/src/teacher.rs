@@ -9,7 +9,7 @@ use crate::cubature::Cubature;
 use crate::dense::Dense;
 use crate::error::NetworkError;
 
-const INDICES: [&str; Teacher::MOST_INDICES] = ["z1", "z2", "z3", "z4", "z5", "z6", "z7", "z8"];
+pub(crate) const INDICES: [&str; Teacher::MOST_INDICES] = ["z1", "z2", "z3", "z4", "z5", "z6", "z7", "z8"];
 /// The points at which a formula is tried.
 const PROBES: usize = 512;
 

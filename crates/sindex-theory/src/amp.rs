@@ -9,12 +9,13 @@ use std::sync::OnceLock;
 
 use sindex_links::Link;
 
-use crate::error::{LARGEST_DELTA, check_delta};
+use crate::error::check_delta;
 use crate::labels::graph::Graph;
+use crate::labels::information;
 use crate::labels::label::{Label, Moments};
 use crate::labels::{noiseless, noisy};
 use crate::solve::{Point, crossing, summit};
-use crate::{LabelLaw, Quadrature, TheoryError};
+use crate::{LARGEST_THRESHOLD, LabelLaw, Quadrature, TheoryError};
 
 /// The standard deviations of z that are integrated.
 const REACH: f64 = 8.0;
@@ -26,8 +27,8 @@ const MOST_PARTS: usize = 300_000;
 const LEAST_INFORMATION: f64 = 1e-13;
 /// A bump in ln δ(q) below this is the error of the integrals too.
 const LEAST_BUMP: f64 = 1e-5;
-/// Thresholds are rounded to one part in this many, beyond which their digits mean nothing.
-const THRESHOLD_RESOLUTION: f64 = 1e6;
+/// The significant digits of a threshold, beyond which they mean nothing.
+const THRESHOLD_DIGITS: i32 = 7;
 
 /// Where message passing ends as d → ∞, from an arbitrarily weak hint of θ*. Accurate to about 1e-5.
 ///
@@ -65,7 +66,11 @@ fn logistic(log_odds: f64) -> f64 {
 }
 
 fn as_threshold(delta: f64) -> Option<f64> {
-    (delta <= LARGEST_DELTA).then(|| (delta * THRESHOLD_RESOLUTION).round() / THRESHOLD_RESOLUTION)
+    let rounded = || {
+        let per_unit = 10f64.powi(THRESHOLD_DIGITS - 1 - delta.max(1.0).log10() as i32);
+        (delta * per_unit).round() / per_unit
+    };
+    (delta <= LARGEST_THRESHOLD).then(rounded)
 }
 
 impl StateEvolution {
@@ -90,11 +95,14 @@ impl StateEvolution {
             return Err(TheoryError::TOO_MANY_BRANCHES);
         }
 
-        let (mut first_information, mut second_information) = (0.0, 0.0);
-        for Moments { mass, first, second } in labels.iter().map(Label::moments).filter(|label| label.mass > 0.0) {
-            first_information += first * first / mass;
-            second_information += (second - mass).powi(2) / mass;
-        }
+        let moments: Vec<Moments> = labels
+            .iter()
+            .map(Label::moments)
+            .filter(|label| label.mass > 0.0)
+            .collect();
+        let second_information =
+            information::about_square(moments.iter().map(|label| (label.mass, label.second / label.mass)));
+        let mut first_information: f64 = moments.iter().map(|label| label.first.powi(2) / label.mass).sum();
         if first_information < LEAST_INFORMATION {
             first_information = 0.0;
         }
@@ -131,7 +139,7 @@ impl StateEvolution {
         Ok(logistic(crossing(below, above, target, |x| self.log_delta(x))))
     }
 
-    /// The δ above which the overlap leaves 0. None if it does not by δ = 1e12.
+    /// The δ above which the overlap leaves 0. None if it does not by [`LARGEST_THRESHOLD`].
     pub fn weak_threshold(&self) -> Option<f64> {
         if self.first_information > 0.0 {
             return Some(0.0);
@@ -139,7 +147,7 @@ impl StateEvolution {
         as_threshold(self.second_information.recip())
     }
 
-    /// The δ above which θ* is recovered exactly. None if it is not by δ = 1e12, as with noise or a link of steps.
+    /// The δ above which θ* is recovered exactly. None if it is not by that δ either, as with noise or a link of steps.
     pub fn exact_threshold(&self) -> Option<f64> {
         let at_ends = self
             .weak_threshold()?

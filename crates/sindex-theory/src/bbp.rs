@@ -7,12 +7,15 @@ use std::f64::consts::PI;
 
 use sindex_links::{Link, LinkError};
 
-use crate::error::{check_delta, require};
+use crate::error::{LARGEST_DELTA, check_delta, require};
 use crate::solve::{bisect, bisect_positive};
 use crate::{LabelLaw, TheoryError};
 
 /// The share of the bulk's upper edge within which an eigenvalue is not told from zero.
 const BESIDE_ZERO: f64 = 1e-6;
+/// Transitions are sought at these quarters of ln(excess/τ), and one more from the second number up to them.
+const SCANNED_LOG_EXCESS: std::ops::RangeInclusive<i32> = -48..=160;
+const LEAST_LOG_EXCESS: f64 = -300.0;
 
 /// The limits of A*'s spectrum at one δ.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -97,15 +100,29 @@ impl LabelLaw {
         )
     }
 
-    /// δ_c, above which the top eigenvector overlaps θ*; `None` if it never does.
+    /// δ_c, above which the top eigenvector overlaps θ*; `None` if it does not by δ = 1e12.
     pub fn threshold(&self) -> Result<Option<f64>, TheoryError> {
+        Ok(self.transitions()?.first().copied())
+    }
+
+    /// Each δ up to 1e12 at which that overlap appears or vanishes, in increasing order. Most links have one or none.
+    pub fn transitions(&self) -> Result<Vec<f64>, TheoryError> {
         let top = self.top()?;
-        // At the transition λ* = λ̄, so E[(z² − 1)·y/(λ − y)] and E[(y/(λ − y))²] both equal 1/δ.
-        let excess = bisect_positive(top, |excess| {
-            self.above(excess, |square, ratio| ratio * (ratio - square + 1.0)) > 0.0
-        });
-        let delta = self.above(excess, |square, ratio| (square - 1.0) * ratio).recip();
-        Ok((delta > 0.0 && delta < 1e12).then_some(delta))
+        // At a transition λ* = λ̄, so E[(z² − 1)·y/(λ − y)] and E[(y/(λ − y))²] both equal 1/δ. λ̄ rises with δ.
+        let excess = |log: f64| top * log.exp();
+        let has_overlap = |log| self.above(excess(log), |square, ratio| ratio * (square - 1.0 - ratio)) >= 0.0;
+        let delta_at = |log| self.above(excess(log), |square, ratio| (square - 1.0) * ratio).recip();
+
+        let (mut transitions, mut before, mut had_overlap) = (Vec::new(), LEAST_LOG_EXCESS, false);
+        for log in SCANNED_LOG_EXCESS.map(|quarters| f64::from(quarters) / 4.0) {
+            if has_overlap(log) != had_overlap {
+                transitions.push(delta_at(bisect(before, log, 60, |log| has_overlap(log) == had_overlap)));
+                had_overlap = !had_overlap;
+            }
+            before = log;
+        }
+        let is_resolved = |delta: &f64| *delta > 0.0 && *delta < LARGEST_DELTA;
+        Ok(transitions.into_iter().take_while(is_resolved).collect())
     }
 
     /// The limiting density of A*'s eigenvalues at `x`. With fewer than d labels that are not zero, as for

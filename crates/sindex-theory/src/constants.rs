@@ -6,6 +6,9 @@ use crate::LabelLaw;
 
 /// The highest Hermite coefficient searched for the information exponent.
 const HIGHEST_DEGREE: usize = 16;
+/// The error of a normalised coefficient: a share of the labels' standard deviation, and one of their mean.
+const QUADRATURE: f64 = 1e-10;
+const ROUNDING: f64 = 1e-15;
 
 /// Moments of y = σ(z).
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,18 +42,25 @@ pub fn hard_closed_form(level: f64) -> (f64, f64) {
 }
 
 impl LabelLaw {
-    /// E[y·Heₖ(z)], with the probabilists' polynomials He₂ = z² − 1, He₃ = z³ − 3z, …
+    /// E[y·Heₖ(z)], with the probabilists' polynomials He₂ = z² − 1, He₃ = z³ − 3z, … One that is within the error of
+    /// its integral is 0.
     pub fn hermite(&self, degree: usize) -> f64 {
         let polynomial = |z: f64| {
             (0..degree)
                 .fold((0.0, 1.0), |(before, now), k| (now, z * now - k as f64 * before))
                 .1
         };
-        if self.is_even && degree % 2 == 1 {
-            0.0
-        } else {
-            self.mean(|z, y| y * polynomial(z))
+        let level = self.mean(|_, y| y);
+        if degree == 0 {
+            return level;
+        } else if self.is_even && degree % 2 == 1 {
+            return 0.0;
         }
+
+        let coefficient = self.mean(|z, y| (y - level) * polynomial(z));
+        let spread = self.mean(|_, y| (y - level).powi(2)).sqrt();
+        let error = (QUADRATURE * spread + ROUNDING * level.abs()) * libm::tgamma(degree as f64 + 1.0).sqrt();
+        if coefficient.abs() > error { coefficient } else { 0.0 }
     }
 
     /// The moments, in closed form where there is one.
@@ -59,13 +69,11 @@ impl LabelLaw {
             .hard_level
             .map_or_else(|| (self.mean(|z, y| y * z * z), self.mean(|_, y| y)), hard_closed_form);
         let sigma_sq = self.mean(|_, y| y * y);
-        let is_present =
-            |&degree: &usize| self.hermite(degree).powi(2) > 1e-20 * sigma_sq * libm::tgamma(degree as f64 + 1.0);
         Constants {
             c1,
             c2,
             sigma_sq,
-            information_exponent: (1..=HIGHEST_DEGREE).find(is_present),
+            information_exponent: (1..=HIGHEST_DEGREE).find(|&degree| self.hermite(degree) != 0.0),
         }
     }
 }

@@ -4,6 +4,13 @@ use sindex_links::Link;
 
 use crate::{Quadrature, TheoryError};
 
+/// The lengths of the pieces that are tried in turn. A steep or wavy link needs short ones.
+const PIECES: [f64; 4] = [1.5, 0.3, 0.06, 0.012];
+/// Nodes for each unit of the tanh-sinh rule on a piece.
+const DENSITY: u32 = 48;
+const SPARSER_DENSITY: u32 = 37;
+const AGREEMENT: f64 = 1e-10;
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Node {
     pub(crate) z: f64,
@@ -29,7 +36,7 @@ impl LabelLaw {
         // However light it is, the plateau beyond the last kink decides where the spectrum ends.
         let last_kink = link.kinks().iter().fold(0.0, |last: f64, kink| last.max(kink.abs()));
         let reach = (last_kink + 6.0).clamp(13.0, 37.0);
-        let law = Self::within(link, &Quadrature::with_density(48, 1.5, 0.0), reach)?;
+        let law = Self::resolved(link, reach)?;
         // If the rim still carries weight, the integrals diverge or the rule cuts them short.
         let rim = law.mean(|z, y| if z.abs() > reach - 1.0 { y * y } else { 0.0 });
         if rim <= 1e-10 * law.mean(|_, y| y * y) {
@@ -37,6 +44,21 @@ impl LabelLaw {
         } else {
             Err(TheoryError::NotIntegrable)
         }
+    }
+
+    /// On the longest pieces over which a sparser rule gives the same moments, or else on the shortest.
+    fn resolved(link: &dyn Link, reach: f64) -> Result<Self, TheoryError> {
+        let on = |density, longest| Self::within(link, &Quadrature::with_density(density, longest, 0.0), reach);
+        let [longer @ .., shortest] = PIECES;
+        for longest in longer {
+            let (law, sparser) = (on(DENSITY, longest)?, on(SPARSER_DENSITY, longest)?);
+            let moments = |law: &Self| [law.mean(|_, y| y * y).sqrt(), law.mean(|z, y| y * z * z)];
+            let ([size, moment], [other_size, other_moment]) = (moments(&law), moments(&sparser));
+            if (size - other_size).abs() + (moment - other_moment).abs() <= AGREEMENT * size {
+                return Ok(law);
+            }
+        }
+        on(DENSITY, shortest)
     }
 
     /// The part of the law with |z| < `reach`.

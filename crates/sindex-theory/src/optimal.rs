@@ -6,6 +6,7 @@ use sindex_links::Link;
 
 use crate::error::check_delta;
 use crate::labels::graph::Graph;
+use crate::labels::information;
 use crate::labels::label::Label;
 use crate::labels::{noiseless, noisy};
 use crate::solve::bisect_positive;
@@ -104,7 +105,8 @@ impl<'a> LabelPosterior<'a> {
             delta * table.iter().map(term).sum::<f64>()
         };
 
-        Ok(if signal(f64::INFINITY) <= 1.0 + 1e-12 {
+        let information = information::about_square(table.iter().map(|entry| (entry.mass, entry.second_moment)));
+        Ok(if information == 0.0 || signal(f64::INFINITY) <= 1.0 + 1e-12 {
             0.0
         } else {
             1.0 / (1.0 + bisect_positive(1.0, |b| signal(b) < 1.0))

@@ -22,7 +22,8 @@ const RESOLUTION: f64 = 1e4;
 
 /// The δ = n/d above which some direction of `teacher` can be weakly recovered from labels with this much noise.
 ///
-/// `None` if there is no such δ; with several indices, none below 2000. It is accurate to about 1e-5 for one index,
+/// `None` if there is no such δ up to [`LARGEST_THRESHOLD`](crate::LARGEST_THRESHOLD), or with several indices up to
+/// 2000. It is accurate to about 1e-5 for one index,
 /// and to 0.3% for several.
 ///
 /// ```
@@ -37,6 +38,11 @@ pub fn weak_recovery_threshold(teacher: &Teacher, noise: f64) -> Result<Option<f
     }
     check_noise(noise)?;
 
+    // Noise weakens what a label says about z, and never removes it.
+    if has_faint_mean(teacher) {
+        return Ok(Some(0.0));
+    }
+
     let labelled = Labelled { teacher, noise };
     let edges = labelled.edges();
     let [a, b, c, d] = [0, 1, 2, 3].map(|estimate| labelled.bins(&edges, estimate));
@@ -49,6 +55,44 @@ pub fn weak_recovery_threshold(teacher: &Teacher, noise: f64) -> Result<Option<f
     // The top eigenvalue of a noisy matrix is too large. So each half is tried on the other's top eigenvector.
     let top = (halves[0].second_along_top_of(&halves[1]) + halves[1].second_along_top_of(&halves[0])) / 2.0;
     Ok((top > LEAST_INFORMATION).then(|| (RESOLUTION / top).round() / RESOLUTION))
+}
+
+/// Whether z is correlated with some smooth function of the label, however slightly.
+///
+/// Each point is set against its opposite, so the noise of the estimate shrinks with the teacher's odd part.
+fn has_faint_mean(teacher: &Teacher) -> bool {
+    const SEQUENCES: u32 = 24;
+    const POINTS: usize = 1 << 12;
+    const POWERS: i32 = 4;
+    /// In standard errors. Chance gives that to one of a teacher's correlations about once in a million.
+    const SIGNIFICANT: f64 = 8.0;
+    const ROUNDING: f64 = 1e-12;
+
+    let indices = teacher.indices();
+    let rule = |seed| Cubature::sobol(indices, POINTS, seed).reflected(0..indices);
+    let first = rule(u32::MAX);
+    let labels = teacher.labels_at(&first.nodes);
+    let level = first.mean(&labels);
+    let spread = first.mean(&Vec::from_iter(labels.iter().map(|label| (label - level).abs())));
+
+    let correlations = |seed| {
+        let rule = rule(seed);
+        let labels = teacher.labels_at(&rule.nodes);
+        let squashed: Vec<f64> = labels.iter().map(|label| ((label - level) / spread).tanh()).collect();
+        let features = Dense::from_fn(POWERS as usize, labels.len(), |power, node| {
+            rule.weights[node] * squashed[node].powi(power as i32 + 1)
+        });
+        features.times_transposed(&rule.nodes)
+    };
+    let estimates: Vec<Dense> = (0..SEQUENCES).map(correlations).collect();
+
+    let count = f64::from(SEQUENCES);
+    (0..POWERS as usize * indices).any(|entry| {
+        let values = || estimates.iter().map(|estimate| estimate.entries()[entry]);
+        let mean = values().sum::<f64>() / count;
+        let variance = values().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
+        mean.abs() > SIGNIFICANT * (variance / count).sqrt() + ROUNDING * (1.0 + level.abs() / spread)
+    })
 }
 
 #[derive(Clone, Copy)]

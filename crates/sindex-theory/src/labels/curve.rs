@@ -2,8 +2,9 @@
 
 use sindex_links::Link;
 
-use super::graph::{Graph, Piece, Probe};
+use super::graph::Graph;
 use super::panels::Interval;
+use super::piece::{Piece, Probe};
 use crate::TheoryError;
 use crate::solve::bisect;
 

@@ -3,91 +3,19 @@
 use sindex_links::Link;
 
 use super::panels::{Interval, normal_density};
+use super::piece::{
+    Direction, PROBE_STEP, Piece, Probe, ROUNDING, SHORTEST_PIECE, monotone_pieces, with_ends_on_plateaus,
+};
 use crate::TheoryError;
-use crate::solve::bisect;
 
-/// The distance between two probes of the link. Turns or undeclared jumps that are closer are not told apart.
-const PROBE_STEP: f64 = 1.0 / 256.0;
 /// A piece ends this far from a kink, so that the value at its end is that of its own side.
 const CLEARANCE: f64 = 1e-12;
-/// Shorter pieces hold no probability to speak of.
-const SHORTEST_PIECE: f64 = 1e-10;
-/// Values that differ by this share of their size differ only by rounding.
-const ROUNDING: f64 = 1e-12;
 /// Plateaus whose values agree to this share give the same label.
 const SAME_LEVEL: f64 = 1e-10;
 /// A link whose spread is a smaller share of its size is mostly rounding.
 const LEAST_SPREAD: f64 = 1e-9;
 /// A z beyond this has probability 1e-10, so what the link does there needs no care.
 const LIKELY_REACH: f64 = 6.5;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Direction {
-    Rising,
-    Falling,
-    Flat,
-}
-
-/// σ and σ′ at z.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Probe {
-    pub(super) z: f64,
-    pub(super) value: f64,
-    pub(super) slope: f64,
-}
-
-impl Probe {
-    fn at(link: &dyn Link, z: f64) -> Self {
-        let [value, slope, _] = link.at(z);
-        Self { z, value, slope }
-    }
-
-    pub(super) fn each(link: &dyn Link, points: &[f64]) -> Vec<Self> {
-        let probed = points.iter().zip(link.at_each(points));
-        probed.map(|(&z, [value, slope, _])| Self { z, value, slope }).collect()
-    }
-
-    /// Evenly spaced probes of `span`, with both its ends.
-    pub(super) fn across(link: &dyn Link, span: Interval, step: f64) -> Vec<Self> {
-        let points: Vec<f64> = span.divided(step).map(|cell| cell.low).chain([span.high]).collect();
-        Self::each(link, &points)
-    }
-
-    /// A link that saturates is flat from where its labels round to one value, though its slope is not yet zero.
-    fn direction(self, (infimum, supremum): (f64, f64)) -> Direction {
-        if self.slope.abs() <= ROUNDING * self.value.abs() || self.value == infimum || self.value == supremum {
-            Direction::Flat
-        } else if self.slope > 0.0 {
-            Direction::Rising
-        } else {
-            Direction::Falling
-        }
-    }
-
-    /// How far the link is from a straight line between two probes. At a jump or kink it stays as they close in.
-    fn roughness(self, next: Self) -> f64 {
-        let expected_rise = (next.z - self.z) * (self.slope + next.slope) / 2.0;
-        (next.value - self.value - expected_rise).abs() + PROBE_STEP * (next.slope - self.slope).abs()
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Piece {
-    pub(super) span: Interval,
-    pub(super) values: Interval,
-    pub(super) direction: Direction,
-}
-
-impl Piece {
-    pub(super) fn reaches(&self, value: f64) -> bool {
-        self.values.distance(value) == 0.0
-    }
-
-    /// Whether the z at which the link has `value` lies below the z that gives `label`.
-    pub(super) fn is_short_of(&self, value: f64, label: f64) -> bool {
-        (value < label) == (self.direction == Direction::Rising)
-    }
-}
 
 /// All the stretches on which the link has one value.
 #[derive(Debug, Clone)]
@@ -137,11 +65,11 @@ impl Graph {
             is_even,
             spread,
         };
-        for pair in cuts.windows(2).filter(|pair| pair[1] - pair[0] > SHORTEST_PIECE) {
-            let smooth = Interval::between(pair[0] + CLEARANCE, pair[1] - CLEARANCE);
-            for piece in monotone_pieces(link, smooth) {
-                graph.add(piece)?;
-            }
+        let stretches = cuts.windows(2).filter(|pair| pair[1] - pair[0] > SHORTEST_PIECE);
+        let smooth = stretches.map(|pair| Interval::between(pair[0] + CLEARANCE, pair[1] - CLEARANCE));
+        let pieces: Vec<Piece> = smooth.flat_map(|smooth| monotone_pieces(link, smooth)).collect();
+        for piece in with_ends_on_plateaus(link, pieces) {
+            graph.add(piece.with_inner_values(link))?;
         }
         Ok(graph)
     }
@@ -176,6 +104,7 @@ impl Graph {
             span,
             values: ends,
             direction,
+            ..
         } in &self.sloped
         {
             let (first, last) = match direction {
@@ -252,31 +181,4 @@ fn rupture(link: &dyn Link, mut left: Probe, mut right: Probe, spread: f64) -> O
         }
     }
     Some(left.z)
-}
-
-/// Cuts an interval on which the link is smooth wherever its direction changes.
-fn monotone_pieces(link: &dyn Link, smooth: Interval) -> Vec<Piece> {
-    let range = link.range();
-    let probes = Probe::across(link, smooth, PROBE_STEP);
-    let piece = |first: Probe, last: Probe, direction: Direction| Piece {
-        span: Interval::between(first.z, last.z),
-        values: Interval::between(first.value, last.value),
-        direction,
-    };
-
-    let (mut first, mut pieces) = (probes[0], Vec::new());
-    for pair in probes.windows(2) {
-        let direction = pair[0].direction(range);
-        if direction != pair[1].direction(range) {
-            let is_before = |z: f64| Probe::at(link, z).direction(range) == direction;
-            let turn = Probe::at(link, bisect(pair[0].z, pair[1].z, 48, is_before));
-            pieces.push(piece(first, turn, direction));
-            first = turn;
-        }
-    }
-
-    let last = probes[probes.len() - 1];
-    pieces.push(piece(first, last, last.direction(range)));
-    pieces.retain(|piece| piece.span.length() > SHORTEST_PIECE);
-    pieces
 }

@@ -5,7 +5,9 @@
 
 mod curve;
 pub(crate) mod graph;
+pub(crate) mod information;
 pub(crate) mod label;
 pub(crate) mod noiseless;
 pub(crate) mod noisy;
-mod panels;
+pub(crate) mod panels;
+mod piece;

@@ -2,17 +2,14 @@
 
 use sindex_links::Link;
 
-use super::graph::{Graph, Piece, Plateau, Probe};
+use super::graph::{Graph, Plateau};
 use super::label::{Label, Part};
 use super::panels::{Interval, normal_density};
+use super::piece::{Piece, Probe};
 use crate::{Quadrature, TheoryError};
 
 /// Nodes that are less likely than this are left out.
 const LEAST_MASS: f64 = 1e-17;
-/// A label within this share of a turning value is moved that far from it: closer, σ′ at its preimages is rounding.
-const TURN_CLEARANCE: f64 = 1e-13;
-/// The same as a share of the piece's rise, which is the lesser for a link with a large constant.
-const MOST_TURN_CLEARANCE: f64 = 1e-6;
 /// The share by which a label that was stored in single precision can miss the link's value.
 const STORAGE_ROUNDING: f64 = 1e-7;
 /// The share by which the labels of a saturated link differ.
@@ -32,7 +29,7 @@ pub(crate) fn labels(
 
     let (mut values, mut masses, mut parts) = (Vec::new(), Vec::new(), 0);
     for piece in &graph.sloped {
-        let inner = inner_values(piece);
+        let inner = piece.inner_values;
         let crossed: Vec<f64> = critical.iter().copied().filter(|&y| inner.distance(y) == 0.0).collect();
         let cuts = preimages(link, piece, &crossed).into_iter().map(|probe| probe.z);
 
@@ -75,7 +72,7 @@ pub(crate) fn label(link: &dyn Link, graph: &Graph, value: f64) -> Option<Label>
     let nearest = graph
         .sloped
         .iter()
-        .map(inner_values)
+        .map(|piece| piece.inner_values)
         .min_by(|a, b| miss(a).total_cmp(&miss(b)));
     let reached = nearest.filter(|values| miss(values) <= STORAGE_ROUNDING * value.abs().max(graph.spread))?;
     let value = value.max(reached.low).min(reached.high);
@@ -100,12 +97,6 @@ fn of_points(graph: &Graph, value: f64, points: &[Probe], mass: f64) -> Label {
         .sum();
     let part = |point: &Probe| vec![Part::point(point.z, likelihood(point) * mass / (copies * total))];
     Label::new(value, points.iter().map(part).collect(), graph.is_even)
-}
-
-fn inner_values(piece: &Piece) -> Interval {
-    let Interval { low, high } = piece.values;
-    let clearance = |end: f64| (TURN_CLEARANCE * end.abs()).min(MOST_TURN_CLEARANCE * (high - low));
-    Interval::between(low + clearance(low), high - clearance(high))
 }
 
 /// For each of `values`, the point of every sloped piece that reaches it.

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use sindex_links::Link;
 
 use super::curve::Curve;
-use super::graph::{Graph, Piece};
+use super::graph::Graph;
 use super::label::{Blur, Label, Part};
 use super::panels::Interval;
+use super::piece::Piece;
 use crate::TheoryError;
 use crate::error::require;
 

@@ -11,7 +11,7 @@ const HALF_RULE: [(f64, f64); 4] = [
 ];
 
 /// The standard normal density.
-pub(super) fn normal_density(u: f64) -> f64 {
+pub(crate) fn normal_density(u: f64) -> f64 {
     (-0.5 * u * u).exp() / TAU.sqrt()
 }
 
@@ -23,7 +23,7 @@ pub(crate) struct Interval {
 
 impl Interval {
     /// The interval between two numbers, in either order.
-    pub(super) fn between(one: f64, other: f64) -> Self {
+    pub(crate) fn between(one: f64, other: f64) -> Self {
         Self {
             low: one.min(other),
             high: one.max(other),
@@ -58,7 +58,7 @@ impl Interval {
     }
 
     /// Nodes in increasing order, and their weights. Over three standard deviations of a Gaussian the error is 1e-9.
-    pub(super) fn nodes(self) -> [(f64, f64); 8] {
+    pub(crate) fn nodes(self) -> [(f64, f64); 8] {
         let (middle, radius) = (self.at(0.5), self.length() / 2.0);
         let mut nodes = [(0.0, 0.0); 8];
         for (index, (position, weight)) in HALF_RULE.into_iter().enumerate() {
@@ -69,7 +69,7 @@ impl Interval {
     }
 
     /// The fewest equal panels that are no longer than `longest`.
-    pub(super) fn divided(self, longest: f64) -> impl Iterator<Item = Self> {
+    pub(crate) fn divided(self, longest: f64) -> impl Iterator<Item = Self> {
         // Rounding must not add a panel to an interval that is a whole number of them.
         let count = (self.length() / longest - 1e-6).ceil().max(1.0);
         let edge = move |index: usize| self.at(index as f64 / count);

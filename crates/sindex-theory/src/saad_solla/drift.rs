@@ -1,24 +1,21 @@
 //! The right side of the equations.
 
-use sindex_network::{Cubature, Dense, Eigensystem, Overlaps};
+use sindex_network::{Dense, Overlaps};
 
+use super::joint::Joint;
+use super::pairs::Pairs;
 use super::problem::SaadSolla;
+use super::rules::Grain;
 
-/// Before each is mirrored.
-const SOBOL_POINTS: usize = 1 << 13;
+/// A smaller overlap moves too few nodes of the joint rule across a kink.
+const LEAST_RESOLVED: f64 = 0.01;
 
-/// The equations, with the nodes that they are averaged over. Each matrix has a column for each node.
+/// The equations, with the rules that they are averaged by.
 pub(super) struct Drift<'a> {
     problem: SaadSolla<'a>,
-    /// Whether the rule is a product, under which the drift is smooth.
-    pub(super) is_smooth: bool,
-    rule: Cubature,
-    /// z.
-    indices: Dense,
-    /// The normals behind v.
-    normals: Dense,
-    clean_labels: Vec<f64>,
-    labels: Vec<f64>,
+    /// The mean step where it is a sum over pairs. The joint rule then gives only its variance.
+    pairs: Option<Pairs<'a>>,
+    joint: Joint,
 }
 
 /// What one sample does in all its repeats.
@@ -29,54 +26,71 @@ struct Effect {
     readout: Vec<f64>,
 }
 
+/// The parts of the drift that are linear in the step.
+struct MeanStep {
+    /// E[c·zᵀ].
+    inside: Dense,
+    /// E[c·vᵀ].
+    outside: Dense,
+    readout: Vec<f64>,
+}
+
 impl<'a> Drift<'a> {
-    pub(super) fn new(problem: SaadSolla<'a>, width: usize) -> Self {
-        let (count, has_noise) = (problem.teacher.indices(), problem.noise > 0.0);
-        let dimension = count + width + usize::from(has_noise);
+    pub(super) fn new(problem: SaadSolla<'a>, width: usize, grain: Grain) -> Self {
+        let indices = problem.teacher.indices();
+        let dimension = indices + width + usize::from(problem.noise > 0.0);
 
-        // A product rule treats all neurons alike, so it does not push a student off a plateau.
-        let has_no_kinks = problem.teacher.is_smooth() && problem.student.kinks().is_empty();
-        let product = has_no_kinks.then(|| Cubature::product(dimension)).flatten();
-        let is_smooth = product.is_some();
-        let rule = product.unwrap_or_else(|| Cubature::sobol(dimension, SOBOL_POINTS, 0).mirrored());
-
-        let clean_labels = problem.teacher.labels_at(&rule.nodes);
-        let mut labels = clean_labels.clone();
-        if has_noise {
-            let normals = rule.nodes.row(dimension - 1);
-            labels
-                .iter_mut()
-                .zip(normals)
-                .for_each(|(label, normal)| *label += problem.noise * normal);
-        }
-
-        let rows =
-            |first: usize, count| Dense::from_fn(count, labels.len(), |row, node| rule.nodes[(first + row, node)]);
+        let pairs = Pairs::new(&problem, grain);
+        let rule = match pairs {
+            Some(_) => grain.for_variance(dimension, problem.is_smooth()),
+            None => grain.for_whole_step(dimension, problem.is_smooth(), indices, width),
+        };
         Self {
             problem,
-            is_smooth,
-            indices: rows(0, count),
-            normals: rows(count, width),
-            rule,
-            clean_labels,
-            labels,
+            pairs,
+            joint: Joint::new(&problem, width, rule),
         }
+    }
+
+    /// `start`, with M raised to the size at which these rules see it grow. Where that matters, the path is not known.
+    pub(super) fn resolved(&self, start: &Overlaps) -> Overlaps {
+        let (m, s) = start.parts();
+        let largest = m.entries().iter().fold(0.0, |largest, entry| entry.abs().max(largest));
+        let is_blind = self.pairs.is_none() && !self.problem.student.kinks().is_empty() && largest > 0.0;
+        let factor = if is_blind {
+            (LEAST_RESOLVED * start.norm() / largest).max(1.0)
+        } else {
+            1.0
+        };
+
+        let raised = Dense::from_fn(m.rows(), m.columns(), |j, index| factor * m[(j, index)]);
+        Overlaps::from_parts(raised, s.clone(), start.readout().to_vec())
     }
 
     /// The derivative of each of M, S and a.
     pub(super) fn at(&self, state: &Overlaps) -> Overlaps {
-        let (outside, fields) = self.fields(state);
-        let Effect { moves, mut readout } = self.effect(&fields, state.readout());
+        let (outside, fields) = self.joint.fields(state);
+        let Effect { moves, readout } = self.effect(&fields, state.readout());
 
         let mut weighted = moves.clone();
-        weighted.scale_columns(&self.rule.weights);
-        let pull = weighted.times_transposed(&outside);
+        weighted.scale_columns(&self.joint.rule.weights);
         let jitter = weighted.times_transposed(&moves);
+        let MeanStep {
+            inside: mut dm,
+            outside: pull,
+            mut readout,
+        } = match &self.pairs {
+            Some(pairs) => self.mean_step(pairs, state),
+            None => MeanStep {
+                inside: weighted.times_transposed(&self.joint.indices),
+                outside: weighted.times_transposed(&outside),
+                readout,
+            },
+        };
 
         // The samples of a batch are orthogonal, so their squares add.
         let batch = self.problem.batch as f64;
         let width = state.width();
-        let mut dm = weighted.times_transposed(&self.indices);
         let mut ds = Dense::from_fn(width, width, |i, j| {
             pull[(i, j)] + pull[(j, i)] + jitter[(i, j)] / batch
         });
@@ -100,36 +114,24 @@ impl<'a> Drift<'a> {
         Overlaps::from_parts(dm, ds, readout)
     }
 
-    /// ½·E(f − g)².
-    pub(super) fn risk(&self, state: &Overlaps) -> f64 {
-        let (_, fields) = self.fields(state);
-        let (activations, _) = self.activations(&fields);
+    fn mean_step(&self, pairs: &Pairs, state: &Overlaps) -> MeanStep {
+        let ((m, s), gradient) = (state.parts(), pairs.mean_gradient(state));
+        let mut inside = gradient.along_indices;
+        inside.add_product(1.0, &gradient.along_neurons, m);
 
-        let misses = activations
-            .weighted_sum(state.readout())
-            .into_iter()
-            .zip(&self.clean_labels);
-        let squares: Vec<f64> = misses.map(|(prediction, label)| (prediction - label).powi(2)).collect();
-        0.5 * self.rule.mean(&squares)
-    }
-
-    /// v and h. The symmetric root of S exists, and is continuous, where S is singular.
-    fn fields(&self, state: &Overlaps) -> (Dense, Dense) {
-        let (m, s) = state.parts();
-        let root = Eigensystem::of(s).map(|value| value.max(0.0).sqrt());
-
-        let outside = root.times(&self.normals);
-        let mut fields = outside.clone();
-        fields.add_product(1.0, m, &self.indices);
-        (outside, fields)
-    }
-
-    /// σ and σ′.
-    fn activations(&self, fields: &Dense) -> (Dense, Dense) {
-        let (mut values, mut slopes) = (fields.clone(), fields.clone());
-        let student = self.problem.student;
-        student.block(fields.entries(), values.entries_mut(), slopes.entries_mut());
-        (values, slopes)
+        let step = |gradient: Dense| {
+            let entry = |j: usize, column| -self.problem.rate * state.readout()[j] * gradient[(j, column)];
+            Dense::from_fn(gradient.rows(), gradient.columns(), entry)
+        };
+        let readout = gradient
+            .of_readout
+            .iter()
+            .map(|slope| -self.problem.readout_rate * slope);
+        MeanStep {
+            inside: step(inside),
+            outside: step(gradient.along_neurons.times(s)),
+            readout: readout.collect(),
+        }
     }
 
     fn effect(&self, fields: &Dense, readout: &[f64]) -> Effect {
@@ -143,9 +145,9 @@ impl<'a> Drift<'a> {
             // As ‖x‖² = d, a sample's earlier moves show in its own fields.
             let mut moved = fields.clone();
             moved.add((problem.batch as f64).recip(), &effect.moves);
-            let (mut values, mut slopes) = self.activations(&moved);
+            let (mut values, mut slopes) = problem.activations(&moved);
 
-            let predictions = values.weighted_sum(readout).into_iter().zip(&self.labels);
+            let predictions = values.weighted_sum(readout).into_iter().zip(&self.joint.labels);
             let loss_slope = |(prediction, &label)| (problem.loss_slope)(prediction, label);
             let loss_slopes: Vec<f64> = predictions.map(loss_slope).collect();
             slopes.scale_columns(&loss_slopes);
@@ -154,7 +156,7 @@ impl<'a> Drift<'a> {
             for (neuron, &a) in readout.iter().enumerate() {
                 let moves = effect.moves.row_mut(neuron).iter_mut().zip(slopes.row(neuron));
                 moves.for_each(|(moved, slope)| *moved -= problem.rate * a * slope);
-                effect.readout[neuron] -= problem.readout_rate * self.rule.mean(values.row(neuron));
+                effect.readout[neuron] -= problem.readout_rate * self.joint.rule.mean(values.row(neuron));
             }
         }
         effect

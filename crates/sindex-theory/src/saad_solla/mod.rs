@@ -6,8 +6,12 @@
 //! M′ = γ·E[c·zᵀ],  S′ = γ·E[c·vᵀ + v·cᵀ] + γ²·E[c·cᵀ],  a′ = −γₐ·E[ℓ′·σ(h)].
 
 mod drift;
+mod joint;
+mod pairs;
 mod problem;
+mod rules;
 mod solve;
+mod symmetry;
 
 pub use problem::SaadSolla;
-pub use solve::NetworkMoment;
+pub use solve::{NetworkEnd, NetworkMoment, NetworkPath};

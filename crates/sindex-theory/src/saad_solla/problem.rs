@@ -1,7 +1,7 @@
 //! What is trained, and how.
 
 use sindex_links::Link;
-use sindex_network::Teacher;
+use sindex_network::{Dense, Teacher};
 
 use crate::error::{TheoryError, positive, require};
 use crate::labels::noisy::check_noise;
@@ -88,6 +88,19 @@ impl<'a> SaadSolla<'a> {
             is_on_spheres: true,
             ..self
         }
+    }
+
+    /// Whether no link has kinks, so that the drift is smooth.
+    pub(super) fn is_smooth(&self) -> bool {
+        self.teacher.is_smooth() && self.student.kinks().is_empty()
+    }
+
+    /// σ and σ′.
+    pub(super) fn activations(&self, fields: &Dense) -> (Dense, Dense) {
+        let (mut values, mut slopes) = (fields.clone(), fields.clone());
+        self.student
+            .block(fields.entries(), values.entries_mut(), slopes.entries_mut());
+        (values, slopes)
     }
 
     pub(super) fn check(&self) -> Result<(), TheoryError> {

@@ -1,25 +1,36 @@
 //! Following the equations in time, by an adaptive Dormand–Prince solver.
 
+use std::fmt;
 use std::ops::ControlFlow;
 
 use differential_equations::error::Error;
 use differential_equations::interpolate::Interpolation;
-use differential_equations::methods::ExplicitRungeKutta;
+use differential_equations::methods::{DormandPrince, ExplicitRungeKutta, Ordinary};
 use differential_equations::ode::{ODE, OrdinaryNumericalMethod};
 use sindex_network::{Dense, NetworkError, Overlaps};
 
 use super::drift::Drift;
+use super::joint::Joint;
 use super::problem::SaadSolla;
+use super::rules::{self, Grain};
+use super::symmetry::Symmetry;
 use crate::error::{TheoryError, require};
 
-/// The relative and the absolute error of a step, under a product rule.
-const SMOOTH_TOLERANCES: (f64, f64) = (1e-7, 1e-11);
-/// Sobol points are less exact, and each that crosses a kink is a small jump in the drift.
+/// The relative and the absolute error of a step, the second while S is not small.
+const SMOOTH_TOLERANCES: (f64, f64) = (1e-5, 1e-10);
+/// Each Sobol point that crosses a kink is a small jump in the drift.
 const ROUGH_TOLERANCES: (f64, f64) = (1e-4, 1e-7);
+const SMALL_S: f64 = 0.01;
+/// The least absolute error, as a share of Q.
+const ROUNDING: f64 = 1e-14;
 /// The solver's attempts that [`SaadSolla::solve`] allows.
 const MOST_ATTEMPTS: u64 = 100_000;
 /// A state with a larger norm has blown up.
 const BLOW_UP: f64 = 1e15;
+/// Any two solutions part on their way there, and above this size that is taken for the cause.
+const BLOWING_UP: f64 = 10.0;
+/// The path is known while the two sets of rules agree on M, S and a to this share of their size, or of 1.
+const MOST_DISAGREEMENT: f64 = 0.1;
 
 /// A network at one time.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,9 +44,46 @@ pub struct NetworkMoment {
     pub risk: f64,
 }
 
+/// A network at the times that were asked for, as far as it is known.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct NetworkPath {
+    /// One for each of the first times.
+    pub moments: Vec<NetworkMoment>,
+    /// Why the later ones are missing, if any are.
+    pub end: Option<NetworkEnd>,
+}
+
+/// Why a network's path ends early.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NetworkEnd {
+    /// The network blows up, or changes too fast for the solver.
+    BlowUp,
+    /// It was stopped, or has taken 100,000 steps of the solver.
+    Cost,
+    /// It depends on how the averages are taken, as the end of a long plateau may.
+    Unresolved,
+}
+
+/// The cause.
+impl fmt::Display for NetworkEnd {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(match self {
+            Self::BlowUp => "the network blows up; lower eta",
+            Self::Cost => "its solver would take too long",
+            Self::Unresolved => {
+                "two rules for its averages disagree from there on, so it is not known; a start with a larger overlap \
+                 may be"
+            }
+        })
+    }
+}
+
 /// The drift of the solver's state, which is the entries of M, S and a in a row.
 struct System<'a> {
     drift: Drift<'a>,
+    symmetry: &'a Symmetry,
     width: usize,
     indices: usize,
 }
@@ -50,15 +98,6 @@ impl System<'_> {
             readout.to_vec(),
         )
     }
-
-    fn moment(&self, time: f64, state: &[f64]) -> NetworkMoment {
-        let overlaps = self.unpack(state);
-        NetworkMoment {
-            time,
-            risk: self.drift.risk(&overlaps),
-            overlaps,
-        }
-    }
 }
 
 fn pack(overlaps: &Overlaps) -> Vec<f64> {
@@ -69,12 +108,107 @@ fn pack(overlaps: &Overlaps) -> Vec<f64> {
 impl ODE<f64, Vec<f64>> for System<'_> {
     fn diff(&self, _: f64, state: &Vec<f64>, velocity: &mut Vec<f64>) {
         *velocity = pack(&self.drift.at(&self.unpack(state)));
+        self.symmetry.impose(velocity);
+    }
+}
+
+/// The solution under one set of rules, as far as it has come.
+struct Solution<'a> {
+    system: System<'a>,
+    solver: ExplicitRungeKutta<Ordinary, DormandPrince, f64, Vec<f64>, 5, 7, 7>,
+    absolute_tolerance: f64,
+    attempts: u64,
+}
+
+impl<'a> Solution<'a> {
+    fn new(problem: SaadSolla<'a>, start: &Overlaps, symmetry: &'a Symmetry, grain: Grain) -> Self {
+        let (relative, absolute_tolerance) = if problem.is_smooth() {
+            SMOOTH_TOLERANCES
+        } else {
+            ROUGH_TOLERANCES
+        };
+        Self {
+            system: System {
+                drift: Drift::new(problem, start.width(), grain),
+                symmetry,
+                width: start.width(),
+                indices: start.indices(),
+            },
+            solver: ExplicitRungeKutta::dopri5().rtol(relative).max_steps(usize::MAX),
+            absolute_tolerance,
+            attempts: 0,
+        }
+    }
+
+    fn begin(&mut self, start: &Overlaps, end: f64) -> Result<(), NetworkEnd> {
+        self.scale_tolerance(start);
+        let begun = self.solver.init(&self.system, 0.0, end, &pack(start));
+        begun.map(drop).or(Err(NetworkEnd::BlowUp))
+    }
+
+    /// A small start grows, and a good student converges, in units of its own.
+    fn scale_tolerance(&mut self, state: &Overlaps) {
+        let (_, s) = state.parts();
+        let outside = (0..state.width()).fold(0.0, |largest, j| s[(j, j)].max(largest));
+        let rounding = ROUNDING * state.norm().powi(2).min(1.0) + f64::MIN_POSITIVE;
+        self.solver.atol = (self.absolute_tolerance * (outside / SMALL_S).min(1.0) + rounding).into();
+    }
+
+    fn step(&mut self, watch: &mut impl FnMut(u64) -> ControlFlow<()>) -> Result<(), NetworkEnd> {
+        self.attempts += 1;
+        // The solver's stiffness alarm also rings on a plateau.
+        let has_stepped = matches!(self.solver.step(&self.system), Ok(_) | Err(Error::Stiffness { .. }));
+        if !has_stepped || !self.solver.y().iter().all(|entry| entry.abs() < BLOW_UP) {
+            return Err(NetworkEnd::BlowUp);
+        }
+        if self.attempts > MOST_ATTEMPTS || watch(self.attempts).is_break() {
+            return Err(NetworkEnd::Cost);
+        }
+        self.scale_tolerance(&self.system.unpack(self.solver.y()));
+        Ok(())
+    }
+
+    /// The state at a time that is not before its last step.
+    fn at(&mut self, time: f64, watch: &mut impl FnMut(u64) -> ControlFlow<()>) -> Result<Vec<f64>, NetworkEnd> {
+        while self.solver.t() < time {
+            self.step(watch)?;
+        }
+        self.solver.interpolate(time).or(Err(NetworkEnd::BlowUp))
+    }
+
+    /// The same, if `check` has agreed with it at every step on the way. They might meet again after a plateau that
+    /// both left too soon.
+    fn checked_at(
+        &mut self,
+        time: f64,
+        check: &mut Self,
+        watch: &mut impl FnMut(u64) -> ControlFlow<()>,
+    ) -> Result<Vec<f64>, NetworkEnd> {
+        loop {
+            let reached = self.solver.t().min(time);
+            if reached > 0.0 {
+                let (state, other) = (self.at(reached, watch)?, check.at(reached, watch)?);
+                let size = state.iter().fold(1.0, |size, entry| entry.abs().max(size));
+                let mut gaps = state.iter().zip(other).map(|(entry, other)| (entry - other).abs());
+                if gaps.any(|gap| gap > MOST_DISAGREEMENT * size) {
+                    let is_large = size > BLOWING_UP;
+                    return Err(if is_large {
+                        NetworkEnd::BlowUp
+                    } else {
+                        NetworkEnd::Unresolved
+                    });
+                }
+                if reached == time {
+                    return Ok(state);
+                }
+            }
+            self.step(watch)?;
+        }
     }
 }
 
 impl SaadSolla<'_> {
-    /// The network at each of `times`, which increase from 0 on. The list ends early if the network blows up, or
-    /// after 100,000 steps of the solver.
+    /// The network at each of `times`, which increase from 0 on. The list may end early, for any [`NetworkEnd`].
     pub fn solve(&self, start: &Overlaps, times: &[f64]) -> Result<Vec<NetworkMoment>, TheoryError> {
         self.solve_watched(start, times, |_| ControlFlow::Continue(()))
     }
@@ -84,54 +218,49 @@ impl SaadSolla<'_> {
         &self,
         start: &Overlaps,
         times: &[f64],
-        mut watch: impl FnMut(u64) -> ControlFlow<()>,
+        watch: impl FnMut(u64) -> ControlFlow<()>,
     ) -> Result<Vec<NetworkMoment>, TheoryError> {
+        Ok(self.follow(start, times, watch)?.moments)
+    }
+
+    /// The same with the reason for an early end.
+    pub fn follow(
+        &self,
+        start: &Overlaps,
+        times: &[f64],
+        mut watch: impl FnMut(u64) -> ControlFlow<()>,
+    ) -> Result<NetworkPath, TheoryError> {
         self.check()?;
-        let end = check_times(times)?;
+        let last = check_times(times)?;
         if start.indices() != self.teacher.indices() {
             let shape = NetworkError::Shape("M needs a column for each of the teacher's indices");
             return Err(TheoryError::Network(shape));
         }
 
-        let system = System {
-            drift: Drift::new(*self, start.width()),
-            width: start.width(),
-            indices: start.indices(),
+        let rule = rules::for_risk(start.indices() + start.width(), self.is_smooth());
+        let noiseless = Joint::new(self, start.width(), rule);
+        let moment = |time, overlaps| NetworkMoment {
+            time,
+            risk: noiseless.risk(self, &overlaps),
+            overlaps,
         };
-        let (relative, absolute) = if system.drift.is_smooth {
-            SMOOTH_TOLERANCES
-        } else {
-            ROUGH_TOLERANCES
-        };
-        let mut solver = ExplicitRungeKutta::dopri5()
-            .rtol(relative)
-            .atol(absolute)
-            .max_steps(usize::MAX);
-
-        let first = pack(start);
         let (at_start, later) = times.split_at(times.partition_point(|&time| time == 0.0));
-        let mut moments: Vec<NetworkMoment> = at_start.iter().map(|&time| system.moment(time, &first)).collect();
-        if later.is_empty() || solver.init(&system, 0.0, end, &first).is_err() {
-            return Ok(moments);
-        }
+        let mut moments = Vec::from_iter(at_start.iter().map(|&time| moment(time, start.clone())));
 
-        let mut attempts = 0;
-        for &time in later {
-            while solver.t() < time {
-                attempts += 1;
-                // The solver's stiffness alarm also rings on a plateau.
-                let has_stepped = matches!(solver.step(&system), Ok(_) | Err(Error::Stiffness { .. }));
-                let is_bounded = solver.y().iter().all(|entry| entry.abs() < BLOW_UP);
-                if !has_stepped || !is_bounded || attempts > MOST_ATTEMPTS || watch(attempts).is_break() {
-                    return Ok(moments);
-                }
-            }
-            let Ok(state) = solver.interpolate(time) else {
-                break;
-            };
-            moments.push(system.moment(time, &state));
-        }
-        Ok(moments)
+        let symmetry = Symmetry::of(start, &pack(start), self.teacher);
+        let solution = |grain| Solution::new(*self, start, &symmetry, grain);
+        let (mut fine, mut coarse) = (solution(Grain::Fine), solution(Grain::Coarse));
+        let mut advance = || {
+            fine.begin(start, last)?;
+            coarse.begin(&coarse.system.drift.resolved(start), last)?;
+            later.iter().try_for_each(|&time| {
+                let state = fine.checked_at(time, &mut coarse, &mut watch)?;
+                moments.push(moment(time, fine.system.unpack(&state)));
+                Ok(())
+            })
+        };
+        let end = if later.is_empty() { None } else { advance().err() };
+        Ok(NetworkPath { moments, end })
     }
 }
 

@@ -18,12 +18,12 @@ pub(super) fn saad_solla(inputs: &Inputs) -> Rows {
         .with_readout_rate(inputs.optional("eta_readout").unwrap_or(0.0))
         .with_noise(inputs.noise());
 
-    let moments = equations.solve_watched(&start, inputs.times, |_| inputs.control.flow())?;
+    let path = equations.follow(&start, inputs.times, |_| inputs.control.flow())?;
     inputs.control.check()?;
-    if moments.len() < inputs.times.len() {
-        inputs.note("a path ends early, where the network blows up or the solver stalls; lower eta");
+    if let (Some(end), Some(time)) = (path.end, inputs.times.get(path.moments.len())) {
+        inputs.note(format!("a path ends early, before time {time}: {end}"));
     }
-    Ok(moments.iter().map(|moment| row(inputs, moment)).collect())
+    Ok(path.moments.iter().map(|moment| row(inputs, moment)).collect())
 }
 
 /// That of a run from `overlap:X` as d → ∞: neuron j leans to direction j mod k, and the rest are orthogonal.

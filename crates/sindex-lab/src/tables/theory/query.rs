@@ -104,8 +104,10 @@ impl TheoryQuery {
             rows.extend(self.rows_of(&self.teacher(spelling)?, &notes, control)?);
         }
 
-        let notes = notes.into_inner();
-        Ok(TheoryRows { rows, notes })
+        Ok(TheoryRows {
+            rows: with_common_columns(rows),
+            notes: notes.into_inner(),
+        })
     }
 
     fn get(&self, key: &str) -> Option<&str> {
@@ -203,6 +205,22 @@ impl TheoryQuery {
         }
         Ok(combinations)
     }
+}
+
+/// Networks of different sizes have different columns. Each row gets all, so that no value stands under another's name.
+fn with_common_columns(mut rows: Vec<Row>) -> Vec<Row> {
+    if rows.windows(2).all(|pair| pair[0].keys().eq(pair[1].keys())) {
+        return rows;
+    }
+    // The longest row has the best order.
+    let longest = rows.iter().max_by_key(|row| row.len());
+    let names = longest.into_iter().chain(&rows).flat_map(Row::keys);
+    let blank: Row = names.map(|name| (name.clone(), Value::Null)).collect();
+    for row in &mut rows {
+        let own = std::mem::replace(row, blank.clone());
+        row.extend(own);
+    }
+    rows
 }
 
 /// A table's own columns, between the link and the noise.

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 use sindex_links::{Hard, Smooth};
 use sindex_theory::{
-    ComplexEvolution, Ensemble, LabelLaw, LabelPosterior, PhaseBounds, Population, Quadrature, TheoryError,
-    weak_recovery_threshold,
+    ComplexEvolution, Ensemble, LARGEST_THRESHOLD, LabelLaw, LabelPosterior, PhaseBounds, Population, Quadrature,
+    TheoryError, weak_recovery_threshold,
 };
 
 use super::inputs::Inputs;
@@ -96,33 +96,62 @@ pub(super) fn density(inputs: &Inputs) -> Rows {
 }
 
 pub(super) fn threshold(inputs: &Inputs) -> Rows {
+    let has_one_index = inputs.teacher.indices() == 1;
     let delta_weak = match weak_recovery_threshold(inputs.teacher, inputs.noise()) {
         // The other threshold needs less of the link.
         Err(unresolved @ TheoryError::Unresolved { .. }) => {
             inputs.note(format!("there is no delta_weak: {unresolved}"));
             None
         }
+        Ok(None) if has_one_index => {
+            note_no_weak_threshold(inputs);
+            None
+        }
+        Ok(None) => {
+            inputs.note("these labels say nothing about z and z·zᵀ, so no efficient method starts at any δ up to 2000");
+            None
+        }
         found => found?,
     };
-    if inputs.teacher.indices() > 1 {
-        if delta_weak.is_none() {
-            inputs.note("these labels say nothing about z and z·zᵀ, so no efficient method starts at any δ up to 2000");
-        }
-        return Ok(vec![json!({ "delta_c": null, "delta_weak": delta_weak })]);
-    }
-
-    let delta_c = match inputs.bounded_law().and_then(|law| law.threshold()) {
-        Ok(None) => {
-            inputs.note("labels of this link do not weight large z² enough: A*'s top eigenvector never overlaps θ*");
-            None
-        }
-        Err(degenerate @ TheoryError::Unbounded) => {
-            inputs.note(format!("{degenerate}; {FINITE_HINT}"));
-            None
-        }
-        found => found?,
+    let delta_c = if has_one_index {
+        spectral_threshold(inputs)?
+    } else {
+        None
     };
     Ok(vec![json!({ "delta_c": delta_c, "delta_weak": delta_weak })])
+}
+
+fn note_no_weak_threshold(inputs: &Inputs) {
+    inputs.note(format!(
+        "there is no delta_weak: these labels say too little about z and z² for message passing to start, at any δ \
+         up to {LARGEST_THRESHOLD:e}"
+    ));
+}
+
+fn spectral_threshold(inputs: &Inputs) -> Result<Option<f64>, TheoryError> {
+    let transitions = match inputs.bounded_law().and_then(|law| law.transitions()) {
+        Err(degenerate @ TheoryError::Unbounded) => {
+            inputs.note(format!("{degenerate}; {FINITE_HINT}"));
+            return Ok(None);
+        }
+        Err(negative @ TheoryError::NeverPositive) => {
+            inputs.note(format!("there is no delta_c: {negative}"));
+            return Ok(None);
+        }
+        found => found?,
+    };
+    match transitions[..] {
+        [] => inputs.note(
+            "labels of this link do not weight large z² enough: A*'s top eigenvector never overlaps θ*, at any δ up \
+             to 1e12",
+        ),
+        [_] => {}
+        [_, lost, ..] => inputs.note(format!(
+            "under {}, the overlap vanishes again at δ = {lost:.4}; `theory bbp` gives it at each δ",
+            inputs.link.name()
+        )),
+    }
+    Ok(transitions.first().copied())
 }
 
 pub(super) fn best_truncation(inputs: &Inputs) -> Rows {
@@ -142,13 +171,20 @@ pub(super) fn optimal_spectral(inputs: &Inputs) -> Rows {
     let delta = inputs.get("delta");
     let posterior = LabelPosterior::new(inputs.link)?.with_noise(inputs.noise())?;
     let overlap_sq = posterior.optimal_overlap_sq(delta)?;
-    if overlap_sq == 0.0 && posterior.optimal_overlap_sq(LARGEST_DELTA)? == 0.0 {
-        inputs.note(
-            "labels of this link say nothing about z², so no spectral method overlaps θ* at any δ; \
-             other methods may, as `theory amp` shows",
-        );
+    let has_threshold = overlap_sq > 0.0 || posterior.optimal_overlap_sq(LARGEST_DELTA)? > 0.0;
+    if !has_threshold {
+        inputs.note(format!(
+            "labels of this link say nothing about z², so no spectral method overlaps θ* at any δ up to \
+             {LARGEST_THRESHOLD:e}; other methods may, as `theory amp` shows",
+        ));
     }
+    let overlap_sq = if_resolved(overlap_sq, has_threshold, delta);
     Ok(vec![json!({ "delta": delta, "overlap_sq": overlap_sq })])
+}
+
+/// An overlap is not known beyond the δ up to which its threshold was sought in vain.
+fn if_resolved(overlap_sq: f64, has_threshold: bool, delta: f64) -> Option<f64> {
+    (has_threshold || delta <= LARGEST_THRESHOLD).then_some(overlap_sq)
 }
 
 pub(super) fn population(inputs: &Inputs) -> Rows {
@@ -220,15 +256,16 @@ pub(super) fn amp(inputs: &Inputs) -> Rows {
 
     let (delta_weak, delta_exact) = (evolution.weak_threshold(), evolution.exact_threshold());
     if delta_weak.is_none() {
-        inputs.note("these labels say too little about z and z² for message passing to start, at any δ up to 1e12");
+        note_no_weak_threshold(inputs);
     } else if delta_exact.is_none() {
         inputs.note(
             "there is no delta_exact: with noise, or a link of steps, the error falls with δ but never reaches 0",
         );
     }
+    let overlap_sq = if_resolved(overlap_sq, delta_weak.is_some(), delta);
     Ok(vec![json!({
         "delta": delta,
-        "mse": 1.0 - overlap_sq,
+        "mse": overlap_sq.map(|overlap_sq| 1.0 - overlap_sq),
         "overlap_sq": overlap_sq,
         "delta_weak": delta_weak,
         "delta_exact": delta_exact,
