@@ -2,10 +2,12 @@
 
 import csv
 import json
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import PROGRAM
 
 
 def exact_gains(delta, eta, steps):
@@ -143,6 +145,17 @@ def test_a_run_is_drawn_with_its_limit(sindex, words, is_drawn):
 
     assert ("mean field" in Path("out/trajectory.svg").read_text()) == is_drawn
     assert Path("out/mean-field.csv").exists() == is_drawn
+
+
+def test_a_limit_has_a_band_and_ends_where_its_draws_disagree(sindex):
+    # Unbounded labels draw θ towards the largest row, and the sooner the fewer rows there are.
+    words = "run --d 64 --link quadratic --loss correlation --delta 6 --init overlap:0.1 --steps 60 --out out"
+    done = subprocess.run([PROGRAM, *words.split()], capture_output=True, text=True, check=True)
+    with open("out/mean-field.csv") as file:
+        *_, last = csv.DictReader(file)
+
+    assert 10 < int(last["step"]) < 30 and f"ends at step {last['step']}: its random draws disagree" in done.stderr
+    assert 0.02 < float(last["overlap_sq"]) - float(last["overlap_sq_low"]) <= 0.05
 
 
 @pytest.mark.parametrize("words", ["--method sgd", "--init spectral"])

@@ -30,7 +30,7 @@ pub use data::{Annotation, Dataset, MeasurementFiles, Measurements, NewRows, Rea
 pub use error::LabError;
 pub use fit::{Fitted, Remarks, Retrieved};
 pub use format::FORMAT;
-pub use limit::{CurveEnd, Gain, GainSeries, GainStudy, MeanFieldPath};
+pub use limit::{CurveEnd, Gain, GainSeries, GainStudy, MeanFieldPath, PathEnd};
 pub use memory::{FreeMemory, available_memory, most_threads};
 pub use point::{Field, Iterate, NetworkState, PathPoint};
 pub use run::{Run, TrialResult};

@@ -60,14 +60,20 @@ pub fn trajectory_plot(title: &str, trials: &[TrialResult]) -> Plot {
 /// Lays the limit of a run over its [`trajectory_plot`].
 pub fn add_mean_field(plot: &mut Plot, path: &MeanFieldPath) {
     for quantity in [OVERLAP, NORM] {
-        let line = Series::dashed(thinned(&path.points, quantity.field)).colored(Color::Ink);
+        let line = Series::dashed(with_band(path, quantity.field)).colored(Color::Ink);
         plot.add(line.named(format!("{MEAN_FIELD}, {}", quantity.name)));
     }
     plot.add(Series::dashed([]).labelled(MEAN_FIELD).colored(Color::Ink));
 }
 
+/// A limit's [`thinned`] points, each with its interval if it has one.
+pub(crate) fn with_band(path: &MeanFieldPath, field: PathField) -> impl Iterator<Item = Datum> {
+    let mut ends = thinned(&path.low, field).zip(thinned(&path.high, field));
+    thinned(&path.points, field).map(move |mean| ends.next().map_or(mean, |(low, high)| mean.within(low.y, high.y)))
+}
+
 /// Evenly spaced points of a path, and its last.
-pub(crate) fn thinned(path: &[PathPoint], field: PathField) -> impl Iterator<Item = Datum> {
+fn thinned(path: &[PathPoint], field: PathField) -> impl Iterator<Item = Datum> {
     let stride = path.len() / MOST_POINTS + 1;
     let points = path.iter().step_by(stride).chain(path.last());
     points.filter_map(move |point| {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use sindex_losses::Geometry;
 use sindex_network::Overlaps;
-use sindex_theory::{NetworkMoment, SaadSolla};
+use sindex_theory::{NetworkEnd, NetworkMoment, SaadSolla};
 
 use crate::control::Control;
 use crate::error::LabError;
@@ -15,6 +15,12 @@ use crate::settings::{Registry, Resolved};
 const POINTS: u64 = 200;
 /// The solver's steps times the neurons and the repeats, which bounds its time to about ten seconds.
 const MOST_WORK: u64 = 3000;
+
+pub(super) struct States {
+    pub(super) points: Vec<PathPoint>,
+    pub(super) network_path: Vec<NetworkState>,
+    pub(super) end: Option<NetworkEnd>,
+}
 
 /// Why these settings of a network have no such path, if they have none.
 pub(super) fn obstacle(settings: &Resolved, registry: &Registry) -> Result<Option<&'static str>, LabError> {
@@ -36,14 +42,14 @@ pub(super) fn obstacle(settings: &Resolved, registry: &Registry) -> Result<Optio
         .find_map(|(holds, reason)| holds.then_some(reason)))
 }
 
-/// The states from `start` up to step `last`, or as far as the time allows.
+/// The states from `start` up to step `last`, or as far as they are known and the time allows.
 pub(super) fn follow(
     settings: &Resolved,
     registry: &Registry,
     start: &NetworkState,
     last: u64,
     control: &Control,
-) -> Result<Vec<(PathPoint, NetworkState)>, LabError> {
+) -> Result<States, LabError> {
     let (teacher, student) = (
         registry.find_teacher(&settings.link)?,
         registry.find_link(&settings.student)?,
@@ -75,9 +81,15 @@ pub(super) fn follow(
             control.flow()
         }
     };
-    let moments = equations.solve_watched(&Overlaps::new(&start.m, &start.q, &start.readout)?, &times, watch)?;
+    let path = equations.follow(&Overlaps::new(&start.m, &start.q, &start.readout)?, &times, watch)?;
     control.check()?;
-    Ok(steps.into_iter().zip(moments).map(recorded).collect())
+
+    let (points, network_path) = steps.into_iter().zip(path.moments).map(recorded).unzip();
+    Ok(States {
+        points,
+        network_path,
+        end: path.end,
+    })
 }
 
 fn recorded((step, moment): (u64, NetworkMoment)) -> (PathPoint, NetworkState) {

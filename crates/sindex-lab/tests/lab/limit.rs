@@ -193,3 +193,53 @@ fn paths_are_those_of_real_runs() {
         assert!(gap > 0.08, "{problem}, against the limit of another δ: {gap}");
     }
 }
+
+/// The share of seeds whose band, at a quarter, half, three quarters and the end of the path, meets the interval of
+/// runs in a large dimension.
+fn band_coverage(problem: &str, runs: &str, seeds: usize) -> f64 {
+    let trials = trials(&format!(
+        "{problem} {runs} design=lazy stop=never precision=f32 record_every=1"
+    ));
+    let (mut covered, mut ends) = (0, Vec::new());
+    for seed in 0..seeds {
+        let run = settings(&format!("{problem} stop=never seed={seed}"))
+            .resolve()
+            .unwrap();
+        let last = trials[0].path.last().unwrap();
+        let limit = MeanFieldPath::follow(run.settings(), &Registry::builtin(), last, &Control::new()).unwrap();
+
+        let is_covered = |quarter: &usize| {
+            let step = quarter * (limit.points.len() - 1) / 4;
+            let measured = trials.iter().map(|trial| trial.path[step].overlap_sq.unwrap());
+            let measured = stats::mean(&Vec::from_iter(measured)).unwrap();
+            limit.low[step].overlap_sq <= Some(measured.high) && Some(measured.low) <= limit.high[step].overlap_sq
+        };
+        covered += (1..=4).filter(is_covered).count();
+        ends.push(limit.points.len() - 1);
+    }
+
+    let share = covered as f64 / (4 * seeds) as f64;
+    println!("{problem}: covers {share:.3}, and ends at {ends:?}");
+    share
+}
+
+#[test]
+#[ignore = "takes minutes; `cargo xtask limit` runs it"]
+fn the_band_of_a_path_holds_real_runs() {
+    for (problem, runs) in [
+        ("loss=correlation init=overlap:0.1 steps=40", "d=100000 trials=16"),
+        (
+            "link=quadratic loss=correlation init=overlap:0.1 steps=30",
+            "d=400000 trials=16",
+        ),
+        (
+            "link=quadratic geometry=sphere eta=0.01 init=overlap:0.05 steps=700",
+            "d=100000 trials=8",
+        ),
+    ] {
+        assert!(
+            band_coverage(&format!("{problem} delta=6"), runs, 6) >= 0.9,
+            "{problem}"
+        );
+    }
+}

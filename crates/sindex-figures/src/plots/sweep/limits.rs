@@ -7,7 +7,7 @@ use crate::error::FigureError;
 use crate::plots::network::SAAD_SOLLA;
 use crate::plots::sweep::layout::{Group, Horizontal, Layout};
 use crate::plots::sweep::measure::Measure;
-use crate::plots::trajectory::{MEAN_FIELD, thinned};
+use crate::plots::trajectory::{MEAN_FIELD, with_band};
 use crate::reduce::group::distinct;
 
 /// Adds the limit of each curve against steps: of all if that `is_wanted`, and by default of those that have exactly
@@ -23,8 +23,8 @@ pub(super) fn add_limits(
         return Ok(String::new());
     };
 
-    let mut names = Vec::new();
-    let (mut has_random_start, mut has_network, mut is_cut_short) = (false, false, false);
+    let (mut names, mut early_ends) = (Vec::new(), Vec::new());
+    let (mut has_random_start, mut has_network) = (false, false);
     for group in groups {
         // Against steps a group is one cell.
         let (settings, trials) = (&group.cells[0].settings, &group.cells[0].trials);
@@ -46,17 +46,15 @@ pub(super) fn add_limits(
 
         let path = MeanFieldPath::follow_trial(settings, layout.registry, &trials[0], last, &Control::new())?;
         let shown = |point: Datum| {
-            Datum::new(
-                layout.shown_x(group.cells[0], point.x),
-                layout.shown_y(group.cells[0], point.y),
-            )
+            let [y, low, high] = [point.y, point.low, point.high].map(|y| layout.shown_y(group.cells[0], y));
+            Datum::new(layout.shown_x(group.cells[0], point.x), y).within(low.min(high), low.max(high))
         };
-        let data = thinned(&path.points, field).map(shown);
+        let data = with_band(&path, field).map(shown);
         plot.add(Series::dashed(data).colored(group.color));
         names.push(if settings.is_network() { SAAD_SOLLA } else { MEAN_FIELD });
         has_network |= settings.is_network();
         has_random_start |= settings.init == Start::Random && !settings.is_network();
-        is_cut_short |= path.is_cut_short;
+        early_ends.extend(path.end.map(|end| format!(" A mean-field path ends early: {end}.")));
     }
 
     for name in distinct(names) {
@@ -71,13 +69,10 @@ pub(super) fn add_limits(
             has_network,
             " The limit of a network starts where its first trial does.",
         ),
-        (
-            is_cut_short,
-            " A mean-field path ends early, as each of its steps costs more than the last.",
-        ),
     ];
+    let remarks = remarks.into_iter().filter(|(holds, _)| *holds);
     Ok(remarks
-        .into_iter()
-        .filter_map(|(holds, remark)| holds.then_some(remark))
+        .map(|(_, remark)| remark.into())
+        .chain(distinct(early_ends))
         .collect())
 }
