@@ -68,3 +68,13 @@ def test_plots_need_no_matplotlib(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert (tmp_path / "plot.svg").exists() and "needs Matplotlib" in done.stderr
+
+
+def test_zeros_on_a_logarithmic_axis_are_marked_and_told():
+    with pytest.warns(UserWarning, match="have x ≤ 0"):
+        plot = sindex.run(d=8, steps=20).plot(xscale="log")
+    axis = plot.draw()
+
+    assert "x ≤ 0, off the scale" in plot.svg
+    assert axis.get_legend().get_texts()[-1].get_text() == "x ≤ 0, off the scale"
+    assert sum(len(line.get_xdata()) for line in axis.lines if line.get_marker() == "<") == 2

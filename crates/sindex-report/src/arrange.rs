@@ -11,6 +11,7 @@ use crate::error::ReportError;
 use crate::export::Format;
 use crate::heat::map::HeatMap;
 use crate::heat::picture::HeatPanel;
+use crate::off_scale;
 use crate::plot::Plot;
 use crate::text::{LINE, TITLE_SIZE, width_of, wrapped};
 
@@ -42,7 +43,8 @@ impl HeatMap {
 impl Chart {
     /// The bytes of the picture. It fails if the size leaves no room for the data.
     pub fn render(&self, format: Format) -> Result<Vec<u8>, ReportError> {
-        let panels = self.final_panels();
+        let mut panels = self.panels_with_shared_ranges();
+        off_scale::mark(&mut panels);
         let svg = Arrangement::new(self, &panels)
             .draw()?
             .into_svg(self.sheet.points_per_unit());

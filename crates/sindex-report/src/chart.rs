@@ -123,8 +123,8 @@ impl Chart {
         Ok(self)
     }
 
-    /// The panels as they are drawn, with any shared range fixed in each.
-    pub(crate) fn final_panels(&self) -> Vec<Panel> {
+    /// The panels, with any shared range fixed in each.
+    pub(crate) fn panels_with_shared_ranges(&self) -> Vec<Panel> {
         let mut panels = self.panels.clone();
         if !self.shares_axes {
             return panels;

@@ -23,6 +23,7 @@ mod error;
 mod export;
 mod glyphs;
 mod heat;
+mod off_scale;
 mod page;
 mod plot;
 mod raster;
@@ -30,6 +31,7 @@ mod series;
 mod sheet;
 mod table;
 mod text;
+mod ticks;
 
 pub use appearance::Appearance;
 pub use axis::Axis;

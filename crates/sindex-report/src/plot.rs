@@ -114,12 +114,11 @@ impl Plot {
     /// The band of a line does not stretch the axis, and nor do points beyond a fixed end of the other axis.
     pub(crate) fn y_span(&self) -> Span {
         let x = self.x_span();
+        let is_on_edge = |placed: f64| placed == f64::NEG_INFINITY && self.x.low.is_none();
+        let is_shown = |placed: f64| (x.low..=x.high).contains(&placed) || is_on_edge(placed);
         let values = self.series.iter().flat_map(|series| {
             let is_line = matches!(series.style, Style::Dashed | Style::Fitted);
-            let shown = series
-                .data
-                .iter()
-                .filter(move |datum| (x.low..=x.high).contains(&self.x.place(datum.x)));
+            let shown = series.data.iter().filter(move |datum| is_shown(self.x.place(datum.x)));
             shown.flat_map(move |datum| {
                 if is_line {
                     [datum.y; 3]
@@ -147,7 +146,7 @@ impl Plot {
             let kind = match series.style {
                 Style::AtLeast => "lower bound",
                 Style::AtMost => "upper bound",
-                Style::Rings => "marked",
+                Style::Rings | Style::LeftOfScale | Style::BelowScale => "marked",
                 Style::Crosses => "no value",
                 Style::Dashed | Style::Fitted | Style::Dotted => "line",
                 Style::Curve | Style::Points | Style::Cloud | Style::Bars => "measured",

@@ -82,7 +82,7 @@ impl Color {
     }
 }
 
-/// How a series is drawn. Each style has a constructor of [`Series`].
+/// How a series is drawn. Each style of data has a constructor of [`Series`].
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Style {
@@ -97,6 +97,9 @@ pub(crate) enum Style {
     Rings,
     Crosses,
     Bars,
+    /// The marks that a chart adds for values that a logarithmic axis has no place for.
+    LeftOfScale,
+    BelowScale,
 }
 
 /// Data drawn in one manner.
@@ -112,7 +115,7 @@ pub struct Series {
 }
 
 impl Series {
-    fn new(style: Style, data: impl IntoIterator<Item = Datum>) -> Self {
+    pub(crate) fn new(style: Style, data: impl IntoIterator<Item = Datum>) -> Self {
         Self {
             data: data.into_iter().collect(),
             style,

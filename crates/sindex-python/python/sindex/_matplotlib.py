@@ -13,6 +13,7 @@ MARKERS = "osD"
 OPEN_MARKERS = {"at_least": "^", "at_most": "v", "rings": "o"}
 LINES = {"curve": "-", "dashed": "--", "fitted": "-", "dotted": ":"}
 GLYPHS = {"incomplete": "○", "at_least": "≥", "diverged": "×", "missing": "–"}
+EDGE_MARKERS = {"x": "<", "y": "v"}
 # Crosses stand at this share of the axis' height.
 CROSS_HEIGHT = 0.03
 
@@ -53,12 +54,13 @@ def new_axes(chart: Description) -> Any:
 
 
 def draw_plot(axis: Any, plot: Description) -> None:
-    named = [(draw_series(axis, series), series["label"]) for series in plot["series"]]
+    named = [(draw_series(axis, on_scale(series, plot)), series["label"]) for series in plot["series"]]
     for mark in plot["marks"]:
         line = axis.axvline if mark["direction"] == "vertical" else axis.axhline
         named.append((line(mark["value"], color="0.55", linewidth=0.8), mark["label"]))
 
     for name in "xy":
+        named += mark_off_scale(axis, plot, name)
         scale = plot[name]
         axis.set(**{f"{name}label": literal(scale["label"])})
         if scale["base"]:
@@ -68,16 +70,49 @@ def draw_plot(axis: Any, plot: Description) -> None:
             axis.set(**{f"{name}lim": ends})
 
     # Labels are set on the artists, so that the user's own later call of legend() has them too.
-    is_listed = [series["in_legend"] for series in plot["series"]] + [True] * len(plot["marks"])
+    is_listed = [series["in_legend"] for series in plot["series"]] + [True] * (len(named) - len(plot["series"]))
     for (artist, label), listed in zip(named, is_listed, strict=True):
         artist.set_label(literal(label) if listed else "_unlisted")
     if any(is_listed):
         axis.legend(frameon=False)
 
 
+def columns_of(series: Description) -> Any:
+    """x, y, and the ends of y's interval."""
+    return np.reshape(np.array(series["data"], dtype=float), (-1, 4)).T
+
+
+def on_scale(series: Description, plot: Description) -> Description:
+    """The series with a gap at each point that a logarithmic axis has no place for."""
+    data = columns_of(series).T
+    for column, name in enumerate("xy"):
+        if plot[name]["base"]:
+            data[data[:, column] <= 0, 1:] = np.nan
+    return {**series, "data": data}
+
+
+def mark_off_scale(axis: Any, plot: Description, name: str) -> list[tuple[Any, str]]:
+    """Marks those points on the edge of the axis `name`. Returns the entry of the legend, if there are any."""
+    if not plot[name]["base"]:
+        return []
+    style = {"marker": EDGE_MARKERS[name], "linestyle": "none", "markersize": 4}
+    along_edge = axis.get_yaxis_transform() if name == "x" else axis.get_xaxis_transform()
+
+    is_used = False
+    for series in plot["series"]:
+        places = dict(zip("xy", columns_of(series), strict=False))
+        is_off = places[name] <= 0
+        if is_off.any() and series["style"] != "bars":
+            places[name] = np.zeros(len(is_off))
+            x, y = places["x"][is_off], places["y"][is_off]
+            axis.plot(x, y, color=series["color"], transform=along_edge, clip_on=False, **style)
+            is_used = True
+    return [(axis.plot([], [], color="black", **style)[0], f"{name} ≤ 0, off the scale")] if is_used else []
+
+
 def draw_series(axis: Any, series: Description) -> Any:
     """Returns the artist that stands for it in a legend."""
-    x, y, low, high = np.reshape(np.array(series["data"], dtype=float), (-1, 4)).T
+    x, y, low, high = columns_of(series)
     style, color = series["style"], series["color"]
     if style == "crosses":
         return axis.plot(x, np.full(len(x), CROSS_HEIGHT), "x", color=color, transform=axis.get_xaxis_transform())[0]

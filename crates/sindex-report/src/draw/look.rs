@@ -19,6 +19,9 @@ const SMALL_DOT: f64 = 1.0;
 const OPEN_MARKER: f64 = 3.0;
 const OPEN_SIZES: usize = 3;
 const OPEN_GROWTH: f64 = 1.2;
+const EDGE_MARKER: f64 = 2.8;
+/// The corners of a triangle.
+const DOWNWARD: [Point; 3] = [(0.0, -1.2), (1.0, 0.6), (-1.0, 0.6)];
 
 impl Series {
     pub(super) fn has_intervals(&self) -> bool {
@@ -64,7 +67,9 @@ impl Series {
         let filled = Some((self.color.as_str(), 1.0));
         match (self.style, self.color_index % 3) {
             (Style::AtLeast, _) => canvas.shape(&at(open, &[(0.0, 1.2), (1.0, -0.6), (-1.0, -0.6)]), None, Some(pen)),
-            (Style::AtMost, _) => canvas.shape(&at(open, &[(0.0, -1.2), (1.0, 0.6), (-1.0, 0.6)]), None, Some(pen)),
+            (Style::AtMost, _) => canvas.shape(&at(open, &DOWNWARD), None, Some(pen)),
+            (Style::BelowScale, _) => canvas.shape(&at(EDGE_MARKER, &DOWNWARD), filled, None),
+            (Style::LeftOfScale, _) => canvas.shape(&at(EDGE_MARKER, &DOWNWARD.map(|(x, y)| (y, x))), filled, None),
             (Style::Rings, _) => canvas.circle((x, y), open + LIGHT_LINE, "none", Some(pen)),
             (Style::Crosses, _) => {
                 canvas.line(&at(open, &[(-1.0, -1.0), (1.0, 1.0)]), pen);

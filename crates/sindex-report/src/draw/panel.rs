@@ -133,27 +133,37 @@ impl<'a> PlotPanel<'a> {
 
     /// As many as leave room between their labels.
     fn x_ticks(&self) -> Vec<(f64, String)> {
-        let Scales { plot, x, frame, .. } = self.scales;
+        let Scales { plot, x, .. } = self.scales;
         let are_apart = |pair: &[(f64, String)]| {
             let needed = (width_of(&pair[0].1, TEXT_SIZE) + width_of(&pair[1].1, TEXT_SIZE)) / 2.0 + 2.0 * TICK;
-            (pair[1].0 - pair[0].0) * frame.width >= needed
+            self.centre_of_label(&pair[1]) - self.centre_of_label(&pair[0]) >= needed
         };
-        let mut choices = (1..=MOST_INTERVALS).rev().map(|intervals| plot.x.ticks(x, intervals));
-        choices
-            .find(|ticks| ticks.windows(2).all(are_apart))
-            .unwrap_or_default()
+        let choices = (1..=MOST_INTERVALS).rev().map(|intervals| plot.x.ticks(x, intervals));
+
+        // It takes two to show a scale, and long labels may fit only at the ends.
+        let finest = plot.x.ticks(x, MOST_INTERVALS);
+        let ends = Vec::from_iter([finest.first(), finest.last()].into_iter().flatten().cloned());
+        let mut choices = choices.chain([ends]).filter(|ticks| ticks.len() > 1);
+        let fitting = choices.find(|ticks| ticks.windows(2).all(are_apart));
+        fitting.unwrap_or_else(|| Vec::from_iter(finest.get(finest.len() / 2).cloned()))
+    }
+
+    /// Under its tick, as far as the area allows.
+    fn centre_of_label(&self, (share, label): &(f64, String)) -> f64 {
+        let half_width = width_of(label, TEXT_SIZE) / 2.0;
+        let x = self.frame().x(*share);
+        x.min(self.area.right() - half_width).max(self.area.left + half_width)
     }
 
     fn draw_axes(&self, canvas: &mut Canvas) {
         let Scales { plot, frame, .. } = self.scales;
-        for (share, label) in self.x_ticks() {
-            let x = frame.x(share);
+        for tick @ (share, label) in &self.x_ticks() {
+            let x = frame.x(*share);
             canvas.line(&[(x, frame.top), (x, frame.bottom())], GRID);
             canvas.line(&[(x, frame.bottom()), (x, frame.bottom() + TICK)], Pen::AXIS);
-            let within_area = x.min(self.area.right() - width_of(&label, TEXT_SIZE) / 2.0);
             canvas.write(
-                Words::new(&label, TextAnchor::Middle),
-                (within_area, frame.bottom() + TICK + LINE / 2.0),
+                Words::new(label, TextAnchor::Middle),
+                (self.centre_of_label(tick), frame.bottom() + TICK + LINE / 2.0),
             );
         }
         for (share, label) in &self.y_ticks {

@@ -34,12 +34,13 @@ impl Scales<'_> {
     /// A point on the canvas, with its interval cut to the frame. `None` if it cannot be drawn.
     fn place(self, datum: &Datum, style: Style) -> Option<Datum> {
         let frame = self.frame;
-        let y = if style == Style::Crosses {
-            frame.bottom() - CROSS_HEIGHT
-        } else {
-            self.down(datum.y)
+        let (x, y) = (self.across(datum.x), self.down(datum.y));
+        let (x, y) = match style {
+            Style::Crosses => (x, frame.bottom() - CROSS_HEIGHT),
+            Style::LeftOfScale => (frame.left, y.min(frame.bottom())),
+            Style::BelowScale => (x, frame.bottom()),
+            _ => (x, y),
         };
-        let x = self.across(datum.x);
         if !(x + y).is_finite() {
             return None;
         }
@@ -49,7 +50,7 @@ impl Scales<'_> {
         // The interval of a single block of trials is the whole line, and is not drawn.
         let is_whole_line = datum.high == f64::INFINITY && datum.low == f64::NEG_INFINITY;
         let end = |value: f64| match self.down(value) {
-            place if is_whole_line || place.is_nan() => point.y,
+            place if is_whole_line || datum.low == datum.high || place.is_nan() => point.y,
             place => place.clamp(frame.top.min(point.y), frame.bottom().max(point.y)),
         };
         Some(point.within(end(datum.low), end(datum.high)))

@@ -223,6 +223,7 @@ impl RunOutcome {
         }
 
         self.folder_notes = commit(outputs)?;
+        self.folder_notes.extend(chart.notes());
         let svg = chart.render(Format::Svg)?;
         self.folder_notes
             .extend(Format::Png.font_warning(&String::from_utf8_lossy(&svg)));
@@ -299,14 +300,7 @@ impl Outcome for RunOutcome {
     fn notes(&self) -> Vec<String> {
         let mut notes = self.run.notes().to_vec();
         notes.extend(advice(&[(self.run.settings(), &self.trials)]));
-        if let Some(path) = self.mean_field.as_ref().filter(|path| path.is_cut_short) {
-            let last = path.points.last().map_or(0, |point| point.step);
-            let cause = match self.run.settings().is_network() {
-                true => "where it blows up or would take too long",
-                false => "as each step costs more than the last",
-            };
-            notes.push(format!("the mean-field path ends at step {last}, {cause}"));
-        }
+        notes.extend(self.mean_field.as_ref().and_then(MeanFieldPath::note));
         notes.extend_from_slice(&self.folder_notes);
         notes
     }
