@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -176,6 +177,44 @@ def test_a_named_file_replaces_an_empty_one_or_one_of_its_kind(sindex, name):
     before = Path("target").stat().st_ino
     sindex(command)
     assert Path(name).is_symlink() and Path("target").stat().st_ino != before and not Path(".sindex").exists()
+
+
+def opens(name):
+    if name.endswith("png"):
+        with Image.open(name) as picture:
+            picture.verify()
+    elif name.endswith("svg"):
+        ElementTree.parse(name)
+    elif name.endswith("npz"):
+        assert np.load(name)["X"].shape[1] == 3
+    else:
+        content = Path(name).read_bytes()
+        assert content[int(content.split()[-2]) :].startswith(b"xref")
+
+
+@pytest.mark.parametrize("name", ["a.svg", "a.png", "a.pdf", "a.npz"])
+def test_a_named_file_is_replaced_unless_it_was_edited(sindex, name):
+    sindex("sweep grid.toml --out out")
+    command = f"sample --d 3 --out {name}" if name.endswith("npz") else f"plot out --out {name}"
+    sindex(command), sindex(command), opens(name)
+
+    content = Path(name).read_bytes()
+    flipped = [content[:at] + bytes([content[at] ^ 1]) + content[at:][1:] for at in [len(content) // 2, -1]]
+    for edited in [*flipped, content + 100_000 * b"% a note\n"]:
+        put(name, edited)
+        assert "has been changed" in refusal(sindex, command)
+    assert not Path(".sindex").exists()
+
+    # Nothing vouches for a file of 0.1.0, which has no checksum.
+    put(name, earlier := content.replace(b"sindex crc32", b"made by none"))
+    sindex(command)
+    assert list(contents(".sindex/replaced").values()) == [earlier]
+
+
+def test_a_named_picture_that_was_edited_is_safe_from_a_folders_command(sindex):
+    sindex("sweep grid.toml --out out"), sindex("plot out --out out/plot.svg")
+    put("out/plot.svg", Path("out/plot.svg").read_bytes().replace(b"overlap", b"cosine"))
+    assert "has been changed" in refusal(sindex, "plot out")
 
 
 def test_a_sweeps_picture_is_replaced_unless_it_was_edited(sindex):

@@ -40,4 +40,6 @@ pub use write::atomic::write_atomically;
 pub use write::csv::write_csv;
 pub use write::numpy::{write_npy, write_npy_tensor, write_npz, write_npz_with_texts};
 #[doc(hidden)]
+pub use write::seal::sealed_svg;
+#[doc(hidden)]
 pub use write::{ledger::RECORDS, ledger::checksum, look::Look, named::NamedFile, outputs::Outputs};

@@ -7,7 +7,7 @@ use pyo3::types::{PyDict, PyTuple};
 use pythonize::pythonize;
 use serde_json::Value;
 use sindex::commands::{CommandError, Outcome};
-use sindex::io::Array;
+use sindex::io::{Array, sealed_svg};
 use sindex::lab::{NetworkState, PathPoint, Resolved, TrialResult};
 use sindex::report::{Chart, Format, Plot};
 
@@ -129,7 +129,7 @@ impl<'py> IntoPyObject<'py> for Reply {
 
         let fields = pythonize(py, &self.fields)?;
         let (svg, chart) = self.picture.unzip();
-        let svg = svg.map(String::from_utf8).transpose()?;
+        let svg = svg.map(String::from_utf8).transpose()?.map(sealed_svg);
         (fields, self.summary, self.notes, arrays, svg, pythonize(py, &chart)?).into_pyobject(py)
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pythonize::{depythonize, pythonize};
-use sindex::io::{Look, NamedFile};
+use sindex::io::{Look, NamedFile, sealed_svg};
 use sindex::lab::{KEYS, LabError};
 use sindex::report::{Appearance, Chart, Format};
 use sindex::{links, losses};
@@ -32,12 +32,12 @@ pub(crate) fn settings_help() -> Vec<(&'static str, &'static str, bool)> {
         .collect()
 }
 
-/// A chart, as a reply gave it, in the look of these keywords: as SVG, and as data again.
+/// A chart, as a reply gave it, in the look of these keywords: as SVG, as data again, and its notes.
 #[pyfunction]
 pub(crate) fn restyle<'py>(
     chart: &Bound<'py, PyAny>,
     keywords: Vec<(String, String)>,
-) -> PyResult<(String, Bound<'py, PyAny>)> {
+) -> PyResult<(String, Bound<'py, PyAny>, Vec<String>)> {
     let appearance = keywords.iter().try_fold(Appearance::new(), |appearance, (key, value)| {
         appearance.with(key, value)
     });
@@ -46,21 +46,21 @@ pub(crate) fn restyle<'py>(
         .map_err(raised)?;
 
     let svg = String::from_utf8(styled.render(Format::Svg).map_err(raised)?)?;
-    Ok((svg, pythonize(chart.py(), &styled)?))
+    Ok((sealed_svg(svg), pythonize(chart.py(), &styled)?, styled.notes()))
 }
 
-/// Writes an SVG picture in the format of the file's ending. Returns a note if its font lacks some characters.
+/// Writes an SVG picture in the format of the file's ending. Returns notes on its font, and on what it replaced.
 #[pyfunction]
-pub(crate) fn save_picture(py: Python, svg: String, path: PathBuf) -> PyResult<Option<String>> {
+pub(crate) fn save_picture(py: Python, svg: String, path: PathBuf) -> PyResult<Vec<String>> {
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let format = Format::from_extension(&ending).map_err(value_error)?;
     let unwritten = |error| raised(LabError::writing(error));
 
     let file = NamedFile::claim(&path, Look::Picture, Vec::new()).map_err(unwritten)?;
-    let note = format.font_warning(&svg);
+    let notes = format.font_warning(&svg).into_iter().chain(file.note()).collect();
     let bytes = py.detach(|| format.convert(svg)).map_err(value_error)?;
     file.write_bytes(&bytes).map_err(unwritten)?;
-    Ok(note)
+    Ok(notes)
 }
 
 /// Raises `ValueError` if a derivative of the link disagrees with differences.

@@ -10,7 +10,8 @@ use crate::error::FigureError;
 /// The formats in which a command's plot is written.
 const USUAL_FORMATS: [Format; 2] = [Format::Svg, Format::Png];
 
-/// Writes `stem`.svg and, if it is among [`Format::available`], `stem`.png. They replace only plots of sindex.
+/// Writes `stem`.svg and, if it is among [`Format::available`], `stem`.png. They replace only plots of sindex
+/// that have not been edited.
 pub fn write_plot(plot: &Plot, stem: &Path) -> Result<(), FigureError> {
     let mut files = Vec::new();
     for format in available(&USUAL_FORMATS) {

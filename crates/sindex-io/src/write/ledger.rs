@@ -48,6 +48,20 @@ pub(super) fn fingerprint(mut file: &File) -> io::Result<String> {
     Ok(format!("{length}-{crc:08x}"))
 }
 
+/// What to tell a user if [copies were kept](Ledger::keep_copy) of these files of `folder`.
+pub(super) fn note_on_copies(folder: &Path, names: &[&str]) -> Option<String> {
+    let files = match names {
+        [] => return None,
+        [name] => name.to_string(),
+        [name, others @ ..] => format!("{name} and {} more", others.len()),
+    };
+    let copies = folder.join(RECORDS).join(REPLACED);
+    Some(format!(
+        "nothing showed whether the earlier {files} had been edited, so {} keeps what was replaced",
+        copies.display()
+    ))
+}
+
 /// One version of a file that sindex wrote, or is about to put in place.
 #[derive(Debug)]
 pub(super) struct Receipt {

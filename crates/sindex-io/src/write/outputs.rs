@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use super::atomic::write_atomically;
-use super::ledger::Ledger;
+use super::ledger::{Ledger, note_on_copies};
 use super::look::Look;
 use super::standing::Standing;
 use crate::error::{Fault, IoError, Obstacle};
@@ -118,7 +118,7 @@ impl Outputs {
     }
 
     /// Puts the drafts in place, and removes the command's earlier files that have none. Returns a note on each file
-    /// that could pass for one of these results, but may not be removed.
+    /// that could pass for one of these results, but may not be removed, and one on any copies that were kept.
     pub fn commit(self) -> Result<Vec<String>, IoError> {
         // The work may have taken long, and the folder may have changed since it was checked.
         let standings = self.standings(|file| file.draft.is_some())?;
@@ -127,9 +127,14 @@ impl Outputs {
         let mut files: Vec<(Output, Standing)> = self.files.into_iter().zip(standings).collect();
         files.sort_by_key(|(file, _)| (file.is_witness, file.draft.is_some()));
 
-        let mut notes = Vec::new();
+        let is_copied = |(_, standing): &&(Output, Standing)| matches!(standing, Standing::Unrecorded { .. });
+        let copied = files.iter().filter(is_copied).map(|(file, _)| file.name.as_str());
+        let mut notes = Vec::from_iter(note_on_copies(&self.folder, &Vec::from_iter(copied)));
         for (Output { ledger, draft, .. }, standing) in files {
-            if let Standing::Unrecorded { version, fingerprint } = &standing {
+            if let Standing::Unrecorded {
+                version, fingerprint, ..
+            } = &standing
+            {
                 ledger.keep_copy(version, fingerprint)?;
             }
             match (draft, standing) {

@@ -8,6 +8,7 @@ use same_file::Handle;
 
 use super::ledger::{Ledger, fingerprint};
 use super::look::Look;
+use super::seal::Seal;
 use crate::error::Obstacle;
 
 #[derive(Debug)]
@@ -17,10 +18,12 @@ pub(super) enum Standing {
     Recorded {
         command: String,
     },
-    /// It looks like sindex's, but nothing shows that it has not been edited.
+    /// It looks like sindex's, and has no receipt.
     Unrecorded {
         version: File,
         fingerprint: String,
+        /// Without a seal, nothing shows that it has not been edited.
+        is_sealed: bool,
     },
     Protected(Obstacle),
 }
@@ -69,9 +72,13 @@ impl Standing {
                     command: receipt.command,
                 },
                 None if was_recorded => Self::Protected(Obstacle::Changed),
-                None => Self::Unrecorded {
-                    version: file.try_clone()?,
-                    fingerprint,
+                None => match Seal::of(file)? {
+                    Seal::Broken => Self::Protected(Obstacle::Changed),
+                    seal => Self::Unrecorded {
+                        version: file.try_clone()?,
+                        fingerprint,
+                        is_sealed: seal == Seal::Intact,
+                    },
                 },
             },
         )

@@ -44,8 +44,8 @@ class Plot:
     _chart: dict[str, Any] | None = field(default=None, repr=False, compare=False)
 
     def save(self, file: _values.Path) -> None:
-        """Writes the picture as SVG, PNG or PDF, by the file's ending. It replaces only a picture of sindex."""
-        if note := _native.save_picture(self.svg, str(Path(file))):
+        """Writes the picture as SVG, PNG or PDF, by the file's ending. It replaces only an unedited one of sindex."""
+        for note in _native.save_picture(self.svg, str(Path(file))):
             warn(note)
 
     def styled(self, **appearance: Unpack[Appearance]) -> "Plot":
@@ -55,7 +55,10 @@ class Plot:
 
         plot = self
         if keywords:
-            svg, chart = _native.restyle(self._data(), [(name, spelled(value)) for name, value in keywords.items()])
+            flags = [(name, spelled(value)) for name, value in keywords.items()]
+            svg, chart, notes = _native.restyle(self._data(), flags)
+            for note in notes:
+                warn(note)
             plot = replace(self, svg=svg, _chart=chart)
         if axes is not None:
             plot.draw(axes)

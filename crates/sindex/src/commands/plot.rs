@@ -85,8 +85,9 @@ impl PlotCommand {
             files.push((file, *format));
         }
 
-        let outcome = self.draw()?;
+        let mut outcome = self.draw()?;
         for (file, format) in files {
+            outcome.folder_notes.extend(file.note());
             file.write_bytes(&outcome.picture.render(format)?)
                 .map_err(LabError::writing)?;
         }
@@ -105,14 +106,14 @@ impl PlotCommand {
             outputs.check().map_err(LabError::writing)?;
         }
 
-        let outcome = self.draw()?;
+        let mut outcome = self.draw()?;
         for destination in destinations {
             let bytes = outcome.picture.render(destination.format)?;
             outputs
                 .draft_bytes(&name(destination), &bytes)
                 .map_err(LabError::writing)?;
         }
-        commit(outputs)?;
+        outcome.folder_notes.extend(commit(outputs)?);
         Ok(outcome)
     }
 
@@ -186,6 +187,7 @@ impl Outcome for PlotOutcome {
 
     fn notes(&self) -> Vec<String> {
         let mut notes = self.folder_notes.clone();
+        notes.extend(self.picture.chart().notes());
         if self.done < self.trials {
             notes.push(format!("only {} of {} trials are finished", self.done, self.trials));
         }

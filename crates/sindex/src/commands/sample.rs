@@ -43,6 +43,7 @@ impl SampleCommand {
 
         let arrays = run.sample()?;
 
+        let note = file.as_ref().and_then(NamedFile::note);
         if let Some(file) = file {
             file.write(|path| run.write_sample(path, &arrays))
                 .map_err(LabError::writing)?;
@@ -51,6 +52,7 @@ impl SampleCommand {
             settings: run.settings().clone(),
             arrays,
             file: self.file,
+            note,
         })
     }
 }
@@ -76,6 +78,7 @@ pub struct SampleOutcome {
     pub arrays: Vec<(&'static str, Array)>,
     /// The file that they were written to.
     pub file: Option<PathBuf>,
+    note: Option<String>,
 }
 
 impl Outcome for SampleOutcome {
@@ -90,5 +93,9 @@ impl Outcome for SampleOutcome {
     fn to_json(&self) -> Value {
         let file = self.file.as_ref().map(|file| file.display().to_string());
         json!({ "format": FORMAT, "settings": self.settings, "file": file })
+    }
+
+    fn notes(&self) -> Vec<String> {
+        Vec::from_iter(self.note.clone())
     }
 }
