@@ -125,7 +125,44 @@ fn the_band_of_a_learned_link_covers_it() {
     assert!((0.92..0.99).contains(&share));
 }
 
-const DESIGNS: [&str; 10] = [
+/// For a last column without effect, in small units: the share of its p-values below 0.05 in each setting.
+fn false_effects(data_sets: u64) -> Vec<f64> {
+    let share = |(name, estimator, label): (&str, Estimator, Label)| {
+        let is_found = |&seed: &u64| {
+            let case = Case::gaussian(150, 3, seed).with_theta(&[0.8, -0.6, 0.0]);
+            let labels = case.drawn_labels(label);
+            let rescaled = case.map(|_, column, value| if column == 2 { 1e-5 * value } else { value });
+            estimator
+                .fit(&rescaled.x(), &labels)
+                .unwrap()
+                .p_values
+                .is_some_and(|p_values| p_values[2] < 0.05)
+        };
+        let share = (0..data_sets).into_par_iter().filter(is_found).count() as f64 / data_sets as f64;
+        println!("{name:40}{:.1}%", 100.0 * share);
+        share
+    };
+    coverage_settings().into_iter().map(share).collect()
+}
+
+#[test]
+fn a_column_without_effect_seldom_seems_to_have_one() {
+    let shares = false_effects(25);
+    let mean = shares.iter().sum::<f64>() / shares.len() as f64;
+    assert!((0.02..0.09).contains(&mean), "{shares:?}");
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn p_values_are_uniform_in_every_setting() {
+    let shares = false_effects(1000);
+    assert!(shares.iter().all(|share| (0.03..=0.07).contains(share)), "{shares:?}");
+}
+
+const DESIGNS: [&str; 13] = [
+    "six rows",
+    "replicates",
+    "four points",
     "gaussian",
     "few rows",
     "one column",
@@ -142,6 +179,9 @@ fn design(kind: &str, seed: u64) -> Case {
     let gaussian = |n: usize, d: usize| Case::gaussian(n, d, seed);
     match kind {
         "gaussian" => gaussian(80, 4),
+        "six rows" => gaussian(6, 1),
+        "replicates" => gaussian(90, 3).map(|_, _, value| value.round()),
+        "four points" => gaussian(40, 2).map(|row, column, _| (1 + (row >> column & 1)) as f64),
         "few rows" => gaussian(24, 8),
         "one column" => gaussian(40, 1),
         "positive" => gaussian(40, 3).map(|_, _, value| 10.0 + value),
@@ -167,9 +207,17 @@ fn null_settings() -> Vec<(String, Estimator<'static>, Label)> {
     let outcomes: Label = |_, _, s| bernoulli(0.4, s);
 
     let setting = |(spelling, extra, family, label): (&str, &str, Family, Label)| {
-        let estimator = link(spelling).with_family(family).with_restarts(5);
+        let mut estimator = if spelling.is_empty() {
+            Estimator::default()
+        } else {
+            link(spelling)
+        };
+        if !spelling.is_empty() {
+            estimator = estimator.with_intercept(extra == "intercept");
+        }
         let estimator = estimator
-            .with_intercept(extra == "intercept")
+            .with_family(family)
+            .with_restarts(5)
             .with_offset(extra == "offset");
         (
             format!("{spelling} {extra} {family}"),
@@ -196,6 +244,8 @@ fn null_settings() -> Vec<(String, Estimator<'static>, Label)> {
         ("auto", "", Family::Poisson, counts),
         ("logistic", "intercept", Family::Binomial, outcomes),
         ("auto", "", Family::Binomial, outcomes),
+        ("", "", Family::Gaussian, skewed),
+        ("", "", Family::Poisson, counts),
     ];
     all.into_iter().map(setting).collect()
 }
@@ -221,8 +271,8 @@ fn false_passes(data_sets: u64) -> Vec<Vec<usize>> {
 
 #[test]
 fn unrelated_labels_seldom_pass() {
-    // 360 fits.
-    assert!(false_passes(2).concat().iter().sum::<usize>() <= 3);
+    // 520 fits.
+    assert!(false_passes(2).concat().iter().sum::<usize>() <= 5);
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub(crate) enum FitData {
 pub(crate) struct FitOptions {
     link: Option<String>,
     offset: bool,
-    intercept: bool,
+    intercept: Option<bool>,
     family: Option<String>,
     /// The names of columns of the data file.
     annotations: Annotated<String>,
@@ -57,7 +57,7 @@ impl FitOptions {
 
     fn retrieval(&self) -> Result<Retrieval<'static>, CommandError> {
         let solver = self.solver.as_deref().map(str::parse).transpose()?;
-        ComplexFitCommand::refuse_real_options(self.intercept, solver.unwrap_or_default())?;
+        ComplexFitCommand::refuse_real_options(self.intercept == Some(true), solver.unwrap_or_default())?;
 
         let family = self.family.as_deref().map(str::parse).transpose()?;
         let mut retrieval = Retrieval::new()
@@ -105,9 +105,11 @@ impl FitOptions {
         if self.offset {
             command = command.with_offset();
         }
-        if self.intercept {
-            command = command.with_intercept();
-        }
+        command = match self.intercept {
+            Some(true) => command.with_intercept(),
+            Some(false) => command.without_intercept(),
+            None => command,
+        };
         if let Some(name) = self.family {
             command = command.with_family(name.parse()?);
         }

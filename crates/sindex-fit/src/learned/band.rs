@@ -41,6 +41,7 @@ impl LinkCurve {
         }
         let meat = meat.symmetric();
 
+        let (least, greatest) = learned.bounds.unwrap_or((f64::MIN, f64::MAX));
         let mut curve = Self::default();
         for point in 0..POINTS {
             let z = knots.low + (knots.high - knots.low) * f64::from(point) / f64::from(POINTS - 1);
@@ -48,7 +49,11 @@ impl LinkCurve {
             let of_bias = uncertainty.pooled * smooth.penalty * roughness(&reading);
             let half_width = DEVIATIONS * (dot(&reading, &meat.times(&reading)) + of_bias).sqrt();
 
-            let mean = |shift: f64| working.outer.at(working.eta(smooth.value(z) + shift))[0];
+            let mean = |shift: f64| {
+                working
+                    .outer
+                    .at(working.eta(smooth.value(z) + shift).max(least).min(greatest))[0]
+            };
             curve.z.push(axis.given_z(z));
             curve.value.push(mean(0.0));
             curve.low.push(mean(-half_width));

@@ -45,7 +45,7 @@ impl Uncertainty {
         let read_row = |row: usize, entries: &mut [f64]| entries.copy_from_slice(&times(rows.row(row), roots[row]));
         let groups = noise.of_groups(rows.d(), read_row, <[f64]>::to_vec)?;
         let variance_of = |reading: &[f64]| {
-            let of_rows = dot(reading, &meat.times(reading)).max(0.0);
+            let of_rows = dot(reading, &meat.times(reading)).max(noise.least_variance() * dot(reading, reading));
             groups
                 .as_ref()
                 .map_or(of_rows, |groups| groups.variance_of(reading, of_rows))

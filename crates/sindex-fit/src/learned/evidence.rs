@@ -34,7 +34,7 @@ pub(crate) enum Curvature {
 }
 
 impl Curvature {
-    pub(crate) fn of(white: &White, curved: &Learned, progress: &Progress) -> Result<Self, FitError> {
+    pub(crate) fn of(samples: Pooled, white: &White, curved: &Learned, progress: &Progress) -> Result<Self, FitError> {
         let (x, working) = (&white.rows, &curved.working);
         let straight = Index::new(x, working, regression(x, working), Bending::Straight)?;
         let straight = straight.descend(x, working, STRAIGHT_STEPS, progress)?;
@@ -42,12 +42,26 @@ impl Curvature {
             return Ok(Self::Absent);
         }
 
-        let gains = differences(
-            &unseen_losses(&straight, working),
-            &unseen_losses(&curved.index, working),
+        // Rows that may share their noise are one piece of evidence.
+        let (units, unit_of) = samples.numbered_units();
+        let independent = if samples.groups().is_some() {
+            units as f64
+        } else {
+            working.observations
+        };
+        let row_gains = differences(
+            &unseen_losses(&straight, working, independent),
+            &unseen_losses(&curved.index, working, independent),
         );
-        let is_spread = sum(&gains) > SPREAD_DEVIATIONS * norm(&centred(&gains));
-        let is_ample = working.observations >= AMPLE_ROWS_PER_UNKNOWN * curved.index.unknowns();
+        let mut gains = vec![0.0; units];
+        unit_of
+            .into_iter()
+            .zip(row_gains)
+            .for_each(|(unit, gain)| gains[unit] += gain);
+
+        let is_spread =
+            sum(&gains) > SPREAD_DEVIATIONS * norm(&centred(&gains)) && independent > curved.index.unknowns();
+        let is_ample = independent >= AMPLE_ROWS_PER_UNKNOWN * curved.index.unknowns();
         let is_gentle = curved.index.smooth.degrees_of_freedom < GENTLE_FREEDOM;
         Ok(if is_spread || is_ample || is_gentle {
             Self::Plain
@@ -64,8 +78,8 @@ pub(crate) fn straight_r_squared(white: &White, samples: Pooled) -> f64 {
 }
 
 /// Each row's squared error had it been left out, if all leverages were equal.
-fn unseen_losses(index: &Index, working: &Working) -> Vec<f64> {
-    let share_left = 1.0 - index.unknowns() / working.observations;
+fn unseen_losses(index: &Index, working: &Working, independent_rows: f64) -> Vec<f64> {
+    let share_left = 1.0 - index.unknowns() / independent_rows;
     let rows = index.residuals(working).into_iter().zip(&working.weights);
     rows.map(|(residual, weight)| weight * (residual / share_left).powi(2))
         .collect()

@@ -16,7 +16,7 @@ use crate::operator::dense::Dense;
 use crate::problem::stop::StopReason;
 use crate::progress::Progress;
 use crate::samples::pooled::Pooled;
-use crate::vector::{differences, entrywise, largest_in_size, times, weighted_mean};
+use crate::vector::{LEAST_SCALE, differences, entrywise, extremes, largest_in_size, times, weighted_mean};
 
 /// Each start takes this many steps, and the best goes on for at most so many more.
 const RACE_STEPS: usize = 4;
@@ -31,10 +31,15 @@ const NEGLIGIBLE_CHANGE: f64 = 1e-3;
 /// A round that raises the deviance by more than this share has overshot; a stiffer penalty raises it by less.
 const OVERSHOOT: f64 = 0.1;
 
+/// A curve may leave the labels' range by this share of it.
+const LABEL_MARGIN: f64 = 0.25;
+
 pub(crate) struct Learned {
     pub(crate) index: Index,
     pub(super) working: Working,
     pub(crate) agreement: Agreement,
+    /// The least and the greatest η that the link takes.
+    pub(super) bounds: Option<(f64, f64)>,
 }
 
 impl Learned {
@@ -48,7 +53,7 @@ impl Learned {
         };
         // B-splines sum to 1, so the coefficients change units as the values do.
         let coefficients = smooth.coefficients.iter().map(|&value| self.working.eta(value));
-        Spline::new(knots, coefficients.collect(), self.working.outer)
+        Spline::new(knots, coefficients.collect(), self.working.outer).within(self.bounds)
     }
 }
 
@@ -84,7 +89,19 @@ impl Search<'_> {
             index,
             working,
             agreement,
+            bounds: self.bounds().filter(|_| bending == Bending::Free),
         })
+    }
+
+    /// A curve is known only where there are rows. Across a gap, or along a tangent, it must stay near the labels.
+    fn bounds(&self) -> Option<(f64, f64)> {
+        let (least, greatest) = extremes(self.samples.labels);
+        let margin = LABEL_MARGIN * (greatest - least);
+        match self.family {
+            Family::Gaussian => Some((least - margin, greatest + margin)),
+            Family::Poisson => Some((f64::MIN, (greatest + margin).max(LEAST_SCALE).ln())),
+            Family::Binomial => None,
+        }
     }
 
     /// The mirrored link fits as well. This is positive for the sign under which the labels rise along z, or if they do

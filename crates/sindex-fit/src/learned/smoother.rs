@@ -19,6 +19,8 @@ const ROWS_PER_COEFFICIENT: usize = 4;
 const SIZES: (usize, usize) = (5, 20);
 /// Knots that span more widths of the bulk of z than this are more in proportion, so that the bulk keeps its share.
 const USUAL_WIDTHS: f64 = 2.5;
+/// No knot lies more than this many widths beyond the bulk. For a normal z that is 16 deviations.
+const FARTHEST_KNOT: f64 = 3.0;
 /// The penalties that are tried, in quarters of a decade: from 10⁻⁴ to 10⁹.
 const PENALTY_QUARTERS: RangeInclusive<i32> = -16..=36;
 /// The penalty leaves a level and a slope free.
@@ -113,7 +115,8 @@ fn spanning(z: &[f64]) -> Knots {
     let (mut low, mut high) = extremes(z);
     let mut size = (z.len() / ROWS_PER_COEFFICIENT).clamp(SIZES.0, SIZES.1);
     if let Some(bulk) = Bulk::of(z) {
-        (low, high) = (low.max(*bulk.reach().start()), high.min(*bulk.reach().end()));
+        let margin = FARTHEST_KNOT * bulk.width();
+        (low, high) = (low.max(bulk.low - margin), high.min(bulk.high + margin));
         size = size.max((size as f64 * (high - low) / bulk.width() / USUAL_WIDTHS) as usize);
     }
     Knots {

@@ -64,6 +64,16 @@ impl White {
         self.rows.d()
     }
 
+    /// Each row's Mahalanobis distance from the others, whose spread it has then not widened.
+    pub(crate) fn remoteness(&self, samples: Pooled) -> Vec<f64> {
+        let total = sum(&samples.weights_or_ones());
+        let distance = |(index, row): (usize, &[f64])| {
+            let leverage = samples.weight_of(index) / total * (1.0 + dot(row, row));
+            norm(row) / (1.0 - leverage).max(f64::EPSILON).sqrt()
+        };
+        self.rows.rows().enumerate().map(distance).collect()
+    }
+
     /// θ for columns of variance 1.
     pub(super) fn standardised(&self, theta: &[f64]) -> Vec<f64> {
         entrywise(theta, &self.moments.deviations)

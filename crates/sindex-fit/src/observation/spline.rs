@@ -1,4 +1,4 @@
-//! A link that is a cubic spline on equal knots, and goes on along its tangents outside them.
+//! A link that is a cubic spline on equal knots, and goes on along its tangents outside them, within any bounds.
 
 use serde::{Deserialize, Serialize};
 use sindex_links::Link;
@@ -152,6 +152,9 @@ struct Stored {
     high: f64,
     coefficients: Vec<f64>,
     outer: Outer,
+    /// The least and the greatest η.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bounds: Option<(f64, f64)>,
 }
 
 impl From<Spline> for Stored {
@@ -181,7 +184,13 @@ impl Spline {
             high: knots.high,
             coefficients,
             outer,
+            bounds: None,
         })
+    }
+
+    /// The same, held between a least and a greatest η.
+    pub(crate) fn within(self, bounds: Option<(f64, f64)>) -> Self {
+        Self(Stored { bounds, ..self.0 })
     }
 }
 
@@ -194,6 +203,14 @@ impl Link for Spline {
 
         let [eta, slope, second] =
             [knots.values(z), knots.slopes(z), knots.second_derivatives(z)].map(|basis| basis.combine(coefficients));
+        let held = self
+            .0
+            .bounds
+            .map_or(eta, |(least, greatest)| eta.max(least).min(greatest));
+        if held != eta && !eta.is_nan() {
+            return [outer.at(held)[0], 0.0, 0.0];
+        }
+
         let [mean, outer_slope, outer_second] = outer.at(eta);
         [
             mean,

@@ -16,7 +16,9 @@ const MOST_LEVERAGE: f64 = 0.99;
 const OVERDISPERSION_DEVIATIONS: f64 = 3.0;
 /// Rows with the same x share their noise if their residuals are alike by this many standard deviations.
 const LIKENESS_DEVIATIONS: f64 = 2.0;
-/// Fewer groups than this may show too little variance by chance.
+/// Fewer degrees of freedom than this may show too little variance by chance.
+const AMPLE_FREEDOM: f64 = 30.0;
+/// So may fewer groups than this.
 const AMPLE_GROUPS: usize = 10;
 
 pub(crate) struct Sandwich<'a> {
@@ -43,6 +45,15 @@ impl<'a> Sandwich<'a> {
     /// Of the variance that independent rows give.
     pub(crate) fn degrees_of_freedom(&self) -> f64 {
         self.observations - self.unknowns
+    }
+
+    /// If the rows are few, no error is stated below what noise of this variance in all of them would give.
+    pub(crate) fn least_variance(&self) -> f64 {
+        if self.degrees_of_freedom() < AMPLE_FREEDOM {
+            self.pooled
+        } else {
+            0.0
+        }
     }
 
     /// For one of the observations that a row of this `leverage` stands for.

@@ -114,6 +114,19 @@ impl<'a> Pooled<'a> {
         1.0 - (residual_norm / self.spread()).powi(2)
     }
 
+    /// The R² of `predictions`, on the rows for which they are not NaN.
+    pub(crate) fn r_squared_of(&self, predictions: &[f64]) -> f64 {
+        let weight = |(row, prediction): (usize, &f64)| if prediction.is_nan() { 0.0 } else { self.weight_of(row) };
+        let weights: Vec<f64> = predictions.iter().enumerate().map(weight).collect();
+        let predicted = Pooled {
+            weights: Some(&weights),
+            ..*self
+        };
+        let residual = |(prediction, label): (&f64, &f64)| if prediction.is_nan() { 0.0 } else { prediction - label };
+        let residuals: Vec<f64> = predictions.iter().zip(self.labels).map(residual).collect();
+        predicted.r_squared_at(predicted.norm_of(&residuals))
+    }
+
     pub(crate) fn residual_norm(&self, predictions: &[f64]) -> f64 {
         self.norm_of(&differences(predictions, self.labels))
     }

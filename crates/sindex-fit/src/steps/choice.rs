@@ -78,7 +78,7 @@ pub(crate) fn choose(open: &Pipeline, intensities: &Response, samples: Pooled) -
         return Ok((open.conclude(samples, examined)?, Choice::ExactIntensities));
     }
     let fitted = examined.findings.trained.predictor.apply(samples.x)?;
-    let look_measured = is_folded(&fitted.z) || samples.x.d() >= MANY_COLUMNS;
+    let look_measured = is_folded(&fitted.z) || samples.x.d() >= MANY_COLUMNS || beats_a_plane(&examined)?;
     if fits_any_labels(&examined) || look_measured && is_beyond_learning(open, samples)? {
         return Ok((open.conclude(samples, examined)?, Choice::NeitherPredicts));
     }
@@ -138,6 +138,13 @@ fn fits_any_labels(examined: &Examined) -> bool {
 fn is_folded(z: &[f64]) -> bool {
     let negative = z.iter().filter(|&&z| z < 0.0).count() as f64 / z.len() as f64;
     negative.min(1.0 - negative) >= LEAST_FOLDED_SHARE
+}
+
+/// A plane has an unknown more, so only labels that really curve as a square through the origin does lose by it.
+fn beats_a_plane(examined: &Examined) -> Result<bool, FitError> {
+    let rows = examined.inliers.samples();
+    let fitted = examined.findings.trained.predictor.apply(rows.x)?.y;
+    Ok(rows.r_squared_at(rows.residual_norm(&fitted)) > straight_r_squared(&White::new(rows)?, rows))
 }
 
 /// Whether X is large, the rows are scarce, and the labels have no trend: learning would take long, and fail.

@@ -18,15 +18,15 @@ pub(super) struct Decision<'a> {
     pub(super) family: Family,
     pub(super) findings: &'a Findings,
     pub(super) fitted: &'a [f64],
+    /// NaN for the rows that small folds did not reach.
     pub(super) unseen: &'a [f64],
 }
 
 impl Decision<'_> {
     pub(super) fn scores(&self) -> Scores {
-        let r_squared = |predictions: &[f64]| self.samples.r_squared_at(self.samples.residual_norm(predictions));
         Scores {
-            r_squared: r_squared(self.fitted),
-            held_out_r_squared: r_squared(self.unseen),
+            r_squared: self.samples.r_squared_at(self.samples.residual_norm(self.fitted)),
+            held_out_r_squared: self.samples.r_squared_of(self.unseen),
         }
     }
 
@@ -42,6 +42,10 @@ impl Decision<'_> {
         if !scores.beat_a_constant() {
             let failure = of_shuffles.filter(|reason| reason.verdict() == Verdict::Failed);
             return Ok(failure.unwrap_or(self.does_not_predict(scores)));
+        }
+
+        if let Some(reason) = of_shuffles.filter(|_| self.unseen.iter().any(|prediction| prediction.is_nan())) {
+            return Ok(reason);
         }
 
         let gains = self.row_gains()?;

@@ -1,51 +1,80 @@
-//! Rows far out in X that do not follow the others' link, as after a misplaced decimal point. A learned link would bend
-//! all the way to such a row, and θ would turn to bring it nearer.
+//! Rows far out in X that do not follow the others' link, as after a misplaced decimal point. A learned link would
+//! bend all the way to such a row, and θ would turn to bring it nearer.
 
 use crate::common::outliers::OUTLIER_DEVIATIONS;
 use crate::error::FitError;
+use crate::learned::white::White;
 use crate::observation::family::Family;
 use crate::operator::bulk::Bulk;
-use crate::problem::trained::Train;
+use crate::problem::trained::{Train, Trained};
 use crate::samples::pooled::Pooled;
 use crate::steps::outliers::distances;
 use crate::vector::{extremes, gathered};
 
+/// A label is no ordinary one if it lies this many deviations of the noise beyond all others.
+const LEAST_NEW_DEVIATIONS: f64 = 1.0;
+
 /// Whether each row is one to keep.
 pub(super) fn sound_rows(samples: Pooled, family: Family, train: Train) -> Result<Vec<bool>, FitError> {
-    let is_near = near_rows(samples);
+    let all = vec![true; samples.n()];
+    if samples.n() <= 2 * samples.x.d() {
+        return Ok(all);
+    }
+    let white = White::new(samples)?;
+    let (is_near, rank) = (near_rows(samples, white.remoteness(samples)), white.rank());
+    drop(white);
     let near_count = is_near.iter().filter(|&&is_near| is_near).count();
     // Where most rows are far in one column or another, X has heavy tails and no row stands out.
-    if near_count == samples.n() || 2 * near_count < samples.n() || near_count <= samples.x.d() {
-        return Ok(vec![true; samples.n()]);
+    if near_count == samples.n() || 2 * near_count < samples.n() {
+        return Ok(all);
     }
 
     let near = samples.subset(|row| is_near[row])?;
-    let predictor = train(near.samples())?.predictor;
-    let continued = predictor.apply(samples.x)?;
-    let (low, high) = extremes(&gathered(&continued.z, &near.rows));
-    let levelled: Vec<f64> = continued
-        .z
-        .iter()
-        .map(|z| predictor.label_at(z.max(low).min(high)))
-        .collect();
+    let Trained {
+        predictor,
+        rank: near_rank,
+        ..
+    } = train(near.samples())?;
+    let z = predictor.apply(samples.x)?.z;
+    let (low, high) = extremes(&gathered(&z, &near.rows));
 
-    // A true row of a link that keeps rising may be far from its tangent too, but is farther from a level.
-    let from_tangent = distances(samples, family, &continued.y);
-    let from_level = distances(samples, family, &levelled).sizes;
+    // Beyond the near rows, the link either stays level or goes on along its tangent.
+    let ends: Vec<f64> = z.iter().map(|z| z.max(low).min(high)).collect();
+    let distances_at = |z: &[f64]| distances(samples, family, &predictor.response.labels(z, predictor.extras));
+    let (from_level, from_tangent) = (distances_at(&ends), distances_at(&z));
+
+    let (least, greatest) = extremes(near.samples().labels);
+    let nearest_labels: Vec<f64> = samples
+        .labels
+        .iter()
+        .map(|label| label.max(least).min(greatest))
+        .collect();
+    let from_labels = distances(samples, family, &nearest_labels);
+
     let limit = OUTLIER_DEVIATIONS * from_tangent.noise;
-    let is_sound = |(row, &size): (usize, &f64)| is_near[row] || size <= limit || size < from_level[row];
-    Ok(from_tangent.sizes.iter().enumerate().map(is_sound).collect())
+    let is_sound = |row: usize| {
+        let (off_tangent, off_level) = (from_tangent.sizes[row], from_level.sizes[row]);
+        let stays_level = off_tangent.max(off_level) <= limit;
+        // A true row of a link that keeps rising may be far from the tangent too, but its label is no ordinary one.
+        let keeps_rising =
+            off_tangent < off_level && from_labels.sizes[row] > LEAST_NEW_DEVIATIONS * from_tangent.noise;
+        // The near rows cannot predict a rare level that none of them has.
+        let may_be_unseen = near_rank < rank && (z[row] - ends[row]).abs() <= (high - low) / 2.0;
+        is_near[row] || stays_level || keeps_rising || may_be_unseen
+    };
+    Ok((0..samples.n()).map(is_sound).collect())
 }
 
-fn near_rows(samples: Pooled) -> Vec<bool> {
+/// Those that no wide gap sets apart, in a column or in their `remoteness` from the others.
+fn near_rows(samples: Pooled, remoteness: Vec<f64>) -> Vec<bool> {
+    let column = |column: usize| (0..samples.n()).map(|row| samples.x.entry(row, column)).collect();
     let mut is_near = vec![true; samples.n()];
-    for column in 0..samples.x.d() {
-        let values: Vec<f64> = (0..samples.n()).map(|row| samples.x.entry(row, column)).collect();
-        let Some(reach) = Bulk::of(&values).map(Bulk::reach) else {
+    for values in (0..samples.x.d()).map(column).chain([remoteness]) {
+        let Some(connected) = Bulk::of(&values).map(|bulk| bulk.connected()) else {
             continue;
         };
         for (is_near, value) in is_near.iter_mut().zip(&values) {
-            *is_near &= reach.contains(value);
+            *is_near &= connected.contains(value);
         }
     }
     is_near

@@ -9,7 +9,6 @@ use crate::observation::response::Response;
 use crate::problem::trained::Trained;
 use crate::progress::Progress;
 use crate::samples::pooled::{Pooled, Subset};
-use crate::samples::pooling::FOLDS;
 use crate::solve::solver::Solver;
 use crate::steps::decision::Decision;
 use crate::steps::far_rows::sound_rows;
@@ -22,13 +21,13 @@ use crate::steps::request::{LinkChoice, Request};
 use crate::steps::unknown::UnknownLink;
 use crate::vector::gathered;
 use crate::verdict::grade::Verdict;
-use crate::verdict::held_out::HeldOut;
+use crate::verdict::held_out::{Folds, HeldOut};
 use crate::verdict::reason::{Defect, Reason, Standing};
 
 /// From this many columns a fit with fewer rows than that, which must fail, gets no solver.
 const COSTLY_COLUMNS: usize = 500;
-/// Recovery ends abruptly as rows go. If a fifth of them are too many to spare, this many folds are tried.
-const SMALL_FOLDS: usize = 20;
+/// With fewer rows than this for each unknown, a link that is not monotone cannot spare a fifth of them.
+const SCARCE_ROWS_PER_UNKNOWN: usize = 2;
 
 pub(crate) struct Pipeline<'a> {
     pub(crate) request: &'a Request,
@@ -78,7 +77,7 @@ impl Pipeline<'_> {
         let fitted = findings.trained.predictor.apply(rows.x)?;
         let quality = Quality::new(rows, &fitted.y, findings.trained.unknowns);
 
-        let held_out = self.hold_out(samples, &inliers, &findings)?;
+        let held_out = self.hold_out(samples, &findings)?;
         let unseen = held_out
             .as_ref()
             .map(|held_out| gathered(&held_out.predictions, &inliers.rows));
@@ -100,7 +99,7 @@ impl Pipeline<'_> {
             rejected: numbers_left_out(samples, &inliers),
             ..Outliers::default()
         };
-        if let Some(held_out) = held_out.filter(|_| !self.request.is_robust) {
+        if let Some(held_out) = held_out.filter(|held_out| !self.request.is_robust && held_out.is_whole()) {
             let row = ruinous_row(samples, family, &fitted.y, &held_out, &|rows| self.train(rows))?;
             outliers.ruinous = row.map(|row| samples.number_of(row));
         }
@@ -167,21 +166,17 @@ impl Pipeline<'_> {
     }
 
     /// None where there are no rows to spare, or where θ is recovered: it then fits each fold exactly as well.
-    fn hold_out(&self, samples: Pooled, inliers: &Subset, findings: &Findings) -> Result<Option<HeldOut>, FitError> {
-        let in_folds = |folds: usize| HeldOut::new(samples, findings.trained.rank, folds, &|rows| self.train(rows));
-        let predicts_nothing = |held_out: &HeldOut| {
-            let (rows, predictions) = (inliers.samples(), gathered(&held_out.predictions, &inliers.rows));
-            rows.r_squared_at(rows.residual_norm(&predictions)) <= 0.0
+    fn hold_out(&self, samples: Pooled, findings: &Findings) -> Result<Option<HeldOut>, FitError> {
+        let (n, rank) = (samples.n(), findings.trained.rank);
+        let folds = match findings.standing {
+            Standing::Settled(Reason::ExactAndUnique | Reason::Hopeless(Defect::TooFewRows { .. })) => return Ok(None),
+            // Shuffles have shown that the fit is no chance, which the few rows of small folds could not.
+            Standing::Open(Some(Reason::Significant(..))) if n < SCARCE_ROWS_PER_UNKNOWN * rank => {
+                Folds::small(n, rank)
+            }
+            _ => Folds::USUAL,
         };
-
-        match findings.standing {
-            Standing::Settled(Reason::ExactAndUnique | Reason::Hopeless(Defect::TooFewRows { .. })) => Ok(None),
-            Standing::Open(Some(Reason::Significant(..))) => match in_folds(FOLDS)? {
-                Some(held_out) if predicts_nothing(&held_out) => in_folds(SMALL_FOLDS),
-                held_out => Ok(held_out),
-            },
-            _ => in_folds(FOLDS),
-        }
+        HeldOut::new(samples, rank, folds, &|rows| self.train(rows))
     }
 }
 

@@ -16,12 +16,11 @@ use crate::predictor::Predictor;
 use crate::problem::trained::Trained;
 use crate::progress::Progress;
 use crate::samples::pooled::Pooled;
-use crate::samples::pooling::FOLDS;
 use crate::steps::findings::Findings;
 use crate::steps::known::KnownLink;
 use crate::steps::request::{Intercept, Request};
 use crate::vector::differences;
-use crate::verdict::held_out::HeldOut;
+use crate::verdict::held_out::{Folds, HeldOut};
 use crate::verdict::hopeless::equal_labels;
 use crate::verdict::reason::{Ambiguity, Defect, Reason, Standing};
 use crate::verdict::standard_errors::StandardErrors;
@@ -87,7 +86,7 @@ impl UnknownLink<'_> {
         let search = self.search(samples, white);
         let curved = search.learn(Bending::Free)?;
 
-        let bends = match Curvature::of(white, &curved, self.progress)? {
+        let bends = match Curvature::of(samples, white, &curved, self.progress)? {
             Curvature::Absent => false,
             Curvature::Plain => true,
             Curvature::Doubtful => {
@@ -107,7 +106,7 @@ impl UnknownLink<'_> {
             let white = White::new(rows)?;
             Ok(trained(&white, &self.search(rows, &white).learn(bending)?))
         };
-        let Some(HeldOut { predictions, .. }) = HeldOut::new(samples, white.rank(), FOLDS, &train)? else {
+        let Some(HeldOut { predictions, .. }) = HeldOut::new(samples, white.rank(), Folds::USUAL, &train)? else {
             return Ok(f64::INFINITY);
         };
 

@@ -18,7 +18,9 @@ pub(crate) fn check(problem: &Problem, fit: &Candidate) -> Result<Option<Ambigui
     let (least, greatest) = problem.response.limits();
     let is_at_limit = |label: f64| label <= least || label >= greatest;
 
-    let are_outcomes = problem.family != Family::Gaussian || labels.iter().all(|&label| is_at_limit(label));
+    // An offset moves the limits, so labels that lie beyond them are no outcomes.
+    let are_at_limits = !problem.response.fits_offset && labels.iter().all(|&label| is_at_limit(label));
+    let are_outcomes = problem.family != Family::Gaussian || are_at_limits;
     if problem.response.shape != Shape::Monotone || !are_outcomes {
         return Ok(None);
     }

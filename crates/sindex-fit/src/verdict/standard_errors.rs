@@ -2,6 +2,7 @@
 //!
 //! Where the noise's variance s² is known or is only rounding, the covariance is s²(JᵀJ)⁻¹. Otherwise it is the
 //! sandwich (JᵀJ)⁻¹Jᵀdiag(r²)J(JᵀJ)⁻¹, which holds however the variance differs from row to row.
+//! Where rows share their noise, the sandwich sums Jᵀr within each group first.
 
 use sindex_model::vector::{axpy, dot, norm};
 
@@ -9,6 +10,7 @@ use crate::common::chance::{KNOWN_VARIANCE, t_tails};
 use crate::error::FitError;
 use crate::observation::family::Family;
 use crate::operator::inverse::Inverse;
+use crate::operator::jacobian::Jacobian;
 use crate::problem::candidate::Candidate;
 use crate::problem::estimate::Estimate;
 use crate::problem::instance::Problem;
@@ -49,13 +51,8 @@ impl StandardErrors {
         let jacobian = objective.jacobian(fit);
         let (mut variances, mut degrees_of_freedom) = if problem.family == Family::Gaussian || noise.is_overdispersed()
         {
-            let mut readings = inverse.dense();
-            if let Some(contrast) = intercept_contrast(problem, inverse.order()) {
-                readings.push_row(faer::RowRef::from_slice(&inverse.solve(&contrast)));
-            }
-            let variance = |row: usize, leverage: f64| noise.of_row(row, leverage);
             (
-                jacobian.sandwich(&readings, variance, problem.progress)?,
+                sandwich_variances(problem, &jacobian, &inverse, &noise)?,
                 noise.degrees_of_freedom(),
             )
         } else {
@@ -108,6 +105,29 @@ impl StandardErrors {
             scaled_norm: norm(of_theta),
         }
     }
+}
+
+fn sandwich_variances(
+    problem: &Problem,
+    jacobian: &Jacobian,
+    inverse: &Inverse,
+    noise: &Sandwich,
+) -> Result<Vec<f64>, FitError> {
+    let mut readings = inverse.dense();
+    if let Some(contrast) = intercept_contrast(problem, inverse.order()) {
+        readings.push_row(faer::RowRef::from_slice(&inverse.solve(&contrast)));
+    }
+    let variance = |row: usize, leverage: f64| noise.of_row(row, leverage);
+    let mut variances = jacobian.sandwich(&readings, variance, problem.progress)?;
+
+    if noise.least_variance() > 0.0 {
+        let floors = model_variances(problem, inverse, noise.least_variance());
+        variances
+            .iter_mut()
+            .zip(floors)
+            .for_each(|(variance, floor)| *variance = variance.max(floor));
+    }
+    Ok(variances)
 }
 
 /// In place of those `of_rows`, which take the rows to be independent.

@@ -39,7 +39,19 @@ impl Fitted {
     }
 
     fn saturation_advice(&self) -> Option<String> {
-        ceiling_advice(&self.labels).filter(|_| self.fit.link == "quadratic")
+        ceiling_advice(&self.labels).filter(|_| self.fit.link == "quadratic" || self.has_chosen_a_valley())
+    }
+
+    /// Whether a link was learned unasked that rises on both sides, as that of saturated intensities does.
+    fn has_chosen_a_valley(&self) -> bool {
+        let Some(curve) = self.fit.link_curve.as_ref().filter(|_| self.fit.link_choice.is_some()) else {
+            return false;
+        };
+        let (lowest, highest) = curve.value.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| {
+            (low.min(value), high.max(value))
+        });
+        let mut ends = curve.value.first().into_iter().chain(curve.value.last());
+        ends.all(|&end| end > lowest.midpoint(highest))
     }
 
     fn background_advice(&self) -> Option<String> {

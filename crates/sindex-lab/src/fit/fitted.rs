@@ -30,7 +30,7 @@ pub struct Fitted {
     /// What the fit predicts for the same rows.
     pub fitted: Prediction,
     /// ‖θ − θ*‖², up to sign under an even link, if the data holds θ*. The fit does not see it. Under a learned link
-    /// both have length 1.
+    /// both are given length 1.
     pub error_sq: Option<f64>,
     /// For each row, whether the fit lists it among its outliers.
     pub is_outlier: Vec<bool>,
@@ -46,11 +46,12 @@ impl Dataset {
 
         let fit = self.estimate(estimator, control)?;
         let error_to = |teacher: &[f64]| {
-            let mut teacher = teacher.to_vec();
+            let (mut theta, mut teacher) = (fit.theta.clone(), teacher.to_vec());
             if fit.spline.is_some() {
+                normalize(&mut theta);
                 normalize(&mut teacher);
             }
-            error_sq(&fit.theta, &teacher, fit.sign_ambiguous)
+            error_sq(&theta, &teacher, fit.sign_ambiguous)
         };
         Ok(Fitted {
             columns: self.column_names(),
@@ -76,20 +77,22 @@ impl Dataset {
             control.flow()
         };
 
-        let shares = self.annotations.shares();
-        let fit = estimator
-            .clone()
-            .with_observer(&observer)
-            .fit_samples(self.samples(shares.as_deref()));
+        let fit = estimator.clone().with_observer(&observer).fit_samples(self.samples());
         // A cancelled fit is reported as that, whatever the estimator made of it.
         control.check()?;
         Ok(fit?)
     }
 
-    fn samples<'a>(&'a self, weights: Option<&'a [f64]>) -> Samples<'a> {
+    fn samples(&self) -> Samples<'_> {
         let mut samples = Samples::new(self.x(), self.labels());
-        if let Some(weights) = weights {
+        if let Some(weights) = self.weights() {
             samples = samples.with_weights(weights);
+        }
+        if let Some(counts) = self.counts() {
+            samples = samples.with_counts(counts);
+        }
+        if let Some(groups) = self.groups() {
+            samples = samples.with_groups(groups);
         }
         if let Some(numbers) = &self.row_numbers {
             samples = samples.with_row_numbers(numbers);

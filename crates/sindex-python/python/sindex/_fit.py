@@ -19,8 +19,6 @@ from ._values import Path, count, given, is_path, path, spelled, text
 
 # As many as the program's --restarts takes.
 MOST_RESTARTS = 2**16 - 1
-# The default of `fit`'s link, made at run time so that it is another object than a "quadratic" that a caller passes.
-UNLESS_SAMPLE_QUADRATIC = "QUADRATIC".lower()
 
 
 @documented(Reading.__optional_keys__)
@@ -32,9 +30,9 @@ def fit(
     masks: ArrayLike | Path | None = None,
     real: bool = False,
     complex: bool = False,
-    link: str | LinkLike = UNLESS_SAMPLE_QUADRATIC,
+    link: str | LinkLike | None = None,
     offset: bool = False,
-    intercept: bool = False,
+    intercept: bool | None = None,
     family: str = "gaussian",
     weights: ArrayLike | str | int | None = None,
     counts: ArrayLike | str | int | None = None,
@@ -52,10 +50,11 @@ def fit(
 
     Give arrays `X` and `y`; or one or two files; or a `Sample` or mapping; or a data frame whose column `target`
     ("y" by default) holds the labels. `link` is a link of `run`, "auto" to learn it, or "hard:auto" to find a
-    saturation level; left out, it is that of a sample, logistic for binomial labels, and otherwise quadratic.
-    `intercept` also fits c, and `offset` b. `family` is "gaussian", "poisson" or "binomial". `robust` leaves out gross
-    outliers and lists them. `solver` is "auto", "gd", "spectral", "optimal-spectral" or "amplitude-flow". `predict` is
-    new rows, or their file, and `out` a folder for the files of `sindex fit --out`.
+    saturation level. Left out, it is that of a sample, or logistic for binomial labels; otherwise the fit chooses
+    between "quadratic" and "auto". `intercept` also fits c, as it does by default under "linear", "exp", "softplus"
+    and "logistic", and `offset` b. `family` is "gaussian", "poisson" or "binomial". `robust` leaves out gross outliers
+    and lists them. `solver` is "auto", "gd", "spectral", "optimal-spectral" or "amplitude-flow". `predict` is new rows,
+    or their file, and `out` a folder for the files of `sindex fit --out`.
 
     `weights` says how much each row weighs, `counts` (or `sample_weight`) how many times it was seen, and `groups`
     which rows belong together, by numbers or words. Each is a value for each row, or names a column of the file, frame
@@ -84,9 +83,9 @@ def fit(
     is_in_files = is_path(X) and (y is None or is_path(y))
     X, columns, values = located(X, annotations, is_in_files)
     options: _native.FitOptions = {
-        "link": None if link is UNLESS_SAMPLE_QUADRATIC else call.spelled_link(link),
+        "link": None if link is None else call.spelled_link(link),
         "offset": bool(offset),
-        "intercept": bool(intercept),
+        "intercept": None if intercept is None else bool(intercept),
         "family": text(family),
         "annotations": columns,
         "robust": bool(robust),

@@ -69,7 +69,7 @@ _ComplexFiles = tuple[str, str | None, str | None, str | None]
 class FitOptions(TypedDict):
     link: str | None
     offset: bool
-    intercept: bool
+    intercept: bool | None
     family: str | None
     annotations: dict[str, str]
     robust: bool

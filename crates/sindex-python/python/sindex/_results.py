@@ -246,13 +246,16 @@ class Fit(Result):
     link_curve: dict[str, Floats] | None = None
     spline: dict[str, object] | None = None
     named_link: dict[str, Any] | None = None
+    link_choice: str | None = None
+    p_values: Floats | None = None
     target: str | None = None
     dropped_rows: Sequence[int] = ()
     _own_link: OwnLink | None = None
 
     def __init__(self, reply: Reply, own_link: OwnLink | None = None) -> None:
         self._own_link = own_link
-        vectors = (name for name in ("theta", "standard_errors", "predictions") if reply.fields[name] is not None)
+        names = ("theta", "standard_errors", "p_values", "predictions")
+        vectors = (name for name in names if reply.fields.get(name) is not None)
         super().__init__(reply, **{name: np.array(reply.fields[name], dtype=float) for name in vectors})
         if self.link_curve is not None:
             self.link_curve = {name: np.array(values, dtype=float) for name, values in self.link_curve.items()}

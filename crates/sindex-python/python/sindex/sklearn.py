@@ -30,20 +30,20 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     `intercept_`, `verdict_`, and the diagnostics as `result_`. `intercept_` is b with `offset`, and otherwise c. A
     failed fit gives a ConvergenceWarning.
 
-    A step before this one may centre the columns only with `intercept` or the link "auto".
+    Centring the columns in a step before this one changes a model that has no intercept, as that of intensities.
     """
 
     # For an estimator that release 0.1.0 pickled, or a subclass that sets its own attributes.
-    intercept: bool = False
+    intercept: bool | None = False
     family: str = "gaussian"
     robust: bool = False
 
     def __init__(
         self,
-        link: str | LinkLike = "quadratic",
+        link: str | LinkLike | None = None,
         *,
         offset: bool = False,
-        intercept: bool = False,
+        intercept: bool | None = None,
         family: str = "gaussian",
         robust: bool = False,
         solver: str = "auto",
@@ -66,8 +66,8 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     ) -> Self:
         """Estimates the coefficients.
 
-        Each row counts as `sample_weight` rows, which need not be a whole number. Rows with equal `groups` belong
-        together, in the verdict's folds and in the standard errors.
+        Each row counts as `sample_weight` rows; numbers that are not all whole act as weights. Rows with equal `groups`
+        belong together, in the verdict's folds and in the standard errors.
         """
         # scikit-learn's own checks drop masks and indexes without a word.
         for name, values in {"X": X, "y": y, "sample_weight": sample_weight}.items():
@@ -122,7 +122,7 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         # scikit-learn scores on linear data, which few links describe.
-        tags.regressor_tags.poor_score = self.link not in ("z", "linear", "auto")
+        tags.regressor_tags.poor_score = self.link not in (None, "z", "linear", "auto")
         tags.target_tags.positive_only = self.family != "gaussian"
         return tags
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::BoolishValueParser;
 use clap::value_parser;
 use sindex_fit::{Family, Solver};
 use sindex_lab::{Annotation, Control, LabError, MeasurementFiles, ReadOptions, Registry};
@@ -15,8 +16,8 @@ const AFTER_HELP: &str = "\
 The exit status is 1 if the verdict is `failed`.
 
 Examples:
-  sindex fit harvest.csv --link auto --out fit
-  sindex fit harvest.csv --link linear --intercept --robust
+  sindex fit harvest.csv --out fit
+  sindex fit harvest.csv --link linear --robust
   sindex fit intensities.csv --out fit
   sindex fit X.npy y.npy --link hard:auto --offset
   sindex fit train.csv --target counts --predict new.csv
@@ -51,13 +52,16 @@ pub(super) struct FitFlags {
     complex: bool,
 
     /// auto (learns the link), linear, exp, softplus, logistic, quadratic, abs, hard:M, hard:auto (finds the level),
-    /// or any other link of `sindex run` [default: quadratic, logistic for binomial labels, or the link of a sample]
+    /// or any other link of `sindex run` [default: quadratic or auto, whichever suits the data; logistic for binomial
+    /// labels; or the link of a sample]
     #[arg(long, allow_hyphen_values = true)]
     link: Option<String>,
 
-    /// Also fit a constant inside the link, for columns that are not centred
-    #[arg(long)]
-    intercept: bool,
+    /// Also fit a constant inside the link, for columns that are not centred [default: true for linear, exp, softplus
+    /// and logistic]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    intercept: Option<bool>,
 
     /// Also fit a constant background, outside the link
     #[arg(long)]
@@ -142,7 +146,7 @@ impl FitFlags {
     }
 
     fn fit_complex(self, files: MeasurementFiles, control: &Control) -> Result<Output, Failure> {
-        ComplexFitCommand::refuse_real_options(self.intercept, self.solver)?;
+        ComplexFitCommand::refuse_real_options(self.intercept == Some(true), self.solver)?;
         let mut retrieval = Retrieval::new()
             .with_real(self.real)
             .with_offset(self.offset)
@@ -180,9 +184,11 @@ impl FitFlags {
         if self.offset {
             command = command.with_offset();
         }
-        if self.intercept {
-            command = command.with_intercept();
-        }
+        command = match self.intercept {
+            Some(true) => command.with_intercept(),
+            Some(false) => command.without_intercept(),
+            None => command,
+        };
         if self.robust {
             command = command.with_robust();
         }

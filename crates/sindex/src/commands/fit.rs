@@ -15,10 +15,6 @@ use crate::commands::common::lookup::find_link;
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
 
-/// The link of data that names none.
-const DEFAULT_LINK: &str = "quadratic";
-/// The same for the family binomial, whose means must be probabilities.
-const DEFAULT_BINOMIAL_LINK: &str = "logistic";
 const LINK_ADVICE: &str = "the default link leaves much unexplained; to learn the link from the data, give --link auto";
 /// Significant digits of a prediction in a summary, as many as θ has there.
 const PREDICTION_DIGITS: usize = 7;
@@ -75,7 +71,8 @@ pub struct FitCommand {
 }
 
 impl FitCommand {
-    /// Fits data in memory. The link is the one that drew the labels, if that is known, and otherwise quadratic.
+    /// Fits data in memory. The link is the one that drew the labels, if that is known, and otherwise the fit
+    /// chooses one.
     pub fn new(data: Dataset) -> Self {
         Self::from_source(Source::Memory(Box::new(data)))
     }
@@ -128,7 +125,13 @@ impl FitCommand {
 
     /// Also fits an intercept c, inside the link.
     pub fn with_intercept(mut self) -> Self {
-        self.search.fits_intercept = true;
+        self.search.fits_intercept = Some(true);
+        self
+    }
+
+    /// Fits none, though the link is one of a regression.
+    pub fn without_intercept(mut self) -> Self {
+        self.search.fits_intercept = Some(false);
         self
     }
 
@@ -210,7 +213,7 @@ impl FitCommand {
 
         let estimator = match asked {
             Some(asked) => asked,
-            None => default_estimator(&self.registry, &data, self.search.family)?,
+            None => default_estimator(&self.registry, &data)?,
         };
         let estimator = self.search.configure(estimator);
         let new_rows = self
@@ -224,7 +227,7 @@ impl FitCommand {
 
         let link_note = data.link_note(self.link.is_some().then_some(&fitted.fit.link));
         let new_rows_notes = new_rows.as_ref().map_or(&[][..], NewRows::notes);
-        let is_link_a_guess = self.link.is_none() && data.link().is_none();
+        let is_link_a_guess = self.link.is_none() && data.link().is_none() && fitted.fit.link_choice.is_none();
         let mut advice = fitted.advice();
         advice.extend((is_link_a_guess && fitted.doubts_link()).then(|| LINK_ADVICE.into()));
         fitted
@@ -282,19 +285,18 @@ fn estimator_of<'a>(registry: &Registry, spelling: &str) -> Result<Estimator<'a>
     }
 }
 
-fn default_estimator<'a>(registry: &Registry, data: &Dataset, family: Family) -> Result<Estimator<'a>, CommandError> {
-    match registry.find_link_of(data)? {
-        Some(link) => Ok(Estimator::new(link)),
-        None if family == Family::Binomial => estimator_of(registry, DEFAULT_BINOMIAL_LINK),
-        None => estimator_of(registry, DEFAULT_LINK),
-    }
+/// A sample says how its labels were drawn, and that was with no intercept.
+fn default_estimator<'a>(registry: &Registry, data: &Dataset) -> Result<Estimator<'a>, CommandError> {
+    let of_sample = |link| Estimator::new(link).with_intercept(false);
+    Ok(registry.find_link_of(data)?.map(of_sample).unwrap_or_default())
 }
 
 /// What is sought besides θ, and how.
 #[derive(Debug, Clone, Copy, Default)]
 struct Search {
     fits_offset: bool,
-    fits_intercept: bool,
+    /// None leaves it to the link.
+    fits_intercept: Option<bool>,
     family: Family,
     is_robust: bool,
     solver: Solver,
@@ -304,13 +306,15 @@ struct Search {
 
 impl Search {
     fn configure(self, estimator: Estimator<'_>) -> Estimator<'_> {
-        let estimator = estimator
+        let mut estimator = estimator
             .with_offset(self.fits_offset)
-            .with_intercept(self.fits_intercept)
             .with_family(self.family)
             .with_robust(self.is_robust)
             .with_solver(self.solver)
             .with_seed(self.seed);
+        if let Some(fits_intercept) = self.fits_intercept {
+            estimator = estimator.with_intercept(fits_intercept);
+        }
         match self.restarts {
             Some(restarts) => estimator.with_restarts(restarts),
             None => estimator,

@@ -1,6 +1,6 @@
 //! What a reader needs to judge a fit.
 
-use sindex_fit::{Family, Fit};
+use sindex_fit::{Family, Fit, StopReason};
 use sindex_lab::Fitted;
 use sindex_model::vector::norm;
 use sindex_report::{Table, significant};
@@ -13,6 +13,8 @@ pub(crate) const VALUE_DIGITS: usize = 6;
 pub(crate) const SUMMARY_DIGITS: usize = 3;
 /// Of an error, which is itself known only roughly.
 pub(crate) const ERROR_DIGITS: usize = 2;
+/// No approximation is good enough to tell smaller p-values apart.
+const LEAST_P_VALUE: f64 = 0.0001;
 /// Rows or entries in one line.
 const LISTED_ITEMS: usize = 12;
 /// Entries of two exact solutions are the same within this share of ‖θ‖.
@@ -35,6 +37,7 @@ pub fn fit_diagnostics(fitted: &Fitted) -> Vec<Diagnostic> {
         ("Verdict", Some(format!("{}: {}", fit.verdict.name(), fit.reason))),
         ("Data", Some(size(fit))),
         ("Link", Some(link(fit))),
+        ("Chosen", fit.link_choice.clone()),
         (
             "Family",
             (fit.family != Family::Gaussian).then(|| fit.family.to_string()),
@@ -61,21 +64,40 @@ pub fn fit_diagnostics(fitted: &Fitted) -> Vec<Diagnostic> {
         .collect()
 }
 
-/// The first `most` entries of θ, with their columns' names and their standard errors.
+/// The first `most` entries of θ, with their columns' names, their standard errors and, under noise, their p-values.
 pub fn fit_table(fitted: &Fitted, most: usize) -> Table {
     let errors = fitted.fit.standard_errors.as_deref().unwrap_or_default();
     let entries = fitted.columns.iter().zip(&fitted.fit.theta).take(most);
 
-    let mut table = Table::new(["column", "theta", "standard error"]);
+    let p_values = fitted
+        .fit
+        .p_values
+        .as_ref()
+        .filter(|_| fitted.fit.stop_reason() != StopReason::Exact);
+
+    let headings = ["column", "theta", "standard error"];
+    let mut table = Table::new(headings.into_iter().chain(p_values.map(|_| "p-value")));
     for (index, (name, &entry)) in entries.enumerate() {
         let error = errors.get(index).map(|&error| significant(error, ERROR_DIGITS));
-        table.push([
+        let cells = [
             name.clone(),
             significant(entry, ENTRY_DIGITS),
             error.unwrap_or_default(),
-        ]);
+        ];
+        table.push(
+            cells
+                .into_iter()
+                .chain(p_values.map(|p_values| p_value(p_values[index]))),
+        );
     }
     table
+}
+
+fn p_value(p: f64) -> String {
+    if p < LEAST_P_VALUE {
+        return format!("< {LEAST_P_VALUE}");
+    }
+    significant(p, ERROR_DIGITS)
 }
 
 fn size(fit: &Fit) -> String {
