@@ -206,6 +206,7 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "fit": fit,
     "hard-fits": hard_fits,
     "learned-link": tables.speed,
+    "chosen-link": tables.choice,
     "public-tables": tables.accuracy,
     "picture": phase.picture,
     "large-picture": phase.large_picture,

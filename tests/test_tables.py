@@ -70,7 +70,8 @@ def test_theta_is_found(sindex, name, flags, theta):
 
 def test_a_straight_link_is_least_squares_and_so_are_its_folds(sindex):
     x, y = table("positive-columns.csv")
-    x, folds, predicted = np.c_[x, np.ones(len(y))], np.arange(len(y)) % 5, np.empty(len(y))
+    folds = np.unique(x, axis=0, return_inverse=True)[1] % 5
+    x, predicted = np.c_[x, np.ones(len(y))], np.empty(len(y))
     for fold in range(5):
         predicted[folds == fold] = x[folds == fold] @ np.linalg.lstsq(x[folds != fold], y[folds != fold])[0]
 
@@ -152,9 +153,9 @@ def test_weights_come_from_any_kind_of_file_and_stay_out_of_new_rows(sindex):
 
     expected = np.linalg.solve(x.T * w @ x, x.T @ (w * y))
     for data in ("named.csv", "x.csv y.npy", "arrays.npz", "gaps.csv --drop-missing", "named.csv --columns a,b"):
-        np.testing.assert_allclose(sindex(f"fit {data} --weights w --link linear")["theta"], expected, rtol=1e-7)
+        np.testing.assert_allclose(sindex(f"fit {data} --weights w --link z")["theta"], expected, rtol=1e-7)
     for file in ("named.csv", "bare.csv"):
-        predictions = sindex(f"fit {file} --weights 1 --link linear --predict {file}")["predictions"]
+        predictions = sindex(f"fit {file} --weights 1 --link z --predict {file}")["predictions"]
         np.testing.assert_allclose(predictions, x @ expected, atol=1e-6)
 
     # Either the weights or the labels could be the column that is missing.
@@ -192,7 +193,12 @@ def test_a_learned_link_is_reported_drawn_and_used(sindex):
     fit = sindex("fit --link auto --out fit --predict", CASES / "sine.csv", CASES / "sine.csv")
     curve, z = pd.DataFrame(fit["link_curve"]), x @ fit["theta"]
 
-    assert np.linalg.norm(fit["theta"]) == pytest.approx(1) and list(curve) == ["z", "value", "low", "high"]
+    assert np.linalg.norm(fit["theta"] * x.std(axis=0)) == pytest.approx(1) and list(curve) == [
+        "z",
+        "value",
+        "low",
+        "high",
+    ]
     assert ((curve.low < curve.value) & (curve.value < curve.high)).all()
     np.testing.assert_allclose(curve.z.iloc[[0, -1]], [z.min(), z.max()])
     np.testing.assert_allclose(fit["predictions"], np.interp(z, curve.z, curve.value), atol=0.01)
@@ -200,16 +206,16 @@ def test_a_learned_link_is_reported_drawn_and_used(sindex):
     assert "95% band" in Path("fit/fit.svg").read_text()
 
 
-def test_only_a_default_link_that_fits_badly_is_doubted(sindex):
+def test_only_a_default_link_that_fits_badly_is_replaced_or_doubted(sindex):
     x = np.random.default_rng(0).standard_normal((300, 3))
     np.savez("steeper.npz", X=x, y=np.abs(x @ [1, 2, 3]) ** 2.3)
-    fit, notes = attempt("steeper.npz")
-    assert fit["held_out_r_squared"] > 0.95 and "--link auto" in notes
+    assert attempt("steeper.npz")[0]["link"] == attempt(CASES / "sine.csv")[0]["link"] == "auto"
+    assert attempt(CASES / "off-centre.csv", "--intercept")[0]["link"] == "quadratic"
 
-    assert "--link auto" in attempt(CASES / "sine.csv")[1]
-    assert "--link auto" not in attempt(CASES / "sine.csv", "--link quadratic")[1]
-    assert "--link auto" not in attempt(CASES / "off-centre.csv", "--intercept")[1]
-    assert "--link auto" not in attempt(CASES / "hot-pixel.csv")[1]
+    # Outcomes are not chosen for, so they get advice.
+    np.savez("valley.npz", X=x, y=np.abs(x[:, 0]) > 1)
+    assert "--link auto" in attempt("valley.npz", "--family binomial")[1]
+    assert "--link auto" not in attempt("valley.npz", "--family binomial --link logistic")[1]
 
 
 def test_the_diabetes_table_is_predicted_as_well_as_by_least_squares(sindex):

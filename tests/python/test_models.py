@@ -71,7 +71,7 @@ def test_bad_weights_and_families_are_refused(keywords, cause):
 
 
 def test_advice_names_the_keyword():
-    assert 'link="auto"' in " ".join(sindex.fit(X, np.sin(2 * Z)).notes)
+    assert 'link="auto"' in " ".join(sindex.fit(X, np.sin(2 * Z), intercept=False).notes)
 
 
 def test_a_fit_that_was_pickled_without_the_later_fields_still_predicts():

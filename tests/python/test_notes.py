@@ -12,7 +12,7 @@ CALLS = {
     "run": lambda: sindex.run(**DIVERGING),
     "sweep": lambda: sindex.sweep(**DIVERGING),
     "theory": lambda: sindex.theory.amp("sign(z)", delta=1, noise=0.5),
-    "estimator": lambda: sindex.SingleIndexRegressor().fit(*with_a_background()),
+    "estimator": lambda: sindex.SingleIndexRegressor("quadratic").fit(*with_a_background()),
 }
 
 

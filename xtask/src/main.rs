@@ -33,7 +33,7 @@ fn perform(arguments: &[String]) -> Outcome<()> {
         }
         Some(("test", [])) => test(),
         Some((study @ ("agreement" | "coverage" | "limit"), [])) => long_test(study),
-        Some(("calibration", [])) => ignored_tests(&["calibration", "learned_link"], "--test-threads=1"),
+        Some(("calibration", [])) => ignored_tests(&["calibration", "laws", "learned_link"], "--test-threads=1"),
         Some(("phase", [])) => ignored_tests(&["phase"], "--test-threads=1"),
         Some(("installs", rest)) => installs(rest),
         Some(("bench", rest)) => bench(rest),

@@ -103,6 +103,17 @@ impl Likelihood {
         }
     }
 
+    /// The variance of (y − μ)²/Var(y), for a label of this `precision`: its exposure, or its trials.
+    pub(crate) fn variance_of_square(self, mean: f64, precision: f64) -> f64 {
+        let variance = self.variance(mean);
+        let excess_kurtosis = match self.family {
+            Family::Gaussian => 0.0,
+            Family::Poisson => variance.recip(),
+            Family::Binomial => variance.recip() - 6.0,
+        };
+        (2.0 + excess_kurtosis / precision).max(0.0)
+    }
+
     /// 2∫(t − y)/V(t) dt from y to μ: twice the log-likelihood that μ loses against μ = y.
     pub(crate) fn deviance(self, label: f64, mean: f64) -> f64 {
         let inside = self.inside(mean);

@@ -63,16 +63,18 @@ impl<'a> Sandwich<'a> {
         inflation.map_or(self.pooled, |inflation| inflation * self.residuals[row].powi(2) / count)
     }
 
-    /// For residuals in units of the deviation that the family gives them.
-    pub(crate) fn is_overdispersed(&self) -> bool {
-        let (mut total, mut squares) = (self.unknowns, 0.0);
+    /// For residuals in units of the deviation that the family gives them. `variance_of_square` is what it gives a row's
+    /// square. Rows of tiny mean inflate that, and overdispersion the squares' own scatter, so the less is taken.
+    pub(crate) fn is_overdispersed(&self, variance_of_square: impl Fn(usize) -> f64) -> bool {
+        let (mut total, mut observed, mut expected) = (self.unknowns, 0.0, 0.0);
         for (row, residual) in self.residuals.iter().enumerate() {
             let count = self.samples.count_of(row);
             let excess = residual * residual / count - 1.0;
             total += count * excess;
-            squares += count * excess * excess;
+            observed += count * excess * excess;
+            expected += count * variance_of_square(row);
         }
-        total > OVERDISPERSION_DEVIATIONS * squares.sqrt()
+        total > OVERDISPERSION_DEVIATIONS * observed.min(expected).sqrt()
     }
 
     /// None if the rows are independent. `read_row` writes a row of the Jacobian, of length `order`, and `whiten` takes

@@ -21,8 +21,9 @@ pub(super) fn sound_rows(samples: Pooled, family: Family, train: Train) -> Resul
         return Ok(all);
     }
     let white = White::new(samples)?;
-    let (is_near, rank) = (near_rows(samples, white.remoteness(samples)), white.rank());
+    let (remoteness, rank) = (white.remoteness(samples), white.rank());
     drop(white);
+    let is_near = near_rows(samples, &remoteness);
     let near_count = is_near.iter().filter(|&&is_near| is_near).count();
     // Where most rows are far in one column or another, X has heavy tails and no row stands out.
     if near_count == samples.n() || 2 * near_count < samples.n() {
@@ -33,7 +34,7 @@ pub(super) fn sound_rows(samples: Pooled, family: Family, train: Train) -> Resul
     let Trained {
         predictor,
         rank: near_rank,
-        ..
+        unknowns,
     } = train(near.samples())?;
     let z = predictor.apply(samples.x)?.z;
     let (low, high) = extremes(&gathered(&z, &near.rows));
@@ -51,13 +52,15 @@ pub(super) fn sound_rows(samples: Pooled, family: Family, train: Train) -> Resul
         .collect();
     let from_labels = distances(samples, family, &nearest_labels);
 
-    let limit = OUTLIER_DEVIATIONS * from_tangent.noise;
+    // The fit has hidden some of the noise of its own rows.
+    let noise = from_tangent.noise * (near_count as f64 / (near_count as f64 - unknowns).max(1.0)).sqrt();
+    let slopes = predictor.response.slopes(&z, predictor.extras);
     let is_sound = |row: usize| {
         let (off_tangent, off_level) = (from_tangent.sizes[row], from_level.sizes[row]);
-        let stays_level = off_tangent.max(off_level) <= limit;
+        // A curve is flat where its tangent has left the labels behind.
+        let stays_level = slopes[row] != 0.0 && off_tangent.max(off_level) <= OUTLIER_DEVIATIONS * noise;
         // A true row of a link that keeps rising may be far from the tangent too, but its label is no ordinary one.
-        let keeps_rising =
-            off_tangent < off_level && from_labels.sizes[row] > LEAST_NEW_DEVIATIONS * from_tangent.noise;
+        let keeps_rising = off_tangent < off_level && from_labels.sizes[row] > LEAST_NEW_DEVIATIONS * noise;
         // The near rows cannot predict a rare level that none of them has.
         let may_be_unseen = near_rank < rank && (z[row] - ends[row]).abs() <= (high - low) / 2.0;
         is_near[row] || stays_level || keeps_rising || may_be_unseen
@@ -66,10 +69,10 @@ pub(super) fn sound_rows(samples: Pooled, family: Family, train: Train) -> Resul
 }
 
 /// Those that no wide gap sets apart, in a column or in their `remoteness` from the others.
-fn near_rows(samples: Pooled, remoteness: Vec<f64>) -> Vec<bool> {
+fn near_rows(samples: Pooled, remoteness: &[f64]) -> Vec<bool> {
     let column = |column: usize| (0..samples.n()).map(|row| samples.x.entry(row, column)).collect();
     let mut is_near = vec![true; samples.n()];
-    for values in (0..samples.x.d()).map(column).chain([remoteness]) {
+    for values in (0..samples.x.d()).map(column).chain([remoteness.to_vec()]) {
         let Some(connected) = Bulk::of(&values).map(|bulk| bulk.connected()) else {
             continue;
         };

@@ -8,7 +8,7 @@ use sindex_model::vector::{axpy, dot, norm};
 
 use crate::common::chance::{KNOWN_VARIANCE, t_tails};
 use crate::error::FitError;
-use crate::observation::family::Family;
+use crate::observation::family::{Family, Likelihood};
 use crate::operator::inverse::Inverse;
 use crate::operator::jacobian::Jacobian;
 use crate::problem::candidate::Candidate;
@@ -49,15 +49,15 @@ impl StandardErrors {
         }
 
         let jacobian = objective.jacobian(fit);
-        let (mut variances, mut degrees_of_freedom) = if problem.family == Family::Gaussian || noise.is_overdispersed()
-        {
-            (
-                sandwich_variances(problem, &jacobian, &inverse, &noise)?,
-                noise.degrees_of_freedom(),
-            )
-        } else {
-            (model_variances(problem, &inverse, 1.0), KNOWN_VARIANCE)
-        };
+        let (mut variances, mut degrees_of_freedom) =
+            if problem.family == Family::Gaussian || is_overdispersed(problem, fit, &noise) {
+                (
+                    sandwich_variances(problem, &jacobian, &inverse, &noise)?,
+                    noise.degrees_of_freedom(),
+                )
+            } else {
+                (model_variances(problem, &inverse, 1.0), KNOWN_VARIANCE)
+            };
 
         let read_row = |row: usize, entries: &mut [f64]| jacobian.read_row(row, entries);
         if let Some(groups) = noise.of_groups(inverse.order(), read_row, |v| inverse.whiten(v))? {
@@ -105,6 +105,18 @@ impl StandardErrors {
             scaled_norm: norm(of_theta),
         }
     }
+}
+
+fn is_overdispersed(problem: &Problem, fit: &Candidate, noise: &Sandwich) -> bool {
+    let (samples, likelihood) = (problem.samples, problem.likelihood(Likelihood::FINEST));
+    // Single outcomes have no dispersion of their own.
+    let is_binomial = problem.family == Family::Binomial && samples.precisions.is_none();
+    if is_binomial && samples.labels.iter().all(|label| label.fract() == 0.0) {
+        return false;
+    }
+    let variance_of_square =
+        |row: usize| likelihood.variance_of_square(samples.labels[row] + fit.residuals[row], samples.precision_of(row));
+    noise.is_overdispersed(variance_of_square)
 }
 
 fn sandwich_variances(

@@ -12,6 +12,8 @@ const FEWEST_SATURATED_LABELS: usize = 3;
 const BIAS_HALF_WIDTHS: f64 = 2.0;
 /// A fit that explains less of held-out labels than this leaves room for a better link.
 const POOR_R_SQUARED: f64 = 0.75;
+/// Both ends of a valley rise by this share of the link's height.
+const VALLEY_WALL: f64 = 0.25;
 /// A trend is sought in this many runs of rows with like z.
 const TREND_RUNS: usize = 6;
 /// χ² with as many degrees of freedom exceeds this once in 1000.
@@ -42,20 +44,27 @@ impl Fitted {
         ceiling_advice(&self.labels).filter(|_| self.fit.link == "quadratic" || self.has_chosen_a_valley())
     }
 
-    /// Whether a link was learned unasked that rises on both sides, as that of saturated intensities does.
+    /// Whether a link was learned unasked that rises on both sides, as that of intensities does.
     fn has_chosen_a_valley(&self) -> bool {
-        let Some(curve) = self.fit.link_curve.as_ref().filter(|_| self.fit.link_choice.is_some()) else {
+        let (Some(curve), Some(_)) = (&self.fit.link_curve, &self.fit.link_choice) else {
             return false;
         };
-        let (lowest, highest) = curve.value.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| {
-            (low.min(value), high.max(value))
-        });
+        let lowest = curve.value.iter().copied().fold(f64::MAX, f64::min);
+        let highest = curve.value.iter().copied().fold(f64::MIN, f64::max);
         let mut ends = curve.value.first().into_iter().chain(curve.value.last());
-        ends.all(|&end| end > lowest.midpoint(highest))
+        ends.all(|&end| end - lowest > VALLEY_WALL * (highest - lowest))
     }
 
     fn background_advice(&self) -> Option<String> {
         let fit = &self.fit;
+        let stays_positive = fit.link_curve.iter().flat_map(|curve| &curve.low).all(|&low| low > 0.0);
+        if self.has_chosen_a_valley() && stays_positive && ceiling_advice(&self.labels).is_none() {
+            return Some(
+                "the learned link is a valley above 0; if the labels are intensities on a background, fit an offset"
+                    .into(),
+            );
+        }
+
         let has_background = fit.offset.is_some() || fit.spline.is_some();
         if has_background || fit.solver_kind() != Solver::Auto || fit.family == Family::Binomial {
             return None;
