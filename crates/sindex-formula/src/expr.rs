@@ -22,9 +22,11 @@ pub(crate) enum Unary {
     Ln,
     Log2,
     Log10,
+    Logistic,
     Relu,
     Sign,
     Sin,
+    Softplus,
     Sqrt,
     Tanh,
 }
@@ -34,6 +36,8 @@ pub(crate) enum Binary {
     Add,
     Sub,
     Mul,
+    /// A product that is 0 wherever its first factor is, whatever the second: 0·ln 0 = 0.
+    Weigh,
     Div,
     Pow,
     Min,
@@ -52,9 +56,11 @@ impl Unary {
             "ln" | "log" => Self::Ln,
             "log2" => Self::Log2,
             "log10" => Self::Log10,
+            "logistic" => Self::Logistic,
             "relu" => Self::Relu,
             "sign" => Self::Sign,
             "sin" => Self::Sin,
+            "softplus" => Self::Softplus,
             "sqrt" => Self::Sqrt,
             "tanh" => Self::Tanh,
             _ => return None,
@@ -74,13 +80,23 @@ impl Unary {
             Self::Ln => a.ln(),
             Self::Log2 => a.log2(),
             Self::Log10 => a.log10(),
+            Self::Logistic => logistic_and_complement(a).0,
             Self::Relu => Binary::Max.value(a, 0.0),
             Self::Sign => f64::from(i8::from(a > 0.0) - i8::from(a < 0.0)),
             Self::Sin => a.sin(),
+            Self::Softplus => a.max(0.0) + (-a.abs()).exp().ln_1p(),
             Self::Sqrt => a.sqrt(),
             Self::Tanh => a.tanh(),
         }
     }
+}
+
+/// 1/(1 + e⁻ᵃ) and 1 less that. Both keep their digits, since neither is found by subtraction.
+#[inline(always)]
+pub(crate) fn logistic_and_complement(a: f64) -> (f64, f64) {
+    let odds = (-a.abs()).exp();
+    let (larger, smaller) = (1.0 / (1.0 + odds), odds / (1.0 + odds));
+    if a >= 0.0 { (larger, smaller) } else { (smaller, larger) }
 }
 
 impl Binary {
@@ -89,7 +105,8 @@ impl Binary {
         match self {
             Self::Add => a + b,
             Self::Sub => a - b,
-            Self::Mul => a * b,
+            Self::Weigh if a == 0.0 => 0.0,
+            Self::Mul | Self::Weigh => a * b,
             Self::Div => a / b,
             Self::Pow => a.powf(b),
             // `f64::min` would hide an undefined operand.
@@ -101,6 +118,10 @@ impl Binary {
 }
 
 impl Expr {
+    pub(crate) fn unary(op: Unary, a: Self) -> Self {
+        Self::Unary(op, Box::new(a))
+    }
+
     pub(crate) fn binary(op: Binary, a: Self, b: Self) -> Self {
         Self::Binary(op, Box::new(a), Box::new(b))
     }
@@ -118,12 +139,20 @@ impl Expr {
         }
     }
 
+    /// Passes each expression within it through `change`, from the leaves up.
+    pub(crate) fn rewritten(&self, change: &impl Fn(Self) -> Self) -> Self {
+        change(match self {
+            Self::Number(_) | Self::Variable(_) => self.clone(),
+            Self::Unary(op, a) => Self::unary(*op, a.rewritten(change)),
+            Self::Binary(op, a, b) => Self::binary(*op, a.rewritten(change), b.rewritten(change)),
+        })
+    }
+
     pub(crate) fn with_values(&self, values: &[(&str, f64)]) -> Self {
-        match self {
-            Self::Number(_) | Self::Variable(_) => self.eval(values).map_or_else(|_| self.clone(), Self::Number),
-            Self::Unary(op, a) => Self::Unary(*op, Box::new(a.with_values(values))),
-            Self::Binary(op, a, b) => Self::binary(*op, a.with_values(values), b.with_values(values)),
-        }
+        self.rewritten(&|expr| match expr {
+            Self::Variable(_) => expr.eval(values).map_or(expr, Self::Number),
+            _ => expr,
+        })
     }
 
     pub(crate) fn eval(&self, variables: &[(&str, f64)]) -> Result<f64, FormulaError> {

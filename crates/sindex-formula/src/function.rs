@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10};
 
 use crate::FormulaError;
-use crate::expr::{Binary, Expr, Unary};
+use crate::expr::{Binary, Expr, Unary, logistic_and_complement};
 
 /// A function of one operand. Constants are folded into these, which spares a pass over a block.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -70,6 +70,15 @@ impl Map {
                     Unary::Ln => logarithm(1.0),
                     Unary::Log2 => logarithm(LN_2),
                     Unary::Log10 => logarithm(LN_10),
+                    Unary::Logistic => {
+                        let (_, complement) = logistic_and_complement(a);
+                        let slope = value * complement;
+                        [value, slope, slope * (complement - value)]
+                    }
+                    Unary::Softplus => {
+                        let (slope, complement) = logistic_and_complement(a);
+                        [value, slope, slope * complement]
+                    }
                     Unary::Sqrt => [value, 0.5 / value, -0.25 / (a * value)],
                     Unary::Tanh => [value, 1.0 - value * value, -2.0 * value * (1.0 - value * value)],
                 }
@@ -94,6 +103,7 @@ fn combined(op: Binary, a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
             a[1] * b[0] + a[0] * b[1],
             a[2] * b[0] + 2.0 * a[1] * b[1] + a[0] * b[2],
         ],
+        Binary::Weigh => b.map(|entry| chained(entry, a[0])),
         Binary::Div => {
             let value = a[0] / b[0];
             let slope = (a[1] - value * b[1]) / b[0];
@@ -249,7 +259,7 @@ impl Node {
                 let (other_values, other_slopes) = other.split_at_mut(z.len());
                 b.block(z, parameters, other_values, other_slopes, scratch);
                 specialised! {
-                    op: Binary::Add, Binary::Sub, Binary::Mul, Binary::Div, Binary::Min, Binary::Max =>
+                    op: Binary::Add, Binary::Sub, Binary::Mul, Binary::Weigh, Binary::Div, Binary::Min, Binary::Max =>
                     for ((value, slope), (other, other_slope)) in values.iter_mut().zip(slopes).zip(other_values.iter().zip(&*other_slopes)) {
                         [*value, *slope, _] = combined(op, [*value, *slope, 0.0], [*other, *other_slope, 0.0]);
                     }

@@ -81,8 +81,8 @@ fn name_or_call(input: &mut &str) -> ModalResult<Expr> {
         let (a, _, b) = cut_err((sum, comma, sum)).parse_next(input)?;
         Expr::binary(if name == "min" { Binary::Min } else { Binary::Max }, a, b)
     } else {
-        let known =
-            "a known function before `(`: abs ceil cos erf exp floor ln log2 log10 max min relu sign sin sqrt tanh";
+        let known = "a known function before `(`: abs ceil cos erf exp floor ln log2 log10 logistic max min relu sign \
+                     sin softplus sqrt tanh";
         return cut_err(fail.context(expected(known))).parse_next(input);
     };
     close(input)?;

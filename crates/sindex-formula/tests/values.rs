@@ -55,6 +55,41 @@ fn faults_are_named() {
     assert_eq!(value(&format!("{}1", "-".repeat(498))), 1.0);
 }
 
+#[test]
+fn a_stabilized_formula_is_the_same_function_and_stays_finite() {
+    let ln_2 = std::f64::consts::LN_2;
+    // With the value and the slope at z = 2000.
+    for (text, far) in [
+        ("ln(1 + exp(z))", [2000.0, 1.0]),
+        ("log(exp(3*z) + 2)", [6000.0, 3.0]),
+        ("log2(1 + 2^z)", [2000.0, 1.0]),
+        ("ln((exp(z) + exp(-z))/2)", [2000.0 - ln_2, 1.0]),
+        ("ln(1 + exp(z) + 2*exp(2*z))", [4000.0 + ln_2, 2.0]),
+        ("exp(z)/(1 + exp(z))", [1.0, 0.0]),
+        ("z/(2 + exp(z))", [0.0, 0.0]),
+        ("-ln(1/(1 + exp(z)))", [2000.0, 1.0]),
+        ("-ln(1 - 1/(1 + exp(-z)))", [2000.0, 1.0]),
+    ] {
+        let formula = Formula::parse(text).unwrap();
+        let [literal, stable] = [&formula, &formula.stabilized()].map(|form| form.function_of("z").unwrap());
+        for z in [-3.0, -0.2, 0.0, 1.7] {
+            let mut pairs = literal.at(z).into_iter().zip(stable.at(z));
+            assert!(pairs.all(|(a, b)| (a - b).abs() < 1e-13), "{text} at {z}");
+        }
+
+        let mut pairs = stable.at(2000.0).into_iter().zip(far);
+        assert!(pairs.all(|(a, b)| (a - b).abs() < 1e-11), "{text}");
+        assert!(stable.at(-2000.0).iter().all(|entry| entry.is_finite()), "{text}");
+    }
+}
+
+#[test]
+fn a_long_sum_under_a_logarithm_stays_small() {
+    let formula = Formula::parse(&format!("ln({}1)", "exp(z)+".repeat(60))).unwrap();
+    let value = formula.stabilized().eval(&[("z", 0.0)]).unwrap();
+    assert!((value - 61f64.ln()).abs() < 1e-12);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 

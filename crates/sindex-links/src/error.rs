@@ -1,7 +1,7 @@
 //! What can be wrong with a link's spelling.
 
-pub(crate) const SPELLINGS: &str =
-    "quadratic, hard:M, smooth:M, abs, relu, tanh, erf, linear, exp, softplus, logistic, hermite:k or a formula in z";
+pub(crate) const SPELLINGS: &str = "quadratic, hard:M, smooth:M, abs, relu, gelu, tanh, erf, linear, exp, softplus, \
+                                    logistic, hermite:k or a formula in z";
 
 /// Why a link could not be made.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

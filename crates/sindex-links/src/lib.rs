@@ -10,6 +10,7 @@
 mod check;
 mod error;
 mod link;
+mod log_odds;
 mod quadratic;
 mod regression;
 mod smooth;

@@ -30,6 +30,12 @@ pub trait Link: Send + Sync {
         None
     }
 
+    /// For a probability, the link ln(σ/(1 − σ)). A loss that takes logarithms is evaluated through it, since 1 − σ has
+    /// no digits left where σ is near 1.
+    fn log_odds(&self) -> Option<&dyn Link> {
+        None
+    }
+
     /// Whether a call has a fixed cost far above that of one value, as a call into an interpreter has. The engines
     /// then ask for all rows at once, through [`Link::block`] and [`Link::at_each`].
     fn is_costly_to_call(&self) -> bool {

@@ -79,4 +79,8 @@ impl Link for Logistic {
     fn range(&self) -> (f64, f64) {
         (0.0, 1.0)
     }
+
+    fn log_odds(&self) -> Option<&dyn Link> {
+        Some(&Linear)
+    }
 }

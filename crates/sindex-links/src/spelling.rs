@@ -6,8 +6,9 @@ use crate::regression::{Exp, Linear, Logistic, Softplus};
 use crate::written::Written;
 use crate::{Hard, Link, LinkError, Quadratic, Smooth};
 
-/// The link spelled `quadratic`, `hard:M`, `smooth:M`, `abs`, `relu`, `tanh`, `erf`, `linear`, `exp`, `softplus`,
-/// `logistic`, `hermite:k` (He₃ is z³ − 3z), or as a formula in z or z1 such as `min(z^2, 8)`, in any letter case.
+/// The link spelled `quadratic`, `hard:M`, `smooth:M`, `abs`, `relu`, `gelu`, `tanh`, `erf`, `linear`, `exp`,
+/// `softplus`, `logistic`, `hermite:k` (He₃ is z³ − 3z), or as a formula in z or z1 such as `min(z^2, 8)`, in any letter
+/// case.
 pub fn parse(text: &str) -> Result<Arc<dyn Link>, LinkError> {
     let lowercase = text.trim().to_lowercase();
     let (family, argument) = lowercase.split_once(':').unwrap_or((&lowercase, ""));
@@ -22,6 +23,7 @@ pub fn parse(text: &str) -> Result<Arc<dyn Link>, LinkError> {
         ("hard", _) => Arc::new(Hard::new(level()?)?),
         ("smooth", _) => Arc::new(Smooth::new(level()?)?),
         (name @ ("abs" | "relu" | "tanh" | "erf"), "") => Arc::new(Written::new(name, &format!("{name}(z)"))?),
+        ("gelu", "") => Arc::new(Written::new("gelu", "z*(1 + erf(z/sqrt(2)))/2")?),
         ("linear", "") => Arc::new(Linear),
         ("exp", "") => Arc::new(Exp),
         ("softplus", "") => Arc::new(Softplus),

@@ -3,6 +3,7 @@
 use sindex_formula::{Formula, Function};
 
 use crate::error::SPELLINGS;
+use crate::log_odds::LogOdds;
 use crate::{Link, LinkError};
 
 /// Kinks and extremes are sought within this many standard deviations.
@@ -17,11 +18,13 @@ pub(crate) struct Written {
     kinks: Vec<f64>,
     is_even: bool,
     range: (f64, f64),
+    log_odds: Option<LogOdds>,
 }
 
 impl Written {
     pub(crate) fn new(name: &str, formula: &str) -> Result<Self, LinkError> {
-        let function = function_of_index(formula)?;
+        let (formula, index) = formula_of_index(formula)?;
+        let function = formula.function_of(index)?;
         let (value, kinks) = (|z: f64| function.at(z)[0], function.kinks(REACH));
         let grid = || (-640..=640).map(|index| f64::from(index) / 16.0);
         let landmarks: Vec<f64> = grid()
@@ -70,8 +73,12 @@ impl Written {
         let is_even = grid()
             .map(|z| z / 3.1)
             .all(|z| (value(z) - value(-z)).abs() <= 1e-12 * value(z).abs().max(1e-3));
+
+        // With a kink, or at a turning point at z = 0, the link may truly be 0 or 1.
+        let is_probability = range == (0.0, 1.0) && kinks.is_empty() && value(0.0) > 0.0 && value(0.0) < 1.0;
         Ok(Self {
             name: name.into(),
+            log_odds: is_probability.then(|| LogOdds::new(&formula, index, &function)),
             function,
             kinks,
             is_even,
@@ -92,7 +99,7 @@ impl Written {
 }
 
 /// The index is called z, or z1 as the first of several would be.
-fn function_of_index(text: &str) -> Result<Function, LinkError> {
+fn formula_of_index(text: &str) -> Result<(Formula, &'static str), LinkError> {
     let formula = Formula::parse(text)?;
     let variables = formula.variables();
 
@@ -101,9 +108,9 @@ fn function_of_index(text: &str) -> Result<Function, LinkError> {
             .is_some_and(|number| number.parse::<u32>().is_ok())
     };
     match variables[..] {
-        ["z1"] => Ok(formula.function_of("z1")?),
+        ["z1"] => Ok((formula.stabilized(), "z1")),
         _ if variables.iter().any(is_numbered) => Err(LinkError::SeveralIndices(text.into())),
-        _ => Ok(formula.function_of("z")?),
+        _ => Ok((formula.stabilized(), "z")),
     }
 }
 
@@ -126,6 +133,10 @@ impl Link for Written {
 
     fn range(&self) -> (f64, f64) {
         self.range
+    }
+
+    fn log_odds(&self) -> Option<&dyn Link> {
+        self.log_odds.as_ref().map(|link| link as &dyn Link)
     }
 
     fn block(&self, z: &[f64], values: &mut [f64], slopes: &mut [f64]) {

@@ -13,13 +13,17 @@
 //! ```
 
 mod check;
+mod classification;
+mod error;
 mod network;
 mod objective;
 mod row_loss;
 mod written;
 
 pub use check::{DerivativeError, check_derivatives};
+pub use classification::{CrossEntropy, LogisticLoss};
+pub use error::LossError;
 pub use network::{NetworkObjective, Workspace};
 pub use objective::{Geometry, Objective};
-pub use row_loss::{Amplitude, Correlation, RowLoss, Squared};
-pub use written::{LossError, WrittenLoss};
+pub use row_loss::{Amplitude, Correlation, Huber, RowLoss, Squared};
+pub use written::WrittenLoss;

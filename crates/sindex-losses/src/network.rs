@@ -78,6 +78,10 @@ impl<'a> NetworkObjective<'a> {
             return if rows == 0 { 0.0 } else { f64::NAN };
         }
 
+        if self.neuron.uses_log_odds() && readout == [1.0] && !self.trains_readout {
+            return self.neuron.weigh(fields, labels);
+        }
+
         workspace.0.resize(2 * fields.len() + 3 * rows, 0.0);
         let (values, rest) = workspace.0.split_at_mut(fields.len());
         let (slopes, rest) = rest.split_at_mut(fields.len());

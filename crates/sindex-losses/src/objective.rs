@@ -35,12 +35,18 @@ impl std::fmt::Display for Geometry {
 pub struct Objective<'a> {
     link: &'a dyn Link,
     loss: &'a dyn RowLoss,
+    /// The same function through the log odds, if both the link and the loss offer that.
+    through_log_odds: Option<(&'a dyn Link, &'a dyn RowLoss)>,
 }
 
 impl<'a> Objective<'a> {
     /// The student's link and the loss of a row.
     pub fn new(link: &'a dyn Link, loss: &'a dyn RowLoss) -> Self {
-        Self { link, loss }
+        Self {
+            link,
+            loss,
+            through_log_odds: link.log_odds().zip(loss.of_log_odds()),
+        }
     }
 
     /// The student's link.
@@ -53,6 +59,16 @@ impl<'a> Objective<'a> {
         self.loss
     }
 
+    /// Whether it is evaluated through the log odds of the link's value.
+    pub fn uses_log_odds(&self) -> bool {
+        self.through_log_odds.is_some()
+    }
+
+    /// The two functions that are evaluated, one after the other.
+    fn stages(&self) -> (&'a dyn Link, &'a dyn RowLoss) {
+        self.through_log_odds.unwrap_or((self.link, self.loss))
+    }
+
     /// Whether the link or the loss should be asked for all rows in one call.
     pub fn is_costly_to_call(&self) -> bool {
         self.link.is_costly_to_call() || self.loss.is_costly_to_call()
@@ -60,15 +76,17 @@ impl<'a> Objective<'a> {
 
     /// ℓ(σ(z), y) and its first two derivatives in z.
     pub fn at(&self, z: f64, label: f64) -> [f64; 3] {
-        let link = self.link.at(z);
-        chain_rule(link, self.loss.at(link[0], label))
+        let (link, loss) = self.stages();
+        let link = link.at(z);
+        chain_rule(link, loss.at(link[0], label))
     }
 
     /// [`Objective::at`] of each `z` and its label, with one call to the link and one to the loss.
     pub fn at_each(&self, z: &[f64], labels: &[f64]) -> Vec<[f64; 3]> {
-        let links = self.link.at_each(z);
+        let (link, loss) = self.stages();
+        let links = link.at_each(z);
         let predictions: Vec<f64> = links.iter().map(|&[value, ..]| value).collect();
-        let losses = self.loss.at_each(&predictions, labels);
+        let losses = loss.at_each(&predictions, labels);
 
         let rows = links.into_iter().zip(losses);
         rows.map(|(link, loss)| chain_rule(link, loss)).collect()
@@ -95,9 +113,16 @@ impl<'a> Objective<'a> {
 
     fn weigh_block(&self, z: &mut [f64], labels: &[f64], values: &mut [f64], slopes: &mut [f64]) -> f64 {
         let values = &mut values[..z.len().min(labels.len())];
-        self.link.block(z, values, slopes);
-        self.loss.block(values, slopes, labels, z);
+        self.differentiate(z, labels, values, slopes);
         sum(values)
+    }
+
+    /// Replaces each z by the loss's derivative in it, and writes the `losses`. `scratch` must be as long as they are.
+    #[inline]
+    pub fn differentiate(&self, z: &mut [f64], labels: &[f64], losses: &mut [f64], scratch: &mut [f64]) {
+        let (link, loss) = self.stages();
+        link.block(z, losses, scratch);
+        loss.block(losses, scratch, labels, z);
     }
 
     /// The losses and Euclidean gradients of several θ, each with its own labels, in one pass over X.

@@ -1,5 +1,7 @@
 //! The loss of one row.
 
+use crate::LossError;
+
 /// A loss ℓ(s, y) of the prediction s = σ(⟨x, θ⟩) and the label y. Only [`RowLoss::at`] is required.
 pub trait RowLoss: Send + Sync {
     /// ℓ and its first two derivatives in s.
@@ -8,6 +10,12 @@ pub trait RowLoss: Send + Sync {
     /// Whether ℓ is linear in s. With the quadratic link the gradient is then linear in θ.
     fn is_linear(&self) -> bool {
         false
+    }
+
+    /// The same loss as a function of ln(s/(1 − s)). It is used with a link that has
+    /// [log odds](sindex_links::Link::log_odds), and keeps its digits where s rounds to 0 or 1.
+    fn of_log_odds(&self) -> Option<&dyn RowLoss> {
+        None
     }
 
     /// Whether a call has a fixed cost far above that of one value, as a call into an interpreter has. The engines
@@ -83,5 +91,31 @@ impl RowLoss for Amplitude {
             0.5 * (1.0 - ratio),
             if root > 0.0 { 0.25 * ratio / prediction } else { 0.0 },
         ]
+    }
+}
+
+/// ℓ = ½r² for a residual r = s − y within ±c, and c·(|r| − c/2) beyond.
+#[derive(Debug, Clone, Copy)]
+pub struct Huber {
+    threshold: f64,
+}
+
+impl Huber {
+    /// With c = `threshold`.
+    pub fn new(threshold: f64) -> Result<Self, LossError> {
+        if threshold > 0.0 && threshold.is_finite() {
+            Ok(Self { threshold })
+        } else {
+            Err(LossError::Threshold(threshold))
+        }
+    }
+}
+
+impl RowLoss for Huber {
+    #[inline(always)]
+    fn at(&self, prediction: f64, label: f64) -> [f64; 3] {
+        let residual = prediction - label;
+        let pull = residual.clamp(-self.threshold, self.threshold);
+        [pull * (residual - 0.5 * pull), pull, f64::from(pull == residual)]
     }
 }
