@@ -17,6 +17,7 @@
 mod cubature;
 mod dense;
 mod error;
+mod neuron_risk;
 mod overlaps;
 mod risk;
 mod symmetric;
@@ -28,6 +29,7 @@ pub use cubature::Cubature;
 #[doc(hidden)]
 pub use dense::Dense;
 pub use error::NetworkError;
+pub use neuron_risk::NeuronRisk;
 pub use overlaps::Overlaps;
 pub use risk::Risk;
 #[doc(hidden)]
