@@ -54,12 +54,11 @@ impl Optimizer<'_> {
                 let (theta, gradient) = (&mut thetas[entries.clone()], &gradients[entries.clone()]);
 
                 let point = learner.point(step, theta, self.criteria.wants_overlaps(step))?;
-                let judge = &mut learner.judge;
                 let stop = if is_evaluated {
-                    let slope = judge.slope(theta, gradient);
-                    judge.see(point.with_loss(losses[place]), Some(slope), Some(theta))
+                    let slope = learner.judge.slope(theta, gradient);
+                    learner.see(point.with_loss(losses[place]), Some(slope), Some(theta))
                 } else {
-                    judge.see(point, None, Some(theta)).or(Some(Stop::Memory))
+                    learner.see(point, None, Some(theta)).or(Some(Stop::Memory))
                 };
                 let Some(stop) = stop else {
                     learner.advance(theta, gradient);

@@ -132,7 +132,7 @@ impl Optimizer<'_> {
                 time: Some(now),
                 ..self.point(step, &theta, trial.teacher)
             };
-            if let Some(stop) = judge.see(point.with_loss(loss), Some(slope), Some(&theta)) {
+            if let Some(stop) = judge.see(&nominal_step, point.with_loss(loss), Some(slope), Some(&theta)) {
                 break stop;
             }
             if now >= time * (1.0 - CLOCK_ROUNDING) {

@@ -166,7 +166,7 @@ impl<S: Step> Lane<'_, S> {
                 .wants_theta(self.step)
                 .then(|| self.frame.theta(&self.c))
                 .transpose()?;
-            if let Some(stop) = self.judge.see(point, Some(slope), theta.as_deref()) {
+            if let Some(stop) = self.judge.see(&self.rule, point, Some(slope), theta.as_deref()) {
                 return Ok(Some(stop));
             }
 

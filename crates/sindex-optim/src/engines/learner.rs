@@ -34,7 +34,7 @@ impl<'a> Optimizer<'a> {
         let mut judge = self.judge(index, rule, precision, trial.labels);
         let network = self.network.map(|network| (network, network.objective(self.objective)));
         if let Some((network, objective)) = network {
-            judge = judge.of_network(objective, network.readout, trial.labels);
+            judge = judge.of_network(objective, network.readout, network.readout_rule, trial.labels);
         }
 
         let context = |rows: usize, layer: u64| StepContext {
@@ -59,6 +59,11 @@ impl<'a> Optimizer<'a> {
 }
 
 impl<S: Step> Learner<'_, S> {
+    /// Shows the judge the next point.
+    pub(super) fn see(&mut self, point: Point, slope: Option<f64>, theta: Option<&[f64]>) -> Option<Stop> {
+        self.judge.see(&self.rule, point, slope, theta)
+    }
+
     pub(super) fn advance(&mut self, theta: &mut [f64], gradient: &[f64]) {
         let Some((_, objective)) = self.network else {
             return self.rule.advance(theta, gradient);
@@ -90,7 +95,7 @@ impl<S: Step> Learner<'_, S> {
         if with_overlaps {
             let overlaps = network.overlaps(weights, readout, self.teacher.unwrap_or_default())?;
             point.overlap_sq = overlaps.overlap_sq();
-            self.judge.record_overlaps(step, overlaps);
+            self.judge.see_overlaps(&point, overlaps);
         }
         Ok(point)
     }

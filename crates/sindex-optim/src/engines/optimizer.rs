@@ -7,7 +7,7 @@ use super::network::Network;
 use super::trial::Trial;
 use crate::error::OptimError;
 use crate::rules::{Step, StepClass, steps_along_gradient};
-use crate::watch::{Criteria, Judge, Observer, Point, Recording, StopRule};
+use crate::watch::{Criteria, Judge, Observer, Point, Recording, StopRule, StopTest, Target};
 
 /// An objective with a step budget. Its methods are the engines.
 #[derive(Debug, Clone, Copy)]
@@ -50,7 +50,19 @@ impl<'a> Optimizer<'a> {
 
     /// Also stops once overlap² is at least `overlap_sq`.
     pub fn with_stop_overlap(mut self, overlap_sq: f64) -> Self {
-        self.criteria.target = Some(overlap_sq);
+        self.criteria.target = Some(Target::OverlapSq(overlap_sq));
+        self
+    }
+
+    /// Instead stops one neuron once its cosine with θ* is at least `overlap`, so that −θ* does not count.
+    pub fn with_stop_cosine(mut self, overlap: f64) -> Self {
+        self.criteria.target = Some(Target::Overlap(overlap));
+        self
+    }
+
+    /// Instead stops once `test` is passed. SGD makes it at least 256 times whenever its steps double.
+    pub fn with_stop_test(mut self, test: StopTest<'a>) -> Self {
+        self.criteria.target = Some(Target::Test(test));
         self
     }
 

@@ -155,7 +155,7 @@ impl Optimizer<'_> {
         let wants_overlaps = |step| self.criteria.wants_overlaps_of_sgd(step);
         let mut point = learner.point(0, &theta, wants_overlaps(0))?.with_loss(loss_at(&theta)?);
         let stop = loop {
-            if let Some(stop) = learner.judge.see(point, None, Some(&theta)) {
+            if let Some(stop) = learner.see(point, None, Some(&theta)) {
                 break stop;
             }
             let rows = batches.next_rows();

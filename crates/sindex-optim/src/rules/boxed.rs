@@ -23,6 +23,7 @@ trait ErasedStep: Send + Sync {
     fn erased_class(&self) -> StepClass;
     fn erased_eta_at(&self, step: u64) -> f64;
     fn erased_weight_decay(&self) -> f64;
+    fn erased_decoupled_decay(&self) -> f64;
     fn erased_prepare(&mut self, context: &StepContext);
     fn erased_adds_noise(&self) -> bool;
 }
@@ -54,6 +55,10 @@ impl<S: Step + Send + Sync + 'static> ErasedStep for S {
 
     fn erased_weight_decay(&self) -> f64 {
         self.weight_decay()
+    }
+
+    fn erased_decoupled_decay(&self) -> f64 {
+        self.decoupled_decay()
     }
 
     fn erased_prepare(&mut self, context: &StepContext) {
@@ -104,6 +109,10 @@ impl Step for BoxedStep {
 
     fn weight_decay(&self) -> f64 {
         self.0.erased_weight_decay()
+    }
+
+    fn decoupled_decay(&self) -> f64 {
+        self.0.erased_decoupled_decay()
     }
 
     fn prepare(&mut self, context: &StepContext) {

@@ -41,6 +41,10 @@ impl<S: Step> Step for OnSphere<S> {
         self.rule.prepare(context);
     }
 
+    fn decoupled_decay(&self) -> f64 {
+        self.rule.decoupled_decay()
+    }
+
     fn adds_noise(&self) -> bool {
         self.rule.adds_noise()
     }

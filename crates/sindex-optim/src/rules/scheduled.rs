@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sindex_losses::Geometry;
 
-use super::step::{Resizable, Step, StepClass, StepContext};
+use super::step::{Clock, Resizable, Step, StepClass, StepContext};
 
 /// Sets a rule's η before each step.
 #[derive(Clone)]
@@ -12,8 +12,7 @@ pub struct Scheduled<S> {
     rule: S,
     nominal: f64,
     schedule: Arc<dyn Fn(u64) -> f64 + Send + Sync>,
-    updates: u64,
-    repeat: u64,
+    clock: Clock,
 }
 
 impl<S: Resizable> Scheduled<S> {
@@ -23,17 +22,16 @@ impl<S: Resizable> Scheduled<S> {
             nominal: rule.eta(),
             rule,
             schedule: Arc::new(schedule),
-            updates: 0,
-            repeat: 1,
+            clock: Clock::default(),
         }
     }
 }
 
 impl<S: Resizable> Step for Scheduled<S> {
     fn advance(&mut self, theta: &mut [f64], gradient: &[f64]) {
-        self.rule.set_eta(self.eta_at(self.updates / self.repeat));
+        let step = self.clock.tick();
+        self.rule.set_eta(self.eta_at(step));
         self.rule.advance(theta, gradient);
-        self.updates += 1;
     }
 
     fn eta(&self) -> f64 {
@@ -45,7 +43,7 @@ impl<S: Resizable> Step for Scheduled<S> {
     }
 
     fn prepare(&mut self, context: &StepContext) {
-        self.repeat = context.repeat.max(1);
+        self.clock.prepare(context);
         self.rule.prepare(context);
     }
 
@@ -59,6 +57,10 @@ impl<S: Resizable> Step for Scheduled<S> {
 
     fn weight_decay(&self) -> f64 {
         self.rule.weight_decay()
+    }
+
+    fn decoupled_decay(&self) -> f64 {
+        self.rule.decoupled_decay()
     }
 
     fn adds_noise(&self) -> bool {

@@ -43,8 +43,14 @@ pub trait Step: Clone {
         self.eta()
     }
 
-    /// The weight decay λ.
+    /// The weight decay λ that it adds to the gradient, as λ·θ.
     fn weight_decay(&self) -> f64 {
+        0.0
+    }
+
+    /// The weight decay λ that it applies beside its step, as θ ← (1 − ηλ)·θ. That is the gradient of no loss, so a
+    /// vanishing gradient then does not mean that θ is at rest.
+    fn decoupled_decay(&self) -> f64 {
         0.0
     }
 
@@ -73,6 +79,25 @@ pub struct StepContext {
     pub repeat: u64,
     /// Random numbers of the trial's own.
     pub noise: Stream,
+}
+
+/// Counts a rule's updates, of which several may make one step.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Clock {
+    updates: u64,
+    repeat: u64,
+}
+
+impl Clock {
+    pub(super) fn prepare(&mut self, context: &StepContext) {
+        self.repeat = context.repeat;
+    }
+
+    /// The number of the step that the next update belongs to.
+    pub(super) fn tick(&mut self) -> u64 {
+        self.updates += 1;
+        (self.updates - 1) / self.repeat.max(1)
+    }
 }
 
 /// The length of each of the `rows` of θ, and at least 1.

@@ -3,7 +3,7 @@
 use sindex_losses::{Geometry, Objective};
 
 use super::evidence::Evidence;
-use super::plateau::{has_plateau, is_saturated};
+use super::plateau::{has_plateau, is_saturated, pulls_off_plateau};
 use super::stop::Stop;
 use super::units::{loss_at_zero, loss_of_labels, mean_loss};
 use crate::error::{OptimError, within_budget};
@@ -123,7 +123,7 @@ impl QuietEnd<'_> {
     }
 
     pub(super) fn may_saturate(&self) -> bool {
-        self.geometry != Geometry::Sphere && has_plateau(self.objective.link())
+        self.geometry != Geometry::Sphere && has_plateau(self.objective.link()) && !pulls_off_plateau(self.objective)
     }
 
     /// How much the rows' losses f respond to a stretch of θ: the mean of |f′(z)·z| + |f″(z)·z²|.

@@ -2,10 +2,11 @@
 
 use sindex_losses::{Geometry, NetworkObjective, Objective};
 use sindex_model::Precision;
-use sindex_model::vector::{axpy, dot, norm};
+use sindex_model::vector::{dot, norm};
 use sindex_network::Overlaps;
 
-use super::criteria::Criteria;
+use super::criteria::{Criteria, Target};
+use super::decay::{Decay, norm_of_sum};
 use super::evidence::Evidence;
 use super::failure::{LastGradient, Losses, QuietEnd};
 use super::network::NetworkWatch;
@@ -15,7 +16,7 @@ use super::settling::Settling;
 use super::stop::{Stop, StopRule};
 use super::units::{curvature, gain, loss_at_zero, loss_of_labels};
 use crate::error::OptimError;
-use crate::rules::{Step, row_length};
+use crate::rules::{BoxedStep, Step, row_length};
 
 /// Growth of ‖θ‖, beyond the larger of 1 and its start, that counts as blowing up.
 const BLOW_UP: f64 = 1e30;
@@ -31,7 +32,7 @@ pub(crate) struct Judge<'a> {
     criteria: Criteria<'a>,
     trial: usize,
     geometry: Geometry,
-    weight_decay: f64,
+    decay: Decay,
     is_noisy: bool,
     tolerance: f64,
     loss_at_zero: f64,
@@ -60,7 +61,7 @@ impl<'a> Judge<'a> {
             criteria,
             trial,
             geometry: rule.geometry(),
-            weight_decay: rule.weight_decay(),
+            decay: Decay::of(rule),
             is_noisy: rule.adds_noise(),
             tolerance: match precision {
                 Precision::F32 => CONVERGED_F32,
@@ -77,8 +78,15 @@ impl<'a> Judge<'a> {
     }
 
     /// The same for a network that starts with this `readout`.
-    pub(crate) fn of_network(self, objective: NetworkObjective<'a>, readout: &'a [f64], labels: &[f64]) -> Self {
-        let network = NetworkWatch::new(objective, readout, self.criteria.recording);
+    pub(crate) fn of_network(
+        self,
+        objective: NetworkObjective<'a>,
+        readout: &'a [f64],
+        readout_rule: Option<&BoxedStep>,
+        labels: &[f64],
+    ) -> Self {
+        let readout_decay = readout_rule.map(Decay::of).unwrap_or_default();
+        let network = NetworkWatch::new(objective, readout, readout_decay, self.criteria.recording);
         Self {
             loss_at_zero: network.loss_at_zero(labels),
             network: Some(network),
@@ -93,40 +101,37 @@ impl<'a> Judge<'a> {
 
     /// The norm of what moves θ: the gradient with any weight decay, or on the sphere its tangent part.
     pub(crate) fn slope(&self, theta: &[f64], gradient: &[f64]) -> f64 {
-        let Some(NetworkWatch { objective, .. }) = &self.network else {
-            return self.slope_in(self.geometry, theta, gradient);
+        let Some(NetworkWatch {
+            objective,
+            readout_decay,
+            ..
+        }) = &self.network
+        else {
+            return self.slope_of_neuron(theta, gradient);
         };
         let ((weights, readout), (of_weights, of_readout)) = (objective.layers(theta), objective.layers(gradient));
 
         let d = row_length(weights, readout.len());
         let neurons = weights.chunks(d).zip(of_weights.chunks(d));
-        let of_neuron = |(neuron, gradient)| self.slope_in(self.geometry, neuron, gradient);
+        let of_neuron = |(neuron, gradient)| self.slope_of_neuron(neuron, gradient);
         let mut slopes: Vec<f64> = neurons.map(of_neuron).collect();
         if objective.trains_readout() {
-            slopes.push(self.slope_in(Geometry::Euclidean, readout, of_readout));
+            slopes.push(readout_decay.slope(readout, of_readout));
         }
         // For a typical neuron, as the norm is.
         norm(&slopes) / (readout.len() as f64).sqrt()
     }
 
-    fn slope_in(&self, geometry: Geometry, theta: &[f64], gradient: &[f64]) -> f64 {
-        let norm_with_theta = |factor: f64| {
-            let mut sum = gradient.to_vec();
-            axpy(factor, theta, &mut sum);
-            norm(&sum)
-        };
-        if geometry != Geometry::Sphere {
-            return match self.weight_decay {
-                0.0 => norm(gradient),
-                decay => norm_with_theta(decay),
-            };
+    fn slope_of_neuron(&self, theta: &[f64], gradient: &[f64]) -> f64 {
+        if self.geometry != Geometry::Sphere {
+            return self.decay.slope(theta, gradient);
         }
 
         let (whole, along) = (norm(gradient), dot(theta, gradient));
         if along.abs() < NEARLY_RADIAL * whole {
             return (whole * whole - along * along).sqrt();
         }
-        norm_with_theta(-along)
+        norm_of_sum(gradient, -along, theta)
     }
 
     /// The loss's curvature at the scale of a θ with this `norm` and `loss`, from what it has gained over θ = 0.
@@ -143,16 +148,23 @@ impl<'a> Judge<'a> {
 
     /// Whether the criteria call for a look at this step, in whatever state the trial is.
     pub(crate) fn is_due(criteria: &Criteria, step: u64) -> bool {
-        step == 0 || step == criteria.steps || criteria.rule == StopRule::Settled || criteria.recording.records(step)
+        let is_end = step == 0 || step == criteria.steps;
+        is_end || criteria.rule == StopRule::Settled || criteria.recording.records(step) || criteria.tests_sgd(step)
     }
 
     /// Whether a trial without a gradient surely goes on from this state, so that an engine may skip showing it.
     pub(crate) fn is_calm(criteria: &Criteria, overlap_sq: f64, norm: f64) -> bool {
-        overlap_sq < criteria.target.unwrap_or(f64::INFINITY) && norm < BLOW_UP
+        overlap_sq < criteria.least_overlap_sq().unwrap_or(f64::INFINITY) && norm < BLOW_UP
     }
 
-    /// Takes in the next point, and says why it is the last, if it is.
-    pub(crate) fn see(&mut self, point: Point, slope: Option<f64>, theta: Option<&[f64]>) -> Option<Stop> {
+    /// Takes in the next point of a trial that follows `rule`, and says why it is the last, if it is.
+    pub(crate) fn see(
+        &mut self,
+        rule: &impl Step,
+        point: Point,
+        slope: Option<f64>,
+        theta: Option<&[f64]>,
+    ) -> Option<Stop> {
         let criteria = self.criteria;
         let first = *self.first.get_or_insert(point);
         self.last = point;
@@ -174,9 +186,7 @@ impl<'a> Judge<'a> {
             return Some(Stop::Diverged);
         }
 
-        if let (Some(overlap_sq), Some(target)) = (point.overlap_sq, criteria.target)
-            && overlap_sq >= target
-        {
+        if self.has_reached_target() {
             return Some(Stop::Reached);
         }
 
@@ -184,11 +194,29 @@ impl<'a> Judge<'a> {
             return Some(Stop::Converged);
         }
 
-        if self.settling.as_mut().is_some_and(|settling| settling.see(point)) {
+        if self
+            .settling
+            .as_mut()
+            .is_some_and(|settling| settling.see(point, rule.eta_at(point.step)))
+        {
             return Some(Stop::Settled);
         }
 
         (point.step >= criteria.steps).then_some(Stop::Steps)
+    }
+
+    fn has_reached_target(&self) -> bool {
+        let is_at_least = |value: Option<f64>, least: f64| value.is_some_and(|value| value >= least);
+        match (self.criteria.target, &self.network) {
+            (None, _) => false,
+            (Some(Target::OverlapSq(least)), _) => is_at_least(self.last.overlap_sq, least),
+            (Some(Target::Overlap(least)), _) => is_at_least(self.last.overlap, least),
+            (Some(Target::Test(_)), Some(network)) => network.has_passed,
+            (Some(Target::Test(test)), None) => {
+                let is_due = self.last_slope.is_some() || self.criteria.tests_sgd(self.last.step);
+                is_due && test(&self.last, None)
+            }
+        }
     }
 
     fn is_gradient_negligible(&self) -> bool {
@@ -197,7 +225,8 @@ impl<'a> Judge<'a> {
         };
         let norm = self.last.norm;
         match self.curvature(norm, loss) {
-            _ if slope == 0.0 => true,
+            // Weight decay λ adds λ to the curvature, however flat the loss is.
+            _ if slope <= self.tolerance * self.decay.coupled * norm => true,
             0.0 => self.has_shrunk_away(),
             curvature => curvature.is_finite() && slope <= self.tolerance * curvature * norm,
         }
@@ -214,11 +243,15 @@ impl<'a> Judge<'a> {
         self.last.loss = Some(loss);
     }
 
-    /// Keeps a network's overlaps, if this step is recorded.
-    pub(crate) fn record_overlaps(&mut self, step: u64, overlaps: Overlaps) {
-        if let Some(network) = &mut self.network {
-            network.path.see(step, overlaps);
+    /// Takes in a network's overlaps at the coming `point`, and keeps them if its step is recorded.
+    pub(crate) fn see_overlaps(&mut self, point: &Point, overlaps: Overlaps) {
+        let Some(network) = &mut self.network else {
+            return;
+        };
+        if let Some(Target::Test(test)) = self.criteria.target {
+            network.has_passed = test(point, Some(&overlaps));
         }
+        network.path.see(point.step, overlaps);
     }
 
     /// The overlaps at which a network has ended.

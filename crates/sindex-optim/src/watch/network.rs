@@ -3,6 +3,7 @@
 use sindex_losses::{NetworkObjective, Workspace};
 use sindex_network::Overlaps;
 
+use super::decay::Decay;
 use super::evidence::Evidence;
 use super::failure::{Losses, QuietEnd};
 use super::plateau::count_off_plateau;
@@ -18,6 +19,9 @@ pub(super) struct NetworkWatch<'a> {
     first_readout: &'a [f64],
     pub(super) path: Path<Overlaps>,
     pub(super) last: Option<Overlaps>,
+    pub(super) readout_decay: Decay,
+    /// Whether the overlaps of the coming point have passed a test of arrival.
+    pub(super) has_passed: bool,
 }
 
 /// Means over some rows.
@@ -28,12 +32,19 @@ struct Response {
 }
 
 impl<'a> NetworkWatch<'a> {
-    pub(super) fn new(objective: NetworkObjective<'a>, first_readout: &'a [f64], recording: Recording) -> Self {
+    pub(super) fn new(
+        objective: NetworkObjective<'a>,
+        first_readout: &'a [f64],
+        readout_decay: Decay,
+        recording: Recording,
+    ) -> Self {
         Self {
             objective,
             first_readout,
             path: Path::new(recording),
             last: None,
+            readout_decay,
+            has_passed: false,
         }
     }
 

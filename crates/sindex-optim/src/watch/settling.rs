@@ -16,6 +16,7 @@ const STEADY: f64 = 0.005;
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Window {
+    /// Each counts by its size, so that θ does not look steady while a schedule holds it still.
     steps: f64,
     overlap_sq_sum: f64,
     norm_sum: f64,
@@ -50,11 +51,12 @@ impl Settling {
         }
     }
 
-    /// Takes in the next point, and says whether it ends a window that is like the one before.
-    pub(super) fn see(&mut self, point: Point) -> bool {
-        self.current.steps += 1.0;
-        self.current.overlap_sq_sum += point.overlap_sq.unwrap_or(0.0);
-        self.current.norm_sum += point.norm;
+    /// Takes in the next point and the size of the step from it. Says whether it ends a window like the one before.
+    pub(super) fn see(&mut self, point: Point, eta: f64) -> bool {
+        let weight = eta / self.eta;
+        self.current.steps += weight;
+        self.current.overlap_sq_sum += weight * point.overlap_sq.unwrap_or(0.0);
+        self.current.norm_sum += weight * point.norm;
 
         let error_sq = point.error_sq.unwrap_or(0.0);
         if self.current.steps < self.window_steps(error_sq.max(point.norm * point.norm)) {

@@ -10,8 +10,8 @@ pub enum StopRule {
     /// problem, and counts as 1 from 1/16 to 16.
     Converged,
     /// Also stop once the means of overlap² over two successive windows are at least 0.3 and within 0.005, and
-    /// those of ‖θ‖ within 0.5%. A window is 25/η steps in ordinary units, and at least 250. A trapped trial never
-    /// settles.
+    /// those of ‖θ‖ within 0.5%. A window is 25/η steps in ordinary units, and at least 250; under a schedule
+    /// each step counts by its size. A trapped trial never settles.
     Settled,
 }
 
@@ -35,7 +35,7 @@ pub enum Stop {
     Converged,
     /// The overlap is high and steady.
     Settled,
-    /// The overlap reached its target.
+    /// It reached its target.
     Reached,
     /// θ blew up, or descent ended at twice the loss of its start and of θ = 0.
     Diverged,

@@ -171,7 +171,7 @@ impl Optimizer<'_> {
                 if !is_due && Judge::is_calm(criteria, lanes.cos[lane].powi(2), lanes.norm[lane]) {
                     return true;
                 }
-                let stop = judges[lane].see(lanes.point(lane, step, criteria.up_to_sign), None, None);
+                let stop = judges[lane].see(rule, lanes.point(lane, step, criteria.up_to_sign), None, None);
                 stops[lane] = stop.map(|stop| (stop, lanes.theta(lane)));
                 stop.is_none()
             });
@@ -209,7 +209,7 @@ impl Optimizer<'_> {
         streams: &mut [Stream],
     ) -> Gradient {
         let mut gradient = Gradient::default();
-        let [mut u, mut v, mut labels, mut values, mut slopes, mut weights] = [[0.0; LANES]; 6];
+        let [mut u, mut v, mut labels, mut values, mut slopes] = [[0.0; LANES]; 5];
         let share: [f64; LANES] = std::array::from_fn(|lane| (lanes.unit(lane) * count as f64).recip());
 
         for _ in 0..count {
@@ -228,10 +228,11 @@ impl Optimizer<'_> {
                 }
             }
 
-            let z: [f64; LANES] =
+            // The fields, until they are weighed.
+            let mut weights: [f64; LANES] =
                 std::array::from_fn(|lane| lanes.norm[lane] * (lanes.cos[lane] * u[lane] + lanes.sin[lane] * v[lane]));
-            self.objective.link().block(&z, &mut values, &mut slopes);
-            self.objective.loss().block(&mut values, &slopes, &labels, &mut weights);
+            self.objective
+                .differentiate(&mut weights, &labels, &mut values, &mut slopes);
 
             for lane in 0..LANES {
                 let weight = weights[lane] * share[lane];

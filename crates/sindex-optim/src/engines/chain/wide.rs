@@ -105,7 +105,7 @@ impl Optimizer<'_> {
             [walk.coordinates.weights().entries(), readout].concat()
         };
         // One neuron's overlap is cheap, and is followed at every step as it is on stored rows.
-        let single_target = criteria.target.filter(|_| self.network.is_none());
+        let single_target = criteria.least_overlap_sq().filter(|_| self.network.is_none());
         let first = walk.coordinates.weights();
 
         let mut step = 0;
@@ -115,7 +115,7 @@ impl Optimizer<'_> {
             let is_near_target = single_target.is_some_and(|target| walk.coordinates.may_have_reached(target));
             if is_near_target || wants_overlaps || is_observed || Judge::is_due(criteria, step) {
                 let point = learner.point(step, &theta_of(&walk), wants_overlaps)?;
-                if let Some(stop) = learner.judge.see(point, None, None) {
+                if let Some(stop) = learner.see(point, None, None) {
                     break stop;
                 }
             }

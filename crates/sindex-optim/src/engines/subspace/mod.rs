@@ -41,6 +41,8 @@ const DECAYING: f64 = 0.999;
 /// A miss grows as the window's length to the power 2.5, so the length is corrected by this power of the excess.
 const RESIZE: f64 = 0.4;
 const LONGEST_WINDOW: u64 = 400;
+/// Steps below this share of a schedule's largest move θ too little for their miss to show the gradient.
+const AT_REST: f64 = 1e-6;
 /// The error of a stride's forecast that is aimed for, as a share of the miss allowed.
 const FORECAST_SHARE: f64 = 0.1;
 /// That error grows as the fourth power of the stride.
@@ -125,7 +127,10 @@ impl<S: Step> Descent<'_, S> {
 
         let point = self.optimizer.point(self.step, &theta, teacher);
         let shown = self.optimizer.criteria.wants_theta(self.step).then_some(&theta[..]);
-        let stop = self.judge.see(point, None, shown).unwrap_or(Stop::Memory);
+        let stop = self
+            .judge
+            .see(&self.stepper.rule, point, None, shown)
+            .unwrap_or(Stop::Memory);
         Ok((stop, theta))
     }
 
@@ -195,17 +200,34 @@ impl<S: Step> Descent<'_, S> {
 
     /// One true product, which leaves the miss's direction in `missed`.
     fn measure_miss(&mut self, window: &Window) -> Result<Miss, OptimError> {
-        self.missed.fill(0.0);
-        if !self.space.spans_everything() {
-            self.is_affordable = within_budget(self.space.images.design.mul_t(&self.space.owed, &mut self.missed))?;
-        }
-        scale(-self.space.eta / self.space.owed.len() as f64, &mut self.missed);
-        self.space.frame.basis.orthogonalize(&mut self.missed)?;
+        let is_at_rest = window.time < AT_REST * self.space.eta * window.steps();
+        let slope_at_rest = is_at_rest.then(|| self.slope_outside()).transpose()?;
 
-        let size = normalize(&mut self.missed);
-        let slope = size / (window.eta * window.steps());
+        let size = self.pull_outside(-self.space.eta)?;
+        let slope = slope_at_rest.unwrap_or(size / window.time);
         let excess = size / self.allowed_miss(window, slope);
         Ok(Miss { size, slope, excess })
+    }
+
+    /// The length of the gradient's part outside the basis, where no step has shown it.
+    fn slope_outside(&mut self) -> Result<f64, OptimError> {
+        let nothing_owed = vec![0.0; self.space.owed.len()];
+        let owed = std::mem::replace(&mut self.space.owed, nothing_owed);
+        self.space.gradient(1.0)?;
+        let slope = self.pull_outside(1.0);
+        self.space.owed = owed;
+        slope
+    }
+
+    /// The length of the part of `factor`·XᵀR/n outside the basis. Its direction is left in `missed`.
+    fn pull_outside(&mut self, factor: f64) -> Result<f64, OptimError> {
+        self.missed.fill(0.0);
+        if !self.space.spans_everything() {
+            self.is_affordable &= within_budget(self.space.images.design.mul_t(&self.space.owed, &mut self.missed))?;
+        }
+        scale(factor / self.space.owed.len() as f64, &mut self.missed);
+        self.space.frame.basis.orthogonalize(&mut self.missed)?;
+        Ok(normalize(&mut self.missed))
     }
 
     fn allowed_miss(&self, window: &Window, missed_slope: f64) -> f64 {
@@ -245,10 +267,12 @@ impl<S: Step> Descent<'_, S> {
             let step = self.step + index as u64;
             let point = frame.point(step, &c, criteria.up_to_sign).with_loss(visit.loss);
             let theta = criteria.wants_theta(step).then(|| frame.theta(&c)).transpose()?;
-            if let Some(stop) = self
-                .judge
-                .see(point, Some(visit.slope.hypot(miss.slope)), theta.as_deref())
-            {
+            if let Some(stop) = self.judge.see(
+                &self.stepper.rule,
+                point,
+                Some(visit.slope.hypot(miss.slope)),
+                theta.as_deref(),
+            ) {
                 return Ok(Some((stop, frame.theta(&c)?)));
             }
         }

@@ -56,6 +56,7 @@ impl<S: Step> Stepper<S> {
         let mut window = Window {
             visits: Vec::new(),
             eta: f64::MIN_POSITIVE,
+            time: 0.0,
             stride,
             forecast_error: None,
         };
@@ -85,6 +86,7 @@ impl<S: Step> Stepper<S> {
             let (gradient, loss) = space.paced_gradient(pace)?;
             let node = Node { step, gradient, loss };
             window.eta = window.eta.max(pace.eta);
+            window.time = pace.kept.abs() * window.time + pace.eta;
 
             // The first gradient of a window also holds the last one's correction.
             if self.trend.can_forecast() && !window.visits.is_empty() {
@@ -113,6 +115,7 @@ impl<S: Step> Stepper<S> {
     ) -> Result<Vec<f64>, OptimError> {
         let stride = window.stride;
         window.eta = space.eta;
+        window.time = space.eta * (strides * stride) as f64;
 
         // R takes the row weights as linear within a stride, whose steps include its start and not its end.
         let (of_start, of_end) = ((stride + 1) as f64 / 2.0, (stride - 1) as f64 / 2.0);

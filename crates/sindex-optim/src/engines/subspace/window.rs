@@ -17,6 +17,8 @@ pub(super) struct Window {
     pub(super) visits: Vec<Visit>,
     /// The size of its largest step.
     pub(super) eta: f64,
+    /// The sum of the sizes of its steps, each shrunk by the weight decay of those after it.
+    pub(super) time: f64,
     /// The steps from one evaluated gradient to the next.
     pub(super) stride: u64,
     /// The root mean square, over its strides, of the distance from θ to its forecast. None was made if it is `None`.
