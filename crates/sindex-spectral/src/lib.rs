@@ -21,9 +21,11 @@ mod lanczos;
 mod lowest;
 mod network;
 mod operator;
+mod shifted;
 
 pub use dense::Symmetric;
 pub use eigenpair::Eigenpair;
 pub use lanczos::Lanczos;
 pub use network::NetworkHessian;
 pub use operator::{Operator, SpectralError, WeightedGram};
+pub use shifted::Shifted;
