@@ -59,6 +59,25 @@ def test_a_half_finished_sweep_is_resumed(sindex, stored):
     pd.testing.assert_frame_equal(pd.read_csv("old/sweep/results.csv")[expected.columns], expected, rtol=1e-4)
 
 
+def test_a_sweep_goes_on_with_the_defaults_that_began_it(sindex):
+    shutil.copytree(STORED.parent / "cases/earlier-defaults", "old")
+    # One neuron had no risk then.
+    expected = pd.read_csv("old/sweep/results.csv").drop(columns="risk")
+    (part,) = Path("old/sweep/parts").iterdir()
+    part.write_bytes(b"".join(part.read_bytes().splitlines(keepends=True)[::2]))
+
+    for _ in range(2):
+        sindex("sweep old/sweep.toml --out old/sweep")
+        pd.testing.assert_frame_equal(pd.read_csv("old/sweep/results.csv")[expected.columns], expected, rtol=1e-4)
+
+    # More trials keep those defaults too, and cells that would get others are refused.
+    grid = Path("old/sweep.toml")
+    grid.write_text(grid.read_text().replace("trials = 4", "trials = 5"))
+    assert sindex("sweep old/sweep.toml --out old/sweep")["done"] == 25
+    grid.write_text(grid.read_text().replace("d = 6", "d = [6, 7]"))
+    assert "eta = 0.0015625" in sindex("sweep old/sweep.toml --out old/sweep", status=2)
+
+
 def test_the_checksums_of_format_2_are_those_of_zlib():
     (part,) = (STORED / "2/sweep/parts").iterdir()
     for text in [*part.read_bytes().splitlines(), (STORED / "2/sweep/sweep.json").read_bytes()]:

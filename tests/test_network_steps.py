@@ -65,6 +65,7 @@ RULES = {
     "momentum:0.8": lambda: momentum(0.8),
     "nesterov:0.8": lambda: momentum(0.8, looks_ahead=True),
     "adam": adam,
+    "adamw": adam,
     "sign": lambda: np.sign,
     "muon": muon,
     "langevin:0": descent,
@@ -83,10 +84,14 @@ def test_a_sample_has_orthonormal_directions_and_their_labels(data):
 def test_each_rule_trains_both_layers_with_decay_and_a_schedule(sindex, data, rule, engine):
     weights, readout, _ = trained(sindex, f"{NETWORK} --steps 0")
     of_weights, of_readout = RULES[rule](), RULES[rule]()
+
+    def with_decay(direction, gradient, theta):
+        return direction(gradient) + 0.05 * theta if rule in ("adamw", "muon") else direction(gradient + 0.05 * theta)
+
     for step in range(25):
         in_weights, in_readout = gradients(data["X"], data["y"], weights, readout)
-        weights = weights - 0.1 / np.sqrt(1 + step) * of_weights(in_weights + 0.05 * weights)
-        readout = readout - 0.02 * of_readout(in_readout + 0.05 * readout)
+        weights = weights - 0.1 / np.sqrt(1 + step) * with_decay(of_weights, in_weights, weights)
+        readout = readout - 0.02 * with_decay(of_readout, in_readout, readout)
 
     flags = f"--rule {rule} --engine {engine} --eta 0.1/sqrt(1+t) --eta-readout 0.02 --weight-decay 0.05 --steps 25"
     found_weights, found_readout, trial = trained(sindex, f"{NETWORK} {flags}")
@@ -211,3 +216,10 @@ def test_the_lowest_pair_on_the_sphere_is_in_its_tangent_space(sindex):
     # At the top eigenvector of A*, the Hessian has the eigenvalues λ₁ − λᵢ.
     values = np.linalg.eigvalsh(2 * x.T * y @ x / N)[::-1]
     np.testing.assert_allclose([pair["value"] for pair in found["lowest"]], values[0] - values[1:3], rtol=1e-6)
+
+
+def test_the_hessians_table_has_its_lowest_eigenvector(sindex):
+    (trial,) = sindex("spectrum --matrix hessian --d 12 --steps 0 --out hessian")["trials"]
+    table = np.genfromtxt("hessian/spectrum.csv", delimiter=",", names=True)
+    assert table["lowest_overlap_sq"] == pytest.approx(trial["lowest"][0]["overlap_sq"])
+    assert table["lowest_overlap_sq"] > 0.5 > table["overlap_sq"]

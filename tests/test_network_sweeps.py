@@ -50,7 +50,7 @@ def test_shards_and_more_trials_end_with_the_same_tables(sindex):
 def test_a_folder_of_one_neuron_is_not_taken_for_a_wider_one(sindex):
     Path("grid.toml").write_text("d = 8\nsteps = 5")
     sindex("sweep grid.toml --out out")
-    assert not {"width", "risk"} & set(pd.read_csv("out/results.csv")) and not Path("out/overlaps.csv").exists()
+    assert not {"width", "cosine_sq_1"} & set(pd.read_csv("out/results.csv")) and not Path("out/overlaps.csv").exists()
     Path("grid.toml").write_text("d = 8\nsteps = 5\nwidth = 2")
     assert "width = 1" in sindex("sweep grid.toml --out out", status=2)
 

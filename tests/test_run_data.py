@@ -54,7 +54,9 @@ def test_a_sample_is_the_problem_of_its_seed(sindex):
     data = np.load("sample.npz")
     np.testing.assert_allclose(data["y"], np.minimum((data["X"] @ data["theta_star"]) ** 2, 2), atol=1e-13)
     common = "run --link hard:2 --seed 3 --steps 30 "
-    assert sindex(common + "--data sample.npz")["trials"] == sindex(common + "--d 9 --delta 5")["trials"]
+    (drawn,) = sindex(common + "--d 9 --delta 5")["trials"]
+    del drawn["risk"]
+    assert sindex(common + "--data sample.npz")["trials"] == [drawn]
 
 
 def with_nan(x):

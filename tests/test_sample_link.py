@@ -26,7 +26,9 @@ def test_the_link_is_the_default_of_every_reader(sindex, link):
 
     for command in "run --steps 20", "spectrum --matrix hessian --steps 20":
         result, notes = with_notes(f"{command} --data sample.npz")
-        assert result["trials"] == sindex(f"{command} {drawn}")["trials"] and f"drawn with the link {name}" in notes
+        (expected,) = sindex(f"{command} {drawn}")["trials"]
+        expected.pop("risk", None)
+        assert result["trials"] == [expected] and f"drawn with the link {name}" in notes
 
     fit, notes = with_notes("fit sample.npz")
     assert fit["link"] == name and fit["error_sq"] < 1e-16 and f"drawn with the link {name}" in notes

@@ -38,7 +38,7 @@ fn every_command_takes_registered_names() {
     );
 
     for words in [
-        "run --link square --loss gap --rule downhill --d 8 --steps 50 --out @own",
+        "run --link square --loss gap --rule downhill --d 8 --eta 0.01 --steps 50 --out @own",
         "sample --link square --d 4 --out @sample.npz",
         "fit @sample.npz --link square",
         "spectrum --student square --matrix hessian --d 8 --steps 5",
@@ -54,7 +54,7 @@ fn every_command_takes_registered_names() {
         assert_eq!(own_program(&sandbox, registry(), words), ExitCode::SUCCESS, "{words}");
     }
 
-    sandbox.ok("run --link quadratic --d 8 --steps 50 --out built-in");
+    sandbox.ok("run --link quadratic --d 8 --eta 0.01 --steps 50 --out built-in");
     assert_eq!(
         sandbox.read("own/trajectory.csv"),
         sandbox.read("built-in/trajectory.csv")

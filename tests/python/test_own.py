@@ -162,7 +162,7 @@ def test_a_step_calls_each_function_once_for_all_rows(engine):
 
     ten_steps = {("value", 3000): 10, ("derivative", 3000): 10}
     assert calls_in(30) - calls_in(20) == ten_steps == loss_calls_in(30) - loss_calls_in(20)
-    assert calls_in(20).total() < 60
+    assert calls_in(20).total() < 80
 
 
 def test_a_function_may_change_its_argument_keep_it_and_reuse_its_result():

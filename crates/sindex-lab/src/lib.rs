@@ -35,7 +35,8 @@ pub use memory::{FreeMemory, available_memory, most_threads};
 pub use point::{Field, Iterate, NetworkState, PathPoint};
 pub use run::{Run, TrialResult};
 pub use settings::{
-    DesignKind, EngineKind as Engine, KEYS, Key, Loss, MatrixKind, Method, Readout, Registry, Resolved, Settings, Start,
+    Decay, DesignKind, EngineKind as Engine, Goal, KEYS, Key, Loss, MatrixKind, Method, Readout, Registry, Resolved,
+    Settings, Start,
 };
 pub use sindex_losses::Geometry;
 pub use sindex_model::Precision;

@@ -21,7 +21,7 @@ pub struct PathPoint {
     pub loss: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time: Option<f64>,
-    /// A network's ½·E(f − g)², without the noise.
+    /// ½·E(f − g)², without the noise.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub risk: Option<f64>,
 }
@@ -91,7 +91,7 @@ impl From<&Overlaps> for NetworkState {
 impl NetworkState {
     pub(crate) const ENTRY_COLUMNS: [&str; 5] = ["step", "matrix", "row", "column", "value"];
 
-    /// The columns that networks add to a table, for this many cosines.
+    /// The risk's column, and those of this many cosines.
     pub(crate) fn columns(cosines: usize) -> impl Iterator<Item = String> {
         let numbered = (1..=cosines).map(|number| format!("cosine_sq_{number}"));
         std::iter::once("risk".into()).chain(numbered)

@@ -82,10 +82,11 @@ impl Reply {
             .with_array("norm", shape, column(|point| point.norm))
             .with_array("error_sq", shape, column(|point| point.error_sq))
             .with_array("loss", shape, column(|point| point.loss))
+            .with_array("risk", shape, column(|point| point.risk))
             .with_array("time", shape, points().filter_map(|point| point.time))
     }
 
-    /// Adds a network's risk, cosines, M, Q and readout at the same points. One that has overflowed is NaN.
+    /// Adds a network's cosines, M, Q and readout at the same points. One that has overflowed is NaN.
     pub(crate) fn with_network_paths(self, trials: &[TrialResult], settings: &Resolved) -> Self {
         if !settings.is_network() {
             return self;
@@ -102,12 +103,7 @@ impl Reply {
         };
 
         let (width, indices) = (settings.width, settings.indices);
-        let risks = trials
-            .iter()
-            .flat_map(|trial| &trial.path)
-            .map(|point| point.risk.unwrap_or(f64::NAN));
-        let reply = self.with_array("risk", &[states().count()], risks);
-        let reply = with_field(reply, "cosines_sq", &[width.min(indices)], |state| {
+        let reply = with_field(self, "cosines_sq", &[width.min(indices)], |state| {
             state.cosines_sq.clone()
         });
         let reply = with_field(reply, "M", &[width, indices], |state| state.m.concat());

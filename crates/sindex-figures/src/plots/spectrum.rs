@@ -21,7 +21,10 @@ pub(crate) enum SpectrumField {
     Lambda1,
     Lambda2,
     LeastEigenvalue,
+    /// One of the lowest eigenvalues, by its place from 0.
+    Lowest(usize),
     OverlapSq,
+    LowestOverlapSq,
     ThetaOverlapSq,
 }
 
@@ -31,8 +34,8 @@ impl SpectrumField {
         let numbered = |spectrum: &Spectrum| Some((spectrum.trial / block, self.of(spectrum)?));
         let sample = Sample::in_blocks(spectra.into_iter().filter_map(numbered));
         match self {
-            Self::Lambda1 | Self::Lambda2 | Self::LeastEigenvalue => sample.mean(),
-            Self::OverlapSq | Self::ThetaOverlapSq => sample.fractions().mean(),
+            Self::Lambda1 | Self::Lambda2 | Self::LeastEigenvalue | Self::Lowest(_) => sample.mean(),
+            Self::OverlapSq | Self::LowestOverlapSq | Self::ThetaOverlapSq => sample.fractions().mean(),
         }
     }
 
@@ -41,6 +44,8 @@ impl SpectrumField {
             Self::Lambda1 => Some(spectrum.lambda1),
             Self::Lambda2 => spectrum.lambda2,
             Self::LeastEigenvalue => spectrum.eigenvalues.last().copied(),
+            Self::Lowest(place) => spectrum.lowest.get(place).map(|pair| pair.value),
+            Self::LowestOverlapSq => spectrum.lowest.first()?.overlap_sq,
             Self::OverlapSq => spectrum.overlap_sq,
             Self::ThetaOverlapSq => spectrum.theta_overlap_sq,
         }
@@ -48,18 +53,33 @@ impl SpectrumField {
 }
 
 /// What is drawn along a run, by name.
-const FOLLOWED: [(&str, SpectrumField); 4] = [
+type Followed = [(&'static str, SpectrumField); 4];
+
+/// A Hessian's lowest eigenvector is the way out of a saddle.
+const LOW_END: Followed = [
+    ("lowest eigenvalue", SpectrumField::Lowest(0)),
+    ("second lowest", SpectrumField::Lowest(1)),
+    ("overlap² of the lowest vector", SpectrumField::LowestOverlapSq),
+    ("overlap² of θ", SpectrumField::ThetaOverlapSq),
+];
+const HIGH_END: Followed = [
     ("λ₁", SpectrumField::Lambda1),
     ("λ₂", SpectrumField::Lambda2),
     ("overlap² of v₁", SpectrumField::OverlapSq),
     ("overlap² of θ", SpectrumField::ThetaOverlapSq),
 ];
 
-/// The top of the spectrum along the run, or else the histogram of all eigenvalues; `None` if neither was asked for.
+/// One end of the spectrum along the run, or else the histogram of all eigenvalues; `None` if neither was asked for.
 pub fn spectrum_plot(run: &Run, request: SpectrumRequest, spectra: &[Spectrum]) -> Result<Option<Plot>, LabError> {
     let title = title(run, request.matrix());
     if spectra.iter().any(|spectrum| !spectrum.path.is_empty()) {
-        return Ok(Some(along_the_run(&title, spectra, run.trials_per_draw())));
+        let has_lowest = spectra.iter().any(|spectrum| !spectrum.lowest.is_empty());
+        let followed = if request.matrix() == MatrixKind::Hessian && has_lowest {
+            LOW_END
+        } else {
+            HIGH_END
+        };
+        return Ok(Some(along_the_run(&title, followed, spectra, run.trials_per_draw())));
     }
 
     let eigenvalues = spectra.iter().flat_map(|spectrum| &spectrum.eigenvalues);
@@ -89,20 +109,23 @@ fn title(run: &Run, matrix: MatrixKind) -> String {
     title.replace(".000", "")
 }
 
-/// The mean over trials of each of [`FOLLOWED`], against the step. It ends with the first trial that does, since those
+/// The mean over trials of what is `followed`, against the step. It ends with the first trial that does, since those
 /// that go on are no fair sample.
-fn along_the_run(title: &str, spectra: &[Spectrum], block: usize) -> Plot {
+fn along_the_run(title: &str, followed: Followed, spectra: &[Spectrum], block: usize) -> Plot {
     let points = spectra.iter().flat_map(|spectrum| &spectrum.path);
     let mut by_step = group_by(points, |point| point.step);
     by_step.retain(|(_, points)| points.len() == spectra.len());
 
     let mut plot = Plot::new(title, Axis::linear("steps"), Axis::linear("eigenvalue, overlap²"));
-    for (index, (name, field)) in FOLLOWED.into_iter().enumerate() {
+    for (index, (name, field)) in followed.into_iter().enumerate() {
         let means = by_step.iter().filter_map(|(step, points)| {
             let mean = field.mean(points.iter().copied(), block)?;
             Some(datum((*step)? as f64, mean))
         });
-        plot.add(Series::curve(means).labelled(name).colored(Color::Category(index)));
+        let means: Vec<Datum> = means.collect();
+        if !means.is_empty() {
+            plot.add(Series::curve(means).labelled(name).colored(Color::Category(index)));
+        }
     }
     plot
 }

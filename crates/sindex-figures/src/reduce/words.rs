@@ -18,7 +18,7 @@ pub(crate) fn symbol(key: &str) -> &str {
 /// The same for a setting, where a result has its name too.
 pub(crate) fn setting_symbol(key: &str) -> &str {
     match key {
-        "success" => "overlap² for success",
+        "success" => "level of success",
         other => symbol(other),
     }
 }

@@ -1,12 +1,13 @@
 //! What an engine provides, and what it is given.
 
 use sindex_model::Design;
+use sindex_network::Overlaps;
 use sindex_optim::{Observer, Optimizer, Outcome, Point, Step, StepClass, Trial};
 
 use super::cost::Cost;
 use crate::error::LabError;
-use crate::problem::{Problem, Source};
-use crate::settings::{Method, Plan};
+use crate::problem::{Problem, Risks, Source};
+use crate::settings::{Goal, Method, Plan};
 
 /// Entries of an X small enough that splitting its trials over threads beats splitting its rows.
 const SMALL_MATRIX: usize = 1 << 19;
@@ -115,5 +116,12 @@ pub(super) fn trials_sharing_a_pass(plan: &Plan) -> usize {
 /// Calls `run` with the plan's optimizer, whose lanes `watch` sees as these `trials`.
 pub(super) fn watched<R>(plan: &Plan, trials: &[usize], watch: Observer, run: impl FnOnce(Optimizer) -> R) -> R {
     let by_trial = |lane: usize, point: &Point, theta: Option<&[f64]>| watch(trials[lane], point, theta);
-    run(plan.optimizer().with_observer(&by_trial))
+    let optimizer = plan.optimizer().with_observer(&by_trial);
+
+    let most_risk = plan.settings.stop_overlap.filter(|_| plan.settings.goal == Goal::Risk);
+    let Some((level, risks)) = most_risk.zip(Risks::new(plan)) else {
+        return run(optimizer);
+    };
+    let has_arrived = |point: &Point, overlaps: Option<&Overlaps>| risks.is_at_most(level, point, overlaps);
+    run(optimizer.with_stop_test(&has_arrived))
 }

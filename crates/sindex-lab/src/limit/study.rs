@@ -138,7 +138,7 @@ fn plan_at(settings: &Settings, delta: f64) -> Result<Plan, LabError> {
         .map(|link| settings.registry().find_link(link))
         .transpose()?;
 
-    let settings = settings.clone().with("delta", delta)?;
+    let settings = settings.clone().with_papers_step().with("delta", delta)?;
     let [plan, other] = STAND_IN_DIMENSIONS.map(|d| settings.clone().with("d", d)?.plan(None));
     let (plan, other) = (plan?, other?);
 

@@ -1,9 +1,11 @@
-//! What a trial is given: its X, labels, teacher and start.
+//! What a trial is given: its X, labels, teacher and start, and the risk that it is measured by.
 
 mod draw;
+mod risk;
 mod source;
 mod start;
 
 pub(crate) use draw::Problem;
+pub(crate) use risk::Risks;
 pub(crate) use source::Source;
 pub(crate) use start::{in_plane, orthonormalize};

@@ -45,6 +45,9 @@ impl Settings {
         let mut key_use = KeyUse::default();
         key_use.add(self, &plan);
         plan.notes.extend(key_use.notes());
+        if plan.settings.stop_overlap.is_some() {
+            plan.notes.extend(plan.goal_note.clone());
+        }
         if self.get("success").is_some() {
             plan.notes
                 .push(no_effect("success", "only a sweep's summary counts successes"));

@@ -132,24 +132,19 @@ impl Run {
 
     fn trajectory_table(&self, trials: &[TrialResult]) -> impl Iterator<Item = Vec<String>> {
         let has_time = self.settings().method == Method::Flow;
-        let cosines = self.settings().is_network().then(|| self.settings().cosines());
+        let cosines = self.settings().cosines();
         let names = ["trial"]
             .into_iter()
             .chain(PathPoint::COLUMNS)
             .chain(has_time.then_some("time"));
-        let of_network = cosines.into_iter().flat_map(NetworkState::columns);
-        let header = names.map(String::from).chain(of_network).collect();
+        let header = names.map(String::from).chain(NetworkState::columns(cosines)).collect();
 
         let row = move |trial: &TrialResult, place: usize| {
             let (point, state) = (&trial.path[place], trial.network_path.get(place));
             let mut cells = vec![trial.trial.to_string()];
             cells.extend(point.cells());
             cells.extend(has_time.then(|| csv_number(point.time)));
-            cells.extend(
-                cosines
-                    .into_iter()
-                    .flat_map(|count| NetworkState::cells(state, point.risk, count)),
-            );
+            cells.extend(NetworkState::cells(state, point.risk, cosines));
             cells
         };
         let rows = trials

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sindex_optim::{Outcome, Stop};
 
 use crate::point::{Field, NetworkState, PathPoint};
-use crate::settings::EngineKind;
+use crate::settings::{EngineKind, Goal};
 
 /// How one trial ended. A value is `None` where it is unknown or has overflowed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub struct TrialResult {
     pub stop: String,
     /// The engine that ran it.
     pub engine: EngineKind,
-    /// A network's ½·E(f − g)², without the noise. It is unknown on a user's data.
+    /// ½·E(f − g)², without the noise. It is unknown on a user's data.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub risk: Option<f64>,
     /// Where a network has ended.
@@ -80,6 +80,28 @@ impl TrialResult {
     /// Why it ended; `None` for a reason that a later version stored.
     pub fn stop_reason(&self) -> Option<Stop> {
         Stop::from_name(&self.stop)
+    }
+
+    /// Its value of `goal`.
+    pub fn value_of(&self, goal: Goal) -> Option<f64> {
+        match goal {
+            Goal::OverlapSq => self.overlap_sq,
+            Goal::Overlap => self.overlap,
+            Goal::Risk => self.risk,
+        }
+    }
+
+    /// Whether it ended at this `level` of `goal` or better; `None` if that is unknown. One that diverged did not.
+    pub fn has_reached(&self, goal: Goal, level: f64) -> Option<bool> {
+        if self.diverged() {
+            return Some(false);
+        }
+        let value = self.value_of(goal)?;
+        Some(if goal == Goal::Risk {
+            value <= level
+        } else {
+            value >= level
+        })
     }
 
     /// Whether the step was too large. Such trials are counted, and kept out of means.

@@ -14,7 +14,7 @@ use crate::control::Control;
 use crate::engines::{Block, Samples, likely_steps};
 use crate::error::LabError;
 use crate::point::Iterate;
-use crate::problem::{Problem, Source};
+use crate::problem::{Problem, Risks, Source};
 use crate::settings::DesignKind;
 
 /// Steps between reports of progress.
@@ -53,11 +53,64 @@ impl Run {
         control.check()?;
         progress.finish();
 
+        let risks = Risks::new(&self.plan);
+        let result = |(&trial, outcome)| self.result(trial, outcome, risks.as_ref(), control);
         if self.settings().is_network() {
-            return self.network_results(trials, outcomes, control);
+            return trials.par_iter().zip(outcomes).map(result).collect();
         }
-        let result = |(&trial, outcome)| TrialResult::new(trial, self.settings().engine, outcome);
-        Ok(trials.iter().zip(outcomes).map(result).collect())
+        trials.iter().zip(outcomes).map(result).collect()
+    }
+
+    fn result(
+        &self,
+        trial: usize,
+        outcome: Outcome,
+        risks: Option<&Risks>,
+        control: &Control,
+    ) -> Result<TrialResult, LabError> {
+        let (risk, path_risks) = match risks {
+            Some(risks) => self.risks_of(trial, &outcome, risks, control)?,
+            None => (None, Vec::new()),
+        };
+
+        let mut result = TrialResult::new(trial, self.settings().engine, outcome);
+        result.risk = risk;
+        for (point, risk) in result.path.iter_mut().zip(path_risks) {
+            point.risk = risk;
+        }
+        if let Some(last) = result.path.last_mut() {
+            last.risk = risk;
+        }
+        if self.settings().is_network() {
+            // The readout has a place of its own.
+            result.theta.truncate(result.theta.len() - self.settings().width);
+        }
+        Ok(result)
+    }
+
+    /// The risk at the end, and those along the path.
+    fn risks_of(
+        &self,
+        trial: usize,
+        outcome: &Outcome,
+        risks: &Risks,
+        control: &Control,
+    ) -> Result<(Option<f64>, Vec<Option<f64>>), LabError> {
+        control.check()?;
+        let at_end = match &outcome.overlaps {
+            Some(overlaps) => risks.fine(&outcome.last, Some(overlaps)),
+            None => risks.of_last_theta(trial, &outcome.last, &outcome.theta)?,
+        };
+
+        // One neuron's path is long, and a call for each point would cost more than its training.
+        if self.plan.student.is_costly_to_call() && !self.settings().is_network() {
+            return Ok((at_end, Vec::new()));
+        }
+        let along = outcome.path.iter().enumerate().map(|(place, point)| {
+            control.check()?;
+            Ok(risks.coarse(point, outcome.overlaps_path.get(place)))
+        });
+        Ok((at_end, along.collect::<Result<_, LabError>>()?))
     }
 
     fn show(&self, trial: usize, point: &Point, theta: &[f64]) -> ControlFlow<()> {

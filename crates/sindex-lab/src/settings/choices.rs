@@ -61,7 +61,7 @@ choice! {
         Correlation = "correlation",
         /// ½(√σ − √y)².
         Amplitude = "amplitude",
-        /// A formula, or one from a [`Registry`](crate::Registry). [`Resolved::loss_name`](crate::Resolved::loss_name) says which.
+        /// A formula, another name, or one from a [`Registry`](crate::Registry). [`Resolved::loss_name`](crate::Resolved::loss_name) says which.
         Own = "own",
     }
 }
@@ -75,6 +75,28 @@ choice! {
         Flow = "flow",
         /// Stochastic gradient descent.
         Sgd = "sgd",
+    }
+}
+
+choice! {
+    /// How weight decay λ enters a step.
+    Decay {
+        /// As λ·θ in the gradient that the rule is given.
+        Coupled = "coupled",
+        /// As θ ← (1 − ηλ)·θ, beside the rule's own step.
+        Decoupled = "decoupled",
+    }
+}
+
+choice! {
+    /// The result that `success`, `stop_overlap` and `best_of` go by.
+    Goal {
+        /// The squared cosine with θ*, which should be high.
+        OverlapSq = "overlap_sq",
+        /// The cosine with its sign, which should be high.
+        Overlap = "overlap",
+        /// The population risk, which should be low.
+        Risk = "risk",
     }
 }
 
@@ -115,7 +137,7 @@ choice! {
         ATheta = "a-theta",
         /// B(θ) = A* − A(θ).
         BTheta = "b-theta",
-        /// The loss's Hessian, in the run's geometry.
+        /// The Hessian of the loss with any coupled weight decay, in the run's geometry.
         Hessian = "hessian",
         /// The Gram matrix (4.9) of θ and θ*.
         Gram = "gram",

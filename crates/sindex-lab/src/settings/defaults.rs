@@ -10,80 +10,27 @@ use sindex_model::vector::norm;
 use sindex_network::Teacher;
 use sindex_optim::{BoxedStep, StopRule};
 
-use super::choices::{DesignKind, EngineKind, Loss, Method};
+use super::budget::{MAX_STEPS, Size, USUAL_DELTA};
+use super::choices::{Decay, DesignKind, EngineKind, Loss, Method};
+use super::derived::{Known, Pacing, Steps, Task};
 use super::formula::Variables;
 use super::given::Settings;
+use super::losses::Domain;
 use super::network::MOST_WIDTH;
 use super::plan::{Asked, Plan};
+use super::readout::Readout;
 use super::registry::RuleRequest;
 use super::resolved::{DESCENT, Resolved, formula_variables};
+use super::rules::{BuiltInRule, Reach};
 use super::start::Start;
 use super::step_size::StepSize;
 use crate::data::Dataset;
 use crate::error::LabError;
 
 pub(crate) const MAX_TRIALS: u64 = 10_000_000;
-/// The most rows or columns.
-const MAX_SIZE: u64 = 1_000_000_000_000;
-/// Below 2⁵³, so that a formula counts steps exactly.
-const MAX_STEPS: u64 = 1_000_000_000_000_000;
 const MAX_REPEAT: u64 = 10_000;
 /// The trials that share an X, if their teachers fit.
 const USUAL_BLOCK: usize = 16;
-
-/// The defaults that depend on the loss, as formulas.
-struct LossDefaults {
-    geometry: Geometry,
-    eta: &'static str,
-    sgd_eta: &'static str,
-    steps: &'static str,
-    time: &'static str,
-}
-
-impl LossDefaults {
-    fn of(loss: Loss, level: Option<f64>) -> Self {
-        // Figure 2's. A link without a level M takes the step of M = 8.
-        let squared = Self {
-            geometry: Geometry::Euclidean,
-            eta: if level.is_some() { "0.1/M^2" } else { "0.1/8^2" },
-            sgd_eta: "0.02/d",
-            steps: "20000",
-            time: "40",
-        };
-        match loss {
-            Loss::Squared | Loss::Own => squared,
-            Loss::Amplitude => Self {
-                eta: "0.5",
-                sgd_eta: "0.5/d",
-                ..squared
-            },
-            // Figure 1's.
-            Loss::Correlation => Self {
-                geometry: Geometry::Sphere,
-                eta: "0.1",
-                sgd_eta: "0.1/d",
-                steps: "1000*ln(d)^2",
-                time: "100*max(1, ln(d)^2)",
-            },
-        }
-    }
-}
-
-struct Size {
-    n: usize,
-    d: usize,
-    delta: f64,
-}
-
-/// How far a method goes, and in what steps. `None` marks what it has no use for.
-#[derive(Default)]
-struct Budget {
-    eta: Option<StepSize>,
-    steps: u64,
-    time: Option<f64>,
-    batch: Option<usize>,
-    passes: Option<u64>,
-}
 
 impl Settings {
     /// The data that the settings name, if they name any.
@@ -109,6 +56,11 @@ impl Settings {
 
     /// Fills in defaults and checks every value. The engine is still to be chosen.
     pub(crate) fn plan(&self, data: Option<Arc<Dataset>>) -> Result<Plan, LabError> {
+        self.plan_with_delta(data, USUAL_DELTA)
+    }
+
+    /// The same with this default of `delta`.
+    fn plan_with_delta(&self, data: Option<Arc<Dataset>>, usual_delta: f64) -> Result<Plan, LabError> {
         if let Some(&idle) = self.idle_keys()?.first() {
             return Err(idle.into());
         }
@@ -116,38 +68,73 @@ impl Settings {
         // What is learned.
         let teacher = self.teacher(data.as_deref(), "hard:8")?;
         let loss = self.registry.find_loss(self.get("loss").unwrap_or("squared"))?;
-        let student = self.student(&teacher, loss.kind)?;
+        let student = self.student(&teacher)?;
         let link = teacher.link().unwrap_or(&student).clone();
         let level = finite_level(&*student).or(finite_level(&*link));
-        let defaults = LossDefaults::of(loss.kind, level);
-        let method = self.choice("method", Method::Gd)?;
-        let geometry = self.choice("geometry", defaults.geometry)?;
+        let usual_geometry = match loss.kind {
+            Loss::Correlation => Geometry::Sphere,
+            _ => Geometry::Euclidean,
+        };
+        let geometry = self.choice("geometry", usual_geometry)?;
 
         // What formulas may use.
-        let Size { n, d, delta } = self.size(data.as_deref())?;
+        let Size { n, d, delta } = self.size(data.as_deref(), usual_delta)?;
         let indices = count_indices(&teacher, data.as_deref(), d)?;
         let width = self.count("width", "1", 1..=MOST_WIDTH, &[("d", d as f64)])? as usize;
         let variables = &formula_variables(n, d, delta, width, level)[..];
 
-        // How it is learned.
-        let budget = self.budget(method, &defaults, n as u64, variables)?;
-        let size = budget.eta.clone().unwrap_or(StepSize::constant(0.0));
-        let request = RuleRequest {
-            spelling: self.get("rule").unwrap_or(DESCENT),
-            size: &size,
-            weight_decay: self.not_negative("weight_decay", variables)?,
-            geometry,
-            width,
-        };
-        let rule = self.registry.find_rule(request)?;
-        let init = self.start(data.as_deref(), variables)?;
+        // What the other defaults follow from.
         let covariance = self.covariance(variables)?;
         if covariance.is_some() && data.is_some() {
             return Err(LabError::setting("covariance", "the data file sets X; leave this out"));
         }
-        let noise = self.noise(data.as_deref(), variables)?;
-        let stop_overlap = self.stop_overlap(data.as_deref(), variables)?;
-        let success = self.positive("success", self.get("stop_overlap").unwrap_or("0.25"), variables)?;
+        let mut task = Task {
+            teacher: &teacher,
+            student: &*student,
+            loss: &loss,
+            data: data.as_deref(),
+            covariance,
+            noise: self.noise(data.as_deref(), variables)?,
+            geometry,
+            d,
+            indices,
+            readout: Vec::new(),
+            is_network: false,
+            known: Known::default(),
+        };
+        let eta_readout = self.not_negative("eta_readout", variables)?;
+        let readout = self.give_readout(&mut task, width, eta_readout > 0.0, variables)?;
+
+        // How it is learned.
+        let method = self.choice("method", Method::Gd)?;
+        let spelling = self.get("rule").unwrap_or(DESCENT);
+        let built_in_rule = self.registry.built_in_rule(spelling)?;
+        let init = self.start(data.as_deref(), variables)?;
+        let pacing = Pacing {
+            method,
+            reach: built_in_rule.map_or(Reach::Gradients(1.0), BuiltInRule::reach),
+            radius: self.radius(&task, init, method, variables)?,
+            weight_decay: self.not_negative("weight_decay", variables)?,
+            level,
+            keeps_papers_step: self.keeps_papers_step,
+        };
+        let usual = Steps { task: &task, pacing };
+        if usual_delta == USUAL_DELTA && data.is_none() && self.leaves_samples_open(&usual) {
+            return self.plan_with_delta(None, usual.sgd_delta());
+        }
+
+        let budget = self.budget(&usual, n, variables)?;
+        let size = budget.eta.clone().unwrap_or(StepSize::constant(0.0));
+        let request = RuleRequest {
+            spelling,
+            size: &size,
+            weight_decay: pacing.weight_decay,
+            decay: self.decay(built_in_rule, pacing.weight_decay)?,
+            geometry,
+            width,
+        };
+        let rule = self.registry.find_rule(request)?;
+        let aim = self.aim(&task, variables)?;
 
         // How it is computed.
         let most_block = d / indices;
@@ -159,12 +146,12 @@ impl Settings {
             memory: self.positive("memory", "8", variables)?,
         };
 
-        let mut settings = Resolved {
+        let settings = Resolved {
             link: teacher.name(),
             student: student.name(),
-            noise,
+            noise: task.noise,
             loss: loss.kind,
-            own_loss: loss.own_name,
+            own_loss: loss.own_name.clone(),
             method,
             rule: rule.name,
             geometry,
@@ -181,32 +168,33 @@ impl Settings {
             batch: budget.batch,
             passes: budget.passes,
             init,
-            init_radius: 1.0,
+            init_radius: pacing.radius,
             trials: self.count("trials", "1", 1..=MAX_TRIALS, variables)? as usize,
             seed: self.seed()?,
             block: asked.block,
             stop: self.choice("stop", StopRule::Converged)?,
-            stop_overlap,
-            success,
+            stop_overlap: aim.stop,
+            success: aim.success,
             engine: EngineKind::Plain,
             design: DesignKind::Stored,
             memory: None,
             precision: self.choice("precision", Precision::F64)?,
             record_every: self.count("record_every", "0", 0..=MAX_STEPS, variables)?,
+            goal: aim.goal,
             indices,
             width,
-            readout: self.readout(variables)?,
-            eta_readout: self.not_negative("eta_readout", variables)?,
+            readout,
+            eta_readout,
             eta_schedule: size
                 .schedule
                 .as_ref()
                 .and(self.get("eta"))
                 .map(|text| text.trim().into()),
             weight_decay: request.weight_decay,
+            decay: request.decay,
             repeat: self.count("repeat", "1", 1..=MAX_REPEAT, variables)? as usize,
             covariance: covariance.map(|covariance| covariance.to_string()),
         };
-        settings.init_radius = self.radius(&settings, data.as_deref(), variables)?;
         settings.check_weight_decay()?;
         if settings.is_network() {
             settings.check_network()?;
@@ -228,6 +216,8 @@ impl Settings {
             link,
             student,
             loss: loss.rows,
+            loss_definition: loss.definition,
+            goal_note: aim.note,
             rule: rule.step,
             data,
             observer: self.observer.clone(),
@@ -247,102 +237,46 @@ impl Settings {
             .transpose()
     }
 
-    fn student(&self, teacher: &Teacher, loss: Loss) -> Result<Arc<dyn Link>, LabError> {
-        let student = match (self.get("student"), teacher.link()) {
-            (Some(spelling), _) => self.registry.find_link_for("student", spelling)?,
-            (None, Some(link)) => link.clone(),
+    fn student(&self, teacher: &Teacher) -> Result<Arc<dyn Link>, LabError> {
+        match (self.get("student"), teacher.link()) {
+            (Some(spelling), _) => self.registry.find_link_for("student", spelling),
+            (None, Some(link)) => Ok(link.clone()),
             (None, None) => {
                 let problem =
                     "a neuron has one index and the teacher has several; give its link, such as relu or quadratic";
-                return Err(LabError::setting("student", problem));
+                Err(LabError::setting("student", problem))
             }
-        };
-
-        let (lowest, _) = student.range();
-        if loss == Loss::Amplitude && lowest < 0.0 {
-            let name = student.name();
-            let problem = format!("amplitude takes roots, and the link {name} can be negative; use squared");
-            return Err(LabError::setting("loss", problem));
         }
-        Ok(student)
     }
 
-    fn size(&self, data: Option<&Dataset>) -> Result<Size, LabError> {
-        let of_shape = |n: usize, d: usize| Size {
-            n,
-            d,
-            delta: n as f64 / d as f64,
-        };
-        if let Some(data) = data {
-            return match self.first_given(&["d", "n", "delta"]) {
-                Some(key) => Err(LabError::setting(key, "the data file sets the size; leave this out")),
-                None => Ok(of_shape(data.x.n(), data.x.d())),
-            };
-        }
-
-        let d = self.count("d", "256", 1..=MAX_SIZE, &[])? as usize;
-        let variables = &[("d", d as f64)];
-        if self.get("n").is_some() {
-            if self.get("delta").is_some() {
-                return Err(LabError::setting("n", "give `n` or `delta`, not both"));
-            }
-            return Ok(of_shape(self.count("n", "", 1..=MAX_SIZE, variables)? as usize, d));
-        }
-
-        let delta = self.positive("delta", "10", variables)?;
-        let n = (delta * d as f64).round();
-        if !(1.0..=MAX_SIZE as f64).contains(&n) {
-            let problem = format!("gives n = {n:e} samples at d = {d}; n must be from 1 to 1e12, and fit in memory");
-            return Err(LabError::setting("delta", problem));
-        }
-        Ok(Size {
-            n: n as usize,
-            d,
-            delta,
-        })
-    }
-
-    fn budget(
+    /// Completes the student of `task`, and checks that the loss suits it.
+    fn give_readout(
         &self,
-        method: Method,
-        defaults: &LossDefaults,
-        n: u64,
+        task: &mut Task,
+        width: usize,
+        is_trained: bool,
         variables: Variables,
-    ) -> Result<Budget, LabError> {
-        Ok(match method {
-            Method::Gd => {
-                let steps = self.count("steps", defaults.steps, 0..=MAX_STEPS, variables)?;
-                Budget {
-                    eta: Some(self.step_size(defaults.eta, variables, steps)?),
-                    steps,
-                    ..Budget::default()
-                }
-            }
-            Method::Flow => Budget {
-                time: Some(self.positive("time", defaults.time, variables)?),
-                steps: self.count("steps", "100000", 1..=MAX_STEPS, variables)?,
-                ..Budget::default()
-            },
-            Method::Sgd => {
-                let batch = self.count("batch", "1", 1..=n, variables)?;
-                let passes = self.count("passes", "1", 1..=MAX_STEPS / n, variables)?;
-                let steps = passes * n.div_ceil(batch);
-                Budget {
-                    eta: Some(self.step_size(defaults.sgd_eta, variables, steps)?),
-                    steps,
-                    batch: Some(batch as usize),
-                    passes: Some(passes),
-                    ..Budget::default()
-                }
-            }
-        })
+    ) -> Result<Readout, LabError> {
+        let readout = match self.get("readout") {
+            Some(text) => Readout::parse(text, variables)?,
+            None => task.usual_readout(width),
+        };
+        task.readout = readout.weights(width);
+        task.is_network = task.indices > 1 || width > 1 || readout != Readout::default() || is_trained;
+
+        let domain = task.loss.domain;
+        if domain != Domain::Any {
+            domain.check(task.student, task.label_range())?;
+            domain.check_readout(&task.readout, is_trained)?;
+        }
+        Ok(readout)
     }
 
-    fn step_size(&self, default: &str, variables: Variables, steps: u64) -> Result<StepSize, LabError> {
-        match self.get("eta").filter(|text| StepSize::is_schedule(text)) {
-            Some(text) => StepSize::scheduled(text, variables, steps),
-            None => self.positive("eta", default, variables).map(StepSize::constant),
-        }
+    /// Where the two kinds are the same, it is the coupled one.
+    fn decay(&self, rule: Option<BuiltInRule>, strength: f64) -> Result<Decay, LabError> {
+        let decay = self.choice("decay", rule.map_or(Decay::Coupled, BuiltInRule::usual_decay))?;
+        let is_either = strength == 0.0 || matches!(rule, Some(BuiltInRule::Descent | BuiltInRule::Langevin(_)));
+        Ok(if is_either { Decay::Coupled } else { decay })
     }
 
     fn start(&self, data: Option<&Dataset>, variables: Variables) -> Result<Start, LabError> {
@@ -363,17 +297,15 @@ impl Settings {
         }
     }
 
-    fn radius(&self, settings: &Resolved, data: Option<&Dataset>, variables: Variables) -> Result<f64, LabError> {
-        let radius = match (settings.init, data.and_then(|data| data.start.as_deref())) {
-            (Start::File, Some(start)) if self.get("init_radius").is_none() => norm(start),
-            (Start::Random, _) if !settings.is_network() => self.positive("init_radius", "1/d^2", variables)?,
-            _ => self.positive("init_radius", "1", variables)?,
+    fn radius(&self, task: &Task, init: Start, method: Method, variables: Variables) -> Result<f64, LabError> {
+        let is_on_sphere = task.geometry == Geometry::Sphere;
+        let usual = || match (init, task.data.and_then(|data| data.start.as_deref())) {
+            _ if is_on_sphere => 1.0,
+            (Start::File, Some(start)) => norm(start),
+            _ => task.usual_radius(init, self.get("eta").is_none().then_some(method)),
         };
-        Ok(if settings.geometry == Geometry::Sphere {
-            1.0
-        } else {
-            radius
-        })
+        let radius = self.positive_or("init_radius", variables, usual)?;
+        Ok(if is_on_sphere { 1.0 } else { radius })
     }
 
     fn noise(&self, data: Option<&Dataset>, variables: Variables) -> Result<f64, LabError> {
@@ -389,25 +321,6 @@ impl Settings {
         }
         // −0 would be stored with its sign.
         Ok(noise.abs())
-    }
-
-    fn stop_overlap(&self, data: Option<&Dataset>, variables: Variables) -> Result<Option<f64>, LabError> {
-        const KEY: &str = "stop_overlap";
-        if self.get(KEY).is_none() {
-            return Ok(None);
-        }
-
-        let target = self.positive(KEY, "", variables)?;
-        if target > 1.0 {
-            return Err(LabError::setting(KEY, "a squared overlap is at most 1"));
-        }
-        if lacks_teacher(data) {
-            return Err(LabError::setting(
-                KEY,
-                "the overlap is unknown; add `theta_star` to the data file",
-            ));
-        }
-        Ok(Some(target))
     }
 
     /// A seed is no formula, since a double cannot hold every one.

@@ -18,12 +18,14 @@ pub(crate) const AUTO: &str = "auto";
 /// The least value that counts as positive: a little above where doubles lose digits.
 const LEAST_POSITIVE: f64 = 1e-300;
 
-/// Values for some of the [`KEYS`](crate::KEYS). What is left out follows the paper.
+/// Values for some of the [`KEYS`](crate::KEYS). What is left out follows the paper, or suits the problem.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Settings {
     pub(crate) values: BTreeMap<&'static str, String>,
     pub(super) registry: Arc<Registry>,
     pub(super) observer: Option<IterateObserver>,
+    /// Whether the default step is the paper's on every problem.
+    pub(super) keeps_papers_step: bool,
 }
 
 /// A key that is set although the method has no use for it.
@@ -63,6 +65,11 @@ const METHOD_KEYS: &[(&str, &[Method], &str)] = &[
     ),
     (
         "weight_decay",
+        &[Method::Gd, Method::Sgd],
+        "only gd and sgd have weight decay; set the method or leave this out",
+    ),
+    (
+        "decay",
         &[Method::Gd, Method::Sgd],
         "only gd and sgd have weight decay; set the method or leave this out",
     ),
@@ -113,6 +120,12 @@ impl Settings {
         self
     }
 
+    /// The same with the paper's step as the default, which unlike a derived one does not depend on the number of rows.
+    pub(crate) fn with_papers_step(mut self) -> Self {
+        self.keeps_papers_step = true;
+        self
+    }
+
     /// Where its names are looked up.
     pub fn registry(&self) -> &Registry {
         &self.registry
@@ -159,6 +172,19 @@ impl Settings {
             return Err(LabError::setting(key, problem));
         }
         Ok(value)
+    }
+
+    /// The same, with a default that is worked out only if it is needed.
+    pub(super) fn positive_or(
+        &self,
+        key: &'static str,
+        variables: Variables,
+        default: impl FnOnce() -> f64,
+    ) -> Result<f64, LabError> {
+        match self.get(key) {
+            Some(text) => self.positive(key, text, variables),
+            None => Ok(default()),
+        }
     }
 
     /// A number that is 0 by default, and cannot be less.

@@ -39,8 +39,8 @@ pub const KEYS: &[Key] = &[
     problem(
         "link",
         "LINK",
-        "quadratic, hard:M, smooth:M, abs, relu, tanh, erf, linear, exp, softplus, logistic, hermite:k, or a formula \
-         in z, or in z1 … z8 for several indices [default: hard:8, or the link of a sample]",
+        "quadratic, hard:M, smooth:M, abs, relu, gelu, tanh, erf, linear, exp, softplus, logistic, hermite:k, or a \
+         formula in z, or in z1 … z8 for several indices [default: hard:8, or the link of a sample]",
     ),
     problem(
         "noise",
@@ -48,7 +48,11 @@ pub const KEYS: &[Key] = &[
         "Standard deviation of Gaussian noise on the labels [default: 0]",
     ),
     problem("d", "D", "Dimension [default: 256]"),
-    problem("delta", "X", "Samples per dimension, n/d [default: 10]"),
+    problem(
+        "delta",
+        "X",
+        "Samples per dimension, n/d [default: 10; more where one pass of sgd at its default step needs it]",
+    ),
     problem("n", "N", "Samples, instead of delta"),
     problem(
         "covariance",
@@ -115,19 +119,21 @@ pub const KEYS: &[Key] = &[
     training(
         "readout",
         "A",
-        "The neurons' output weights: one number for all, or alternating for 1, -1, 1, … [default: 1]",
+        "The neurons' output weights: one number for all, or alternating for 1, -1, 1, … [default: 1, unless \
+         the neurons could not then represent the teacher]",
     ),
     training(
         "loss",
         "LOSS",
-        "squared, correlation, amplitude, or a formula in the prediction s and the label y [default: squared]",
+        "squared, correlation, amplitude, huber:c, logistic, cross-entropy, or a formula in the prediction s and the \
+         label y [default: squared]",
     ),
     training("method", "METHOD", "gd, flow or sgd [default: gd]"),
     training(
         "rule",
         "RULE",
-        "The step rule of gd and sgd: descent, momentum:β, nesterov:β, adam, sign, muon, langevin:T, or a registered \
-         name [default: descent]",
+        "The step rule of gd and sgd: descent, momentum:β, nesterov:β, adam, adamw, sign, muon, langevin:T, or a \
+         registered name [default: descent]",
     ),
     training(
         "geometry",
@@ -137,30 +143,39 @@ pub const KEYS: &[Key] = &[
     training(
         "eta",
         "FORMULA",
-        "Step size, in d, n, delta, M and the step t, from 0 [default: 0.1/M^2, with correlation 0.1, with amplitude \
-         0.5; sgd: 0.02/d, 0.1/d, 0.5/d]",
+        "Step size, in d, n, delta, M and the step t, from 0 [default: from the loss's curvature; on the \
+         paper's problems 0.1/M^2, with correlation 0.1, or 0.1/d under sgd, and with amplitude 0.5]",
     ),
     training(
         "eta_readout",
         "FORMULA",
         "Step size of the readout [default: 0, which keeps it fixed]",
     ),
-    training("weight_decay", "X", "Adds this times θ to each gradient [default: 0]"),
+    training("weight_decay", "X", "The strength λ of weight decay [default: 0]"),
+    training(
+        "decay",
+        "KIND",
+        "coupled adds λ·θ to each gradient, and decoupled shrinks θ beside the rule's step [default: decoupled for \
+         adamw and muon, else coupled]",
+    ),
     training(
         "steps",
         "FORMULA",
-        "Most steps of gd, or of the flow's solver [default: 20000, with correlation 1000*ln(d)^2; flow: 100000]",
+        "Most steps of gd, or of the flow's solver [default: 20000, more at the paper's step with M > 8, with \
+         correlation 1000*ln(d)^2; flow: 100000]",
     ),
     training(
         "time",
         "FORMULA",
-        "End time of the flow [default: 40, with correlation 100*ln(d)^2]",
+        "End time of the flow [default: from the loss's curvature; on the paper's problems 40, with correlation \
+         100*ln(d)^2]",
     ),
     training("batch", "FORMULA", "Rows averaged in a step of sgd [default: 1]"),
     training(
         "passes",
         "K",
-        "Passes of sgd over the data, reshuffled after the first [default: 1]",
+        "Passes of sgd over the data, reshuffled after the first [default: 1; on a data file, as many as the \
+         default step needs]",
     ),
     training(
         "repeat",
@@ -177,14 +192,25 @@ pub const KEYS: &[Key] = &[
         "init_radius",
         "FORMULA",
         "Norm of the start, or of each neuron; always 1 on the sphere [default: 1/d^2 for a random start of one \
-         neuron, else 1]",
+         neuron, or 0.5 if it would be slow to leave that; 0.1 for over four neurons at the default step; else 1]",
     ),
     training("stop", "RULE", "never, converged or settled [default: converged]"),
-    training("stop_overlap", "X", "Also stop when overlap² reaches this"),
+    training(
+        "goal",
+        "RESULT",
+        "overlap_sq, overlap or risk: what stop_overlap, success and best_of go by [default: overlap if the sign of θ \
+         matters, risk if random neurons have a high overlap², else overlap_sq]",
+    ),
+    training(
+        "stop_overlap",
+        "X",
+        "Also stop at this overlap², or at this value of a goal that is given",
+    ),
     training(
         "success",
         "X",
-        "The final overlap² that a sweep's summary counts as success [default: stop_overlap, else 0.25]",
+        "The final overlap², or value of a goal that is given, that a sweep counts as success [default: stop_overlap, \
+         else what stands for overlap² 0.25]",
     ),
     training(
         "engine",

@@ -32,6 +32,10 @@ impl Link for Named {
         self.link.truncation()
     }
 
+    fn log_odds(&self) -> Option<&dyn Link> {
+        self.link.log_odds()
+    }
+
     fn is_costly_to_call(&self) -> bool {
         self.link.is_costly_to_call()
     }

@@ -3,8 +3,7 @@
 use sindex_losses::Geometry;
 use sindex_optim::StopRule;
 
-use super::choices::{Loss, Method};
-use super::formula::Variables;
+use super::choices::Method;
 use super::given::Settings;
 use super::readout::Readout;
 use super::resolved::Resolved;
@@ -14,11 +13,6 @@ use crate::error::LabError;
 pub(crate) const MOST_WIDTH: u64 = 256;
 
 impl Settings {
-    pub(super) fn readout(&self, variables: Variables) -> Result<Readout, LabError> {
-        let parse = |text| Readout::parse(text, variables);
-        self.get("readout").map_or(Ok(Readout::default()), parse)
-    }
-
     /// The same, for work that trains nothing. A teacher of several indices then needs no student.
     #[doc(hidden)]
     pub fn untrained(mut self) -> Self {
@@ -50,13 +44,6 @@ impl Resolved {
             return refuse(
                 "readout",
                 "a fixed readout of 0 predicts 0 for ever; set another, or `eta_readout`",
-            );
-        }
-        let may_turn_negative = self.readout.weights(self.width).iter().any(|&a| a < 0.0) || self.eta_readout > 0.0;
-        if self.loss == Loss::Amplitude && may_turn_negative {
-            return refuse(
-                "loss",
-                "amplitude takes roots, and this readout can make f negative; use squared",
             );
         }
 

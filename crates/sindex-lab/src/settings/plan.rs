@@ -8,7 +8,7 @@ use sindex_model::{Covariance, GaussianModel};
 use sindex_network::Teacher;
 use sindex_optim::{BoxedStep, Network, Optimizer};
 
-use super::choices::{DesignKind, EngineKind};
+use super::choices::{DesignKind, EngineKind, Goal};
 use super::given::IterateObserver;
 use super::resolved::Resolved;
 use super::start::Start;
@@ -30,6 +30,8 @@ pub(crate) struct Plan {
     /// Those of the two links that came from the registry.
     pub(crate) own_links: Vec<Arc<dyn Link>>,
     pub(crate) loss: Arc<dyn RowLoss>,
+    /// The loss just as it is defined, whose values are part of a digest.
+    pub(crate) loss_definition: Arc<dyn RowLoss>,
     pub(crate) rule: BoxedStep,
     /// Whether the rule came from the registry.
     pub(crate) has_own_rule: bool,
@@ -40,6 +42,8 @@ pub(crate) struct Plan {
     pub(crate) data: Option<Arc<Dataset>>,
     /// The choices made about the data that its owner should see.
     pub(crate) notes: Vec<String>,
+    /// What its owner should know of the goal.
+    pub(crate) goal_note: Option<String>,
     pub(crate) observer: Option<IterateObserver>,
     /// If set, a path is thinned as it grows, to this many points after its first.
     pub(crate) most_points: Option<u64>,
@@ -62,12 +66,13 @@ impl Asked {
 }
 
 impl Resolved {
-    /// Takes up to `steps` steps, and ends early where these settings say.
+    /// Takes up to `steps` steps, and ends early where these settings say, unless that is at a risk.
     pub(crate) fn optimizer<'a>(&self, objective: Objective<'a>, steps: u64) -> Optimizer<'a> {
         let optimizer = Optimizer::new(objective, steps).with_stop(self.stop);
-        match self.stop_overlap {
-            Some(target) => optimizer.with_stop_overlap(target),
-            None => optimizer,
+        match (self.goal, self.stop_overlap) {
+            (Goal::OverlapSq, Some(target)) => optimizer.with_stop_overlap(target),
+            (Goal::Overlap, Some(target)) => optimizer.with_stop_cosine(target),
+            _ => optimizer,
         }
     }
 }

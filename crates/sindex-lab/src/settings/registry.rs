@@ -4,11 +4,12 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use sindex_links::{Link, LinkError};
-use sindex_losses::{Amplitude, Correlation, Geometry, RowLoss, Squared, WrittenLoss};
+use sindex_losses::{Geometry, RowLoss};
 use sindex_network::Teacher;
-use sindex_optim::{BoxedStep, OnSphere, Step, WeightDecay, check_class};
+use sindex_optim::{BoxedStep, DecoupledDecay, OnSphere, Step, WeightDecay, check_class};
 
-use super::choices::{Choice, Loss, not_one_of};
+use super::choices::{Decay, not_one_of};
+use super::losses::FoundLoss;
 use super::named::Named;
 use super::resolved::Resolved;
 use super::rules::{BuiltInRule, SPELLINGS};
@@ -51,19 +52,13 @@ pub struct Registry {
     rules: Shelf<MakeRule>,
 }
 
-/// A loss that settings named.
-pub(crate) struct FoundLoss {
-    pub(super) kind: Loss,
-    pub(super) own_name: Option<String>,
-    pub(crate) rows: Arc<dyn RowLoss>,
-}
-
 /// A step rule as settings ask for it.
 #[derive(Clone, Copy)]
 pub(super) struct RuleRequest<'a> {
     pub(super) spelling: &'a str,
     pub(super) size: &'a StepSize,
     pub(super) weight_decay: f64,
+    pub(super) decay: Decay,
     pub(super) geometry: Geometry,
     pub(super) width: usize,
 }
@@ -88,7 +83,7 @@ impl Registry {
         self
     }
 
-    /// Adds a loss, made from its parameter. It has the defaults of the squared loss.
+    /// Adds a loss, made from its parameter. Its default step comes from its second derivative.
     pub fn loss<L: RowLoss + 'static>(mut self, name: &str, make: impl Fn(f64) -> L + Send + Sync + 'static) -> Self {
         let make = move |parameter| Arc::new(make(parameter)) as Arc<dyn RowLoss>;
         self.losses.add(name, Parameter::Taken, Arc::new(make));
@@ -181,42 +176,18 @@ impl Registry {
     }
 
     pub(crate) fn find_loss(&self, spelling: &str) -> Result<FoundLoss, LabError> {
-        if let Some(found) = self.losses.find("loss", spelling)? {
-            return Ok(FoundLoss {
-                kind: Loss::Own,
-                rows: (found.make)(found.parameter),
-                own_name: Some(found.name),
-            });
+        match self.losses.find("loss", spelling)? {
+            Some(found) => Ok(FoundLoss::named(found.name, (found.make)(found.parameter))),
+            None => FoundLoss::built_in(spelling, &self.loss_names()),
         }
-
-        let (kind, rows): (Loss, Arc<dyn RowLoss>) = match Loss::from_word(spelling) {
-            Some(kind @ Loss::Squared) => (kind, Arc::new(Squared)),
-            Some(kind @ Loss::Correlation) => (kind, Arc::new(Correlation)),
-            Some(kind @ Loss::Amplitude) => (kind, Arc::new(Amplitude)),
-            Some(Loss::Own) | None => return self.written_loss(spelling),
-        };
-        Ok(FoundLoss {
-            kind,
-            own_name: None,
-            rows,
-        })
     }
 
-    fn written_loss(&self, spelling: &str) -> Result<FoundLoss, LabError> {
-        let formula = spelling.trim().to_lowercase();
-        let is_name = |word: &str| word.len() > 1 && word.chars().all(|c| c.is_alphabetic() || c == '_');
-        if formula.is_empty() || formula.split([':', '-']).next().is_some_and(is_name) {
-            let builtin = Loss::ALL.iter().filter(|&&loss| loss != Loss::Own).map(Loss::to_string);
-            let others = self.loss_names().into_iter().chain(["or a formula in s and y"]);
-            return Err(not_one_of("loss", spelling, builtin.chain(others.map(String::from))));
+    /// The built-in rule with this spelling, unless a registered one has it.
+    pub(super) fn built_in_rule(&self, spelling: &str) -> Result<Option<BuiltInRule>, LabError> {
+        match self.rules.find("rule", spelling)? {
+            Some(_) => Ok(None),
+            None => BuiltInRule::parse(spelling),
         }
-
-        let loss = WrittenLoss::parse(&formula).map_err(|error| LabError::setting("loss", error))?;
-        Ok(FoundLoss {
-            kind: Loss::Own,
-            own_name: Some(formula),
-            rows: Arc::new(loss),
-        })
     }
 
     /// The rule of stored settings, whose links have the truncation `level`.
@@ -229,6 +200,7 @@ impl Registry {
             spelling: &settings.rule,
             size: &size,
             weight_decay: settings.weight_decay,
+            decay: settings.decay,
             geometry: settings.geometry,
             width: settings.width,
         };
@@ -238,7 +210,10 @@ impl Registry {
     pub(super) fn find_rule(&self, request: RuleRequest) -> Result<FoundRule, LabError> {
         let FoundRule { name, is_own, mut step } = self.find_bare_rule(request)?;
         if request.weight_decay > 0.0 {
-            step = BoxedStep::new(WeightDecay::new(step, request.weight_decay));
+            step = match request.decay {
+                Decay::Coupled => BoxedStep::new(WeightDecay::new(step, request.weight_decay)),
+                Decay::Decoupled => BoxedStep::new(DecoupledDecay::new(step, request.weight_decay)),
+            };
         }
 
         let step = match step.geometry() {

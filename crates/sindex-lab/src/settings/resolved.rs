@@ -6,7 +6,7 @@ use sindex_losses::Geometry;
 use sindex_model::Precision;
 use sindex_optim::StopRule;
 
-use super::choices::{Choice, DesignKind, EngineKind, Loss, Method, by_word};
+use super::choices::{Choice, Decay, DesignKind, EngineKind, Goal, Loss, Method, by_word};
 use super::readout::Readout;
 use super::start::Start;
 use crate::data::StoredOptions;
@@ -53,6 +53,7 @@ pub struct Resolved {
     pub block: usize,
     #[serde(with = "by_word")]
     pub stop: StopRule,
+    /// This and `success` are values of the `goal`.
     pub stop_overlap: Option<f64>,
     pub success: f64,
     pub engine: EngineKind,
@@ -61,6 +62,9 @@ pub struct Resolved {
     #[serde(with = "by_word")]
     pub precision: Precision,
     pub record_every: u64,
+    /// Settings that were stored without a goal went by overlap².
+    #[serde(default = "overlap_sq")]
+    pub goal: Goal,
     /// The teacher's k. From here on a setting is stored only if it differs from its default.
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub indices: usize,
@@ -75,6 +79,8 @@ pub struct Resolved {
     pub eta_schedule: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub weight_decay: f64,
+    #[serde(default = "coupled", skip_serializing_if = "is_coupled")]
+    pub decay: Decay,
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub repeat: usize,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -100,13 +106,17 @@ impl Resolved {
         self.indices > 1 || self.width > 1 || self.readout != Readout::default() || self.eta_readout > 0.0
     }
 
-    /// How many principal cosines a network has.
+    /// How many principal cosines a network has; none for the single-index model.
     pub(crate) fn cosines(&self) -> usize {
-        self.width.min(self.indices)
+        if self.is_network() {
+            self.width.min(self.indices)
+        } else {
+            0
+        }
     }
 
     /// The settings that are stored only if they differ from their defaults, each with that default.
-    pub(crate) fn omitted_defaults() -> [(&'static str, Value); 9] {
+    pub(crate) fn omitted_defaults() -> [(&'static str, Value); 10] {
         [
             ("rule", DESCENT.into()),
             ("indices", 1.into()),
@@ -115,6 +125,7 @@ impl Resolved {
             ("eta_readout", 0.0.into()),
             ("eta_schedule", Value::Null),
             ("weight_decay", 0.0.into()),
+            ("decay", coupled().to_string().into()),
             ("repeat", 1.into()),
             ("covariance", Value::Null),
         ]
@@ -170,6 +181,18 @@ fn descent() -> String {
 
 fn is_descent(rule: &str) -> bool {
     rule == DESCENT
+}
+
+fn overlap_sq() -> Goal {
+    Goal::OverlapSq
+}
+
+fn coupled() -> Decay {
+    Decay::Coupled
+}
+
+fn is_coupled(decay: &Decay) -> bool {
+    *decay == coupled()
 }
 
 fn one() -> usize {

@@ -5,17 +5,19 @@ use sindex_optim::{
     Adam, BoxedStep, GradientStep, Langevin, Momentum, Muon, Nesterov, Resizable, Scheduled, SignDescent,
 };
 
+use super::choices::Decay;
 use super::formula::evaluate;
 use super::resolved::DESCENT;
 use super::step_size::StepSize;
 use crate::error::LabError;
 
 const KEY: &str = "rule";
-pub(super) const SPELLINGS: [&str; 7] = [
+pub(super) const SPELLINGS: [&str; 8] = [
     DESCENT,
     "momentum:β",
     "nesterov:β",
     "adam",
+    "adamw",
     "sign",
     "muon",
     "langevin:T",
@@ -30,9 +32,21 @@ pub(super) enum BuiltInRule {
     Momentum(f64),
     Nesterov(f64),
     Adam,
+    AdamW,
     Sign,
     Muon(f64),
     Langevin(f64),
+}
+
+/// How far a rule moves θ in a step of size 1.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    /// By this many times a steady gradient.
+    Gradients(f64),
+    /// By about 1 in each entry, whatever the gradient.
+    UnitEntries,
+    /// By about 1 in each neuron.
+    UnitNeurons,
 }
 
 /// Whether this program has a rule of this spelling without registering one.
@@ -73,11 +87,29 @@ impl BuiltInRule {
             "momentum" => Self::Momentum(beta(USUAL_BETA)?),
             "nesterov" => Self::Nesterov(beta(USUAL_BETA)?),
             "adam" => alone(Self::Adam)?,
+            "adamw" => alone(Self::AdamW)?,
             "sign" => alone(Self::Sign)?,
             "muon" => Self::Muon(beta(USUAL_MUON_BETA)?),
             "langevin" => Self::Langevin(temperature()?),
             _ => return Ok(None),
         }))
+    }
+
+    /// The weight decay that the rule's authors give it.
+    pub(super) fn usual_decay(self) -> Decay {
+        match self {
+            Self::AdamW | Self::Muon(_) => Decay::Decoupled,
+            _ => Decay::Coupled,
+        }
+    }
+
+    pub(super) fn reach(self) -> Reach {
+        match self {
+            Self::Descent | Self::Langevin(_) => Reach::Gradients(1.0),
+            Self::Momentum(beta) | Self::Nesterov(beta) => Reach::Gradients((1.0 - beta).recip()),
+            Self::Adam | Self::AdamW | Self::Sign => Reach::UnitEntries,
+            Self::Muon(_) => Reach::UnitNeurons,
+        }
     }
 
     /// Only descent has a spherical form of its own. The others are Euclidean.
@@ -87,7 +119,7 @@ impl BuiltInRule {
             Self::Descent => sized(GradientStep::new(eta, geometry), size),
             Self::Momentum(beta) => sized(Momentum::new(eta, beta), size),
             Self::Nesterov(beta) => sized(Nesterov::new(eta, beta), size),
-            Self::Adam => sized(Adam::new(eta), size),
+            Self::Adam | Self::AdamW => sized(Adam::new(eta), size),
             Self::Sign => sized(SignDescent::new(eta), size),
             Self::Muon(beta) => sized(Muon::new(eta, beta), size),
             Self::Langevin(temperature) => sized(Langevin::new(eta, temperature), size),
@@ -109,6 +141,7 @@ impl std::fmt::Display for BuiltInRule {
             Self::Momentum(beta) => write!(f, "momentum:{beta}"),
             Self::Nesterov(beta) => write!(f, "nesterov:{beta}"),
             Self::Adam => f.write_str("adam"),
+            Self::AdamW => f.write_str("adamw"),
             Self::Sign => f.write_str("sign"),
             Self::Muon(USUAL_MUON_BETA) => f.write_str("muon"),
             Self::Muon(beta) => write!(f, "muon:{beta}"),

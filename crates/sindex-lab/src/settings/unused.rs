@@ -14,11 +14,16 @@ struct Conditional {
     why_not: &'static str,
 }
 
-const CONDITIONAL: [Conditional; 3] = [
+const CONDITIONAL: [Conditional; 4] = [
     Conditional {
         key: "init_radius",
         is_used: |plan| plan.settings.geometry != Geometry::Sphere,
         why_not: "on the sphere θ has length 1",
+    },
+    Conditional {
+        key: "decay",
+        is_used: |plan| plan.settings.weight_decay > 0.0,
+        why_not: "there is no `weight_decay`",
     },
     Conditional {
         key: "block",

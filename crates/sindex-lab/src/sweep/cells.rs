@@ -1,6 +1,6 @@
 //! The checked cells of a sweep.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use super::digest::digest;
 use super::manifest::{Entry, Given, Manifest, Role};
 use super::tuning::PILOT_SEED_BIT;
 use crate::run::Run;
+use crate::settings::Settings;
 
 /// One point of a grid.
 #[derive(Debug, Clone)]
@@ -20,25 +21,34 @@ pub struct Cell {
     pub(super) digest: String,
     pub(super) role: Option<Role>,
     pub(super) given: Given,
+    /// All that was asked for, from which it can be planned again.
+    pub(super) asked: Arc<Settings>,
     /// The fingerprint of its data file; empty without one.
     pub(super) data: Arc<[u8]>,
 }
 
 impl Cell {
-    pub(super) fn new(label: Option<String>, run: Run, given: Given, data: Arc<[u8]>) -> Self {
+    pub(super) fn new(label: Option<String>, run: Run, given: Given, asked: Arc<Settings>, data: Arc<[u8]>) -> Self {
         Self {
             digest: digest(&run.plan, &data),
             label,
             run,
             role: None,
             given,
+            asked,
             data,
         }
     }
 
     /// The same cell with other settings.
     pub(super) fn with_run(&self, run: Run) -> Self {
-        Self::new(self.label.clone(), run, self.given.clone(), self.data.clone())
+        Self::new(
+            self.label.clone(),
+            run,
+            self.given.clone(),
+            self.asked.clone(),
+            self.data.clone(),
+        )
     }
 
     /// A name for everything that the cell's trials depend on.
@@ -83,6 +93,9 @@ pub(super) struct Request {
     pub(super) tuned_series: Option<usize>,
 }
 
+/// For each default that is not today's, its value in the first cell that keeps it.
+pub(super) type KeptDefaults = BTreeMap<&'static str, String>;
+
 /// The cells of a sweep file, each checked.
 #[derive(Debug, Clone)]
 pub struct Sweep {
@@ -91,8 +104,10 @@ pub struct Sweep {
     pub(super) cells: Vec<Cell>,
     /// The data files that it was read with, which its tables must not replace.
     pub(super) inputs: Vec<PathBuf>,
-    /// Notes on the keys that no cell uses.
+    /// Notes on the keys that no cell uses, and on the goal.
     pub(super) key_notes: Vec<String>,
+    /// The defaults that a folder began with, where they are not today's.
+    pub(super) kept_defaults: KeptDefaults,
 }
 
 impl Sweep {
@@ -103,7 +118,8 @@ impl Sweep {
         for Request { cell, tuned_series } in &requests {
             // The digest leaves out what changes only the summary.
             let settings = cell.run.settings();
-            if !seen.insert((&cell.label, &cell.digest, settings.trials, settings.success.to_bits())) {
+            let summary = (settings.trials, settings.goal.to_string(), settings.success.to_bits());
+            if !seen.insert((&cell.label, &cell.digest, summary)) {
                 continue;
             }
             let Some(series) = tuned_series else {
@@ -125,6 +141,7 @@ impl Sweep {
             cells,
             inputs: Vec::new(),
             key_notes: Vec::new(),
+            kept_defaults: KeptDefaults::new(),
         }
     }
 

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 use sindex_model::vector::normalize;
 use sindex_optim::{BoxedStep, Step};
 
-use crate::settings::{Loss, Plan, Resolved};
+use crate::settings::{Goal, Loss, Plan, Resolved};
 
 /// Bytes of the hash that are kept.
 const DIGEST_BYTES: usize = 10;
@@ -35,6 +35,7 @@ fn identity(settings: &Resolved, left_out: &[&str]) -> String {
     // Keys that are unset or neutral are left out, so that a key added later does not orphan stored results.
     map.retain(|key, value| match key.as_str() {
         "trials" | "data" | "labels" | "target" | "success" => false,
+        "goal" => settings.stop_overlap.is_some() && settings.goal != Goal::OverlapSq,
         "student" => *value != settings.link,
         "noise" => *value != 0.0,
         "init" => *value != "random",
@@ -54,7 +55,7 @@ fn own_definitions(plan: &Plan) -> String {
     if plan.settings.loss == Loss::Own {
         let mut labels = PROBES.map(f64::abs);
         labels.rotate_left(PROBES.len() / 4);
-        values.extend(values_and_slopes(plan.loss.at_each(&PROBES, &labels)));
+        values.extend(values_and_slopes(plan.loss_definition.at_each(&PROBES, &labels)));
     }
     if plan.has_own_rule {
         // A rule that draws its own noise has no values to keep.

@@ -21,7 +21,7 @@ const TABLE_OPENING: &str = "label,link,student,noise,loss_name,method,geometry,
 /// A folder that holds no cells but those of a sweep.
 pub(super) struct Folder<'a> {
     pub(super) path: &'a Path,
-    /// The sweep, with each `auto` settled as the folder records it.
+    /// The sweep, with each default and each `auto` settled as the folder records it.
     pub(super) sweep: Cow<'a, Sweep>,
     pub(super) manifest: Manifest,
     inputs: &'a [PathBuf],
@@ -56,6 +56,7 @@ impl<'a> Folder<'a> {
         }
 
         folder.manifest.check(&stored, path)?;
+        folder.sweep.check_defaults(&stored, path)?;
         folder.equivalent = folder.manifest.says_the_same_as(&stored).then_some(bytes);
         Ok(folder)
     }
@@ -136,7 +137,8 @@ impl<'a> Folder<'a> {
     }
 
     fn gather(&self) -> Result<Results, LabError> {
-        Ok(Results::gather(&self.manifest, &Finished::read(self.path)?))
+        let results = Results::gather(&self.manifest, &Finished::read(self.path)?);
+        Ok(results.with_note(self.sweep.note_on_defaults()))
     }
 
     fn write_tables(&self, mut results: Results) -> Result<Results, LabError> {

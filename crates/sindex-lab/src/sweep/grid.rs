@@ -255,7 +255,7 @@ fn tuned_key(item: &Item) -> Result<&'static str, LabError> {
         "seed" | "trials" => Err(fault(
             "the best seed or number of trials is only luck; name a setting such as \"eta\"",
         )),
-        "success" | "record_every" => Err(fault(
+        "success" | "goal" | "record_every" => Err(fault(
             "that key changes no trial, so none of its values is best; name a setting such as \"eta\"",
         )),
         key => Ok(key),

@@ -141,7 +141,11 @@ impl Manifest {
     /// What sets `stranger` apart from the nearest of these cells.
     fn difference_from(&self, stranger: &Resolved) -> String {
         let mut old = stranger.to_map();
-        old.retain(|key, _| !matches!(key.as_str(), "trials" | "success"));
+        old.retain(|key, _| match key.as_str() {
+            "trials" | "success" => false,
+            "goal" => stranger.stop_overlap.is_some(),
+            _ => true,
+        });
         let differences = |cell: &Entry| -> Vec<String> {
             let new = cell.settings.to_map();
             let changed = old.iter().filter(|&(key, value)| new.get(key) != Some(value));

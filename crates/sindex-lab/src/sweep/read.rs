@@ -99,7 +99,8 @@ impl Sweep {
 
         let mut sweep = Self::new(requests);
         sweep.inputs = files.paths;
-        sweep.key_notes = key_use.notes().collect();
+        let goal_note = sweep.cells.iter().find_map(|cell| cell.run.plan.goal_note.clone());
+        sweep.key_notes = key_use.notes().chain(goal_note).collect();
         let trials: u64 = sweep.cells.iter().map(|cell| cell.run.settings().trials as u64).sum();
         if trials > MAX_TRIALS {
             let problem = format!("the sweep has more than {MAX_TRIALS} trials; split it into several");
@@ -115,7 +116,13 @@ fn cell(settings: &Settings, series: &Series, files: &mut DataFiles) -> Result<C
 
     let untuned = settings.values.iter().filter(|&(&key, _)| Some(key) != series.best_of);
     let given = untuned.map(|(key, value)| (key.to_string(), value.clone())).collect();
-    Ok(Cell::new(series.label.clone(), Run { plan }, given, fingerprint))
+    Ok(Cell::new(
+        series.label.clone(),
+        Run { plan },
+        given,
+        Arc::new(settings.clone()),
+        fingerprint,
+    ))
 }
 
 /// The settings that say which data set a cell has, with those of [`ReadOptions`].

@@ -70,9 +70,9 @@ impl CellResults {
         columns
     }
 
-    /// The share of finished trials whose overlap² ended at or above the setting `success`.
+    /// The share of finished trials whose goal ended at the setting `success`, or better.
     pub fn success_fraction(&self) -> Option<Estimate> {
-        self.statistics().share_reaching(self.settings.success)
+        self.statistics().success_fraction()
     }
 
     /// Means, medians and shares of its trials, with intervals that allow for a shared X and for censoring.

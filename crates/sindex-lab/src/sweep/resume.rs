@@ -7,8 +7,9 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::cells::{Cell, Request, Sweep};
+use super::cells::{Cell, KeptDefaults, Request, Sweep};
 use super::digest::question;
+use super::kept_defaults::BegunCells;
 use super::manifest::{Entry, Given, Manifest};
 use crate::engines::settle;
 use crate::run::Run;
@@ -29,7 +30,7 @@ impl Sweep {
             .eq(stored_digests)
     }
 
-    /// This sweep, with each `auto` settled as `stored` records it.
+    /// This sweep, with each default and each `auto` settled as `stored` records it.
     pub(super) fn adopting(&self, stored: &Manifest) -> Cow<'_, Self> {
         let mut by_question: HashMap<String, Vec<&Entry>> = HashMap::new();
         // Many series may repeat one cell, and each of them would search all the repeats.
@@ -40,11 +41,14 @@ impl Sweep {
             }
         }
 
-        let adopt = |request: &Request| {
-            let entries = by_question.get(&question(request.cell.run.settings()))?;
-            request.cell.as_begun(entries)
-        };
-        let adopted: Vec<Option<Cell>> = self.requests.iter().map(adopt).collect();
+        let (begun, mut kept_defaults) = (BegunCells::new(stored), KeptDefaults::new());
+        let mut adopted = Vec::new();
+        for Request { cell, .. } in &self.requests {
+            let with_old_defaults = begun.with_old_defaults(cell, &mut kept_defaults);
+            let cell = with_old_defaults.as_ref().unwrap_or(cell);
+            let entries = by_question.get(&question(cell.run.settings()));
+            adopted.push(entries.and_then(|entries| cell.as_begun(entries)).or(with_old_defaults));
+        }
         if adopted.iter().all(Option::is_none) {
             return Cow::Borrowed(self);
         }
@@ -53,7 +57,10 @@ impl Sweep {
             cell: adopted.unwrap_or_else(|| request.cell.clone()),
             tuned_series: request.tuned_series,
         };
-        Cow::Owned(Self::new(self.requests.iter().zip(adopted).map(updated).collect()))
+        Cow::Owned(Self {
+            kept_defaults,
+            ..Self::new(self.requests.iter().zip(adopted).map(updated).collect())
+        })
     }
 }
 

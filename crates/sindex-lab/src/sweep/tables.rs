@@ -25,48 +25,41 @@ const TRIAL_COLUMNS: [&str; 8] = [
     "overlap",
 ];
 
-/// The columns that a sweep's networks add to its tables.
-#[derive(Clone, Copy)]
-struct NetworkColumns {
-    /// The most that any cell has; `None` without networks.
-    cosines: Option<usize>,
-}
-
-impl NetworkColumns {
-    fn of(results: &Results) -> Self {
-        let networks = results.cells.iter().filter(|cell| cell.settings.is_network());
-        let cosines = networks.map(|cell| cell.settings.cosines()).max();
-        Self { cosines }
-    }
-
-    fn after<'a>(self, names: impl IntoIterator<Item = &'a str>) -> Row {
-        let own = self.cosines.into_iter().flat_map(NetworkState::columns);
-        names.into_iter().map(String::from).chain(own).collect()
-    }
-
-    fn cells(self, state: Option<&NetworkState>, risk: Option<f64>) -> impl Iterator<Item = String> {
-        self.cosines
-            .into_iter()
-            .flat_map(move |count| NetworkState::cells(state, risk, count))
-    }
+/// `names`, followed by the risk and this many principal cosines.
+fn with_risk_and_cosines<'a>(names: impl IntoIterator<Item = &'a str>, cosines: usize) -> Row {
+    names
+        .into_iter()
+        .map(String::from)
+        .chain(NetworkState::columns(cosines))
+        .collect()
 }
 
 pub(super) fn write_tables(results: &Results, outputs: &mut Outputs) -> Result<(), LabError> {
-    let networks = NetworkColumns::of(results);
-    let has_risk = networks.cosines.is_some();
+    let cosines = results
+        .cells
+        .iter()
+        .map(|cell| cell.settings.cosines())
+        .max()
+        .unwrap_or(0);
 
-    let summary_rows = |cell: &CellResults| vec![summary_row(cell, has_risk)];
-    write_table(results, outputs, "summary.csv", summary_columns(has_risk), summary_rows)?;
-    let rows = |cell: &CellResults| trial_rows(cell, networks);
-    write_table(results, outputs, "results.csv", networks.after(TRIAL_COLUMNS), rows)?;
+    let summary_rows = |cell: &CellResults| vec![summary_row(cell)];
+    write_table(results, outputs, "summary.csv", summary_columns(), summary_rows)?;
+    let rows = |cell: &CellResults| trial_rows(cell, cosines);
+    write_table(
+        results,
+        outputs,
+        "results.csv",
+        with_risk_and_cosines(TRIAL_COLUMNS, cosines),
+        rows,
+    )?;
 
     if results.cells.iter().any(|cell| cell.settings.record_every > 0) {
-        let columns = networks.after(["trial"].into_iter().chain(PathPoint::COLUMNS));
+        let columns = with_risk_and_cosines(["trial"].into_iter().chain(PathPoint::COLUMNS), cosines);
         write_table(results, outputs, "trajectory.csv", columns, |cell| {
-            path_rows(cell, networks)
+            path_rows(cell, cosines)
         })?;
     }
-    if networks.cosines.is_some() {
+    if cosines > 0 {
         let columns = ["trial"]
             .into_iter()
             .chain(NetworkState::ENTRY_COLUMNS)
@@ -120,22 +113,22 @@ fn setting_cells(cell: &CellResults) -> Row {
     cell.columns().into_iter().map(text).collect()
 }
 
-fn trial_rows(cell: &CellResults, networks: NetworkColumns) -> Vec<Row> {
+fn trial_rows(cell: &CellResults, cosines: usize) -> Vec<Row> {
     let row = |trial: &TrialResult| {
         let mut row = vec![trial.trial.to_string()];
         row.extend([trial.overlap_sq, trial.norm, trial.error_sq, trial.loss].map(csv_number));
         row.extend([trial.steps.to_string(), trial.stop.clone(), csv_number(trial.overlap)]);
-        row.extend(networks.cells(trial.network.as_ref(), trial.risk));
+        row.extend(NetworkState::cells(trial.network.as_ref(), trial.risk, cosines));
         row
     };
     cell.trials.iter().map(row).collect()
 }
 
-fn path_rows(cell: &CellResults, networks: NetworkColumns) -> Vec<Row> {
+fn path_rows(cell: &CellResults, cosines: usize) -> Vec<Row> {
     let mut rows = Vec::new();
     for trial in &cell.trials {
         for (place, point) in trial.path.iter().enumerate() {
-            let of_network = networks.cells(trial.network_path.get(place), point.risk);
+            let of_network = NetworkState::cells(trial.network_path.get(place), point.risk, cosines);
             rows.push(
                 [trial.trial.to_string()]
                     .into_iter()
@@ -148,7 +141,7 @@ fn path_rows(cell: &CellResults, networks: NetworkColumns) -> Vec<Row> {
     rows
 }
 
-fn summary_columns(has_risk: bool) -> Row {
+fn summary_columns() -> Row {
     let with_ends = |name: &str| ["", "_low", "_high"].map(|end| format!("{name}{end}"));
 
     let mut columns = vec!["finished".to_string(), "diverged".to_string()];
@@ -159,22 +152,20 @@ fn summary_columns(has_risk: bool) -> Row {
         }
     }
     columns.extend(CENSORING_COLUMNS.map(String::from));
-    if has_risk {
-        columns.extend(
-            STATISTICS
-                .iter()
-                .flat_map(|statistic| with_ends(&format!("risk_{statistic}"))),
-        );
-    }
+    columns.extend(
+        STATISTICS
+            .iter()
+            .flat_map(|statistic| with_ends(&format!("risk_{statistic}"))),
+    );
     columns
 }
 
-fn summary_row(cell: &CellResults, has_risk: bool) -> Row {
+fn summary_row(cell: &CellResults) -> Row {
     let trials = cell.statistics();
     let (mean_steps, median_steps) = (trials.mean_steps(), trials.median_steps());
 
     let mut row = vec![cell.trials.len().to_string(), trials.diverged().to_string()];
-    row.extend(mean_cells(trials.share_reaching(cell.settings.success), (0.0, 1.0)));
+    row.extend(mean_cells(trials.success_fraction(), (0.0, 1.0)));
     for &(name, field) in TrialResult::FIELDS {
         if name == "steps" {
             let mean = mean_cells(mean_steps.map(Steps::estimate), (0.0, f64::INFINITY));
@@ -192,11 +183,10 @@ fn summary_row(cell: &CellResults, has_risk: bool) -> Row {
 
     row.extend([trials.blocks(), trials.censored()].map(|count| count.to_string()));
     row.extend([mean_steps, median_steps].map(bound_cell));
-    if has_risk {
-        let risks = trials.sample(Quantity::Risk, |trial| trial.risk);
-        row.extend(mean_cells(risks.mean(), risks.range()));
-        row.extend(median_cells(risks.median()));
-    }
+
+    let risks = trials.sample(Quantity::Risk, |trial| trial.risk);
+    row.extend(mean_cells(risks.mean(), risks.range()));
+    row.extend(median_cells(risks.median()));
     row
 }
 

@@ -7,6 +7,7 @@ use sindex_optim::Stop;
 use super::manifest::Entry;
 use super::parts::Finished;
 use crate::run::TrialResult;
+use crate::settings::{Goal, Loss};
 use crate::tables::stats;
 
 /// Pilots run on the seed with this bit flipped.
@@ -19,13 +20,13 @@ pub(super) type Winners = HashMap<usize, usize>;
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 struct Score {
     median_steps_to_target: f64,
-    negative_total_overlap_sq: f64,
+    shortfall: f64,
     total_loss: f64,
 }
 
 impl Score {
     /// `None` while a trial of the pilot is unfinished.
-    fn of(pilot: &Entry, finished: &Finished) -> Option<Self> {
+    fn of(pilot: &Entry, goal: Option<Goal>, finished: &Finished) -> Option<Self> {
         let trials = (0..pilot.settings.trials).map(|trial| finished.get(&pilot.digest, trial));
         let trials: Vec<&TrialResult> = trials.collect::<Option<_>>()?;
 
@@ -34,14 +35,40 @@ impl Score {
             _ => f64::INFINITY,
         };
         let steps: Vec<f64> = trials.iter().map(steps_to_target).collect();
-        let overlap_sq = |trial: &&TrialResult| trial.overlap_sq.filter(|_| !trial.diverged()).unwrap_or(0.0);
         let loss = |trial: &&TrialResult| trial.loss.filter(|_| !trial.diverged()).unwrap_or(f64::INFINITY);
         Some(Self {
-            median_steps_to_target: stats::median(&steps).map_or(f64::INFINITY, |median| median.value),
-            negative_total_overlap_sq: -trials.iter().map(overlap_sq).sum::<f64>(),
+            median_steps_to_target: median(&steps),
+            shortfall: goal.map_or(0.0, |goal| shortfall(goal, &trials)),
             total_loss: trials.iter().map(loss).sum(),
         })
     }
+}
+
+/// The median risk, or the total overlap with its sign turned. A trial that diverged has learned nothing.
+fn shortfall(goal: Goal, trials: &[&TrialResult]) -> f64 {
+    let values = trials
+        .iter()
+        .map(|trial| trial.value_of(goal).filter(|_| !trial.diverged()));
+    match goal {
+        Goal::Risk => median(&Vec::from_iter(values.map(|risk| risk.unwrap_or(f64::INFINITY)))),
+        Goal::OverlapSq | Goal::Overlap => -values.flatten().sum::<f64>(),
+    }
+}
+
+fn median(values: &[f64]) -> f64 {
+    stats::median(values).map_or(f64::INFINITY, |median| median.value)
+}
+
+/// The one goal by which rivals are compared; `None` if only their loss can tell them apart.
+fn common_goal<'a>(mut rivals: impl Iterator<Item = &'a Entry> + Clone) -> Option<Goal> {
+    if let Some(entry) = rivals.clone().find(|entry| entry.settings.goal == Goal::Risk) {
+        // Under a loss that fixes no scale, as the correlation and the logistic, a better student may have a higher risk.
+        let is_misleading =
+            !matches!(entry.settings.loss, Loss::Squared | Loss::Amplitude) && !entry.given.contains_key("goal");
+        return (!is_misleading).then_some(Goal::Risk);
+    }
+    let all_have_signs = rivals.all(|entry| entry.settings.goal == Goal::Overlap);
+    Some(if all_have_signs { Goal::Overlap } else { Goal::OverlapSq })
 }
 
 pub(super) fn winners(cells: &[Entry], finished: &Finished) -> Winners {
@@ -53,9 +80,10 @@ pub(super) fn winners(cells: &[Entry], finished: &Finished) -> Winners {
     }
 
     let winner = |(first_candidate, pilots): (usize, Vec<usize>)| {
+        let goal = common_goal(pilots.iter().map(|&pilot| &cells[pilot]));
         let scored = pilots
             .into_iter()
-            .map(|pilot| Some((Score::of(&cells[pilot], finished)?, pilot)));
+            .map(|pilot| Some((Score::of(&cells[pilot], goal, finished)?, pilot)));
         let scored: Vec<(Score, usize)> = scored.collect::<Option<_>>()?;
         // Of equals the first wins.
         let (_, pilot) = scored

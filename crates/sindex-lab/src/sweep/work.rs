@@ -34,7 +34,7 @@ pub enum AfterShard {
 
 impl Sweep {
     /// Computes what `folder` lacks of `shard`, then writes its tables from all that it holds. A cell that the folder
-    /// has begun keeps the engine and design that `auto` chose then.
+    /// has begun keeps the defaults, the engine and the design that it got then.
     pub fn execute(&self, folder: &Path, shard: Shard, control: &Control) -> Result<Results, LabError> {
         let folder = Folder::open(self, folder)?;
         folder.check_tables()?;

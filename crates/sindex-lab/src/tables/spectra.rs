@@ -2,11 +2,12 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use sindex_losses::Geometry;
 use sindex_model::vector::dot;
 use sindex_model::{Design, ModelError, overlap_sq};
 use sindex_network::Overlaps;
-use sindex_optim::Point;
-use sindex_spectral::{Eigenpair, Lanczos, NetworkHessian, Operator, Symmetric, WeightedGram};
+use sindex_optim::{Point, Step};
+use sindex_spectral::{Eigenpair, Lanczos, NetworkHessian, Operator, Shifted, SpectralError, Symmetric, WeightedGram};
 
 use super::spectrum::{LowPair, Spectrum, SpectrumRequest};
 use crate::control::Control;
@@ -21,6 +22,8 @@ use crate::settings::{DesignKind, EngineKind, MatrixKind};
 const LANCZOS_PRODUCTS: u64 = 100;
 /// Matrices of order d that a dense solver holds.
 const DENSE_COPIES: f64 = 3.0;
+/// The low pairs that take as much as the rest of a measurement.
+const PAIRS_PER_RECORD: f64 = 3.0;
 /// What an eigenvalue takes as a number, a JSON value and text.
 const EIGENVALUE_BYTES: f64 = 200.0;
 
@@ -117,7 +120,9 @@ impl Run {
     fn spectra_bytes(&self, request: SpectrumRequest) -> f64 {
         let iterates = request.along.map_or(0, |every| self.settings().steps / every);
         let eigenvalues = if request.wants_all { self.order(request) } else { 0.0 };
-        let of_trial = Self::JSON_BYTES * (1.0 + iterates as f64) + EIGENVALUE_BYTES * eigenvalues;
+        let lowest = request.lowest_count() as f64;
+        let of_trial = Self::JSON_BYTES * (1.0 + iterates as f64) * (1.0 + lowest / PAIRS_PER_RECORD)
+            + EIGENVALUE_BYTES * eigenvalues;
         self.result_bytes_with_theta() + self.settings().trials as f64 * of_trial
     }
 
@@ -171,15 +176,15 @@ impl Subject<'_> {
         let (along, last) = self.train(source, design)?;
 
         let on_the_way = Self {
-            request: self.request.with_all(false).with_lowest(0)?,
+            request: self.request.with_all(false),
             ..*self
         };
         let mut path = Vec::new();
         for snapshot in &along {
-            path.push(Spectrum {
-                vector: Vec::new(),
-                ..on_the_way.measure(design, Some(snapshot))?
-            });
+            let mut spectrum = on_the_way.measure(design, Some(snapshot))?;
+            spectrum.vector = Vec::new();
+            spectrum.lowest.iter_mut().for_each(|pair| pair.vector = Vec::new());
+            path.push(spectrum);
         }
 
         Ok(Spectrum {
@@ -291,9 +296,13 @@ impl Subject<'_> {
     fn solve(&self, design: &mut dyn Design, theta: &[f64]) -> Result<Solved, LabError> {
         let matrix = &mut *self.operator(design, theta)?;
         let top = self.lanczos(2).solve(matrix)?;
-        let lowest = match self.request.lowest_on(self.run.settings().design) {
+        let lowest = match self.request.lowest_count() {
             0 => Vec::new(),
-            count => self.lanczos(count).solve_lowest(matrix, top[0].value)?,
+            count => match self.lanczos(count).solve_lowest(matrix, top[0].value) {
+                // The top pairs have used up a lazy design's budget, and they are worth having alone.
+                Err(SpectralError::Model(ModelError::Exhausted { .. })) if self.request.lowest.is_none() => Vec::new(),
+                lowest => lowest?,
+            },
         };
 
         let eigenvalues = if self.request.wants_all {
@@ -309,6 +318,21 @@ impl Subject<'_> {
     }
 
     fn operator<'a>(&self, design: &'a mut dyn Design, theta: &[f64]) -> Result<Box<dyn Operator + 'a>, ModelError> {
+        let (plan, matrix) = (&self.run.plan, self.operator_of_rows(design, theta)?);
+
+        // Weight decay in the gradient is a penalty in the loss that is lowered. On the sphere that is a constant.
+        let is_penalised = self.request.matrix() == MatrixKind::Hessian && plan.settings.geometry != Geometry::Sphere;
+        Ok(match plan.rule.weight_decay() {
+            decay if is_penalised && decay != 0.0 => Box::new(Shifted::new(matrix, decay)),
+            _ => matrix,
+        })
+    }
+
+    fn operator_of_rows<'a>(
+        &self,
+        design: &'a mut dyn Design,
+        theta: &[f64],
+    ) -> Result<Box<dyn Operator + 'a>, ModelError> {
         let plan = &self.run.plan;
         let Some(network) = plan.network().filter(|_| self.request.matrix() == MatrixKind::Hessian) else {
             return Ok(Box::new(self.matrix(design, theta)?));

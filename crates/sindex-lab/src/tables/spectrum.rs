@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::error::LabError;
-use crate::settings::{Choice, DesignKind, MatrixKind};
+use crate::settings::{Choice, MatrixKind};
 
 /// The lowest pairs of a Hessian that are found unasked.
 const USUAL_LOWEST: usize = 2;
@@ -17,7 +17,7 @@ pub struct SpectrumRequest {
     pub(super) along: Option<u64>,
     pub(super) wants_all: bool,
     pub(super) tolerance: Option<f64>,
-    lowest: Option<usize>,
+    pub(super) lowest: Option<usize>,
 }
 
 impl SpectrumRequest {
@@ -61,7 +61,7 @@ impl SpectrumRequest {
         })
     }
 
-    /// Also finds the `count` lowest pairs. By default a Hessian on a stored X gets two.
+    /// Also finds the `count` lowest pairs. By default a Hessian gets two.
     pub fn with_lowest(self, count: usize) -> Result<Self, LabError> {
         if count > MOST_LOWEST {
             let problem = format!("must be at most {MOST_LOWEST}; `all` finds every eigenvalue");
@@ -73,8 +73,8 @@ impl SpectrumRequest {
         })
     }
 
-    pub(super) fn lowest_on(&self, design: DesignKind) -> usize {
-        let is_usual = self.matrix() == MatrixKind::Hessian && design == DesignKind::Stored;
+    pub(super) fn lowest_count(&self) -> usize {
+        let is_usual = self.matrix() == MatrixKind::Hessian;
         self.lowest.unwrap_or(if is_usual { USUAL_LOWEST } else { 0 })
     }
 
@@ -98,7 +98,7 @@ pub struct LowPair {
     pub overlap_sq: Option<f64>,
     /// ‖Av − λv‖.
     pub residual: f64,
-    /// The eigenvector.
+    /// The eigenvector; empty along the run.
     #[serde(skip)]
     pub vector: Vec<f64>,
 }
@@ -125,7 +125,7 @@ pub struct Spectrum {
     pub residual2: Option<f64>,
     /// The squared overlap of the iterate with θ*.
     pub theta_overlap_sq: Option<f64>,
-    /// The lowest pairs, from the lowest, where training ends. On the sphere they are those of its tangent space.
+    /// The lowest pairs, from the lowest. On the sphere they are those of its tangent space.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lowest: Vec<LowPair>,
     /// Every eigenvalue from the largest, if asked for.

@@ -29,6 +29,28 @@ const LINKS: [&str; 10] = [
     "link=sign(z) student=tanh",
     "link=hard:4 student=quadratic",
 ];
+/// Factors of the step: constant, from 0, after a wait, down to 0, from nearly 0, and every other step.
+const SCHEDULES: [&str; 6] = [
+    "1",
+    "min(1,t/10)",
+    "max(0,sign(t-12))",
+    "max(0,1-t/20)",
+    "min(1,exp(20*t-400))",
+    "(t-2*floor(t/2))",
+];
+/// Most engines serve descent alone, so half of the draws are that.
+const RULES: [&str; 10] = [
+    "descent",
+    "descent",
+    "descent",
+    "descent",
+    "descent",
+    "momentum:0.5",
+    "nesterov:0.5",
+    "muon",
+    "adamw",
+    "langevin:0.01",
+];
 /// Kolmogorov and Smirnov's critical value at level 1e-5, which thousands of comparisons can afford.
 const KS_CRITICAL: f64 = 2.47;
 /// The normal quantile of the same level.
@@ -62,6 +84,21 @@ fn drawn_settings(case: u64) -> String {
     format!("{link} loss={loss} geometry={geometry} noise={noise} {size} {start} {stop} {method}")
 }
 
+/// The same, with a schedule, a rule and weight decay, each of which may be absent.
+fn drawn_settings_with_rules(case: u64) -> String {
+    let stream = &mut Stream::new("agreement of rules", &[case]);
+    let schedule = pick(stream, &SCHEDULES);
+    let rule = pick(stream, &RULES);
+
+    let words = drawn_settings(case);
+    let decay = match words.contains("geometry=sphere") {
+        true => "0",
+        false => pick(stream, &["0", "0.1", "3"]),
+    };
+    // The step size is the last word.
+    format!("{words}*{schedule} rule={rule} weight_decay={decay}")
+}
+
 /// The stop reason whose share differs, if one does.
 fn differing_reason(a: &[TrialResult], b: &[TrialResult]) -> Option<String> {
     let reasons: BTreeSet<&String> = a.iter().chain(b).map(|trial| &trial.stop).collect();
@@ -78,8 +115,8 @@ fn differing_result(a: &[TrialResult], b: &[TrialResult]) -> Option<String> {
     // The chain has no empirical loss.
     let mut fields = TrialResult::FIELDS.iter().filter(|(name, _)| *name != "loss");
     let differing = fields.find(|(_, field)| {
-        // Rounded, so that the last digits of a limit such as overlap² 1 are ties.
-        let value = |trial| field(trial).map_or(f64::INFINITY, |value: f64| (value * 1e3).round());
+        // Rounded, so that the last digits of a limit such as overlap² 1, or of a huge norm, are ties.
+        let value = |trial| field(trial).map_or(f64::INFINITY, |value: f64| (value.asinh() * 1e3).round());
         let mut values: Vec<(f64, f64)> = a.iter().map(|trial| (value(trial), 1.0)).collect();
         values.extend(b.iter().map(|trial| (value(trial), -1.0)));
         values.sort_by(|left, right| left.0.total_cmp(&right.0));
@@ -128,18 +165,18 @@ impl Comparison {
     }
 }
 
-fn compare(cases: impl IntoIterator<Item = u64>, count: usize) -> Comparison {
+fn compare(draw: fn(u64) -> String, cases: impl IntoIterator<Item = u64>, count: usize) -> Comparison {
     let mut comparison = Comparison::default();
     for case in cases {
-        comparison.add(&format!("{} trials={count} block=1 seed={case}", drawn_settings(case)));
+        comparison.add(&format!("{} trials={count} block=1 seed={case}", draw(case)));
     }
     assert!(comparison.faults.is_empty(), "{}", comparison.faults.join("\n"));
     comparison
 }
 
-fn assert_agreement(cases: u64, count: usize) {
+fn assert_agreement(draw: fn(u64) -> String, cases: u64, count: usize) {
     let cases = (0..cases).filter(|&case| case != SATURATED_ON_ITS_OWN_ROWS);
-    let Comparison { ways, reasons, .. } = compare(cases, count);
+    let Comparison { ways, reasons, .. } = compare(draw, cases, count);
     assert_eq!(ways.len(), WAYS.len(), "{ways:?}");
     for reason in ["steps", "converged", "reached", "diverged", "saturated", "flat"] {
         assert!(reasons.contains(reason), "no trial ended as {reason}");
@@ -148,7 +185,12 @@ fn assert_agreement(cases: u64, count: usize) {
 
 #[test]
 fn engines_agree_with_plain() {
-    assert_agreement(100, 150);
+    assert_agreement(drawn_settings, 100, 150);
+}
+
+#[test]
+fn engines_agree_with_plain_under_schedules_rules_and_weight_decay() {
+    assert_agreement(drawn_settings_with_rules, 100, 80);
 }
 
 #[test]
@@ -156,15 +198,21 @@ fn engines_agree_with_plain_on_hard_cases() {
     let chain_with_a_loss_below_zero = [80, 302, 310];
     let large_steps_on_the_sphere = [22, 193, 605];
     let overflowing_steps = [131, 147];
-    compare(chain_with_a_loss_below_zero, 400);
-    compare(large_steps_on_the_sphere, 400);
-    compare(overflowing_steps, 400);
+    compare(drawn_settings, chain_with_a_loss_below_zero, 400);
+    compare(drawn_settings, large_steps_on_the_sphere, 400);
+    compare(drawn_settings, overflowing_steps, 400);
 }
 
 #[test]
 #[ignore = "takes minutes; `cargo xtask agreement` runs it"]
 fn engines_agree_with_plain_at_length() {
-    assert_agreement(1500, 400);
+    assert_agreement(drawn_settings, 1500, 400);
+}
+
+#[test]
+#[ignore = "takes a minute; `cargo xtask agreement` runs it"]
+fn engines_agree_with_plain_under_rules_at_length() {
+    assert_agreement(drawn_settings_with_rules, 700, 200);
 }
 
 #[test]

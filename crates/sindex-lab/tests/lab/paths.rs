@@ -39,8 +39,8 @@ fn the_overlap_has_the_sign_of_theta() {
         "engine=plain steps=3",
         "engine=subspace steps=3",
         "engine=krylov link=quadratic loss=correlation steps=3",
-        "method=sgd engine=plain",
-        "method=sgd engine=chain",
+        "method=sgd delta=10 engine=plain",
+        "method=sgd delta=10 engine=chain",
     ] {
         let ends = trials(&format!("d=12 trials=12 {way}"));
         let model = GaussianModel::new(120, 12, 0).unwrap();

@@ -65,7 +65,10 @@ fn faults_name_their_cause() {
         ("rule=silent:2", "takes no parameter"),
         ("rule=silent method=flow", "takes no steps"),
         ("rule=lion", "muon, langevin:T, silent"),
-        ("loss=own", "not one of squared, correlation, amplitude, l2"),
+        (
+            "loss=own",
+            "not one of squared, correlation, amplitude, huber:c, logistic, cross-entropy, l2",
+        ),
         ("link=caped", "also has capped"),
         ("student=capped:x", "`student`: the parameter must be a number"),
     ] {

@@ -17,8 +17,8 @@ fn a_flat_start_is_no_convergence() {
         "link=z^4 init_radius=1e-60 precision=f32",
         "link=z^3 init_radius=1e-12",
         "link=hermite:4 student=z^6 init_radius=1e-4 engine=subspace",
-        "link=1e-6*z^2",
-        "link=1e-6*tanh(z) loss=correlation",
+        "link=1e-6*z^2 eta=0.002",
+        "link=1e-6*tanh(z) loss=correlation eta=0.1",
         "link=z^4 init_radius=1e-6 design=lazy",
     ] {
         assert_all(&format!("steps=40 {words}"), Stop::Steps);
@@ -133,6 +133,108 @@ fn the_units_of_x_change_no_end() {
         let theta: Vec<f64> = trial.theta.iter().map(|entry| entry * unit).collect();
         assert_eq!(trial.stop_reason(), Some(Stop::Converged), "{unit}");
         assert!(sindex_model::error_sq(&theta, &values(2), true) < 1e-15, "{unit}");
+    }
+}
+
+#[test]
+fn a_schedule_that_holds_theta_still_is_no_arrival() {
+    let ways = ["engine=plain", "engine=subspace", "engine=subspace design=lazy"];
+    for way in ways {
+        for eta in ["0.02*min(1,t/100)", "0.02*max(0,sign(t-700))", "0.02*min(1,exp(t-800))"] {
+            for start in ["geometry=sphere init=overlap:0.6", "init=overlap:0.6"] {
+                let trial = &trials(&format!("d=16 eta={eta} {start} {way}"))[0];
+                assert_eq!(trial.stop_reason(), Some(Stop::Converged), "{eta} {start} {way}");
+                assert!(trial.error_sq.unwrap() < 1e-15, "{eta} {start} {way}");
+            }
+        }
+        assert_all(
+            &format!("eta=0.002*max(0,1-t/30) geometry=sphere steps=500 {way}"),
+            Stop::Steps,
+        );
+        assert_all(&format!("eta=0.002*t init=overlap:1 steps=5 {way}"), Stop::Converged);
+    }
+
+    let fading = "link=quadratic loss=correlation init=overlap:0.7 stop=settled eta=0.1*exp(-t)";
+    for way in [
+        "steps=2000 engine=krylov",
+        "steps=2000 engine=batched",
+        "method=sgd n=2000 init=overlap:0.95",
+    ] {
+        assert_all(&format!("{fading} {way}"), Stop::Steps);
+    }
+}
+
+#[test]
+fn a_classifier_that_grows_sure_has_not_failed() {
+    let of_zero_and_one = "link=(1+sign(z))/2 student=logistic";
+    for problem in [
+        &format!("{of_zero_and_one} loss=cross-entropy"),
+        &format!("{of_zero_and_one} loss=-y*ln(s)-(1-y)*ln(1-s)"),
+        "link=sign(z) student=linear loss=logistic",
+        "link=sign(z) student=linear loss=ln(1+exp(-y*s))",
+    ] {
+        for way in [
+            "steps=300",
+            "steps=300 init_radius=2000 eta=200",
+            "method=sgd eta=0.1 init=overlap:1 init_radius=100",
+            "method=sgd eta=0.1 init=overlap:1 init_radius=100 repeat=2",
+        ] {
+            for trial in trials(&format!("d=8 delta=30 trials=3 eta=20 {problem} {way}")) {
+                let is_sound = matches!(trial.stop_reason(), Some(Stop::Steps | Stop::Converged));
+                assert!(is_sound && trial.overlap.unwrap() > 0.8, "{problem} {way}: {trial:?}");
+            }
+        }
+    }
+
+    // Under the squared loss a wrong row on the plateau is lost, and a right one is not.
+    assert_all(
+        "link=sign(z) student=tanh init_radius=1e4 init=overlap:0.1 steps=5",
+        Stop::Saturated,
+    );
+    assert_all(
+        "link=sign(z) student=tanh init_radius=100 init=overlap:0.99 steps=5",
+        Stop::Steps,
+    );
+}
+
+#[test]
+fn a_loss_refuses_what_it_is_not_made_for() {
+    for (words, remedy) in [
+        (
+            "link=logistic student=linear loss=cross-entropy",
+            "set `student` to logistic",
+        ),
+        (
+            "link=sign(z) student=logistic loss=cross-entropy",
+            "use the loss logistic",
+        ),
+        (
+            "link=(1+sign(z))/2 student=linear loss=logistic",
+            "use the loss cross-entropy",
+        ),
+        ("link=logistic width=2 readout=1 loss=cross-entropy", "1/width"),
+        ("loss=huber:0", "huber:1"),
+    ] {
+        let message = settings(words).resolve().unwrap_err().to_string();
+        assert!(message.contains(remedy), "{words}: {message}");
+    }
+}
+
+#[test]
+fn a_name_is_its_formula() {
+    for (name, formula) in [
+        ("link=gelu", "link=0.5*z*(1+erf(z/2^0.5))"),
+        (
+            "noise=2 loss=huber:0.5",
+            "noise=2 loss=min(abs(s-y),0.5)*(abs(s-y)-min(abs(s-y),0.5)/2)",
+        ),
+    ] {
+        let [named, written] =
+            [name, formula].map(|words| trials(&format!("d=8 eta=0.05 steps=200 {words}")).remove(0));
+        assert!(
+            sindex_model::error_sq(&named.theta, &written.theta, false) < 1e-20,
+            "{name}"
+        );
     }
 }
 

@@ -50,6 +50,7 @@ class Training(Problem, Reading, total=False):
     readout: Formula
     eta_readout: Formula
     weight_decay: Formula
+    decay: str
     repeat: Formula
     method: str
     geometry: str
@@ -61,6 +62,7 @@ class Training(Problem, Reading, total=False):
     init: str
     init_radius: Formula
     stop: str
+    goal: str
     stop_overlap: Formula
     success: Formula
     engine: str

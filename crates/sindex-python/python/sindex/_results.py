@@ -37,7 +37,7 @@ class Result(Record, Drawn):
 class Trial(Record):
     """How one trial ended, with its last iterate `theta` and its `path`. An unknown value is None.
 
-    That of a network also has `risk`, `cosines_sq`, `M`, `Q` and `readout`, and its `theta` is width × d.
+    That of a network also has `cosines_sq`, `M`, `Q` and `readout`, and its `theta` is width × d.
     """
 
     trial: int
@@ -46,6 +46,7 @@ class Trial(Record):
     norm: float | None
     error_sq: float | None
     loss: float | None
+    risk: float | None = None
     steps: int
     stop: str
     engine: str
@@ -71,8 +72,8 @@ class Iterate(Record):
 class Run(Result):
     """The trials of a run. `theta` and `theta_star` are trials × d; `trajectory` has a row for each recorded step.
 
-    For a network they are trials × width × d and trials × indices × d, and the trajectory also has `risk`,
-    `cosines_sq`, `M`, `Q` and `readout`.
+    For a network they are trials × width × d and trials × indices × d, and the trajectory also has `cosines_sq`,
+    `M`, `Q` and `readout`.
     """
 
     settings: Record

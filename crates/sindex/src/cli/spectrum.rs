@@ -34,7 +34,7 @@ pub(super) struct SpectrumFlags {
     #[arg(long)]
     all: bool,
 
-    /// Also find the K lowest pairs [default: 2 for the hessian on a stored X, else 0]
+    /// Also find the K lowest pairs [default: 2 for the hessian, else 0]
     #[arg(long, value_name = "K")]
     lowest: Option<usize>,
 

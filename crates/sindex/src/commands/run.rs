@@ -261,13 +261,13 @@ impl RunOutcome {
         let shows_sign = !self.run.is_up_to_sign();
         let mut columns = vec!["trial"];
         columns.extend(shows_sign.then_some("overlap"));
-        columns.extend(["overlap²", "norm", "error²", "loss", "steps", "stop"]);
+        columns.extend(["overlap²", "norm", "error²", "risk", "loss", "steps", "stop"]);
 
         let mut table = Table::new(columns);
         for trial in self.trials.iter().take(LISTED_TRIALS) {
             let mut row = vec![trial.trial.to_string()];
             row.extend(shows_sign.then(|| rounded(trial.overlap)));
-            row.extend([trial.overlap_sq, trial.norm, trial.error_sq, trial.loss].map(rounded));
+            row.extend([trial.overlap_sq, trial.norm, trial.error_sq, trial.risk, trial.loss].map(rounded));
             row.extend([trial.steps.to_string(), trial.stop.clone()]);
             table.push(row);
         }
@@ -286,7 +286,10 @@ impl Outcome for RunOutcome {
             text += &format!("… and {unlisted} more; --json lists all\n");
         }
         if self.trials.len() > 1 {
-            text += &format!("\n{}", describe_trials(self.run.statistics(&self.trials)));
+            text += &format!(
+                "\n{}",
+                describe_trials(self.run.statistics(&self.trials), self.run.settings().goal)
+            );
         }
         text
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use sindex_figures::{PlotFiles, font_warning, spectrum_plot};
 use sindex_io::{IoError, Look, Outputs, write_csv};
-use sindex_lab::{Control, Dataset, DesignKind, LabError, MatrixKind, Run, Settings, Spectrum, SpectrumRequest};
+use sindex_lab::{Control, Dataset, Decay, DesignKind, LabError, MatrixKind, Run, Settings, Spectrum, SpectrumRequest};
 use sindex_report::{Plot, Table};
 
 use crate::commands::common::files::{claim_folder, commit};
@@ -72,7 +72,7 @@ impl SpectrumCommand {
         self
     }
 
-    /// Also finds the `count` lowest pairs. By default a Hessian on a stored X gets two.
+    /// Also finds the `count` lowest pairs. By default a Hessian gets two.
     pub fn with_lowest(mut self, count: usize) -> Self {
         self.lowest = Some(count);
         self
@@ -175,7 +175,7 @@ pub struct SpectrumOutcome {
 }
 
 impl SpectrumOutcome {
-    /// The top of the spectrum along the run, or else the histogram of all eigenvalues; `None` if there is neither.
+    /// One end of the spectrum along the run, or else the histogram of all eigenvalues; `None` if there is neither.
     pub fn plot(&self) -> Result<Option<Plot>, CommandError> {
         Ok(spectrum_plot(&self.run, self.request, &self.spectra)?)
     }
@@ -205,19 +205,17 @@ impl SpectrumOutcome {
 
     /// A row for each measurement, with numbers as `spell` writes them.
     fn table(&self, spell: fn(Option<f64>) -> String) -> Table {
-        let lowest = self
-            .spectra
-            .iter()
-            .map(|spectrum| spectrum.lowest.len())
-            .max()
-            .unwrap_or(0);
-        let lowest_columns = (1..=lowest).map(|number| format!("lowest{number}"));
+        let lowest = self.lowest_count();
+        let of_lowest_vector = (lowest > 0).then(|| "lowest_overlap_sq".into());
+        let lowest_columns = (1..=lowest)
+            .map(|number| format!("lowest{number}"))
+            .chain(of_lowest_vector);
         let mut table = Table::new(TABLE_OPENING.split(',').map(String::from).chain(lowest_columns));
 
         for row in self.spectra.iter().flat_map(measurements) {
             let of_top = [
                 row.trial.to_string(),
-                row.step.map_or_else(|| spell(None), |step| step.to_string()),
+                step_cell(row, spell),
                 spell(Some(row.lambda1)),
                 spell(row.lambda2),
                 spell(row.gap),
@@ -226,9 +224,38 @@ impl SpectrumOutcome {
                 spell(row.residual2),
             ];
             let of_lowest = (0..lowest).map(|place| spell(row.lowest.get(place).map(|pair| pair.value)));
-            table.push(of_top.into_iter().chain(of_lowest));
+            let of_lowest_vector = (lowest > 0).then(|| spell(row.lowest.first().and_then(|pair| pair.overlap_sq)));
+            table.push(of_top.into_iter().chain(of_lowest).chain(of_lowest_vector));
         }
         table
+    }
+
+    /// The low end of a Hessian, which tells a minimum from a saddle and shows the way out, and its largest eigenvalue.
+    fn hessian_table(&self) -> Table {
+        let lowest = self.lowest_count();
+        let values = (1..=lowest).map(|number| format!("lowest{number}"));
+        let others = ["lowest_overlap_sq", "lowest_residual", "lambda1", "theta_overlap_sq"];
+        let columns = ["trial", "step"].map(String::from).into_iter().chain(values);
+        let mut table = Table::new(columns.chain(others.map(String::from)));
+
+        for row in self.spectra.iter().flat_map(measurements) {
+            let pair = row.lowest.first();
+            let values = (0..lowest).map(|place| row.lowest.get(place).map(|pair| pair.value));
+            let others = [
+                pair.and_then(|pair| pair.overlap_sq),
+                pair.map(|pair| pair.residual),
+                Some(row.lambda1),
+                row.theta_overlap_sq,
+            ];
+            let place = [row.trial.to_string(), step_cell(row, rounded)];
+            table.push(place.into_iter().chain(values.chain(others).map(rounded)));
+        }
+        table
+    }
+
+    fn lowest_count(&self) -> usize {
+        let counts = self.spectra.iter().map(|spectrum| spectrum.lowest.len());
+        counts.max().unwrap_or(0)
     }
 }
 
@@ -236,7 +263,11 @@ impl Outcome for SpectrumOutcome {
     fn summary(&self) -> String {
         let matrix = self.request.matrix().symbol();
         let problem = describe_problem(self.run.settings());
-        format!("{matrix} for {problem}\n\n{}", self.table(rounded))
+        let table = match self.request.matrix() {
+            MatrixKind::Hessian if self.lowest_count() > 0 => self.hessian_table(),
+            _ => self.table(rounded),
+        };
+        format!("{matrix} for {problem}\n\n{table}")
     }
 
     fn to_json(&self) -> Value {
@@ -248,11 +279,23 @@ impl Outcome for SpectrumOutcome {
     fn notes(&self) -> Vec<String> {
         let mut notes = self.run.notes().to_vec();
         if self.run.settings().design == DesignKind::Lazy {
-            notes.push("on a lazy design only the top pair is converged; lambda2 is a lower bound".into());
+            notes.push(
+                "on a lazy design only the top pair is converged, and the lowest if it is shown; the next are bounds"
+                    .into(),
+            );
+        }
+        if self.request.matrix() == MatrixKind::Hessian && self.run.settings().decay == Decay::Decoupled {
+            notes.push(
+                "decoupled weight decay is the gradient of no penalty, so this is the Hessian of the loss alone".into(),
+            );
         }
         notes.extend_from_slice(&self.folder_notes);
         notes
     }
+}
+
+fn step_cell(row: &Spectrum, spell: fn(Option<f64>) -> String) -> String {
+    row.step.map_or_else(|| spell(None), |step| step.to_string())
 }
 
 /// A trial's measurements along its run and at its end, each step once.

@@ -15,10 +15,9 @@ pub(super) enum Measure {
     Norm,
     ErrorSq,
     Loss,
-    /// Of a network.
     Risk,
     Steps,
-    /// 1 if the overlap² ended at or above the setting `success`, else 0.
+    /// 1 if the goal ended at the setting `success` or better, else 0.
     Success,
 }
 
@@ -161,7 +160,9 @@ impl Measure {
             Self::Loss => trial.loss,
             Self::Risk => trial.risk,
             Self::Steps => Some(trial.steps as f64),
-            Self::Success => Some(f64::from(trial.overlap_sq? >= cell.settings.success)),
+            Self::Success => trial
+                .has_reached(cell.settings.goal, cell.settings.success)
+                .map(f64::from),
         }
     }
 }

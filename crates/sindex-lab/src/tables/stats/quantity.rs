@@ -31,7 +31,7 @@ pub enum Quantity {
     Loss,
     /// A number of which nothing is known beforehand.
     Other,
-    /// A network's population risk.
+    /// The population risk.
     Risk,
 }
 

@@ -5,7 +5,7 @@ use super::estimate::Estimate;
 use super::quantity::Quantity;
 use super::sample::Sample;
 use crate::run::{Run, TrialResult};
-use crate::settings::Resolved;
+use crate::settings::{Goal, Resolved};
 
 /// Finished trials, with what their intervals must allow for: a shared X, rare failures, and censoring.
 ///
@@ -100,14 +100,21 @@ impl<'a> Trials<'a> {
 
     /// The share of trials that ended with an overlap² of `least` or more. One that diverged did not.
     pub fn share_reaching(&self, least: f64) -> Option<Estimate> {
-        let is_judged = |trial: &TrialResult| trial.overlap_sq.is_some() || trial.diverged();
-        if !self.trials.iter().any(is_judged) {
+        self.share_at(Goal::OverlapSq, least)
+    }
+
+    /// The share of trials whose goal ended at the setting `success`, or better.
+    pub fn success_fraction(&self) -> Option<Estimate> {
+        self.share_at(self.settings.goal, self.settings.success)
+    }
+
+    fn share_at(&self, goal: Goal, level: f64) -> Option<Estimate> {
+        // Where only the failures are known, as on data without a teacher, their share says nothing.
+        let is_measured = self.trials.iter().any(|trial| trial.value_of(goal).is_some());
+        if !is_measured && self.diverged() < self.trials.len() {
             return None;
         }
-        let score = |trial: &TrialResult| {
-            let is_reached = trial.overlap_sq.is_some_and(|overlap_sq| overlap_sq >= least);
-            Some(f64::from(is_reached && !trial.diverged()))
-        };
+        let score = |trial: &TrialResult| trial.has_reached(goal, level).map(f64::from);
         self.sample_of_all(Quantity::OverlapSq, score).mean()
     }
 

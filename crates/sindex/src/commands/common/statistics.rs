@@ -1,15 +1,22 @@
 //! The statistics of a run's trials, in words.
 
+use sindex_lab::Goal;
 use sindex_lab::stats::{Estimate, Quantity, Steps, Trials};
 
 use crate::commands::common::text::rounded;
 
-/// A line each for the overlap², the steps, and what the intervals rest on.
-pub(crate) fn describe_trials(trials: Trials) -> String {
-    let overlaps = trials.sample(Quantity::OverlapSq, |trial| trial.overlap_sq);
+/// A line each for the goal, the steps, and what the intervals rest on.
+pub(crate) fn describe_trials(trials: Trials, goal: Goal) -> String {
+    let sample = trials.sample(Quantity::named(&goal.to_string()), |trial| trial.value_of(goal));
+    let (name, typical) = match goal {
+        Goal::Risk => ("median risk", sample.median()),
+        Goal::Overlap => ("mean overlap", sample.mean()),
+        _ => ("mean overlap²", sample.mean()),
+    };
+
     let mut text = String::new();
-    if let Some(mean) = overlaps.mean() {
-        text += &format!("mean overlap² {}", with_interval(mean));
+    if let Some(typical) = typical {
+        text += &format!("{name} {}", with_interval(typical));
         match trials.diverged() {
             0 => text += "\n",
             diverged => text += &format!(", without the {diverged} that diverged\n"),

@@ -1,0 +1,118 @@
+//! How many rows there are, how far a method goes on them, and in what steps.
+
+use super::choices::{Loss, Method};
+use super::derived::Steps;
+use super::formula::Variables;
+use super::given::Settings;
+use super::step_size::StepSize;
+use crate::data::Dataset;
+use crate::error::LabError;
+
+/// The most rows or columns.
+const MAX_SIZE: u64 = 1_000_000_000_000;
+/// Below 2⁵³, so that a formula counts steps exactly.
+pub(super) const MAX_STEPS: u64 = 1_000_000_000_000_000;
+/// That of Figure 2.
+pub(super) const USUAL_DELTA: f64 = 10.0;
+
+pub(super) struct Size {
+    pub(super) n: usize,
+    pub(super) d: usize,
+    pub(super) delta: f64,
+}
+
+/// `None` marks what the method has no use for.
+#[derive(Default)]
+pub(super) struct Budget {
+    pub(super) eta: Option<StepSize>,
+    pub(super) steps: u64,
+    pub(super) time: Option<f64>,
+    pub(super) batch: Option<usize>,
+    pub(super) passes: Option<u64>,
+}
+
+impl Settings {
+    pub(super) fn size(&self, data: Option<&Dataset>, usual_delta: f64) -> Result<Size, LabError> {
+        let of_shape = |n: usize, d: usize| Size {
+            n,
+            d,
+            delta: n as f64 / d as f64,
+        };
+        if let Some(data) = data {
+            return match self.first_given(&["d", "n", "delta"]) {
+                Some(key) => Err(LabError::setting(key, "the data file sets the size; leave this out")),
+                None => Ok(of_shape(data.x.n(), data.x.d())),
+            };
+        }
+
+        let d = self.count("d", "256", 1..=MAX_SIZE, &[])? as usize;
+        let variables = &[("d", d as f64)];
+        if self.get("n").is_some() {
+            if self.get("delta").is_some() {
+                return Err(LabError::setting("n", "give `n` or `delta`, not both"));
+            }
+            return Ok(of_shape(self.count("n", "", 1..=MAX_SIZE, variables)? as usize, d));
+        }
+
+        let delta = self.positive_or("delta", variables, || usual_delta)?;
+        let n = (delta * d as f64).round();
+        if !(1.0..=MAX_SIZE as f64).contains(&n) {
+            let problem = format!("gives n = {n:e} samples at d = {d}; n must be from 1 to 1e12, and fit in memory");
+            return Err(LabError::setting("delta", problem));
+        }
+        Ok(Size {
+            n: n as usize,
+            d,
+            delta,
+        })
+    }
+
+    /// Whether SGD is left to take its default step as often as that needs. With the correlation loss it is the paper's
+    /// subject, and makes one pass over the rows that there are.
+    pub(super) fn leaves_samples_open(&self, usual: &Steps) -> bool {
+        let is_open = self.first_given(&["eta", "passes", "n", "delta"]).is_none();
+        is_open && usual.pacing.method == Method::Sgd && usual.task.loss.kind != Loss::Correlation
+    }
+
+    pub(super) fn budget(&self, usual: &Steps, n: usize, variables: Variables) -> Result<Budget, LabError> {
+        let rows = n as u64;
+        Ok(match usual.pacing.method {
+            Method::Gd => {
+                let usual_steps = usual.count(self.get("eta").is_none()).round().to_string();
+                let steps = self.count("steps", &usual_steps, 0..=MAX_STEPS, variables)?;
+                Budget {
+                    eta: Some(self.step_size(variables, steps, || usual.eta(n))?),
+                    steps,
+                    ..Budget::default()
+                }
+            }
+            Method::Flow => Budget {
+                time: Some(self.positive_or("time", variables, || usual.time(n))?),
+                steps: self.count("steps", "100000", 1..=MAX_STEPS, variables)?,
+                ..Budget::default()
+            },
+            Method::Sgd => {
+                let reuses_rows = usual.task.data.is_some() && self.leaves_samples_open(usual);
+                let usual_passes = if reuses_rows { usual.sgd_passes(n) } else { 1.0 };
+
+                let batch = self.count("batch", "1", 1..=rows, variables)?;
+                let passes = self.count("passes", &usual_passes.to_string(), 1..=MAX_STEPS / rows, variables)?;
+                let steps = passes * rows.div_ceil(batch);
+                Budget {
+                    eta: Some(self.step_size(variables, steps, || usual.sgd_eta(n, batch as usize))?),
+                    steps,
+                    batch: Some(batch as usize),
+                    passes: Some(passes),
+                    ..Budget::default()
+                }
+            }
+        })
+    }
+
+    fn step_size(&self, variables: Variables, steps: u64, usual: impl FnOnce() -> f64) -> Result<StepSize, LabError> {
+        match self.get("eta").filter(|text| StepSize::is_schedule(text)) {
+            Some(text) => StepSize::scheduled(text, variables, steps),
+            None => self.positive_or("eta", variables, usual).map(StepSize::constant),
+        }
+    }
+}
