@@ -154,8 +154,8 @@ def test_a_limit_has_a_band_and_ends_where_its_draws_disagree(sindex):
     with open("out/mean-field.csv") as file:
         *_, last = csv.DictReader(file)
 
-    assert 10 < int(last["step"]) < 30 and f"ends at step {last['step']}: its random draws disagree" in done.stderr
-    assert 0.02 < float(last["overlap_sq"]) - float(last["overlap_sq_low"]) <= 0.05
+    assert 5 < int(last["step"]) < 15 and f"ends at step {last['step']}: its random draws disagree" in done.stderr
+    assert 0.01 < float(last["overlap_sq"]) - float(last["overlap_sq_low"]) <= 0.05
 
 
 @pytest.mark.parametrize("words", ["--method sgd", "--init spectral"])

@@ -20,6 +20,7 @@ pub struct MeanField<'a> {
     pub(crate) rows: usize,
     pub(crate) noise: f64,
     pub(crate) precision: Precision,
+    pub(crate) clipped_pairs: usize,
 }
 
 impl<'a> MeanField<'a> {
@@ -33,6 +34,7 @@ impl<'a> MeanField<'a> {
             rows,
             noise: 0.0,
             precision: Precision::F32,
+            clipped_pairs: 0,
         })
     }
 
@@ -45,6 +47,12 @@ impl<'a> MeanField<'a> {
     /// Sets how the rows' histories are stored.
     pub fn with_precision(self, precision: Precision) -> Self {
         Self { precision, ..self }
+    }
+
+    /// Moves so many of a path's pairs of rows, those of the largest |z|, in to the next. What that changes shows how
+    /// much the path depends on a tail that no rows reach.
+    pub fn with_clipped_pairs(self, clipped_pairs: usize) -> Self {
+        Self { clipped_pairs, ..self }
     }
 
     /// The most memory that this many gradients take: about 2·rows·gradients numbers.

@@ -23,7 +23,9 @@ pub(crate) struct MirroredRows {
 impl MirroredRows {
     pub(crate) fn draw(limit: &MeanField, stream: &mut Stream) -> Result<Self, ModelError> {
         let sizes = stratified_sizes(limit.rows / 2, stream)?;
-        let fields: Vec<f64> = sizes.iter().flat_map(|&size| [size, -size]).collect();
+        let largest = sizes.get(limit.clipped_pairs).copied().unwrap_or(0.0);
+        let clipped = sizes.iter().map(|size| size.min(largest));
+        let fields: Vec<f64> = clipped.flat_map(|size| [size, -size]).collect();
 
         let mut labels = clean_labels(limit, &fields);
         for pair in labels.chunks_mut(2) {
@@ -90,7 +92,7 @@ impl RowMap for Weighing<'_> {
     }
 }
 
-/// The size of a standard normal number, once from each of `count` equally likely intervals.
+/// The size of a standard normal number, once from each of `count` equally likely intervals, largest first.
 fn stratified_sizes(count: usize, stream: &mut Stream) -> Result<Vec<f64>, ModelError> {
     let mut sizes = Vec::new();
     let refused = ModelError::OutOfMemory {

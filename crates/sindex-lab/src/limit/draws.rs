@@ -5,8 +5,7 @@ use crate::tables::stats::{self, Estimate};
 
 /// The path is known while its band reaches no further than this from overlap², nor this share from the norm.
 const WIDEST_BAND: f64 = 0.05;
-/// The share of the gap to the coarse draws that counts as error. It is more than a bias of order 1/rows would leave,
-/// since under unbounded labels the bias falls far more slowly.
+/// The share of the gap to the coarse draws that counts as error. A bias of order 1/rows would leave a third.
 const LASTING_SHARE: f64 = 0.5;
 
 /// Paths on independent rows.
@@ -15,6 +14,8 @@ pub(super) struct Draws {
     pub(super) fine: Vec<Vec<PathPoint>>,
     /// On fewer rows, which shows their bias.
     pub(super) coarse: Vec<Vec<PathPoint>>,
+    /// Under unbounded labels, the first draw again without its tail. Rows beyond any draw's may matter as much.
+    pub(super) clipped: Option<Vec<PathPoint>>,
 }
 
 /// The mean of the fine draws, and the ends of its 95% intervals.
@@ -73,11 +74,15 @@ impl Draws {
         };
         let fine = mean(&self.fine, at)?;
 
-        // A coarse draw may end sooner. The gap then stays what it was.
-        let latest = at.min(common_end(self.coarse.iter().take(whole)));
-        let both = mean(&self.coarse, latest).zip(mean(&self.fine, latest));
-        let gap = both.map_or(0.0, |(coarse, fine)| coarse.value - fine.value);
-        let half_width = (fine.high - fine.value).hypot(LASTING_SHARE * gap);
+        // Other draws may end sooner. The gap then stays what it was.
+        let gap = |paths: &[Vec<PathPoint>], others: &[Vec<PathPoint>]| {
+            let latest = at.min(common_end(others.iter().take(whole)));
+            let both = mean(paths, latest).zip(mean(others, latest));
+            both.map_or(0.0, |(one, other)| one.value - other.value)
+        };
+        let of_rows = LASTING_SHARE * gap(&self.fine, &self.coarse);
+        let of_tail = gap(self.fine.get(..1)?, self.clipped.as_slice());
+        let half_width = (fine.high - fine.value).hypot(of_rows).hypot(of_tail);
         Some(Estimate::around(fine.value, half_width))
     }
 }

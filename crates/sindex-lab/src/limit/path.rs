@@ -25,6 +25,8 @@ const KEY: &str = "mean_field";
 const ROWS: (f64, f64) = (32_768.0, 65_536.0);
 /// Each draw has a coarse one beside it, on this many times fewer rows.
 const COARSENING: usize = 4;
+/// A clipped draw has the tail of one on about this many times fewer rows.
+const CLIPPED_PAIRS: usize = 8;
 /// The draws that go all the way.
 const WHOLE_DRAWS: usize = 4;
 /// Where their scatter ends the path, these many more go twice as far as it is known, and then perhaps these.
@@ -161,6 +163,10 @@ impl MeanFieldPath {
 
         let mut draws = Draws::default();
         let end = problem.add_draws(&mut draws, WHOLE_DRAWS, last)?;
+        let (lowest, highest) = problem.training.link.range();
+        if (highest - lowest).is_infinite() {
+            draws.clipped = Some(problem.draw(Kind::Clipped, 0, last)?.0);
+        }
         let mut band = draws.band(WHOLE_DRAWS);
         for count in FURTHER_DRAWS {
             if let Some(known) = band.points.last().filter(|_| band.is_scattered) {
@@ -242,6 +248,14 @@ fn check_data(settings: &Resolved) -> Result<(), LabError> {
     Ok(())
 }
 
+/// As in [`Draws`].
+#[derive(Clone, Copy)]
+enum Kind {
+    Fine,
+    Coarse,
+    Clipped,
+}
+
 /// What all draws of a path share.
 struct Problem<'a> {
     settings: &'a Resolved,
@@ -258,20 +272,20 @@ impl Problem<'_> {
     fn add_draws(&self, draws: &mut Draws, count: usize, last: &PathPoint) -> Result<Option<PathEnd>, LabError> {
         let mut end = None;
         for draw in (draws.fine.len()..).take(count) {
-            let (fine, stop) = self.draw(self.rows, draw, last)?;
+            let (fine, stop) = self.draw(Kind::Fine, draw, last)?;
             end = end.or(match stop {
                 Stop::Memory => Some(PathEnd::Cost),
                 Stop::Diverged | Stop::Stalled => Some(PathEnd::Failure),
                 _ => None,
             });
             draws.fine.push(fine);
-            draws.coarse.push(self.draw(self.rows / COARSENING, draw, last)?.0);
+            draws.coarse.push(self.draw(Kind::Coarse, draw, last)?.0);
         }
         Ok(end)
     }
 
-    /// The path on one draw of so many rows, and why it ended.
-    fn draw(&self, rows: usize, draw: usize, last: &PathPoint) -> Result<(Vec<PathPoint>, Stop), LabError> {
+    /// The path on one draw of the rows, and why it ended.
+    fn draw(&self, kind: Kind, draw: usize, last: &PathPoint) -> Result<(Vec<PathPoint>, Stop), LabError> {
         let Self { settings, control, .. } = *self;
         let Training {
             link,
@@ -280,7 +294,13 @@ impl Problem<'_> {
             rule,
         } = &self.training;
 
+        let (rows, clipped_pairs) = match kind {
+            Kind::Fine => (self.rows, 0),
+            Kind::Coarse => (self.rows / COARSENING, 0),
+            Kind::Clipped => (self.rows, CLIPPED_PAIRS),
+        };
         let limit = MeanField::new(&**link, settings.delta, rows)?.with_noise(settings.noise)?;
+        let limit = limit.with_clipped_pairs(clipped_pairs);
         FreeMemory::now().check(limit.bytes(self.gradients), || {
             format!("that is for the mean-field path; set `{KEY}` to false")
         })?;

@@ -230,7 +230,7 @@ fn the_band_of_a_path_holds_real_runs() {
         ("loss=correlation init=overlap:0.1 steps=40", "d=100000 trials=16"),
         (
             "link=quadratic loss=correlation init=overlap:0.1 steps=30",
-            "d=400000 trials=16",
+            "d=200000 trials=16",
         ),
         (
             "link=quadratic geometry=sphere eta=0.01 init=overlap:0.05 steps=700",

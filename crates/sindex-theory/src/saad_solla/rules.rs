@@ -13,7 +13,7 @@ const TERM_ORDERS: [usize; 5] = [1, 40, 24, 10, 6];
 /// Below these dimensions a product rule has fewer nodes than Sobol's, and a smaller error.
 const CHEAP_PRODUCTS: usize = 4;
 const ACCURATE_PRODUCTS: usize = 5;
-/// Of a joint rule in more dimensions, with all their images.
+/// Of a joint rule in more dimensions. The variance takes half as many, and the others twice.
 const SOBOL_POINTS: usize = 1 << 14;
 /// The images of a wider network's points would leave too few distinct ones.
 const MOST_TURNED_WIDTH: usize = 8;
@@ -61,7 +61,7 @@ impl Grain {
             return product;
         }
         let turns = if width <= MOST_TURNED_WIDTH { width } else { 1 };
-        let points = (SOBOL_POINTS / 4 / turns).next_power_of_two();
+        let points = (SOBOL_POINTS / 2 / turns).next_power_of_two();
         let rule = self.sobol(dimension, points.max(FEWEST_SOBOL_POINTS));
         let rule = rule.reflected(0..dimension).reflected(0..indices);
         rule.turned(indices..indices + turns)
