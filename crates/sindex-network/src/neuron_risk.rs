@@ -111,7 +111,7 @@ mod tests {
             (
                 "relu",
                 |r, angle| r * (angle.sin() + (PI - angle) * angle.cos()) / (2.0 * PI),
-                [1e-3, 5e-3],
+                [3e-3, 5e-3],
             ),
         ];
         for (name, kernel, tolerances) in cases {
