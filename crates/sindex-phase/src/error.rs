@@ -29,7 +29,7 @@ pub enum PhaseError {
     #[error("X is zero, so the labels say nothing about θ; check the matrix, the masks or the operator")]
     ZeroOperator,
     /// No row has any weight.
-    #[error("the weights are all zero; give some row a positive weight")]
+    #[error("every row has a weight or a count of zero; give some row a positive one")]
     ZeroWeights,
     /// Nothing is complex.
     #[error("X has no imaginary part and θ is real, so nothing is complex; save X as real numbers, and fit that")]

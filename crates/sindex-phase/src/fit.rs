@@ -2,7 +2,6 @@
 
 use serde::{Serialize, Serializer};
 use sindex_fit::{Family, StopReason, Verdict};
-use sindex_model::vector::norm;
 
 use crate::error::PhaseError;
 use crate::observation::model::{Detector, Saturation};
@@ -68,7 +67,7 @@ pub struct ComplexFit {
     pub relative_standard_error: Option<f64>,
     /// The starts that were tried.
     pub restarts: usize,
-    /// Those that ended within 5% of the best, itself among them.
+    /// Those that ended within 10% of the best, itself among them.
     pub agreeing_restarts: usize,
     #[serde(skip)]
     detector: Detector,
@@ -95,14 +94,23 @@ impl ComplexFit {
             .used_rows()
             .filter(|row| candidate.outliers.binary_search(row).is_err())
             .collect();
-        let residuals: Vec<f64> = rows
-            .iter()
-            .map(|&row| readings.residual(row, modulus(z[row]), response))
-            .collect();
-        let labels: Vec<f64> = rows.iter().map(|&row| readings.labels[row]).collect();
-        let is_saturated = |row: &&usize| readings.signal(**row, modulus(z[**row])) >= response.level();
-        let saturated_rows = rows.iter().filter(is_saturated).count();
-        let spare_rows = rows.len().saturating_sub(design.unknowns());
+        let residuals = problem.residuals(&rows, &z, response);
+        let is_saturated = |&row: &usize| readings.signal(row, modulus(z[row])) >= response.level();
+        let saturated: Vec<usize> = rows.iter().copied().filter(is_saturated).collect();
+
+        // Each sum is over the observations that the rows stand for.
+        let pool = problem.pool;
+        let sum = |term: &dyn Fn(usize) -> f64| -> f64 {
+            let terms = rows
+                .iter()
+                .enumerate()
+                .map(|(place, &row)| pool.observations(row) * term(place));
+            terms.sum()
+        };
+        let residual_squares = sum(&|place| residuals[place].powi(2));
+        let label_squares =
+            sum(&|place| (readings.unscaled(readings.labels[rows[place]]) / readings.label_unit).powi(2));
+        let spare_rows = (sum(&|_| 1.0) - design.unknowns() as f64).max(0.0);
 
         let clipped_at = response.level() * readings.label_unit;
         let level = finite(clipped_at).filter(|_| model.saturation == Saturation::Somewhere);
@@ -126,20 +134,24 @@ impl ComplexFit {
             },
             n: design.n(),
             d: design.d(),
-            offset: model.fits_offset.then_some(response.offset * readings.label_unit),
+            offset: model.fits_offset.then_some(readings.unscaled(response.offset)),
             level,
-            saturated_rows,
-            outliers: candidate.outliers.iter().map(|row| row + 1).collect(),
+            saturated_rows: pool.with_copies(&saturated).len(),
+            outliers: pool
+                .with_copies(&candidate.outliers)
+                .iter()
+                .map(|row| row + 1)
+                .collect(),
             conjugate_ambiguous: design.has_twin,
             unlit: design.unlit.iter().map(|entry| entry + 1).collect(),
-            residual: finite(norm(&residuals) / norm(&labels)),
+            residual: finite((residual_squares / label_squares).sqrt()),
             r_squared: finite(problem.r_squared(&rows, &residuals)),
             held_out_r_squared: evidence.held_out.and_then(|held_out| finite(held_out.r_squared)),
-            noise: finite(readings.label_unit * norm(&residuals) / (spare_rows as f64).sqrt()),
+            noise: finite(readings.label_unit * (residual_squares / spare_rows).sqrt()),
             noise_power: trained.refined.growth.power(),
             relative_standard_error: evidence.standard_error,
-            restarts: trained.starts,
-            agreeing_restarts: trained.agreeing,
+            restarts: trained.agreement.starts,
+            agreeing_restarts: trained.agreement.agreeing,
             detector: model.detector,
             clipped_at,
         }

@@ -24,6 +24,7 @@
 //! | Part | Its job |
 //! |---|---|
 //! | `operator/` | each kind of X as products, in coordinates where XᴴX is simple |
+//! | `rows/` | weights, counts and groups, and the rows that repeat |
 //! | `observation/` | how a label follows from z = ⟨x, θ⟩, and what it says about z |
 //! | `problem.rs` | X with its labels, and the candidates that solvers hand to the verdict |
 //! | `solve/` | the solvers; none judges what it finds |
@@ -37,6 +38,7 @@ mod operator;
 mod problem;
 mod progress;
 mod retrieval;
+mod rows;
 mod solve;
 mod steps;
 mod vector;
@@ -47,6 +49,7 @@ pub use fit::ComplexFit;
 pub use operator::own::Operator;
 pub use operator::sensing::Sensing;
 pub use retrieval::Retrieval;
+pub use rows::given::Rows;
 pub use sindex_fit::{Family, Observer, StopReason, Verdict};
 pub use solve::peers::Peer;
 pub use vector::{Complex, relative_error};

@@ -9,16 +9,20 @@ use crate::fit::{ComplexFit, theta_of};
 use crate::observation::model::Model;
 use crate::observation::readings::Readings;
 use crate::operator::design::Field;
+use crate::operator::products::Products;
 use crate::operator::sensing::Sensing;
 use crate::problem::Problem;
 use crate::progress::Progress;
+use crate::rows::given::{CheckedRows, Rows};
+use crate::rows::points;
+use crate::rows::pool::Pool;
 use crate::solve::peers::Peer;
 use crate::solve::search::default_starts;
 use crate::steps::Steps;
 use crate::vector::Complex;
 
 /// A bound on the complex vectors of length n, and of length d, that one fit holds at once.
-const LONG_VECTORS: f64 = 10.0;
+const LONG_VECTORS: f64 = 11.0;
 const SHORT_VECTORS: f64 = 16.0;
 
 /// Fits are begun in batches of this many for each thread. One that waits inside a fit may begin another, and holds both.
@@ -116,14 +120,19 @@ impl<'a> Retrieval<'a> {
 
     /// One fit for each list of labels, in parallel. X is factored once.
     ///
-    /// `weights` say how many times each row counts. A row of weight 0 is left out, and its labels may be NaN.
+    /// `weights` are those of [`Rows::with_weights`].
     pub fn fit_each(
         &self,
         x: &Sensing,
         labels: &[&[f64]],
         weights: Option<&[f64]>,
     ) -> Result<Vec<ComplexFit>, PhaseError> {
-        self.run(x, labels, weights, &|steps, problem| {
+        self.fit_rows(x, labels, weights.into_iter().fold(Rows::new(), Rows::with_weights))
+    }
+
+    /// The same with weights, counts and groups.
+    pub fn fit_rows(&self, x: &Sensing, labels: &[&[f64]], rows: Rows) -> Result<Vec<ComplexFit>, PhaseError> {
+        self.run(x, labels, rows, &|steps, problem| {
             let trained = steps.train(problem)?;
             Ok(ComplexFit::new(problem, &trained, steps.judge(problem, &trained)?))
         })
@@ -134,13 +143,13 @@ impl<'a> Retrieval<'a> {
         let solve = |steps: &Steps, problem: &Problem| {
             Ok(theta_of(problem, &steps.train(problem)?.refined.candidate.coordinates))
         };
-        Ok(self.run(x, &[labels], None, &solve)?.remove(0))
+        Ok(self.run(x, &[labels], Rows::new(), &solve)?.remove(0))
     }
 
     /// The θ of a published method, to compare with. It takes the labels to be exact.
     pub fn estimate_by(&self, peer: Peer, x: &Sensing, labels: &[f64]) -> Result<Vec<Complex>, PhaseError> {
         Ok(self
-            .run(x, &[labels], None, &|_, problem| {
+            .run(x, &[labels], Rows::new(), &|_, problem| {
                 Ok(theta_of(problem, &peer.run(problem)?))
             })?
             .remove(0))
@@ -151,29 +160,30 @@ impl<'a> Retrieval<'a> {
         &self,
         x: &Sensing,
         labels: &[&[f64]],
-        weights: Option<&[f64]>,
+        rows: Rows,
         solve: &(dyn Fn(&Steps, &Problem) -> Result<T, PhaseError> + Sync),
     ) -> Result<Vec<T>, PhaseError> {
         for labels in labels {
             ModelError::check_length("y", labels.len(), x.n())?;
         }
+        let rows = &rows.checked(x.n())?;
+        labels.iter().try_for_each(|labels| self.check_labels(labels, rows))?;
         let steps = Steps {
             sensing: x,
             most_starts: self.restarts.unwrap_or_else(|| default_starts(x.n())),
-            has_weights: weights.is_some_and(|weights| weights.iter().any(|&weight| weight != 0.0 && weight != 1.0)),
+            has_weights: rows.state_noise(x.n()),
         };
-        let weights = &checked_weights(weights, x.n())?;
-        labels
-            .iter()
-            .try_for_each(|labels| self.check_labels(labels, weights))?;
 
         let progress = &Progress::new(self.observer, labels.len());
         let design = &x.prepare(self.field, progress)?;
+        let points = &points::find(&mut Products::new(design, progress));
         let solve_one = |labels: &&[f64]| {
+            let pool = &Pool::new(rows, points, &design.gains, labels);
             let problem = Problem {
                 design,
-                readings: &Readings::new(self.model, labels, weights, &design.gains),
-                weights,
+                readings: &Readings::new(self.model, labels, pool, &design.gains),
+                pool,
+                weights: &pool.weights,
                 progress,
                 seed: self.seed,
             };
@@ -193,13 +203,8 @@ impl<'a> Retrieval<'a> {
         Ok(results)
     }
 
-    fn check_labels(&self, labels: &[f64], weights: &[f64]) -> Result<(), PhaseError> {
-        let used = || {
-            labels
-                .iter()
-                .zip(weights)
-                .map(|(&label, &weight)| if weight > 0.0 { label } else { 0.0 })
-        };
+    fn check_labels(&self, labels: &[f64], rows: &CheckedRows) -> Result<(), PhaseError> {
+        let used = || (0..labels.len()).map(|row| if rows.is_used(row) { labels[row] } else { 0.0 });
         check_finite("y", used())?;
 
         match self.model.family {
@@ -211,27 +216,6 @@ impl<'a> Retrieval<'a> {
             other => Err(PhaseError::Family(other)),
         }
     }
-}
-
-/// The weights with 1 for the largest.
-fn checked_weights(weights: Option<&[f64]>, n: usize) -> Result<Vec<f64>, PhaseError> {
-    let Some(weights) = weights else {
-        return Ok(vec![1.0; n]);
-    };
-    ModelError::check_length("weights", weights.len(), n)?;
-    check_finite("weights", weights.iter().copied())?;
-    check_each(
-        "weights",
-        weights.iter().copied(),
-        |weight| weight >= 0.0,
-        "a weight cannot be negative",
-    )?;
-
-    let largest = weights.iter().copied().fold(0.0, f64::max);
-    if largest == 0.0 {
-        return Err(PhaseError::ZeroWeights);
-    }
-    Ok(weights.iter().map(|weight| weight / largest).collect())
 }
 
 impl std::fmt::Debug for Retrieval<'_> {

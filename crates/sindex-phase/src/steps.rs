@@ -1,5 +1,6 @@
 //! The steps of one fit, in order: the search, the refinement, and then the evidence for a verdict.
 
+use sindex_fit::common::agreement::{AGREEING_DISTANCE, Agreement};
 use sindex_model::Stream;
 
 use crate::error::PhaseError;
@@ -13,7 +14,7 @@ use crate::vector::{conjugate, relative_error};
 use crate::verdict::held_out::{self, HeldOut};
 use crate::verdict::reason::Reason;
 use crate::verdict::rivals::{self, Pattern, Rival};
-use crate::verdict::standard_error;
+use crate::verdict::standard_error::{self, Errors};
 use crate::verdict::uniqueness::{Doubt, Solution};
 
 /// A recovered θ has three standard errors within 1e-6 of its length.
@@ -36,8 +37,7 @@ pub(crate) struct Steps<'a> {
 /// A refined candidate, and the search that found it.
 pub(crate) struct Trained {
     pub(crate) refined: Refined,
-    pub(crate) starts: usize,
-    pub(crate) agreeing: usize,
+    pub(crate) agreement: Agreement,
 }
 
 /// What was found out about it.
@@ -60,13 +60,12 @@ impl From<Reason> for Evidence {
 impl Steps<'_> {
     pub(crate) fn train(&self, problem: &Problem) -> Result<Trained, PhaseError> {
         // With at most one row to spare, the verdict fails whatever is found.
-        let is_hopeless = problem.used_rows().count() <= problem.design.unknowns() + 1;
+        let is_hopeless = problem.pool.points.among(problem.used_rows()).len() <= problem.design.unknowns() + 1;
         let search = search::run(problem, if is_hopeless { 1 } else { self.most_starts })?;
 
         Ok(Trained {
             refined: refine::run(problem, &search.best, !self.has_weights)?,
-            starts: search.starts,
-            agreeing: search.agreeing,
+            agreement: search.agreement,
         })
     }
 
@@ -86,17 +85,16 @@ impl Steps<'_> {
         let weights = &problem.weights_without(&candidate.outliers);
         let kept = &Problem { weights, ..*problem };
         let solution = Solution::new(kept, candidate);
-        if let Some(reason) = hopeless(kept, candidate, solution.informative_rows()) {
+        if let Some(reason) = hopeless(kept, candidate, solution.informative_points(kept)) {
             return Ok(reason.into());
         }
 
         let mut held_out = None;
         if !candidate.is_exact() {
-            held_out = held_out::assess(problem, &candidate.outliers, &|fold| {
+            held_out = held_out::assess(problem, candidate, solution.z(), &|fold| {
                 Ok(self.train(fold)?.refined.candidate)
             })?;
-            if !held_out.is_some_and(|held_out| held_out.passes) {
-                let reason = Reason::NoPrediction(held_out);
+            if let Some(reason) = Reason::against(held_out) {
                 return Ok(Evidence {
                     held_out,
                     ..reason.into()
@@ -113,22 +111,23 @@ impl Steps<'_> {
         }
 
         let precisions = held_out.map(|_| &trained.refined.precisions[..]);
-        let standard_error = standard_error::relative(kept, &solution, candidate.response, precisions, stream)?;
-        let is_confirmed = trained.agreeing > 1;
-        let reason = match (held_out, standard_error) {
-            (Some(held_out), _) => Reason::Predicts { held_out, is_confirmed },
-            (None, Some(error)) if error <= RECOVERED_ERROR => Reason::Unique,
-            (None, Some(error)) => Reason::Imprecise(error),
+        let errors = standard_error::relative(kept, &solution, candidate.response, precisions)?;
+        let reason = match (held_out, errors) {
+            (Some(held_out), _) if is_confirmed(trained, held_out, errors) => Reason::Predicts(held_out),
+            (Some(_), _) => Reason::Unconfirmed,
+            (None, Some(errors)) if errors.of_theta <= RECOVERED_ERROR => Reason::Unique,
+            (None, Some(errors)) => Reason::Imprecise(errors.of_theta),
             (None, None) => Reason::NotUnique {
                 doubt: Doubt::Flexible,
                 is_exact: true,
             },
         };
+        // In a local minimum, θ is farther off than its curvature says.
+        let errors = errors.filter(|_| reason != Reason::Unconfirmed);
         Ok(Evidence {
             reason,
             held_out,
-            // In a local minimum, θ is farther off than its curvature says.
-            standard_error: standard_error.filter(|_| is_confirmed || candidate.is_exact()),
+            standard_error: errors.map(|errors| errors.of_theta),
         })
     }
 
@@ -168,11 +167,21 @@ impl Steps<'_> {
         if !pattern.needs_starts(design.structure) {
             return Ok(None);
         }
-        let rival = rivals::search(kept, candidate, trained.starts, &|index| start::run(kept, index))?;
+        let rival = rivals::search(kept, candidate, trained.agreement.starts, &|index| {
+            start::run(kept, index)
+        })?;
         // Starts may all miss a solution whose valley is narrow, so two kinds that can be foreseen are looked for.
         let is_suspect = pattern.has_few_values || self.sensing.lets_move(&pattern.support);
         Ok(rival.or(is_suspect.then_some(Rival::NotRuledOut)).map(Reason::Rival))
     }
+}
+
+/// Whether θ was found again: by other starts, or within its error by the fits that were made without some rows.
+fn is_confirmed(trained: &Trained, held_out: HeldOut, errors: Option<Errors>) -> bool {
+    let reach = errors
+        .map_or(0.0, |errors| errors.of_coordinates)
+        .max(AGREEING_DISTANCE);
+    trained.agreement.has_quorum() || held_out.distance <= reach
 }
 
 /// What rules a verdict out before any test.

@@ -60,7 +60,8 @@ pub struct Unseen<'a> {
 }
 
 impl Unseen<'_> {
-    fn is_ordered_beyond_chance(&self) -> bool {
+    /// Whether the predictions order the labels far better than chance would.
+    pub fn is_ordered_beyond_chance(&self) -> bool {
         let lengths = [
             Some(self.predictions.len()),
             self.counts.map(<[f64]>::len),

@@ -4,6 +4,5 @@ pub(crate) mod amplitudes;
 mod bessel;
 pub(crate) mod loss;
 pub(crate) mod model;
-pub(crate) mod noise;
 pub(crate) mod posterior;
 pub(crate) mod readings;

@@ -2,7 +2,10 @@
 
 use std::f64::consts::LN_2;
 
+use sindex_fit::Family;
+
 use super::model::{Clip, Detector, Model, Response, Saturation};
+use crate::rows::pool::Pool;
 use crate::vector::quantile;
 
 /// A robust fit takes the label with this share below it for the background, since the least may be an outlier.
@@ -12,13 +15,15 @@ const FEWEST_AT_CEILING: usize = 2;
 
 pub(crate) struct Readings {
     pub(crate) model: Model,
-    /// y over `label_unit`.
+    /// y less `label_origin`, over `label_unit`.
     pub(crate) labels: Vec<f64>,
     /// The signal of each row at |z| = 1, in the same unit.
     pub(crate) units: Vec<f64>,
     /// The response before any fit.
     pub(crate) guess: Response,
-    /// The largest |y|.
+    /// The background as first guessed, where shifting the labels only shifts the offset; otherwise 0.
+    pub(crate) label_origin: f64,
+    /// The largest distance of a label from that.
     pub(crate) label_unit: f64,
     /// What the θ of the solvers' coordinates is multiplied by.
     pub(crate) theta_unit: f64,
@@ -26,12 +31,21 @@ pub(crate) struct Readings {
 
 impl Readings {
     /// Rows of weight 0 have no say in the units, and their labels may be anything.
-    pub(crate) fn new(model: Model, labels: &[f64], weights: &[f64], gains: &[f64]) -> Self {
-        let used_rows = || (0..labels.len()).filter(|&row| weights[row] > 0.0);
-        let largest = used_rows().map(|row| labels[row].abs()).fold(0.0, f64::max);
+    pub(crate) fn new(model: Model, labels: &[f64], pool: &Pool, gains: &[f64]) -> Self {
+        let used_rows = || (0..gains.len()).filter(|&row| pool.weights[row] > 0.0);
+        let label_origin = match model.family {
+            Family::Gaussian => guess_background(model, used_rows().map(|row| labels[row]).collect()),
+            _ => 0.0,
+        };
+        let largest = used_rows()
+            .map(|row| (labels[row] - label_origin).abs())
+            .fold(0.0, f64::max);
         let label_unit = if largest > 0.0 { largest } else { 1.0 };
-        let scaled = |(label, &weight): (&f64, &f64)| if weight > 0.0 { label / label_unit } else { 0.0 };
-        let labels: Vec<f64> = labels.iter().zip(weights).map(scaled).collect();
+        let scaled = |(row, label): (usize, &f64)| match pool.weights[pool.copies.of(row)] {
+            0.0 => 0.0,
+            _ => (label - label_origin) / label_unit,
+        };
+        let labels: Vec<f64> = labels.iter().enumerate().map(scaled).collect();
 
         let guess = guess_response(model, used_rows().map(|row| labels[row]).collect(), label_unit);
         let modulus_of = |row: usize| model.detector.modulus(labels[row] - guess.offset) / gains[row];
@@ -47,6 +61,7 @@ impl Readings {
             units: gains.iter().map(unit_of).collect(),
             labels,
             guess,
+            label_origin,
             label_unit,
             theta_unit: size * model.detector.modulus(label_unit),
         }
@@ -54,6 +69,11 @@ impl Readings {
 
     pub(crate) fn detector(&self) -> Detector {
         self.model.detector
+    }
+
+    /// A label or an offset in the user's units.
+    pub(crate) fn unscaled(&self, label: f64) -> f64 {
+        self.label_origin + self.label_unit * label
     }
 
     /// The row's signal, before any saturation and offset.
@@ -70,6 +90,15 @@ impl Readings {
 }
 
 /// Intensities are densest at 0, so the lowest labels are close to the background.
+fn guess_background(model: Model, labels: Vec<f64>) -> f64 {
+    let dark_share = if model.is_robust { DARK_SHARE } else { 0.0 };
+    if model.fits_offset {
+        quantile(labels, dark_share)
+    } else {
+        0.0
+    }
+}
+
 fn guess_response(model: Model, labels: Vec<f64>, label_unit: f64) -> Response {
     let top = labels.iter().copied().fold(f64::MIN, f64::max);
     let has_ceiling = labels.iter().filter(|&&label| label == top).count() >= FEWEST_AT_CEILING;
@@ -79,12 +108,7 @@ fn guess_response(model: Model, labels: Vec<f64>, label_unit: f64) -> Response {
         Saturation::Somewhere | Saturation::Never => Clip::None,
     };
 
-    let dark_share = if model.is_robust { DARK_SHARE } else { 0.0 };
-    let offset = if model.fits_offset {
-        quantile(labels, dark_share)
-    } else {
-        0.0
-    };
+    let offset = guess_background(model, labels);
     Response { offset, clip }
 }
 

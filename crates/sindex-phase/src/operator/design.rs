@@ -99,6 +99,8 @@ pub(crate) struct Design<'a> {
     pub(crate) field: Field,
     /// The length of each row of X relative to the others; 0 for a row of zeros.
     pub(crate) gains: Vec<f64>,
+    /// The same for the columns, so an entry of θ times its length is in no unit.
+    pub(crate) column_lengths: Vec<f64>,
     pub(crate) gram: Gram,
     /// For each coordinate, whether any row sees it.
     pub(crate) is_measured: Vec<bool>,

@@ -5,7 +5,11 @@ use pulp::Arch;
 use super::design::{Design, Factors, Field, Gram, Kernel, RowMap, Structure, empty_places, reciprocal};
 use super::fourier::{Lines, Scratch, transpose};
 use super::masking::{Direction, Masking};
-use crate::vector::{Complex, norm, zeros};
+use crate::vector::{Complex, modulus, norm, quantile, zeros};
+
+/// A θ is taken to be as bright in dim pixels as in others, up to this ratio of their light to the median. Beyond it,
+/// their light is more likely a matter of units.
+const WIDEST_ILLUMINATION: f64 = 8.0;
 
 /// The masks of U. They and the coordinates are transposed, as the FFT takes a picture.
 pub(super) struct Masks {
@@ -67,15 +71,16 @@ pub(super) fn prepare(
     field: Field,
 ) -> Design<'static> {
     let d = height * width;
-    let length_on_support = |mask: &[Complex]| {
-        let lit: Vec<Complex> = mask
+    let balance = pixel_balance(masks, support);
+    let balanced_length = |mask: &[Complex]| {
+        let balanced: Vec<Complex> = mask
             .iter()
-            .zip(support)
-            .map(|(entry, &is_in)| entry * f64::from(is_in))
+            .zip(&balance)
+            .map(|(entry, factor)| entry * factor)
             .collect();
-        norm(&lit)
+        norm(&balanced)
     };
-    let lengths: Vec<f64> = masks.chunks(d).map(length_on_support).collect();
+    let lengths: Vec<f64> = masks.chunks(d).map(balanced_length).collect();
     let mask_factors: Vec<f64> = lengths.iter().copied().map(reciprocal).collect();
 
     let mut illumination = vec![0.0; d];
@@ -84,8 +89,9 @@ pub(super) fn prepare(
             *light += f64::from(is_in) * (entry * factor).norm_sqr();
         }
     }
-    let pixel_factors: Vec<f64> = illumination.iter().map(|light| reciprocal(light.sqrt())).collect();
-    let variances = transposed(&illumination, width);
+    let column_lengths: Vec<f64> = illumination.iter().map(|light| light.sqrt()).collect();
+    let pixel_factors: Vec<f64> = column_lengths.iter().copied().map(reciprocal).collect();
+    let variances = transposed(&prior_variances(&illumination), width);
 
     Design {
         factors: Box::new(Masks::new(masks, height, width, &mask_factors, &pixel_factors)),
@@ -95,11 +101,34 @@ pub(super) fn prepare(
             .flat_map(|&length| std::iter::repeat_n(length, d))
             .collect(),
         is_measured: variances.iter().map(|&variance| variance > 0.0).collect(),
+        column_lengths,
         gram: Gram::Identity { variances },
         unlit: empty_places(&illumination),
         has_twin: false,
         structure: Structure::Masks,
     }
+}
+
+/// What brings each pixel's strongest light to 1, so that no pixel's unit decides how long a mask is.
+fn pixel_balance(masks: &[Complex], support: &[bool]) -> Vec<f64> {
+    let mut strongest = vec![0.0_f64; support.len()];
+    for mask in masks.chunks(support.len()) {
+        for (strongest, &entry) in strongest.iter_mut().zip(mask) {
+            *strongest = strongest.max(modulus(entry));
+        }
+    }
+    let factor = |(strongest, &is_in): (f64, &bool)| f64::from(is_in) * reciprocal(strongest);
+    strongest.into_iter().zip(support).map(factor).collect()
+}
+
+/// Those of the coordinates, up to a factor.
+fn prior_variances(illumination: &[f64]) -> Vec<f64> {
+    let median = quantile(illumination.iter().copied().filter(|&light| light > 0.0).collect(), 0.5);
+    let bounded = |&light: &f64| match light {
+        0.0 => 0.0,
+        _ => (light / median).clamp(WIDEST_ILLUMINATION.recip(), WIDEST_ILLUMINATION),
+    };
+    illumination.iter().map(bounded).collect()
 }
 
 impl Factors for Masks {

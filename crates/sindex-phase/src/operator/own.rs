@@ -132,6 +132,7 @@ pub(super) fn prepare<'a>(
         gram: Gram::Estimated { nodes, counts },
         is_measured,
         unlit: empty_places(&columns),
+        column_lengths: columns,
         structure: Structure::Arbitrary,
     })
 }

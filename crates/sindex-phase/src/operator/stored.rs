@@ -197,6 +197,7 @@ pub(super) fn prepare(
             .iter()
             .map(|&factor| reciprocal(factor.norm()))
             .collect(),
+        column_lengths: balanced.column_factors.iter().copied().map(reciprocal).collect(),
         is_measured: variances.iter().map(|&variance| variance > 0.0).collect(),
         gram: Gram::Identity { variances },
         unlit: empty_places(&balanced.column_factors),

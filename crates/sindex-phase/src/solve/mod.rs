@@ -1,6 +1,8 @@
 //! The solvers. None judges what it finds.
 
+mod ceiling;
 mod descent;
+mod noise;
 mod outliers;
 pub(crate) mod peers;
 mod raar;

@@ -1,13 +1,13 @@
 //! From the best start to the fit of the labels themselves: their noise, their ceiling and their outliers.
 
 use sindex_fit::Family;
+use sindex_fit::common::noise::{NoiseGrowth, NoiseLaw};
 
-use super::descent;
-use super::outliers::{LEAST_RESIDUAL, far_from_fit};
+use super::ceiling::{self, Standard};
+use super::outliers::{Deviation, LEAST_RESIDUAL, far_from_fit};
+use super::{descent, noise};
 use crate::error::PhaseError;
-use crate::observation::loss::{DARK_COUNT, LabelLoss, Law, RowLoss};
-use crate::observation::model::{Clip, Response, Saturation};
-use crate::observation::noise::{Growth, Residuals};
+use crate::observation::loss::{LabelLoss, Law, RowLoss};
 use crate::problem::{Candidate, Problem};
 use crate::vector::{Complex, modulus};
 
@@ -15,15 +15,11 @@ use crate::vector::{Complex, modulus};
 const MOST_ROUNDS: usize = 30;
 /// This leaves θ far closer to the optimum than the optimum is to the truth.
 const TOLERANCE: f64 = 1e-6;
-/// A ceiling that moves by less than this share of itself has settled.
-const SETTLED_CEILING: f64 = 1e-3;
-/// A ceiling must lower the sum of squares by this many variances of a residual: five deviations.
-const CEILING_GAIN: f64 = 25.0;
 
 /// A candidate, with the noise under which it was fitted.
 pub(crate) struct Refined {
     pub(crate) candidate: Candidate,
-    pub(crate) growth: Growth,
+    pub(crate) growth: NoiseGrowth,
     /// Each row's weight over its variance, up to a factor; 0 for a row that is left out.
     pub(crate) precisions: Vec<f64>,
 }
@@ -35,17 +31,16 @@ pub(crate) fn run(problem: &Problem, start: &Candidate, may_reweight: bool) -> R
     let products = &mut problem.products();
     let mut candidate = start.clone();
     let mut z = products.image(&candidate.coordinates);
-    let mut growth = if is_poisson {
-        Growth::WithSignal
-    } else {
-        Growth::Constant
-    };
+    let (mut noise_law, mut is_law_settled) = (NoiseLaw::CONSTANT, false);
+    if !candidate.is_exact() {
+        ceiling::readmit_clipped_rows(problem, &mut candidate, &z);
+    }
 
     for round in 0..MOST_ROUNDS {
         if candidate.is_exact() {
             break;
         }
-        let precisions = precisions(problem, &candidate, growth, &z);
+        let precisions = precisions(problem, &candidate, noise_law, &z);
         let weights = &problem.weights_without(&candidate.outliers);
         let kept = Problem { weights, ..*problem };
 
@@ -68,18 +63,29 @@ pub(crate) fn run(problem: &Problem, start: &Candidate, may_reweight: bool) -> R
             break;
         }
 
-        let mut has_changed = move_ceiling(&kept, &mut candidate, &precisions, &z);
-        if !has_changed && may_reweight && !is_poisson && growth == Growth::Constant {
-            let of_amplitudes = residuals(&kept, start.response, &products.image(&start.coordinates));
-            growth = Growth::likeliest(&[of_amplitudes, residuals(&kept, candidate.response, &z)]);
-            has_changed = growth != Growth::Constant;
-        }
+        let standard = if round == 0 && !candidate.is_exact() {
+            Standard::Trial
+        } else {
+            Standard::Proof
+        };
+        let mut has_changed = ceiling::adjust(&kept, &mut candidate, &precisions, &z, standard);
+        // Clipped rows pass for growing noise as long as there is no ceiling.
+        is_law_settled &= !has_changed;
+
         if !has_changed && readings.model.is_robust {
-            let outliers = outliers(problem, &candidate, growth, &z);
+            let outliers = outliers(problem, &candidate, noise_law, &z);
             has_changed = outliers != candidate.outliers;
             candidate.outliers = outliers;
             let weights = &problem.weights_without(&candidate.outliers);
             candidate.misfit = Problem { weights, ..*problem }.misfit(&z, candidate.response);
+        }
+        // One outlier would pass for growing noise, so they go first, unless they never settle.
+        let are_rows_settled = !has_changed || round == MOST_ROUNDS / 2;
+        if are_rows_settled && may_reweight && !is_poisson && !is_law_settled {
+            let of_amplitudes = products.image(&start.coordinates);
+            let likeliest = noise::likeliest_law(&kept, [(&of_amplitudes, start.response), (&z, candidate.response)]);
+            has_changed |= likeliest != noise_law;
+            (noise_law, is_law_settled) = (likeliest, true);
         }
         if !has_changed {
             break;
@@ -93,103 +99,50 @@ pub(crate) fn run(problem: &Problem, start: &Candidate, may_reweight: bool) -> R
             .retain(|&row| problem.relative_residual(row, &z, response).abs() > LEAST_RESIDUAL);
     }
     Ok(Refined {
-        precisions: precisions(problem, &candidate, growth, &z),
+        precisions: precisions(problem, &candidate, noise_law, &z),
         candidate,
-        growth,
+        growth: if is_poisson {
+            NoiseGrowth::Linear
+        } else {
+            noise_law.growth
+        },
     })
 }
 
-/// The variance of each row's label, up to a factor.
-fn variances(problem: &Problem, candidate: &Candidate, growth: Growth, z: &[Complex]) -> Vec<f64> {
+/// With 0 for the candidate's outliers.
+fn precisions(problem: &Problem, candidate: &Candidate, noise_law: NoiseLaw, z: &[Complex]) -> Vec<f64> {
+    let mut precisions = noise::precisions(problem, noise_law, (z, candidate.response));
+    candidate.outliers.iter().for_each(|&row| precisions[row] = 0.0);
+    precisions
+}
+
+fn outliers(problem: &Problem, candidate: &Candidate, noise_law: NoiseLaw, z: &[Complex]) -> Vec<usize> {
     let (readings, response) = (problem.readings, candidate.response);
-    let signals = (0..z.len()).map(|row| readings.signal(row, modulus(z[row])).min(response.level()));
-    if readings.model.family == Family::Poisson {
-        let count = |(signal, unit): (f64, &f64)| (signal + response.offset).max(0.0) + DARK_COUNT * unit;
-        return signals.zip(&readings.units).map(count).collect();
-    }
-    growth.variances(&signals.collect::<Vec<f64>>())
-}
 
-fn precisions(problem: &Problem, candidate: &Candidate, growth: Growth, z: &[Complex]) -> Vec<f64> {
-    let weights = problem.weights_without(&candidate.outliers);
-    weights
-        .iter()
-        .zip(variances(problem, candidate, growth, z))
-        .map(|(weight, variance)| weight / variance)
-        .collect()
-}
-
-fn residuals(kept: &Problem, response: Response, z: &[Complex]) -> Residuals {
-    let readings = kept.readings;
-    let of_row = |row: usize| {
-        let size = modulus(z[row]);
-        (
-            readings.signal(row, size).min(response.level()),
-            readings.residual(row, size, response),
-        )
+    // A label is as far off however often it was seen.
+    let of_one_label = |(row, weight): (usize, &f64)| {
+        if *weight > 0.0 {
+            weight / problem.pool.counts[row]
+        } else {
+            0.0
+        }
     };
-    let is_below_ceiling = |&row: &usize| readings.labels[row] < readings.guess.label(f64::MAX);
-    let (signals, residuals) = kept.used_rows().filter(is_below_ceiling).map(of_row).unzip();
-    Residuals { signals, residuals }
-}
-
-fn outliers(problem: &Problem, candidate: &Candidate, growth: Growth, z: &[Complex]) -> Vec<usize> {
-    let (readings, response) = (problem.readings, candidate.response);
-    let variances = variances(problem, candidate, growth, z);
-    let precisions: Vec<f64> = problem
+    let weights = &problem
         .weights
         .iter()
-        .zip(variances)
-        .map(|(weight, variance)| weight / variance)
-        .collect();
+        .enumerate()
+        .map(of_one_label)
+        .collect::<Vec<f64>>();
+    let precisions = noise::precisions(&Problem { weights, ..*problem }, noise_law, (z, response));
     let law = match readings.model.family {
-        Family::Poisson => Law::Poisson(problem.weights),
+        Family::Poisson => Law::Poisson(weights),
         _ => Law::Normal(&precisions),
     };
 
-    let deviation = |row: usize| {
-        LabelLoss { readings, law }
-            .at(row, modulus(z[row]), response)
-            .value
-            .max(0.0)
-            .sqrt()
-    };
-    let is_visible = |row: usize| problem.relative_residual(row, z, response).abs() > LEAST_RESIDUAL;
-    far_from_fit(problem, &candidate.outliers, deviation, is_visible)
-}
-
-/// Where noise hides the ceiling of `hard:auto`, moves it to the height that suits this z best. True if it moved.
-fn move_ceiling(kept: &Problem, candidate: &mut Candidate, precisions: &[f64], z: &[Complex]) -> bool {
-    let readings = kept.readings;
-    if readings.model.saturation != Saturation::Somewhere || readings.guess.clip != Clip::None {
-        return false;
-    }
-
-    let unclipped = |row: usize| readings.signal(row, modulus(z[row])) + candidate.response.offset;
-    let mut rows: Vec<usize> = kept.used_rows().collect();
-    rows.sort_by(|&a, &b| unclipped(b).total_cmp(&unclipped(a)));
-    let square = |row: usize, label: f64| precisions[row] * (label - readings.labels[row]).powi(2);
-    let residual_squares: f64 = rows.iter().map(|&row| square(row, unclipped(row))).sum();
-
-    // Clipping the brightest rows replaces their predictions by the weighted mean of their labels.
-    let (mut best_gain, mut clip) = (CEILING_GAIN * residual_squares / rows.len() as f64, Clip::None);
-    let [mut weight, mut first_moment, mut second_moment, mut replaced] = [0.0; 4];
-    for pair in rows.windows(2) {
-        let (row, label) = (pair[0], readings.labels[pair[0]]);
-        weight += precisions[row];
-        first_moment += precisions[row] * label;
-        second_moment += precisions[row] * label * label;
-        replaced += square(row, unclipped(row));
-
-        let ceiling = (first_moment / weight).max(unclipped(pair[1])).min(unclipped(row));
-        let gain = replaced - (second_moment - 2.0 * ceiling * first_moment + weight * ceiling * ceiling);
-        if gain > best_gain && row != rows[0] {
-            (best_gain, clip) = (gain, Clip::Ceiling(ceiling));
-        }
-    }
-
-    match (std::mem::replace(&mut candidate.response.clip, clip), clip) {
-        (Clip::Ceiling(old), Clip::Ceiling(new)) => (new - old).abs() > SETTLED_CEILING * old,
-        (old, new) => old != new,
-    }
+    let loss = LabelLoss { readings, law };
+    far_from_fit(problem, &candidate.outliers, |row| Deviation {
+        size: loss.at(row, modulus(z[row]), response).value.max(0.0).sqrt(),
+        prediction: readings.signal(row, modulus(z[row])),
+        is_visible: problem.relative_residual(row, z, response).abs() > LEAST_RESIDUAL,
+    })
 }

@@ -1,14 +1,13 @@
-//! Starts, until one is exact or two agree.
+//! Starts, until one is exact or enough agree.
+
+use sindex_fit::common::agreement::{AGREEING_DISTANCE, Agreement};
+use sindex_fit::common::outliers::TRUSTED_SHARE;
 
 use super::start;
 use crate::error::PhaseError;
 use crate::problem::{Candidate, Problem};
 use crate::vector::{modulus, quantile};
 
-/// Two starts within this share of Xθ have found the same valley.
-const SAME_VALLEY: f64 = 0.05;
-/// A robust fit ranks its starts by the residual that this share of all rows lie below.
-const TRUSTED_SHARE: f64 = 0.8;
 /// By default the starts may have this many rows in all, within these bounds on their number.
 const ROWS_OF_ALL_STARTS: usize = 12_000;
 const FEWEST_STARTS: usize = 6;
@@ -21,9 +20,7 @@ const ROWS_OF_FIRST_STARTS: usize = 1000;
 #[derive(Debug, Clone)]
 pub(crate) struct Search {
     pub(crate) best: Candidate,
-    pub(crate) starts: usize,
-    /// Those that ended in its valley, itself among them.
-    pub(crate) agreeing: usize,
+    pub(crate) agreement: Agreement,
 }
 
 pub(crate) fn default_starts(n: usize) -> usize {
@@ -31,26 +28,23 @@ pub(crate) fn default_starts(n: usize) -> usize {
 }
 
 pub(crate) fn run(problem: &Problem, most_starts: usize) -> Result<Search, PhaseError> {
-    let mut search = Search {
-        best: start::run(problem, 0)?,
-        starts: 1,
-        agreeing: 1,
-    };
+    let mut best = start::run(problem, 0)?;
+    let mut agreement = Agreement { starts: 1, agreeing: 1 };
 
     let least_starts = ROWS_OF_FIRST_STARTS / problem.design.n();
-    let is_settled = |search: &Search| search.best.is_exact() || (search.agreeing > 1 && search.starts >= least_starts);
-    while search.starts < most_starts && !is_settled(&search) {
-        let candidate = start::run(problem, search.starts)?;
-        search.starts += 1;
+    let is_settled = |agreement: Agreement| agreement.has_quorum() && agreement.starts >= least_starts;
+    while agreement.starts < most_starts && !best.is_exact() && !is_settled(agreement) {
+        let candidate = start::run(problem, agreement.starts)?;
+        agreement.starts += 1;
 
-        let does_agree = problem.distance(&candidate.coordinates, &search.best.coordinates) < SAME_VALLEY;
-        if candidate.is_exact() || score(problem, &candidate) < score(problem, &search.best) {
-            search.best = candidate;
-            search.agreeing = if does_agree { search.agreeing } else { 1 };
+        let does_agree = problem.distance(&candidate.coordinates, &best.coordinates) <= AGREEING_DISTANCE;
+        if candidate.is_exact() || score(problem, &candidate) < score(problem, &best) {
+            best = candidate;
+            agreement.agreeing = if does_agree { agreement.agreeing } else { 1 };
         }
-        search.agreeing += usize::from(does_agree);
+        agreement.agreeing += usize::from(does_agree);
     }
-    Ok(search)
+    Ok(Search { best, agreement })
 }
 
 /// Lower is better. A start must not win by leaving more rows out.

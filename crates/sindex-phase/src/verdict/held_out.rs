@@ -1,21 +1,14 @@
 //! Rows predicted by fits that never saw them.
 
-use sindex_fit::common::pass::{Scores, Unseen};
-use sindex_model::Stream;
+use sindex_fit::common::pass::{LEAST_ORDERED_ROWS, Scores, Unseen};
 
+use super::folds::Folds;
+use super::mask_blind::Advantages;
 use crate::error::PhaseError;
+use crate::operator::design::Structure;
 use crate::problem::{Candidate, Problem};
-use crate::vector::modulus;
-
-/// With fewer rows, chance orders them well too often.
-const LEAST_ROWS: usize = 8;
-/// Phase retrieval fails abruptly for lack of rows, so a fold takes only one in this many of those to spare.
-const SPARE_ROWS_PER_HELD: usize = 6;
-/// More rows would not tell more.
-const LARGEST_FOLD: usize = 4096;
-/// Folds are fitted until this many rows have been held out, or there have been this many folds.
-const ENOUGH_ROWS: usize = 100;
-const MOST_FOLDS: usize = 8;
+use crate::rows::partition::Partition;
+use crate::vector::{Complex, modulus, quantile};
 
 /// A whole new fit, with its own starts and outliers.
 pub(crate) type Train<'a> = &'a dyn Fn(&Problem) -> Result<Candidate, PhaseError>;
@@ -23,54 +16,115 @@ pub(crate) type Train<'a> = &'a dyn Fn(&Problem) -> Result<Candidate, PhaseError
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct HeldOut {
     pub(crate) r_squared: f64,
-    /// Whether the predictions explain some variance, and order the labels far better than chance.
-    pub(crate) passes: bool,
+    pub(crate) outcome: Outcome,
+    /// The median distance of the new fits from the one that is judged.
+    pub(crate) distance: f64,
 }
 
-/// The rows in `outliers` are not held out, since no fit should predict them. `None` if there are too few rows.
-pub(crate) fn assess(problem: &Problem, outliers: &[usize], train: Train) -> Result<Option<HeldOut>, PhaseError> {
-    let readings = problem.readings;
-    let mut rows: Vec<usize> = problem
-        .used_rows()
-        .filter(|row| outliers.binary_search(row).is_err())
-        .collect();
-    Stream::new("phase folds", &[problem.seed]).shuffle(&mut rows);
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Passes,
+    TooFewRows,
+    NoBetterThanChance,
+    /// The predictions are good, and those that know nothing of the masks are better.
+    NoBetterWithMasks,
+}
 
-    let spare = rows.len().saturating_sub(problem.design.unknowns());
-    let fold_rows = (spare / SPARE_ROWS_PER_HELD).clamp(1, LARGEST_FOLD);
-    rows.truncate(fold_rows * ENOUGH_ROWS.div_ceil(fold_rows).min(MOST_FOLDS));
-    if rows.len() < LEAST_ROWS {
+/// The held-out rows of all folds.
+#[derive(Default)]
+struct Predictions {
+    rows: Vec<usize>,
+    residuals: Vec<f64>,
+    moduli: Vec<f64>,
+}
+
+/// `z` is that of the `candidate`, whose outliers are not held out, since no fit should predict them. `None` if a fold
+/// would leave too few rows.
+pub(crate) fn assess(
+    problem: &Problem,
+    candidate: &Candidate,
+    z: &[Complex],
+    train: Train,
+) -> Result<Option<HeldOut>, PhaseError> {
+    let design = problem.design;
+    let is_fitted = |row: &usize| candidate.outliers.binary_search(row).is_err();
+    let fitted: Vec<usize> = problem.used_rows().filter(is_fitted).collect();
+    let r_squared = problem.r_squared(&fitted, &problem.residuals(&fitted, z, candidate.response));
+
+    // Any θ predicts a row of zeros.
+    let lit: Vec<usize> = fitted.into_iter().filter(|&row| design.gains[row] > 0.0).collect();
+    let Folds { folds, units } = Folds::new(problem, &lit);
+    let used = problem.used_rows().count();
+    if folds.iter().any(|fold| used - fold.unseen.len() <= design.unknowns()) {
         return Ok(None);
     }
 
-    let (mut residuals, mut moduli, mut signals) = (Vec::new(), Vec::new(), Vec::new());
-    for fold in rows.chunks(fold_rows) {
-        let weights = &problem.weights_without(fold);
-        let candidate = train(&Problem { weights, ..*problem })?;
-        let z = problem.products().image(&candidate.coordinates);
+    let (mut predictions, mut distances) = (Predictions::default(), Vec::new());
+    let mut advantages = (design.structure == Structure::Masks && design.d() > 1).then(|| Advantages::new(problem));
+    for fold in folds {
+        let weights = &problem.weights_without(&fold.unseen);
+        let training = Problem { weights, ..*problem };
+        let refit = train(&training)?;
+        let z = problem.products().image(&refit.coordinates);
+        distances.push(problem.distance(&refit.coordinates, &candidate.coordinates));
 
-        for &row in fold {
-            residuals.push(readings.residual(row, modulus(z[row]), candidate.response));
-            // Long rows have large labels under any θ, so the order is judged without their lengths.
-            moduli.push(modulus(z[row]));
-            signals.push((readings.labels[row] - readings.guess.offset) / readings.units[row]);
+        predictions
+            .residuals
+            .extend(problem.residuals(&fold.held, &z, refit.response));
+        predictions.moduli.extend(fold.held.iter().map(|&row| modulus(z[row])));
+        predictions.rows.extend(&fold.held);
+        if let Some(advantages) = &mut advantages {
+            let weights = &training.weights_without(&candidate.outliers);
+            advantages.add(&Problem { weights, ..training }, &fold.held, &z, refit.response);
         }
     }
 
-    let r_squared = problem.r_squared(&rows, &residuals);
     let scores = Scores {
         r_squared,
-        held_out_r_squared: r_squared,
+        held_out_r_squared: problem.r_squared(&predictions.rows, &predictions.residuals),
     };
-    let unseen = Unseen {
-        labels: &signals,
-        predictions: &moduli,
-        counts: None,
-        groups: None,
-        gains: None,
+    let outcome = match predictions.pass(problem, units, scores) {
+        false if predictions.rows.len() < LEAST_ORDERED_ROWS => Outcome::TooFewRows,
+        false => Outcome::NoBetterThanChance,
+        true if advantages.as_ref().is_some_and(Advantages::are_lacking) => Outcome::NoBetterWithMasks,
+        true => Outcome::Passes,
     };
     Ok(Some(HeldOut {
-        r_squared,
-        passes: scores.pass_on(&unseen),
+        r_squared: scores.held_out_r_squared,
+        outcome,
+        distance: quantile(distances, 0.5),
     }))
+}
+
+impl Predictions {
+    /// Long rows have large labels under any θ, so the predictions must also pass without their lengths.
+    fn pass(&self, problem: &Problem, units: &Partition, scores: Scores) -> bool {
+        let readings = problem.readings;
+        let signal = |&row: &usize| (readings.labels[row] - readings.guess.offset) / readings.units[row];
+        let signals: Vec<f64> = self.rows.iter().map(signal).collect();
+        let counts: Vec<f64> = self.rows.iter().map(|&row| problem.pool.observations(row)).collect();
+        let groups: Vec<usize> = self.rows.iter().map(|&row| units.of(row)).collect();
+
+        let unseen = Unseen {
+            labels: &signals,
+            predictions: &self.moduli,
+            counts: Some(&counts),
+            groups: Some(&groups),
+            gains: None,
+        };
+
+        // One row that is far longer than the others, and is hit by chance, gives any R².
+        let relative = self
+            .rows
+            .iter()
+            .zip(&self.residuals)
+            .map(|(&row, residual)| residual / readings.units[row]);
+        let without_lengths = Scores {
+            held_out_r_squared: problem.r_squared_of(&self.rows, &signals, &relative.collect::<Vec<_>>()),
+            ..scores
+        };
+        let has_only_lengths = problem.design.rank() == 1;
+        scores.pass_on(&unseen)
+            && (has_only_lengths || without_lengths.pass_on(&unseen) || unseen.is_ordered_beyond_chance())
+    }
 }

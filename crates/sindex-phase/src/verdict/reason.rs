@@ -4,17 +4,14 @@ use std::fmt;
 
 use sindex_fit::Verdict;
 
-use super::held_out::HeldOut;
+use super::held_out::{HeldOut, Outcome};
 use super::rivals::Rival;
 use super::uniqueness::Doubt;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Reason {
     Unique,
-    Predicts {
-        held_out: HeldOut,
-        is_confirmed: bool,
-    },
+    Predicts(HeldOut),
     /// Exact and unique, but a rounding of the labels moves θ by this share.
     Imprecise(f64),
 
@@ -40,14 +37,29 @@ pub(crate) enum Reason {
     /// A real X, and a θ that is real but for its global phase.
     RealAfterAll,
     Rival(Rival),
-    NoPrediction(Option<HeldOut>),
+    /// Not exact, and no rows can be held out.
+    Untested,
+    NoPrediction,
+    UnrelatedMasks,
+    /// It predicts, but so do other θ.
+    Unconfirmed,
 }
 
 impl Reason {
+    /// Why a fit that is not exact fails on its held-out rows, if it does.
+    pub(crate) fn against(held_out: Option<HeldOut>) -> Option<Self> {
+        match held_out.map_or(Outcome::TooFewRows, |held_out| held_out.outcome) {
+            Outcome::Passes => None,
+            Outcome::TooFewRows => Some(Self::Untested),
+            Outcome::NoBetterThanChance => Some(Self::NoPrediction),
+            Outcome::NoBetterWithMasks => Some(Self::UnrelatedMasks),
+        }
+    }
+
     pub(crate) fn verdict(&self) -> Verdict {
         match self {
             Self::Unique => Verdict::Recovered,
-            Self::Predicts { .. } | Self::Imprecise(_) => Verdict::Approximate,
+            Self::Predicts(_) | Self::Imprecise(_) => Verdict::Approximate,
             _ => Verdict::Failed,
         }
     }
@@ -59,20 +71,14 @@ impl fmt::Display for Reason {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Unique => write!(out, "the fit is exact, and no other θ gives these labels"),
-            Self::Predicts { held_out, is_confirmed } => {
-                let r_squared = held_out.r_squared;
-                write!(
-                    out,
-                    "the fit predicts rows that it has not seen, with an R² of {r_squared:.4}"
-                )?;
-                if *is_confirmed {
-                    return Ok(());
-                }
-                write!(
-                    out,
-                    ", but no second start found the same θ, so it may be a local minimum"
-                )
-            }
+            Self::Predicts(HeldOut { r_squared, .. }) => write!(
+                out,
+                "the fit predicts rows that it has not seen, with an R² of {r_squared:.4}"
+            ),
+            Self::Unconfirmed => write!(
+                out,
+                "other starts, and fits without a few rows, end far from this θ, so it may be a local minimum; {MORE_ROWS}"
+            ),
             Self::Imprecise(error) => write!(
                 out,
                 "the fit is exact and unique, but X is so ill conditioned that rounding moves θ by {error:.0e} of its length"
@@ -117,11 +123,16 @@ impl fmt::Display for Reason {
                 out,
                 "θ fits exactly and may not be unique: it or its labels have zeros or ties, and further starts could not rule out another; {MORE_ROWS}"
             ),
-            Self::NoPrediction(None) => write!(
+            Self::Untested => write!(
                 out,
-                "the fit is not exact, and there are too few rows to test it; {MORE_ROWS}"
+                "the fit is not exact, and there are too few distinct rows or groups to test it; {MORE_ROWS}"
             ),
-            Self::NoPrediction(Some(_)) => write!(
+            Self::UnrelatedMasks => write!(
+                out,
+                "most frames are predicted better by the other frames than by θ and their masks; \
+                 check that these are the masks that were used, and in the order of the frames"
+            ),
+            Self::NoPrediction => write!(
                 out,
                 "the fit does not predict rows that it has not seen; check the link and X, or {MORE_ROWS}"
             ),

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use crate::error::PhaseError;
 use crate::operator::design::{Design, Field, Structure};
 use crate::problem::{Candidate, Problem};
-use crate::vector::{Complex, modulus, norm, phase};
+use crate::vector::{Complex, modulus, phase};
 
 /// Sizes are 0, or tied, within this share of their root mean square; or within this many misfits, if that is more.
 const SAME_SIZE: f64 = 1e-9;
@@ -46,14 +46,19 @@ pub(crate) struct Pattern {
 impl Pattern {
     pub(crate) fn of(design: &Design, theta: &[Complex], z: &[Complex], misfit: f64) -> Self {
         let tolerance = SAME_SIZE.max(SAME_MISFITS * misfit);
-        let least = tolerance * norm(theta) / (theta.len() as f64).sqrt();
+        let sizes: Vec<f64> = theta
+            .iter()
+            .zip(&design.column_lengths)
+            .map(|(entry, length)| entry.norm() * length)
+            .collect();
+        let least = tolerance * sindex_model::vector::norm(&sizes) / (sizes.len() as f64).sqrt();
+        let support: Vec<bool> = sizes.iter().map(|&size| size > least).collect();
 
-        let sizes = theta.iter().map(|entry| entry.norm());
         let amplitudes = Ties::among(
             z.iter().zip(&design.gains).map(|(&z, gain)| modulus(z) * gain),
             tolerance,
         );
-        let mut has_ties = Ties::among(sizes, tolerance).are_special || amplitudes.are_special;
+        let mut has_ties = has_tied_entries(theta, tolerance) || amplitudes.are_special;
         if design.field == Field::Complex {
             // Entries on one line through 0, as those of a real θ are, have squares of one phase.
             let lines = theta.iter().map(|&entry| phase(entry).powu(2).arg() + TAU);
@@ -61,7 +66,7 @@ impl Pattern {
         }
 
         Self {
-            support: theta.iter().map(|entry| entry.norm() > least).collect(),
+            support,
             has_ties,
             has_few_values: design.d() > 1 && amplitudes.distinct <= design.n() / design.d(),
         }
@@ -80,6 +85,13 @@ impl Pattern {
             Structure::Arbitrary => is_special,
         }
     }
+}
+
+/// Entries may be in any units, so their sizes are compared as logarithms, which are moved clear of 0.
+fn has_tied_entries(theta: &[Complex], tolerance: f64) -> bool {
+    let logs = theta.iter().map(|entry| entry.norm().max(f64::MIN_POSITIVE).ln());
+    let least = logs.clone().fold(f64::INFINITY, f64::min);
+    Ties::among(logs.map(|log| log - least + 1.0), tolerance).are_special
 }
 
 struct Ties {

@@ -67,11 +67,13 @@ impl<'a> Solution<'a> {
         }
     }
 
-    pub(crate) fn informative_rows(&self) -> usize {
-        self.is_informative
-            .iter()
-            .filter(|&&is_informative| is_informative)
-            .count()
+    pub(super) fn informative_rows(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.z.len()).filter(|&row| self.is_informative[row])
+    }
+
+    /// How many of those differ in their x.
+    pub(crate) fn informative_points(&self, problem: &Problem) -> usize {
+        problem.pool.points.among(self.informative_rows()).len()
     }
 
     pub(crate) fn z(&self) -> &[Complex] {

@@ -1,7 +1,7 @@
 //! Amplitudes, offsets, saturation, noise and outliers.
 
 use sindex_model::Stream;
-use sindex_phase::{Complex, ComplexFit, Family, Retrieval, Sensing, Verdict};
+use sindex_phase::{Complex, ComplexFit, Family, Retrieval, Sensing, StopReason, Verdict};
 
 use crate::cases::{error, gaussian, intensities, normals, phases, picture, poisson};
 
@@ -82,15 +82,40 @@ fn single_precision_is_exact_and_a_wrong_model_is_not() {
 }
 
 #[test]
+fn noise_under_a_strong_reference_beam_is_not_rounding() {
+    let random = &mut Stream::new("beam", &[]);
+    let row = |_| [vec![Complex::ONE], normals(3, random)].concat();
+    let x = Sensing::complex(80, 4, (0..80).flat_map(row).collect()).unwrap();
+    let theta = [vec![Complex::from(1e4)], normals(3, random)].concat();
+
+    let labels: Vec<f64> = intensities(&x, &theta)
+        .iter()
+        .map(|y| y + 30.0 * random.normal())
+        .collect();
+    let fit = Retrieval::new().fit(&x, &labels).unwrap();
+    assert!(
+        fit.stop != StopReason::Exact && fit.verdict != Verdict::Recovered,
+        "{fit:?}"
+    );
+}
+
+#[test]
 fn the_standard_error_is_the_size_of_the_error() {
     type Case = (Retrieval<'static>, u32, fn(f64, &mut Stream) -> f64);
     let poisson_family = Retrieval::new().with_family(Family::Poisson);
-    let cases: [Case; 7] = [
+    let cases: [Case; 9] = [
         (Retrieval::new(), 0, |y, random| y + 0.05 * random.normal()),
         (Retrieval::new(), 1, |y, random| poisson(200.0 * y, random) / 200.0),
         (poisson_family, 1, |y, random| poisson(20.0 * y, random) / 20.0),
         (poisson_family.with_offset(true), 1, |y, random| {
             poisson(100.0 * y + 30.0, random) / 100.0
+        }),
+        (Retrieval::new().with_offset(true), 0, |y, random| {
+            y + 1e7 + 0.03 * random.normal()
+        }),
+        // The counts of so large a background are as good as normal.
+        (poisson_family.with_offset(true), 1, |y, random| {
+            y + 3e3 + 0.03 * random.normal()
         }),
         (with_link("abs"), 0, |y, random| y.sqrt() + 0.03 * random.normal()),
         (with_link("hard:auto"), 0, |y, random| {
@@ -111,7 +136,7 @@ fn the_standard_error_is_the_size_of_the_error() {
                 is_near(fit.relative_standard_error, error, 0.35 * error),
                 "case {index}: {error}"
             );
-            assert_eq!(is_near(fit.level, 2.0, 0.05), index >= 5, "case {index}");
+            assert_eq!(is_near(fit.level, 2.0, 0.05), index >= 7, "case {index}");
         }
     }
 }

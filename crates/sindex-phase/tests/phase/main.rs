@@ -1,7 +1,10 @@
 //! Complex phase retrieval on seeded problems. The ignored tests are the long forms: `cargo xtask phase`.
 
+mod alike;
 mod cases;
 mod labels;
+mod laws;
 mod operators;
 mod recovery;
+mod unseen;
 mod verdicts;

@@ -164,6 +164,24 @@ fn unrelated_labels_fail() {
     }
 }
 
+#[test]
+fn so_do_those_whose_longest_row_is_hit_by_chance() {
+    let fit = |seed: u64| {
+        let random = &mut Stream::new("longest", &[seed]);
+        let gains: Vec<f64> = (0..16).map(|_| (4.0 * random.normal()).exp()).collect();
+        let entries = (0..16 * 2).map(|index| normal(random) * gains[index / 2]).collect();
+        let x = Sensing::complex(16, 2, entries).unwrap();
+        let y: Vec<f64> = gains.iter().map(|gain| (normal(random) * gain).norm_sqr()).collect();
+        Retrieval::new().with_restarts(2).fit(&x, &y).unwrap()
+    };
+
+    let lucky: Vec<ComplexFit> = (0..60)
+        .map(fit)
+        .filter(|fit| fit.held_out_r_squared > Some(0.9))
+        .collect();
+    assert!(!lucky.is_empty() && lucky.iter().all(|fit| fit.verdict == Verdict::Failed));
+}
+
 fn reason(x: &Sensing, theta: &[Complex]) -> String {
     let fit = Retrieval::new().fit(x, &intensities(x, theta)).unwrap();
     assert_eq!(fit.verdict, Verdict::Failed, "{x:?}: {fit:?}");
