@@ -188,6 +188,21 @@ def test_one_dimensional_masks_dead_pixels_and_missing_labels(sindex):
     assert fit["verdict"] == "recovered" and error(theta_of(fit), signal) < 1e-9
 
 
+def test_counts_and_groups_reach_the_fit(sindex):
+    counts = RNG.integers(0, 4, 60)
+    labels = Y + 0.3 * RNG.standard_normal(60)
+    np.savez("counted.npz", X=X, y=labels, seen=counts)
+    np.savez("written.npz", X=X.repeat(counts, axis=0), y=labels.repeat(counts))
+    counted, written = theta_of(sindex("fit counted.npz --counts seen")), theta_of(sindex("fit written.npz"))
+    assert error(counted, written) < 0.01 * error(counted, theta_of(sindex("fit counted.npz")))
+
+    frames = FRAMES + 0.1 * RNG.standard_normal(FRAMES.shape)
+    np.savez("data.npz", masks=MASKS, y=frames, day=np.arange(11) // 2, once=np.ones(11))
+    assert sindex("fit data.npz --masks data.npz --groups day")["verdict"] == "approximate"
+    sindex("fit data.npz --masks data.npz --groups once --out fit", status=1)
+    assert "too few distinct rows or groups" in json.loads(Path("fit/fit.json").read_text())["reason"]
+
+
 def test_the_pictures_show_theta_the_right_way_up_and_a_real_fit_clears_them(sindex):
     picture = np.ones((6, 9), complex)
     picture[:3, :3], picture[3:, 6:] = 3, 1j

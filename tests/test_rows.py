@@ -49,6 +49,13 @@ def test_the_target_the_dropped_rows_and_the_notes_are_in_the_files(sindex, labe
     assert f"<dd>{labels.name}</dd>" in page and "<dd>5, 40</dd>" in page
 
 
+def test_an_outlier_of_a_complex_fit_keeps_its_number_when_rows_above_it_are_dropped(sindex):
+    table = X.assign(y=INTENSITY)
+    table.loc[2, "a"], table.loc[7, "y"] = np.nan, 500
+    table.to_csv("table.csv", index=False)
+    assert sindex("fit table.csv --complex --robust --drop-missing")["outliers"] == [8]
+
+
 def save_with_ids(labels, x_ids, y_ids, name="id"):
     X.set_axis(x_ids).to_csv("x.csv", index_label=name)
     labels.set_axis(y_ids).to_csv("y.csv", index_label=name)

@@ -86,6 +86,7 @@ impl Dataset {
             name: name.into(),
             description: format!("`{name}`"),
             kind: Identifies::Thing,
+            may_repeat: true,
             keys: values.into_iter().map(Key::of_number).collect(),
         })
     }

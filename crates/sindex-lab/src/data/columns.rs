@@ -221,6 +221,7 @@ impl<'a> Columns<'a> {
             description: self.describe(column),
             kind,
             keys: self.table.keys(column),
+            may_repeat: !self.table.column(column).is_sorted_by(|a, b| a < b),
         })
     }
 

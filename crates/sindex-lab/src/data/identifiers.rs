@@ -18,6 +18,8 @@ pub(super) struct Identifier {
     pub(super) description: String,
     pub(super) kind: Identifies,
     pub(super) keys: Vec<Option<Key>>,
+    /// False if it is known not to, which spares a search of a long table.
+    pub(super) may_repeat: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,7 +99,9 @@ pub(super) fn add_guessed_groups(
 
 /// The groups of the identifier that repeats. Of several, the coarsest that leaves ample groups, or else the finest.
 fn guess_groups(identifiers: &[Identifier]) -> Option<GuessedGroups> {
-    let of_things = identifiers.iter().filter(|column| column.kind == Identifies::Thing);
+    let of_things = identifiers
+        .iter()
+        .filter(|column| column.kind == Identifies::Thing && column.may_repeat);
     let (ample, few): (Vec<_>, Vec<_>) = of_things
         .filter_map(Identifier::groups)
         .partition(|guess| guess.count >= AMPLE_GROUPS);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use sindex_io::{Entries, Fault, IoError, Outputs, Tensor, write_npy_tensor};
-use sindex_phase::{Complex, ComplexFit, Retrieval, Sensing, Verdict, relative_error};
+use sindex_phase::{Complex, ComplexFit, Retrieval, Rows, Sensing, Verdict, relative_error};
 
 use super::advice::ceiling_advice;
 use super::files;
@@ -56,7 +56,7 @@ impl Measurements {
         let labels: Vec<&[f64]> = self.labels.iter().map(Vec::as_slice).collect();
         let fits = retrieval
             .with_observer(&observer)
-            .fit_each(&self.x, &labels, self.annotations.shares().as_deref());
+            .fit_rows(&self.x, &labels, self.rows());
         control.check()?;
         let fits = fits?;
 
@@ -84,8 +84,32 @@ impl Measurements {
                 notes: [self.notes(), &advice].concat(),
             },
             advice,
-            fits,
+            fits: fits.into_iter().map(|fit| self.numbered_as_in_file(fit)).collect(),
         })
+    }
+
+    fn numbered_as_in_file(&self, mut fit: ComplexFit) -> ComplexFit {
+        if let Some(numbers) = &self.row_numbers {
+            fit.outliers
+                .iter_mut()
+                .for_each(|number| *number = numbers[*number - 1]);
+        }
+        fit
+    }
+
+    fn rows(&self) -> Rows<'_> {
+        let annotations = &self.annotations;
+        let mut rows = Rows::new();
+        if let Some(weights) = &annotations.weights {
+            rows = rows.with_weights(weights);
+        }
+        if let Some(counts) = &annotations.counts {
+            rows = rows.with_counts(counts);
+        }
+        if let Some(groups) = &annotations.groups {
+            rows = rows.with_groups(groups);
+        }
+        rows
     }
 
     fn some_rows(&self, fit: &ComplexFit) -> Result<Vec<(f64, f64)>, LabError> {

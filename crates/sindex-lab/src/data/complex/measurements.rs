@@ -26,6 +26,8 @@ pub struct Measurements {
     pub(crate) target: Option<String>,
     /// The rows that lack a label, from 1.
     pub(crate) dropped_rows: Vec<usize>,
+    /// The number that each row had in its table, if those were taken out and not just given the weight 0.
+    pub(crate) row_numbers: Option<Vec<usize>>,
     /// θ* for each list of labels in turn.
     pub(crate) teacher: Option<Vec<Complex>>,
     pub(crate) has_masks: bool,
@@ -147,6 +149,7 @@ impl Measurements {
             annotations: Annotations::default(),
             target: None,
             dropped_rows: Vec::new(),
+            row_numbers: None,
             teacher: None,
             has_masks: false,
             origin: Origin::default(),

@@ -255,6 +255,7 @@ fn of_real_table(data: Dataset) -> Result<Measurements, LabError> {
         annotations: data.annotations,
         target: data.target,
         dropped_rows: data.dropped_rows,
+        row_numbers: data.row_numbers,
         origin: data.origin,
         ..Measurements::of_matrix(x.into(), Array::vector(data.labels).into())?
     })
