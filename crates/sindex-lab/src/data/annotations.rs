@@ -64,12 +64,6 @@ impl Annotations {
         }
     }
 
-    /// Each row's weight times its count, if there are either.
-    pub(crate) fn shares(&self) -> Option<Vec<f64>> {
-        let rows = self.weights.as_ref().or(self.counts.as_ref())?.len();
-        Some((0..rows).map(|row| self.share_of(row)).collect())
-    }
-
     /// The row's weight times its count.
     pub(crate) fn share_of(&self, row: usize) -> f64 {
         let factors = self.weights.iter().chain(&self.counts);
