@@ -61,7 +61,7 @@ impl Evidence<'_> {
         } else if let Some(doubt) = self.find_doubt(&rows, standard_errors.as_ref())? {
             rival = doubt.rival.filter(|rival| self.problem.is_exact(rival));
             standard_errors.take_if(|_| doubt.ambiguity.is_separation());
-            Standing::Settled(self.reason_for(doubt.ambiguity))
+            self.standing_under(doubt.ambiguity)
         } else if standard_errors.as_ref().is_some_and(|errors| self.is_recovered(errors)) {
             Standing::Settled(Reason::ExactAndUnique)
         } else if self.suits_shuffles() {
@@ -113,11 +113,15 @@ impl Evidence<'_> {
         })
     }
 
-    fn reason_for(&self, ambiguity: Ambiguity) -> Reason {
-        if self.estimate.closeness.is_exact() && !ambiguity.is_separation() {
-            Reason::ExactButNotUnique(ambiguity)
-        } else {
-            Reason::NotUnique(ambiguity)
+    fn standing_under(&self, ambiguity: Ambiguity) -> Standing {
+        let is_monotone = self.problem.response.shape == Shape::Monotone;
+        match ambiguity {
+            // Too few rows check the model for a certificate, but they do determine θ.
+            Ambiguity::MayBeAccident { .. } if is_monotone => Standing::Open(None),
+            _ if self.estimate.closeness.is_exact() && !ambiguity.is_separation() => {
+                Standing::Settled(Reason::ExactButNotUnique(ambiguity))
+            }
+            _ => Standing::Settled(Reason::NotUnique(ambiguity)),
         }
     }
 

@@ -116,3 +116,15 @@ fn subjects_who_all_get_the_same_doses_can_be_held_out() {
     .fit(&link("linear"));
     assert!(one_group.verdict == Verdict::Failed && one_group.reason.contains("one group"));
 }
+
+#[test]
+fn a_few_rows_pass_if_they_are_predicted_closely() {
+    let factorial = Case::gaussian(20, 2, 0).map(|row, column, _| f64::from(row >> column & 1 == 1));
+    let five = Case::gaussian(5, 1, 0).map(|row, _, _| row as f64);
+    for (case, noise) in [(factorial, 0.0), (five, 0.05)] {
+        for estimator in [link("linear"), Estimator::default()] {
+            let fit = case.fit(&estimator, |z, unit| 7.0 + z + noise * unit);
+            assert_eq!(fit.verdict, Verdict::Approximate, "{fit:?}");
+        }
+    }
+}
