@@ -3,14 +3,15 @@
 //! θ's length is fixed, so an entry that dominates has a small error whether or not the labels depend on it. Its test
 //! therefore also allows for the error in the link's height. Under a straight link that is the test of least squares.
 
+use rayon::prelude::*;
 use sindex_model::vector::{axpy, dot, norm, project_out, sum};
 
-use crate::common::chance::t_tails;
 use crate::error::FitError;
 use crate::learned::index::Linearised;
 use crate::learned::search::Learned;
 use crate::learned::white::{Axis, White};
 use crate::operator::dense::Dense;
+use crate::operator::terms::Terms;
 use crate::problem::sandwich::Sandwich;
 use crate::samples::pooled::Pooled;
 use crate::vector::{LEAST_SCALE, entrywise, minus, times, weighted_mean};
@@ -41,41 +42,46 @@ impl Uncertainty {
         let variance = |row: usize| weights[row] * noise.of_row(row, weights[row] * jacobian.leverages[row]);
         let of_rows: Vec<f64> = (0..rows.n()).map(variance).collect();
 
-        let meat = rows.weighted_gram(&of_rows);
         let read_row = |row: usize, entries: &mut [f64]| entries.copy_from_slice(&times(rows.row(row), roots[row]));
         let groups = noise.of_groups(rows.d(), read_row, <[f64]>::to_vec)?;
+        let of_independent_rows = |reading: &[f64]| {
+            let mut terms = Terms::default();
+            for (row, influence) in rows.forward(reading).into_iter().enumerate() {
+                terms.add(of_rows[row] * influence * influence, samples.count_of(row));
+            }
+            noise.variance(terms, dot(reading, reading))
+        };
         let variance_of = |reading: &[f64]| {
-            let of_rows = dot(reading, &meat.times(reading)).max(noise.least_variance() * dot(reading, reading));
+            let of_rows = of_independent_rows(reading);
             groups
                 .as_ref()
                 .map_or(of_rows, |groups| groups.variance_of(reading, of_rows))
         };
-        let degrees_of_freedom = groups
-            .as_ref()
-            .map_or(noise.degrees_of_freedom(), |groups| groups.degrees_of_freedom);
 
         let axis = white.axis(&index.direction);
         let (free, on_sphere) = turns_of_theta(white, &axis, &jacobian.whitening)?;
         let reading = |turns: &Dense, column: usize, height: f64| -> Vec<f64> {
             turns.rows().map(|turn| turn[column]).chain([height, 0.0]).collect()
         };
-        let p_value = |(column, &entry): (usize, &f64)| {
-            let error = variance_of(&reading(&free, column, entry / jacobian.height)).sqrt();
-            t_tails(entry / error, degrees_of_freedom)
+        let of_column = |column: usize| {
+            let entry = axis.theta[column];
+            let error = variance_of(&reading(&on_sphere, column, 0.0)).value.sqrt();
+            (
+                error,
+                variance_of(&reading(&free, column, entry / jacobian.height)).p_value(entry),
+            )
         };
+        let (of_theta, p_values) = (0..free.d()).into_par_iter().map(of_column).unzip();
 
         // Rows that share noise widen the link's band as they do the errors of its height and level.
-        let others = (rows.d() - OTHER_UNKNOWNS..rows.d()).map(|place| {
+        let widenings = (rows.d() - OTHER_UNKNOWNS..rows.d()).map(|place| {
             let axis: Vec<f64> = (0..rows.d()).map(|at| f64::from(at == place)).collect();
-            variance_of(&axis) / dot(&axis, &meat.times(&axis))
+            variance_of(&axis).value / of_independent_rows(&axis).value
         });
-        let widening = others.fold(1.0, f64::max);
         Ok(Self {
-            of_theta: (0..free.d())
-                .map(|column| variance_of(&reading(&on_sphere, column, 0.0)).sqrt())
-                .collect(),
-            p_values: axis.theta.iter().enumerate().map(p_value).collect(),
-            of_rows: times(&of_rows, widening),
+            of_theta,
+            p_values,
+            of_rows: times(&of_rows, widenings.fold(1.0, f64::max)),
             pooled: noise.pooled,
         })
     }

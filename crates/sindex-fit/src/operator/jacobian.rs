@@ -6,12 +6,13 @@ use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 use sindex_model::Design;
-use sindex_model::vector::{axpy, dot};
+use sindex_model::vector::dot;
 
 use crate::error::FitError;
 use crate::operator::balance::LEAST_TASK_ENTRIES;
 use crate::operator::products::Products;
 use crate::operator::scaled::Scaled;
+use crate::operator::terms::Terms;
 use crate::progress::Progress;
 use crate::vector::entrywise;
 
@@ -81,13 +82,14 @@ impl<'a> Jacobian<'a> {
     }
 
     /// Σᵢ vᵢ·(A·Jᵢ)² entry by entry, over the rows Jᵢ. The first rows of A = `readings` are (JᵀJ)⁻¹, and vᵢ is
-    /// `variance` of i and the leverage of Jᵢ.
+    /// `variance` of i and the leverage of Jᵢ. Row i stands for `count` of i observations.
     pub(crate) fn sandwich(
         &self,
         readings: &Mat<f64>,
         variance: impl Fn(usize, f64) -> f64 + Sync,
+        count: impl Fn(usize) -> f64 + Sync,
         progress: &Progress,
-    ) -> Result<Vec<f64>, FitError> {
+    ) -> Result<Vec<Terms>, FitError> {
         let (n, order) = (self.x.n(), self.columns());
         let sum_block = |first_row: usize| {
             progress.check()?;
@@ -99,23 +101,22 @@ impl<'a> Jacobian<'a> {
             let transposed = MatRef::from_column_major_slice(&block, order, rows);
             matmul(influences.as_mut(), Accum::Replace, readings, transposed, 1.0, Par::Seq);
 
-            let mut sums = vec![0.0; readings.nrows()];
+            let mut sums = vec![Terms::default(); readings.nrows()];
             for (index, row) in block.chunks(order).enumerate() {
                 let influence = influences.col_as_slice(index);
-                let leverage = dot(&influence[..order], row);
-                axpy(
-                    variance(first_row + index, leverage),
-                    &entrywise(influence, influence),
-                    &mut sums,
-                );
+                let variance = variance(first_row + index, dot(&influence[..order], row));
+                let count = count(first_row + index);
+                for (sum, entry) in sums.iter_mut().zip(influence) {
+                    sum.add(variance * entry * entry, count);
+                }
             }
             Ok(sums)
         };
         let blocks = (0..n).into_par_iter().step_by(BLOCK_ROWS).map(sum_block);
 
-        let mut total = vec![0.0; readings.nrows()];
+        let mut total = vec![Terms::default(); readings.nrows()];
         for sums in blocks.collect::<Result<Vec<_>, FitError>>()? {
-            axpy(1.0, &sums, &mut total);
+            total.iter_mut().zip(sums).for_each(|(total, sum)| total.merge(sum));
         }
         Ok(total)
     }

@@ -14,4 +14,5 @@ pub(crate) mod jacobian;
 pub(crate) mod moments;
 pub(crate) mod products;
 pub(crate) mod scaled;
+pub(crate) mod terms;
 mod whitened;

@@ -4,9 +4,11 @@
 
 use sindex_model::vector::{axpy, dot, norm};
 
+use crate::common::chance::t_tails;
 use crate::common::pass::Likeness;
 use crate::error::FitError;
 use crate::operator::dense::Dense;
+use crate::operator::terms::Terms;
 use crate::samples::pooled::{Grouping, Pooled};
 use crate::vector::{mean, times};
 
@@ -20,6 +22,20 @@ const LIKENESS_DEVIATIONS: f64 = 2.0;
 const AMPLE_FREEDOM: f64 = 30.0;
 /// So may fewer groups than this.
 const AMPLE_GROUPS: usize = 10;
+
+/// That of an estimate, and how well it is itself known.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Variance {
+    pub(crate) value: f64,
+    pub(crate) degrees_of_freedom: f64,
+}
+
+impl Variance {
+    /// Against the truth being 0.
+    pub(crate) fn p_value(self, estimate: f64) -> f64 {
+        t_tails(estimate / self.value.sqrt(), self.degrees_of_freedom)
+    }
+}
 
 pub(crate) struct Sandwich<'a> {
     samples: Pooled<'a>,
@@ -47,12 +63,20 @@ impl<'a> Sandwich<'a> {
         self.observations - self.unknowns
     }
 
-    /// If the rows are few, no error is stated below what noise of this variance in all of them would give.
-    pub(crate) fn least_variance(&self) -> f64 {
-        if self.degrees_of_freedom() < AMPLE_FREEDOM {
-            self.pooled
-        } else {
-            0.0
+    /// The variance that the `terms` of independent rows give to something whose variance under even noise of variance 1
+    /// is `unit`. If the rows are few, it is not taken below what even noise would give.
+    pub(crate) fn variance(&self, terms: Terms, unit: f64) -> Variance {
+        let spare = self.degrees_of_freedom();
+        let even = Variance {
+            value: self.pooled * unit,
+            degrees_of_freedom: spare,
+        };
+        if spare < AMPLE_FREEDOM && even.value >= terms.sum {
+            return even;
+        }
+        Variance {
+            value: terms.sum,
+            degrees_of_freedom: terms.degrees_of_freedom().min(spare),
         }
     }
 
@@ -140,22 +164,25 @@ pub(crate) struct GroupScores {
     pub(crate) whitened: Vec<Vec<f64>>,
     /// Not if the groups are few, or one has a column to itself.
     show_all_noise: bool,
-    pub(crate) degrees_of_freedom: f64,
+    degrees_of_freedom: f64,
 }
 
 impl GroupScores {
     /// Of ⟨`reading`, whitened unknowns⟩, to which independent rows would give the variance `of_rows`.
-    pub(crate) fn variance_of(&self, reading: &[f64], of_rows: f64) -> f64 {
+    pub(crate) fn variance_of(&self, reading: &[f64], of_rows: Variance) -> Variance {
         let of_groups = self.whitened.iter().map(|score| dot(score, reading).powi(2)).sum();
         self.trusted(of_groups, of_rows)
     }
 
     /// The variance to state, of those that the groups and that independent rows give.
-    pub(crate) fn trusted(&self, of_groups: f64, of_rows: f64) -> f64 {
-        if self.show_all_noise {
-            of_groups
-        } else {
-            of_groups.max(of_rows)
+    pub(crate) fn trusted(&self, of_groups: f64, of_rows: Variance) -> Variance {
+        Variance {
+            value: if self.show_all_noise {
+                of_groups
+            } else {
+                of_groups.max(of_rows.value)
+            },
+            degrees_of_freedom: self.degrees_of_freedom.min(of_rows.degrees_of_freedom),
         }
     }
 }

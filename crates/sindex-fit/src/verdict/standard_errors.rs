@@ -6,7 +6,7 @@
 
 use sindex_model::vector::{axpy, dot, norm};
 
-use crate::common::chance::{KNOWN_VARIANCE, t_tails};
+use crate::common::chance::KNOWN_VARIANCE;
 use crate::error::FitError;
 use crate::observation::family::{Family, Likelihood};
 use crate::operator::inverse::Inverse;
@@ -15,7 +15,7 @@ use crate::problem::candidate::Candidate;
 use crate::problem::estimate::Estimate;
 use crate::problem::instance::Problem;
 use crate::problem::objective::{Criterion, Objective};
-use crate::problem::sandwich::{GroupScores, Sandwich};
+use crate::problem::sandwich::{GroupScores, Sandwich, Variance};
 use crate::vector::entrywise;
 use crate::verdict::informative::InformativeRows;
 
@@ -44,27 +44,22 @@ impl StandardErrors {
             return Ok(None);
         }
         if estimate.closeness.is_exact() {
-            let variances = model_variances(problem, &inverse, noise.pooled);
-            return Ok(Some(Self::new(problem, fit, &variances, noise.degrees_of_freedom())));
+            let variances = model_variances(problem, &inverse, noise.pooled, noise.degrees_of_freedom());
+            return Ok(Some(Self::new(problem, fit, &variances)));
         }
 
         let jacobian = objective.jacobian(fit);
-        let (mut variances, mut degrees_of_freedom) =
-            if problem.family == Family::Gaussian || is_overdispersed(problem, fit, &noise) {
-                (
-                    sandwich_variances(problem, &jacobian, &inverse, &noise)?,
-                    noise.degrees_of_freedom(),
-                )
-            } else {
-                (model_variances(problem, &inverse, 1.0), KNOWN_VARIANCE)
-            };
+        let mut variances = if problem.family == Family::Gaussian || is_overdispersed(problem, fit, &noise) {
+            sandwich_variances(problem, &jacobian, &inverse, &noise)?
+        } else {
+            model_variances(problem, &inverse, 1.0, KNOWN_VARIANCE)
+        };
 
         let read_row = |row: usize, entries: &mut [f64]| jacobian.read_row(row, entries);
         if let Some(groups) = noise.of_groups(inverse.order(), read_row, |v| inverse.whiten(v))? {
             variances = grouped_variances(problem, &inverse, &groups, &variances);
-            degrees_of_freedom = groups.degrees_of_freedom;
         }
-        Ok(Some(Self::new(problem, fit, &variances, degrees_of_freedom)))
+        Ok(Some(Self::new(problem, fit, &variances)))
     }
 
     /// From the residuals of |z|, for an exact fit of a known folded link. These are linear in θ, so J is the
@@ -86,20 +81,19 @@ impl StandardErrors {
         Some(Self::new(
             problem,
             fit,
-            &model_variances(problem, rows.inverse(), variance),
-            spare,
+            &model_variances(problem, rows.inverse(), variance, spare),
         ))
     }
 
     /// From the `variances` of the scaled θ, the extras and any intercept, in that order.
-    fn new(problem: &Problem, fit: &Candidate, variances: &[f64], degrees_of_freedom: f64) -> Self {
-        let errors: Vec<f64> = variances.iter().map(|variance| variance.sqrt()).collect();
+    fn new(problem: &Problem, fit: &Candidate, variances: &[Variance]) -> Self {
+        let errors: Vec<f64> = variances.iter().map(|variance| variance.value.sqrt()).collect();
         let (of_theta, of_others) = (&errors[..problem.given_columns()], &errors[problem.x.d()..]);
 
-        let p_value = |(error, entry): (&f64, &f64)| t_tails(entry / error, degrees_of_freedom);
+        let p_value = |column: usize| variances[column].p_value(fit.theta[column]);
         Self {
             theta: problem.x.scaled.unscale_theta(of_theta),
-            p_values: of_theta.iter().zip(&fit.theta).map(p_value).collect(),
+            p_values: (0..of_theta.len()).map(p_value).collect(),
             intercept: problem.centres.and(of_others.last().copied()),
             offset: of_others.first().copied().filter(|_| problem.response.fits_offset),
             scaled_norm: norm(of_theta),
@@ -124,26 +118,37 @@ fn sandwich_variances(
     jacobian: &Jacobian,
     inverse: &Inverse,
     noise: &Sandwich,
-) -> Result<Vec<f64>, FitError> {
+) -> Result<Vec<Variance>, FitError> {
     let mut readings = inverse.dense();
     if let Some(contrast) = intercept_contrast(problem, inverse.order()) {
         readings.push_row(faer::RowRef::from_slice(&inverse.solve(&contrast)));
     }
     let variance = |row: usize, leverage: f64| noise.of_row(row, leverage);
-    let mut variances = jacobian.sandwich(&readings, variance, problem.progress)?;
+    let terms = jacobian.sandwich(
+        &readings,
+        variance,
+        |row| problem.samples.count_of(row),
+        problem.progress,
+    )?;
 
-    if noise.least_variance() > 0.0 {
-        let floors = model_variances(problem, inverse, noise.least_variance());
-        variances
-            .iter_mut()
-            .zip(floors)
-            .for_each(|(variance, floor)| *variance = variance.max(floor));
-    }
-    Ok(variances)
+    let of_intercept = intercept_contrast(problem, inverse.order()).map(|v| dot(&v, &inverse.solve(&v)));
+    let units = (0..inverse.order())
+        .map(|place| readings[(place, place)])
+        .chain(of_intercept);
+    Ok(terms
+        .into_iter()
+        .zip(units)
+        .map(|(terms, unit)| noise.variance(terms, unit))
+        .collect())
 }
 
 /// In place of those `of_rows`, which take the rows to be independent.
-fn grouped_variances(problem: &Problem, inverse: &Inverse, groups: &GroupScores, of_rows: &[f64]) -> Vec<f64> {
+fn grouped_variances(
+    problem: &Problem,
+    inverse: &Inverse,
+    groups: &GroupScores,
+    of_rows: &[Variance],
+) -> Vec<Variance> {
     let contrast = intercept_contrast(problem, inverse.order());
     let mut of_groups = vec![0.0; of_rows.len()];
     for score in &groups.whitened {
@@ -157,10 +162,19 @@ fn grouped_variances(problem: &Problem, inverse: &Inverse, groups: &GroupScores,
         .collect()
 }
 
-fn model_variances(problem: &Problem, inverse: &Inverse, noise_variance: f64) -> Vec<f64> {
+fn model_variances(
+    problem: &Problem,
+    inverse: &Inverse,
+    noise_variance: f64,
+    degrees_of_freedom: f64,
+) -> Vec<Variance> {
     let of_intercept = intercept_contrast(problem, inverse.order()).map(|v| dot(&v, &inverse.solve(&v)));
     let all = inverse.diagonal().into_iter().chain(of_intercept);
-    all.map(|entry| noise_variance * entry).collect()
+    let variance = |entry: f64| Variance {
+        value: noise_variance * entry,
+        degrees_of_freedom,
+    };
+    all.map(variance).collect()
 }
 
 /// The v for which the intercept of X as it was given is ⟨v, unknowns⟩.
