@@ -332,3 +332,14 @@ fn rough_fits_of_shuffled_labels_are_as_good_as_full_ones() {
     let (rough, best) = (noisy.shuffled_r_squared.unwrap(), full.into_iter().fold(0.0, f64::max));
     assert!((rough - best).abs() < 0.04, "{rough} against {full:?}");
 }
+
+#[test]
+fn labels_that_follow_only_the_lengths_of_two_columns_fail_unless_they_are_predicted_closely() {
+    let passes = |&seed: &u64| {
+        let case = Case::gaussian(30, 2, seed).log_normal_gains().log_normal_gains();
+        let labels = case.drawn_labels(|_, x, stream| (x[0].hypot(x[1]) * stream.normal()).powi(2));
+        let fit = link("quadratic").with_restarts(4).fit(&case.x(), &labels).unwrap();
+        fit.verdict != Verdict::Failed && fit.held_out_r_squared < Some(0.9)
+    };
+    assert!((0..100).into_par_iter().filter(passes).count() <= 2);
+}

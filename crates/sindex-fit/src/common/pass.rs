@@ -11,8 +11,6 @@ pub const LEAST_ORDERED_ROWS: usize = 8;
 /// Student's t that the rank correlation of labels and predictions must exceed. Folds share their rows, so under chance
 /// it varies more than a normal number does.
 const LEAST_T: f64 = 3.5;
-/// Predictions with this rank correlation to the rows' gains cannot be told from them.
-const SAME_AS_GAINS: f64 = 0.9;
 /// A held-out R² above this needs no test, if it is of this many rows.
 const PLAIN_R_SQUARED: f64 = 0.9;
 const LEAST_PLAIN_ROWS: usize = 4;
@@ -85,7 +83,7 @@ impl Unseen<'_> {
         let (of_labels, of_predictions) = (dot(&gains, &labels), dot(&gains, &predictions));
         let unexplained = ((1.0 - of_labels.powi(2)) * (1.0 - of_predictions.powi(2))).sqrt();
         let partial_correlation = (correlation - of_labels * of_predictions) / unexplained;
-        of_predictions.abs() > SAME_AS_GAINS || is_significant(partial_correlation, n - 3.0)
+        is_significant(partial_correlation, n - 3.0)
     }
 
     /// How many rows tell as much as one independent row would: Moulton's 1 + ρ·(Σ_g (Σᵢ aᵢ)² − 1), for the unit

@@ -1,5 +1,7 @@
 //! The verdict on a fit that no test on all rows has settled.
 
+use sindex_model::vector::dot;
+
 use crate::common::pass::{LEAST_ORDERED_ROWS, Scores, Unseen};
 use crate::error::FitError;
 use crate::observation::family::{Family, Likelihood};
@@ -7,10 +9,13 @@ use crate::observation::shape::Shape;
 use crate::operator::moments::Moments;
 use crate::samples::pooled::{Grouping, Pooled};
 use crate::steps::findings::Findings;
-use crate::vector::differences;
+use crate::vector::{LEAST_SCALE, differences, minus, quantile, sorted};
 use crate::verdict::grade::Verdict;
 use crate::verdict::reason::{Reason, Standing};
 use crate::verdict::trend::{BELIEVED_BELOW, Trend};
+
+/// Rows are nearly parallel if the quartiles of their cosines with θ are within this ratio.
+const PARALLEL_RATIO: f64 = 1.25;
 
 /// A fit to some rows, and the predictions of those rows by fits that did not see them.
 pub(super) struct Decision<'a> {
@@ -97,7 +102,8 @@ impl Decision<'_> {
         p_values.fold(1.0, f64::min)
     }
 
-    /// How far each row lies from the centre of the link, unless that is monotone and has none.
+    /// How far each row lies from the centre of the link, unless that is monotone and has none, or z is little
+    /// else than that distance.
     fn row_gains(&self) -> Result<Option<Vec<f64>>, FitError> {
         let findings = self.findings;
         let is_learned = findings.spline.is_some();
@@ -108,6 +114,20 @@ impl Decision<'_> {
         let moments = Moments::of(self.samples.x, &self.samples.weights_or_ones())?;
         let is_centred = is_learned || findings.has_intercept;
         let moments = if is_centred { moments } else { moments.about_zero() };
-        Ok(Some(moments.row_lengths(self.samples.x)))
+        let lengths = moments.row_lengths(self.samples.x);
+
+        let predictor = &findings.trained.predictor;
+        let z = minus(
+            &predictor.apply(self.samples.x)?.z,
+            dot(&predictor.theta, &moments.means),
+        );
+        let alignments = sorted(
+            z.iter()
+                .zip(&lengths)
+                .map(|(z, length)| z.abs() / length.max(LEAST_SCALE))
+                .collect(),
+        );
+        let are_parallel = quantile(&alignments, 0.75) <= PARALLEL_RATIO * quantile(&alignments, 0.25);
+        Ok((!are_parallel).then_some(lengths))
     }
 }

@@ -16,18 +16,24 @@ pub fn fit_plot(fitted: &Fitted) -> Plot {
     let title = format!("The labels under the fit: {}", fitted.fit.verdict.name());
     let rows = drawn_rows(fitted);
     let mut plot = Plot::new(title, Axis::linear("⟨x, θ⟩"), Axis::linear("y"));
-    let link = link_series(&fitted.fit, Extent::of(rows.iter().map(|row| row.x)));
+    let Extent { low, high } = Extent::of(rows.iter().map(|row| row.x));
+    let link = link_series(&fitted.fit, Extent { low, high });
     plot.add(Series::cloud(rows).labelled("rows"));
     plot.add(link.colored(Color::Ink));
 
-    // An outlier's label would leave no room for the others, so only its place is marked.
+    // An outlier's label would leave no room for the others, so only its place is marked, unless that would too.
+    let room = low - (high - low) / 2.0..=high + (high - low) / 2.0;
     let outliers = fitted
         .fitted
         .z
         .iter()
         .zip(&fitted.is_outlier)
         .filter(|(_, is_outlier)| **is_outlier);
-    let places: Vec<f64> = outliers.map(|(&z, _)| z).take(MOST_ROWS).collect();
+    let places: Vec<f64> = outliers
+        .map(|(&z, _)| z)
+        .filter(|z| room.contains(z))
+        .take(MOST_ROWS)
+        .collect();
     if !places.is_empty() {
         plot.add(Series::crosses(places).labelled("outliers, whose y is not drawn"));
     }
