@@ -74,7 +74,10 @@ fn units_and_origins_change_no_prediction() {
 
     let fit = link("auto").fit(&case.x(), &labels).unwrap();
     let other = link("auto").fit(&moved.x(), &moved_labels).unwrap();
-    assert!(fit.verdict == Verdict::Approximate && (moved.standard_length(&other.theta) - 1.0).abs() < 1e-12);
+    assert!(
+        fit.verdict == Verdict::Approximate && (moved.standard_length(&other.theta) - 1.0).abs() < 1e-12,
+        "{other:?}"
+    );
     for (one, other) in fit
         .predict(&case.x())
         .unwrap()

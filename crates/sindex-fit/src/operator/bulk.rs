@@ -42,6 +42,15 @@ impl Bulk {
         })
     }
 
+    /// The same for distances, which stand for points on both sides of a centre.
+    pub(crate) fn mirrored(self) -> Self {
+        Self {
+            low: -self.high,
+            below: Vec::new(),
+            ..self
+        }
+    }
+
     pub(crate) fn width(&self) -> f64 {
         self.high - self.low
     }

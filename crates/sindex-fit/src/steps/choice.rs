@@ -7,18 +7,17 @@ use std::fmt;
 use sindex_model::vector::{dot, norm, sum};
 
 use crate::error::FitError;
-use crate::learned::evidence::straight_r_squared;
-use crate::learned::white::White;
-use crate::observation::family::Likelihood;
+use crate::observation::family::{Family, Likelihood};
 use crate::observation::response::Response;
 use crate::problem::stop::StopReason;
 use crate::samples::pooled::Pooled;
 use crate::steps::pipeline::{Examined, Pipeline};
+use crate::steps::plane::trend_of_plane;
 use crate::steps::report::Report;
 use crate::steps::request::LinkChoice;
-use crate::vector::{centred, differences};
+use crate::vector::centred;
 use crate::verdict::grade::Verdict;
-use crate::verdict::trend::{BELIEVED_BELOW, Trend};
+use crate::verdict::trend::BELIEVED_BELOW;
 
 /// Without a background, labels whose mean is below this share of their mean size are too often negative for intensities.
 const LEAST_POSITIVE_MEAN: f64 = 0.1;
@@ -30,6 +29,10 @@ const MANY_COLUMNS: usize = 50;
 const SCARCE_ROWS_PER_COLUMN: usize = 3;
 /// The likelier model stays unless the other predicts better by this many standard errors.
 const CLEAR_LEAD: f64 = 2.0;
+/// A square beats a plane if it lowers the deviance by this much.
+const CLEAR_DEVIANCE: f64 = 10.0;
+/// On fewer rows, no test would see that the square is the wrong curve.
+const LEAST_TREND_ROWS: usize = 50;
 
 /// What was chosen, and why.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,52 +76,77 @@ pub(crate) fn choose(open: &Pipeline, intensities: &Response, samples: Pooled) -
         return Ok((report_under(LinkChoice::Learned)?, Choice::NotIntensities));
     }
 
+    // Intensities that need no rival.
     let examined = open.examine(samples)?;
-    if examined.findings.stop == StopReason::Exact && !fits_any_labels(&examined) {
+    if fits_any_labels(&examined) {
+        return Ok((open.conclude(samples, examined)?, Choice::NeitherPredicts));
+    }
+    if examined.findings.stop == StopReason::Exact {
         return Ok((open.conclude(samples, examined)?, Choice::ExactIntensities));
     }
     let fitted = examined.findings.trained.predictor.apply(samples.x)?;
     let look_measured = is_folded(&fitted.z) || samples.x.d() >= MANY_COLUMNS || beats_a_plane(&examined)?;
-    if fits_any_labels(&examined) || look_measured && is_beyond_learning(open, samples)? {
+    if look_measured && is_beyond_learning(open, samples)? {
         return Ok((open.conclude(samples, examined)?, Choice::NeitherPredicts));
     }
+    let undoubted = (!examined.findings.leaves_a_trend).then(|| open.conclude(samples, examined));
+    let undoubted = match undoubted.transpose()? {
+        Some(report) if look_measured && passes(&report) => return Ok((report, Choice::UndoubtedIntensities)),
+        report => report,
+    };
 
-    let mut of_intensities = None;
-    if !examined.findings.leaves_a_trend {
-        let report = open.conclude(samples, examined)?;
-        if look_measured && passes(&report) {
-            return Ok((report, Choice::UndoubtedIntensities));
-        }
-        of_intensities = Some(report);
-    }
-
-    let learned = report_under(LinkChoice::Learned)?;
-    let lead_over_learned =
-        |predictions: &[f64]| Some(lead(open, samples, predictions, learned.unseen_predictions.as_ref()?));
-    let of_intensities = match of_intensities {
+    let rival = Rival {
+        samples,
+        family: open.request.family,
+        learned: report_under(LinkChoice::Learned)?,
+    };
+    let of_intensities = match undoubted {
         Some(report) => report,
         // If even the rows that they were fitted to lose, their folds need not be fitted.
-        None if !open.request.is_robust && lead_over_learned(&fitted.y).is_some_and(|lead| lead < -CLEAR_LEAD) => {
-            return Ok((learned, Choice::LearnedPredicts));
+        None if !open.request.is_robust && rival.lead_of(&fitted.y) < -CLEAR_LEAD => {
+            return Ok((rival.learned, Choice::LearnedPredicts));
         }
         None => report_under(LinkChoice::Known(intensities.clone()))?,
     };
+    Ok(rival.or(of_intensities, look_measured))
+}
 
-    let least_lead = match (passes(&of_intensities), passes(&learned)) {
-        (true, _) if look_measured => -CLEAR_LEAD,
-        (_, true) => CLEAR_LEAD,
-        (false, false)
-            if look_measured && learned.held_out_r_squared <= 0.0 && of_intensities.quality.r_squared > 0.0 =>
-        {
-            return Ok((of_intensities, Choice::NeitherPredicts));
+/// A learned link, to compare intensities with.
+struct Rival<'a> {
+    samples: Pooled<'a>,
+    family: Family,
+    learned: Report,
+}
+
+impl Rival<'_> {
+    /// The one that held-out rows prefer.
+    fn or(self, intensities: Report, look_measured: bool) -> (Report, Choice) {
+        let learns_nothing = self.learned.held_out_r_squared <= 0.0;
+        let least_lead = match (passes(&intensities), passes(&self.learned)) {
+            (true, _) if look_measured => -CLEAR_LEAD,
+            (_, true) => CLEAR_LEAD,
+            (false, false) if look_measured && learns_nothing && intensities.quality.r_squared > 0.0 => {
+                return (intensities, Choice::NeitherPredicts);
+            }
+            _ => 0.0,
+        };
+        match &intensities.unseen_predictions {
+            Some(predictions) if self.lead_of(predictions) > least_lead => (intensities, Choice::IntensitiesPredict),
+            _ => (self.learned, Choice::LearnedPredicts),
         }
-        _ => 0.0,
-    };
-    let lead = of_intensities.unseen_predictions.as_deref().and_then(lead_over_learned);
-    Ok(match lead {
-        Some(lead) if lead > least_lead => (of_intensities, Choice::IntensitiesPredict),
-        _ => (learned, Choice::LearnedPredicts),
-    })
+    }
+
+    /// By how many standard errors these `predictions` beat its held-out ones, on the rows that have both; or NaN.
+    fn lead_of(&self, predictions: &[f64]) -> f64 {
+        let (samples, own) = (self.samples, self.learned.unseen_predictions.iter().flatten());
+        let likelihood = Likelihood::new(self.family, samples.mean_label(), Likelihood::FINEST);
+        let gain = |(row, (&own, &other)): (usize, (&f64, &f64))| {
+            let loss = |mean: f64| likelihood.deviance(samples.labels[row], mean);
+            (!own.is_nan() && !other.is_nan()).then(|| samples.weight_of(row) * (loss(own) - loss(other)))
+        };
+        let gains: Vec<f64> = own.zip(predictions).enumerate().filter_map(gain).collect();
+        sum(&gains) / norm(&centred(&gains))
+    }
 }
 
 fn passes(report: &Report) -> bool {
@@ -143,8 +171,15 @@ fn is_folded(z: &[f64]) -> bool {
 /// A plane has an unknown more, so only labels that really curve as a square through the origin does lose by it.
 fn beats_a_plane(examined: &Examined) -> Result<bool, FitError> {
     let rows = examined.inliers.samples();
+    if rows.n() < LEAST_TREND_ROWS {
+        return Ok(false);
+    }
     let fitted = examined.findings.trained.predictor.apply(rows.x)?.y;
-    Ok(rows.r_squared_at(rows.residual_norm(&fitted)) > straight_r_squared(&White::new(rows)?, rows))
+    let (of_square, of_plane) = (
+        rows.r_squared_at(rows.residual_norm(&fitted)),
+        trend_of_plane(rows)?.r_squared,
+    );
+    Ok(rows.observations() * ((1.0 - of_plane) / (1.0 - of_square)).ln() > CLEAR_DEVIANCE)
 }
 
 /// Whether X is large, the rows are scarce, and the labels have no trend: learning would take long, and fail.
@@ -153,24 +188,5 @@ fn is_beyond_learning(open: &Pipeline, samples: Pooled) -> Result<bool, FitError
     if d < MANY_COLUMNS || samples.n() >= SCARCE_ROWS_PER_COLUMN * d {
         return Ok(false);
     }
-    let white = White::new(samples)?;
-    let trend = Trend {
-        r_squared: straight_r_squared(&white, samples),
-        slopes: white.rank() as f64,
-    };
-    Ok(trend.p_value(samples, open.request.family, 1.0) >= BELIEVED_BELOW)
-}
-
-/// By how many standard errors `one` predicts better than the `other`, on the rows that both predict.
-fn lead(open: &Pipeline, samples: Pooled, one: &[f64], other: &[f64]) -> f64 {
-    let likelihood = Likelihood::new(open.request.family, samples.mean_label(), Likelihood::FINEST);
-    let rows: Vec<usize> = (0..samples.n())
-        .filter(|&row| !one[row].is_nan() && !other[row].is_nan())
-        .collect();
-    let losses = |means: &[f64]| -> Vec<f64> {
-        let loss = |&row: &usize| samples.weight_of(row) * likelihood.deviance(samples.labels[row], means[row]);
-        rows.iter().map(loss).collect()
-    };
-    let gains = differences(&losses(other), &losses(one));
-    sum(&gains) / norm(&centred(&gains))
+    Ok(trend_of_plane(samples)?.p_value(samples, open.request.family, 1.0) >= BELIEVED_BELOW)
 }

@@ -9,6 +9,7 @@ use crate::observation::shape::Shape;
 use crate::operator::moments::Moments;
 use crate::samples::pooled::{Grouping, Pooled};
 use crate::steps::findings::Findings;
+use crate::steps::plane::trend_of_plane;
 use crate::vector::{LEAST_SCALE, differences, minus, quantile, sorted};
 use crate::verdict::grade::Verdict;
 use crate::verdict::reason::{Reason, Standing};
@@ -67,7 +68,7 @@ impl Decision<'_> {
             return Ok(Reason::Predicts(scores));
         }
 
-        let p_value = self.p_value_of_trend(scores, unseen.design_effect());
+        let p_value = self.p_value_of_trend(scores, unseen.design_effect())?;
         if p_value < BELIEVED_BELOW {
             return Ok(Reason::HasTrend { scores, p_value });
         }
@@ -88,7 +89,7 @@ impl Decision<'_> {
         self.family == Family::Gaussian || deviance(self.fitted) < deviance(&vec![mean; samples.n()])
     }
 
-    fn p_value_of_trend(&self, scores: Scores, design_effect: f64) -> f64 {
+    fn p_value_of_trend(&self, scores: Scores, design_effect: f64) -> Result<f64, FitError> {
         // However a link bends, it has no more freedom than there are points.
         let among_points = match self.samples.grouping {
             Grouping::Designed { points } => Some(Trend {
@@ -97,22 +98,28 @@ impl Decision<'_> {
             }),
             _ => None,
         };
-        let trends = self.findings.trend.into_iter().chain(among_points);
+        // A link that bends can follow a few large labels, so it is the plane that is tested.
+        let may_follow_plane = self.findings.spline.is_some() || self.is_monotone();
+        let plane = may_follow_plane.then(|| trend_of_plane(self.samples)).transpose()?;
+        let trends = plane.into_iter().chain(among_points);
         let p_values = trends.map(|trend| trend.p_value(self.samples, self.family, design_effect));
-        p_values.fold(1.0, f64::min)
+        Ok(p_values.fold(1.0, f64::min))
+    }
+
+    fn is_monotone(&self) -> bool {
+        self.findings.spline.is_none() && self.findings.trained.predictor.response.shape == Shape::Monotone
     }
 
     /// How far each row lies from the centre of the link, unless that is monotone and has none, or z is little
     /// else than that distance.
     fn row_gains(&self) -> Result<Option<Vec<f64>>, FitError> {
         let findings = self.findings;
-        let is_learned = findings.spline.is_some();
-        if !is_learned && findings.trained.predictor.response.shape == Shape::Monotone {
+        if self.is_monotone() {
             return Ok(None);
         }
 
         let moments = Moments::of(self.samples.x, &self.samples.weights_or_ones())?;
-        let is_centred = is_learned || findings.has_intercept;
+        let is_centred = findings.spline.is_some() || findings.has_intercept;
         let moments = if is_centred { moments } else { moments.about_zero() };
         let lengths = moments.row_lengths(self.samples.x);
 

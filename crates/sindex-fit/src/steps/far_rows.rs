@@ -70,15 +70,20 @@ pub(super) fn sound_rows(samples: Pooled, family: Family, train: Train) -> Resul
 
 /// Those that no wide gap sets apart, in a column or in their `remoteness` from the others.
 fn near_rows(samples: Pooled, remoteness: &[f64]) -> Vec<bool> {
-    let column = |column: usize| (0..samples.n()).map(|row| samples.x.entry(row, column)).collect();
     let mut is_near = vec![true; samples.n()];
-    for values in (0..samples.x.d()).map(column).chain([remoteness.to_vec()]) {
-        let Some(connected) = Bulk::of(&values).map(|bulk| bulk.connected()) else {
-            continue;
+    let mut keep_connected = |values: &[f64], bulk: Option<Bulk>| {
+        let Some(connected) = bulk.map(|bulk| bulk.connected()) else {
+            return;
         };
-        for (is_near, value) in is_near.iter_mut().zip(&values) {
+        for (is_near, value) in is_near.iter_mut().zip(values) {
             *is_near &= connected.contains(value);
         }
+    };
+
+    keep_connected(remoteness, Bulk::of(remoteness).map(Bulk::mirrored));
+    for column in 0..samples.x.d() {
+        let values: Vec<f64> = (0..samples.n()).map(|row| samples.x.entry(row, column)).collect();
+        keep_connected(&values, Bulk::of(&values));
     }
     is_near
 }

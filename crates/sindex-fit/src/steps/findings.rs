@@ -9,15 +9,12 @@ use crate::problem::stop::StopReason;
 use crate::problem::trained::Trained;
 use crate::verdict::reason::Standing;
 use crate::verdict::standard_errors::StandardErrors;
-use crate::verdict::trend::Trend;
 
 pub(crate) struct Findings {
     pub(crate) trained: Trained,
     /// Whether one was fitted inside a known link.
     pub(crate) has_intercept: bool,
     pub(crate) standing: Standing,
-    /// For the test against a constant, where one applies.
-    pub(crate) trend: Option<Trend>,
     /// Whether the residuals ask for another link. Only an open link is checked.
     pub(crate) leaves_a_trend: bool,
     pub(crate) stop: StopReason,

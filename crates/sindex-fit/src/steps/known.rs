@@ -4,7 +4,6 @@ use crate::common::agreement::Agreement;
 use crate::common::exactness::EXACT_MISFIT;
 use crate::error::FitError;
 use crate::observation::response::{Extras, Response};
-use crate::observation::shape::Shape;
 use crate::operator::factored::Factored;
 use crate::operator::intercept::WithIntercept;
 use crate::problem::candidate::Candidate;
@@ -26,7 +25,6 @@ use crate::verdict::judge::{Evidence, Judgement};
 use crate::verdict::link_check::leaves_a_trend;
 use crate::verdict::reason::{Ambiguity, Defect, Reason, Standing};
 use crate::verdict::separation;
-use crate::verdict::trend::Trend;
 
 /// The rows that a fitted level must clip. One is no sign of saturation: any one label may be too low.
 const LEAST_CLIPPED_ROWS: usize = 2;
@@ -239,20 +237,11 @@ fn trained(problem: &Problem, candidate: &Candidate) -> Trained {
     }
 }
 
-/// Only a monotone link is too stiff to follow noise much further than a plane does.
-fn trend(problem: &Problem, fit: &Candidate) -> Option<Trend> {
-    (problem.response.shape == Shape::Monotone).then(|| Trend {
-        r_squared: problem.samples.r_squared_at(fit.residual_norm),
-        slopes: problem.given_columns() as f64,
-    })
-}
-
 fn findings(problem: &Problem, estimate: &Estimate, judgement: Judgement) -> Result<Findings, FitError> {
     Ok(Findings {
         trained: trained(problem, &estimate.candidate),
         has_intercept: problem.centres.is_some(),
         standing: judgement.standing,
-        trend: trend(problem, &estimate.candidate),
         leaves_a_trend: false,
         stop: estimate.candidate.stop,
         agreement: judgement.agreement,

@@ -8,6 +8,7 @@ mod known;
 pub(crate) mod named_link;
 mod outliers;
 pub(crate) mod pipeline;
+mod plane;
 pub(crate) mod report;
 pub(crate) mod request;
 mod unknown;

@@ -6,7 +6,7 @@ use crate::common::pass::LEAST_ORDERED_ROWS;
 use crate::error::FitError;
 use crate::learned::band::LinkCurve;
 use crate::learned::errors::Uncertainty;
-use crate::learned::evidence::{Curvature, straight_r_squared};
+use crate::learned::evidence::Curvature;
 use crate::learned::search::{Learned, Search};
 use crate::learned::smoother::Bending;
 use crate::learned::white::White;
@@ -24,7 +24,6 @@ use crate::verdict::held_out::{Folds, HeldOut};
 use crate::verdict::hopeless::equal_labels;
 use crate::verdict::reason::{Ambiguity, Defect, Reason, Standing};
 use crate::verdict::standard_errors::StandardErrors;
-use crate::verdict::trend::Trend;
 use sindex_links::{Exp, Link, Logistic};
 
 /// A straight link has a level and a slope, and the slope takes the place of θ's length.
@@ -63,10 +62,6 @@ impl UnknownLink<'_> {
         Ok(Findings {
             trained,
             has_intercept: false,
-            trend: Some(Trend {
-                r_squared: straight_r_squared(&white, samples),
-                slopes: white.rank() as f64,
-            }),
             leaves_a_trend: false,
             standing: obstacle.map_or(Standing::Open(None), Standing::Settled),
             stop: learned.index.stop,

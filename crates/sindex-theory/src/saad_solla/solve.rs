@@ -17,7 +17,9 @@ use super::symmetry::Symmetry;
 use crate::error::{TheoryError, require};
 
 /// The relative and the absolute error of a step, the second while S is not small.
-const SMOOTH_TOLERANCES: (f64, f64) = (1e-5, 1e-10);
+const SMOOTH_TOLERANCES: (f64, f64) = (1e-7, 1e-11);
+/// The coarse solution only says how far the fine one is known.
+const CHECKING_TOLERANCES: (f64, f64) = (1e-5, 1e-10);
 /// Each Sobol point that crosses a kink is a small jump in the drift.
 const ROUGH_TOLERANCES: (f64, f64) = (1e-4, 1e-7);
 const SMALL_S: f64 = 0.01;
@@ -122,10 +124,10 @@ struct Solution<'a> {
 
 impl<'a> Solution<'a> {
     fn new(problem: SaadSolla<'a>, start: &Overlaps, symmetry: &'a Symmetry, grain: Grain) -> Self {
-        let (relative, absolute_tolerance) = if problem.is_smooth() {
-            SMOOTH_TOLERANCES
-        } else {
-            ROUGH_TOLERANCES
+        let (relative, absolute_tolerance) = match (problem.is_smooth(), grain) {
+            (true, Grain::Fine) => SMOOTH_TOLERANCES,
+            (true, Grain::Coarse) => CHECKING_TOLERANCES,
+            (false, _) => ROUGH_TOLERANCES,
         };
         Self {
             system: System {
