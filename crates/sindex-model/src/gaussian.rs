@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::matrix::check_shape;
 use crate::vector::{normalize, project_out};
-use crate::{Covariance, LazyGaussian, Matrix, ModelError, Precision, Stream};
+use crate::{Covariance, FastGaussian, LazyGaussian, Matrix, ModelError, Precision, Stream};
 
 /// An endless list of trials, each a Gaussian X, a unit teacher θ* and a unit start.
 ///
@@ -87,6 +87,15 @@ impl GaussianModel {
             return Err(ModelError::NotIsotropic);
         }
         LazyGaussian::new(self.n, self.d, precision, budget, self.stream("lazy", trial))
+    }
+
+    /// A fast X of `trial` alone. It stands in for [`GaussianModel::matrix`], covariance included.
+    pub fn fast(&self, trial: usize, precision: Precision) -> Result<FastGaussian, ModelError> {
+        let x = FastGaussian::new(self.n, self.d, precision, &self.stream("fast", trial))?;
+        Ok(match self.covariance {
+            Some(covariance) => x.with_variances(covariance.variances(self.d)),
+            None => x,
+        })
     }
 
     /// The θ* of `trial`: its orthonormal directions, one after another.

@@ -19,6 +19,7 @@ mod basis;
 mod buffer;
 mod covariance;
 mod design;
+mod fast;
 mod gaussian;
 mod kernels;
 mod lazy;
@@ -33,6 +34,7 @@ pub mod vector;
 pub use basis::Basis;
 pub use covariance::Covariance;
 pub use design::{Design, GroupMap, ImageKeeper, ModelError, Precision, RowMap};
+pub use fast::FastGaussian;
 pub use gaussian::GaussianModel;
 pub use lazy::LazyGaussian;
 #[doc(hidden)]

@@ -1,4 +1,4 @@
-//! The two register-tiled kernels behind every product.
+//! The two register-tiled kernels behind every product with stored numbers, and the passes of Hadamard's transform.
 //!
 //! Each output is one chain of fused multiply-adds in index order, whatever tile it falls in. That is why a trial's
 //! bytes do not depend on how many others share its product.
@@ -10,6 +10,7 @@ mod ahead;
 mod combine;
 mod dispatch;
 mod dots;
+pub(crate) mod hadamard;
 mod lanes;
 mod rows;
 

@@ -1,0 +1,140 @@
+//! One rotation with the vector that it works on, and the way of that vector from and to double precision.
+
+use rayon::prelude::*;
+
+use super::rotation::{Rotation, SHARED_BYTES};
+use crate::buffer::Buffer;
+use crate::design::ModelError;
+use crate::kernels::hadamard::TILE;
+use crate::kernels::with_simd;
+use crate::random::Stream;
+use crate::real::{Real, narrow_into, unit, widen_into};
+
+/// The entries that are converted, and handed to a row map, at a time. They stay in the first cache.
+const PIECE: usize = 6 * TILE;
+/// Units are powers of 2³², so that the pieces of a vector nearly always have the same.
+const UNIT_BITS: u64 = 32;
+/// The exponent of 1.
+const BIAS: u64 = 1023;
+
+pub(super) struct Side<T> {
+    pub(super) rotation: Rotation<T>,
+    buffer: Buffer<T>,
+    /// Of the rotation.
+    pub(super) length: usize,
+    /// The entries that belong to X. The rest is padding.
+    pub(super) used: usize,
+}
+
+/// Some of the vector, with the last signs still to be applied or already.
+struct Piece<'a, T> {
+    rotation: &'a Rotation<T>,
+    first: usize,
+    tiles: &'a mut [T],
+}
+
+impl<T: Real> Piece<'_, T> {
+    fn read(&mut self, unit: f64, values: &mut [f64]) {
+        with_simd!(|simd| {
+            self.rotation.flip_last(simd, self.first, self.tiles);
+            widen_into(self.tiles, unit, values);
+        });
+    }
+
+    /// Returns the unit in which it holds them.
+    fn write(&mut self, values: &[f64]) -> f64 {
+        with_simd!(|simd| {
+            let unit = coarse(unit::<T>(values));
+            narrow_into(values, unit, self.tiles);
+            self.tiles[values.len()..].fill(T::default());
+            self.rotation.flip_last(simd, self.first, self.tiles);
+            unit
+        })
+    }
+}
+
+/// The power of 2³² that is nearest to a power of two.
+#[inline(always)]
+fn coarse(unit: f64) -> f64 {
+    let shift = UNIT_BITS - BIAS % UNIT_BITS;
+    let exponent = ((unit.to_bits() >> 52) + shift + UNIT_BITS / 2) / UNIT_BITS * UNIT_BITS;
+    f64::from_bits((exponent.clamp(UNIT_BITS, 2 * BIAS - UNIT_BITS / 2) - shift) << 52)
+}
+
+impl<T: Real> Side<T> {
+    pub(super) fn new(used: usize, length: usize, rounds: usize, stream: &Stream) -> Result<Self, ModelError> {
+        Ok(Self {
+            buffer: Buffer::new(1, length)?,
+            rotation: Rotation::new(length, rounds, stream),
+            length,
+            used,
+        })
+    }
+
+    pub(super) fn vector(&mut self) -> &mut [T] {
+        &mut self.buffer.entries_mut()[..self.length]
+    }
+
+    /// The rotation, but for its last signs, of a vector with this many entries `given`.
+    pub(super) fn forward(&mut self, given: usize) {
+        self.rotation.forward(&mut self.buffer.entries_mut()[..self.length], given);
+    }
+
+    /// The transpose of that, as far as it is `wanted`.
+    pub(super) fn backward(&mut self, wanted: usize) {
+        self.rotation.backward(&mut self.buffer.entries_mut()[..self.length], wanted);
+    }
+
+    /// After [`Self::forward`], in this `unit`.
+    pub(super) fn read(&mut self, unit: f64, values: &mut [f64]) {
+        let outputs = values.chunks_mut(PIECE).collect();
+        self.each_piece(outputs, |mut piece, values| piece.read(unit, values));
+    }
+
+    /// Before [`Self::backward`]. Returns the unit in which the vector holds them.
+    pub(super) fn write(&mut self, values: &[f64]) -> f64 {
+        let units = self.each_piece(values.chunks(PIECE).collect(), |mut piece, values| piece.write(values));
+        self.finish_writing(&units)
+    }
+
+    /// Both, with `map` between them on each run of entries and the number of its first. Returns the new unit, and the
+    /// sum of what `map` does.
+    pub(super) fn rewrite(&mut self, unit: f64, map: impl Fn(usize, &mut [f64]) -> f64 + Sync) -> (f64, f64) {
+        let used = self.used;
+        let results = self.each_piece(vec![(); used.div_ceil(PIECE)], |mut piece, ()| {
+            let values = &mut [0.0; PIECE][..PIECE.min(used - piece.first)];
+            piece.read(unit, values);
+            let sum = map(piece.first, values);
+            (piece.write(values), sum)
+        });
+        let (units, sums): (Vec<f64>, Vec<f64>) = results.into_iter().unzip();
+        (self.finish_writing(&units), sums.iter().sum())
+    }
+
+    /// Clears the padding, and brings pieces of these `units` to the largest, which it returns.
+    fn finish_writing(&mut self, units: &[f64]) -> f64 {
+        let largest = units.iter().copied().fold(0.0, f64::max);
+        let written = (units.len() * PIECE).min(self.length);
+        let (pieces, padding) = self.vector().split_at_mut(written);
+        padding.fill(T::default());
+
+        for (piece, unit) in pieces.chunks_mut(PIECE).zip(units).filter(|(_, unit)| **unit != largest) {
+            let factor = unit / largest;
+            piece.iter_mut().for_each(|entry| *entry = T::narrow(entry.widen() * factor));
+        }
+        largest
+    }
+
+    /// Does `work` on each piece with its entry of `inputs`.
+    fn each_piece<I: Send, R: Send>(&mut self, inputs: Vec<I>, work: impl Fn(Piece<T>, I) -> R + Sync) -> Vec<R> {
+        let (rotation, vector) = (&self.rotation, &mut self.buffer.entries_mut()[..self.length]);
+        let on_piece = |(index, (tiles, input)): (usize, (&mut [T], I))| {
+            let first = index * PIECE;
+            work(Piece { rotation, first, tiles }, input)
+        };
+        if size_of_val(vector) < SHARED_BYTES {
+            return vector.chunks_mut(PIECE).zip(inputs).enumerate().map(on_piece).collect();
+        }
+        vector.par_chunks_mut(PIECE).zip(inputs).enumerate().map(on_piece).collect()
+    }
+}
