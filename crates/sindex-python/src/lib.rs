@@ -5,8 +5,8 @@ mod arrays;
 mod commands;
 mod errors;
 mod fits;
+mod gaussian;
 mod keywords;
-mod lazy;
 mod own;
 mod predict;
 mod reply;
@@ -22,7 +22,7 @@ mod _native {
     #[pymodule_export]
     use crate::fits::{are_complex, complex_fit, fit};
     #[pymodule_export]
-    use crate::lazy::LazyGaussian;
+    use crate::gaussian::Gaussian;
     #[pymodule_export]
     use crate::predict::predict;
     #[pymodule_export]

@@ -2,7 +2,7 @@
 
 use super::batched::Batched;
 use super::chain::Chain;
-use super::design::{lazy_pays, lazy_serves};
+use super::design::{fast_serves, lazy_pays, lazy_serves};
 use super::engine::{Engine, Unfit, only_chain_is_fresh};
 use super::krylov::Krylov;
 use super::plain::Plain;
@@ -43,8 +43,8 @@ pub(crate) fn choose(plan: Plan) -> Result<Plan, LabError> {
         None => DesignKind::Stored,
     };
 
-    // On a lazy design each trial has its own X, so there is nothing to batch.
-    let is_alone = plan.asked.engine.is_none() && engine == EngineKind::Batched && design == DesignKind::Lazy;
+    // Where each trial has its own X, there is nothing to batch.
+    let is_alone = plan.asked.engine.is_none() && engine == EngineKind::Batched && design != DesignKind::Stored;
     settle(plan, if is_alone { EngineKind::Plain } else { engine }, design)
 }
 
@@ -56,16 +56,16 @@ pub(crate) fn settle(mut plan: Plan, engine: EngineKind, design: DesignKind) -> 
             format!("{engine} cannot serve these settings: {reason}; use auto or plain"),
         )
     })?;
-    match design {
-        DesignKind::Lazy => lazy_serves(&plan).map_err(|Unfit(reason)| {
-            LabError::setting(
-                "design",
-                format!("lazy cannot serve these settings: {reason}; use auto or stored"),
-            )
-        })?,
+    let suitability = match design {
+        DesignKind::Lazy => lazy_serves(&plan),
+        DesignKind::Fast => fast_serves(&plan),
         DesignKind::Fresh if engine != EngineKind::Chain => return Err(only_chain_is_fresh()),
-        DesignKind::Fresh | DesignKind::Stored => {}
-    }
+        DesignKind::Fresh | DesignKind::Stored => Ok(()),
+    };
+    suitability.map_err(|Unfit(reason)| {
+        let problem = format!("{design} cannot serve these settings: {reason}; use auto or stored");
+        LabError::setting("design", problem)
+    })?;
 
     plan.settings.engine = engine;
     plan.settings.design = design;

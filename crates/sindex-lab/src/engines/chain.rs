@@ -42,7 +42,7 @@ impl Engine for Chain {
             is_in_lanes(plan) || coordinates(plan) <= plan.settings.d + 1,
             "the indices, the neurons and a batch must together fit in d dimensions",
         )?;
-        require(!wants_matrix, "it has no design matrix, stored or lazy")?;
+        require(!wants_matrix, "it has no design matrix of any kind")?;
         require(!has_spectral_start, "a spectral start needs the data beforehand")?;
         require(plan.observer.is_none(), "it holds no θ to show to a callback")?;
         require_gradient_steps(plan)

@@ -3,7 +3,7 @@
 //! Times are nominal, for one core. They only balance work and start the estimate of the time left.
 
 use sindex_losses::Geometry;
-use sindex_model::LazyGaussian;
+use sindex_model::{FastGaussian, LazyGaussian};
 use sindex_optim::StopRule;
 
 use crate::settings::{DesignKind, Loss, Method, Plan};
@@ -44,6 +44,11 @@ const LAZY_READS_PER_ROW: f64 = 1.0;
 const LAZY_READS_PER_COLUMN: f64 = 2.0;
 const LAZY_NORMALS_PER_ENTRY: f64 = 4.0;
 
+/// A pass over a fast design, for each byte of its two vectors and each doubling of their length.
+const FAST_SECONDS_PER_BYTE_AND_LEVEL: f64 = 2e-11;
+/// The two χ numbers of a column.
+const FAST_SECONDS_PER_COLUMN: f64 = 4e-8;
+
 /// The points of the rule behind a network's risk, and the copies made of them.
 const RISK_POINTS: f64 = 16_384.0;
 const RISK_COPIES: f64 = 7.0;
@@ -75,10 +80,10 @@ impl<'a> DesignCost<'a> {
     /// The whole cost, with the engine's own time and the memory of its basis, if it has one.
     pub(super) fn with_training(&self, seconds: f64, basis_bytes: Option<f64>) -> Cost {
         let (n, d) = self.plan.shape();
-        let drawing_seconds = if self.is_lazy() {
-            0.0
-        } else {
-            n * d * SECONDS_PER_NORMAL
+        let drawing_seconds = match self.plan.settings.design {
+            DesignKind::Lazy => 0.0,
+            DesignKind::Fast => d * FAST_SECONDS_PER_COLUMN,
+            DesignKind::Stored | DesignKind::Fresh => n * d * SECONDS_PER_NORMAL,
         };
 
         Cost {
@@ -92,6 +97,11 @@ impl<'a> DesignCost<'a> {
     pub(super) fn pass_seconds(&self) -> f64 {
         let (n, d) = self.plan.shape();
         let entry_bytes = self.plan.entry_bytes();
+        if self.is_fast() {
+            let entries = n.max(d) + d;
+            let transforms = entries * entry_bytes * entries.log2() * FAST_SECONDS_PER_BYTE_AND_LEVEL;
+            return self.plan.width() * (transforms + n * SECONDS_PER_ROW + SECONDS_TO_START_PASS);
+        }
         if !self.is_lazy() {
             let row_seconds = d * entry_bytes / BYTES_PER_SECOND + SECONDS_PER_ROW;
             return n * row_seconds * (self.plan.width() / SHARING).max(1.0) + SECONDS_TO_START_PASS;
@@ -133,6 +143,10 @@ impl<'a> DesignCost<'a> {
         self.plan.settings.design == DesignKind::Lazy
     }
 
+    fn is_fast(&self) -> bool {
+        self.plan.settings.design == DesignKind::Fast
+    }
+
     /// A lazy design keeps a vector and its image for each product.
     fn direction_bytes(&self) -> f64 {
         let (n, d) = self.plan.shape();
@@ -150,6 +164,10 @@ impl<'a> DesignCost<'a> {
                 .max(LEAST_LAZY_DIRECTIONS * self.direction_bytes());
             return held + LAZY_SCRATCH_VECTORS * F64_BYTES * (n + d);
         }
+        if self.is_fast() {
+            let settings = &self.plan.settings;
+            return FastGaussian::bytes(settings.n, settings.d, settings.precision);
+        }
         match self.plan.data {
             // It is in memory already.
             Some(_) => 0.0,
@@ -159,7 +177,7 @@ impl<'a> DesignCost<'a> {
 
     fn vector_bytes(&self) -> f64 {
         let (n, d) = self.plan.shape();
-        let partial_gradients = if self.is_lazy() {
+        let partial_gradients = if self.is_lazy() || self.is_fast() {
             0.0
         } else {
             (n / CHUNK_ROWS).min(MOST_CHUNKS)

@@ -1,4 +1,4 @@
-//! Which design serves a plan: X stored, or drawn on demand.
+//! Which design serves a plan: X stored, drawn on demand, or held as fast factors.
 
 use sindex_optim::{Step, StepClass};
 
@@ -14,8 +14,16 @@ const COLUMNS_PER_PRODUCT: f64 = 8.0;
 /// Steps from which an engine's basis repays its making, on a stored X.
 const LONG_RUN: u64 = 50;
 
+pub(super) fn fast_serves(plan: &Plan) -> Result<(), Unfit> {
+    require_drawn(plan)
+}
+
+fn require_drawn(plan: &Plan) -> Result<(), Unfit> {
+    require(plan.data.is_none(), "it draws a Gaussian X, and cannot use a data file")
+}
+
 pub(super) fn lazy_serves(plan: &Plan) -> Result<(), Unfit> {
-    require(plan.data.is_none(), "it draws a Gaussian X, and cannot use a data file")?;
+    require_drawn(plan)?;
     require(
         plan.covariance.is_none(),
         "it draws an isotropic X, and cannot have a covariance",

@@ -6,7 +6,7 @@ use super::cost::{Cost, DesignCost, likely_steps};
 use super::engine::{Block, Engine, Samples, Unfit, watched};
 use crate::error::LabError;
 use crate::problem::Problem;
-use crate::settings::{Method, Plan};
+use crate::settings::{DesignKind, Method, Plan};
 
 /// Gradients in one step of the flow's solver.
 const FLOW_STAGES: f64 = 7.0;
@@ -32,6 +32,9 @@ impl Engine for Plain {
 
         let all_steps = trials as f64 * steps;
         let seconds = match plan.settings.batch {
+            Some(_) if plan.settings.design == DesignKind::Fast => {
+                all_steps * plan.settings.repeat as f64 * design.pass_seconds()
+            }
             Some(batch) => {
                 let vector_seconds = SGD_SECONDS_PER_VECTOR + SGD_SECONDS_PER_ENTRY * plan.settings.d as f64;
                 let updates = all_steps * plan.settings.repeat as f64;
@@ -79,7 +82,12 @@ fn train(
         Method::Sgd => {
             let schedule = Schedule::new(settings.batch.unwrap_or(1), plan.model()?.stream("shuffle", trial))
                 .with_repeat(settings.repeat as u64);
-            optimizer.sgd(samples.source.matrix()?, &plan.rule, schedule, &problem.trial())?
+            match settings.design {
+                DesignKind::Fast => {
+                    optimizer.sgd_by_products(samples.design, &plan.rule, schedule, &problem.trial())?
+                }
+                _ => optimizer.sgd(samples.source.matrix()?, &plan.rule, schedule, &problem.trial())?,
+            }
         }
     })
 }

@@ -18,6 +18,11 @@ pub(crate) enum Source {
         precision: Precision,
         budget: u64,
     },
+    Fast {
+        model: GaussianModel,
+        trial: usize,
+        precision: Precision,
+    },
 }
 
 impl Source {
@@ -32,6 +37,11 @@ impl Source {
                 precision,
                 budget: plan.lazy_budget() as u64,
             },
+            (None, DesignKind::Fast) => Self::Fast {
+                model: plan.model()?,
+                trial,
+                precision,
+            },
             (None, _) => Self::Drawn(plan.model()?.matrix(trial, precision)?),
         })
     }
@@ -44,6 +54,11 @@ impl Source {
                 precision,
                 budget,
             } => Box::new(model.lazy(trial, precision, budget)?),
+            Self::Fast {
+                model,
+                trial,
+                precision,
+            } => Box::new(model.fast(trial, precision)?),
             _ => self.matrix()?.design(),
         })
     }
@@ -52,7 +67,9 @@ impl Source {
         match self {
             Self::File(data) => Ok(&data.x),
             Self::Drawn(x) => Ok(x),
-            Self::Lazy { .. } => Err(LabError::setting("design", "a lazy design has no rows; use stored")),
+            Self::Lazy { .. } | Self::Fast { .. } => {
+                Err(LabError::setting("design", "this design has no rows; use stored"))
+            }
         }
     }
 }

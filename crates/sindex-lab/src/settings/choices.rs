@@ -125,6 +125,8 @@ choice! {
         Lazy = "lazy",
         /// Not at all: the chain draws each sample as it is used.
         Fresh = "fresh",
+        /// As factors with products in O(n log n), which stand in for a Gaussian X.
+        Fast = "fast",
     }
 }
 

@@ -106,7 +106,8 @@ pub const KEYS: &[Key] = &[
     problem(
         "design",
         "KIND",
-        "auto, stored, or lazy: X drawn on demand, for d too large to store [default: auto]",
+        "auto, stored, lazy (X drawn on demand, for short runs at large d) or fast (nearly Gaussian, for any run at \
+         large d) [default: auto]",
     ),
     problem("memory", "GB", "What a lazy design may take in one trial [default: 8]"),
     problem(

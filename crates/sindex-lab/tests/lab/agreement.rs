@@ -8,7 +8,7 @@ use sindex_model::Stream;
 use crate::own::{settings, trials};
 
 /// Each way is set against `plain` on a stored X, whose trials the first three share.
-const WAYS: [&str; 7] = [
+const WAYS: [&str; 10] = [
     "engine=batched design=stored",
     "engine=krylov design=stored",
     "engine=subspace design=stored",
@@ -16,6 +16,9 @@ const WAYS: [&str; 7] = [
     "engine=plain design=lazy",
     "engine=krylov design=lazy",
     "engine=subspace design=lazy",
+    "engine=plain design=fast",
+    "engine=krylov design=fast",
+    "engine=subspace design=fast",
 ];
 const LINKS: [&str; 10] = [
     "link=quadratic",
@@ -54,7 +57,7 @@ const RULES: [&str; 10] = [
 /// Kolmogorov and Smirnov's critical value at level 1e-5, which thousands of comparisons can afford.
 const KS_CRITICAL: f64 = 2.47;
 /// The normal quantile of the same level.
-const Z_CRITICAL: f64 = 4.42;
+pub const Z_CRITICAL: f64 = 4.42;
 /// The one known difference, which docs/engines.md gives: `plain` judges θ on the 36 rows that pushed it there.
 const SATURATED_ON_ITS_OWN_ROWS: u64 = 304;
 
@@ -100,7 +103,7 @@ fn drawn_settings_with_rules(case: u64) -> String {
 }
 
 /// The stop reason whose share differs, if one does.
-fn differing_reason(a: &[TrialResult], b: &[TrialResult]) -> Option<String> {
+pub fn differing_reason(a: &[TrialResult], b: &[TrialResult]) -> Option<String> {
     let reasons: BTreeSet<&String> = a.iter().chain(b).map(|trial| &trial.stop).collect();
     reasons.into_iter().find_map(|reason| {
         let count = |trials: &[TrialResult]| trials.iter().filter(|trial| &trial.stop == reason).count() as f64;
@@ -110,22 +113,33 @@ fn differing_reason(a: &[TrialResult], b: &[TrialResult]) -> Option<String> {
     })
 }
 
+/// Kolmogorov and Smirnov's test, for samples of one size.
+pub fn differ_in_law(a: &[f64], b: &[f64]) -> bool {
+    // Rounded, so that the last digits of a limit such as overlap² 1, or of a huge norm, are ties.
+    let rounded = |value: &f64| (value.asinh() * 1e3).round();
+    let mut values: Vec<(f64, f64)> = a.iter().map(|value| (rounded(value), 1.0)).collect();
+    values.extend(b.iter().map(|value| (rounded(value), -1.0)));
+    values.sort_by(|left, right| left.0.total_cmp(&right.0));
+
+    let mut gap = 0.0;
+    values.chunk_by(|left, right| left.0 == right.0).any(|ties| {
+        gap += ties.iter().map(|(_, side)| side).sum::<f64>();
+        gap.abs() > KS_CRITICAL * (2.0 * a.len() as f64).sqrt()
+    })
+}
+
 /// The result whose law differs, if one does.
 fn differing_result(a: &[TrialResult], b: &[TrialResult]) -> Option<String> {
     // The chain has no empirical loss.
     let mut fields = TrialResult::FIELDS.iter().filter(|(name, _)| *name != "loss");
     let differing = fields.find(|(_, field)| {
-        // Rounded, so that the last digits of a limit such as overlap² 1, or of a huge norm, are ties.
-        let value = |trial| field(trial).map_or(f64::INFINITY, |value: f64| (value.asinh() * 1e3).round());
-        let mut values: Vec<(f64, f64)> = a.iter().map(|trial| (value(trial), 1.0)).collect();
-        values.extend(b.iter().map(|trial| (value(trial), -1.0)));
-        values.sort_by(|left, right| left.0.total_cmp(&right.0));
-
-        let mut gap = 0.0;
-        values.chunk_by(|left, right| left.0 == right.0).any(|ties| {
-            gap += ties.iter().map(|(_, side)| side).sum::<f64>();
-            gap.abs() > KS_CRITICAL * (2.0 * a.len() as f64).sqrt()
-        })
+        let values = |trials: &[TrialResult]| -> Vec<f64> {
+            trials
+                .iter()
+                .map(|trial| field(trial).unwrap_or(f64::INFINITY))
+                .collect()
+        };
+        differ_in_law(&values(a), &values(b))
     });
     differing.map(|(name, _)| format!("the law of {name}"))
 }

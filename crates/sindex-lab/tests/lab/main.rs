@@ -6,6 +6,7 @@ mod coverage;
 mod damage;
 mod decay;
 mod defaults;
+mod fast_agreement;
 mod goals;
 mod limit;
 mod observer;

@@ -47,10 +47,18 @@ impl FastGaussian {
     }
 
     /// The same with another number of `rounds`, to test how many are needed.
-    pub fn with_rounds(n: usize, d: usize, precision: Precision, stream: &Stream, rounds: usize) -> Result<Self, ModelError> {
+    pub fn with_rounds(
+        n: usize,
+        d: usize,
+        precision: Precision,
+        stream: &Stream,
+        rounds: usize,
+    ) -> Result<Self, ModelError> {
         check_shape(n, d)?;
         if rounds == 0 {
-            return Err(ModelError::Empty { what: "the number of rounds" });
+            return Err(ModelError::Empty {
+                what: "the number of rounds",
+            });
         }
         let factors: Box<dyn Design + Sync> = match precision {
             Precision::F64 => Box::new(Factors::<f64>::new(n, d, rounds, stream)?),
@@ -83,7 +91,10 @@ impl FastGaussian {
     /// Multiplies each of the `vectors` by the deviations.
     fn scale(&self, vectors: &mut [f64]) {
         let deviations = self.deviations.iter().flatten().cycle();
-        vectors.iter_mut().zip(deviations).for_each(|(entry, deviation)| *entry *= deviation);
+        vectors
+            .iter_mut()
+            .zip(deviations)
+            .for_each(|(entry, deviation)| *entry *= deviation);
     }
 
     fn scaled<'v>(&self, vectors: &'v [f64]) -> std::borrow::Cow<'v, [f64]> {

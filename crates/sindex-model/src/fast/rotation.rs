@@ -28,7 +28,13 @@ pub(super) struct Rotation<T> {
 
 /// The least length of a rotation that holds this many entries.
 pub(super) fn padded(entries: usize) -> Option<usize> {
-    let with_factor = |odd: usize| entries.div_ceil(odd).max(TILE).checked_next_power_of_two()?.checked_mul(odd);
+    let with_factor = |odd: usize| {
+        entries
+            .div_ceil(odd)
+            .max(TILE)
+            .checked_next_power_of_two()?
+            .checked_mul(odd)
+    };
     ODD_FACTORS.into_iter().filter_map(with_factor).min()
 }
 
@@ -54,14 +60,24 @@ impl<T: Real> Rotation<T> {
     /// All but the last signs, for a vector whose entries from `given` on are taken to be zero.
     pub(super) fn forward(&self, vector: &mut [T], given: usize) {
         for (round, words) in self.inner_signs().iter().enumerate() {
-            transform(vector, words, if round == 0 { given } else { self.length }, Order::Forward);
+            transform(
+                vector,
+                words,
+                if round == 0 { given } else { self.length },
+                Order::Forward,
+            );
         }
     }
 
     /// The transpose of that. Only the first `wanted` entries are right.
     pub(super) fn backward(&self, vector: &mut [T], wanted: usize) {
         for (round, words) in self.inner_signs().iter().enumerate().rev() {
-            transform(vector, words, if round == 0 { wanted } else { self.length }, Order::Backward);
+            transform(
+                vector,
+                words,
+                if round == 0 { wanted } else { self.length },
+                Order::Backward,
+            );
         }
     }
 
@@ -97,7 +113,11 @@ fn transform<T: Real>(vector: &mut [T], words: &[T], used: usize, order: Order) 
         };
     }
 
-    let parts = if odd_factor > 1 { odd_factor } else { blocks.min(OUTER_RADIX) };
+    let parts = if odd_factor > 1 {
+        odd_factor
+    } else {
+        blocks.min(OUTER_RADIX)
+    };
     if order == Order::Backward {
         mix(vector, parts, order);
     }
@@ -140,7 +160,11 @@ fn transform_block<S: Simd, T: Real>(simd: S, block: &mut [T], words: &[T], orde
     let levels = block.len().ilog2() - leaf_levels;
     let passes = levels.div_ceil(widest_radix::<S>().ilog2());
     for turn in 0..passes {
-        let pass = if order == Order::Forward { turn } else { passes - 1 - turn };
+        let pass = if order == Order::Forward {
+            turn
+        } else {
+            passes - 1 - turn
+        };
         let (below, above) = (levels * pass / passes, levels * (pass + 1) / passes);
         for run in block.chunks_exact_mut(1 << (leaf_levels + above)) {
             Columns::new(run, 1 << (above - below)).mix(simd, order);
@@ -163,7 +187,11 @@ mod tests {
             let sign = |entry: usize| {
                 let word = bytemuck::bytes_of(&words[entry / TILE * WORDS + entry % WORDS]);
                 let top = u16::from_le_bytes([word[word.len() - 2], word[word.len() - 1]]);
-                if top << (entry % TILE / WORDS) >= 1 << 15 { -1.0 } else { 1.0 }
+                if top << (entry % TILE / WORDS) >= 1 << 15 {
+                    -1.0
+                } else {
+                    1.0
+                }
             };
             let hadamard = |row: usize, column: usize| f64::from(1 - 2 * ((row & column).count_ones() as i32 % 2));
             let given = |entry: usize| (entry * entry % 7) as f64 - 3.0;
@@ -199,7 +227,10 @@ mod tests {
     #[test]
     fn padding_adds_at_most_a_quarter_to_a_long_vector() {
         for entries in (1024..20_000).step_by(37).chain([65_537]) {
-            assert!((entries..=entries + entries / 4).contains(&padded(entries).unwrap()), "{entries}");
+            assert!(
+                (entries..=entries + entries / 4).contains(&padded(entries).unwrap()),
+                "{entries}"
+            );
         }
     }
 }

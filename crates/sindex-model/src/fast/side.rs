@@ -77,12 +77,14 @@ impl<T: Real> Side<T> {
 
     /// The rotation, but for its last signs, of a vector with this many entries `given`.
     pub(super) fn forward(&mut self, given: usize) {
-        self.rotation.forward(&mut self.buffer.entries_mut()[..self.length], given);
+        self.rotation
+            .forward(&mut self.buffer.entries_mut()[..self.length], given);
     }
 
     /// The transpose of that, as far as it is `wanted`.
     pub(super) fn backward(&mut self, wanted: usize) {
-        self.rotation.backward(&mut self.buffer.entries_mut()[..self.length], wanted);
+        self.rotation
+            .backward(&mut self.buffer.entries_mut()[..self.length], wanted);
     }
 
     /// After [`Self::forward`], in this `unit`.
@@ -118,9 +120,15 @@ impl<T: Real> Side<T> {
         let (pieces, padding) = self.vector().split_at_mut(written);
         padding.fill(T::default());
 
-        for (piece, unit) in pieces.chunks_mut(PIECE).zip(units).filter(|(_, unit)| **unit != largest) {
+        for (piece, unit) in pieces
+            .chunks_mut(PIECE)
+            .zip(units)
+            .filter(|(_, unit)| **unit != largest)
+        {
             let factor = unit / largest;
-            piece.iter_mut().for_each(|entry| *entry = T::narrow(entry.widen() * factor));
+            piece
+                .iter_mut()
+                .for_each(|entry| *entry = T::narrow(entry.widen() * factor));
         }
         largest
     }
@@ -135,6 +143,11 @@ impl<T: Real> Side<T> {
         if size_of_val(vector) < SHARED_BYTES {
             return vector.chunks_mut(PIECE).zip(inputs).enumerate().map(on_piece).collect();
         }
-        vector.par_chunks_mut(PIECE).zip(inputs).enumerate().map(on_piece).collect()
+        vector
+            .par_chunks_mut(PIECE)
+            .zip(inputs)
+            .enumerate()
+            .map(on_piece)
+            .collect()
     }
 }

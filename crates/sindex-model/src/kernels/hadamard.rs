@@ -82,7 +82,12 @@ fn between_registers<S: Simd, T: Real, const R: usize>(
 ) {
     let levels = R.ilog2() as usize;
     for level in 0..levels {
-        let half = 1 << if order == Order::Forward { level } else { levels - 1 - level };
+        let half = 1
+            << if order == Order::Forward {
+                level
+            } else {
+                levels - 1 - level
+            };
         for pair in 0..R / 2 {
             let low = pair / half * 2 * half + pair % half;
             let (a, b) = (registers[low], registers[low + half]);
@@ -97,7 +102,12 @@ fn between_registers<S: Simd, T: Real, const R: usize>(
 fn within_register<S: Simd, T: Real>(simd: S, mut vector: T::Lanes<S>, order: Order) -> T::Lanes<S> {
     let levels = lanes::<S, T>().ilog2() as usize;
     for level in 0..levels {
-        let half = 1 << if order == Order::Forward { level } else { levels - 1 - level };
+        let half = 1
+            << if order == Order::Forward {
+                level
+            } else {
+                levels - 1 - level
+            };
         vector = T::fma(simd, vector, lane_signs::<_, T>(half), swapped::<_, T>(vector, half));
     }
     vector
@@ -146,7 +156,9 @@ fn leaves_of<S: Simd, T: Real, const R: usize>(simd: S, entries: &mut [T], words
                 // SAFETY: the vector lies within the tile, whose words are whole.
                 let vector = unsafe { load::<S, T>(tile.add(entry)) };
                 registers[register] = match order {
-                    Order::Forward => within_register::<S, T>(simd, unsafe { flipped::<S, T>(simd, vector, words, entry) }, order),
+                    Order::Forward => {
+                        within_register::<S, T>(simd, unsafe { flipped::<S, T>(simd, vector, words, entry) }, order)
+                    }
                     Order::Backward => vector,
                 };
             }
@@ -159,7 +171,9 @@ fn leaves_of<S: Simd, T: Real, const R: usize>(simd: S, entries: &mut [T], words
                 unsafe {
                     let vector = match order {
                         Order::Forward => vector,
-                        Order::Backward => flipped::<S, T>(simd, within_register::<S, T>(simd, vector, order), words, entry),
+                        Order::Backward => {
+                            flipped::<S, T>(simd, within_register::<S, T>(simd, vector, order), words, entry)
+                        }
                     };
                     store::<S, T>(tile.add(entry), vector);
                 }

@@ -16,7 +16,7 @@ from ._commands import check, growth, run, sample, spectrum
 from ._complex import ComplexFit
 from ._fit import fit
 from ._functions import Link, Loss
-from ._lazy import LazyGaussian
+from ._gaussian import FastGaussian, LazyGaussian
 from ._native import VERSION
 from ._notes import Note
 from ._plot import Plot
@@ -29,6 +29,7 @@ __all__ = [
     "Check",
     "Claim",
     "ComplexFit",
+    "FastGaussian",
     "Fit",
     "Gain",
     "Growth",

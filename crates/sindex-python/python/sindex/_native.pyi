@@ -8,7 +8,7 @@ from ._own import OwnLink, OwnLoss
 
 __all__ = [
     "VERSION",
-    "LazyGaussian",
+    "Gaussian",
     "are_complex",
     "check",
     "check_link",
@@ -125,8 +125,8 @@ def restyle(chart: dict[str, Any], keywords: list[tuple[str, str]]) -> tuple[str
 def save_picture(svg: str, path: str) -> list[str]: ...
 
 @final
-class LazyGaussian:
+class Gaussian:
     def __new__(
-        cls, n: int, d: int, seed: int, is_single: bool, memory: float, threads: int | None
-    ) -> LazyGaussian: ...
+        cls, n: int, d: int, seed: int, is_single: bool, memory: float | None, threads: int | None
+    ) -> Gaussian: ...
     def multiply(self, vectors: Bytes, transposed: bool) -> tuple[Floats, bool]: ...

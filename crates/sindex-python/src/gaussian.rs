@@ -1,4 +1,4 @@
-//! The lazy Gaussian design.
+//! The Gaussian designs that are not stored: lazy and fast.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, TryLockError};
@@ -7,7 +7,7 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError};
 use pyo3::prelude::*;
 use sindex::lab::{FreeMemory, available_memory};
-use sindex::model::{self, Design, GaussianModel, ModelError, Precision};
+use sindex::model::{Design, FastGaussian, GaussianModel, LazyGaussian, ModelError, Precision};
 
 use crate::arrays::Floats;
 use crate::errors::{raised, value_error};
@@ -19,9 +19,31 @@ const WORKING_VECTORS: f64 = 8.0;
 const MOST_MEMORY_SHARE: f64 = 0.8;
 const BYTES_PER_GB: f64 = 1e9;
 
+enum Kind {
+    Lazy(Box<LazyGaussian>),
+    Fast(FastGaussian),
+}
+
+impl Kind {
+    fn design(&mut self) -> &mut dyn Design {
+        match self {
+            Self::Lazy(x) => &mut **x,
+            Self::Fast(x) => x,
+        }
+    }
+
+    /// Those that have been drawn on demand.
+    fn directions(&self) -> usize {
+        match self {
+            Self::Lazy(x) => x.directions(),
+            Self::Fast(_) => 0,
+        }
+    }
+}
+
 #[pyclass(frozen)]
-pub(crate) struct LazyGaussian {
-    matrix: Arc<Mutex<model::LazyGaussian>>,
+pub(crate) struct Gaussian {
+    matrix: Arc<Mutex<Kind>>,
     n: usize,
     d: usize,
     threads: Option<usize>,
@@ -30,15 +52,28 @@ pub(crate) struct LazyGaussian {
 }
 
 #[pymethods]
-impl LazyGaussian {
+impl Gaussian {
+    /// With a budget of `memory` GB it is lazy, and otherwise fast.
     #[new]
-    fn new(n: usize, d: usize, seed: u64, is_single: bool, memory: f64, threads: Option<usize>) -> PyResult<Self> {
+    fn new(
+        n: usize,
+        d: usize,
+        seed: u64,
+        is_single: bool,
+        memory: Option<f64>,
+        threads: Option<usize>,
+    ) -> PyResult<Self> {
         check_memory(WORKING_VECTORS * (n as f64 + d as f64)).map_err(value_error)?;
 
         let precision = if is_single { Precision::F32 } else { Precision::F64 };
-        let budget = (memory * BYTES_PER_GB).min(MOST_MEMORY_SHARE * available_memory() as f64);
         let model = GaussianModel::new(n, d, seed).map_err(value_error)?;
-        let matrix = model.lazy(0, precision, budget as u64).map_err(value_error)?;
+        let matrix = match memory {
+            Some(memory) => {
+                let budget = (memory * BYTES_PER_GB).min(MOST_MEMORY_SHARE * available_memory() as f64);
+                Kind::Lazy(Box::new(model.lazy(0, precision, budget as u64).map_err(value_error)?))
+            }
+            None => Kind::Fast(model.fast(0, precision).map_err(value_error)?),
+        };
         Ok(Self {
             matrix: Arc::new(Mutex::new(matrix)),
             n,
@@ -77,9 +112,9 @@ impl LazyGaussian {
                 let mut x = matrix.lock().unwrap_or_else(PoisonError::into_inner);
                 let directions = x.directions();
                 let multiplied = if transposed {
-                    x.mul_t(vector, product)
+                    x.design().mul_t(vector, product)
                 } else {
-                    x.mul(vector, product)
+                    x.design().mul(vector, product)
                 };
                 multiplied.map_err(product_error)?;
                 has_drawn |= x.directions() > directions;
@@ -90,14 +125,14 @@ impl LazyGaussian {
     }
 }
 
-impl LazyGaussian {
+impl Gaussian {
     /// A fork keeps only the thread that forked, so a product that another had begun would hold the lock for ever.
     fn check_not_abandoned(&self) -> PyResult<()> {
         let process = std::process::id();
         let is_first_use_here = self.process.load(Ordering::Relaxed) != process;
         if is_first_use_here && matches!(self.matrix.try_lock(), Err(TryLockError::WouldBlock)) {
             return Err(PyRuntimeError::new_err(
-                "the process forked in the middle of a product with this LazyGaussian; make a new one here",
+                "the process forked in the middle of a product with this matrix; make a new one here",
             ));
         }
         self.process.store(process, Ordering::Relaxed);

@@ -1,7 +1,8 @@
-"""A Gaussian matrix too large to store."""
+"""Gaussian matrices too large to store."""
 
 import copy
 import os
+from functools import partial
 from typing import Any, NoReturn, Self
 
 import numpy as np
@@ -27,44 +28,26 @@ FORK_DIVERGES = (
 )
 
 
-class LazyGaussian:
-    """An n × d matrix of independent standard normal entries, drawn only along the directions that are asked for.
-
-    Any algorithm that uses `X @ v` and `X.T @ u` has the law that it has on a stored matrix, and
-    `scipy.sparse.linalg.aslinearoperator` accepts it. The values depend on the seed and on the order of the products.
-    Each new direction keeps n + d numbers of this `precision` ("f64" or "f32"); past `memory` GB a product raises
-    MemoryError. k products take time of order k²(n + d).
-
-    Copies and threads share the matrix. Other processes cannot: pickling is refused, and a forked process goes on alone
-    from the products made so far, with a `Note`.
-
-    >>> X = LazyGaussian(400_000, 100_000, seed=0)
-    >>> u, v = np.ones(400_000), np.ones(100_000)
-    >>> bool(np.isclose(u @ (X @ v), (X.T @ u) @ v))
-    True
-    """
+class Gaussian:
+    """What the two matrices share: their products, and their transpose."""
 
     dtype = np.dtype(np.float64)
     ndim = 2
     shape: tuple[int, int]
-    _matrix: _native.LazyGaussian
+    _matrix: _native.Gaussian
     _is_transposed: bool
     _process: int
     # Makes NumPy leave `u @ X` to this class.
     __array_ufunc__ = None
 
-    def __init__(
-        self, n: int, d: int, seed: int = 0, *, precision: str = "f64", memory: float = 8, threads: int | None = None
-    ) -> None:
+    def __init__(self, n: int, d: int, seed: int, precision: str, memory: float | None, threads: int | None) -> None:
         self.shape = (whole("n", n, 1, LARGEST_SIZE), whole("d", d, 1, LARGEST_SIZE))
         if precision not in ("f64", "f32"):
             raise ValueError(f"`precision`: `{precision}` is not one of f64, f32")
-        if not (isinstance(memory, NUMBER) and memory > 0):
-            raise ValueError(f"`memory`: must be a positive number of GB, not {memory!r}")
         threads = None if threads is None else whole("threads", threads, 1, MOST_THREADS)
         seed = whole("seed", seed, 0, LARGEST_U64)
 
-        self._matrix = _native.LazyGaussian(*self.shape, seed, precision == "f32", memory, threads)
+        self._matrix = _native.Gaussian(*self.shape, seed, precision == "f32", memory, threads)
         self._is_transposed = False
         self._process = os.getpid()
 
@@ -76,9 +59,6 @@ class LazyGaussian:
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         # No product changes what the matrix is, so sharing it is the one faithful copy.
         return copy.copy(self)
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError(CANNOT_PICKLE)
 
     @property
     def T(self) -> Self:
@@ -112,4 +92,52 @@ class LazyGaussian:
         return self.rmatvec(real("u", u).T).T
 
     def __repr__(self) -> str:
-        return f"<LazyGaussian of shape {self.shape}>"
+        return f"<{type(self).__name__} of shape {self.shape}>"
+
+
+class LazyGaussian(Gaussian):
+    """An n × d matrix of independent standard normal entries, drawn only along the directions that are asked for.
+
+    Any algorithm that uses `X @ v` and `X.T @ u` has the law that it has on a stored matrix, and
+    `scipy.sparse.linalg.aslinearoperator` accepts it. The values depend on the seed and on the order of the products.
+    Each new direction keeps n + d numbers of this `precision` ("f64" or "f32"); past `memory` GB a product raises
+    MemoryError. k products take time of order k²(n + d).
+
+    Copies and threads share the matrix. Other processes cannot: pickling is refused, and a forked process goes on alone
+    from the products made so far, with a `Note`.
+
+    >>> X = LazyGaussian(400_000, 100_000, seed=0)
+    >>> u, v = np.ones(400_000), np.ones(100_000)
+    >>> bool(np.isclose(u @ (X @ v), (X.T @ u) @ v))
+    True
+    """
+
+    def __init__(
+        self, n: int, d: int, seed: int = 0, *, precision: str = "f64", memory: float = 8, threads: int | None = None
+    ) -> None:
+        if not (isinstance(memory, NUMBER) and memory > 0):
+            raise ValueError(f"`memory`: must be a positive number of GB, not {memory!r}")
+        super().__init__(n, d, seed, precision, memory, threads)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(CANNOT_PICKLE)
+
+
+class FastGaussian(Gaussian):
+    """One fixed n × d matrix that stands in for independent standard normal entries, for any number of products.
+
+    It takes memory of order n + d, and `X @ v` or `X.T @ u` time of order n·log n. It is not exactly Gaussian; the
+    manual says how it has been tested. `scipy.sparse.linalg.aslinearoperator` accepts it. The shape and the seed fix
+    it, in either `precision` ("f64" or "f32"), so it can be pickled and sent to other processes.
+
+    >>> X = FastGaussian(400_000, 100_000, seed=0)
+    >>> round(float(np.std(X @ np.ones(100_000)) / np.sqrt(100_000)), 1)
+    1.0
+    """
+
+    def __init__(self, n: int, d: int, seed: int = 0, *, precision: str = "f64", threads: int | None = None) -> None:
+        super().__init__(n, d, seed, precision, None, threads)
+        self._remake = partial(FastGaussian, n, d, seed, precision=precision, threads=threads)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._remake, (), {"shape": self.shape, "_is_transposed": self._is_transposed}

@@ -1,0 +1,225 @@
+//! The fast design against Gaussian ones, in the laws of whole runs. `cargo xtask agreement` runs the long forms.
+
+use rayon::prelude::*;
+use sindex_lab::TrialResult;
+use sindex_links::{Hard, Link, Quadratic};
+use sindex_losses::{Correlation, Geometry, Objective};
+use sindex_model::{Design, FastGaussian, GaussianModel, Precision};
+use sindex_optim::{GradientStep, Optimizer, Trial};
+
+use crate::agreement::{Z_CRITICAL, differ_in_law, differing_reason};
+use crate::own::trials;
+
+const SETTINGS: [&str; 14] = [
+    // Figure 1(b), the first with the paper's whole T.
+    "loss=correlation d=32 delta=3 steps=12000 stop=never",
+    "loss=correlation d=128 delta=3 steps=2000 stop=never",
+    "loss=correlation d=256 delta=2 steps=500 stop=never",
+    "loss=correlation d=1024 delta=4 steps=150 stop_overlap=0.5 precision=f32",
+    "link=quadratic loss=correlation d=256 delta=3 steps=300",
+    "link=quadratic d=64 delta=4 eta=0.03 init_radius=1 steps=400",
+    "d=100 delta=5 steps=1500 stop_overlap=0.9",
+    "link=relu d=300 n=200 steps=100 noise=0.3",
+    "d=256 delta=4 rule=adam eta=0.003 steps=300",
+    "link=z1*z2 student=quadratic width=4 d=48 delta=5 steps=300",
+    "link=tanh width=3 d=256 delta=2 rule=muon steps=40",
+    "method=sgd d=256 delta=5 batch=80 passes=12 eta=0.03 init_radius=1",
+    "link=abs d=256 delta=4 covariance=power:1 steps=200",
+    "link=smooth:3 loss=correlation method=flow d=32 delta=4 time=10",
+];
+
+/// Whether two samples differ in their law, or in the mean of their asinh, which heavy tails cannot upset.
+fn differ(a: &[f64], b: &[f64]) -> bool {
+    let mean_and_variance = |values: &[f64]| {
+        let tamed: Vec<f64> = values.iter().map(|value| value.asinh()).collect();
+        let (n, mean) = (tamed.len() as f64, tamed.iter().sum::<f64>() / tamed.len() as f64);
+        (
+            mean,
+            tamed.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (n - 1.0) / n,
+        )
+    };
+    let ((of_a, variance_a), (of_b, variance_b)) = (mean_and_variance(a), mean_and_variance(b));
+    // Rounding alone may differ.
+    (of_a - of_b).abs() > Z_CRITICAL * (variance_a + variance_b).sqrt() + 1e-6 || differ_in_law(a, b)
+}
+
+fn differences(words: &str, exact: &str, count: usize) -> Vec<String> {
+    let on = |design: &str| trials(&format!("{words} engine=plain design={design} trials={count} block=1"));
+    let (exact, fast) = (on(exact), on("fast"));
+
+    let differing = TrialResult::FIELDS.iter().filter(|(_, field)| {
+        let values = |trials: &[TrialResult]| -> Vec<f64> {
+            trials
+                .iter()
+                .map(|trial| field(trial).filter(|value| value.is_finite()).unwrap_or(f64::MAX))
+                .collect()
+        };
+        differ(&values(&exact), &values(&fast))
+    });
+    let faults = differing
+        .map(|(name, _)| name.to_string())
+        .chain(differing_reason(&exact, &fast));
+    faults.map(|fault| format!("{words}: {fault}")).collect()
+}
+
+#[test]
+fn short_runs_have_the_law_of_a_stored_x() {
+    for words in [
+        "loss=correlation d=64 delta=4 steps=60 stop=never",
+        "method=sgd link=tanh width=2 d=32 delta=4 batch=16 passes=3 rule=adam covariance=spike:3",
+    ] {
+        assert_eq!(differences(words, "stored", 300), [""; 0]);
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn long_runs_have_the_law_of_a_stored_x() {
+    let faults: Vec<String> = SETTINGS
+        .iter()
+        .flat_map(|words| differences(words, "stored", 2000))
+        .collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn runs_in_65536_dimensions_have_the_law_of_a_lazy_x() {
+    let words = "loss=correlation d=65536 delta=4 init=overlap:0.1 steps=20 precision=f32";
+    assert_eq!(differences(words, "lazy", 48), [""; 0]);
+}
+
+/// Spherical descent on the correlation loss, on what the lab's settings cannot ask for.
+#[derive(Clone, Copy)]
+struct Descent<'a> {
+    link: &'a dyn Link,
+    n: usize,
+    d: usize,
+    steps: u64,
+    has_axis_as_teacher: bool,
+}
+
+impl Descent<'_> {
+    /// The overlap² and the loss of each trial, on a fast design of so many `rounds` or else on a stored X.
+    fn ends(self, rounds: Option<usize>, count: usize) -> [Vec<f64>; 2] {
+        let model = GaussianModel::new(self.n, self.d, 0).unwrap().with_block(1).unwrap();
+        let end = |trial: usize| match rounds {
+            Some(rounds) => {
+                let stream = model.stream("fast", trial);
+                self.end(
+                    &mut FastGaussian::with_rounds(self.n, self.d, Precision::F32, &stream, rounds).unwrap(),
+                    model,
+                    trial,
+                )
+            }
+            None => self.end(
+                &mut *model.matrix(trial, Precision::F32).unwrap().design(),
+                model,
+                trial,
+            ),
+        };
+        <(Vec<f64>, Vec<f64>)>::into((0..count).into_par_iter().map(end).unzip())
+    }
+
+    fn end(self, x: &mut dyn Design, model: GaussianModel, trial: usize) -> (f64, f64) {
+        let axis = (0..self.d).map(|entry| f64::from(entry == 0)).collect();
+        let teacher = if self.has_axis_as_teacher {
+            axis
+        } else {
+            model.teacher(trial)
+        };
+        let mut labels = vec![0.0; self.n];
+        x.mul(&teacher, &mut labels).unwrap();
+        labels.iter_mut().for_each(|z| *z = self.link.at(*z)[0]);
+
+        let start = model.start(trial);
+        let optimizer = Optimizer::new(Objective::new(self.link, &Correlation), self.steps);
+        let trial = Trial::new(&labels, &start).with_teacher(&teacher);
+        let last = optimizer
+            .descend(x, &GradientStep::new(0.1, Geometry::Sphere), &[trial])
+            .unwrap()[0]
+            .last;
+        (last.overlap_sq.unwrap(), last.loss.unwrap())
+    }
+
+    /// For each number of `rounds`, whether its trials differ from those on a stored X.
+    fn rejects<const N: usize>(self, rounds: [usize; N], count: usize) -> [bool; N] {
+        let stored = self.ends(None, count);
+        rounds.map(|rounds| {
+            stored
+                .iter()
+                .zip(self.ends(Some(rounds), count))
+                .any(|(stored, fast)| differ(stored, &fast))
+        })
+    }
+}
+
+fn on_hard_link(link: &Hard, steps: u64) -> Descent<'_> {
+    Descent {
+        link,
+        n: 512,
+        d: 256,
+        steps,
+        has_axis_as_teacher: false,
+    }
+}
+
+#[test]
+fn one_round_is_rejected() {
+    let link = Hard::new(8.0).unwrap();
+    assert_eq!(
+        on_hard_link(&link, 100).rejects([1, FastGaussian::ROUNDS], 150),
+        [true, false]
+    );
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn two_rounds_are_rejected_and_three_serve_a_teacher_along_an_axis() {
+    let link = Hard::new(8.0).unwrap();
+    let descent = on_hard_link(&link, 500);
+    assert_eq!(descent.rejects([2, FastGaussian::ROUNDS], 3000), [true, false]);
+
+    for (link, d) in [(&link as &dyn Link, 256), (&Quadratic, 32), (&Quadratic, 256)] {
+        let along_axis = Descent {
+            link,
+            n: 3 * d,
+            d,
+            steps: 200,
+            has_axis_as_teacher: true,
+        };
+        assert_eq!(along_axis.rejects([FastGaussian::ROUNDS], 2000), [false], "{d}");
+    }
+}
+
+#[test]
+fn a_trial_keeps_its_x_whatever_the_rule_and_the_other_trials() {
+    let first_loss = |words: &str| {
+        trials(&format!(
+            "d=40 design=fast init_radius=1 steps=3 record_every=1 {words}"
+        ))[1]
+            .path[0]
+            .loss
+    };
+    assert_eq!(first_loss("trials=2"), first_loss("trials=5 rule=adam eta=0.1"));
+    assert_ne!(first_loss("trials=2"), first_loss("trials=2 seed=1"));
+}
+
+#[test]
+fn sgd_on_all_rows_is_descent() {
+    for student in ["", "width=3"] {
+        let theta = |words: &str| {
+            trials(&format!(
+                "d=20 n=90 design=fast eta=0.01 init_radius=1 {student} {words}"
+            ))
+            .remove(0)
+            .theta
+        };
+        let gap = sindex_model::error_sq(
+            &theta("method=sgd batch=90 passes=30"),
+            &theta("steps=30 engine=plain"),
+            false,
+        );
+        assert!(gap < 1e-24, "{student}: {gap}");
+    }
+}
