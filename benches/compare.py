@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import fast
 import limits
 import networks
 import numpy as np
@@ -217,6 +218,9 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "network-lazy": networks.lazy,
     "lazy-sphere": lazy_sphere,
     "lazy-descent": lazy_descent,
+    "fast-trials": fast.many_trials,
+    "fast-one": fast.one_trial,
+    "fast-growth": fast.growth,
     "million": million,
     "gain": gain,
     "long-gain": long_gain,

@@ -12,6 +12,7 @@ import timeit
 from collections.abc import Callable
 from typing import Any
 
+import fast_peer
 import gain_peer
 import lazy_peers
 import network_peers
@@ -55,6 +56,10 @@ def numpy(figure: int, d: int, delta: int, trials: int, steps: int, together: in
 
 def numpy_batched(figure: int, d: int, delta: int, trials: int, steps: int) -> float:
     return numpy(figure, d, delta, trials, steps, together=trials)
+
+
+def fast_sphere(d: int, delta: int, steps: int) -> float:
+    return timeit.timeit(lambda: fast_peer.sphere(d, delta, steps, LEVEL), number=1)
 
 
 def jax(figure: int, d: int, delta: int, trials: int, steps: int) -> float:

@@ -30,7 +30,7 @@ def test_scipy_solves_with_it_to_all_digits():
 def test_the_spectrum_in_65536_dimensions_is_at_its_limits():
     (found,) = sindex.spectrum(link="hard:8", d=65536, delta=6, design="fast", precision="f32").trials
     limit = sindex.theory.bbp("hard:8", delta=6)
-    assert found.eigenvalues[0] == pytest.approx(limit.lambda1, rel=0.02)
+    assert found.lambda1 == pytest.approx(limit.lambda1, rel=0.02)
     assert found.overlap_sq == pytest.approx(limit.overlap_sq, abs=0.03)
 
 
