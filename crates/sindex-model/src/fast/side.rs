@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::rotation::{Rotation, SHARED_BYTES};
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, Scratch};
 use crate::design::ModelError;
 use crate::kernels::hadamard::TILE;
 use crate::kernels::with_simd;
@@ -20,6 +20,8 @@ const BIAS: u64 = 1023;
 pub(super) struct Side<T> {
     pub(super) rotation: Rotation<T>,
     buffer: Buffer<T>,
+    /// A piece in double precision.
+    scratch: Scratch<f64>,
     /// Of the rotation.
     pub(super) length: usize,
     /// The entries that belong to X. The rest is padding.
@@ -44,8 +46,16 @@ impl<T: Real> Piece<'_, T> {
     /// Returns the unit in which it holds them.
     fn write(&mut self, values: &[f64]) -> f64 {
         with_simd!(|simd| {
-            let unit = coarse(unit::<T>(values));
-            narrow_into(values, unit, self.tiles);
+            // The unit is nearly always 1, so it is found while the values are written in that.
+            let mut largest = 0;
+            for (entry, &value) in self.tiles.iter_mut().zip(values) {
+                *entry = T::narrow(value);
+                largest = largest.max(value.abs().to_bits().cast_signed());
+            }
+            let unit = coarse(unit::<T>(&[f64::from_bits(largest.cast_unsigned())]));
+            if unit != 1.0 {
+                narrow_into(values, unit, self.tiles);
+            }
             self.tiles[values.len()..].fill(T::default());
             self.rotation.flip_last(simd, self.first, self.tiles);
             unit
@@ -65,6 +75,7 @@ impl<T: Real> Side<T> {
     pub(super) fn new(used: usize, length: usize, rounds: usize, stream: &Stream) -> Result<Self, ModelError> {
         Ok(Self {
             buffer: Buffer::new(1, length)?,
+            scratch: Scratch::default(),
             rotation: Rotation::new(length, rounds, stream),
             length,
             used,
@@ -90,12 +101,14 @@ impl<T: Real> Side<T> {
     /// After [`Self::forward`], in this `unit`.
     pub(super) fn read(&mut self, unit: f64, values: &mut [f64]) {
         let outputs = values.chunks_mut(PIECE).collect();
-        self.each_piece(outputs, |mut piece, values| piece.read(unit, values));
+        self.each_piece(outputs, |mut piece, values, _| piece.read(unit, values));
     }
 
     /// Before [`Self::backward`]. Returns the unit in which the vector holds them.
     pub(super) fn write(&mut self, values: &[f64]) -> f64 {
-        let units = self.each_piece(values.chunks(PIECE).collect(), |mut piece, values| piece.write(values));
+        let units = self.each_piece(values.chunks(PIECE).collect(), |mut piece, values, _| {
+            piece.write(values)
+        });
         self.finish_writing(&units)
     }
 
@@ -103,8 +116,8 @@ impl<T: Real> Side<T> {
     /// sum of what `map` does.
     pub(super) fn rewrite(&mut self, unit: f64, map: impl Fn(usize, &mut [f64]) -> f64 + Sync) -> (f64, f64) {
         let used = self.used;
-        let results = self.each_piece(vec![(); used.div_ceil(PIECE)], |mut piece, ()| {
-            let values = &mut [0.0; PIECE][..PIECE.min(used - piece.first)];
+        let results = self.each_piece(vec![(); used.div_ceil(PIECE)], |mut piece, (), scratch| {
+            let values = &mut scratch.take(PIECE)[..PIECE.min(used - piece.first)];
             piece.read(unit, values);
             let sum = map(piece.first, values);
             (piece.write(values), sum)
@@ -134,20 +147,21 @@ impl<T: Real> Side<T> {
     }
 
     /// Does `work` on each piece with its entry of `inputs`.
-    fn each_piece<I: Send, R: Send>(&mut self, inputs: Vec<I>, work: impl Fn(Piece<T>, I) -> R + Sync) -> Vec<R> {
+    fn each_piece<I: Send, R: Send>(
+        &mut self,
+        inputs: Vec<I>,
+        work: impl Fn(Piece<T>, I, &mut Scratch<f64>) -> R + Sync,
+    ) -> Vec<R> {
         let (rotation, vector) = (&self.rotation, &mut self.buffer.entries_mut()[..self.length]);
-        let on_piece = |(index, (tiles, input)): (usize, (&mut [T], I))| {
+        let on_piece = |scratch: &mut Scratch<f64>, (index, (tiles, input)): (usize, (&mut [T], I))| {
             let first = index * PIECE;
-            work(Piece { rotation, first, tiles }, input)
+            work(Piece { rotation, first, tiles }, input, scratch)
         };
         if size_of_val(vector) < SHARED_BYTES {
-            return vector.chunks_mut(PIECE).zip(inputs).enumerate().map(on_piece).collect();
+            let pieces = vector.chunks_mut(PIECE).zip(inputs).enumerate();
+            return pieces.map(|piece| on_piece(&mut self.scratch, piece)).collect();
         }
-        vector
-            .par_chunks_mut(PIECE)
-            .zip(inputs)
-            .enumerate()
-            .map(on_piece)
-            .collect()
+        let pieces = vector.par_chunks_mut(PIECE).zip(inputs).enumerate();
+        pieces.map_init(Scratch::default, on_piece).collect()
     }
 }

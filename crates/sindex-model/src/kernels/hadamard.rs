@@ -17,6 +17,16 @@ pub(crate) const TILE: usize = 256;
 /// A tile has this many words. Bit k from the top of word j is the sign of entry 16k + j.
 pub(crate) const WORDS: usize = 16;
 
+/// A loop of at most 16 turns, written out. The compiler leaves long bodies rolled, and their registers then spill.
+macro_rules! unrolled {
+    (for $index:ident in 0..$count:ident $body:block) => {
+        unrolled!($index, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    ($index:ident, $count:ident, $body:block, $($turn:literal)*) => {
+        $(if let Some($index) = (0..$count).nth($turn) $body)*
+    };
+}
+
 /// The order of the levels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Order {
@@ -62,12 +72,12 @@ fn lane_signs<V: Pod, T: Real>(half: usize) -> V {
 /// The vector that starts at `entry`, with its signs applied.
 ///
 /// # Safety
-/// `words` must hold the tile of `entry`.
+/// `words` must be those of the tile that `entry` counts from.
 #[inline(always)]
 unsafe fn flipped<S: Simd, T: Real>(simd: S, vector: T::Lanes<S>, words: *const T, entry: usize) -> T::Lanes<S> {
-    let mut bits = [unsafe { load::<S, T>(words.add(entry / TILE * WORDS + entry % WORDS)) }];
+    let mut bits = [unsafe { load::<S, T>(words.add(entry % WORDS)) }];
     for half_word in cast_slice_mut::<_, u32>(&mut bits) {
-        *half_word <<= entry % TILE / WORDS;
+        *half_word <<= entry / WORDS;
     }
     T::flip(simd, vector, bits[0])
 }
@@ -147,37 +157,31 @@ pub(crate) fn leaves<S: Simd, T: Real>(simd: S, entries: &mut [T], words: &[T], 
 #[inline(always)]
 fn leaves_of<S: Simd, T: Real, const R: usize>(simd: S, entries: &mut [T], words: &[T], order: Order) {
     let (lanes, minus_one) = (lanes::<S, T>(), minus_one::<S, T>(simd));
-    for (tile, words) in entries.chunks_exact_mut(TILE).zip(words.chunks_exact(WORDS)) {
+    for (tile, &words) in entries.chunks_exact_mut(TILE).zip(words.as_chunks::<WORDS>().0) {
         let (tile, words) = (tile.as_mut_ptr(), words.as_ptr());
         for leaf in 0..TILE / (R * lanes) {
             let mut registers = [T::Lanes::<S>::zeroed(); R];
-            for register in 0..R {
+            unrolled!(for register in 0..R {
                 let entry = (leaf * R + register) * lanes;
                 // SAFETY: the vector lies within the tile, whose words are whole.
-                let vector = unsafe { load::<S, T>(tile.add(entry)) };
-                registers[register] = match order {
-                    Order::Forward => {
-                        within_register::<S, T>(simd, unsafe { flipped::<S, T>(simd, vector, words, entry) }, order)
-                    }
-                    Order::Backward => vector,
-                };
-            }
+                registers[register] = unsafe { load::<S, T>(tile.add(entry)) };
+                if order == Order::Forward {
+                    let signed = unsafe { flipped::<S, T>(simd, registers[register], words, entry) };
+                    registers[register] = within_register::<S, T>(simd, signed, order);
+                }
+            });
 
             between_registers::<S, T, R>(simd, &mut registers, minus_one, order);
 
-            for register in 0..R {
-                let (entry, vector) = ((leaf * R + register) * lanes, registers[register]);
+            unrolled!(for register in 0..R {
+                let (entry, mut vector) = ((leaf * R + register) * lanes, registers[register]);
                 // SAFETY: as above.
-                unsafe {
-                    let vector = match order {
-                        Order::Forward => vector,
-                        Order::Backward => {
-                            flipped::<S, T>(simd, within_register::<S, T>(simd, vector, order), words, entry)
-                        }
-                    };
-                    store::<S, T>(tile.add(entry), vector);
+                if order == Order::Backward {
+                    vector =
+                        unsafe { flipped::<S, T>(simd, within_register::<S, T>(simd, vector, order), words, entry) };
                 }
-            }
+                unsafe { store::<S, T>(tile.add(entry), vector) };
+            });
         }
     }
 }
