@@ -90,7 +90,7 @@ def formula() -> None:
 
 def lazy_descent() -> None:
     def ours() -> float:
-        seconds, memory, result = sindex("run", d=100_000, steps=5500, precision="f32")
+        seconds, memory, result = sindex("run", design="lazy", d=100_000, steps=5500, precision="f32")
         print(f"  error² of sindex: {result['trials'][0]['error_sq']:.1e}, in {memory:.1f} GB", flush=True)
         return seconds
 
@@ -100,7 +100,7 @@ def lazy_descent() -> None:
 def lazy_sphere() -> None:
     size: dict[str, Any] = {"d": 65536, "delta": 6, "steps": 300}
     timers: list[Timer] = [
-        partial(descend, "plain", 1, **size),
+        partial(descend, "plain", 1, design="lazy", **size),
         partial(peer, "lazy_sphere", **size),
         partial(peer, "read_rate"),
     ]
@@ -136,7 +136,7 @@ def long_gain() -> None:
 
 def million() -> None:
     for command, settings in (("run", {}), ("spectrum", {"delta": 4})):
-        seconds, memory, result = sindex(command, d=10**6, precision="f32", **settings)
+        seconds, memory, result = sindex(command, design="lazy", d=10**6, precision="f32", **settings)
         trial = {
             key: value
             for key, value in result["trials"][0].items()

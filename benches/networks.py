@@ -37,6 +37,8 @@ def chain() -> None:
 
 def lazy() -> None:
     problem = RELU_ON_PRODUCT | {"student": "hard:8", "width": 4, "d": 10**5, "delta": 5, "init": "overlap:0.1"}
-    seconds, memory, result = sindex("run", **problem, init_radius=0.1, eta=0.02, steps=200, precision="f32")
+    seconds, memory, result = sindex(
+        "run", **problem, design="lazy", init_radius=0.1, eta=0.02, steps=200, precision="f32"
+    )
     trial = {key: result["trials"][0][key] for key in ("risk", "cosines_sq", "steps", "stop")}
     print(f"a network of width 4, d = 1e5, δ = 5: {seconds:.0f} s, {memory:.1f} GB, {trial}", flush=True)

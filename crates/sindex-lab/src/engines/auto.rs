@@ -2,7 +2,7 @@
 
 use super::batched::Batched;
 use super::chain::Chain;
-use super::design::{fast_serves, lazy_pays, lazy_serves};
+use super::design::{fast_serves, lazy_pays, lazy_serves, may_be_fast};
 use super::engine::{Engine, Unfit, only_chain_is_fresh};
 use super::krylov::Krylov;
 use super::plain::Plain;
@@ -17,6 +17,9 @@ const SHORTCUTS: [EngineKind; 4] = [
     EngineKind::Subspace,
     EngineKind::Batched,
 ];
+
+/// `auto` gives up an exactly Gaussian X only for a run that is this many times as fast.
+const LEAST_FAST_GAIN: f64 = 5.0;
 
 pub(crate) fn engine_of(kind: EngineKind) -> &'static dyn Engine {
     match kind {
@@ -43,9 +46,26 @@ pub(crate) fn choose(plan: Plan) -> Result<Plan, LabError> {
         None => DesignKind::Stored,
     };
 
-    // Where each trial has its own X, there is nothing to batch.
+    let exact = settle_unbatched(plan.clone(), engine, design)?;
+    if design == DesignKind::Fresh || !may_be_fast(&plan) {
+        return Ok(exact);
+    }
+
+    let fast = settle_unbatched(plan, engine, DesignKind::Fast)?;
+    let pays = LEAST_FAST_GAIN * trial_seconds(&fast) <= trial_seconds(&exact);
+    Ok(if pays { fast } else { exact })
+}
+
+/// Where each trial has its own X, there is nothing to batch.
+fn settle_unbatched(plan: Plan, engine: EngineKind, design: DesignKind) -> Result<Plan, LabError> {
     let is_alone = plan.asked.engine.is_none() && engine == EngineKind::Batched && design != DesignKind::Stored;
     settle(plan, if is_alone { EngineKind::Plain } else { engine }, design)
+}
+
+/// The likely time of one trial in a full block.
+fn trial_seconds(plan: &Plan) -> f64 {
+    let block = plan.settings.block;
+    engine_of(plan.settings.engine).cost(plan, block).seconds / block as f64
 }
 
 /// Settles the plan on this engine and design, if they serve it.

@@ -1,6 +1,7 @@
 //! Estimates of time and memory that the engines share. They are made before any work, from the settings alone.
 //!
-//! Times are nominal, for one core. They only balance work and start the estimate of the time left.
+//! Times are nominal, for one core. They balance work, start the estimate of the time left, and tell `auto` when the
+//! fast design pays.
 
 use sindex_losses::Geometry;
 use sindex_model::{FastGaussian, LazyGaussian};
@@ -45,7 +46,7 @@ const LAZY_READS_PER_COLUMN: f64 = 2.0;
 const LAZY_NORMALS_PER_ENTRY: f64 = 4.0;
 
 /// A pass over a fast design, for each byte of its two vectors and each doubling of their length.
-const FAST_SECONDS_PER_BYTE_AND_LEVEL: f64 = 2e-11;
+const FAST_SECONDS_PER_BYTE_AND_LEVEL: f64 = 1.5e-11;
 /// The two χ numbers of a column.
 const FAST_SECONDS_PER_COLUMN: f64 = 4e-8;
 

@@ -1,9 +1,11 @@
 //! Which design serves a plan: X stored, drawn on demand, or held as fast factors.
 
+use std::ops::RangeInclusive;
+
 use sindex_optim::{Step, StepClass};
 
 use super::engine::{Unfit, require};
-use crate::settings::{Method, Plan};
+use crate::settings::{Asked, Method, Plan};
 
 /// Up to this dimension `auto` stores X, so that runs can be paired.
 const ALWAYS_STORED: usize = 4096;
@@ -11,11 +13,21 @@ const ALWAYS_STORED: usize = 4096;
 const NEVER_STORED: f64 = 8e9;
 /// A lazy design pays while there are this many columns for each product.
 const COLUMNS_PER_PRODUCT: f64 = 8.0;
+/// The δ at which the fast design has been compared with exact ones.
+const TESTED_DELTAS: RangeInclusive<f64> = 0.5..=30.0;
 /// Steps from which an engine's basis repays its making, on a stored X.
 const LONG_RUN: u64 = 50;
 
 pub(super) fn fast_serves(plan: &Plan) -> Result<(), Unfit> {
     require_drawn(plan)
+}
+
+/// Whether `auto` may take the fast design, which is only tested to be as good as Gaussian. Whoever sets a lazy design's
+/// memory has asked for that.
+pub(super) fn may_be_fast(plan: &Plan) -> bool {
+    let is_tested = !plan.has_own_rule && !plan.has_spectral_start() && TESTED_DELTAS.contains(&plan.settings.delta);
+    let is_left_open = plan.asked.design.is_none() && plan.asked.memory == Asked::USUAL_MEMORY;
+    fast_serves(plan).is_ok() && is_tested && is_left_open && plan.settings.d > ALWAYS_STORED
 }
 
 fn require_drawn(plan: &Plan) -> Result<(), Unfit> {

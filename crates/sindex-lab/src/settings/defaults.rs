@@ -143,7 +143,7 @@ impl Settings {
             engine: self.choice_or_auto("engine")?,
             design: self.choice_or_auto("design")?,
             block: self.count("block", &usual_block, 1..=most_block as u64, variables)? as usize,
-            memory: self.positive("memory", "8", variables)?,
+            memory: self.positive("memory", &Asked::USUAL_MEMORY.to_string(), variables)?,
         };
 
         let settings = Resolved {

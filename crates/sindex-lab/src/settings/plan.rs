@@ -60,6 +60,9 @@ pub(crate) struct Asked {
 }
 
 impl Asked {
+    /// The `memory` of a lazy design, unless it is given.
+    pub(crate) const USUAL_MEMORY: f64 = 8.0;
+
     pub(crate) fn memory_bytes(&self) -> f64 {
         BYTES_PER_GB * self.memory
     }

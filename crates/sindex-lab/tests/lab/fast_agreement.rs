@@ -1,14 +1,14 @@
 //! The fast design against Gaussian ones, in the laws of whole runs. `cargo xtask agreement` runs the long forms.
 
 use rayon::prelude::*;
-use sindex_lab::TrialResult;
+use sindex_lab::{DesignKind, TrialResult};
 use sindex_links::{Hard, Link, Quadratic};
 use sindex_losses::{Correlation, Geometry, Objective};
 use sindex_model::{Design, FastGaussian, GaussianModel, Precision};
 use sindex_optim::{GradientStep, Optimizer, Trial};
 
 use crate::agreement::{Z_CRITICAL, differ_in_law, differing_reason};
-use crate::own::trials;
+use crate::own::{resolved, trials};
 
 const SETTINGS: [&str; 14] = [
     // Figure 1(b), the first with the paper's whole T.
@@ -177,8 +177,13 @@ fn one_round_is_rejected() {
 #[ignore = "takes a minute"]
 fn two_rounds_are_rejected_and_three_serve_a_teacher_along_an_axis() {
     let link = Hard::new(8.0).unwrap();
-    let descent = on_hard_link(&link, 500);
-    assert_eq!(descent.rejects([2, FastGaussian::ROUNDS], 3000), [true, false]);
+    // Two rounds show their fault where θ fills only half of its rotation, and not at d = 256.
+    let descent = Descent {
+        n: 384,
+        d: 128,
+        ..on_hard_link(&link, 1000)
+    };
+    assert_eq!(descent.rejects([2, FastGaussian::ROUNDS], 2000), [true, false]);
 
     for (link, d) in [(&link as &dyn Link, 256), (&Quadratic, 32), (&Quadratic, 256)] {
         let along_axis = Descent {
@@ -221,5 +226,27 @@ fn sgd_on_all_rows_is_descent() {
             false,
         );
         assert!(gap < 1e-24, "{student}: {gap}");
+    }
+}
+
+#[test]
+fn auto_takes_it_only_where_it_is_tested_and_pays() {
+    use DesignKind::{Fast, Fresh, Lazy, Stored};
+    let long = "loss=correlation d=65536 delta=4 steps=3000";
+    for (words, design) in [
+        (long, Fast),
+        ("d=50000 delta=5 method=sgd batch=15625 passes=64", Fast),
+        ("d=20000 rule=adam", Fast),
+        ("d=20000 covariance=power:1", Fast),
+        ("loss=correlation d=65536 steps=2", Lazy),
+        ("loss=correlation d=4096 steps=3000", Stored),
+        ("d=5000 method=sgd passes=2 batch=1", Stored),
+        ("d=65536 method=sgd", Fresh),
+        (&format!("{long} memory=2"), Lazy),
+        (&format!("{long} rule=isotropic"), Lazy),
+        (&format!("{long} init=spectral"), Lazy),
+        (&format!("{long} delta=100"), Lazy),
+    ] {
+        assert_eq!(resolved(words).settings().design, design, "{words}");
     }
 }
