@@ -74,8 +74,12 @@ fn units_and_origins_change_no_prediction() {
 
     let fit = link("auto").fit(&case.x(), &labels).unwrap();
     let other = link("auto").fit(&moved.x(), &moved_labels).unwrap();
+    // One row lies 4.2 deviations out, where the sine has turned unseen. θ is scaled by the other rows.
+    assert_eq!((&fit.outliers[..], &other.outliers[..]), (&[106][..], &[106][..]));
+    let mut kept = moved.clone();
+    kept.rows.remove(105);
     assert!(
-        fit.verdict == Verdict::Approximate && (moved.standard_length(&other.theta) - 1.0).abs() < 1e-12,
+        fit.verdict == Verdict::Approximate && (kept.standard_length(&other.theta) - 1.0).abs() < 1e-12,
         "{other:?}"
     );
     for (one, other) in fit

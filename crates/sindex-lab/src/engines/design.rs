@@ -14,7 +14,7 @@ const NEVER_STORED: f64 = 8e9;
 /// A lazy design pays while there are this many columns for each product.
 const COLUMNS_PER_PRODUCT: f64 = 8.0;
 /// The δ at which the fast design has been compared with exact ones.
-const TESTED_DELTAS: RangeInclusive<f64> = 0.5..=30.0;
+const TESTED_DELTAS: RangeInclusive<f64> = 2.0 / 3.0..=30.0;
 /// Steps from which an engine's basis repays its making, on a stored X.
 const LONG_RUN: u64 = 50;
 
