@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import sindex as package
-from sindex import _checks, _commands, _functions, _keywords, _lazy, _native, _sweep, theory
+from sindex import _checks, _commands, _functions, _gaussian, _keywords, _native, _sweep, theory
 
 
 def flags(keywords):
@@ -133,7 +133,7 @@ def test_the_typed_keywords_are_the_settings():
     assert "init_radius: Norm of the start" in package.run.__doc__
 
 
-@pytest.mark.parametrize("module", [package, _checks, _commands, _functions, _lazy, _sweep, theory])
+@pytest.mark.parametrize("module", [package, _checks, _commands, _functions, _gaussian, _sweep, theory])
 def test_the_docstrings_examples_hold(module):
     failed, attempted = doctest.testmod(module)
     assert attempted > 0 and failed == 0
