@@ -218,6 +218,17 @@ fn engines_agree_with_plain_on_hard_cases() {
 }
 
 #[test]
+fn subspace_follows_a_theta_that_grows_by_orders_at_each_step() {
+    let words =
+        "link=quadratic loss=correlation geometry=euclidean noise=2 d=12 delta=3 init_radius=1 eta=8 trials=100";
+    let [plain, subspace] = ["plain", "subspace"].map(|engine| accepted(&format!("{words} engine={engine}")).unwrap());
+    for (plain, subspace) in plain.iter().zip(subspace) {
+        assert_eq!(plain.steps, subspace.steps);
+        assert!((plain.overlap_sq.unwrap() - subspace.overlap_sq.unwrap()).abs() < 1e-3);
+    }
+}
+
+#[test]
 #[ignore = "takes minutes; `cargo xtask agreement` runs it"]
 fn engines_agree_with_plain_at_length() {
     assert_agreement(drawn_settings, 1500, 400);

@@ -256,12 +256,14 @@ impl<S: Step> Descent<'_, S> {
     fn show(&mut self, window: &Window, miss: &Miss) -> Result<Option<(Stop, Vec<f64>)>, OptimError> {
         let criteria = self.optimizer.criteria;
         let frame = &self.space.frame;
+        let last_length = norm(&self.space.c);
         let mut c = Vec::new();
         for (index, visit) in window.visits.iter().enumerate() {
             c.clone_from(&visit.c);
             if miss.is_worth_a_vector() {
                 let progress = index as f64 / window.steps();
-                c.push(miss.size * progress.powf(BUILD_UP));
+                // Where θ grows by orders within a window, so does the miss.
+                c.push(miss.size * progress.powf(BUILD_UP).min(norm(&visit.c) / last_length));
             }
 
             let step = self.step + index as u64;
