@@ -4,10 +4,10 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, Throughput};
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 use sindex::links::{Hard, Link, Smooth};
 use sindex::losses::{Correlation, Objective};
-use sindex::model::{Basis, GaussianModel, Precision, Stream, vector};
+use sindex::model::{Basis, Design, FastGaussian, GaussianModel, Precision, Stream, instructions, vector};
 
 /// Runs `work` under criterion, and returns its median rate in `amount` per second.
 fn rate(criterion: &mut Criterion, name: &str, amount: u64, mut work: impl FnMut()) -> f64 {
@@ -45,6 +45,24 @@ impl WithSimd for Arithmetic {
     }
 }
 
+/// X·v on the fast design at δ = 4, as shares of the limits in operations and in bytes per second.
+fn fast_product(criterion: &mut Criterion, d: usize, arithmetic: f64, memory: f64) -> anyhow::Result<String> {
+    let (name, n, stream) = (format!("fast product, d = {d}"), 4 * d, &mut Stream::new("bench", &[]));
+    let mut x = FastGaussian::new(n, d, Precision::F32, stream)?;
+    let (v, mut z) = (stream.direction(d), vec![0.0; n]);
+    let products = rate(criterion, &name, 1, || x.mul(&v, &mut z).unwrap_or_default());
+
+    // An addition takes the place of a multiply-add, which counts as two operations.
+    let operations = 2 * FastGaussian::ROUNDS * (n * n.ilog2() as usize + d * d.ilog2() as usize);
+    // At least, each round reads and writes its vector once, and v and z cross in double precision.
+    let bytes = (2 * FastGaussian::ROUNDS * size_of::<f32>() + size_of::<f64>()) * (n + d);
+    Ok(format!(
+        "{name}: {:.0}% of the arithmetic limit, {:.0}% of the memory limit",
+        100.0 * products * operations as f64 / arithmetic,
+        100.0 * products * bytes as f64 / memory
+    ))
+}
+
 fn measure() -> anyhow::Result<()> {
     let second = Duration::from_secs(1);
     let criterion = &mut Criterion::default()
@@ -60,8 +78,8 @@ fn measure() -> anyhow::Result<()> {
     let arithmetic = rate(
         criterion,
         "limit: f32 operations",
-        Arch::new().dispatch(Arithmetic),
-        || _ = Arch::new().dispatch(Arithmetic),
+        instructions().dispatch(Arithmetic),
+        || _ = instructions().dispatch(Arithmetic),
     );
     let mut lines = vec![format!(
         "limits of one core: {:.1} GB/s, {:.0} Gflop/s",
@@ -98,6 +116,10 @@ fn measure() -> anyhow::Result<()> {
             (arithmetic, "arithmetic")
         };
         lines.push(format!("{name}: {:.0}% of the {kind} limit", 100.0 * rate / limit));
+    }
+
+    for d in [1 << 10, 1 << 16, 1 << 23] {
+        lines.push(fast_product(criterion, d, arithmetic, memory)?);
     }
 
     let (mut basis, ones, mut total) = (

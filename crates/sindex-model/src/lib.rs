@@ -36,6 +36,7 @@ pub use covariance::Covariance;
 pub use design::{Design, GroupMap, ImageKeeper, ModelError, Precision, RowMap};
 pub use fast::FastGaussian;
 pub use gaussian::GaussianModel;
+pub use kernels::instructions;
 pub use lazy::LazyGaussian;
 #[doc(hidden)]
 pub use lazy::{AxisGaussian, NewPart, RowLaw};

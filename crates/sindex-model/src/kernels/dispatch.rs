@@ -6,7 +6,7 @@ use pulp::Arch;
 
 /// The best instructions of this processor, or AVX2 if `SINDEX_SIMD=avx2` asks for them.
 #[inline]
-pub(crate) fn instructions() -> Arch {
+pub fn instructions() -> Arch {
     static CHOSEN: LazyLock<Arch> = LazyLock::new(|| {
         #[cfg(target_arch = "x86_64")]
         if std::env::var("SINDEX_SIMD").is_ok_and(|name| name.eq_ignore_ascii_case("avx2"))

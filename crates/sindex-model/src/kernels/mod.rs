@@ -16,7 +16,8 @@ mod rows;
 
 pub(crate) use ahead::Ahead;
 pub(crate) use combine::combine;
-pub(crate) use dispatch::{instructions, once, with_simd};
+pub use dispatch::instructions;
+pub(crate) use dispatch::{once, with_simd};
 pub(crate) use dots::dots;
 pub(crate) use rows::Rows;
 
