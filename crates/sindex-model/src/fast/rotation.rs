@@ -160,11 +160,7 @@ fn transform_block<S: Simd, T: Real>(simd: S, block: &mut [T], words: &[T], orde
     let levels = block.len().ilog2() - leaf_levels;
     let passes = levels.div_ceil(widest_radix::<S>().ilog2());
     for turn in 0..passes {
-        let pass = if order == Order::Forward {
-            turn
-        } else {
-            passes - 1 - turn
-        };
+        let pass = order.stage(turn, passes);
         let (below, above) = (levels * pass / passes, levels * (pass + 1) / passes);
         for run in block.chunks_exact_mut(1 << (leaf_levels + above)) {
             Columns::new(run, 1 << (above - below)).mix(simd, order);

@@ -36,6 +36,17 @@ pub(crate) enum Order {
     Backward,
 }
 
+impl Order {
+    /// Which of so many `stages` is taken at this `turn`.
+    #[inline(always)]
+    pub(crate) fn stage(self, turn: u32, stages: u32) -> u32 {
+        match self {
+            Self::Forward => turn,
+            Self::Backward => stages - 1 - turn,
+        }
+    }
+}
+
 /// The registers that one butterfly takes.
 #[inline(always)]
 pub(crate) const fn widest_radix<S: Simd>() -> usize {
@@ -90,14 +101,9 @@ fn between_registers<S: Simd, T: Real, const R: usize>(
     minus_one: T::Lanes<S>,
     order: Order,
 ) {
-    let levels = R.ilog2() as usize;
+    let levels = R.ilog2();
     for level in 0..levels {
-        let half = 1
-            << if order == Order::Forward {
-                level
-            } else {
-                levels - 1 - level
-            };
+        let half = 1 << order.stage(level, levels);
         for pair in 0..R / 2 {
             let low = pair / half * 2 * half + pair % half;
             let (a, b) = (registers[low], registers[low + half]);
@@ -110,14 +116,9 @@ fn between_registers<S: Simd, T: Real, const R: usize>(
 /// All levels within a register.
 #[inline(always)]
 fn within_register<S: Simd, T: Real>(simd: S, mut vector: T::Lanes<S>, order: Order) -> T::Lanes<S> {
-    let levels = lanes::<S, T>().ilog2() as usize;
+    let levels = lanes::<S, T>().ilog2();
     for level in 0..levels {
-        let half = 1
-            << if order == Order::Forward {
-                level
-            } else {
-                levels - 1 - level
-            };
+        let half = 1 << order.stage(level, levels);
         vector = T::fma(simd, vector, lane_signs::<_, T>(half), swapped::<_, T>(vector, half));
     }
     vector
