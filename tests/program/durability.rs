@@ -3,7 +3,8 @@ use std::time::Duration;
 
 use crate::common::Sandbox;
 
-const SLOW: &str = "loss = 'correlation'\nsteps = 1500\nd = [48, 64]\ndelta = [2, 3]\ntrials = 120\nblock = 4\n";
+const SLOW: &str =
+    "loss = 'correlation'\ndesign = 'stored'\nsteps = 1500\nd = [48, 64]\ndelta = [2, 3]\ntrials = 120\nblock = 4\n";
 
 impl Sandbox {
     fn logged_trials(&self, folder: &str) -> usize {

@@ -78,11 +78,17 @@ def test_other_threads_run_during_a_call():
 
 
 def test_progress_is_shown_when_asked_for(capsys):
-    size = {"d": 128, "steps": 10_000, "stop": "never"}
+    size = {"d": 8, "steps": 5}
     package.run(**size)
     assert capsys.readouterr().err == ""
     package.run(**size, progress=True)
     assert "%" in capsys.readouterr().err
+
+
+def test_the_last_report_is_of_the_whole():
+    shares = []
+    package.run(d=8, steps=5, progress=shares.append)
+    assert shares[-1] == pytest.approx(1)
 
 
 def overlap(seed):

@@ -93,18 +93,19 @@ fn start<T: Send + 'static>(
     })?)
 }
 
-/// Runs errands, and polls, until the work has finished.
+/// Runs errands, and polls, until the work has finished. Its end is reported too, however soon it comes.
 fn serve(
     py: Python,
     messages: &mut Receiver<Message>,
     control: &Control,
     progress: Option<&Bound<PyAny>>,
 ) -> PyResult<()> {
+    let report = || progress.map_or(Ok(()), |progress| progress.call1((control.fraction(),)).map(drop));
     let mut next_poll = Instant::now() + POLL;
     let mut following = None;
     loop {
         match following.take().or_else(|| receive(py, messages, next_poll)) {
-            Some(Message::Finished) => return Ok(()),
+            Some(Message::Finished) => return report(),
             Some(Message::Errand(errand)) => {
                 errand(py)?;
                 let messages = &mut *messages;
@@ -115,9 +116,7 @@ fn serve(
 
         if Instant::now() >= next_poll {
             py.check_signals()?;
-            if let Some(progress) = progress {
-                progress.call1((control.fraction(),))?;
-            }
+            report()?;
             next_poll = Instant::now() + POLL;
         }
     }
