@@ -11,6 +11,10 @@ const BLOCK: usize = 192;
 /// A wide X comes in fewer rows at a time than this, and clearing a whole block would cost more than weighing them.
 const SHORT_BLOCK: usize = 96;
 
+/// Scratch space that starts on a cache line, so that no vector load or store straddles two.
+#[repr(align(64))]
+struct Aligned<const N: usize>([f64; N]);
+
 /// Where θ lives.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -101,13 +105,14 @@ impl<'a> Objective<'a> {
         }
 
         if z.len() <= SHORT_BLOCK {
-            return self.weigh_block(z, labels, &mut [0.0; SHORT_BLOCK], &mut [0.0; SHORT_BLOCK]);
+            let (mut values, mut slopes) = (Aligned([0.0; SHORT_BLOCK]), Aligned([0.0; SHORT_BLOCK]));
+            return self.weigh_block(z, labels, &mut values.0, &mut slopes.0);
         }
 
-        let (mut values, mut slopes) = ([0.0; BLOCK], [0.0; BLOCK]);
+        let (mut values, mut slopes) = (Aligned([0.0; BLOCK]), Aligned([0.0; BLOCK]));
         let blocks = z.chunks_mut(BLOCK).zip(labels.chunks(BLOCK));
         blocks
-            .map(|(z, labels)| self.weigh_block(z, labels, &mut values, &mut slopes))
+            .map(|(z, labels)| self.weigh_block(z, labels, &mut values.0, &mut slopes.0))
             .sum()
     }
 
