@@ -1,10 +1,9 @@
 """How each engine's cost grows, what the second core gains, and whether `auto` picks well."""
 
-from functools import partial
 from itertools import product
 from typing import Any
 
-from timing import in_turns, sindex
+from timing import sindex
 
 SPHERE = {"loss": "correlation", "delta": 4}
 LINEAR = {"link": "quadratic", **SPHERE}
@@ -19,14 +18,22 @@ GROWING: dict[str, tuple[int, dict[str, Any]]] = {
     "subspace, lazy": (10_000, {"engine": "subspace", "steps": 6000}),
     "chain": (100_000, {"method": "sgd", "trials": 32, **SPHERE}),
 }
-# Each problem, with the engine that may beat `batched` on it.
-ORDINARY: dict[str, tuple[str, dict[str, Any]]] = {
-    "Figure 2": ("subspace", {}),
-    "η = 0.01": ("subspace", {"eta": 0.01}),
-    "Figure 1(a)": ("krylov", LINEAR),
+# Each problem, with the engines that `auto` may give it.
+ORDINARY: dict[str, tuple[list[str], dict[str, Any]]] = {
+    "Figure 1(a)": (["batched", "krylov"], LINEAR),
+    "Figure 1(b)": (["batched"], SPHERE),
+    "Figure 2": (["batched", "subspace"], {}),
+    "η = 0.01": (["batched", "subspace"], {"eta": 0.01}),
+    "Adam": (["batched"], {"rule": "adam", "delta": 6}),
+    "a network": (["batched"], {"link": "z1*z2", "student": "tanh", "width": 4, "delta": 4}),
+    "mini-batches": (["plain"], {"method": "sgd", "batch": "n/16", **SPHERE}),
 }
-MOST_ENTRY_STEPS = 2e9
-TOLERATED = 1.3
+BATCHES_PER_PASS = 16
+# The most d·steps·trials of a setting.
+MOST_WORK = 1e7
+TOLERATED = 1.5
+# `auto` may take the fast design only for this gain over every exact one.
+LEAST_FAST_GAIN = 5
 
 
 def seconds(**work: Any) -> float:
@@ -47,20 +54,37 @@ def growth() -> None:
         )
 
 
+def best_seconds(engines: list[str], designs: list[str], limit: float, work: dict[str, Any]) -> float:
+    """The least time of any of these engines on any of these designs, or `limit` if none is quicker."""
+    for engine, design in product(engines, designs):
+        for _ in range(2):
+            limit = sindex.seconds_within(limit, "run", engine=engine, design=design, **work)
+    return limit
+
+
 def auto() -> None:
-    ratios = {}
-    for name, d, steps, trials in product(ORDINARY, (16, 64, 256, 1024), (30, 300, 3000), (1, 16)):
-        if d * d * steps * trials**0.5 > MOST_ENTRY_STEPS:
+    slow, hasty, settings = [], [], 0
+    for name, d, steps, trials in product(ORDINARY, (16, 64, 256, 1024, 4096), (32, 320, 3200), (1, 16)):
+        engines, problem = ORDINARY[name]
+        if d * steps * trials * problem.get("width", 1) > MOST_WORK:
             continue
-        rival, problem = ORDINARY[name]
-        work = {"d": d, "steps": steps, "trials": trials, "precision": "f32", **problem}
-        chosen = sindex("run", **work).result["settings"]["engine"]
+        length = {"passes": steps // BATCHES_PER_PASS} if "batch" in problem else {"steps": steps}
+        work = {"d": d, "trials": trials, "precision": "f32", **length, **problem}
+        own, _, result = min((sindex("run", **work) for _ in range(2)), key=lambda timed: timed.seconds)
+        engine, design = (result["settings"][key] for key in ("engine", "design"))
 
-        batched, other = in_turns([partial(seconds, engine=engine, **work) for engine in ("batched", rival)], 3)
-        label = f"{name}, d = {d}, {steps} steps, {trials} trials ({chosen}, {max(batched, other):.3f} s)"
-        ratios[label] = (other if chosen == rival else batched) / min(batched, other)
+        exact = best_seconds(engines, ["lazy", "stored"], own * (LEAST_FAST_GAIN if design == "fast" else 1), work)
+        fast = best_seconds(engines, ["fast"], own, work)
+        best = fast if design == "fast" or LEAST_FAST_GAIN * fast <= exact else exact
 
-    slow = {label: ratio for label, ratio in ratios.items() if ratio > TOLERATED}
-    print(f"auto is within {TOLERATED} times the best engine on {len(ratios) - len(slow)} of {len(ratios)} settings")
-    for label, ratio in slow.items():
-        print(f"  {ratio:.1f} times on {label}")
+        settings += 1
+        label = f"{name}, d = {d}, {steps} steps, {trials} trials ({engine}, {design}, {own:.3f} s)"
+        if own > TOLERATED * best:
+            slow.append(f"{own / best:.1f} times on {label}")
+        if design == "fast" and exact < LEAST_FAST_GAIN * own:
+            hasty.append(f"{exact / own:.1f}× on {label}")
+
+    print(f"auto is within {TOLERATED} times the best choice on {settings - len(slow)} of {settings} settings")
+    print(*slow, sep="\n")
+    print(f"on {len(hasty)} it takes the fast design, and the whole command gains less than {LEAST_FAST_GAIN}×")
+    print(*hasty, sep="\n")

@@ -32,9 +32,21 @@ class Program:
     path: Path
     simd: str = ""
 
-    def __call__(self, *words: str, **settings: Any) -> Timed:
+    def command(self, *words: str, **settings: Any) -> list[str]:
         flags = [f"--{key.replace('_', '-')}={value}" for key, value in settings.items()]
-        command = [str(self.path), *words, *flags, "--json"]
+        return [str(self.path), *words, *flags, "--json"]
+
+    def seconds_within(self, limit: float, /, *words: str, **settings: Any) -> float:
+        """The time of a command, or `limit` if it is refused or takes longer."""
+        began = time.perf_counter()
+        try:
+            subprocess.run(self.command(*words, **settings), capture_output=True, timeout=limit, check=True)
+        except subprocess.SubprocessError:
+            return limit
+        return min(time.perf_counter() - began, limit)
+
+    def __call__(self, *words: str, **settings: Any) -> Timed:
+        command = self.command(*words, **settings)
         environment = os.environ | ({"SINDEX_SIMD": self.simd} if self.simd else {})
 
         began = time.perf_counter()

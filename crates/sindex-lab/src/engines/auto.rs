@@ -2,7 +2,7 @@
 
 use super::batched::Batched;
 use super::chain::Chain;
-use super::design::{fast_serves, lazy_pays, lazy_serves, may_be_fast};
+use super::design::{STORABLE, fast_serves, is_too_large_to_store, keeps_stored, lazy_serves, may_be_fast};
 use super::engine::{Engine, Unfit, only_chain_is_fresh};
 use super::krylov::Krylov;
 use super::plain::Plain;
@@ -20,6 +20,10 @@ const SHORTCUTS: [EngineKind; 4] = [
 
 /// `auto` gives up an exactly Gaussian X only for a run that is this many times as fast.
 const LEAST_FAST_GAIN: f64 = 5.0;
+/// It gives up a stored X, on which runs are paired, only for a lazy one that is this many times as fast.
+const LEAST_LAZY_GAIN: f64 = 1.5;
+/// The trials for which those two are compared: midway, in ratio, between one and a block.
+const TYPICAL_TRIALS: usize = 4;
 
 pub(crate) fn engine_of(kind: EngineKind) -> &'static dyn Engine {
     match kind {
@@ -38,22 +42,49 @@ pub(crate) fn choose(plan: Plan) -> Result<Plan, LabError> {
     let fastest = || SHORTCUTS.into_iter().find(is_fast).unwrap_or(EngineKind::Plain);
     let engine = plan.asked.engine.unwrap_or_else(fastest);
 
-    let prefers_lazy = || lazy_serves(&plan).is_ok() && lazy_pays(&plan, engine_of(engine).cost(&plan, 1).products);
-    let design = match plan.asked.design {
-        _ if engine == EngineKind::Chain => DesignKind::Fresh,
-        Some(design) => design,
-        None if prefers_lazy() => DesignKind::Lazy,
-        None => DesignKind::Stored,
-    };
+    match plan.asked.design {
+        _ if engine == EngineKind::Chain => settle(plan, engine, DesignKind::Fresh),
+        Some(design) => settle_unbatched(plan, engine, design),
+        None if keeps_stored(&plan) => settle(plan, engine, DesignKind::Stored),
+        None => settle_on_fastest_design(plan, engine),
+    }
+}
 
-    let exact = settle_unbatched(plan.clone(), engine, design)?;
-    if design == DesignKind::Fresh || !may_be_fast(&plan) {
-        return Ok(exact);
+fn settle_on_fastest_design(plan: Plan, engine: EngineKind) -> Result<Plan, LabError> {
+    let on = |design| settle_unbatched(plan.clone(), engine, design);
+    let stored = on(DesignKind::Stored)?;
+    let lazy = on(DesignKind::Lazy).ok();
+
+    if may_be_fast(&plan) {
+        // A whole block is where a stored X does best, so the gain is no less for any number of trials.
+        let exact = lazy
+            .iter()
+            .chain([&stored])
+            .map(|exact| trial_seconds(exact, usize::MAX));
+        let fast = on(DesignKind::Fast)?;
+        if LEAST_FAST_GAIN * trial_seconds(&fast, 1) <= exact.fold(f64::INFINITY, f64::min) {
+            return Ok(fast);
+        }
     }
 
-    let fast = settle_unbatched(plan, engine, DesignKind::Fast)?;
-    let pays = LEAST_FAST_GAIN * trial_seconds(&fast) <= trial_seconds(&exact);
-    Ok(if pays { fast } else { exact })
+    let pays = |lazy: &Plan| LEAST_LAZY_GAIN * trial_seconds(lazy, 1) <= trial_seconds(&stored, TYPICAL_TRIALS);
+    let lazy = lazy.filter(|lazy| is_too_large_to_store(&plan) || pays(lazy));
+    Ok(lazy.unwrap_or(stored))
+}
+
+/// A lazy design converges only the top pair of a spectrum, so `auto` leaves it for sizes at which X cannot be stored.
+pub(crate) fn choose_for_spectra(plan: Plan) -> Result<Plan, LabError> {
+    let is_chosen_lazy = plan.asked.design.is_none() && plan.settings.design == DesignKind::Lazy;
+    if !is_chosen_lazy || plan.settings.d > STORABLE {
+        return Ok(plan);
+    }
+    let design = if may_be_fast(&plan) {
+        DesignKind::Fast
+    } else {
+        DesignKind::Stored
+    };
+    let engine = plan.settings.engine;
+    settle(plan, engine, design)
 }
 
 /// Where each trial has its own X, there is nothing to batch.
@@ -62,10 +93,10 @@ fn settle_unbatched(plan: Plan, engine: EngineKind, design: DesignKind) -> Resul
     settle(plan, if is_alone { EngineKind::Plain } else { engine }, design)
 }
 
-/// The likely time of one trial in a full block.
-fn trial_seconds(plan: &Plan) -> f64 {
-    let block = plan.settings.block;
-    engine_of(plan.settings.engine).cost(plan, block).seconds / block as f64
+/// The likely time of each of this many trials, or of as many as share an X.
+fn trial_seconds(plan: &Plan, trials: usize) -> f64 {
+    let together = trials.min(plan.settings.block);
+    engine_of(plan.settings.engine).cost(plan, together).seconds / together as f64
 }
 
 /// Settles the plan on this engine and design, if they serve it.

@@ -1,7 +1,7 @@
 //! Estimates of time and memory that the engines share. They are made before any work, from the settings alone.
 //!
-//! Times are nominal, for one core. They balance work, start the estimate of the time left, and tell `auto` when the
-//! fast design pays.
+//! Times are nominal, for one core. They balance work, start the estimate of the time left, and tell `auto` which
+//! design pays.
 
 use sindex_losses::Geometry;
 use sindex_model::{FastGaussian, LazyGaussian};
@@ -12,13 +12,15 @@ use crate::settings::{DesignKind, Loss, Method, Plan};
 pub(crate) const F64_BYTES: f64 = 8.0;
 
 pub(super) const BYTES_PER_SECOND: f64 = 16e9;
-/// The link and the loss of one row.
+/// The link and the loss of one row, for one neuron with one of the paper's links.
 pub(super) const SECONDS_PER_ROW: f64 = 1.2e-9;
+/// The same for any other neuron.
+const SECONDS_PER_OTHER_ROW: f64 = 8e-9;
 const SECONDS_PER_NORMAL: f64 = 3e-9;
 const SECONDS_TO_START_PASS: f64 = 3e-7;
 pub(super) const SECONDS_TO_START_JOB: f64 = 1e-4;
 /// How much faster an entry of X is used when trials share it.
-const SHARING: f64 = 4.5;
+const SHARING: f64 = 9.0;
 
 /// The most entries that pad a stored row to a whole cache line.
 const ROW_PADDING: f64 = 16.0;
@@ -43,7 +45,9 @@ const LAZY_SCRATCH_VECTORS: f64 = 4.0;
 /// Entries that a lazy pass reads for each direction held, in multiples of n and of d, and the normals that it draws.
 const LAZY_READS_PER_ROW: f64 = 1.0;
 const LAZY_READS_PER_COLUMN: f64 = 2.0;
-const LAZY_NORMALS_PER_ENTRY: f64 = 4.0;
+const LAZY_NORMALS_PER_ENTRY: f64 = 3.0;
+/// Its second reading of a stretch of vectors comes from the cache.
+const LAZY_BYTES_PER_SECOND: f64 = 2.0 * BYTES_PER_SECOND;
 
 /// A pass over a fast design, for each byte of its two vectors and each doubling of their length.
 const FAST_SECONDS_PER_BYTE_AND_LEVEL: f64 = 1.5e-11;
@@ -95,30 +99,42 @@ impl<'a> DesignCost<'a> {
         }
     }
 
+    /// The time of one trial's pass over X.
     pub(super) fn pass_seconds(&self) -> f64 {
-        let (n, d) = self.plan.shape();
-        let entry_bytes = self.plan.entry_bytes();
-        if self.is_fast() {
-            let entries = n.max(d) + d;
-            let transforms = entries * entry_bytes * entries.log2() * FAST_SECONDS_PER_BYTE_AND_LEVEL;
-            return self.plan.width() * (transforms + n * SECONDS_PER_ROW + SECONDS_TO_START_PASS);
-        }
-        if !self.is_lazy() {
-            let row_seconds = d * entry_bytes / BYTES_PER_SECOND + SECONDS_PER_ROW;
-            return n * row_seconds * (self.plan.width() / SHARING).max(1.0) + SECONDS_TO_START_PASS;
-        }
-
-        let directions = self.basis_vectors(self.products);
-        let entries_read = (LAZY_READS_PER_ROW * n + LAZY_READS_PER_COLUMN * d) * directions;
-        let drawing_seconds = LAZY_NORMALS_PER_ENTRY * (n + d) * SECONDS_PER_NORMAL;
-        self.plan.width() * (entries_read * entry_bytes / BYTES_PER_SECOND + drawing_seconds)
+        self.shared_pass_seconds(1)
     }
 
     /// The time of one pass that serves this many trials.
     pub(super) fn shared_pass_seconds(&self, trials: usize) -> f64 {
-        // A network's own neurons have shared the pass already.
-        let sharing = (SHARING / self.plan.width()).max(1.0);
-        self.pass_seconds() * (trials as f64 / sharing).max(1.0)
+        let (n, d) = self.plan.shape();
+        let entry_bytes = self.plan.entry_bytes();
+        let neurons = trials as f64 * self.plan.width();
+
+        let product_seconds = match self.plan.settings.design {
+            DesignKind::Fast => {
+                let entries = n.max(d) + d;
+                neurons * entries * entry_bytes * entries.log2() * FAST_SECONDS_PER_BYTE_AND_LEVEL
+            }
+            DesignKind::Lazy => {
+                let directions = self.basis_vectors(self.products);
+                let entries_read = (LAZY_READS_PER_ROW * n + LAZY_READS_PER_COLUMN * d) * directions;
+                let drawing_seconds = LAZY_NORMALS_PER_ENTRY * (n + d) * SECONDS_PER_NORMAL;
+                neurons * (entries_read * entry_bytes / LAZY_BYTES_PER_SECOND + drawing_seconds)
+            }
+            DesignKind::Stored | DesignKind::Fresh => {
+                n * d * entry_bytes / BYTES_PER_SECOND * (neurons / SHARING).max(1.0)
+            }
+        };
+        product_seconds + neurons * n * self.row_seconds() + SECONDS_TO_START_PASS
+    }
+
+    fn row_seconds(&self) -> f64 {
+        let is_papers = self.plan.student.truncation().is_some() && !self.plan.settings.is_network();
+        if is_papers {
+            SECONDS_PER_ROW
+        } else {
+            SECONDS_PER_OTHER_ROW
+        }
     }
 
     /// The size of an engine's basis that may hold `most` vectors. It grows no further than a lazy design does.

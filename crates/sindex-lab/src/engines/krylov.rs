@@ -14,9 +14,9 @@ use crate::settings::Plan;
 /// Below this dimension the basis is most of the space, and saves nothing.
 const LEAST_DIMENSION: usize = 64;
 /// The vectors that a long run usually needs.
-const USUAL_VECTORS: f64 = 150.0;
+const USUAL_VECTORS: f64 = 50.0;
 /// The steps after which a run has usually converged.
-const USUAL_STEPS: f64 = 1e4;
+const USUAL_STEPS: f64 = 1e3;
 const SECONDS_PER_STEP: f64 = 4e-7;
 
 pub(super) struct Krylov;

@@ -10,6 +10,6 @@ mod krylov;
 mod plain;
 mod subspace;
 
-pub(crate) use auto::{choose, engine_of, settle};
+pub(crate) use auto::{choose, choose_for_spectra, engine_of, settle};
 pub(crate) use cost::{Cost, F64_BYTES, likely_steps};
 pub(crate) use engine::{Block, Engine, Samples};

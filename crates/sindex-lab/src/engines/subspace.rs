@@ -14,6 +14,8 @@ use crate::settings::{Loss, Plan};
 const STEPS_AND_DIMENSIONS: [(f64, usize); 2] = [(0.004, 64), (0.016, 256)];
 /// The windows of a usual run, each with a product with X and one with Xᵀ.
 const USUAL_WINDOWS: f64 = 70.0;
+/// The steps of a window in a run that is shorter than that.
+const USUAL_WINDOW_STEPS: f64 = 10.0;
 /// The steps for each gradient that is evaluated.
 const USUAL_STRIDE: f64 = 6.0;
 /// The size of the basis, averaged over a usual run.
@@ -39,7 +41,7 @@ impl Engine for Subspace {
     fn cost(&self, plan: &Plan, trials: usize) -> Cost {
         let (n, d) = plan.shape();
         let steps = likely_steps(plan);
-        let passes = steps.min(USUAL_WINDOWS);
+        let passes = (steps / USUAL_WINDOW_STEPS).ceil().min(USUAL_WINDOWS);
         let design = DesignCost::new(plan, passes);
 
         let row_seconds = d.min(USUAL_VECTORS) * plan.entry_bytes() / BYTES_PER_SECOND + SECONDS_PER_ROW;

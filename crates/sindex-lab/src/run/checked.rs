@@ -103,6 +103,12 @@ impl Run {
         self
     }
 
+    /// The same run on the design that suits [`Run::spectra`], unless one was named.
+    pub fn on_design_for_spectra(self) -> Result<Self, LabError> {
+        let plan = engines::choose_for_spectra(self.plan)?;
+        Ok(Self { plan })
+    }
+
     pub(crate) fn engine(&self) -> &'static dyn Engine {
         engines::engine_of(self.plan.settings.engine)
     }

@@ -139,10 +139,12 @@ impl Settings {
         // How it is computed.
         let most_block = d / indices;
         let usual_block = USUAL_BLOCK.min(most_block).to_string();
+        let block = self.count("block", &usual_block, 1..=most_block as u64, variables)? as usize;
         let asked = Asked {
             engine: self.choice_or_auto("engine")?,
             design: self.choice_or_auto("design")?,
-            block: self.count("block", &usual_block, 1..=most_block as u64, variables)? as usize,
+            block,
+            shares_x: block > 1 && self.get("block").is_some(),
             memory: self.positive("memory", &Asked::USUAL_MEMORY.to_string(), variables)?,
         };
 

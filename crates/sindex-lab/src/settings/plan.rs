@@ -55,6 +55,8 @@ pub(crate) struct Asked {
     pub(crate) engine: Option<EngineKind>,
     pub(crate) design: Option<DesignKind>,
     pub(crate) block: usize,
+    /// Whether a block of several trials was given.
+    pub(crate) shares_x: bool,
     /// In GB.
     pub(crate) memory: f64,
 }

@@ -1,7 +1,7 @@
 //! The fast design against Gaussian ones, in the laws of whole runs. `cargo xtask agreement` runs the long forms.
 
 use rayon::prelude::*;
-use sindex_lab::{DesignKind, TrialResult};
+use sindex_lab::{Control, DesignKind, Spectrum, SpectrumRequest, TrialResult};
 use sindex_links::{Hard, Link, Quadratic};
 use sindex_losses::{Correlation, Geometry, Objective};
 use sindex_model::{Design, FastGaussian, GaussianModel, Precision};
@@ -87,6 +87,49 @@ fn long_runs_have_the_law_of_a_stored_x() {
 fn runs_in_65536_dimensions_have_the_law_of_a_lazy_x() {
     let words = "loss=correlation d=65536 delta=4 init=overlap:0.1 steps=20 precision=f32";
     assert_eq!(differences(words, "lazy", 48), [""; 0]);
+}
+
+/// Whether the top of a matrix's spectrum has another law than on a stored X.
+fn spectra_differ(matrix: &str, words: &str, count: usize) -> bool {
+    let request = SpectrumRequest::new()
+        .with_matrix(matrix)
+        .unwrap()
+        .with_tolerance(1e-5)
+        .unwrap();
+    let [stored, fast] = ["stored", "fast"].map(|design| {
+        let run = resolved(&format!("{words} precision=f32 design={design} trials={count} block=1"));
+        run.spectra(request, &Control::new()).unwrap()
+    });
+
+    let fields: [fn(&Spectrum) -> f64; 3] = [
+        |top| top.lambda1,
+        |top| top.lambda2.unwrap(),
+        |top| top.overlap_sq.unwrap(),
+    ];
+    fields.iter().any(|field| {
+        let values = |spectra: &[Spectrum]| Vec::from_iter(spectra.iter().map(field));
+        differ(&values(&stored), &values(&fast))
+    })
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn spectra_have_the_law_of_a_stored_x() {
+    assert!(!spectra_differ("a-star", "d=384 delta=2", 2000));
+    assert!(!spectra_differ("a-star", "link=quadratic d=256 delta=3", 2000));
+    assert!(!spectra_differ(
+        "hessian",
+        "loss=correlation d=128 delta=4 steps=30",
+        2000
+    ));
+}
+
+#[test]
+fn a_spectrum_gets_a_design_on_which_every_pair_converges() {
+    let design = |words: &str| resolved(words).on_design_for_spectra().unwrap().settings().design;
+    assert_eq!(design("d=1024"), DesignKind::Fast);
+    assert_eq!(design("d=1024 delta=40"), DesignKind::Stored);
+    assert_eq!(design("d=1024 design=lazy"), DesignKind::Lazy);
 }
 
 /// Spherical descent on the correlation loss, on what the lab's settings cannot ask for.
@@ -239,7 +282,11 @@ fn auto_takes_it_only_where_it_is_tested_and_pays() {
         ("d=20000 rule=adam", Fast),
         ("d=20000 covariance=power:1", Fast),
         ("loss=correlation d=65536 steps=2", Lazy),
-        ("loss=correlation d=4096 steps=3000", Stored),
+        ("loss=correlation d=1024 steps=3000", Fast),
+        ("loss=correlation d=1024 steps=3000 engine=plain", Stored),
+        ("loss=correlation d=1024 steps=3000 block=8", Stored),
+        ("loss=correlation d=128 steps=3000", Stored),
+        ("d=1024", Lazy),
         ("d=5000 method=sgd passes=2 batch=1", Stored),
         ("d=65536 method=sgd", Fresh),
         (&format!("{long} memory=2"), Lazy),

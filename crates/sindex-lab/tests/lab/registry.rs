@@ -33,10 +33,10 @@ fn a_rule_gets_only_the_engines_of_its_class() {
     let cases = [
         (
             "d=512 trials=2",
-            [(Batched, Stored), (Batched, Stored), (Subspace, Stored)],
+            [(Batched, Stored), (Batched, Stored), (Subspace, Lazy)],
         ),
         (
-            "d=512 link=quadratic loss=correlation",
+            "d=128 link=quadratic loss=correlation",
             [(Plain, Stored), (Plain, Stored), (Krylov, Stored)],
         ),
         ("d=64 method=sgd", [(Plain, Stored), (Plain, Stored), (Chain, Fresh)]),

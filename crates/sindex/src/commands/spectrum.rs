@@ -97,7 +97,7 @@ impl SpectrumCommand {
         if request.matrix() == MatrixKind::AStar {
             settings = settings.untrained();
         }
-        let run = resolve(&settings, self.data.take())?;
+        let run = resolve(&settings, self.data.take())?.on_design_for_spectra()?;
         let claim = |folder| claim_folder(self.outputs(folder, &run), &[]);
         let outputs = self.folder.as_deref().map(claim).transpose()?;
 

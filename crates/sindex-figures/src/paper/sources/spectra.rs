@@ -32,6 +32,7 @@ pub(crate) fn problem(d: usize, delta: f64, trials: usize) -> Result<Settings, L
         .with("d", d)?
         .with("delta", delta)?
         .with("trials", trials)?
+        .with("design", "stored")?
         .with("block", BLOCK)?
         .with("precision", "f32")
 }
