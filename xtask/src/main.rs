@@ -4,7 +4,7 @@
 mod features;
 mod tools;
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use tools::{Outcome, cargo, python_environment, release_program, run};
 
@@ -28,9 +28,7 @@ fn main() -> ExitCode {
 
 fn perform(arguments: &[String]) -> Outcome<()> {
     match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
-        Some(("reproduce", rest)) => {
-            release_program().and_then(|program| run(std::process::Command::new(program).arg("reproduce").args(rest)))
-        }
+        Some(("reproduce", rest)) => reproduce(rest),
         Some(("test", [])) => test(),
         Some((study @ ("agreement" | "coverage" | "limit"), [])) => long_test(study),
         Some(("calibration", [])) => ignored_tests(&["calibration", "laws", "learned_link"], "--test-threads=1"),
@@ -46,6 +44,14 @@ fn perform(arguments: &[String]) -> Outcome<()> {
             Err(2)
         }
     }
+}
+
+fn reproduce(arguments: &[String]) -> Outcome<()> {
+    let mut command = Command::new(release_program()?);
+    if let Some(commit) = tools::commit() {
+        command.env("SINDEX_COMMIT", commit);
+    }
+    run(command.arg("reproduce").args(arguments))
 }
 
 fn test() -> Outcome<()> {

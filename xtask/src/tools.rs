@@ -65,6 +65,24 @@ pub fn release_program() -> Outcome<PathBuf> {
     Ok(program("release"))
 }
 
+/// The commit that is checked out, marked if the program's source differs from it; `None` outside a repository.
+pub fn commit() -> Option<String> {
+    let git = |words: &[&str]| {
+        let output = Command::new("git").current_dir(root()).args(words).output().ok()?;
+        output
+            .status
+            .success()
+            .then(|| String::from_utf8_lossy(&output.stdout).trim().to_string())
+    };
+    let commit = git(&["rev-parse", "--short", "HEAD"])?;
+    let changes = git(&["status", "--porcelain", "--", "crates", "data/experiments", "Cargo.*"])?;
+    Some(if changes.is_empty() {
+        commit
+    } else {
+        format!("{commit} with changes")
+    })
+}
+
 /// Puts the debug build of the native module into the Python package, and returns the folder to import it from.
 pub fn python_package() -> Outcome<PathBuf> {
     let folder = root().join("crates/sindex-python/python");

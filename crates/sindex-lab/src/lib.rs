@@ -27,6 +27,7 @@ mod tables;
 
 pub use control::Control;
 pub use data::{Annotation, Dataset, MeasurementFiles, Measurements, NewRows, ReadOptions};
+pub use engines::REVISION;
 pub use error::LabError;
 pub use fit::{Fitted, Remarks, Retrieved};
 pub use format::FORMAT;
@@ -43,5 +44,5 @@ pub use sindex_model::Precision;
 pub use sindex_optim::{Stop, StopRule};
 #[doc(hidden)]
 pub use sweep::{AfterShard, Progress};
-pub use sweep::{Cell, CellPlan, CellResults, Results, Scale, Shard, Sweep};
+pub use sweep::{Cell, CellPlan, CellResults, Results, Scale, Shard, Sweep, Threshold};
 pub use tables::{LowPair, Spectrum, SpectrumRequest, THEORY_TABLES, TheoryQuery, TheoryRows, TheoryTable, stats};

@@ -259,6 +259,7 @@ pub(crate) struct PlotOptions {
     mean_field: Option<bool>,
     panels: Option<String>,
     fit: Option<String>,
+    bars: Option<String>,
 }
 
 #[pyfunction]
@@ -272,6 +273,7 @@ pub(crate) fn plot(py: Python, work: Work, folder: PathBuf, options: PlotOptions
         request.mean_field = options.mean_field;
         request.panels = options.panels;
         request.fit = options.fit;
+        request.bars = options.bars;
         request.registry = context.registry.clone();
 
         let outcome = PlotCommand::new(folder, request).draw()?;

@@ -104,7 +104,25 @@ pub(crate) fn to_png(svg: &str, pixels_per_inch: f32, cover: Cover) -> Result<Ve
             pixel[..color.len()].copy_from_slice(&color);
         }
     }
-    pixels.encode_png().map_err(|error| failure(Format::Png, error))
+    let colors: Vec<u8> = pixels
+        .data()
+        .chunks_exact(4)
+        .flat_map(|pixel| [pixel[0], pixel[1], pixel[2]])
+        .collect();
+    encode_png(size, &colors).map_err(|error| failure(Format::Png, error))
+}
+
+/// The PNG of red, green and blue bytes. A drawing is mostly runs of one colour, which compress best unfiltered.
+pub(crate) fn encode_png([width, height]: [u32; 2], colors: &[u8]) -> Result<Vec<u8>, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Default);
+    encoder.set_filter(png::FilterType::NoFilter);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(colors)?;
+    writer.finish()?;
+    Ok(bytes)
 }
 
 #[cfg(feature = "pdf")]

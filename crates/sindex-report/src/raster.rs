@@ -180,13 +180,7 @@ impl Raster {
             .flat_map(|pixel| self.color_of(pixel))
             .collect();
 
-        let mut bytes = Vec::new();
-        let mut encoder = png::Encoder::new(&mut bytes, self.width as u32, self.height() as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(&pixels)?;
-        writer.finish()?;
-        Ok(bytes)
+        crate::export::encode_png([self.width, self.height()].map(|side| side as u32), &pixels)
     }
 }
 

@@ -3,11 +3,10 @@
 use crate::error::FigureError;
 use crate::paper::figure::Figure;
 use crate::paper::figures::{
-    claims, escape_time, fig1a, fig1b, fig1b_escaped, fig1b_smooth, fig1b_stop_rule, fig1c, fig1c_wide, fig2a, fig2b,
+    claims, escape_time, fig1_designs, fig1a, fig1b, fig1b_escaped, fig1b_smooth, fig1b_stop_rule, fig1c, fig2a, fig2b,
     fig2c, fig2c_wide, fig2d, networks_committee, networks_indices, networks_repeat, recovery, recovery_complex,
-    recovery_overlap, separation, spectral_threshold, spectrum_density, spectrum_eigenvalues, spectrum_gap,
-    spectrum_overlap, threshold_escape, threshold_exponent, threshold_gain, threshold_samples, threshold_variants,
-    whole,
+    recovery_overlap, spectral_threshold, spectrum_density, spectrum_eigenvalues, spectrum_gap, spectrum_overlap,
+    threshold_level, threshold_passes, threshold_samples, whole,
 };
 use crate::reduce::group::distinct;
 
@@ -17,22 +16,18 @@ const EVERYTHING: &str = "all";
 const DEFAULT_GROUP: &str = "paper";
 
 const CATALOGUE: &[Entry] = &[
-    Entry::new(threshold_samples::FIGURE, &["threshold"]),
-    Entry::new(threshold_gain::FIGURE, &["threshold"]),
-    Entry::new(threshold_exponent::FIGURE, &["threshold"]),
-    Entry::new(threshold_variants::FIGURE, &["threshold"]),
-    Entry::new(threshold_escape::FIGURE, &["threshold"]),
-    Entry::new(separation::QUARTER, &["separation"]),
-    Entry::new(separation::HALF, &["separation"]),
-    Entry::new(fig1c_wide::FIGURE, &["separation"]),
+    Entry::new(threshold_samples::FIGURE, &["threshold", "separation"]),
+    Entry::new(escape_time::FIGURE, &["threshold", "separation"]),
+    Entry::new(threshold_passes::FIGURE, &["threshold"]),
+    Entry::new(threshold_level::FIGURE, &["threshold"]),
     Entry::new(fig2c_wide::FIGURE, &["separation"]),
-    Entry::new(escape_time::FIGURE, &["separation"]),
     Entry::new(whole::FIRST, &["paper"]),
     Entry::new(fig1a::FIGURE, &["paper", "fig1"]),
     Entry::new(fig1b::FIGURE, &["paper", "fig1"]),
     Entry::new(fig1b_escaped::FIGURE, &["paper", "fig1", "fig1b"]),
     Entry::new(fig1b_stop_rule::FIGURE, &["paper", "fig1"]),
     Entry::new(fig1c::FIGURE, &["paper", "fig1"]),
+    Entry::new(fig1_designs::FIGURE, &["paper", "fig1"]),
     Entry::new(whole::SECOND, &["paper"]),
     Entry::new(fig2a::FIGURE, &["paper", "fig2"]),
     Entry::new(fig2b::FIGURE, &["paper", "fig2"]),

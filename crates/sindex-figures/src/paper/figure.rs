@@ -1,8 +1,11 @@
 //! What a figure says of itself.
 
+use sindex_lab::Scale;
+
 use crate::error::FigureError;
 use crate::paper::panel::Panel;
 use crate::paper::sources::context::Context;
+use crate::paper::sources::kept::Task;
 
 type Draw = fn(&Context) -> Result<Panel, FigureError>;
 
@@ -10,10 +13,10 @@ type Draw = fn(&Context) -> Result<Panel, FigureError>;
 pub(crate) struct Figure {
     /// Names the figure and its files.
     pub(crate) id: &'static str,
-    /// The experiments of which it reads every cell.
+    /// The experiments that it reads.
     pub(crate) sweeps: &'static [&'static str],
-    /// The experiments of which it runs single cells, as it needs them.
-    pub(crate) searches: &'static [&'static str],
+    /// Its other costly work.
+    pub(crate) tasks: fn(Scale) -> Vec<Task>,
     pub(crate) draw: Draw,
 }
 
@@ -22,7 +25,7 @@ impl Figure {
         Self {
             id,
             sweeps: &[],
-            searches: &[],
+            tasks: |_| Vec::new(),
             draw,
         }
     }
@@ -31,7 +34,7 @@ impl Figure {
         Self { sweeps, ..self }
     }
 
-    pub(crate) const fn searching(self, searches: &'static [&'static str]) -> Self {
-        Self { searches, ..self }
+    pub(crate) const fn keeping(self, tasks: fn(Scale) -> Vec<Task>) -> Self {
+        Self { tasks, ..self }
     }
 }

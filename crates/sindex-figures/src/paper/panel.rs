@@ -47,7 +47,7 @@ impl Panel {
     }
 
     /// Writes the plot in every format that this build has, all numbers as CSV, and the section of the report.
-    pub(crate) fn write(self, id: &'static str, folder: &Path) -> Result<(), FigureError> {
+    pub(crate) fn write(self, id: &'static str, origin: &str, folder: &Path) -> Result<(), FigureError> {
         let mut outputs = Self::outputs(id, folder);
         if let Some(chart) = self.plot.clone().map(Chart::from).or(self.row.clone()) {
             PlotFiles::in_every_format(id).draft_chart(&chart, &mut outputs)?;
@@ -68,7 +68,7 @@ impl Panel {
             draft_table(suffix, table)?;
         }
 
-        draft_section(&mut outputs, self.into_section(id))?;
+        draft_section(&mut outputs, self.into_section(id).with_note("Made by", origin))?;
         outputs.commit()?;
         Ok(())
     }

@@ -15,22 +15,28 @@ const TITLE: &str = "Single-index learning, measured";
 pub(super) const MEASURED: &str = "Measured";
 const HOW_TO_READ: &str = "These are the experiments of “Full-Batch Gradient Descent Outperforms One-Pass SGD” (Kovačević, Ji, \
     Wu, Soltanolkotabi and Mondelli, arXiv 2602.02431), computed by sindex. Labels are y = σ(⟨x, θ*⟩) with Gaussian x, and \
-    δ = n/d. Logarithms are natural. Bands, bars and brackets are 95% intervals, dashed lines are theory, and open \
-    triangles are bounds. Each panel’s numbers are in the CSV file of its name.";
+    δ = n/d. Logarithms are natural. Bands and bars on a curve of means are ± one standard error. Those on what a target needs, \
+    and all brackets, are 95% intervals. Dashed lines are theory, and open triangles are bounds. Each panel’s numbers are in the CSV file of its name.";
 
 /// The panels whose sentences open the report, each with what is said if the folder lacks it.
-const FINDINGS: [(&str, Option<&str>); 6] = [
-    (
-        "fig1c",
-        Some("The paper’s figures have not all been made here; `sindex reproduce paper` makes them."),
-    ),
-    ("fig1b", None),
-    ("fig2c", None),
-    ("fig2d", None),
+const FINDINGS: [(&str, Option<&str>); 12] = [
     (
         "threshold-samples",
         Some("The threshold in large dimensions has not been computed here; `sindex reproduce threshold` adds it."),
     ),
+    ("escape-time", None),
+    ("threshold-passes", None),
+    ("threshold-level", None),
+    (
+        "fig1a",
+        Some("The paper’s figures have not all been made here; `sindex reproduce paper` makes them."),
+    ),
+    ("fig1b", None),
+    ("fig1c", None),
+    ("fig2a", None),
+    ("fig2b", None),
+    ("fig2c", None),
+    ("fig2d", None),
     (
         "claims",
         Some("The paper’s claims have not been checked here; `sindex reproduce claims` adds them."),

@@ -3,23 +3,21 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use sindex_lab::{Control, LabError, Scale};
+use sindex_lab::{Control, LabError, Scale, Shard};
 
 use crate::error::FigureError;
 use crate::paper::catalogue::{ids, select};
-use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::report::{report_outputs, write_report};
 use crate::paper::sources::context::Context;
 use crate::paper::sources::experiments::{Experiments, StoredSweep};
-
-/// About the share of its cells that a search runs.
-const SEARCHED_SHARE: f64 = 0.5;
+use crate::paper::sources::kept::{Store, Task};
 
 /// Sweep files by name, and the folder that their figures go to.
 #[derive(Debug, Clone)]
 pub struct Reproduction<'a> {
     experiments: Experiments<'a>,
+    commit: Option<&'a str>,
 }
 
 impl<'a> Reproduction<'a> {
@@ -30,7 +28,10 @@ impl<'a> Reproduction<'a> {
             folder,
             scale: Scale::Standard,
         };
-        Self { experiments }
+        Self {
+            experiments,
+            commit: None,
+        }
     }
 
     /// The same at another scale.
@@ -39,24 +40,47 @@ impl<'a> Reproduction<'a> {
         self
     }
 
-    /// The sweeps that the named figures read whole. [`make`](Self::make) reuses the trials that it finds in their
+    /// Has each panel record the commit that this program was built from.
+    pub fn with_commit(self, commit: Option<&'a str>) -> Self {
+        Self { commit, ..self }
+    }
+
+    /// The sweeps that the named figures read. [`make`](Self::make) reuses the trials that it finds in their
     /// folders, so they can be run ahead of it, on other machines too.
     pub fn sweeps(&self, names: &[&str]) -> Result<Vec<StoredSweep>, FigureError> {
-        let experiments = experiments_of(names, |figure| figure.sweeps)?;
+        let experiments: BTreeSet<&str> = select(names)?
+            .into_iter()
+            .flat_map(|figure| figure.sweeps)
+            .copied()
+            .collect();
         experiments
             .into_iter()
             .map(|name| self.experiments.whole(name))
             .collect()
     }
 
-    /// Each cell that the named figures' searches may run, as a sweep of its own. These too can be run ahead, though a
-    /// search asks for only about half of its cells.
-    pub fn search_cells(&self, names: &[&str]) -> Result<Vec<StoredSweep>, FigureError> {
-        let mut cells = Vec::new();
-        for name in experiments_of(names, |figure| figure.searches)? {
-            cells.extend(self.experiments.single_cells(name)?);
+    /// For each task of the named figures, whether the folder has its result. A task is a batch of fits or of spectra.
+    pub fn finished_tasks(&self, names: &[&str]) -> Result<Vec<bool>, FigureError> {
+        let store = self.store();
+        Ok(self
+            .tasks(names)?
+            .iter()
+            .map(|task| store.find(task).is_some())
+            .collect())
+    }
+
+    /// Computes those of the tasks that fall to `shard`, ahead of [`make`](Self::make).
+    pub fn execute_tasks(&self, names: &[&str], shard: Shard, control: &Control) -> Result<(), FigureError> {
+        let store = self.store();
+        for (_, task) in self
+            .tasks(names)?
+            .iter()
+            .enumerate()
+            .filter(|&(number, _)| shard.is_dealt(number))
+        {
+            store.rows(task, control)?;
         }
-        Ok(cells)
+        Ok(())
     }
 
     /// Refuses a folder in which the named figures, their report or their sweeps would replace a file of the user's.
@@ -67,7 +91,7 @@ impl<'a> Reproduction<'a> {
         for figure in select(names)? {
             Panel::outputs(figure.id, folder).check()?;
         }
-        for stored in self.sweeps(names)?.iter().chain(&self.search_cells(names)?) {
+        for stored in self.sweeps(names)? {
             stored.sweep.check_tables(&stored.folder)?;
         }
         Ok(())
@@ -78,29 +102,48 @@ impl<'a> Reproduction<'a> {
     pub fn make(&self, names: &[&str], control: &Control) -> Result<Vec<(&'static str, String)>, FigureError> {
         self.check_folder(names)?;
         let sweep_seconds = remaining_seconds(&self.sweeps(names)?)?;
-        let search_seconds = remaining_seconds(&self.search_cells(names)?)?;
-        control.expect(sweep_seconds + SEARCHED_SHARE * search_seconds);
+        let (store, tasks) = (self.store(), self.tasks(names)?);
+        let missing = tasks.iter().filter(|task| store.find(task).is_none());
+        control.expect(sweep_seconds + missing.map(|task| task.seconds).sum::<f64>());
 
         let folder = self.experiments.folder;
-        let context = Context::new(self.experiments, control);
+        let context = Context::new(self.experiments, store, control);
         let mut made = Vec::new();
         for figure in select(names)? {
             let panel = (figure.draw)(&context)?;
             made.push((figure.id, panel.title.clone()));
 
-            panel.write(figure.id, folder)?;
+            panel.write(figure.id, &self.origin(figure.id), folder)?;
             write_report(folder, ids())?;
         }
         Ok(made)
     }
-}
 
-/// The experiments that the named figures list under `needs`.
-fn experiments_of(
-    names: &[&str],
-    needs: fn(&Figure) -> &'static [&'static str],
-) -> Result<BTreeSet<&'static str>, FigureError> {
-    Ok(select(names)?.into_iter().flat_map(needs).copied().collect())
+    fn tasks(&self, names: &[&str]) -> Result<Vec<Task>, FigureError> {
+        let mut seen = BTreeSet::new();
+        let all = select(names)?
+            .into_iter()
+            .flat_map(|figure| (figure.tasks)(self.experiments.scale));
+        Ok(all.filter(|task| seen.insert(task.name.clone())).collect())
+    }
+
+    fn store(&self) -> Store {
+        Store::new(self.experiments.folder, self.program())
+    }
+
+    fn program(&self) -> String {
+        let commit = self.commit.map(|commit| format!(", commit {commit}"));
+        format!("sindex {}{}", env!("CARGO_PKG_VERSION"), commit.unwrap_or_default())
+    }
+
+    /// The command that makes a panel, and the program that ran it.
+    fn origin(&self, id: &str) -> String {
+        let flag = match self.experiments.scale {
+            Scale::Standard => String::new(),
+            scale => format!(" --{scale}"),
+        };
+        format!("`sindex reproduce {id}{flag}`, with {}.", self.program())
+    }
 }
 
 fn remaining_seconds(sweeps: &[StoredSweep]) -> Result<f64, LabError> {

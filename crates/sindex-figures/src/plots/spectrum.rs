@@ -16,7 +16,7 @@ const NARROWEST_SPECTRUM: f64 = 1e-12;
 const DENSITY_SEGMENTS: u32 = 120;
 
 /// One number of a spectrum.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum SpectrumField {
     Lambda1,
     Lambda2,
@@ -39,7 +39,7 @@ impl SpectrumField {
         }
     }
 
-    fn of(self, spectrum: &Spectrum) -> Option<f64> {
+    pub(crate) fn of(self, spectrum: &Spectrum) -> Option<f64> {
         match self {
             Self::Lambda1 => Some(spectrum.lambda1),
             Self::Lambda2 => spectrum.lambda2,

@@ -1,4 +1,4 @@
-//! What is needed against d, fitted by a + b·ln d or by a power of d.
+//! What is needed against d or another setting, fitted by a + b·ln d or by a power.
 
 use sindex_lab::stats::{Estimate, Line};
 use sindex_report::{Color, Datum, Plot, Series, Table, significant};
@@ -22,6 +22,8 @@ const COLUMNS: [&str; 7] = [
 pub(crate) struct LogFits {
     pub(crate) plot: Plot,
     law: Law,
+    /// The name of the horizontal axis.
+    x: String,
     table: Table,
     /// Each series' label, and its b if there were points enough.
     coefficients: Vec<(String, Option<Estimate>)>,
@@ -43,6 +45,7 @@ impl LogFits {
         Self {
             plot,
             law: Law::Log,
+            x: "d".into(),
             table: Table::new(COLUMNS),
             coefficients: Vec::new(),
             has_lower_bounds: false,
@@ -54,10 +57,24 @@ impl LogFits {
         Self { law, ..self }
     }
 
+    pub(crate) fn against(self, x: &str) -> Self {
+        Self { x: x.into(), ..self }
+    }
+
     /// Fits, tabulates and draws one series.
     pub(crate) fn add(&mut self, label: &str, color: Color, points: &[NeededAt]) {
-        let points = SortedPoints::new(points);
-        let fitted = points.fit(self.law);
+        self.add_sorted(label, color, SortedPoints::new(points), Some(self.law));
+    }
+
+    /// The same with this `law`. Without one the points are joined.
+    pub(crate) fn add_sorted(&mut self, label: &str, color: Color, points: SortedPoints, law: Option<Law>) {
+        self.has_lower_bounds |= !points.lower_bounds.is_empty();
+        self.has_upper_bounds |= !points.upper_bounds.is_empty();
+        let Some(law) = law else {
+            return points.draw_joined(&mut self.plot, label, color);
+        };
+        self.law = law;
+        let fitted = points.fit(law);
 
         self.table
             .push(table_row(label, fitted.map(|fitted| fitted.line), &points));
@@ -67,9 +84,6 @@ impl LogFits {
             self.plot
                 .add(fitted.series().named(format!("fit, {label}")).colored(color));
         }
-
-        self.has_lower_bounds |= !points.lower_bounds.is_empty();
-        self.has_upper_bounds |= !points.upper_bounds.is_empty();
         points.draw(&mut self.plot, label, color);
     }
 
@@ -89,10 +103,15 @@ impl LogFits {
         FitSummary {
             plot: self.plot,
             table: self.table,
-            slopes: describe_coefficients(self.law, "d", &self.coefficients),
+            slopes: describe_coefficients(self.law, &self.x, &self.coefficients),
             coefficients: self.coefficients,
         }
     }
+}
+
+/// The b of a + b·ln d through the measured points.
+pub(crate) fn slope_in_log_d(points: &[NeededAt]) -> Option<Estimate> {
+    Some(SortedPoints::new(points).fit(Law::Log)?.line.slope)
 }
 
 /// A sentence that gives the b of each series, for an x of this name.
@@ -103,7 +122,7 @@ pub(crate) fn describe_coefficients(law: Law, x: &str, coefficients: &[(String, 
     format!("The {} is, for {}.", law.coefficient(x), all.join("; for "))
 }
 
-/// The points of a series against d, sorted by what is known of them.
+/// The points of a series, sorted by what is known of them.
 #[derive(Default)]
 pub(crate) struct SortedPoints {
     measured: Vec<(f64, Estimate)>,
@@ -113,22 +132,38 @@ pub(crate) struct SortedPoints {
 
 impl SortedPoints {
     pub(crate) fn new(points: &[NeededAt]) -> Self {
+        Self::of(points.iter().map(|point| (point.d as f64, point.needed)))
+    }
+
+    /// Points against any x.
+    pub(crate) fn of(points: impl IntoIterator<Item = (f64, Needed)>) -> Self {
         let mut sorted = Self::default();
-        for point in points {
-            let d = point.d as f64;
-            match point.needed {
-                Needed::Measured(estimate) => sorted.measured.push((d, estimate)),
-                Needed::AtLeast(bound) => sorted.lower_bounds.push(Datum::new(d, bound)),
-                Needed::AtMost(bound) => sorted.upper_bounds.push(Datum::new(d, bound)),
+        for (x, needed) in points {
+            match needed {
+                Needed::Measured(estimate) => sorted.measured.push((x, estimate)),
+                Needed::AtLeast(bound) => sorted.lower_bounds.push(Datum::new(x, bound)),
+                Needed::AtMost(bound) => sorted.upper_bounds.push(Datum::new(x, bound)),
             }
         }
         sorted
     }
 
-    /// Draws the measured points, and the bounds beside them.
+    /// Draws the measured points with their 95% intervals, and the bounds beside them.
     pub(crate) fn draw(self, plot: &mut Plot, label: &str, color: Color) {
-        let measured = self.measured.iter().map(|&(d, estimate)| datum(d, estimate));
-        plot.add(Series::points(measured).labelled(label).colored(color));
+        self.draw_as(Series::points, plot, label, color);
+    }
+
+    /// The same, with a line through the measured points.
+    pub(crate) fn draw_joined(self, plot: &mut Plot, label: &str, color: Color) {
+        self.draw_as(Series::curve, plot, label, color);
+    }
+
+    fn draw_as(self, style: fn(Vec<Datum>) -> Series, plot: &mut Plot, label: &str, color: Color) {
+        let measured = self
+            .measured
+            .iter()
+            .map(|&(x, estimate)| datum(x, estimate.with_usual_interval()));
+        plot.add(style(measured.collect()).labelled(label).colored(color));
         for bounds in [Series::at_least(self.lower_bounds), Series::at_most(self.upper_bounds)] {
             plot.add(bounds.named(label).colored(color));
         }

@@ -1,7 +1,6 @@
 //! From trials and theory to the points of a plot.
 
 pub(crate) mod group;
-pub(crate) mod growth_law;
 pub(crate) mod law;
 pub(crate) mod log_fits;
 pub(crate) mod needed;

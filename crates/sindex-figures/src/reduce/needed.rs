@@ -1,6 +1,7 @@
 //! The samples or steps that a target needs.
 
-use sindex_lab::stats::{self, Estimate};
+use sindex_lab::Threshold;
+use sindex_lab::stats::{self, Estimate, Finding};
 
 /// What is needed to reach a target, or what is known when the measurements do not bracket it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -20,6 +21,24 @@ impl Needed {
             f64::NEG_INFINITY => Self::AtMost(first),
             _ => Self::Measured(estimate),
         })
+    }
+
+    /// `None` unless the search is over, with a value or a bound.
+    pub(crate) fn found_by(search: &Threshold) -> Option<Self> {
+        match search.finding? {
+            Finding::Measured(estimate) => Some(Self::Measured(estimate)),
+            Finding::AtLeast(bound) => Some(Self::AtLeast(bound)),
+            Finding::AtMost(bound) => Some(Self::AtMost(bound)),
+            Finding::NotMonotone | Finding::NoCrossing => None,
+        }
+    }
+
+    /// The estimate, or the bound.
+    pub(crate) fn value(self) -> f64 {
+        match self {
+            Self::Measured(estimate) => estimate.value,
+            Self::AtLeast(bound) | Self::AtMost(bound) => bound,
+        }
     }
 
     /// The same in another unit. `factor` is positive.

@@ -8,6 +8,13 @@ pub(crate) fn datum(x: f64, estimate: Estimate) -> Datum {
     Datum::new(x, estimate.value).within(estimate.low, estimate.high)
 }
 
+/// A mean or a median at `x`, within one standard error if it has one.
+pub(crate) fn with_error(x: f64, estimate: Estimate) -> Datum {
+    estimate
+        .within_one_error()
+        .map_or(Datum::new(x, estimate.value), |within| datum(x, within))
+}
+
 /// The ends of equal `intervals` from `first` to `last`.
 pub(crate) fn spaced(first: f64, last: f64, intervals: u32) -> Vec<f64> {
     let at = |index: u32| first + (last - first) * f64::from(index) / f64::from(intervals);

@@ -23,8 +23,9 @@ pub(crate) fn setting_symbol(key: &str) -> &str {
     }
 }
 
-/// `value [low, high]`.
+/// `value [low, high]`, with the usual 95% interval.
 pub(crate) fn bracketed(estimate: Estimate) -> String {
+    let estimate = estimate.with_usual_interval();
     let [value, low, high] = [estimate.value, estimate.low, estimate.high].map(number_or_unbounded);
     format!("{value} [{low}, {high}]")
 }

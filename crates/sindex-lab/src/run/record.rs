@@ -104,6 +104,16 @@ impl TrialResult {
         })
     }
 
+    /// Where it has ended, without its θ and its path.
+    pub(crate) fn end(&self) -> Self {
+        Self {
+            path: Vec::new(),
+            network_path: Vec::new(),
+            theta: Vec::new(),
+            ..self.clone()
+        }
+    }
+
     /// Whether the step was too large. Such trials are counted, and kept out of means.
     pub fn diverged(&self) -> bool {
         self.stop_reason() == Some(Stop::Diverged)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::digest::digest;
 use super::manifest::{Entry, Given, Manifest, Role};
+use super::search::{Rung, SearchEntry};
 use super::tuning::PILOT_SEED_BIT;
 use crate::run::Run;
 use crate::settings::Settings;
@@ -20,6 +21,7 @@ pub struct Cell {
     pub run: Run,
     pub(super) digest: String,
     pub(super) role: Option<Role>,
+    pub(super) rung: Option<Rung>,
     pub(super) given: Given,
     /// All that was asked for, from which it can be planned again.
     pub(super) asked: Arc<Settings>,
@@ -34,6 +36,7 @@ impl Cell {
             label,
             run,
             role: None,
+            rung: None,
             given,
             asked,
             data,
@@ -42,31 +45,27 @@ impl Cell {
 
     /// The same cell with other settings.
     pub(super) fn with_run(&self, run: Run) -> Self {
-        Self::new(
-            self.label.clone(),
+        Self {
+            digest: digest(&run.plan, &self.data),
             run,
-            self.given.clone(),
-            self.asked.clone(),
-            self.data.clone(),
-        )
+            ..self.clone()
+        }
+    }
+
+    /// The same as if this seed had been asked for.
+    pub(super) fn with_seed(&self, seed: u64) -> Self {
+        let (mut run, mut asked) = (self.run.clone(), (*self.asked).clone());
+        run.plan.settings.seed = seed;
+        asked.values.insert("seed", seed.to_string());
+        Self {
+            asked: Arc::new(asked),
+            ..self.with_run(run)
+        }
     }
 
     /// A name for everything that the cell's trials depend on.
     pub fn digest(&self) -> &str {
         &self.digest
-    }
-
-    /// The sweep of this cell alone.
-    pub fn alone(&self) -> Sweep {
-        let cell = Self {
-            label: None,
-            role: None,
-            ..self.clone()
-        };
-        Sweep::new(vec![Request {
-            cell,
-            tuned_series: None,
-        }])
     }
 
     /// The same on other seeds and without a path, to be compared with its rivals.
@@ -102,6 +101,7 @@ pub struct Sweep {
     /// Which of these are repeats depends on their engines, which a folder may change.
     pub(super) requests: Vec<Request>,
     pub(super) cells: Vec<Cell>,
+    pub(super) searches: Vec<SearchEntry>,
     /// The data files that it was read with, which its tables must not replace.
     pub(super) inputs: Vec<PathBuf>,
     /// Notes on the keys that no cell uses, and on the goal.
@@ -111,7 +111,7 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    pub(super) fn new(requests: Vec<Request>) -> Self {
+    pub(super) fn new(requests: Vec<Request>, searches: Vec<SearchEntry>) -> Self {
         let mut cells = Vec::new();
         let mut seen = HashSet::new();
         let mut first_candidates = HashMap::new();
@@ -119,7 +119,7 @@ impl Sweep {
             // The digest leaves out what changes only the summary.
             let settings = cell.run.settings();
             let summary = (settings.trials, settings.goal.to_string(), settings.success.to_bits());
-            if !seen.insert((&cell.label, &cell.digest, summary)) {
+            if cell.rung.is_none() && !seen.insert((&cell.label, &cell.digest, summary)) {
                 continue;
             }
             let Some(series) = tuned_series else {
@@ -139,13 +139,15 @@ impl Sweep {
         Self {
             requests,
             cells,
+            searches,
             inputs: Vec::new(),
             key_notes: Vec::new(),
             kept_defaults: KeptDefaults::new(),
         }
     }
 
-    /// The cells, in the order of the file. Under `best_of`, each candidate is followed by its pilot.
+    /// The cells, in the order of the file. Under `best_of`, each candidate is followed by its pilot. A search
+    /// has a cell for each value that it may try.
     pub fn cells(&self) -> &[Cell] {
         &self.cells
     }
@@ -157,7 +159,8 @@ impl Sweep {
             given: cell.given.clone(),
             settings: cell.run.settings().clone(),
             role: cell.role,
+            rung: cell.rung,
         };
-        Manifest::new(self.cells.iter().map(entry).collect())
+        Manifest::new(self.cells.iter().map(entry).collect(), self.searches.clone())
     }
 }

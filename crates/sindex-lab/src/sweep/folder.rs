@@ -52,8 +52,9 @@ impl<'a> Folder<'a> {
         folder.sweep = asked.adopting(&stored);
         if let Cow::Owned(adopted) = &folder.sweep {
             folder.manifest = adopted.manifest();
-            folder.wanted = folder.manifest.to_bytes().map_err(write_failure(path))?;
         }
+        folder.manifest.revision = stored.revision;
+        folder.wanted = folder.manifest.to_bytes().map_err(write_failure(path))?;
 
         folder.manifest.check(&stored, path)?;
         folder.sweep.check_defaults(&stored, path)?;
@@ -170,9 +171,13 @@ impl Sweep {
             .with_file("summary.csv", look.clone())
             .with_file("results.csv", look.clone())
             .with_file("overlaps.csv", look.clone())
+            .with_file("thresholds.csv", Look::NONE)
             .with_file("trajectory.csv", look);
         if !self.cells.iter().any(|cell| cell.run.settings().is_network()) {
             tables = tables.without("overlaps.csv");
+        }
+        if self.searches.is_empty() {
+            tables = tables.without("thresholds.csv");
         }
         let records_paths = self.cells.iter().any(|cell| cell.run.settings().record_every > 0);
         if records_paths {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::nesting::STRUCTURE_KEYS;
 use super::scale::Scale;
+use super::search::Find;
 use super::tree::{Item, Table, at_line};
 use crate::error::LabError;
 use crate::memory::FreeMemory;
@@ -29,6 +30,11 @@ pub(super) struct Series {
     pub(super) label: Option<String>,
     /// The key of which only the best value is reported.
     pub(super) best_of: Option<&'static str>,
+    /// What is searched. That setting's axis then holds only the first end of its range.
+    pub(super) find: Option<Find>,
+    /// The keys `find` and `within` as they were written.
+    searched_key: Option<&'static str>,
+    within: Option<String>,
     axes: Vec<Axis>,
 }
 
@@ -51,13 +57,11 @@ impl Grid {
             let problem = "the file sets no key; give at least one, such as d = [64, 128]";
             return Err(LabError::SweepFile(problem.into()));
         }
-        let series = all_series(table, scale)?;
+        let mut series = all_series(table, scale)?;
+        series.iter_mut().try_for_each(Series::take_range)?;
 
         let size = series.iter().map(Series::size).fold(0, usize::saturating_add);
-        if size > MAX_CELLS {
-            let problem = format!("the grid has more than {MAX_CELLS} cells; split it into several sweeps");
-            return Err(LabError::SweepFile(problem));
-        }
+        check_size(size)?;
         series.iter().try_for_each(Series::check_best_of)?;
         check_memory(&series)?;
 
@@ -66,11 +70,30 @@ impl Grid {
     }
 }
 
+fn check_size(cells: usize) -> Result<(), LabError> {
+    if cells > MAX_CELLS {
+        let problem = format!("the grid has more than {MAX_CELLS} cells; split it into several sweeps");
+        return Err(LabError::SweepFile(problem));
+    }
+    Ok(())
+}
+
 fn check_memory(all: &[Series]) -> Result<(), LabError> {
     // Under `best_of` each cell has a pilot.
     let with_pilots = |series: &Series| series.size() * if series.best_of.is_some() { 2 } else { 1 };
-    let cells: usize = all.iter().map(with_pilots).sum();
+    check_room_for(all.iter().map(with_pilots).sum())
+}
 
+/// Refuses a sweep whose searches have brought it to too many `cells`.
+pub(super) fn check_rungs(cells: usize) -> Result<(), LabError> {
+    if cells > MAX_CELLS {
+        let problem = format!("the searches have more than {MAX_CELLS} values to try; raise this, or split the sweep");
+        return Err(LabError::setting("within", problem));
+    }
+    check_room_for(cells)
+}
+
+fn check_room_for(cells: usize) -> Result<(), LabError> {
     let free = FreeMemory::now();
     free.check(cells as f64 * CELL_BYTES, || {
         let most = (free.bytes() as f64 / CELL_BYTES).floor();
@@ -167,6 +190,20 @@ impl Series {
                 }
                 "label" => self.label = Some(item.value.as_scalar().ok_or_else(|| fault("must be text"))?.into()),
                 "best_of" => self.best_of = Some(tuned_key(item).map_err(|error| at_line(item.line, error))?),
+                "find" => {
+                    let name = item
+                        .value
+                        .as_scalar()
+                        .ok_or_else(|| fault("must name one key, such as \"delta\""))?;
+                    self.searched_key = Some(canonical(name, &[]).map_err(|error| item.locate(error))?);
+                }
+                "within" => {
+                    let text = item
+                        .value
+                        .as_scalar()
+                        .ok_or_else(|| fault("must be one number, or a share"))?;
+                    self.within = Some(text.into());
+                }
                 _ => {
                     let values = match key {
                         "columns" => item.value.as_lists(),
@@ -213,6 +250,33 @@ impl Series {
             Some(old) => *old = axis,
             None => self.axes.push(axis),
         }
+    }
+
+    /// Moves the range of the searched key out of its axis.
+    fn take_range(&mut self) -> Result<(), LabError> {
+        let Some(key) = self.searched_key else {
+            let idle = |_| {
+                Err(LabError::setting(
+                    "within",
+                    "only a search has a precision; add `find`, or leave this out",
+                ))
+            };
+            return self.within.as_ref().map_or(Ok(()), idle);
+        };
+        if self.best_of == Some(key) {
+            return Err(LabError::setting(
+                "best_of",
+                format!("`{key}` is searched; name another key"),
+            ));
+        }
+
+        let axis = self.axes.iter_mut().find(|axis| axis.key == key);
+        let values = axis.as_ref().map_or(&[][..], |axis| &axis.values);
+        self.find = Some(Find::new(key, values, self.within.as_deref())?);
+        if let Some(axis) = axis {
+            axis.values = axis.values[..1].into();
+        }
+        Ok(())
     }
 
     fn check_best_of(&self) -> Result<(), LabError> {

@@ -8,13 +8,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::seal::Seal;
+use super::search::{Rung, SearchEntry};
 use crate::data::ReadOptions;
+use crate::engines::REVISION;
 use crate::error::LabError;
 use crate::settings::{Loss, Resolved, is_built_in_rule};
 
 pub(super) const MANIFEST: &str = "sweep.json";
 /// The format version of a sweep's folder. From 2 on, `sweep.json` and each new record carry a checksum.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
+/// What a folder without searches is written as, since earlier programs understand all of it.
+const FORMAT_WITHOUT_SEARCHES: u32 = 2;
 const FORMAT_WITHOUT_CHECKSUMS: u32 = 1;
 
 /// The keys of a cell as the sweep file gave them, less the one under `best_of`.
@@ -39,23 +43,36 @@ pub(super) struct Entry {
     pub(super) settings: Resolved,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) role: Option<Role>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) rung: Option<Rung>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Manifest {
     format: u32,
     version: String,
+    /// The [`REVISION`] of the engines that began the folder.
+    #[serde(default)]
+    pub(super) revision: u32,
     pub(super) cells: Vec<Entry>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) searches: Vec<SearchEntry>,
     #[serde(default, skip_serializing)]
     crc32: Option<String>,
 }
 
 impl Manifest {
-    pub(super) fn new(cells: Vec<Entry>) -> Self {
+    pub(super) fn new(cells: Vec<Entry>, searches: Vec<SearchEntry>) -> Self {
         Self {
-            format: FORMAT,
+            format: if searches.is_empty() {
+                FORMAT_WITHOUT_SEARCHES
+            } else {
+                FORMAT
+            },
             version: env!("CARGO_PKG_VERSION").into(),
+            revision: REVISION,
             cells,
+            searches,
             crc32: None,
         }
     }
@@ -121,7 +138,13 @@ impl Manifest {
 
     /// Whether `stored` need not be replaced by this one.
     pub(super) fn says_the_same_as(&self, stored: &Self) -> bool {
-        self.format == stored.format && self.cells == stored.cells
+        self.format == stored.format && self.cells == stored.cells && self.searches == stored.searches
+    }
+
+    pub(super) fn note_on_revision(&self) -> Option<String> {
+        let note = "this folder was begun by a version whose engines have changed since, as the changelog says; its \
+                    trials are kept, and a new folder would compute them again";
+        (self.revision != REVISION).then(|| note.into())
     }
 
     /// Refuses a folder that holds anything but cells of this sweep.

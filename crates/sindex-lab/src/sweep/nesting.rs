@@ -6,7 +6,7 @@ use crate::error::LabError;
 use crate::settings::canonical;
 
 /// The keys of a sweep file that are no settings.
-pub(super) const STRUCTURE_KEYS: &[&str] = &["series", "label", "best_of", "quick", "full"];
+pub(super) const STRUCTURE_KEYS: &[&str] = &["series", "label", "best_of", "find", "within", "quick", "full"];
 
 /// The tables around a key.
 #[derive(Debug, Clone, Copy, Default)]

@@ -58,10 +58,7 @@ impl Finished {
                     return;
                 }
                 match line.content() {
-                    Content::Trial { digest, result } => {
-                        let trials = finished.trials.entry(digest.into()).or_default();
-                        trials.entry(result.trial).or_insert(result);
-                    }
+                    Content::Trial { digest, result } => finished.insert(&digest, result),
                     Content::Damaged => finished.damage.add(part, number),
                     Content::Nothing => {}
                 }
@@ -69,6 +66,12 @@ impl Finished {
             read.map_err(|error| LabError::folder(part, error))?;
         }
         Ok(finished)
+    }
+
+    /// Of two records of one trial, the first counts.
+    pub(super) fn insert(&mut self, digest: &str, result: TrialResult) {
+        let trials = self.trials.entry(digest.into()).or_default();
+        trials.entry(result.trial).or_insert(result);
     }
 
     pub(super) fn get(&self, digest: &str, trial: usize) -> Option<&TrialResult> {

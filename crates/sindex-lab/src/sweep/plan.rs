@@ -5,6 +5,8 @@ use std::path::Path;
 use super::cells::{Cell, Sweep};
 use super::folder::Folder;
 use super::inventory::{Inventory, Verify};
+use super::jobs::typical;
+use super::search::{Climb, Replay};
 use super::shard::Shard;
 use super::trial_set::TrialSet;
 use super::tuning::Winners;
@@ -12,7 +14,7 @@ use crate::error::LabError;
 use crate::run::Job;
 use crate::settings::Resolved;
 
-/// What one cell still costs.
+/// What one cell, or one search, still costs.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct CellPlan {
@@ -22,8 +24,14 @@ pub struct CellPlan {
     pub settings: Resolved,
     /// Whether it is a pilot of `best_of`.
     pub pilot: bool,
-    /// The trials still to run.
+    /// The trials still to run. A search may need fewer.
     pub remaining: usize,
+    /// The trials that a search which is over has not needed.
+    #[serde(skip)]
+    pub spared: usize,
+    /// The setting that is searched. `settings` then has one of its values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub find: Option<String>,
     /// The most bytes that one of its jobs takes.
     pub memory: f64,
     /// A rough estimate of the seconds still needed, on one core.
@@ -37,6 +45,8 @@ impl CellPlan {
             settings: cell.run.settings().clone(),
             pilot: cell.role.is_some_and(|role| role.is_pilot),
             remaining: 0,
+            spared: 0,
+            find: None,
             memory: cell.run.memory(),
             seconds: 0.0,
         }
@@ -50,7 +60,8 @@ impl Sweep {
             Some(folder) => Ok(self.plan_with_note(folder)?.0),
             None => {
                 let all = self.jobs_of(Shard::WHOLE);
-                Ok(self.cost_of(&self.still_to_do(&all, &TrialSet::default(), &Winners::new())))
+                let left = self.still_to_do(&all, &TrialSet::default(), &Winners::new());
+                Ok(self.cost_of(&left, &Replay::new(&self.manifest(), |_| true)))
             }
         }
     }
@@ -64,10 +75,11 @@ impl Sweep {
         let all = sweep.jobs_of(Shard::WHOLE);
         let winners = sweep.winners_among(&all, &manifest, &inventory)?;
         let left = sweep.still_to_do(&all, &inventory.trials, &winners);
-        Ok((
-            sweep.cost_of(&left),
-            inventory.damage.note().filter(|_| !left.is_empty()),
-        ))
+        let (replay, _) = sweep.searches_among(&all, &manifest, &inventory)?;
+
+        let plans = sweep.cost_of(&left, &replay);
+        let is_unfinished = plans.iter().any(|plan| plan.remaining > 0);
+        Ok((plans, inventory.damage.note().filter(|_| is_unfinished)))
     }
 
     /// The likely seconds, on one core, of what `folder` still lacks.
@@ -82,20 +94,48 @@ impl Sweep {
 
         let shards = sweep.jobs_by_shard(count.min(Shard::MOST));
         let winners = sweep.winners_among(shards.iter().flatten(), &manifest, &inventory)?;
-        let is_unfinished = |&index: &usize| {
-            !sweep
-                .still_to_do(&shards[index], &inventory.trials, &winners)
-                .is_empty()
-        };
-        Ok((0..shards.len()).filter(is_unfinished).collect())
+        let mut unfinished = Vec::new();
+        for (index, jobs) in shards.iter().enumerate().filter(|(_, jobs)| !jobs.is_empty()) {
+            let (replay, finished) = sweep.searches_among(jobs, &manifest, &inventory)?;
+            let left = sweep.still_to_do(jobs, &inventory.trials, &winners);
+            if !left.is_empty() || !replay.wanted(&finished).is_empty() {
+                unfinished.push(index);
+            }
+        }
+        Ok(unfinished)
     }
 
-    fn cost_of(&self, jobs: &[Job]) -> Vec<CellPlan> {
-        let mut plans: Vec<CellPlan> = self.cells.iter().map(CellPlan::finished).collect();
+    fn cost_of(&self, jobs: &[Job], searches: &Replay) -> Vec<CellPlan> {
+        let plan_of = |cell: &Cell| cell.rung.is_none().then(|| CellPlan::finished(cell));
+        let mut plans: Vec<Option<CellPlan>> = self.cells.iter().map(plan_of).collect();
         for job in jobs {
-            plans[job.cell].remaining += job.trials.len();
-            plans[job.cell].seconds += job.seconds;
+            if let Some(plan) = &mut plans[job.cell] {
+                plan.remaining += job.trials.len();
+                plan.seconds += job.seconds;
+            }
         }
         plans
+            .into_iter()
+            .flatten()
+            .chain(self.plans_of_searches(searches))
+            .collect()
+    }
+
+    pub(super) fn plans_of_searches(&self, searches: &Replay) -> Vec<CellPlan> {
+        let plan_of = |(climb, _): (&Climb, _)| {
+            let unspent = climb.entry.trials.saturating_sub(climb.spent());
+            let remaining = if climb.is_over() { 0 } else { unspent };
+            let ends = [climb.rungs.first(), climb.rungs.last()].into_iter().flatten();
+            CellPlan {
+                pilot: climb.entry.is_pilot(),
+                remaining,
+                spared: unspent - remaining,
+                find: Some(climb.entry.key.clone()),
+                memory: ends.map(|&end| self.cells[end].run.memory()).fold(0.0, f64::max),
+                seconds: self.seconds_of_search(&climb.rungs, remaining),
+                ..CellPlan::finished(&self.cells[typical(&climb.rungs)])
+            }
+        };
+        searches.current().into_iter().map(plan_of).collect()
     }
 }

@@ -19,10 +19,11 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// Searches are left out, since only their outcomes say what they still need.
     pub(super) fn of(manifest: &Manifest, finished: &TrialSet) -> Self {
         let mut total = Self::default();
         let mut tunings: HashMap<usize, Tuning> = HashMap::new();
-        for entry in &manifest.cells {
+        for entry in manifest.cells.iter().filter(|entry| entry.rung.is_none()) {
             let trials = entry.settings.trials;
             let done = finished.count(&entry.digest, trials);
             let Some(role) = entry.role else {

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::cells::{Cell, Request, Sweep};
-use super::grid::{Grid, Series};
+use super::grid::{Grid, GridPoint, Series, check_rungs};
 use super::nesting;
 use super::scale::Scale;
+use super::search::{MakeCell, SearchPoint, Searches};
 use super::tree::{self, Table};
 use crate::data::{Dataset, ReadOptions};
 use crate::engines;
@@ -87,27 +88,54 @@ impl Sweep {
         };
         let mut requests = Vec::new();
         let mut key_use = KeyUse::default();
+        let mut searches = Searches::default();
         for point in grid.points {
             let series = &grid.series[point.series];
-            let cell = cell(&point.settings, series, &mut files).map_err(|error| series.locate(error))?;
-            key_use.add(&point.settings, &cell.run.plan);
-            requests.push(Request {
-                cell,
-                tuned_series: series.best_of.map(|_| point.series),
-            });
+            let mut make = |settings: &Settings| cell(settings, series, &mut files);
+            let made = requests_at(&point, series, &mut searches, &mut make).map_err(|error| series.locate(error))?;
+            if let Some(request) = made.first() {
+                key_use.add(&point.settings, &request.cell.run.plan);
+            }
+            requests.extend(made);
+            if series.find.is_some() {
+                check_rungs(requests.len())?;
+            }
         }
 
-        let mut sweep = Self::new(requests);
+        let mut sweep = Self::new(requests, searches.entries);
         sweep.inputs = files.paths;
         let goal_note = sweep.cells.iter().find_map(|cell| cell.run.plan.goal_note.clone());
         sweep.key_notes = key_use.notes().chain(goal_note).collect();
-        let trials: u64 = sweep.cells.iter().map(|cell| cell.run.settings().trials as u64).sum();
-        if trials > MAX_TRIALS {
+        let of_cells = sweep.cells.iter().map(|cell| cell.run.settings().trials);
+        let of_searches = sweep.searches.iter().map(|search| search.trials);
+        if of_cells.chain(of_searches).map(|trials| trials as u64).sum::<u64>() > MAX_TRIALS {
             let problem = format!("the sweep has more than {MAX_TRIALS} trials; split it into several");
             return Err(LabError::SweepFile(problem));
         }
         Ok(sweep)
     }
+}
+
+/// The one cell at a point of the grid, or the rungs of its search.
+fn requests_at(
+    point: &GridPoint,
+    series: &Series,
+    searches: &mut Searches,
+    make: MakeCell,
+) -> Result<Vec<Request>, LabError> {
+    let Some(find) = &series.find else {
+        return Ok(vec![Request {
+            cell: make(&point.settings)?,
+            tuned_series: series.best_of.map(|_| point.series),
+        }]);
+    };
+    let point = SearchPoint {
+        find,
+        settings: &point.settings,
+        series: point.series,
+        best_of: series.best_of,
+    };
+    searches.add(&point, make)
 }
 
 fn cell(settings: &Settings, series: &Series, files: &mut DataFiles) -> Result<Cell, LabError> {

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::manifest::{Entry, Manifest};
 use super::parts::Finished;
+use super::search::{Replay, Threshold};
 use super::tuning::winners;
 use crate::data::StoredOptions;
 use crate::error::LabError;
@@ -87,6 +88,8 @@ impl CellResults {
 pub struct Results {
     /// The cells, in the order of the sweep file.
     pub cells: Vec<CellResults>,
+    /// What each search has found. The values that it has tried are among the cells, after all others.
+    pub thresholds: Vec<Threshold>,
     pub(super) notes: Vec<String>,
 }
 
@@ -110,28 +113,40 @@ impl Results {
             optional_columns: optional_columns.clone(),
             reading_columns: reading_columns.clone(),
         };
-        let with_trials = |entry: &Entry| {
-            let trials = (0..entry.settings.trials).filter_map(|trial| finished.get(&entry.digest, trial));
-            CellResults {
-                trials: trials.cloned().collect(),
-                ..without_trials(entry)
-            }
+        let with_first_trials = |entry: &Entry, planned: usize| {
+            let mut cell = without_trials(entry);
+            cell.settings.trials = planned;
+            cell.trials.extend(
+                (0..planned)
+                    .filter_map(|trial| finished.get(&entry.digest, trial))
+                    .cloned(),
+            );
+            cell
         };
+        let with_trials = |entry: &Entry| with_first_trials(entry, entry.settings.trials);
 
         // A tuning is shown once, in the place of its first candidate, which has no trials until it is decided.
         let shown = |(index, entry): (usize, &Entry)| match (entry.role, winners.get(&index)) {
+            _ if entry.rung.is_some() => None,
             (None, _) => Some(with_trials(entry)),
             (Some(role), _) if role.first_candidate != index => None,
             (Some(_), Some(&winner)) => Some(with_trials(&manifest.cells[winner])),
             (Some(_), None) => Some(without_trials(entry)),
         };
-        let cells = manifest.cells.iter().enumerate().filter_map(shown).collect();
+        let mut cells: Vec<CellResults> = manifest.cells.iter().enumerate().filter_map(shown).collect();
+
+        let mut replay = Replay::new(manifest, |_| true);
+        replay.catch_up(finished);
+        let (thresholds, tried) = replay.results(with_first_trials);
+        cells.extend(tried);
+
         let results = Self {
             cells,
-            notes: Vec::new(),
+            notes: Threshold::notes(&thresholds),
+            thresholds,
         };
         let damage = finished.damage.note().filter(|_| !results.is_complete());
-        results.with_note(damage)
+        results.with_note(damage).with_note(manifest.note_on_revision())
     }
 
     pub(super) fn with_note(mut self, note: Option<String>) -> Self {
@@ -154,7 +169,7 @@ impl Results {
     /// Whether every trial is finished.
     pub fn is_complete(&self) -> bool {
         let (finished, planned) = self.progress();
-        finished == planned
+        finished == planned && self.thresholds.iter().all(|threshold| threshold.finding.is_some())
     }
 }
 

@@ -11,17 +11,20 @@ use super::cells::{Cell, KeptDefaults, Request, Sweep};
 use super::digest::question;
 use super::kept_defaults::BegunCells;
 use super::manifest::{Entry, Given, Manifest};
-use crate::engines::settle;
+use crate::engines::{REVISION, settle};
 use crate::run::Run;
-use crate::settings::{AUTO, Choice, DesignKind, EngineKind};
+use crate::settings::{AUTO, DesignKind, EngineKind};
 
 impl Sweep {
-    /// Whether `folder` was begun by this very sweep, on whichever engines.
+    /// Whether `folder` was begun by this very sweep, on whichever engines of today's revision.
     #[doc(hidden)]
     pub fn began(&self, folder: &Path) -> bool {
         let Ok(Some(stored)) = Manifest::read(folder) else {
             return false;
         };
+        if stored.revision != REVISION {
+            return false;
+        }
         let stored_digests = stored.cells.iter().map(|entry| &entry.digest);
         self.adopting(&stored)
             .cells
@@ -59,27 +62,15 @@ impl Sweep {
         };
         Cow::Owned(Self {
             kept_defaults,
-            ..Self::new(self.requests.iter().zip(adopted).map(updated).collect())
+            ..Self::new(
+                self.requests.iter().zip(adopted).map(updated).collect(),
+                self.searches.clone(),
+            )
         })
     }
 }
 
 impl Cell {
-    /// The digests that this cell has on each engine and design that `auto` could give it.
-    #[doc(hidden)]
-    pub fn possible_digests(&self) -> Vec<String> {
-        let on_each_design = |&engine| {
-            DesignKind::ALL
-                .iter()
-                .filter_map(move |&design| self.on(engine, design))
-        };
-        EngineKind::ALL
-            .iter()
-            .flat_map(on_each_design)
-            .map(|cell| cell.digest)
-            .collect()
-    }
-
     /// The cell as one of `entries` began it, if that was on another engine or design.
     fn as_begun(&self, entries: &[&Entry]) -> Option<Self> {
         let same_request = || {

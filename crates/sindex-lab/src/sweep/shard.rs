@@ -19,6 +19,11 @@ impl Shard {
     /// The only part of one.
     pub const WHOLE: Self = Self { index: 0, count: 1 };
 
+    /// Whether the piece of work with this `number` is its own, if pieces are dealt in turn.
+    pub fn is_dealt(self, number: usize) -> bool {
+        number % self.count == self.index
+    }
+
     /// The part `by` places on. Sweeps that are sharded together use it, so that their largest jobs fall apart.
     pub fn rotated(self, by: usize) -> Self {
         Self {

@@ -1,9 +1,12 @@
 //! A sweep's CSV files. Each row starts with the settings of its cell.
 
-use serde_json::Value;
+use std::collections::HashSet;
+
+use serde_json::{Map, Value};
 use sindex_io::Outputs;
 
 use super::results::{CellResults, Results};
+use super::search::Threshold;
 use crate::error::LabError;
 use crate::format::csv_number;
 use crate::point::{NetworkState, PathPoint};
@@ -12,7 +15,6 @@ use crate::tables::stats::{Estimate, Quantity, Steps};
 
 type Row = Vec<String>;
 
-const STATISTICS: [&str; 2] = ["mean", "median"];
 const CENSORING_COLUMNS: [&str; 4] = ["blocks", "censored", "steps_mean_at_least", "steps_median_at_least"];
 const TRIAL_COLUMNS: [&str; 8] = [
     "trial",
@@ -53,6 +55,9 @@ pub(super) fn write_tables(results: &Results, outputs: &mut Outputs) -> Result<(
         rows,
     )?;
 
+    if !results.thresholds.is_empty() {
+        write_thresholds(&results.thresholds, outputs)?;
+    }
     if results.cells.iter().any(|cell| cell.settings.record_every > 0) {
         let columns = with_risk_and_cosines(["trial"].into_iter().chain(PathPoint::COLUMNS), cosines);
         write_table(results, outputs, "trajectory.csv", columns, |cell| {
@@ -67,6 +72,27 @@ pub(super) fn write_tables(results: &Results, outputs: &mut Outputs) -> Result<(
         write_table(results, outputs, "overlaps.csv", columns, overlap_rows)?;
     }
     Ok(())
+}
+
+/// Series may give other keys, or search another, so the columns are those of any row.
+fn write_thresholds(thresholds: &[Threshold], outputs: &mut Outputs) -> Result<(), LabError> {
+    let rows: Vec<Map<String, Value>> = thresholds.iter().map(Threshold::to_map).collect();
+    let mut seen = HashSet::new();
+    let header: Row = rows
+        .iter()
+        .flat_map(Map::keys)
+        .filter(|&key| seen.insert(key))
+        .cloned()
+        .collect();
+
+    let cells_of = |row: &Map<String, Value>| -> Row {
+        let cell = |key| text_of(row.get(key).cloned().unwrap_or_default());
+        header.iter().map(cell).collect()
+    };
+    let lines = std::iter::once(header.clone()).chain(rows.iter().map(cells_of));
+    outputs
+        .draft("thresholds.csv", |path| sindex_io::write_csv(path, lines))
+        .map_err(LabError::writing)
 }
 
 /// Only where each trial has ended, since every line repeats the cell's settings.
@@ -105,12 +131,15 @@ fn write_table(
 }
 
 fn setting_cells(cell: &CellResults) -> Row {
-    let text = |(_, value): (String, Value)| match value {
+    cell.columns().into_iter().map(|(_, value)| text_of(value)).collect()
+}
+
+fn text_of(value: Value) -> String {
+    match value {
         Value::Null => String::new(),
         Value::String(text) => text,
         number => number.to_string(),
-    };
-    cell.columns().into_iter().map(text).collect()
+    }
 }
 
 fn trial_rows(cell: &CellResults, cosines: usize) -> Vec<Row> {
@@ -142,21 +171,17 @@ fn path_rows(cell: &CellResults, cosines: usize) -> Vec<Row> {
 }
 
 fn summary_columns() -> Row {
-    let with_ends = |name: &str| ["", "_low", "_high"].map(|end| format!("{name}{end}"));
+    let of_mean = |name: &str| ["", "_se", "_low", "_high"].map(|end| format!("{name}{end}"));
+    let of_field = |field: &str| {
+        let of_median = ["", "_low", "_high"].map(|end| format!("{field}_median{end}"));
+        of_mean(&format!("{field}_mean")).into_iter().chain(of_median)
+    };
 
     let mut columns = vec!["finished".to_string(), "diverged".to_string()];
-    columns.extend(with_ends("success_fraction"));
-    for (field, _) in TrialResult::FIELDS {
-        for statistic in STATISTICS {
-            columns.extend(with_ends(&format!("{field}_{statistic}")));
-        }
-    }
+    columns.extend(of_mean("success_fraction"));
+    columns.extend(TrialResult::FIELDS.iter().flat_map(|(field, _)| of_field(field)));
     columns.extend(CENSORING_COLUMNS.map(String::from));
-    columns.extend(
-        STATISTICS
-            .iter()
-            .flat_map(|statistic| with_ends(&format!("risk_{statistic}"))),
-    );
+    columns.extend(of_field("risk"));
     columns
 }
 
@@ -190,13 +215,18 @@ fn summary_row(cell: &CellResults) -> Row {
     row
 }
 
-/// A mean and the ends of its interval. Programs read those as numbers, so an open end is that of the range.
-fn mean_cells(mean: Option<Estimate>, (floor, ceiling): (f64, f64)) -> [String; 3] {
+/// A mean, its standard error, and the ends of its interval. Programs read those as numbers, so an open end is that of the range.
+fn mean_cells(mean: Option<Estimate>, (floor, ceiling): (f64, f64)) -> [String; 4] {
     let Some(mean) = mean else {
         return Default::default();
     };
     let [low, high] = [mean.low.max(floor), mean.high.min(ceiling)].map(|end| format!("{end:?}"));
-    [csv_number(Some(mean.value)), low, high]
+    [
+        csv_number(Some(mean.value)),
+        csv_number(mean.standard_error()),
+        low,
+        high,
+    ]
 }
 
 /// A median and the ends of its interval. An open end is empty.
@@ -208,9 +238,11 @@ fn median_cells(median: Option<Estimate>) -> [String; 3] {
 }
 
 /// A bound has a column of its own, and leaves only its interval here.
-fn unless_censored([value, low, high]: [String; 3], steps: Option<Steps>) -> [String; 3] {
-    let is_bound = matches!(steps, Some(Steps::AtLeast(_)));
-    [if is_bound { String::new() } else { value }, low, high]
+fn unless_censored<const N: usize>(mut cells: [String; N], steps: Option<Steps>) -> [String; N] {
+    if matches!(steps, Some(Steps::AtLeast(_))) {
+        cells[0].clear();
+    }
+    cells
 }
 
 fn bound_cell(steps: Option<Steps>) -> String {

@@ -6,14 +6,15 @@ use std::sync::{Mutex, PoisonError};
 use super::cells::Sweep;
 use super::folder::Folder;
 use super::inventory::{Inventory, Verify};
-use super::parts::{Part, list_parts, stored_bytes};
+use super::parts::{Finished, Part, list_parts, stored_bytes};
 use super::progress::Progress;
 use super::results::Results;
+use super::search::Replay;
 use super::shard::Shard;
 use crate::control::Control;
 use crate::error::LabError;
 use crate::memory::FreeMemory;
-use crate::run::{Job, run_jobs};
+use crate::run::{Job, TrialResult, run_jobs};
 
 /// The bytes of parts, some 20,000 trials, up to which tables cost so little that every shard writes them.
 const SMALL_FOLDER: u64 = 4 << 20;
@@ -96,11 +97,14 @@ impl Folder<'_> {
         let own_trials = self.sweep.trials_of(&share);
         let mut inventory = Inventory::take(self.path, Verify::Holding(&own_trials))?;
         let jobs = self.left_of(&share, &inventory)?;
+        let (replay, finished) = self.sweep.searches_among(&share, &self.manifest, &inventory)?;
+        let first_round = self.sweep.next_round(&replay, &finished);
         self.sweep.check_memory(&jobs)?;
+        self.sweep.check_memory(&first_round)?;
 
         self.claim()?;
         inventory.save_indices(self.path);
-        if jobs.is_empty() {
+        if jobs.is_empty() && first_round.is_empty() {
             return Ok(None);
         }
 
@@ -111,12 +115,46 @@ impl Folder<'_> {
         let is_ready = |job: &Job| role(job).is_none_or(|role| role.is_pilot);
 
         let mut part = Part::create(self.path)?;
-        self.compute(jobs.into_iter().filter(is_ready).collect(), &mut part, control)?;
+        let compute = |jobs, part: &mut Part| {
+            self.compute(jobs, part, control, |_, _| ())
+                .and_then(|_| part.publish())
+        };
+        compute(jobs.into_iter().filter(is_ready).collect(), &mut part)?;
         if has_tuning {
             let winners_jobs = self.left_of(&share, &self.inventory(Verify::None)?)?;
-            self.compute(winners_jobs, &mut part, control)?;
+            compute(winners_jobs, &mut part)?;
         }
+        self.search(replay, finished, &mut part, control)?;
         Ok(inventory.damage.note())
+    }
+
+    /// Runs the searches side by side, a round at a time.
+    fn search(
+        &self,
+        mut replay: Replay,
+        mut finished: Finished,
+        part: &mut Part,
+        control: &Control,
+    ) -> Result<(), LabError> {
+        loop {
+            let round = self.sweep.next_round(&replay, &finished);
+            if round.is_empty() {
+                return part.publish();
+            }
+            self.sweep.check_memory(&round)?;
+            control.expect(
+                self.sweep
+                    .plans_of_searches(&replay)
+                    .iter()
+                    .map(|plan| plan.seconds)
+                    .sum(),
+            );
+
+            for (cell, result) in self.compute(round, part, control, |cell, result| (cell, result.end()))? {
+                finished.insert(&self.sweep.cells[cell].digest, result);
+            }
+            replay.catch_up(&finished);
+        }
     }
 
     fn left_of(&self, jobs: &[Job], inventory: &Inventory) -> Result<Vec<Job>, LabError> {
@@ -124,16 +162,23 @@ impl Folder<'_> {
         Ok(self.sweep.still_to_do(jobs, &inventory.trials, &winners))
     }
 
-    fn compute(&self, jobs: Vec<Job>, part: &mut Part, control: &Control) -> Result<(), LabError> {
-        let shared = Mutex::new(&mut *part);
+    /// Runs `jobs` into `part`. Returns what `keep` makes of each trial and the index of its cell.
+    fn compute<T: Send>(
+        &self,
+        jobs: Vec<Job>,
+        part: &mut Part,
+        control: &Control,
+        keep: impl Fn(usize, &TrialResult) -> T + Sync,
+    ) -> Result<Vec<T>, LabError> {
+        let shared = Mutex::new(part);
         let room = self.sweep.free_memory().bytes() as f64 - self.sweep.result_bytes();
         run_jobs(jobs, room, control, |job| {
             let cell = &self.sweep.cells[job.cell];
             let trials = cell.run.train(&job.trials, control)?;
+            let kept = trials.iter().map(|result| keep(job.cell, result)).collect();
             let mut part = shared.lock().unwrap_or_else(PoisonError::into_inner);
             part.append(&cell.digest, trials)?;
-            Ok(Vec::<()>::new())
-        })?;
-        part.publish()
+            Ok(kept)
+        })
     }
 }

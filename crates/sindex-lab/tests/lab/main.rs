@@ -14,5 +14,6 @@ mod own;
 mod paths;
 mod registry;
 mod resume;
+mod search;
 mod stats;
 mod stops;

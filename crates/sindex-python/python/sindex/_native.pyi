@@ -102,6 +102,7 @@ class PlotOptions(TypedDict):
     threshold: str | None
     panels: str | None
     fit: str | None
+    bars: str | None
     mean_field: bool | None
 
 def run(work: Work, keywords: list[tuple[str, str]], options: RunOptions) -> NativeReply: ...

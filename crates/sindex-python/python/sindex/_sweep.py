@@ -56,10 +56,14 @@ def read_table(file: Path, row: type[Record] = Record) -> Table[Any]:
 
 
 class Sweep(Result):
-    """A finished sweep. `trials` and `summary` are its results.csv and summary.csv, and `folder` holds both."""
+    """A finished sweep. `trials` and `summary` are its results.csv and summary.csv, and `folder` holds both.
+
+    With `find`, `thresholds` is its thresholds.csv.
+    """
 
     trials: Table[Trial]
     summary: Table[Record]
+    thresholds: Table[Record]
     folder: Path
     _registry: Registry | None = None
     _temporary: TemporaryFolder | None = None
@@ -67,7 +71,8 @@ class Sweep(Result):
     def __init__(self, reply: Reply, folder: Path, registry: Registry) -> None:
         trials = read_table(folder / "results.csv", Trial)
         summary = read_table(folder / "summary.csv")
-        super().__init__(reply, trials=trials, summary=summary, folder=folder)
+        found = {"thresholds": read_table(folder / "thresholds.csv")} if "thresholds" in reply.fields else {}
+        super().__init__(reply, trials=trials, summary=summary, folder=folder, **found)
         self._summary = f"Sweep of {len(trials)} trials in {len(summary)} cells"
         self._registry = registry
 
@@ -99,6 +104,7 @@ class Sweep(Result):
         *,
         panels: str | None = None,
         fit: str | None = None,
+        bars: str | None = None,
         **appearance: Unpack[Appearance],
     ) -> Plot:
         """Draws the sweep as `sindex plot` does, with spectral theory laid over runs that it describes.
@@ -109,7 +115,8 @@ class Sweep(Result):
         `mean_field` says whether to lay the path at d = ∞ over recorded paths.
 
         `x` and `y` may be formulas, such as "steps/ln(d)". `panels` names a setting that gets a panel for each value,
-        and `fit` is "power" or "log". The other keywords are those of `Plot.styled`.
+        and `fit` is "power" or "log". `bars` is "se", "interval", "quartiles" or "none". The other keywords are those
+        of `Plot.styled`. A sweep with `find` is drawn as its thresholds, unless `y` is a result.
         """
         options: _native.PlotOptions = {
             "x": text(x),
@@ -119,6 +126,7 @@ class Sweep(Result):
             "mean_field": _values.switch(mean_field),
             "panels": text(panels),
             "fit": text(fit),
+            "bars": text(bars),
         }
         reply = Call({}, registry=self._registry).execute(_native.plot, str(self.folder), options)
         return Plot(reply.svg or "", reply.fields["caption"], reply.fields["fits"], reply.chart).styled(**appearance)
@@ -146,7 +154,8 @@ def sweep(
 
     Each of `series` is a mapping with a "label" and overrides. `out` is a folder that keeps finished trials, so that a
     later call goes on from there; without it they last as long as the result. `quick` and `full` pick a file's tables
-    of those names, and `shard`, such as "0/4", runs one part.
+    of those names, and `shard`, such as "0/4", runs one part. `find="delta"` searches between the two ends of
+    `delta` for the value at which half of the trials succeed, until its interval is ± `within`.
 
     >>> sweep(loss="correlation", d=[16, 32], delta=[2, 4, 8], trials=4, steps=50).summary.delta
     array([2., 4., 8., 2., 4., 8.])

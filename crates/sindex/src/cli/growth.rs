@@ -9,7 +9,7 @@ use crate::cli::output::{Failure, Output};
 use crate::commands::GrowthCommand;
 
 const AFTER_HELP: &str = "\
-The gain is G(t) = m(t)/m(0) for an overlap m(0) near 0. A random start escapes when G is a fraction of √d.
+The gain is G(t) = m(t)/m(0) for an overlap m(0) near 0. A random start has escaped by the time that G is about √d.
 
 Examples:
   sindex growth --delta 6

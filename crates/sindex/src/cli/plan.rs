@@ -56,13 +56,20 @@ impl Outcome for PlanListing {
 
 fn table(cells: &[CellPlan]) -> Table {
     let settings: Vec<_> = cells.iter().map(|cell| cell.settings.to_map()).collect();
-    let keys = listed_keys(&settings);
+    let mut keys = listed_keys(&settings);
+    if cells.iter().all(|cell| cell.find.is_some()) {
+        // Each value of a search has its own.
+        keys.retain(|&key| key != "seed");
+    }
 
     let header = [&["label"], keys.as_slice(), &["to run", "memory", "seconds"]].concat();
     let mut table = Table::new(header);
     for (cell, settings) in cells.iter().zip(&settings) {
         let mut row = vec![label(cell)];
-        row.extend(keys.iter().map(|&key| spell_setting(settings.get(key))));
+        row.extend(keys.iter().map(|&key| match cell.find.as_deref() == Some(key) {
+            true => "searched".into(),
+            false => spell_setting(settings.get(key)),
+        }));
         row.push(cell.remaining.to_string());
         row.push(spell_bytes(cell.memory));
         row.push(significant(cell.seconds, SECONDS_DIGITS));

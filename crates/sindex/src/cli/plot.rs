@@ -45,6 +45,10 @@ pub(super) struct PlotFlags {
     #[arg(long, value_name = "LAW")]
     fit: Option<String>,
 
+    /// What bars and bands show: se, interval, quartiles or none [default: se, one standard error]
+    #[arg(long, value_name = "KIND")]
+    bars: Option<String>,
+
     /// Plot the x at which a result reaches a level, against ln d, with its fit
     #[arg(long, value_name = "RESULT=LEVEL")]
     threshold: Option<String>,
@@ -75,6 +79,7 @@ impl PlotFlags {
         request.mean_field = self.mean_field;
         request.panels = self.panels;
         request.fit = self.fit;
+        request.bars = self.bars;
         request.appearance = self.appearance.into_appearance()?;
         request.registry = registry.clone();
 

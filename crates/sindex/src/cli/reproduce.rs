@@ -11,6 +11,9 @@ use crate::cli::output::{Failure, Output};
 use crate::cli::plan::PlanListing;
 use crate::commands::ReproduceCommand;
 
+/// The variable in which `cargo xtask reproduce` names the commit that it has built.
+const COMMIT: &str = "SINDEX_COMMIT";
+
 const AFTER_HELP: &str = "\
 Examples:
   sindex reproduce
@@ -37,9 +40,12 @@ pub(super) struct ReproduceFlags {
 
 impl ReproduceFlags {
     pub(super) fn execute(self, control: &Control) -> Result<Output, Failure> {
-        let command = ReproduceCommand::new(self.out)
+        let mut command = ReproduceCommand::new(self.out)
             .with_figures(self.figures)
             .with_scale(self.scale.scale());
+        if let Ok(commit) = std::env::var(COMMIT) {
+            command = command.with_commit(commit);
+        }
 
         Ok(match self.work.action()? {
             Action::RunAll => Output::new(command.execute(control)?),

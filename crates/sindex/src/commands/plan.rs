@@ -59,6 +59,9 @@ impl Plan {
         if self.memory() > free.bytes() as f64 {
             notes.push(format!("the largest job does not fit in {}", free.limit()));
         }
+        if self.cells.iter().any(|cell| cell.find.is_some() && cell.remaining > 0) {
+            notes.push("a search is counted with all its `trials`, and ends sooner once its interval is narrow".into());
+        }
         notes.extend_from_slice(&self.caveats);
         notes
     }
@@ -84,8 +87,9 @@ pub struct Status {
 impl Status {
     /// Compares the plan for an empty folder with the plan for what is left.
     pub(super) fn new(from_scratch: &[CellPlan], left: &[CellPlan]) -> Self {
+        let spared: usize = left.iter().map(|cell| cell.spared).sum();
         Self {
-            trials: count_remaining(from_scratch),
+            trials: count_remaining(from_scratch).saturating_sub(spared),
             remaining: count_remaining(left),
             unfinished_cells: left.iter().filter(|cell| cell.remaining > 0).count(),
             caveats: Vec::new(),

@@ -27,6 +27,7 @@ pub struct ReproduceCommand {
     folder: PathBuf,
     figures: Vec<String>,
     scale: Scale,
+    commit: Option<String>,
 }
 
 impl ReproduceCommand {
@@ -36,6 +37,7 @@ impl ReproduceCommand {
             folder: folder.into(),
             figures: Vec::new(),
             scale: Scale::Standard,
+            commit: None,
         }
     }
 
@@ -48,6 +50,12 @@ impl ReproduceCommand {
     /// Sets the size of the experiments.
     pub fn with_scale(mut self, scale: Scale) -> Self {
         self.scale = scale;
+        self
+    }
+
+    /// Has each panel record the commit that this program was built from.
+    pub fn with_commit(mut self, commit: impl Into<String>) -> Self {
+        self.commit = Some(commit.into());
         self
     }
 
@@ -71,10 +79,11 @@ impl ReproduceCommand {
         let workload = self.workload()?;
         let (_, damage) = workload.cells_left()?;
         workload.execute(shard, control)?;
+        self.reproduction().execute_tasks(&self.names(), shard, control)?;
 
         // Damage that this shard has made up for is told too.
-        let mut status = workload.status()?;
-        status.caveats = damage.into_iter().chain(workload.caveat()).collect();
+        let mut status = self.status()?;
+        status.caveats = damage;
         Ok(status)
     }
 
@@ -117,26 +126,26 @@ impl ReproduceCommand {
     }
 
     fn reproduction(&self) -> Reproduction<'_> {
-        Reproduction::new(EXPERIMENTS, &self.folder).with_scale(self.scale)
+        Reproduction::new(EXPERIMENTS, &self.folder)
+            .with_scale(self.scale)
+            .with_commit(self.commit.as_deref())
     }
 
     fn workload(&self) -> Result<Workload, CommandError> {
-        let sweeps = self.reproduction().sweeps(&self.names())?;
-        let search_cells = self.reproduction().search_cells(&self.names())?;
-        let sweep_count = sweeps.len();
-
-        let parts = sweeps.into_iter().chain(search_cells).collect();
-        Ok(Workload { parts, sweep_count })
+        Ok(Workload {
+            parts: self.reproduction().sweeps(&self.names())?,
+            tasks: self.reproduction().finished_tasks(&self.names())?,
+        })
     }
 }
 
-/// Every sweep that some figures may read.
+/// All that some figures need computed.
 ///
 /// Shard i of the workload is shard i + k of its sweep number k, so that the largest jobs of the sweeps fall apart.
 struct Workload {
     parts: Vec<StoredSweep>,
-    /// The parts after this many are cells of searches, which may never be asked for.
-    sweep_count: usize,
+    /// Whether each task, which is a batch of fits or of spectra, is finished. They are dealt to the shards in turn.
+    tasks: Vec<bool>,
 }
 
 impl Workload {
@@ -152,9 +161,7 @@ impl Workload {
 
     /// Each sweep checks its own memory too, but the largest may come hours after the first.
     fn check_memory(&self, left: &[CellPlan]) -> Result<(), LabError> {
-        let sweeps = &self.parts[..self.sweep_count];
-        let is_certain = |cell: &CellPlan| sweeps.iter().any(|part| cell.label.as_deref() == Some(part.experiment));
-        let to_run = left.iter().filter(|cell| cell.remaining > 0 && is_certain(cell));
+        let to_run = left.iter().filter(|cell| cell.remaining > 0);
         let Some(largest) = to_run.max_by(|a, b| a.memory.total_cmp(&b.memory)) else {
             return Ok(());
         };
@@ -167,7 +174,7 @@ impl Workload {
     }
 
     fn missing_shards(&self, count: usize) -> Result<Vec<usize>, LabError> {
-        let mut missing = BTreeSet::new();
+        let mut missing: BTreeSet<usize> = self.missing_tasks().map(|task| task % count).collect();
         for (offset, part) in self.parts.iter().enumerate() {
             let rotate_back = |shard: usize| (shard + count - offset % count) % count;
             let of_sweep = part.sweep.unfinished_shards(&part.folder, count)?;
@@ -179,7 +186,13 @@ impl Workload {
     fn plan(&self) -> Result<Plan, LabError> {
         let (left, damage) = self.cells_left()?;
         let mut plan = Plan::new(left);
-        plan.caveats = damage.into_iter().chain(self.caveat()).collect();
+        plan.caveats = damage;
+        match self.missing_tasks().count() {
+            0 => {}
+            tasks => plan
+                .caveats
+                .push(format!("{tasks} batches of fits or spectra are to be run too")),
+        }
         Ok(plan)
     }
 
@@ -191,7 +204,13 @@ impl Workload {
 
         let (left, damage) = self.cells_left()?;
         let mut status = Status::new(&from_scratch, &left);
-        status.caveats = damage.into_iter().chain(self.caveat()).collect();
+        status.caveats = damage;
+
+        // A task counts as a cell of one trial.
+        let missing = self.missing_tasks().count();
+        status.trials += self.tasks.len();
+        status.remaining += missing;
+        status.unfinished_cells += missing;
         Ok(status)
     }
 
@@ -210,9 +229,8 @@ impl Workload {
         Ok((cells, damage))
     }
 
-    fn caveat(&self) -> Option<String> {
-        let caveat = "this counts every cell of the searches; on one machine only about half are run";
-        (self.sweep_count < self.parts.len()).then(|| caveat.into())
+    fn missing_tasks(&self) -> impl Iterator<Item = usize> {
+        (0..self.tasks.len()).filter(|&task| !self.tasks[task])
     }
 }
 

@@ -11,6 +11,7 @@ use sindex_lab::{
 
 use crate::commands::common::advice::advice;
 use crate::commands::common::files::commit;
+use crate::commands::common::thresholds::{add_thresholds, describe_thresholds};
 use crate::commands::error::{CommandError, SlurmError};
 use crate::commands::outcome::Outcome;
 use crate::commands::plan::{Plan, Status};
@@ -246,6 +247,13 @@ impl SweepOutcome {
 impl Outcome for SweepOutcome {
     fn summary(&self) -> String {
         let summary = describe(Progress::from(&self.results), &self.table);
+        if !self.results.thresholds.is_empty() {
+            // A search needs trials that fail, so their number is no news.
+            return format!(
+                "{summary}\n\n{}",
+                describe_thresholds(&self.results.thresholds, &self.table)
+            );
+        }
         match self.censored() {
             0 => summary,
             censored => format!("{summary}\n{censored} ended before they arrived, so their steps are censored"),
@@ -255,6 +263,7 @@ impl Outcome for SweepOutcome {
     fn to_json(&self) -> Value {
         let mut json = to_json(Progress::from(&self.results), &self.table);
         json["censored"] = self.censored().into();
+        add_thresholds(&mut json, &self.results);
         json
     }
 
@@ -296,6 +305,10 @@ impl ShardOutcome {
 impl Outcome for ShardOutcome {
     fn summary(&self) -> String {
         match self.results() {
+            Some(results) if !results.thresholds.is_empty() => {
+                let thresholds = describe_thresholds(&results.thresholds, &self.table);
+                format!("{}\n\n{thresholds}", describe(self.progress(), &self.table))
+            }
             Some(_) => describe(self.progress(), &self.table),
             None => describe(self.progress(), &self.table.with_file_name("parts")),
         }
@@ -304,6 +317,9 @@ impl Outcome for ShardOutcome {
     fn to_json(&self) -> Value {
         let mut json = to_json(self.progress(), &self.table);
         json["merged"] = self.results().is_some().into();
+        if let Some(results) = self.results() {
+            add_thresholds(&mut json, results);
+        }
         json
     }
 
@@ -344,7 +360,8 @@ fn to_json(progress: Progress, table: &Path) -> Value {
 }
 
 fn notes_on(results: &Results) -> Vec<String> {
-    let cells = results.cells.iter();
+    // Advice on trials that fail is not for a search, which seeks them.
+    let cells = results.cells.iter().filter(|_| results.thresholds.is_empty());
     let groups: Vec<_> = cells.map(|cell| (&cell.settings, cell.trials.as_slice())).collect();
     [results.notes(), &advice(&groups)].concat()
 }

@@ -56,7 +56,6 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
     })
 }
 
-/// The trials of Figure 1 are as good as independent, although they share an X.
 fn mean_change(changes: &[f64]) -> Option<Estimate> {
     Sample::independent(changes.iter().copied())
         .anywhere_in(-1.0, 1.0)

@@ -16,7 +16,7 @@ pub(crate) const FIGURE: Figure = Figure::new("fig1c", draw).reading(&[EXPERIMEN
 
 const EXPERIMENT: &str = "fig1a";
 
-const SETTINGS: &str = "Where each curve of Figure 1(a) crosses a target, and where its intervals do, read from monotone splines. A target \
+const SETTINGS: &str = "Where each curve of Figure 1(a), as a monotone spline, crosses a target, with a 95% interval. A target \
     outside the grid is drawn as a triangle and kept out of the fit.";
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
@@ -37,7 +37,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         settings: SETTINGS.into(),
         paper: "The δ needed is a straight line in log d.".into(),
         measured: judge_slopes(
-            "Figure 1(a, c), in which the δ that the quadratic link needs grows as ln d,",
+            "Figure 1(c), in which the δ that the quadratic link needs grows as ln d,",
             &summary,
         ),
         plot: Some(summary.plot),

@@ -5,7 +5,7 @@ use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::descent_paths::descent_paths;
 use crate::paper::shared::descent_theory::{FOUND_OVERLAP_SQ, Followed};
-use crate::paper::shared::passage::quote_steps_to;
+use crate::paper::shared::passage::judge_steps_to;
 use crate::paper::shared::provenance::provenance;
 use crate::paper::sources::context::Context;
 
@@ -23,7 +23,9 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         plot: Some(paths.plot),
         settings: format!("{SETTINGS} {} {}", provenance(&results), paths.note),
         paper: "The time to a non-trivial overlap increases with d.".into(),
-        measured: quote_steps_to(&results, "overlap²", FOUND_OVERLAP_SQ, |point| point.overlap_sq),
+        measured: judge_steps_to("Figure 2(a)", &results, "overlap²", FOUND_OVERLAP_SQ, |point| {
+            point.overlap_sq
+        }),
         ..Panel::default()
     })
 }

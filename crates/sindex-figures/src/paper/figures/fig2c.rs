@@ -23,7 +23,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         settings: SETTINGS.into(),
         paper: "The steps needed are a straight line in log d.".into(),
         measured: judge_slopes(
-            "Figure 2, in which the steps that descent needs grow as ln d,",
+            "Figure 2(c), in which the steps that descent needs grow as ln d,",
             &summary,
         ),
         plot: Some(summary.plot),

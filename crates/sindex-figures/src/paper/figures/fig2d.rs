@@ -8,10 +8,10 @@ use crate::error::FigureError;
 use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::dimensions::{by_dimension, from_first_to_last};
-use crate::paper::shared::passage::{mean_steps_to, steps_in_words};
+use crate::paper::shared::passage::{mean_steps_to, needed_in_words};
 use crate::paper::sources::context::Context;
 use crate::reduce::paths::{MeanAtStep, first_passage, mean_path};
-use crate::reduce::points::datum;
+use crate::reduce::points::with_error;
 use crate::reduce::words::bracketed;
 
 pub(crate) const FIGURE: Figure = Figure::new("fig2d", draw).reading(&[EXPERIMENT]);
@@ -44,7 +44,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         let cell = dimension.cells[0];
         plot.add(dimension.curve(geometric_mean_errors(cell)));
 
-        let steps = steps_in_words(mean_steps_to(cell, cell.statistics(), -SMALLEST_ERROR.ln(), depth));
+        let steps = needed_in_words(mean_steps_to(cell, cell.statistics(), -SMALLEST_ERROR.ln(), depth));
         let rate = decay_rate(cell);
         rates.extend(rate.map(|rate| (dimension.d, significant(rate.value, 3))));
         let rate = rate.map_or("not reached".into(), bracketed);
@@ -78,7 +78,7 @@ fn geometric_mean_errors(cell: &CellResults) -> impl Iterator<Item = Datum> {
         let error = mean.negated().map(f64::exp);
         // exp turns the open end of a single block's interval into 0.
         if mean.high.is_finite() {
-            datum(step, error)
+            with_error(step, error)
         } else {
             Datum::new(step, error.value)
         }

@@ -10,7 +10,7 @@ use crate::paper::panel::Panel;
 use crate::paper::shared::provenance::provenance;
 use crate::paper::sources::context::Context;
 use crate::plots::network::SAAD_SOLLA;
-use crate::reduce::points::datum;
+use crate::reduce::points::with_error;
 use crate::reduce::words::bracketed;
 
 pub(crate) const FIGURE: Figure = Figure::new("networks-committee", draw).reading(&[EXPERIMENT]);
@@ -67,7 +67,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         plot: Some(plot),
         settings: format!(
             "One-pass SGD with η = 1/d, for a teacher and a student of two neurons erf(z/√2), from length 0.03 and \
-             overlap 0.1. The plot has the means at the largest d, with 95% intervals. A trial's distance is the root \
+             overlap 0.1. The plot has the means at the largest d, ± one standard error. A trial's distance is the root \
              mean square of its M less the limit's, over entries and time. {}",
             provenance(&results)
         ),
@@ -89,7 +89,7 @@ fn add_lines(plot: &mut Plot, cell: &CellResults, limit: &MeanFieldPath) {
                 ))
             };
             let mean = Sample::in_blocks(cell.trials.iter().filter_map(of_trial)).mean()?;
-            Some(datum(time(point), mean))
+            Some(with_error(time(point), mean))
         };
         let means = cell.trials[0].path.iter().enumerate().filter_map(mean_at);
         plot.add(Series::curve(means).labelled(label).colored(Color::Category(index)));

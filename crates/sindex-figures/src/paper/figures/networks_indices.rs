@@ -9,15 +9,12 @@ use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::cell_table::cell_table;
 use crate::paper::shared::dimensions::paper_d_axis;
-use crate::paper::shared::samples_needed::{FULL_BATCH_COLORS, ONE_PASS_COLOR, delta_of_one_pass, full_batch_delta};
+use crate::paper::shared::samples_needed::{ONE_PASS_COLOR, TRUNCATED_COLOR, delta_of_one_pass, found_by};
 use crate::paper::sources::context::Context;
-use crate::paper::sources::ladder::Ladder;
 use crate::reduce::log_fits::LogFits;
 use crate::reduce::needed::NeededAt;
 
-pub(crate) const FIGURE: Figure = Figure::new("networks-indices", draw)
-    .reading(&[ONE_PASS])
-    .searching(&[FULL_BATCH]);
+pub(crate) const FIGURE: Figure = Figure::new("networks-indices", draw).reading(&[ONE_PASS, FULL_BATCH]);
 
 const ONE_PASS: &str = "networks-indices-sgd";
 const FULL_BATCH: &str = "networks-indices";
@@ -26,7 +23,7 @@ const TARGET: f64 = 0.5;
 const SETTINGS: &str = "The teacher is z1·z2, cut off at ±4. The student is hard:8(h₁) − hard:8(h₂), with each neuron on \
     its sphere, under the correlation loss. The target is a mean squared principal cosine of ½. One-pass SGD: the median \
     n/d that first reaches it, at the best of five step sizes, chosen on other seeds. Full batch: the δ at which half of \
-    the trials reach it within T = 1000 ln²d steps of 0.1, found by bisection.";
+    the trials reach it within T = 1000 ln²d steps of 0.1, found by a search on the fast design.";
 const PAPER: &str = "Whether full batch also saves the factor log d with several indices is its last open problem.";
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
@@ -37,13 +34,9 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
     let one_pass: Vec<NeededAt> = cells.iter().map(|cell| delta_of_one_pass(cell, TARGET)).collect();
     fits.add("one-pass SGD", ONE_PASS_COLOR, &one_pass);
 
-    let mut full_batch = Vec::new();
-    for mut ladder in Ladder::all(context, FULL_BATCH)? {
-        full_batch.push(full_batch_delta(&mut ladder, TARGET)?);
-        cells.extend(ladder.into_tried());
-    }
-    let [_, color, _] = FULL_BATCH_COLORS;
-    fits.add("full batch", color, &full_batch);
+    let searched = context.results(FULL_BATCH)?;
+    fits.add("full batch", TRUNCATED_COLOR, &found_by(&searched.thresholds));
+    cells.extend_from_slice(&searched.cells);
 
     let teacher = Registry::builtin().find_teacher(&cells[0].settings.link)?;
     let threshold = weak_recovery_threshold(&teacher, cells[0].settings.noise)?;

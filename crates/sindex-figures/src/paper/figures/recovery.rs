@@ -10,14 +10,15 @@ use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::solvers::{RECOVERED, Tally, delta_axis, describe, label, share_axis};
 use crate::paper::sources::attempts::Attempt;
+use crate::paper::sources::attempts::Recovery;
 use crate::paper::sources::context::Context;
 
-pub(crate) const FIGURE: Figure = Figure::new("recovery", draw);
+pub(crate) const FIGURE: Figure = Figure::new("recovery", draw).keeping(Recovery::tasks);
 
 const PAPER: &str = "Theorem 4.1 gives exact recovery by gradient descent at δ ≥ CM⁴, without a value of C.";
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
-    let recovery = context.recovery()?;
+    let recovery = &Recovery::measure(context)?;
 
     let mut plot = Plot::new(
         format!("Exact recovery, d = {}", recovery.size.d),

@@ -14,9 +14,10 @@ use crate::paper::panel::Panel;
 use crate::paper::shared::solvers::{RECOVERED, Tally, share_axis};
 use crate::paper::sources::attempts::Size;
 use crate::paper::sources::context::Context;
-use crate::reduce::points::datum;
+use crate::paper::sources::kept::{Rows, Task};
+use crate::reduce::points::with_error;
 
-pub(crate) const FIGURE: Figure = Figure::new("recovery-complex", draw);
+pub(crate) const FIGURE: Figure = Figure::new("recovery-complex", draw).keeping(tasks);
 
 /// Closest together just above 2, where message passing starts to succeed.
 const DELTAS: [f64; 14] = [1.75, 2.0, 2.1, 2.2, 2.3, 2.4, 2.5, 2.75, 3.0, 3.25, 3.5, 4.0, 4.5, 5.0];
@@ -38,10 +39,8 @@ fn size_at(scale: Scale) -> Size {
 }
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
-    let size @ Size { d, trials } = size_at(context.scale());
-    context
-        .control
-        .expect(seconds_of_a_fit(d) * (SOLVERS.len() * DELTAS.len() * trials) as f64);
+    let Size { d, trials } = size_at(context.scale());
+    let errors = context.rows(&tasks(context.scale()))?;
 
     let mut plot = Plot::new(
         format!("Exact recovery of a complex θ*, d = {d}"),
@@ -49,8 +48,8 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         share_axis(),
     );
     let mut tally = Tally::new();
-    for (index, (name, peer)) in SOLVERS.into_iter().enumerate() {
-        let shares = shares(peer, size, context.control)?;
+    for (index, ((name, _), errors)) in SOLVERS.into_iter().zip(errors.chunks(DELTAS.len())).enumerate() {
+        let shares = shares(errors);
         tally.add(name, &shares);
         plot.add(Series::curve(shares).labelled(name).colored(Color::Category(index)));
     }
@@ -77,20 +76,29 @@ fn seconds_of_a_fit(d: usize) -> f64 {
     SECONDS_PER_D_SQUARED * (d * d) as f64
 }
 
-fn shares(peer: Option<Peer>, Size { d, trials }: Size, control: &Control) -> Result<Vec<Datum>, LabError> {
-    let mut shares = Vec::new();
-    for delta in DELTAS {
-        let n = (delta * d as f64).round() as usize;
-        let with_seed = |seed: u64| Ok(f64::from(error(peer, n, d, seed, control)? < RECOVERED));
-        let recovered: Result<Vec<f64>, LabError> = (0..trials as u64).into_par_iter().map(with_seed).collect();
-        shares.extend(
-            Sample::independent(recovered?)
-                .fractions()
-                .mean()
-                .map(|share| datum(delta, share)),
-        );
-    }
-    Ok(shares)
+/// Each solver's errors at each δ.
+fn tasks(scale: Scale) -> Vec<Task> {
+    let Size { d, trials } = size_at(scale);
+    let task = |solver: usize, delta: f64| {
+        let (peer, n) = (SOLVERS[solver].1, (delta * d as f64).round() as usize);
+        let name = format!("recovery-complex-{solver}-{d}-{delta}-{trials}");
+        Task::new(name, seconds_of_a_fit(d) * trials as f64, move |control| {
+            let with_seed = |seed: u64| Ok(vec![error(peer, n, d, seed, control)?]);
+            (0..trials as u64).into_par_iter().map(with_seed).collect()
+        })
+    };
+    (0..SOLVERS.len())
+        .flat_map(|solver| DELTAS.map(|delta| task(solver, delta)))
+        .collect()
+}
+
+/// The share of one solver's `errors` at each δ that count as recovered.
+fn shares(errors: &[Rows]) -> Vec<Datum> {
+    let share = |(delta, errors): (f64, &Rows)| {
+        let recovered = errors.iter().flatten().map(|&error| f64::from(error < RECOVERED));
+        Some(with_error(delta, Sample::independent(recovered).fractions().mean()?))
+    };
+    DELTAS.into_iter().zip(errors).filter_map(share).collect()
 }
 
 /// The relative error of one solver on the problem that `seed` draws.

@@ -12,11 +12,12 @@ use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::solvers::{delta_axis, describe, label};
 use crate::paper::sources::attempts::Attempt;
+use crate::paper::sources::attempts::Recovery;
 use crate::paper::sources::context::Context;
 use crate::reduce::points::spaced;
 use crate::reduce::spectral::curve;
 
-pub(crate) const FIGURE: Figure = Figure::new("recovery-overlap", draw);
+pub(crate) const FIGURE: Figure = Figure::new("recovery-overlap", draw).keeping(Recovery::tasks);
 
 /// A δ at which the solvers lie far apart.
 const QUOTED_DELTA: f64 = 2.0;
@@ -33,7 +34,7 @@ const CAVEAT: &str = "Just above δ = 1 the default solver lies far under state 
     not at the posterior mean.";
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
-    let recovery = context.recovery()?;
+    let recovery = &Recovery::measure(context)?;
 
     let y_axis = Axis::linear("overlap²").between(0.0, TOP);
     let mut plot = Plot::new(

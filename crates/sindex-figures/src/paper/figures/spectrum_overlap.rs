@@ -8,10 +8,11 @@ use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::transition::{Quantity, TransitionPlot, fine_deltas};
 use crate::paper::sources::context::Context;
+use crate::paper::sources::spectra::Transition;
 use crate::plots::spectrum::SpectrumField;
 use crate::reduce::spectral::curve;
 
-pub(crate) const FIGURE: Figure = Figure::new("spectrum-overlap", draw);
+pub(crate) const FIGURE: Figure = Figure::new("spectrum-overlap", draw).keeping(Transition::tasks);
 
 const OVERLAP: Quantity = Quantity {
     name: "v₁",
@@ -25,7 +26,8 @@ const PAPER: &str = "The limit is (C.14), which is the squared overlap although 
 
 fn draw(context: &Context) -> Result<Panel, FigureError> {
     let y_axis = Axis::linear("overlap²").between(0.0, 1.0);
-    let mut drawing = TransitionPlot::new(context.transition()?, "The top eigenvector of A*", y_axis)?;
+    let transition = Transition::measure(context)?;
+    let mut drawing = TransitionPlot::new(&transition, "The top eigenvector of A*", y_axis)?;
     drawing.add(OVERLAP, Color::Category(0))?;
 
     let posterior = LabelPosterior::new(&*drawing.link)?;

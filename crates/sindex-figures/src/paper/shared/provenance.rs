@@ -7,12 +7,13 @@ use crate::reduce::group::{distinct, group_by};
 /// The size of a sweep, and how its trials ended.
 pub(crate) fn provenance(results: &Results) -> String {
     format!(
-        "d = {}. Trials a point: {}. Seed {}, precision {}, engine {}. Ends: {}.",
+        "d = {}. Trials a point: {}. Seed {}, precision {}, engine {}, design {}. Ends: {}.",
         listed(results, |settings| settings.d),
         listed(results, |settings| settings.trials),
         listed(results, |settings| settings.seed),
         listed(results, |settings| settings.precision),
         listed(results, |settings| settings.engine),
+        listed(results, |settings| settings.design),
         stop_counts(results)
     )
 }

@@ -1,13 +1,13 @@
 //! What the panels of Figure 1 share: the final overlap of spherical descent on the correlation loss, against δ.
 
-use sindex_lab::stats::{Estimate, Quantity};
+use sindex_lab::stats::{Estimate, Line, Quantity};
 use sindex_lab::{CellResults, Results};
 use sindex_report::{Axis, Datum, Plot};
 
 use crate::paper::shared::dimensions::{Dimension, by_dimension, from_first_to_last};
 use crate::paper::shared::provenance::{listed, provenance};
 use crate::reduce::needed::{Needed, NeededAt};
-use crate::reduce::points::datum;
+use crate::reduce::points::with_error;
 
 /// The δ at which the text quotes the curves of a truncated link: low on their rise, high on it, and past it.
 const QUOTED_DELTAS: [f64; 3] = [2.0, 4.0, 8.0];
@@ -26,6 +26,16 @@ pub(crate) fn describe(results: &Results) -> String {
 pub(crate) fn mean_overlap(cell: &CellResults) -> Option<Estimate> {
     let overlaps = cell.statistics().sample(Quantity::OverlapSq, |trial| trial.overlap_sq);
     overlaps.mean()
+}
+
+/// The slope in ln d of the mean overlap² at one δ, over the dimensions that `is_used`.
+pub(crate) fn overlap_slope(results: &Results, delta: f64, is_used: impl Fn(usize) -> bool) -> Option<Estimate> {
+    let cells = results
+        .cells
+        .iter()
+        .filter(|cell| cell.settings.delta == delta && is_used(cell.settings.d));
+    let point = |cell: &CellResults| Some(((cell.settings.d as f64).ln(), mean_overlap(cell)?));
+    Some(Line::fit(&Vec::from_iter(cells.filter_map(point)))?.slope)
 }
 
 pub(crate) fn empty_overlap_plot(title: &str) -> Plot {
@@ -59,7 +69,7 @@ pub(crate) fn delta_needed(dimension: &Dimension, target: f64) -> Option<NeededA
 }
 
 pub(crate) fn against_delta(cells: &[&CellResults], statistic: Statistic) -> Vec<Datum> {
-    let point = |cell: &&CellResults| Some(datum(cell.settings.delta, statistic(cell)?));
+    let point = |cell: &&CellResults| Some(with_error(cell.settings.delta, statistic(cell)?));
     cells.iter().filter_map(point).collect()
 }
 

@@ -7,7 +7,9 @@ use sindex_lab::{Control, LabError, Scale};
 use sindex_model::{GaussianModel, Precision, error_sq, overlap_sq};
 use sindex_report::Datum;
 
-use crate::reduce::points::datum;
+use crate::paper::sources::context::Context;
+use crate::paper::sources::kept::{Rows, Task};
+use crate::reduce::points::with_error;
 
 /// Closest together just above 1, where message passing starts to succeed.
 const DELTAS: [f64; 17] = [
@@ -43,20 +45,42 @@ pub(crate) struct Attempt {
 }
 
 impl Recovery {
-    pub(crate) fn measure(scale: Scale, control: &Control) -> Result<Self, LabError> {
-        let size = Size::at(scale);
-        let fits = Solver::ALL.len() * DELTAS.len() * size.trials;
-        control.expect(size.seconds_of_a_fit() * fits as f64);
+    /// Each solver's attempts at each δ.
+    pub(crate) fn tasks(scale: Scale) -> Vec<Task> {
+        let size @ Size { d, trials } = Size::at(scale);
+        let task = |solver: Solver, delta: f64| {
+            let name = format!("recovery-{}-{d}-{delta}-{trials}", solver.name());
+            let seconds = size.seconds_of_a_fit() * trials as f64;
+            Task::new(name, seconds, move |control| attempts_at(delta, solver, size, control))
+        };
+        let of_solver = |&solver: &Solver| DELTAS.map(|delta| task(solver, delta));
+        Solver::ALL.iter().flat_map(of_solver).collect()
+    }
 
-        let mut solvers = Vec::new();
-        for &solver in Solver::ALL {
-            let mut attempts = Vec::new();
-            for delta in DELTAS {
-                attempts.push(attempts_at(delta, solver, size, control)?);
-            }
-            solvers.push(SolverAttempts { solver, attempts });
-        }
-        Ok(Self { size, solvers })
+    pub(crate) fn measure(context: &Context) -> Result<Self, LabError> {
+        let rows = context.rows(&Self::tasks(context.scale()))?;
+        let of_delta = |rows: &Rows| rows.iter().filter_map(|row| Attempt::from_row(row)).collect();
+        let of_solver = |(&solver, rows): (&Solver, &[Rows])| SolverAttempts {
+            solver,
+            attempts: rows.iter().map(of_delta).collect(),
+        };
+        Ok(Self {
+            size: Size::at(context.scale()),
+            solvers: Solver::ALL
+                .iter()
+                .zip(rows.chunks(DELTAS.len()))
+                .map(of_solver)
+                .collect(),
+        })
+    }
+}
+
+impl Attempt {
+    fn from_row(row: &[f64]) -> Option<Self> {
+        let &[error, overlap_sq] = row else {
+            return None;
+        };
+        Some(Self { error, overlap_sq })
     }
 }
 
@@ -79,17 +103,17 @@ impl SolverAttempts {
     pub(crate) fn against_delta(&self, statistic: impl Fn(&[Attempt]) -> Option<Estimate>) -> Vec<Datum> {
         let by_delta = DELTAS.into_iter().zip(&self.attempts);
         by_delta
-            .filter_map(|(delta, attempts)| Some(datum(delta, statistic(attempts)?)))
+            .filter_map(|(delta, attempts)| Some(with_error(delta, statistic(attempts)?)))
             .collect()
     }
 }
 
-fn attempts_at(delta: f64, solver: Solver, size: Size, control: &Control) -> Result<Vec<Attempt>, LabError> {
+fn attempts_at(delta: f64, solver: Solver, size: Size, control: &Control) -> Result<Rows, LabError> {
     let n = (delta * size.d as f64).round() as usize;
     let with_seed = |seed: u64| {
         let attempt = attempt(solver, n, size.d, seed, control)?;
         control.advance(size.seconds_of_a_fit());
-        Ok(attempt)
+        Ok(vec![attempt.error, attempt.overlap_sq])
     };
     (0..size.trials as u64).into_par_iter().map(with_seed).collect()
 }

@@ -1,36 +1,30 @@
 //! The one door from a figure to its data.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use sindex_lab::{Cell, CellResults, Control, GainSeries, LabError, Results, Scale, Shard};
+use sindex_lab::{Control, LabError, Results, Scale};
 
 use crate::error::FigureError;
-use crate::paper::sources::attempts::Recovery;
 use crate::paper::sources::experiments::Experiments;
-use crate::paper::sources::gains::PAPERS_PROBLEM;
-use crate::paper::sources::spectra::Transition;
+use crate::paper::sources::kept::{Rows, Store, Task};
 
 /// What a figure draws from. Whatever several figures share is computed on first use.
 pub(crate) struct Context<'a> {
     experiments: Experiments<'a>,
     pub(crate) control: &'a Control,
     results: RefCell<HashMap<&'static str, Rc<Results>>>,
-    transition: OnceCell<Transition>,
-    recovery: OnceCell<Recovery>,
-    gains: OnceCell<Vec<GainSeries>>,
+    store: Store,
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(experiments: Experiments<'a>, control: &'a Control) -> Self {
+    pub(crate) fn new(experiments: Experiments<'a>, store: Store, control: &'a Control) -> Self {
         Self {
             experiments,
             control,
             results: RefCell::default(),
-            transition: OnceCell::new(),
-            recovery: OnceCell::new(),
-            gains: OnceCell::new(),
+            store,
         }
     }
 
@@ -48,40 +42,8 @@ impl<'a> Context<'a> {
         Ok(results)
     }
 
-    /// The cells of an experiment, none of them run yet.
-    pub(crate) fn cells(&self, experiment: &str) -> Result<Vec<Cell>, FigureError> {
-        Ok(self.experiments.parse(experiment)?.cells().to_vec())
+    /// The result of each task.
+    pub(crate) fn rows(&self, tasks: &[Task]) -> Result<Vec<Rows>, LabError> {
+        tasks.iter().map(|task| self.store.rows(task, self.control)).collect()
     }
-
-    /// The results of one cell.
-    pub(crate) fn run_cell(&self, cell: &Cell) -> Result<CellResults, LabError> {
-        let folder = self.experiments.cell_folder(cell);
-        let mut results = cell.alone().execute(&folder, Shard::WHOLE, self.control)?;
-        Ok(results.cells.remove(0))
-    }
-
-    /// The top of A*'s spectrum against δ.
-    pub(crate) fn transition(&self) -> Result<&Transition, LabError> {
-        cached(&self.transition, || Transition::measure(self.scale(), self.control))
-    }
-
-    /// The gain on the paper's problem, in increasing δ.
-    pub(crate) fn gains(&self) -> Result<&[GainSeries], LabError> {
-        Ok(cached(&self.gains, || {
-            PAPERS_PROBLEM.gains(self.scale(), self.control)
-        })?)
-    }
-
-    /// Each solver's fits against δ.
-    pub(crate) fn recovery(&self) -> Result<&Recovery, LabError> {
-        cached(&self.recovery, || Recovery::measure(self.scale(), self.control))
-    }
-}
-
-fn cached<T>(cache: &OnceCell<T>, compute: impl FnOnce() -> Result<T, LabError>) -> Result<&T, LabError> {
-    if let Some(value) = cache.get() {
-        return Ok(value);
-    }
-    let value = compute()?;
-    Ok(cache.get_or_init(|| value))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
-use sindex_lab::{Cell, Control, LabError, Results, Scale, Shard, Sweep};
+use sindex_lab::{Control, LabError, REVISION, Results, Scale, Shard, Sweep};
 
 use crate::error::FigureError;
 
@@ -16,7 +16,7 @@ const HASH_BYTES: usize = 3;
 pub struct StoredSweep {
     /// The name of the sweep file that it comes from.
     pub experiment: &'static str,
-    /// The file's cells, or one of them.
+    /// The file's cells.
     pub sweep: Sweep,
     /// Where its trials are kept.
     pub folder: PathBuf,
@@ -40,7 +40,7 @@ pub(crate) struct Experiments<'a> {
 }
 
 impl Experiments<'_> {
-    /// An experiment as one sweep. An edited experiment gets a new folder.
+    /// An experiment as one sweep. An edited experiment gets a new folder, and so does one whose engines have changed.
     pub(crate) fn whole(&self, experiment: &'static str) -> Result<StoredSweep, FigureError> {
         let sweep = self.parse(experiment)?;
         let prefix = format!("{experiment}-{}-", self.scale.name());
@@ -56,29 +56,7 @@ impl Experiments<'_> {
         })
     }
 
-    /// Each cell of an experiment as a sweep of its own. Figures and scales that want the same trials share a folder.
-    pub(crate) fn single_cells(&self, experiment: &'static str) -> Result<Vec<StoredSweep>, FigureError> {
-        let sweep = self.parse(experiment)?;
-        let alone = |cell: &Cell| StoredSweep {
-            experiment,
-            sweep: cell.alone(),
-            folder: self.cell_folder(cell),
-        };
-        Ok(sweep.cells().iter().map(alone).collect())
-    }
-
-    pub(crate) fn cell_folder(&self, cell: &Cell) -> PathBuf {
-        let cells = self.folder.join("sweeps/cells");
-        let others = || {
-            cell.possible_digests()
-                .into_iter()
-                .map(|digest| cells.join(digest))
-                .collect()
-        };
-        begun_folder(&cell.alone(), cells.join(cell.digest()), others)
-    }
-
-    pub(crate) fn parse(&self, experiment: &str) -> Result<Sweep, FigureError> {
+    fn parse(&self, experiment: &str) -> Result<Sweep, FigureError> {
         let Some((_, text)) = self.files.iter().find(|(name, _)| *name == experiment) else {
             return Err(FigureError::MissingExperiment(experiment.into()));
         };
@@ -96,7 +74,7 @@ fn begun_folder(sweep: &Sweep, today: PathBuf, others: impl FnOnce() -> Vec<Path
 }
 
 fn short_hash(sweep: &Sweep) -> String {
-    let mut hasher = Sha256::new();
+    let mut hasher = Sha256::new_with_prefix(REVISION.to_le_bytes());
     for cell in sweep.cells() {
         hasher.update(cell.digest());
     }
@@ -109,34 +87,27 @@ mod tests {
     use super::*;
 
     #[test]
-    fn folders_that_began_on_another_engine_are_found() {
+    fn a_folder_that_began_on_another_engine_is_found_unless_the_engines_have_changed() {
         let root = tempfile::tempdir().unwrap();
-        let folders_of = |text: &str| {
+        let stored = |text: &str| {
             let experiments = Experiments {
                 files: &[("small", text)],
                 folder: root.path(),
                 scale: Scale::Standard,
             };
-            [
-                experiments.whole("small").unwrap(),
-                experiments.single_cells("small").unwrap().remove(0),
-            ]
+            experiments.whole("small").unwrap()
         };
 
-        let old = folders_of("d = 4\nsteps = 3\nengine = 'plain'");
-        for stored in &old {
-            stored.execute(&Control::new()).unwrap();
-            // The first mention is the request, and the second the choice.
-            crate::testing::edit_manifest(&stored.folder, |text| text.replacen("plain", "auto", 1));
-        }
+        let old = stored("d = 4\nsteps = 3\nengine = 'plain'");
+        old.execute(&Control::new()).unwrap();
+        // The first mention is the request, and the second the choice.
+        crate::testing::edit_manifest(&old.folder, |text| text.replacen("plain", "auto", 1));
+        assert_eq!(stored("d = 4\nsteps = 3").folder, old.folder);
+        assert_ne!(stored("d = 4\nsteps = 4").folder, old.folder);
 
-        let paths = |stored: [StoredSweep; 2]| stored.map(|stored| stored.folder);
-        let old = paths(old);
-        assert_eq!(paths(folders_of("d = 4\nsteps = 3")), old);
-        assert!(
-            paths(folders_of("d = 4\nsteps = 4"))
-                .iter()
-                .all(|folder| !old.contains(folder))
-        );
+        crate::testing::edit_manifest(&old.folder, |text| {
+            text.replace(&format!("\"revision\":{REVISION},"), "")
+        });
+        assert_ne!(stored("d = 4\nsteps = 3").folder, old.folder);
     }
 }

@@ -3,6 +3,5 @@
 pub(crate) mod attempts;
 pub(crate) mod context;
 pub(crate) mod experiments;
-pub(crate) mod gains;
-pub(crate) mod ladder;
+pub(crate) mod kept;
 pub(crate) mod spectra;

@@ -1,10 +1,13 @@
 //! The problems whose spectra are set beside their limits.
 
-use sindex_lab::{Control, LabError, Scale, Settings, Spectrum, SpectrumRequest};
+use sindex_lab::stats::Sample;
+use sindex_lab::{LabError, Scale, Settings, Spectrum, SpectrumRequest};
 use sindex_report::Datum;
 
+use crate::paper::sources::context::Context;
+use crate::paper::sources::kept::{Rows, Task};
 use crate::plots::spectrum::SpectrumField;
-use crate::reduce::points::datum;
+use crate::reduce::points::with_error;
 
 /// The paper's link.
 pub(crate) const LINK: &str = "hard:8";
@@ -37,31 +40,47 @@ pub(crate) fn problem(d: usize, delta: f64, trials: usize) -> Result<Settings, L
         .with("precision", "f32")
 }
 
+/// What is kept of each spectrum.
+const KEPT: [SpectrumField; 3] = [SpectrumField::Lambda1, SpectrumField::Lambda2, SpectrumField::OverlapSq];
+/// The typical seconds of a spectrum, over the entries of X. It only paces the progress bar.
+const SECONDS_PER_ENTRY: f64 = 3e-8;
+
 /// The top of A*'s spectrum, on both sides of the δ at which an eigenvalue leaves the bulk.
 pub(crate) struct Transition {
     pub(crate) d: usize,
-    /// The trials at each of [`DELTAS`].
-    spectra: Vec<Vec<Spectrum>>,
+    /// The [`KEPT`] numbers of the trials at each of [`DELTAS`].
+    spectra: Vec<Rows>,
 }
 
 impl Transition {
-    pub(crate) fn measure(scale: Scale, control: &Control) -> Result<Self, LabError> {
+    pub(crate) fn tasks(scale: Scale) -> Vec<Task> {
         let d = dimension(scale);
-        let request = SpectrumRequest::new().with_tolerance(TOLERANCE)?;
+        let task = |delta: f64| {
+            let seconds = SECONDS_PER_ENTRY * delta * (d * d * TRIALS) as f64;
+            Task::new(format!("spectra-{d}-{delta}-{TRIALS}"), seconds, move |control| {
+                let request = SpectrumRequest::new().with_tolerance(TOLERANCE)?;
+                let spectra = problem(d, delta, TRIALS)?.resolve()?.spectra(request, control)?;
+                let row = |spectrum: &Spectrum| KEPT.iter().map_while(|field| field.of(spectrum)).collect();
+                Ok(spectra.iter().map(row).collect())
+            })
+        };
+        DELTAS.map(task).into()
+    }
 
-        let mut spectra = Vec::new();
-        for delta in DELTAS {
-            let run = problem(d, delta, TRIALS)?.resolve()?;
-            spectra.push(run.spectra(request, control)?);
-        }
-        Ok(Self { d, spectra })
+    pub(crate) fn measure(context: &Context) -> Result<Self, LabError> {
+        Ok(Self {
+            d: dimension(context.scale()),
+            spectra: context.rows(&Self::tasks(context.scale()))?,
+        })
     }
 
     /// The mean of `field` against δ.
     pub(crate) fn means(&self, field: SpectrumField) -> Vec<Datum> {
-        let by_delta = DELTAS.into_iter().zip(&self.spectra);
-        by_delta
-            .filter_map(|(delta, trials)| Some(datum(delta, field.mean(trials, BLOCK)?)))
-            .collect()
+        let mean = |(delta, trials): (f64, &Rows)| {
+            let column = KEPT.iter().position(|&kept| kept == field)?;
+            let values = trials.iter().filter_map(|row| row.get(column).copied());
+            Some(with_error(delta, Sample::independent(values).mean()?))
+        };
+        DELTAS.into_iter().zip(&self.spectra).filter_map(mean).collect()
     }
 }

@@ -3,6 +3,7 @@
 use sindex_lab::stats::Estimate;
 use sindex_lab::{CellResults, Results};
 
+use crate::plots::sweep::bars::Bars;
 use crate::plots::sweep::measure::Measure;
 
 /// Sentences about the trials that gave no value, each after a space.
@@ -33,14 +34,21 @@ pub(super) fn lost_trials(results: &Results, measure: Measure) -> String {
     sentences
 }
 
-/// A sentence, after a space, if some cell of several trials has a value without an interval.
-pub(super) fn lost_intervals(results: &Results, measure: Measure) -> &'static str {
+/// A sentence, after a space, if some cell of several trials has too few draws of X for what `bars` show.
+pub(super) fn lost_bars(results: &Results, measure: Measure, bars: Bars) -> &'static str {
     let is_open = |estimate: Estimate| estimate.low.is_infinite() && estimate.high.is_infinite();
     let lacks_interval =
         |cell: &CellResults| cell.trials.len() > 1 && measure.of_cell(cell).estimate().is_some_and(is_open);
-    if results.cells.iter().any(lacks_interval) {
-        return " Some points have too few independent trials for an interval; run more, or set block = 1 so that \
-                each has its own X.";
+    let has_one_x = |cell: &CellResults| cell.statistics().blocks() == 1 && lacks_interval(cell);
+    match bars {
+        Bars::StandardError if results.cells.iter().any(has_one_x) => {
+            " The trials of some points share one X, so their errors leave out how much X matters; block = 1 gives each \
+             its own."
+        }
+        Bars::Interval if results.cells.iter().any(lacks_interval) => {
+            " Some points have too few independent trials for an interval; run more, or set block = 1 so that each has \
+             its own X."
+        }
+        _ => "",
     }
-    ""
 }

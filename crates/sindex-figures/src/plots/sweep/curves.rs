@@ -4,7 +4,8 @@ use sindex_lab::{CellResults, TrialResult};
 use sindex_report::{Axis, Color, Datum, Plot, Series};
 
 use crate::error::FigureError;
-use crate::plots::sweep::caveats::{lost_intervals, lost_trials};
+use crate::plots::sweep::bars::Bars;
+use crate::plots::sweep::caveats::{lost_bars, lost_trials};
 use crate::plots::sweep::grid::coordinate;
 use crate::plots::sweep::laws::{self, CurveLaw};
 use crate::plots::sweep::layout::{Group, Horizontal, Layout, Placed};
@@ -15,7 +16,7 @@ use crate::plots::sweep::picture::Picture;
 use crate::plots::sweep::prediction::predicted_overlap_sq;
 use crate::reduce::law::Law;
 use crate::reduce::paths::{MeanAtStep, mean_path};
-use crate::reduce::points::{Extent, datum};
+use crate::reduce::points::Extent;
 use crate::reduce::words::setting_symbol;
 
 /// More could not be told apart, nor listed in the legend.
@@ -87,8 +88,9 @@ fn caption(layout: &Layout, measure: Measure, title: &str) -> String {
     let mut caption = match layout.x {
         Horizontal::Trial => format!("{title}."),
         _ => format!(
-            "{title}; bars and bands are 95% intervals.{}",
-            lost_intervals(results, measure)
+            "{title}{}.{}",
+            layout.bars.in_words(),
+            lost_bars(results, measure, layout.bars)
         ),
     };
     caption += &lost_trials(results, measure);
@@ -166,9 +168,9 @@ fn against_setting(layout: &Layout, cells: &[Placed], measure: Measure) -> Vec<R
 }
 
 /// What is no value leaves a gap in the curve.
-fn point(at: &ReadingAt) -> Datum {
+fn point(at: &ReadingAt, bars: Bars) -> Datum {
     match at.reading.estimate() {
-        Some(estimate) => datum(at.x, estimate),
+        Some(estimate) => bars.datum(at.x, estimate),
         None => Datum::new(at.x, f64::NAN),
     }
 }
@@ -190,7 +192,7 @@ fn predicted(layout: &Layout, group: &Group, measure: Measure) -> Option<Vec<Dat
 
 /// Points that have a law through them are not joined as well.
 fn series(layout: &Layout, group: &Group, readings: &[ReadingAt], law: Option<Law>) -> Series {
-    let data = readings.iter().map(point);
+    let data = readings.iter().map(|at| point(at, layout.bars));
     let series = match layout.x {
         Horizontal::Trial => Series::points(data),
         _ if law.is_some() => Series::points(data),
@@ -216,24 +218,32 @@ fn empty_plot(layout: &Layout, measure: Measure, curves: &[Vec<ReadingAt>], law:
         curves
             .iter()
             .flatten()
-            .map(|at| at.bound().unwrap_or_else(|| point(at)))
+            .map(|at| at.bound().unwrap_or_else(|| point(at, Bars::None)))
     };
     let xs = Extent::of(drawn().map(|datum| datum.x));
     let ys = Extent::of(drawn().map(|datum| datum.y));
     // A formula has none of its subject's usual range.
-    let x_key = if layout.x_formula.is_some() { "" } else { layout.x.key() };
     let y_key = if layout.y_formula.is_some() { "" } else { measure.key() };
 
-    let x_axis = match law {
-        Some(_) => logarithmic(x_label(layout), xs),
-        None => axis(x_key, x_label(layout), xs),
-    };
-    let y_axis = match law {
-        Some(Law::Power) => logarithmic(&y_label, ys),
-        Some(Law::Log) => Axis::linear(&y_label),
-        None => axis(y_key, &y_label, ys),
-    };
-    Plot::new(title, x_axis, y_axis)
+    let x_axis = x_axis_for_law(layout, xs, law);
+    Plot::new(title, x_axis, y_axis_for_law(y_key, &y_label, ys, law))
+}
+
+pub(super) fn x_axis_for_law(layout: &Layout, values: Extent, law: Option<Law>) -> Axis {
+    let label = x_label(layout);
+    match law {
+        Some(_) => logarithmic(label, values),
+        None if layout.x_formula.is_some() => axis("", label, values),
+        None => axis(layout.x.key(), label, values),
+    }
+}
+
+pub(super) fn y_axis_for_law(key: &str, label: &str, values: Extent, law: Option<Law>) -> Axis {
+    match law {
+        Some(Law::Power) => logarithmic(label, values),
+        Some(Law::Log) => Axis::linear(label),
+        None => axis(key, label, values),
+    }
 }
 
 fn x_label<'a>(layout: &'a Layout) -> &'a str {

@@ -84,21 +84,9 @@ impl AxisFormula {
 
     /// A reading of the subject, with its interval's ends taken through the formula too.
     pub(super) fn of_reading(&self, cell: &CellResults, reading: Reading) -> Reading {
-        let mapped = |estimate: Estimate| {
-            let value = self.at(cell, estimate.value);
-            // An end that has no image, as 0 under a logarithm, is open on the side to which the formula runs.
-            let rises = self.rises_at(cell, estimate.value);
-            let [low, high] = if rises {
-                [estimate.low, estimate.high]
-            } else {
-                [estimate.high, estimate.low]
-            };
-            let or_open = |end: f64, open: f64| Some(self.at(cell, end)).filter(|end| !end.is_nan()).unwrap_or(open);
-            Estimate::new(
-                value,
-                or_open(low, f64::NEG_INFINITY).min(value),
-                or_open(high, f64::INFINITY).max(value),
-            )
+        let mapped = |estimate: Estimate| match self.rises_at(cell, estimate.value) {
+            true => estimate.map(|value| self.at(cell, value)),
+            false => estimate.map_falling(|value| self.at(cell, value)),
         };
 
         match reading {

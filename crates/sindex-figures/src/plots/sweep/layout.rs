@@ -3,6 +3,7 @@
 use sindex_lab::{CellResults, Registry, Results};
 use sindex_report::Color;
 
+use crate::plots::sweep::bars::Bars;
 use crate::plots::sweep::formula::AxisFormula;
 use crate::plots::sweep::grid::{coordinate, is_numeric, spelled};
 use crate::plots::sweep::measure::Reading;
@@ -43,6 +44,7 @@ pub(super) struct Layout<'a> {
     pub(super) y_formula: Option<AxisFormula>,
     /// The settings that tell curves apart.
     pub(super) curve_keys: Vec<String>,
+    pub(super) bars: Bars,
     /// Where the cells' links are looked up.
     pub(super) registry: &'a Registry,
 }

@@ -8,12 +8,13 @@ use crate::plots::network::NetworkQuantity;
 use crate::plots::sweep::axes::{
     Keys, automatic_horizontal, horizontal_of, is_setting, named_horizontal, tidy, trials,
 };
+use crate::plots::sweep::bars::Bars;
 use crate::plots::sweep::formula::AxisFormula;
-use crate::plots::sweep::grid::varying_keys;
+use crate::plots::sweep::grid::{is_numeric, varying_keys};
 use crate::plots::sweep::layout::{Horizontal, Layout};
 use crate::plots::sweep::measure::Measure;
 use crate::plots::sweep::picture::Picture;
-use crate::plots::sweep::{curves, heat_map, neurons, panels, thresholds};
+use crate::plots::sweep::{curves, found, heat_map, neurons, panels, thresholds};
 use crate::reduce::group::distinct;
 use crate::reduce::law::Law;
 
@@ -42,6 +43,8 @@ pub struct PlotRequest {
     pub panels: Option<String>,
     /// `power` or `log`: the law to fit to each curve.
     pub fit: Option<String>,
+    /// What bars and bands show: `se`, which is the default, `interval`, `quartiles` or `none`.
+    pub bars: Option<String>,
     /// Its title, size, limits and scales.
     pub appearance: Appearance,
 }
@@ -53,16 +56,65 @@ struct Threshold {
 }
 
 impl PlotRequest {
-    /// Draws the finished trials of a sweep.
+    /// Draws the finished trials of a sweep, or the thresholds that its searches have found.
     pub fn draw(&self, results: &Results) -> Result<Picture, FigureError> {
-        let picture = match self.panels.as_deref().map(tidy) {
-            Some(key) => {
-                self.check_panels(&key)?;
-                panels::draw(results, &key, |part| self.draw_panel(part))?
-            }
-            None => self.draw_panel(results)?,
+        let picture = match self.searches_to_show(results) {
+            Some(searches) => self.draw_panels(&searches, Self::draw_searches)?,
+            None => self.draw_panels(results, Self::draw_panel)?,
         };
         Ok(picture.styled(&self.appearance)?)
+    }
+
+    fn draw_panels(
+        &self,
+        results: &Results,
+        draw: fn(&Self, &Results) -> Result<Picture, FigureError>,
+    ) -> Result<Picture, FigureError> {
+        let Some(key) = self.panels.as_deref().map(tidy) else {
+            return draw(self, results);
+        };
+        self.check_panels(&key)?;
+        panels::draw(results, &key, |part| draw(self, part))
+    }
+
+    /// A cell for each search, unless the request is for their trials, or they have no axis to be drawn against.
+    fn searches_to_show(&self, results: &Results) -> Option<Results> {
+        let is_searched = |name: &String| results.thresholds.iter().any(|search| search.key == tidy(name));
+        let asks_for_trials =
+            self.threshold.is_some() || self.x.iter().any(is_searched) || !self.y.iter().all(is_searched);
+        if results.thresholds.is_empty() || asks_for_trials {
+            return None;
+        }
+        let searches = found::as_cells(results);
+        let has_axis = varying_keys(&searches).iter().any(|key| is_numeric(&searches, key));
+        (has_axis || self.x.is_some() || self.y.is_some()).then_some(searches)
+    }
+
+    fn draw_searches(&self, searches: &Results) -> Result<Picture, FigureError> {
+        let varying = varying_keys(searches);
+        let grouped = self.grouped_keys(&varying)?;
+        let layout = self.layout(searches, &Keys::new(searches, varying, grouped, ""))?;
+
+        if !matches!(layout.x, Horizontal::Setting(_)) {
+            let problem = "thresholds are drawn against a numeric setting; give one, or give a result as y";
+            return Err(FigureError::refusal("x", problem));
+        }
+        self.refuse_bars()?;
+        if self.mean_field == Some(true) {
+            return Err(FigureError::refusal(
+                "mean_field",
+                "a threshold has no path; leave this out",
+            ));
+        }
+        found::draw(&layout, self.fit.as_deref().map(str::parse).transpose()?)
+    }
+
+    fn refuse_bars(&self) -> Result<(), FigureError> {
+        let problem =
+            "only curves of a result have a choice of bars, and thresholds have 95% intervals; leave this out";
+        self.bars
+            .as_ref()
+            .map_or(Ok(()), |_| Err(FigureError::refusal("bars", problem)))
     }
 
     fn check_panels(&self, key: &str) -> Result<(), FigureError> {
@@ -90,6 +142,7 @@ impl PlotRequest {
         }
 
         if let Some(quantity) = self.network_quantity()? {
+            self.refuse_bars()?;
             return neurons::draw(results, quantity, &self.registry, self.mean_field);
         }
 
@@ -102,6 +155,7 @@ impl PlotRequest {
             (Some(threshold), ..) => threshold.key.clone(),
             (None, Some(formula), _) => formula.subject().into(),
             (None, None, Some(y)) => tidy(y),
+            (None, None, None) if !results.thresholds.is_empty() => Measure::Success.key().into(),
             (None, None, None) => default_measure(results).key().into(),
         };
 
@@ -175,6 +229,9 @@ impl PlotRequest {
         let has_threshold = self.threshold.is_some();
         let is_heat_map = !has_threshold && Measure::from_key(y_key).is_none() && is_setting(y_key);
 
+        if has_threshold || is_heat_map || layout.x == Horizontal::Trial {
+            self.refuse_bars()?;
+        }
         if has_threshold && self.y.as_deref().is_some_and(|y| tidy(y) != y_key) {
             return Err(FigureError::refusal(
                 "y",
@@ -241,6 +298,7 @@ impl PlotRequest {
             x_formula,
             y_formula: None,
             curve_keys,
+            bars: self.bars.as_deref().map_or(Ok(Bars::default()), str::parse)?,
             registry: &self.registry,
         })
     }
@@ -253,7 +311,8 @@ impl PlotRequest {
         };
         let labels = distinct(layout.results.cells.iter().map(|cell| &cell.label));
         let is_plane = keys.varying.len() == 2 && labels.len() == 1;
-        if self.x.is_some() || self.fit.is_some() || layout.y_formula.is_some() || !is_plane {
+        let asks_for_curves = self.x.is_some() || self.fit.is_some() || self.bars.is_some();
+        if asks_for_curves || !layout.results.thresholds.is_empty() || layout.y_formula.is_some() || !is_plane {
             return None;
         }
 

@@ -5,7 +5,8 @@ use sindex_lab::stats::Estimate;
 use sindex_report::{Axis, Plot};
 
 use crate::error::FigureError;
-use crate::plots::sweep::caveats::{lost_intervals, lost_trials};
+use crate::plots::sweep::bars::Bars;
+use crate::plots::sweep::caveats::{lost_bars, lost_trials};
 use crate::plots::sweep::grid::varying_keys;
 use crate::plots::sweep::layout::{Layout, Placed};
 use crate::plots::sweep::measure::{Measure, Reading};
@@ -43,11 +44,11 @@ pub(super) fn draw(mut layout: Layout, measure: Measure, level: f64, law: Law) -
 
     let summary = fits.finish();
     let caveats = [
-        lost_intervals(layout.results, measure),
+        lost_bars(layout.results, measure, Bars::Interval),
         &lost_trials(layout.results, measure),
     ]
     .concat();
-    let caption = format!("{title}. {}{caveats}", summary.slopes);
+    let caption = format!("{title}; bars are 95% intervals. {}{caveats}", summary.slopes);
     Ok(Picture::new(summary.plot, caption).with_laws(law, &summary.coefficients))
 }
 

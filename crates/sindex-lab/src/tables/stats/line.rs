@@ -1,6 +1,9 @@
 //! A straight line through estimates.
 
-use super::estimate::{Estimate, student_quantile};
+use super::estimate::{Estimate, Variance, student_quantile};
+
+/// The chance with which points that do follow a line are taken to scatter too much.
+const MISFIT_LEVEL: f64 = 0.01;
 
 /// A fitted y = intercept + slope·x.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -16,9 +19,9 @@ pub struct Line {
 }
 
 impl Line {
-    /// Least squares through at least two distinct x. Intervals are the wider of what the scatter about the line
-    /// and what the points' own intervals imply. Of three or more points, one without an interval adds to the scatter
-    /// only.
+    /// Least squares through at least two distinct x. Its intervals follow from the points' own errors. Where some point
+    /// has none, or the points scatter about the line clearly more than their errors allow, they are no narrower than
+    /// that scatter implies.
     pub fn fit(points: &[(f64, Estimate)]) -> Option<Self> {
         let count = points.len() as f64;
         let centre = points.iter().map(|(x, _)| x).sum::<f64>() / count;
@@ -34,6 +37,7 @@ impl Line {
         let squares: f64 = residuals.map(|residual| residual.powi(2)).sum();
         let scatter = match points.len() - 2 {
             0 => 0.0,
+            degrees if errors_explain(points, squares, degrees) => 0.0,
             degrees => student_quantile(degrees) * (squares / degrees as f64).sqrt(),
         };
 
@@ -52,22 +56,21 @@ impl Line {
     }
 }
 
-/// The half width of Σ weight(x)·y: from the points' own intervals, or from `scatter` for each if that is more.
-fn half_width_of_sum(points: &[(f64, Estimate)], scatter: f64, weight: impl Fn(f64) -> f64) -> f64 {
-    let has_scatter = points.len() > 2;
-    let counts = |(x, y): &&(f64, Estimate)| weight(*x) != 0.0 && (half_width(y).is_finite() || !has_scatter);
-    let weighted = points.iter().filter(counts);
-    let from_intervals: f64 = weighted.map(|(x, y)| (weight(*x) * half_width(y)).powi(2)).sum();
-    let from_scatter: f64 = points.iter().map(|(x, _)| (weight(*x) * scatter).powi(2)).sum();
-    from_intervals.max(from_scatter).sqrt()
+/// Whether every point has an error, and together they account for these `squares` of the residuals.
+fn errors_explain(points: &[(f64, Estimate)], squares: f64, degrees: usize) -> bool {
+    let variances = || points.iter().map(|(_, y)| y.variance().value);
+    if !variances().all(f64::is_normal) || !squares.is_finite() {
+        return false;
+    }
+    let mean_variance = variances().sum::<f64>() / points.len() as f64;
+    puruspe::gammq(degrees as f64 / 2.0, squares / mean_variance / 2.0) > MISFIT_LEVEL
 }
 
-/// An interval that is open on one side is taken as symmetric.
-fn half_width(estimate: &Estimate) -> f64 {
-    let width = estimate.high - estimate.low;
-    if width.is_finite() {
-        width / 2.0
-    } else {
-        (estimate.high - estimate.value).min(estimate.value - estimate.low)
-    }
+/// The half width of Σ weight(x)·y: from the points' own errors, or from `scatter` for each if that is more.
+fn half_width_of_sum(points: &[(f64, Estimate)], scatter: f64, weight: impl Fn(f64) -> f64) -> f64 {
+    let has_scatter = points.len() > 2;
+    let terms = points.iter().map(|(x, y)| y.variance().times(weight(*x)));
+    let from_errors: Variance = terms.filter(|term| term.value.is_finite() || !has_scatter).sum();
+    let from_scatter: f64 = points.iter().map(|(x, _)| (weight(*x) * scatter).powi(2)).sum();
+    from_errors.half_width().max(from_scatter.sqrt())
 }

@@ -1,9 +1,11 @@
 //! Values that may depend on each other within blocks, with intervals that allow for that and for rare outcomes.
 
-use super::estimate::{Estimate, NORMAL_QUANTILE, TAIL, median, student_quantile};
+use super::estimate::{Estimate, NORMAL_QUANTILE, Spread, TAIL, median, student_quantile};
 
 /// Above this in both parameters a beta law is taken as normal.
 const NORMAL_BETA_PARAMETER: f64 = 3000.0;
+/// Blocks are taken to differ where they make the variance of a mean this many times that of independent values.
+const BLOCKS_DIFFER: f64 = 1.5;
 
 /// One value for each trial. Blocks are independent of each other, and the trials within one need not be.
 ///
@@ -108,28 +110,46 @@ impl Sample {
         };
         let low = (mean - half_width).min(self.bound_towards(unseen_low, greatest));
         let high = (mean + half_width).max(self.bound_towards(unseen_high, least));
-        Some(self.estimate(mean, low, high))
+
+        let spread = self.error_of_mean(|value| value).map(|(error, degrees)| Spread {
+            error: [(mean - error).max(floor), (mean + error).min(ceiling)],
+            degrees,
+            quartiles: self.quantiles([0.25, 0.75]),
+        });
+        Some(Estimate {
+            spread,
+            ..self.estimate(mean, low, high)
+        })
     }
 
     /// The median. Each end is the farther of two: the order statistic that bounds the median of independent values,
     /// and the one at ½ ± Student's half width over blocks of the share of values below the median (Woodruff's).
     pub fn median(&self) -> Option<Estimate> {
+        let median = self.bounded_median()?;
+
+        // The quantiles two errors away scatter far less than those at one, so the error is half the way to them.
+        let spread = self.error_of_mean(is_below(median.value)).map(|(error, degrees)| {
+            let [below, above, first, third] = self.quantiles([0.5 - 2.0 * error, 0.5 + 2.0 * error, 0.25, 0.75]);
+            Spread {
+                error: [below, above].map(|end| end.midpoint(median.value)),
+                degrees,
+                quartiles: [first, third],
+            }
+        });
+        Some(Estimate { spread, ..median })
+    }
+
+    fn bounded_median(&self) -> Option<Estimate> {
         let independent = median(&self.values)?;
         let value = independent.value;
         if self.is_independent() {
             return Some(self.estimate(value, independent.low, independent.high));
         }
-
-        let is_below = |other: f64| match other.total_cmp(&value) {
-            std::cmp::Ordering::Less => 1.0,
-            std::cmp::Ordering::Equal => 0.5,
-            std::cmp::Ordering::Greater => 0.0,
-        };
         let count = self.values.len();
 
         // A few blocks may split alike by chance, so the standard error is no less than that of independent values.
         let least_half_width = student_quantile(self.blocks() - 1) * 0.5 / (count as f64).sqrt();
-        let share_outside = 0.5 - self.half_width_over_blocks(is_below).max(least_half_width);
+        let share_outside = 0.5 - self.half_width_over_blocks(is_below(value)).max(least_half_width);
         let rank = (share_outside * count as f64) as usize;
         if rank == 0 {
             return Some(self.estimate(value, f64::NEG_INFINITY, f64::INFINITY));
@@ -165,11 +185,56 @@ impl Sample {
         self.block_sizes.iter().filter_map(move |&size| rest.split_off(..size))
     }
 
-    /// Student's half width for the mean of `score`. The variance is the jackknife's, which suits unequal blocks.
+    /// The standard error of the mean of `score`, with its degrees of freedom. It is that over blocks, but no less than
+    /// that of independent values, since a few blocks may be alike by chance.
+    fn error_of_mean(&self, score: impl Fn(f64) -> f64) -> Option<(f64, usize)> {
+        let count = self.values.len();
+        if count < 2 {
+            return None;
+        }
+        let mean = self.values.iter().map(|&value| score(value)).sum::<f64>() / count as f64;
+        let squares: f64 = self.values.iter().map(|&value| (score(value) - mean).powi(2)).sum();
+        let of_independent = (squares / (count * (count - 1)) as f64).sqrt();
+        if self.blocks() < 2 {
+            return Some((of_independent, 0));
+        }
+
+        let over_blocks = if self.is_independent() {
+            of_independent
+        } else {
+            self.error_over_blocks(score)
+        };
+        let blocks_differ = over_blocks.powi(2) > BLOCKS_DIFFER * of_independent.powi(2);
+        let degrees = if blocks_differ { self.blocks() } else { count } - 1;
+        Some((over_blocks.max(of_independent), degrees))
+    }
+
+    /// The values below which these `shares` lie, by interpolation.
+    fn quantiles<const N: usize>(&self, shares: [f64; N]) -> [f64; N] {
+        let mut sorted = self.values.clone();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let last = (sorted.len() - 1) as f64;
+        shares.map(|share| {
+            let place = (share * sorted.len() as f64 - 0.5).clamp(0.0, last);
+            let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+            if below == above {
+                below
+            } else {
+                below + place.fract() * (above - below)
+            }
+        })
+    }
+
+    /// Student's half width for the mean of `score`.
     fn half_width_over_blocks(&self, score: impl Fn(f64) -> f64) -> f64 {
         if self.blocks() < 2 {
             return f64::INFINITY;
         }
+        student_quantile(self.blocks() - 1) * self.error_over_blocks(score)
+    }
+
+    /// The jackknife's standard error over two or more blocks, which suits unequal ones.
+    fn error_over_blocks(&self, score: impl Fn(f64) -> f64) -> f64 {
         let count = self.values.len() as f64;
         let mean = self.values.iter().map(|&value| score(value)).sum::<f64>() / count;
 
@@ -179,7 +244,7 @@ impl Sample {
         };
         let size_of_shifts = self.each_block().map(shift_without).fold(0.0, f64::hypot);
         let blocks = self.blocks() as f64;
-        student_quantile(self.blocks() - 1) * size_of_shifts * ((blocks - 1.0) / blocks).sqrt()
+        size_of_shifts * ((blocks - 1.0) / blocks).sqrt()
     }
 
     /// Gaffke's bound on the mean: add one value at `unseen`, weigh all values at random (Dirichlet), and take the
@@ -210,6 +275,15 @@ impl Sample {
         let low = if low.is_finite() { low.max(floor) } else { low };
         let high = if high.is_finite() { high.min(ceiling) } else { high };
         Estimate::new(value, low, high)
+    }
+}
+
+/// The score whose mean is the share of values below `median`.
+fn is_below(median: f64) -> impl Fn(f64) -> f64 {
+    move |value| match value.total_cmp(&median) {
+        std::cmp::Ordering::Less => 1.0,
+        std::cmp::Ordering::Equal => 0.5,
+        std::cmp::Ordering::Greater => 0.0,
     }
 }
 

@@ -1,10 +1,12 @@
 //! An increasing curve through noisy points, and where it reaches a level.
 
-use super::estimate::{Estimate, bootstrap};
+use super::estimate::{Estimate, Variance, bootstrap};
 
 /// Halvings that locate a crossing to 1e-12 of the distance between two knots.
 const BISECTIONS: usize = 40;
-/// Stands for the open end of an interval, since a spline needs finite knots.
+/// The straight pieces of a band between two points.
+const BAND_PIECES: usize = 16;
+/// Stands for the half width of an open interval.
 const OPEN_END: f64 = 1e100;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -101,22 +103,52 @@ fn pool_adjacent_violators(values: impl Iterator<Item = f64>) -> Vec<f64> {
 }
 
 /// Where estimates in increasing order of x, as a [`MonotoneSpline`], reach `level`; ±∞ if they do not bracket it.
-/// The interval holds every x at which the band of their own intervals holds `level`.
+///
+/// The interval runs from the first x at which the curve is within its error of `level` to the last, as Fieller's does.
+/// It is that of the interpolated curve, to which a coarse grid adds an error of its own.
 pub fn crossing_of_band(points: &[(f64, Estimate)], level: f64) -> Estimate {
-    let mut highs: Vec<(f64, f64)> = points.iter().map(|(x, y)| (*x, y.high.min(OPEN_END))).collect();
-    let mut lows: Vec<(f64, f64)> = points.iter().map(|(x, y)| (*x, y.low.max(-OPEN_END))).collect();
     let values: Vec<(f64, f64)> = points.iter().map(|(x, y)| (*x, y.value)).collect();
+    let spline = MonotoneSpline::fit(&values);
 
-    // The band's edges are made to rise by widening it.
-    for index in 1..highs.len() {
-        highs[index].1 = highs[index].1.max(highs[index - 1].1);
-    }
-    for index in (1..lows.len()).rev() {
-        lows[index - 1].1 = lows[index - 1].1.min(lows[index].1);
+    // Between two points the curve rests on both, and so has less error than either.
+    let mut band = Vec::new();
+    for pair in points.windows(2) {
+        let [(left, of_left), (right, of_right)] = [pair[0], pair[1]];
+        for piece in usize::from(!band.is_empty())..=BAND_PIECES {
+            let share = piece as f64 / BAND_PIECES as f64;
+            let variances = [of_left.variance().times(1.0 - share), of_right.variance().times(share)];
+            let half_width = variances.into_iter().sum::<Variance>().half_width().min(OPEN_END);
+            let x = left + share * (right - left);
+            band.push((x, spline.at(x) - level, half_width));
+        }
     }
 
-    let [value, low, high] = [values, highs, lows].map(|edge| MonotoneSpline::fit(&edge).crossing(level));
-    Estimate::new(value, low, high)
+    let low = first_zero(band.iter().map(|&(x, excess, half_width)| (x, excess + half_width)));
+    let high = first_zero(
+        band.iter()
+            .rev()
+            .map(|&(x, excess, half_width)| (-x, half_width - excess)),
+    );
+    let value = spline.crossing(level);
+    if band.is_empty() {
+        Estimate::new(value, f64::NEG_INFINITY, f64::INFINITY)
+    } else {
+        Estimate::new(value, low, -high)
+    }
+}
+
+/// Where points in increasing x, joined by lines, first reach 0: −∞ if they start there or above, +∞ if they never do.
+fn first_zero(points: impl Iterator<Item = (f64, f64)>) -> f64 {
+    let mut before = None;
+    for (x, y) in points {
+        if y >= 0.0 {
+            return before.map_or(f64::NEG_INFINITY, |(left, below): (f64, f64)| {
+                left + (x - left) * below / (below - y)
+            });
+        }
+        before = Some((x, y));
+    }
+    f64::INFINITY
 }
 
 /// Where the means of groups of independent values, as a [`MonotoneSpline`] in `xs`, reach `level`; ±∞ if they do

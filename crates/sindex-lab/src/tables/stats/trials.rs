@@ -143,7 +143,7 @@ impl<'a> Trials<'a> {
         let least = self.in_blocks(|trial| Some(self.fewest_steps(trial))).median()?;
 
         if least.value == most.value {
-            return Some(Steps::Measured(Estimate::new(most.value, least.low, most.high)));
+            return Some(Steps::Measured(Estimate::spanning(least, most)));
         }
         Some(Steps::at_least(least))
     }

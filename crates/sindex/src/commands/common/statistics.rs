@@ -2,8 +2,11 @@
 
 use sindex_lab::Goal;
 use sindex_lab::stats::{Estimate, Quantity, Steps, Trials};
+use sindex_report::significant;
 
 use crate::commands::common::text::rounded;
+
+const ERROR_DIGITS: usize = 2;
 
 /// A line each for the goal, the steps, and what the intervals rest on.
 pub(crate) fn describe_trials(trials: Trials, goal: Goal) -> String {
@@ -34,13 +37,17 @@ pub(crate) fn describe_trials(trials: Trials, goal: Goal) -> String {
     }
 
     if trials.blocks() == 1 {
-        text += "All trials share one X, which most intervals cannot rest on; --block 1 draws one for each.\n";
+        text += "All trials share one X, so most errors leave out how much X matters; --block 1 draws one for each.\n";
     }
     text
 }
 
 fn with_interval(estimate: Estimate) -> String {
     let [value, low, high] = [estimate.value, estimate.low, estimate.high].map(|number| rounded(Some(number)));
+    let value = match estimate.standard_error() {
+        Some(error) if error > 0.0 => format!("{value} ± {} s.e.", significant(error, ERROR_DIGITS)),
+        _ => value,
+    };
     match (estimate.low.is_finite(), estimate.high.is_finite()) {
         (true, true) => format!("{value} (95%: {low} to {high})"),
         (true, false) => format!("{value} (95%: {low} or more)"),
