@@ -1,21 +1,24 @@
 """What a released version stored is read by this one. `tests/formats/N` holds files of format N; never rewrite them.
 
 The sweep of a new format is made by `sindex sweep tests/formats/N/sweep.toml --out tests/formats/N/sweep --threads 1`,
-with no `sweep` folder there yet. The sweep file is that of the format before.
+with no `sweep` folder there yet. The sweep file uses what the format has added.
 """
 
 import json
 import shutil
+import subprocess
 import zlib
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from conftest import PROGRAM
 
 STORED = Path(__file__).parent / "formats"
+GRIDS = [STORED / "1", STORED / "2"]
 
 
-@pytest.mark.parametrize("stored", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("stored", GRIDS, ids=lambda folder: folder.name)
 def test_a_stored_sweep_is_whole(sindex, stored):
     shutil.copytree(stored, "old")
     Path("old/sweep/results.csv").unlink()
@@ -25,6 +28,27 @@ def test_a_stored_sweep_is_whole(sindex, stored):
     assert merged["done"] == merged["trials"] == len(expected)
     pd.testing.assert_frame_equal(pd.read_csv("old/sweep/results.csv")[expected.columns], expected)
     assert sindex("plot old/sweep --x step")["files"]
+
+
+def test_a_stored_search_is_whole_and_resumes(sindex):
+    shutil.copytree(STORED / "3", "old")
+    expected = pd.read_csv("old/sweep/thresholds.csv")
+    Path("old/sweep/thresholds.csv").unlink()
+    sindex("sweep old/sweep.toml --out old/sweep --merge")
+    pd.testing.assert_frame_equal(pd.read_csv("old/sweep/thresholds.csv")[expected.columns], expected)
+
+    (part,) = Path("old/sweep/parts").iterdir()
+    part.write_bytes(b"".join(part.read_bytes().splitlines(keepends=True)[:30]))
+    sindex("sweep old/sweep.toml --out old/sweep")
+    pd.testing.assert_frame_equal(pd.read_csv("old/sweep/thresholds.csv")[expected.columns], expected)
+
+
+def test_trials_of_earlier_engines_are_not_reused_in_silence(sindex):
+    shutil.copytree(STORED / "2", "old")
+    for words in ["sweep old/sweep.toml --out old/sweep", "plot old/sweep --format svg"] * 2:
+        assert (
+            "engines have changed" in subprocess.run([PROGRAM, *words.split()], capture_output=True, text=True).stderr
+        )
 
 
 def test_a_stored_panel_stays_in_the_report(sindex):
@@ -41,7 +65,7 @@ def test_a_later_format_is_refused_and_left_alone(sindex):
     assert json.loads(manifest.read_text()) == {"format": 1000}
 
 
-@pytest.mark.parametrize("stored", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("stored", GRIDS, ids=lambda folder: folder.name)
 def test_a_half_finished_sweep_is_resumed(sindex, stored):
     shutil.copytree(stored, "old")
     (part,) = Path("old/sweep/parts").iterdir()

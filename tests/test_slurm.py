@@ -116,6 +116,16 @@ def test_the_jobs_of_a_program_with_its_own_names_call_that_program(own_link, cl
     assert Path("shared/results.csv").read_bytes() == Path("alone/results.csv").read_bytes()
 
 
+def test_searches_are_shared_out_too(sindex, cluster):
+    Path("grid.toml").write_text(
+        'loss = "correlation"\nsteps = 20\nd = [8, 16]\nfind = "n"\nn = [8, 200]\nwithin = 9\n'
+    )
+    sindex("sweep grid.toml --slurm 2 --partition lab --time 10 --out shared")
+    wait_until(lambda: not ask("squeue", "--noheader"))
+    sindex("sweep grid.toml --out alone")
+    assert Path("shared/thresholds.csv").read_bytes() == Path("alone/thresholds.csv").read_bytes()
+
+
 def test_more_shards_than_an_array_holds_run_on_every_cpu_of_their_node(sindex, cluster):
     Path("grid.toml").write_text("d = [4, 5, 6, 7]\nsteps = 5\n")
     # Jobs start this in place of Python, and it notes their arguments.

@@ -133,3 +133,17 @@ fn reproduce_plans_and_shards_as_a_sweep_does() {
     assert_eq!(status("--shard 1/2")["complete"], true);
     assert_eq!(status("--slurm 2 --dry-run")["shards"], serde_json::json!([]));
 }
+
+#[test]
+fn spectra_and_fits_are_kept_and_sharded_too() {
+    let sandbox = Sandbox::new();
+    let status = |more: &str| {
+        sandbox.json(&format!(
+            "reproduce spectrum-overlap spectrum-eigenvalues --quick {more}"
+        ))
+    };
+    assert_eq!(status("--status")["remaining"], 10);
+    assert_eq!(status("--shard 1/2")["remaining"], 5);
+    assert_eq!(status("--slurm 2 --dry-run")["shards"], serde_json::json!([0]));
+    assert_eq!(status("--shard 0/2")["complete"], true);
+}

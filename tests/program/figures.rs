@@ -7,11 +7,13 @@ use crate::common::Sandbox;
 fn small_figures_read_as_before() {
     let sphere = "loss = 'correlation'\nd = [16, 32, 64]\ndelta = [2, 4, 12]\ntrials = 8\nsteps = 40\n";
     let quadratic = format!("{sphere}link = 'quadratic'");
+    let designs = sphere.replace("d = [16, 32, 64]", "d = 16\ndesign = ['stored', 'fast']");
     let descent = "d = [16, 32, 64]\ntrials = 4\nsteps = 2500\nrecord_every = 50";
     let experiments = [
         ("fig1a", &*quadratic),
         ("fig1b", sphere),
         ("fig1b-every-step", sphere),
+        ("fig1-designs", &*designs),
         ("fig2", descent),
     ];
     let sandbox = Sandbox::new();
@@ -25,6 +27,7 @@ fn small_figures_read_as_before() {
     // So few trials and steps show nothing, and the report's opening must not say that they do.
     let opening = report.split("<nav>").next().unwrap();
     assert!(opening.contains("in every dimension, is undecided"), "{opening}");
+    assert!(report.contains("`sindex reproduce fig1b`, with sindex "));
     assert!(opening.contains("`sindex reproduce threshold` adds it"));
 
     for row in ["fig1.svg", "fig2.svg"] {
@@ -44,37 +47,43 @@ fn small_figures_read_as_before() {
 }
 
 #[test]
-fn the_threshold_tells_measured_from_predicted_and_extrapolated() {
-    let sphere = "loss = 'correlation'\ntrials = 16\nstop_overlap = 0.5\n";
-    let one_pass = format!("{sphere}method = 'sgd'\nd = [16, 32, 64]\ndelta = 40");
-    let quadratic = format!("{sphere}link = 'quadratic'\nd = 8\ndelta = [1, 16]");
-    let direct = format!("{sphere}d = 8\ndelta = [0.5, 16]");
-    let escapes = format!("{sphere}d = 256\ndelta = [6, 8]\nsteps = 64");
+fn the_threshold_is_measured_and_a_bound_stays_out_of_its_fit() {
+    let sphere = "loss = 'correlation'\nstop_overlap = 0.5\ntrials = 48\nd = [8, 16, 32]\n";
+    let search = "find = 'delta'\nwithin = 1\ndelta = [0.5, 16]\n";
+    let one_pass = format!("{sphere}method = 'sgd'\ndelta = 40");
+    let quadratic = format!("{sphere}{search}link = 'quadratic'\nsteps = 100");
+    // The last series has too few steps at any δ.
+    let hard =
+        format!("{sphere}{search}steps = 100\n[[series]]\nlabel = 'a'\n[[series]]\nlabel = 'b'\nd = 128\nsteps = 2");
+    let escape = format!("{sphere}delta = [0.25, 8]\nsteps = 20");
+    let passes = format!("{sphere}{search}method = 'sgd'\npasses = [1, 8]");
+    let level = format!(
+        "{search}d = 8\nlink = ['hard:4', 'hard:8']\neta = 0.02\nsteps = 500\nstop_overlap = 0.999\ntrials = 32"
+    );
     let experiments = [
-        ("separation-sgd", &*one_pass),
-        ("separation-quadratic", &quadratic),
-        ("threshold-direct", &direct),
-        ("threshold-escape", &escapes),
+        ("threshold-sgd", &*one_pass),
+        ("threshold-quadratic", &quadratic),
+        ("threshold-hard", &hard),
+        ("escape", &escape),
+        ("threshold-passes", &passes),
+        ("threshold-level", &level),
     ];
     let sandbox = Sandbox::new();
-    let panels = ["threshold-samples", "threshold-gain", "threshold-escape"];
     let folder = sandbox.path("");
-    let reproduction = Reproduction::new(&experiments, &folder).with_scale(Scale::Quick);
-    reproduction.make(&panels, &Control::new()).unwrap();
+    let reproduction = Reproduction::new(&experiments, &folder).with_commit(Some("abc1234"));
+    reproduction.make(&["threshold"], &Control::new()).unwrap();
 
-    let plotted = sandbox.read("threshold-samples.csv");
-    for series in [
-        "full batch, hard:8\",measured",
-        "predicted, full batch",
-        "extrapolated, full batch, hard:8",
-    ] {
-        assert!(plotted.contains(series), "{series}");
-    }
-    let laws = sandbox.read("threshold-gain-summary.csv");
-    assert!(laws.lines().last().unwrap().ends_with("stretched exponential"));
-    assert!(!laws.lines().nth(1).unwrap().contains("exponential"));
-    // Nothing above the calibration's dimensions was run, so nothing may be said to hold.
-    assert!(!sandbox.read("threshold-escape-summary.csv").contains("holds"));
+    assert!(
+        sandbox
+            .read("threshold-samples.csv")
+            .contains("\"full batch, hard:8\",lower bound,128,")
+    );
+    assert!(!sandbox.read("threshold-samples.csv").contains(",line,128,"));
+    // Nothing above the fitted dimensions was run, so no law may be named.
+    assert_eq!(sandbox.column("escape-time-summary.csv", "law"), ["none", "none"]);
+    assert_eq!(sandbox.column("threshold-passes-summary.csv", "passes"), ["1", "8"]);
+    assert_eq!(sandbox.column("threshold-level-summary.csv", "M"), ["4", "8"]);
+    assert!(sandbox.read("index.html").contains("commit abc1234"));
 }
 
 #[test]
@@ -92,39 +101,6 @@ fn every_built_in_experiment_is_valid_at_every_scale() {
 }
 
 #[test]
-fn a_censored_point_is_a_bound_and_stays_out_of_the_fit() {
-    let sandbox = Sandbox::new();
-    let full_batch = "loss = 'correlation'\ndelta = [0.25, 1, 2, 4, 8, 16]\ntrials = 8\nd = [8, 16]\n";
-    let sgd = "loss = 'correlation'\nmethod = 'sgd'\ndelta = 40\nstop_overlap = 0.5\nd = [16, 64]\ntrials = 16";
-    let quadratic = format!("{full_batch}link = 'quadratic'");
-    let truncated = format!(
-        "{full_batch}stop_overlap = 0.5\n[[series]]\nlabel = 'T'\n[[series]]\nlabel = 'cut'\nd = 128\nsteps = 200"
-    );
-    let experiments = [
-        ("separation-sgd", sgd),
-        ("separation-quadratic", &*quadratic),
-        ("separation-truncated", &*truncated),
-    ];
-    Reproduction::new(&experiments, &sandbox.path(""))
-        .make(&["separation-half"], &Control::new())
-        .unwrap();
-    assert!(
-        sandbox
-            .read("separation-half.csv")
-            .contains("\"full batch, hard:8\",upper bound,128,")
-    );
-    assert!(!sandbox.read("separation-half.csv").contains("hard:8\",line,128,"));
-    assert!(
-        sandbox
-            .column("separation-half-cells.csv", "d")
-            .iter()
-            .filter(|&d| d == "128")
-            .count()
-            <= 3
-    );
-}
-
-#[test]
 fn the_panels_of_networks_carry_their_theory() {
     let committee = "link = 'erf(z1) + erf(z2)'\nstudent = 'erf'\nwidth = 2\nmethod = 'sgd'\neta = '0.5/d'\n\
         init = 'overlap:0.3'\nrecord_every = 'd'\nd = [50, 3200]\ntrials = 4";
@@ -133,7 +109,7 @@ fn the_panels_of_networks_carry_their_theory() {
     let product =
         format!("{sphere}link = 'z1*z2'\nstudent = 'hard:8'\nwidth = 2\nreadout = 'alternating'\nstop_overlap = 0.5\n");
     let one_pass = format!("{product}method = 'sgd'\ndelta = 60\neta = '0.2/d'");
-    let full_batch = format!("{product}delta = [0.25, 16]\nsteps = 200");
+    let full_batch = format!("{product}find = 'delta'\ndelta = [0.25, 16]\nwithin = 2\nsteps = 200");
     let experiments = [
         ("networks-committee", committee),
         ("networks-repeat", &repeat),

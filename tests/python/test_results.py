@@ -152,3 +152,12 @@ def test_the_package_holds_the_program(sindex):
     assert command("run --d 0").returncode == 2 and "11.02885" in command("theory bbp").stdout
     Path("grid.toml").write_text("d = [4, 8]")
     assert f"exec {sys.executable} -P -m sindex sweep" in command("sweep grid.toml --out o --slurm 2 --dry-run").stdout
+
+
+def test_a_search_is_the_programs(sindex):
+    keys = {"loss": "correlation", "steps": 30, "d": [32, 64], "find": "delta", "delta": [0.5, 12], "within": 0.5}
+    Path("grid.toml").write_text("".join(f"{key} = {value!r}\n" for key, value in keys.items()))
+    found = package.sweep(**keys)
+    assert list(found.thresholds.delta) == [row["delta"] for row in sindex("sweep grid.toml --out out")["thresholds"]]
+    assert "half of the trials" in found.plot().caption
+    assert "quartiles" in found.plot(y="overlap_sq", bars="quartiles").caption

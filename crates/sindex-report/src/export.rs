@@ -119,6 +119,7 @@ pub(crate) fn encode_png([width, height]: [u32; 2], colors: &[u8]) -> Result<Vec
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Default);
     encoder.set_filter(png::FilterType::NoFilter);
+    encoder.add_text_chunk("Software".into(), "sindex".into())?;
     let mut writer = encoder.write_header()?;
     writer.write_image_data(colors)?;
     writer.finish()?;

@@ -11,10 +11,12 @@ use sindex_spectral::{Lanczos, Symmetric, WeightedGram};
 
 use crate::evidence::finding::{Checked, Finding};
 use crate::evidence::measured::Measured;
+use crate::evidence::series::Series;
 use crate::evidence::wording::short;
 use crate::probe::algebra::{Annulus, difference, scaled, shifted};
+use crate::probe::runs::overlap_of_limit_on_fast_design;
 use crate::probe::sample::Sample;
-use crate::probe::scans::{over_d, over_delta};
+use crate::probe::scans::over_delta;
 use crate::probe::setup::Setup;
 
 /// The step of finite differences, in time or along the sphere.
@@ -114,8 +116,7 @@ pub(crate) fn final_overlap(setup: &Setup) -> Checked {
     }
 
     let in_delta = Finding::bounded("C", &over_delta(setup, overlap_constant)?).with_floor();
-    // These runs are long, so the dimensions are halved.
-    let in_d = Finding::bounded("C", &over_d(&setup.with_d(setup.d / 2), overlap_constant)?);
+    let in_d = Finding::bounded("C", &constants_in_large_d(setup)?).noting("those d are on the fast design");
     let mut finding = in_delta.and(in_d);
 
     for factor in OTHER_LEVEL_FACTORS {
@@ -139,8 +140,29 @@ fn overlap_constant(sample: &Sample) -> Result<f64, LabError> {
         return Ok(f64::NAN);
     };
 
-    let rate = (-sample.setup.level / 4.0).exp() + sample.setup.delta.powf(-0.2);
-    Ok((1.0 - dot(&limit, &sample.teacher).abs()) / rate)
+    Ok(constant_of(sample.setup, dot(&limit, &sample.teacher)))
+}
+
+fn constant_of(setup: &Setup, overlap: f64) -> f64 {
+    (1.0 - overlap.abs()) / ((-setup.level / 4.0).exp() + setup.delta.powf(-0.2))
+}
+
+/// The theorem is for large d, and in the few dimensions that a stored X allows the constant is still settling.
+fn constants_in_large_d(setup: &Setup) -> Result<Series<f64>, LabError> {
+    const D_FACTORS: [usize; 3] = [2, 8, 32];
+
+    let mut series = Series::against("d");
+    for factor in D_FACTORS {
+        let setup = setup.with_d(factor * setup.d);
+        for index in 0..setup.repeats() {
+            let overlap = overlap_of_limit_on_fast_design(&setup, index)?;
+            series.push(
+                setup.d as f64,
+                overlap.map_or(f64::NAN, |overlap| constant_of(&setup, overlap)),
+            );
+        }
+    }
+    Ok(series)
 }
 
 /// Proposition B.4.

@@ -1,7 +1,7 @@
 //! What the checks measure with: sizes, samples, runs on them, and a search for the worst case.
 
 pub(crate) mod algebra;
-mod runs;
+pub(crate) mod runs;
 pub(crate) mod sample;
 pub(crate) mod scans;
 pub(crate) mod search;

@@ -2,14 +2,50 @@
 
 use sindex_lab::LabError;
 use sindex_losses::{Correlation, Geometry, Objective, Squared};
+use sindex_model::vector::dot;
+use sindex_model::{Design, Precision};
 use sindex_optim::{GradientStep, OptimError, Optimizer, Outcome, Point, Stop, StopRule, Trial};
 
 use super::algebra::scaled;
 use super::sample::Sample;
+use super::setup::Setup;
 
 /// A flow that has not converged after this many steps of its integrator, or by this time, is taken to have stalled.
 const MOST_FLOW_STEPS: u64 = 20_000;
 const LONGEST_FLOW_TIME: f64 = 500.0;
+
+/// The overlap at which the spherical flow of the correlation loss ends on a fast design, if it converges.
+pub(crate) fn overlap_of_limit_on_fast_design(setup: &Setup, index: usize) -> Result<Option<f64>, LabError> {
+    let model = setup.model()?;
+    let (mut x, teacher, start) = (
+        model.fast(index, Precision::F64)?,
+        model.teacher(index),
+        model.start(index),
+    );
+    let mut projections = vec![0.0; x.n()];
+    x.mul(&teacher, &mut projections)?;
+    let labels: Vec<f64> = setup
+        .link
+        .at_each(&projections)
+        .into_iter()
+        .map(|[value, ..]| value)
+        .collect();
+
+    let observer = |_: usize, _: &Point, _: Option<&[f64]>| setup.control.flow();
+    let optimizer = Optimizer::new(Objective::new(&*setup.link, &Correlation), MOST_FLOW_STEPS)
+        .with_stop(StopRule::Converged)
+        .with_observer(&observer);
+    let outcome = optimizer.flow(
+        &mut x,
+        Geometry::Sphere,
+        LONGEST_FLOW_TIME,
+        &Trial::new(&labels, &start),
+    );
+    setup.control.check()?;
+
+    let outcome = outcome?;
+    Ok((outcome.stop == Stop::Converged).then(|| dot(&outcome.theta, &teacher)))
+}
 
 impl Sample<'_> {
     /// Where the spherical flow of the correlation loss is after `time`.

@@ -3,7 +3,7 @@
 use sindex_lab::LabError;
 use sindex_links::Link;
 use sindex_losses::{Correlation, Geometry, Objective, Squared};
-use sindex_model::{GaussianModel, Matrix, Precision, Stream};
+use sindex_model::{Matrix, Precision, Stream};
 use sindex_spectral::{Symmetric, WeightedGram};
 
 use super::setup::Setup;
@@ -31,8 +31,7 @@ impl<'a> Sample<'a> {
     pub(crate) fn draw(setup: &'a Setup<'a>, index: usize) -> Result<Self, LabError> {
         setup.control.check()?;
 
-        let n = (setup.delta * setup.d as f64).round() as usize;
-        let model = GaussianModel::new(n.max(1), setup.d, setup.seed)?.with_block(1)?;
+        let model = setup.model()?;
         let mut sample = Self {
             setup,
             x: model.matrix(index, Precision::F64)?,

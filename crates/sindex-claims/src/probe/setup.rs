@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use sindex_lab::Control;
+use sindex_lab::{Control, LabError};
 use sindex_links::Link;
-use sindex_model::Stream;
+use sindex_model::{GaussianModel, Stream};
 
 /// Angles and second eigenvalues need two dimensions.
 const LEAST_DIMENSION: usize = 2;
@@ -55,6 +55,12 @@ impl Setup<'_> {
             Effort::Quick => 500,
             Effort::Full => 1500,
         }
+    }
+
+    /// The source of its samples, each of which has its own X.
+    pub(crate) fn model(&self) -> Result<GaussianModel, LabError> {
+        let n = (self.delta * self.d as f64).round() as usize;
+        Ok(GaussianModel::new(n.max(1), self.d, self.seed)?.with_block(1)?)
     }
 
     /// Random numbers that belong to no sample.

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::digest::digest;
-use super::manifest::{Entry, Given, Manifest, Role};
-use super::search::{Rung, SearchEntry};
+use super::manifest::{Entry, Given, Manifest, Role, Rung, SearchEntry};
 use super::tuning::PILOT_SEED_BIT;
 use crate::run::Run;
 use crate::settings::Settings;

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::seal::Seal;
-use super::search::{Rung, SearchEntry};
 use crate::data::ReadOptions;
 use crate::engines::REVISION;
 use crate::error::LabError;
 use crate::settings::{Loss, Resolved, is_built_in_rule};
+use crate::tables::stats::Within;
 
 pub(super) const MANIFEST: &str = "sweep.json";
 /// The format version of a sweep's folder. From 2 on, `sweep.json` and each new record carry a checksum.
@@ -31,6 +31,42 @@ pub(super) struct Role {
     #[serde(rename = "contest")]
     pub(super) first_candidate: usize,
     pub(super) is_pilot: bool,
+}
+
+/// A cell's place in a search.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Rung {
+    /// The index of its search.
+    pub(super) search: usize,
+    /// The value of the setting that is searched.
+    pub(super) value: f64,
+}
+
+/// A search, as `sweep.json` lists it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct SearchEntry {
+    pub(super) key: String,
+    pub(super) within: Within,
+    /// The most that it may spend.
+    pub(super) trials: usize,
+    /// The other keys as they were given, less the one under `best_of`.
+    pub(super) given: Given,
+    /// Under `best_of`, its place among the searches, and the key that is tuned with its value here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) role: Option<Role>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) tuned: Option<(String, String)>,
+}
+
+impl SearchEntry {
+    /// The index of the first search of its tuning, given its own.
+    pub(super) fn leader(&self, index: usize) -> usize {
+        self.role.map_or(index, |role| role.first_candidate)
+    }
+
+    pub(super) fn is_pilot(&self) -> bool {
+        self.role.is_some_and(|role| role.is_pilot)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

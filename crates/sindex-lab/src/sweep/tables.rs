@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 use sindex_io::Outputs;
 
-use super::results::{CellResults, Results};
+use super::cell_results::CellResults;
+use super::results::Results;
 use super::search::Threshold;
 use crate::error::LabError;
 use crate::format::csv_number;

@@ -10,7 +10,7 @@ use sindex_lab::{Control, Dataset, PathPoint, Run, Settings, Spectrum, SpectrumR
 
 const REPEATS: u64 = 400;
 const LEAST_COVERAGE: f64 = 0.92;
-/// For an interval that is not built to be wider than 95% needs.
+/// For thresholds and slopes, whose intervals are not built to be wider than 95% needs.
 const MOST_COVERAGE: f64 = 0.98;
 /// The trials behind a truth. Its error is then a tenth of the standard error of the largest sample.
 const TRUTH_TRIALS: usize = 6400;
@@ -150,7 +150,9 @@ impl Study {
                 let closed = 100 * tally.closed / tally.repeats;
                 print!("{:7.1} ({closed:3})", 100.0 * tally.coverage());
 
-                let is_too_wide = name.starts_with("plain") && tally.coverage() > MOST_COVERAGE;
+                // An open end covers for free.
+                let is_exact = ["threshold", "slope", "line"].iter().any(|word| name.contains(word)) && closed >= 90;
+                let is_too_wide = is_exact && tally.coverage() > MOST_COVERAGE;
                 if tally.coverage() < LEAST_COVERAGE || is_too_wide {
                     faults.push(format!("{setting}, {name}, {count} trials: {:.3}", tally.coverage()));
                 }
@@ -378,12 +380,21 @@ fn every_interval_covers_the_truth() {
         study.measure(name, |seed| Simulation::new(words, seed), summary);
     }
     measure_own_data(&mut study);
-    measure_thresholds(&mut study);
-    measure_paths(&mut study);
-    measure_slopes_from_scatter(&mut study);
     measure_spectra(&mut study);
     measure_resampled_threshold(&mut study);
     measure_paired_change(&mut study);
+
+    let faults = study.report();
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+#[ignore = "takes a minute; `cargo xtask coverage` runs it"]
+fn thresholds_and_slopes_cover_no_more_than_they_need() {
+    let mut study = Study::default();
+    measure_thresholds(&mut study);
+    measure_paths(&mut study);
+    measure_slopes_from_scatter(&mut study);
 
     let faults = study.report();
     assert!(faults.is_empty(), "{faults:#?}");

@@ -14,6 +14,7 @@ mod own;
 mod paths;
 mod registry;
 mod resume;
-mod search;
+mod revision;
+mod search_coverage;
 mod stats;
 mod stops;

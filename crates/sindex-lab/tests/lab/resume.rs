@@ -72,11 +72,3 @@ fn an_engine_that_the_user_changed_is_another_cell() {
     forget_what_was_forced(folder.path());
     assert!(execute("engine = 'plain'", folder.path()).is_err());
 }
-
-#[test]
-fn a_cell_knows_its_digest_on_other_engines() {
-    let digest = |more: &str| sweep(more).cells()[0].digest().to_string();
-    let possible = sweep("").cells()[0].possible_digests();
-    assert!(possible.contains(&digest("engine = 'krylov'\ndesign = 'lazy'")));
-    assert!(!possible.contains(&digest("seed = 1")));
-}

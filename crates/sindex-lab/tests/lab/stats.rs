@@ -1,6 +1,6 @@
 //! Statistics against published tables and their own coverage.
 
-use sindex_lab::stats::{Estimate, Line, MonotoneSpline, Sample, bootstrap, fraction, mean, median};
+use sindex_lab::stats::{Estimate, Line, MonotoneSpline, Sample, bootstrap, crossing_of_band, fraction, mean, median};
 use sindex_model::Stream;
 
 #[test]
@@ -79,4 +79,53 @@ fn awkward_samples_have_intervals_that_hold_their_value() {
         }
     }
     assert_eq!(Sample::independent([]).mean(), None);
+}
+
+#[test]
+fn standard_errors_are_the_scatter_of_their_estimates() {
+    let mut stream = Stream::new("standard errors", &[]);
+    for shared in [0.0, 1.0] {
+        let mut sample = || {
+            let offsets: Vec<f64> = (0..16).map(|_| shared * stream.normal()).collect();
+            Sample::in_blocks((0..64).map(|trial| (trial / 4, offsets[trial / 4] + stream.normal())))
+        };
+        let samples: Vec<Sample> = (0..1000).map(|_| sample()).collect();
+
+        for statistic in [Sample::mean, Sample::median] {
+            let estimates = || samples.iter().map(|sample| statistic(sample).unwrap());
+            let squares: f64 = estimates().map(|estimate| estimate.value.powi(2)).sum();
+            let stated: f64 = estimates()
+                .map(|estimate| estimate.standard_error().unwrap().powi(2))
+                .sum();
+            assert!(
+                (0.9..1.2).contains(&(stated / squares).sqrt()),
+                "{shared}: {stated} {squares}"
+            );
+        }
+    }
+}
+
+#[test]
+fn slopes_and_crossings_of_means_cover_about_95_percent() {
+    let mut stream = Stream::new("slopes of means", &[]);
+    let (mut slopes, mut crossings) = (0, 0);
+    for _ in 0..1000 {
+        let mut point = |x: f64| {
+            (
+                x,
+                Sample::independent((0..12).map(|_| x + stream.normal()))
+                    .mean()
+                    .unwrap(),
+            )
+        };
+        let points = [0.0, 2.0, 4.0, 6.0].map(&mut point);
+
+        let (slope, crossing) = (Line::fit(&points).unwrap().slope, crossing_of_band(&points, 2.8));
+        slopes += usize::from((slope.low..slope.high).contains(&1.0));
+        crossings += usize::from((crossing.low..crossing.high).contains(&2.8));
+    }
+    assert!(
+        [slopes, crossings].iter().all(|covered| (920..=980).contains(covered)),
+        "{slopes} {crossings}"
+    );
 }

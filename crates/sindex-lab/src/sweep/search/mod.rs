@@ -9,17 +9,6 @@ mod rungs;
 mod threshold;
 
 pub(super) use range::Find;
-pub(super) use replay::{Climb, Replay, SearchEntry};
+pub(super) use replay::{Climb, Replay};
 pub(super) use rungs::{MakeCell, SearchPoint, Searches};
 pub use threshold::Threshold;
-
-use serde::{Deserialize, Serialize};
-
-/// A cell's place in a search.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct Rung {
-    /// The index of its search.
-    pub(super) search: usize,
-    /// The value of the setting that is searched.
-    pub(super) value: f64,
-}

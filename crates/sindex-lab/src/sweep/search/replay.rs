@@ -2,44 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use serde::{Deserialize, Serialize};
-
 use super::threshold::Threshold;
-use crate::sweep::manifest::{Entry, Given, Manifest, Role};
+use crate::sweep::cell_results::CellResults;
+use crate::sweep::manifest::{Entry, Manifest, SearchEntry};
 use crate::sweep::parts::Finished;
-use crate::sweep::results::CellResults;
-use crate::tables::stats::{Finding, Probe, Search, Trend, Within};
+use crate::tables::stats::{Finding, Probe, Search, Trend};
 
 /// Settings of which more usually helps, and those of which more harms.
 const HELPFUL: [&str; 7] = ["delta", "n", "steps", "time", "passes", "repeat", "width"];
 const HARMFUL: [&str; 2] = ["d", "noise"];
-
-/// A search, as `sweep.json` lists it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(in crate::sweep) struct SearchEntry {
-    pub(in crate::sweep) key: String,
-    pub(in crate::sweep) within: Within,
-    /// The most that it may spend.
-    pub(in crate::sweep) trials: usize,
-    /// The other keys as they were given, less the one under `best_of`.
-    pub(in crate::sweep) given: Given,
-    /// Under `best_of`, its place among the searches, and the key that is tuned with its value here.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(in crate::sweep) role: Option<Role>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(in crate::sweep) tuned: Option<(String, String)>,
-}
-
-impl SearchEntry {
-    /// The index of the first search of its tuning, given its own.
-    pub(in crate::sweep) fn leader(&self, index: usize) -> usize {
-        self.role.map_or(index, |role| role.first_candidate)
-    }
-
-    pub(in crate::sweep) fn is_pilot(&self) -> bool {
-        self.role.is_some_and(|role| role.is_pilot)
-    }
-}
 
 /// Trials that a search waits for.
 pub(in crate::sweep) struct Wanted {

@@ -2,13 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::Rung;
 use super::range::{Find, Range};
-use super::replay::SearchEntry;
 use crate::error::LabError;
 use crate::settings::Settings;
 use crate::sweep::cells::{Cell, Request};
-use crate::sweep::manifest::{Given, Role};
+use crate::sweep::manifest::{Given, Role, Rung, SearchEntry};
 use crate::sweep::tuning::PILOT_SEED_BIT;
 use crate::tables::stats::Within;
 

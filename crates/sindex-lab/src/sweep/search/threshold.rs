@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::sweep::results::CellResults;
+use crate::sweep::cell_results::CellResults;
 use crate::tables::stats::Finding;
 
 /// The result of `find` at one point of a sweep's other axes.

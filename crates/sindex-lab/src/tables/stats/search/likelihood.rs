@@ -4,8 +4,7 @@
 //! That curve has heavy tails and stays ε away from 0 and 1. So trials far from the threshold weigh little, and the true
 //! curve need resemble it only near there. Places are shares of the range, and t may lie outside it.
 
-use super::Trend;
-use super::shape::Count;
+use super::shape::{Count, Trend};
 
 /// ε.
 const LAPSE: f64 = 0.1;

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::estimate::Estimate;
 use likelihood::{Fit, Likelihood};
+pub use shape::Trend;
 use shape::{Count, rises_and_falls};
 
 /// The survey tries the ends of this many equal parts of the range, each with so many trials.
@@ -29,15 +30,6 @@ const PROBE_WIDTHS: f64 = 0.5;
 /// three. The second draws the trials in as the interval shrinks, so that a lopsided curve cannot bias it.
 const LEAST_PROBE_SHARE: f64 = 1.0 / 6.0;
 const MOST_PROBE_SHARE: f64 = 0.5;
-
-/// How the share of successes changes as the value grows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Trend {
-    /// More trials succeed.
-    Rising,
-    /// Fewer do.
-    Falling,
-}
 
 /// The half width that a search's interval is to have.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

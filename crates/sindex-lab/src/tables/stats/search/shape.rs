@@ -3,6 +3,15 @@
 /// The G statistic that shows a difference between two shares. It is far beyond χ²'s 5% point, since many are compared.
 const DIFFERENCE_SHOWN: f64 = 13.0;
 
+/// How the share of successes changes as the value grows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trend {
+    /// More trials succeed.
+    Rising,
+    /// Fewer do.
+    Falling,
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Count {
     pub(super) successes: usize,

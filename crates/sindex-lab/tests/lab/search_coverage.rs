@@ -67,7 +67,7 @@ fn trials_of_even_grid(width: f64) -> f64 {
 #[test]
 fn its_interval_covers_with_a_third_of_the_trials_of_a_grid() {
     let (coverage, trials) = coverage_and_trials(LOGISTIC, 0.3, 2000, 200);
-    assert!((0.91..=0.985).contains(&coverage), "{coverage}");
+    assert!((0.92..=0.98).contains(&coverage), "{coverage}");
     assert!(3.0 * trials < trials_of_even_grid(0.3), "{trials}");
 }
 
