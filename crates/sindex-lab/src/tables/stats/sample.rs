@@ -4,7 +4,9 @@ use super::estimate::{Estimate, NORMAL_QUANTILE, Spread, TAIL, median, student_q
 
 /// Above this in both parameters a beta law is taken as normal.
 const NORMAL_BETA_PARAMETER: f64 = 3000.0;
-/// Blocks are taken to differ where they make the variance of a mean this many times that of independent values.
+/// Fewer blocks than this may be alike by chance.
+const ENOUGH_BLOCKS: usize = 4;
+/// Those are taken to differ where they make the variance of a mean this many times that of independent values.
 const BLOCKS_DIFFER: f64 = 1.5;
 
 /// One value for each trial. Blocks are independent of each other, and the trials within one need not be.
@@ -185,8 +187,8 @@ impl Sample {
         self.block_sizes.iter().filter_map(move |&size| rest.split_off(..size))
     }
 
-    /// The standard error of the mean of `score`, with its degrees of freedom. It is that over blocks, but no less than
-    /// that of independent values, since a few blocks may be alike by chance.
+    /// The standard error of the mean of `score`, with its degrees of freedom. It is that over blocks, but if
+    /// they are few no less than that of independent values.
     fn error_of_mean(&self, score: impl Fn(f64) -> f64) -> Option<(f64, usize)> {
         let count = self.values.len();
         if count < 2 {
@@ -204,6 +206,9 @@ impl Sample {
         } else {
             self.error_over_blocks(score)
         };
+        if self.blocks() >= ENOUGH_BLOCKS {
+            return Some((over_blocks, self.blocks() - 1));
+        }
         let blocks_differ = over_blocks.powi(2) > BLOCKS_DIFFER * of_independent.powi(2);
         let degrees = if blocks_differ { self.blocks() } else { count } - 1;
         Some((over_blocks.max(of_independent), degrees))

@@ -10,7 +10,7 @@ use super::shape::{Count, Trend};
 const LAPSE: f64 = 0.1;
 /// The fall of the log likelihood at the ends of the interval. For a fixed number of trials it would be 1.92; a search
 /// that places its trials by their outcomes, and stops once its interval is narrow, needs this to cover 95%.
-const FALL_AT_ENDS: f64 = 2.7;
+const FALL_AT_ENDS: f64 = 2.85;
 /// The advantage in log likelihood that shows one trend against the other.
 const TREND_SHOWN: f64 = 5.0;
 /// The thresholds within the range: so many for each value, and no fewer than so many in all.
