@@ -131,6 +131,7 @@ def test_best_of_searches_again_with_the_best_value_on_other_seeds(search):
         ("within = 0.1", "add `find`"),
         ('find = "delta"\ndelta = [1, 9]\nwithin = 0', "positive"),
         ('find = "delta"\ndelta = [1, 9]\nwithin = 1e-9', "narrow the range"),
+        (f'find = "delta"\ndelta = [1, 9]\nseed = {list(range(2000))}', "values to try"),
         ('find = "noise"\nnoise = [0, 9]\nwithin = "5%"', "above 0"),
         ('find = "delta"\ndelta = [1, 9]\nblock = 4', "an X for each trial"),
         ('find = "delta"\ndelta = [1, 9]\nbest_of = "delta"', "is searched"),

@@ -84,7 +84,7 @@ fn check_memory(all: &[Series]) -> Result<(), LabError> {
     check_room_for(all.iter().map(with_pilots).sum())
 }
 
-/// Refuses a sweep whose searches have brought it to too many `cells`.
+/// Refuses a sweep whose searches bring it to too many `cells`.
 pub(super) fn check_rungs(cells: usize) -> Result<(), LabError> {
     if cells > MAX_CELLS {
         let problem = format!("the searches have more than {MAX_CELLS} values to try; raise this, or split the sweep");
@@ -289,7 +289,7 @@ impl Series {
         }
     }
 
-    fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         self.axes
             .iter()
             .map(|axis| axis.values.len())

@@ -96,10 +96,11 @@ impl Sweep {
             if let Some(request) = made.first() {
                 key_use.add(&point.settings, &request.cell.run.plan);
             }
-            requests.extend(made);
             if series.find.is_some() {
-                check_rungs(requests.len())?;
+                // One point shows what its series will come to, long before all its cells are made.
+                check_rungs((made.len() * series.size()).max(requests.len() + made.len()))?;
             }
+            requests.extend(made);
         }
 
         let mut sweep = Self::new(requests, searches.entries);

@@ -58,7 +58,7 @@ def read_table(file: Path, row: type[Record] = Record) -> Table[Any]:
 class Sweep(Result):
     """A finished sweep. `trials` and `summary` are its results.csv and summary.csv, and `folder` holds both.
 
-    With `find`, `thresholds` is its thresholds.csv.
+    With `find`, `thresholds` has the rows of its thresholds.csv.
     """
 
     trials: Table[Trial]
@@ -71,7 +71,7 @@ class Sweep(Result):
     def __init__(self, reply: Reply, folder: Path, registry: Registry) -> None:
         trials = read_table(folder / "results.csv", Trial)
         summary = read_table(folder / "summary.csv")
-        found = {"thresholds": read_table(folder / "thresholds.csv")} if "thresholds" in reply.fields else {}
+        found = {"thresholds": Table.of_rows(reply.fields["thresholds"])} if "thresholds" in reply.fields else {}
         super().__init__(reply, trials=trials, summary=summary, folder=folder, **found)
         self._summary = f"Sweep of {len(trials)} trials in {len(summary)} cells"
         self._registry = registry
