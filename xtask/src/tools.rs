@@ -120,7 +120,8 @@ pub fn python_environment(requirements: &str) -> Outcome<Python> {
 impl Python {
     pub fn script(&self, path: &str) -> Command {
         let mut command = at_root(&self.0);
-        command.arg(path);
+        // With the user's own packages in sight, pip would leave them out of this environment.
+        command.env_remove("PYTHONPATH").arg(path);
         command
     }
 
