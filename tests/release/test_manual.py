@@ -13,7 +13,12 @@ from manual import PAGES, ROOT, commands, snippets
 PROGRAM = Path(os.environ["SINDEX"])
 COMMANDS = ["", *"run sample sweep plot theory spectrum growth check fit completions reproduce".split()]
 # Sweep files that a page has its reader save.
-SAVED = {"study.toml": ("sweeps.md", 0), "search.toml": ("sweeps.md", 1), "clipping.toml": ("tutorial.md", 0), "waiting.toml": ("tutorial.md", 1)}
+SAVED = {
+    "study.toml": ("sweeps.md", 0),
+    "search.toml": ("sweeps.md", 1),
+    "clipping.toml": ("tutorial.md", 0),
+    "waiting.toml": ("tutorial.md", 1),
+}
 
 
 def examples():

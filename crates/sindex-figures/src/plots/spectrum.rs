@@ -6,7 +6,7 @@ use sindex_report::{Axis, Color, Datum, Plot, Series};
 use sindex_theory::{LabelLaw, TheoryError};
 
 use crate::reduce::group::group_by;
-use crate::reduce::points::{Extent, datum, spaced};
+use crate::reduce::points::{Extent, spaced, with_error};
 use crate::reduce::spectral::curve;
 
 const BINS: usize = 70;
@@ -120,7 +120,7 @@ fn along_the_run(title: &str, followed: Followed, spectra: &[Spectrum], block: u
     for (index, (name, field)) in followed.into_iter().enumerate() {
         let means = by_step.iter().filter_map(|(step, points)| {
             let mean = field.mean(points.iter().copied(), block)?;
-            Some(datum((*step)? as f64, mean))
+            Some(with_error((*step)? as f64, mean))
         });
         let means: Vec<Datum> = means.collect();
         if !means.is_empty() {

@@ -98,7 +98,7 @@ impl Comparison {
 
     /// The comparison under [`COLUMNS`].
     fn row(&self, d: usize) -> [String; 7] {
-        let mean = mean_change(&self.changes);
+        let mean = mean_change(&self.changes).map(Estimate::with_usual_interval);
         let change = mean.map(|mean| format!("{:.5}", mean.value));
         let half_width = mean.map(|mean| format!("{:.5}", (mean.high - mean.value).max(mean.value - mean.low)));
         let percent_saved = 100.0 - 100.0 * self.steps_with_rule as f64 / self.steps_without_rule as f64;

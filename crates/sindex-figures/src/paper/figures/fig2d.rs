@@ -74,15 +74,7 @@ fn depth(point: &PathPoint) -> Option<f64> {
 }
 
 fn geometric_mean_errors(cell: &CellResults) -> impl Iterator<Item = Datum> {
-    let error_at = |MeanAtStep { step, mean }| {
-        let error = mean.negated().map(f64::exp);
-        // exp turns the open end of a single block's interval into 0.
-        if mean.high.is_finite() {
-            with_error(step, error)
-        } else {
-            Datum::new(step, error.value)
-        }
-    };
+    let error_at = |MeanAtStep { step, mean }| with_error(step, mean.negated().map(f64::exp));
     let depths = mean_path(cell, cell.statistics(), Quantity::Other, depth);
     depths
         .into_iter()
