@@ -257,3 +257,14 @@ fn a_key_without_effect_is_named() {
     assert_eq!(sweep_notes("init_radius = 0.1\ngeometry = ['sphere', 'euclidean']"), 0);
     assert_eq!(sweep_notes("init_radius = 0.1\ngeometry = 'sphere'\nd = [8, 16]"), 1);
 }
+
+#[test]
+fn a_flow_converges_in_many_dimensions_too() {
+    for precision in ["f64", "f32"] {
+        let words =
+            format!("method=flow link=smooth:8 loss=correlation d=1024 time=200 trials=3 precision={precision}");
+        for trial in trials(&words) {
+            assert_eq!(trial.stop, "converged", "{precision}");
+        }
+    }
+}

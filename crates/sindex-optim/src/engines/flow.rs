@@ -20,9 +20,10 @@ use crate::watch::{Criteria, Evidence, Judge, Outcome, Point, Stop};
 const REVIEW: u64 = 500;
 /// A flow has stalled when its present pace needs this many times the attempts that are left.
 const HOPELESS: f64 = 10.0;
-/// The error allowed in one step of the solver, a little above the noise of the products.
-const TOLERANCE_F64: f64 = 1e-11;
-const TOLERANCE_F32: f64 = 1e-7;
+/// The error allowed in one step of the solver, on each entry and in norm. The first is a little above the noise of the
+/// products. The second is a twelfth of the gradient that counts as converged, which the solver would otherwise hover above.
+const TOLERANCES_F64: (f64, f64) = (1e-11, 8e-11);
+const TOLERANCES_F32: (f64, f64) = (1e-7, 2.4e-7);
 /// The share of the end time that the solver's clock may miss by rounding.
 const CLOCK_ROUNDING: f64 = 1e-14;
 /// A flow has no step size. Its windows for settling are those of descent at this one.
@@ -86,13 +87,13 @@ impl Optimizer<'_> {
         positive("the norm of the flow's start", radius)?;
         state.push(radius.ln());
 
-        let tolerance = match precision {
-            Precision::F32 => TOLERANCE_F32,
-            _ => TOLERANCE_F64,
+        let (on_entry, in_norm) = match precision {
+            Precision::F32 => TOLERANCES_F32,
+            _ => TOLERANCES_F64,
         };
         let mut solver = ExplicitRungeKutta::dopri5()
             .rtol(0.0)
-            .atol(tolerance)
+            .atol(on_entry.min(in_norm / (design.d() as f64).sqrt()))
             .max_steps(usize::MAX);
 
         // The budget is on attempts, which the judge does not see.
