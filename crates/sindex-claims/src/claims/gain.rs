@@ -19,7 +19,7 @@ const DELTAS: std::ops::RangeInclusive<f64> = 1.0..=250.0;
 /// At this exponent escape takes d steps. Below it a rise may be only the end of the start's transient.
 const LINEAR_TIME_EXPONENT: f64 = 0.5;
 
-/// G = t^α means escape in d^(1/2α) steps. So escape takes no power of d only if the local exponent α keeps rising.
+/// G = t^α means escape within d^(1/2α) steps. So escape takes no power of d if the local exponent α keeps rising.
 pub(crate) fn outgrows_every_power(setup: &Setup) -> Checked {
     if !DELTAS.contains(&setup.delta) {
         let reason = format!("measured only for δ from {} to {}", DELTAS.start(), DELTAS.end());
