@@ -71,7 +71,9 @@ class Sweep(Result):
     def __init__(self, reply: Reply, folder: Path, registry: Registry) -> None:
         trials = read_table(folder / "results.csv", Trial)
         summary = read_table(folder / "summary.csv")
-        found = {"thresholds": Table.of_rows(reply.fields["thresholds"])} if "thresholds" in reply.fields else {}
+        found: dict[str, Table[Record]] = {}
+        if "thresholds" in reply.fields:
+            found["thresholds"] = Table.of_rows(reply.fields["thresholds"])
         super().__init__(reply, trials=trials, summary=summary, folder=folder, **found)
         self._summary = f"Sweep of {len(trials)} trials in {len(summary)} cells"
         self._registry = registry
