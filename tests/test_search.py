@@ -35,10 +35,10 @@ def records(folder):
 def test_it_finds_the_d_at_which_a_random_start_has_an_overlap(search):
     # Nothing is learned, so overlap² has a beta law.
     text = 'link = "z^2"\nn = 1\nsteps = 1\neta = 1e-12\nsuccess = 0.01\nfind = "d"\nd = [4, 260]\nwithin = 6\n'
-    found = search(text + "trials = 4000\nseed = [0, 1, 2, 3, 4, 5]")
+    found = search(text + "trials = 8000\nseed = [0, 1, 2, 3, 4, 5]")
     truth = brentq(lambda d: beta.median(0.5, (d - 1) / 2) - 0.01, 4, 260)
     assert ((found.d_low < truth) & (truth < found.d_high)).sum() >= 5
-    assert (found.d_high - found.d_low <= 12).all() and (found.trials < 4000).all()
+    assert (found.d_high - found.d_low <= 12).all() and (found.trials < 8000).all()
     assert list(found.seed) == list(range(6))
 
 

@@ -133,6 +133,15 @@ fn a_curve_that_rises_and_falls_gives_no_value() {
 }
 
 #[test]
+fn a_long_search_on_a_shallow_curve_finds_no_hump_in_its_noise() {
+    let is_hump = |&seed: &u64| {
+        let search = searched(seed, 3000, None, |x| LOGISTIC((x - THRESHOLD) / 3.0));
+        search.finding() == Finding::NotMonotone
+    };
+    assert!((0..100).into_par_iter().filter(is_hump).count() <= 1);
+}
+
+#[test]
 fn a_jump_between_whole_numbers_ends_the_search() {
     let values: Vec<f64> = (1..=9).map(f64::from).collect();
     let search = Search::new(&values, Within::Absolute(0.01), 500).unwrap();
@@ -144,7 +153,7 @@ fn a_jump_between_whole_numbers_ends_the_search() {
         (found.low - 3.0).abs() < 0.05 && (found.high - 4.0).abs() < 0.05,
         "{found:?}"
     );
-    assert!(search.trials() < 50 && !search.is_cut_short());
+    assert!(search.trials() < 80 && !search.is_cut_short());
 }
 
 #[test]

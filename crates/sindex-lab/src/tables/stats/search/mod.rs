@@ -21,6 +21,8 @@ const SURVEY_PARTS: usize = 8;
 const SURVEY_TRIALS: usize = 2;
 /// A surveyed value that contradicts the threshold gets twice the trials in each round, up to this many.
 const MOST_TRIALS_IN_DOUBT: usize = 32;
+/// A search does not end on a value before this many trials, since fewer may by chance split as if at a jump.
+const LEAST_TRIALS: usize = 64;
 /// A round has at least this many trials, and later this share of those so far.
 const LEAST_ROUND: usize = 8;
 const ROUND_SHARE: f64 = 1.0 / 6.0;
@@ -252,6 +254,9 @@ impl Search {
             .any(|&place| low + margin < place && place < high - margin);
 
         let is_closed = fit.low >= 0.0 && fit.high <= 1.0;
+        if is_closed && self.trials() < LEAST_TRIALS.min(self.most_trials) {
+            return false;
+        }
         (high - low) * self.length <= 2.0 * self.within.half_width() || (is_closed && !has_value_inside)
     }
 

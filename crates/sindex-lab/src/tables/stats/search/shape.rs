@@ -1,7 +1,8 @@
 //! Whether counts of successes can come from a monotone curve. No shape of it is assumed.
 
-/// The G statistic that shows a difference between two shares. It is far beyond χ²'s 5% point, since many are compared.
-const DIFFERENCE_SHOWN: f64 = 13.0;
+/// The G statistic that shows a difference between two shares. It is far beyond χ²'s 5% point, since many are compared,
+/// and again in every round.
+const DIFFERENCE_SHOWN: f64 = 18.0;
 
 /// How the share of successes changes as the value grows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
