@@ -8,9 +8,6 @@ use super::shape::{Count, Trend};
 
 /// ε.
 const LAPSE: f64 = 0.1;
-/// The fall of the log likelihood at the ends of the interval. For a fixed number of trials it would be 1.92; a search
-/// that places its trials by their outcomes, and stops once its interval is narrow, needs this to cover 95%.
-const FALL_AT_ENDS: f64 = 2.85;
 /// The advantage in log likelihood that shows one trend against the other.
 const TREND_SHOWN: f64 = 5.0;
 /// The thresholds within the range: so many for each value, and no fewer than so many in all.
@@ -84,7 +81,8 @@ impl Likelihood {
         }
     }
 
-    pub(super) fn fit(&self, expected: Option<Trend>) -> Fit {
+    /// The interval ends where the log likelihood has fallen by `most_fall`.
+    pub(super) fn fit(&self, expected: Option<Trend>, most_fall: f64) -> Fit {
         let advantage_of_rising = largest(&self.rising) - largest(&self.falling);
         let likelier = if advantage_of_rising >= 0.0 {
             Trend::Rising
@@ -103,11 +101,11 @@ impl Likelihood {
         let best_entry = table.iter().position(|&entry| entry == best).unwrap_or(0);
         let falls: Vec<f64> = table.chunks(self.widths.len()).map(|row| best - largest(row)).collect();
 
-        let is_allowed = |fall: &f64| *fall <= FALL_AT_ENDS;
+        let is_allowed = |fall: &f64| *fall <= most_fall;
         let first = falls.iter().position(is_allowed).unwrap_or(0);
         let last = falls.iter().rposition(is_allowed).unwrap_or(first);
-        let mut low = self.end(&falls, first, first.saturating_sub(1));
-        let mut high = self.end(&falls, last, (last + 1).min(falls.len() - 1));
+        let mut low = self.end(&falls, most_fall, first, first.saturating_sub(1));
+        let mut high = self.end(&falls, most_fall, last, (last + 1).min(falls.len() - 1));
         if low >= 0.0 && high <= 1.0 && !is_shown {
             // The curve may yet be flat.
             (low, high) = (-FARTHEST, FARTHEST);
@@ -125,8 +123,8 @@ impl Likelihood {
 
     /// The end of the interval between the threshold `inside` it and its neighbour. The root of the fall is nearly
     /// straight there.
-    fn end(&self, falls: &[f64], inside: usize, outside: usize) -> f64 {
-        let [near, far, wanted] = [falls[inside], falls[outside], FALL_AT_ENDS].map(f64::sqrt);
+    fn end(&self, falls: &[f64], most_fall: f64, inside: usize, outside: usize) -> f64 {
+        let [near, far, wanted] = [falls[inside], falls[outside], most_fall].map(f64::sqrt);
         let share = if far > near {
             (wanted - near) / (far - near)
         } else {

@@ -16,6 +16,11 @@ use likelihood::{Fit, Likelihood};
 pub use shape::Trend;
 use shape::{Count, rises_and_falls};
 
+/// The fall of the log likelihood at the ends of the interval. For a fixed number of trials it would be 1.92; a search
+/// that places its trials by their outcomes, and stops once its interval is narrow, needs this to cover 95%.
+const FALL_AT_ENDS: f64 = 2.55;
+/// Trials are placed by a wider interval, so that they still test the thresholds that it only just leaves out.
+const FALL_TO_STEER: f64 = 2.85;
 /// The survey tries the ends of this many equal parts of the range, each with so many trials.
 const SURVEY_PARTS: usize = 8;
 const SURVEY_TRIALS: usize = 2;
@@ -194,7 +199,7 @@ impl Search {
         if rises_and_falls(&self.counts) {
             return Finding::NotMonotone;
         }
-        let fit = self.likelihood.fit(self.expected);
+        let fit = self.fit();
         let value_at = |place: f64| self.within.bend(self.origin + self.length * place.clamp(0.0, 1.0));
 
         match (fit.low >= 0.0, fit.high <= 1.0) {
@@ -207,13 +212,17 @@ impl Search {
 
     /// The trend that the trials show, or that was expected.
     pub fn trend(&self) -> Option<Trend> {
-        let fit = self.likelihood.fit(self.expected);
+        let fit = self.fit();
         fit.is_trend_known.then_some(fit.trend)
     }
 
     /// Whether it has ended only because its trials are spent.
     pub fn is_cut_short(&self) -> bool {
         self.trials() >= self.most_trials && !self.wanted_trials().is_empty()
+    }
+
+    fn fit(&self) -> Fit {
+        self.likelihood.fit(self.expected, FALL_AT_ENDS)
     }
 
     /// The places of the next round, each with its number of trials.
@@ -226,9 +235,9 @@ impl Search {
             return Vec::new();
         }
 
-        let fit = self.likelihood.fit(self.expected);
+        let fit = self.likelihood.fit(self.expected, FALL_TO_STEER);
         let mut wanted = Vec::new();
-        if !self.is_narrow(&fit) {
+        if !self.is_narrow(&self.fit()) {
             let round = LEAST_ROUND.max((ROUND_SHARE * self.trials() as f64) as usize);
             wanted.extend(self.on_each_side(&fit).map(|place| (place, round / 2)));
         }
