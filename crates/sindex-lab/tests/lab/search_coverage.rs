@@ -83,7 +83,8 @@ fn its_interval_covers_on_every_shape_width_and_budget() {
                 "{name}, width {width}, budget {budget}: covers {coverage}, {trials:.0} trials, {share:.2} of a grid's"
             );
             println!("{line}");
-            if !(0.92..=0.98).contains(&coverage) {
+            // From 92% to 98%, give or take the half percent to which 1000 repeats know it.
+            if !(0.915..=0.985).contains(&coverage) {
                 faults.push(line);
             }
         }
