@@ -125,6 +125,28 @@ fn spectra_have_the_law_of_a_stored_x() {
 }
 
 #[test]
+fn rows_and_columns_have_one_variance_at_sizes_that_are_no_power_of_two() {
+    for (n, d) in [(768, 512), (1792, 512), (1280, 768)] {
+        let model = GaussianModel::new(n, d, 0).unwrap();
+        let identity = Vec::from_iter((0..d * d).map(|entry| f64::from(entry % (d + 1) == 0)));
+        let mut columns = vec![0.0; n * d];
+        model
+            .fast(0, Precision::F64)
+            .unwrap()
+            .mul(&identity, &mut columns)
+            .unwrap();
+
+        // Runs of 256 rows, and of 256 columns. A Gaussian X has each mean square to 0.4%.
+        let of_rows =
+            (0..n / 256).map(|run| Vec::from_iter(columns.chunks(n).flat_map(|column| &column[256 * run..][..256])));
+        for entries in of_rows.chain(columns.chunks(256 * n).map(Vec::from_iter)) {
+            let mean_square = entries.iter().map(|&entry| entry * entry).sum::<f64>() / entries.len() as f64;
+            assert!((mean_square - 1.0).abs() < 0.016, "{n} × {d}: {mean_square}");
+        }
+    }
+}
+
+#[test]
 fn a_spectrum_gets_a_design_on_which_every_pair_converges() {
     let design = |words: &str| resolved(words).on_design_for_spectra().unwrap().settings().design;
     assert_eq!(design("d=1024"), DesignKind::Fast);

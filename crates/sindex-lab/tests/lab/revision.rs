@@ -6,7 +6,7 @@ use crate::own::trials;
 
 /// Short and smooth runs, on which processors agree, with the overlap² that each ends at.
 const PINNED: (u32, [(&str, f64); 8]) = (
-    1,
+    2,
     [
         ("engine=plain design=stored", 0.0173168),
         ("engine=subspace design=lazy", 0.1135498),

@@ -85,7 +85,8 @@ impl FastGaussian {
         };
         let signs = (Self::ROUNDS + 1) as f64 * WORDS as f64 / TILE as f64;
         let bidiagonal = 2.0 * columns as f64;
-        precision.bytes() as f64 * ((1.0 + signs) * (rows as f64 + columns as f64) + bidiagonal)
+        let undealt = [rows, columns].iter().filter(|side| !side.is_power_of_two()).count() as f64 * columns as f64;
+        precision.bytes() as f64 * ((1.0 + signs) * (rows as f64 + columns as f64) + bidiagonal + undealt)
     }
 
     /// Multiplies each of the `vectors` by the deviations.

@@ -22,6 +22,8 @@ pub(super) struct Side<T> {
     buffer: Buffer<T>,
     /// A piece in double precision.
     scratch: Scratch<f64>,
+    /// Entries in their own order, while they are dealt to the rotation's parts.
+    undealt: Vec<T>,
     /// Of the rotation.
     pub(super) length: usize,
     /// The entries that belong to X. The rest is padding.
@@ -76,6 +78,7 @@ impl<T: Real> Side<T> {
         Ok(Self {
             buffer: Buffer::new(1, length)?,
             scratch: Scratch::default(),
+            undealt: Vec::new(),
             rotation: Rotation::new(length, rounds, stream),
             length,
             used,
@@ -88,14 +91,49 @@ impl<T: Real> Side<T> {
 
     /// The rotation, but for its last signs, of a vector with this many entries `given`.
     pub(super) fn forward(&mut self, given: usize) {
-        self.rotation
-            .forward(&mut self.buffer.entries_mut()[..self.length], given);
+        let (parts, vector) = (self.parts_to_deal(given), &mut self.buffer.entries_mut()[..self.length]);
+        if parts == 1 {
+            return self.rotation.forward(vector, given);
+        }
+
+        self.undealt.clear();
+        self.undealt.extend_from_slice(&vector[..given]);
+        vector.fill(T::default());
+        for (first, part) in vector.chunks_mut(self.length / parts).enumerate() {
+            let dealt = self.undealt[first..].iter().step_by(parts);
+            part.iter_mut().zip(dealt).for_each(|(to, &from)| *to = from);
+        }
+        self.rotation.forward(vector, self.length);
     }
 
     /// The transpose of that, as far as it is `wanted`.
     pub(super) fn backward(&mut self, wanted: usize) {
-        self.rotation
-            .backward(&mut self.buffer.entries_mut()[..self.length], wanted);
+        let (parts, vector) = (
+            self.parts_to_deal(wanted),
+            &mut self.buffer.entries_mut()[..self.length],
+        );
+        if parts == 1 {
+            return self.rotation.backward(vector, wanted);
+        }
+
+        self.rotation.backward(vector, self.length);
+        self.undealt.resize(wanted, T::default());
+        for (first, part) in vector.chunks(self.length / parts).enumerate() {
+            let dealt = self.undealt[first..].iter_mut().step_by(parts);
+            dealt.zip(part).for_each(|(to, &from)| *to = from);
+        }
+        vector[..wanted].copy_from_slice(&self.undealt);
+    }
+
+    /// The parts to which so many `entries` are dealt in turn. Hartley's matrix is flat only in its first column, so
+    /// entries that filled several parts unevenly would leave some rows of X with more variance than others.
+    fn parts_to_deal(&self, entries: usize) -> usize {
+        let odd_factor = self.length >> self.length.trailing_zeros();
+        if entries > self.length / odd_factor {
+            odd_factor
+        } else {
+            1
+        }
     }
 
     /// After [`Self::forward`], in this `unit`.
