@@ -53,8 +53,10 @@ impl<'a> Folder<'a> {
         if let Cow::Owned(adopted) = &folder.sweep {
             folder.manifest = adopted.manifest();
         }
-        folder.manifest.revision = stored.revision;
-        folder.wanted = folder.manifest.to_bytes().map_err(write_failure(path))?;
+        if matches!(folder.sweep, Cow::Owned(_)) || folder.manifest.revision != stored.revision {
+            folder.manifest.revision = stored.revision;
+            folder.wanted = folder.manifest.to_bytes().map_err(write_failure(path))?;
+        }
 
         folder.manifest.check(&stored, path)?;
         folder.sweep.check_defaults(&stored, path)?;

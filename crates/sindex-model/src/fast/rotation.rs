@@ -38,6 +38,11 @@ pub(super) fn padded(entries: usize) -> Option<usize> {
     ODD_FACTORS.into_iter().filter_map(with_factor).min()
 }
 
+/// The order of Hartley's matrix in a transform of this length; 1 if it has none.
+pub(super) fn odd_factor_of(length: usize) -> usize {
+    length >> length.trailing_zeros()
+}
+
 impl<T: Real> Rotation<T> {
     /// For a `length` that [`padded`] gave.
     pub(super) fn new(length: usize, rounds: usize, stream: &Stream) -> Self {
@@ -101,7 +106,7 @@ fn transform<T: Real>(vector: &mut [T], words: &[T], used: usize, order: Order) 
         return;
     }
 
-    let odd_factor = vector.len() >> vector.len().trailing_zeros();
+    let odd_factor = odd_factor_of(vector.len());
     let blocks = size_of_val(vector) / BLOCK_BYTES;
     if odd_factor == 1 && blocks <= 1 {
         if order == Order::Forward {

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::rotation::{Rotation, SHARED_BYTES};
+use super::rotation::{Rotation, SHARED_BYTES, odd_factor_of};
 use crate::buffer::{Buffer, Scratch};
 use crate::design::ModelError;
 use crate::kernels::hadamard::TILE;
@@ -128,7 +128,7 @@ impl<T: Real> Side<T> {
     /// The parts to which so many `entries` are dealt in turn. Hartley's matrix is flat only in its first column, so
     /// entries that filled several parts unevenly would leave some rows of X with more variance than others.
     fn parts_to_deal(&self, entries: usize) -> usize {
-        let odd_factor = self.length >> self.length.trailing_zeros();
+        let odd_factor = odd_factor_of(self.length);
         if entries > self.length / odd_factor {
             odd_factor
         } else {
