@@ -16,4 +16,4 @@ pub(crate) use engine::{Block, Engine, Samples};
 
 /// Counts the changes to what the engines and designs compute, beyond rounding. Stored trials record it, so that those of
 /// an earlier one are not taken for today's. Release 0.1.0 had 0.
-pub const REVISION: u32 = 2;
+pub const REVISION: u32 = 3;

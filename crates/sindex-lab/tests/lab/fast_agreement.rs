@@ -10,12 +10,16 @@ use sindex_optim::{GradientStep, Optimizer, Trial};
 use crate::agreement::{Z_CRITICAL, differ_in_law, differing_reason};
 use crate::own::{resolved, trials};
 
-const SETTINGS: [&str; 14] = [
+const SETTINGS: [&str; 17] = [
     // Figure 1(b), the first with the paper's whole T.
     "loss=correlation d=32 delta=3 steps=12000 stop=never",
     "loss=correlation d=128 delta=3 steps=2000 stop=never",
     "loss=correlation d=256 delta=2 steps=500 stop=never",
     "loss=correlation d=1024 delta=4 steps=150 stop_overlap=0.5 precision=f32",
+    // Rotations of 5, 7 and 3 times a power of two, to whose parts the entries are dealt.
+    "loss=correlation d=400 delta=3 steps=300 stop=never precision=f32",
+    "loss=correlation d=512 n=1600 steps=200 stop_overlap=0.5 precision=f32",
+    "link=quadratic loss=correlation d=600 delta=2.5 steps=100 precision=f32",
     "link=quadratic loss=correlation d=256 delta=3 steps=300",
     "link=quadratic d=64 delta=4 eta=0.03 init_radius=1 steps=400",
     "d=100 delta=5 steps=1500 stop_overlap=0.9",
@@ -124,17 +128,37 @@ fn spectra_have_the_law_of_a_stored_x() {
     ));
 }
 
+/// A trial's whole X.
+fn columns_of(n: usize, d: usize, trial: usize) -> Vec<f64> {
+    let identity = Vec::from_iter((0..d * d).map(|entry| f64::from(entry % (d + 1) == 0)));
+    let mut x = GaussianModel::new(n, d, 0)
+        .unwrap()
+        .fast(trial, Precision::F64)
+        .unwrap();
+    let mut columns = vec![0.0; n * d];
+    x.mul(&identity, &mut columns).unwrap();
+    columns
+}
+
+#[test]
+fn the_squared_norms_of_rows_vary_as_a_chi_squared_does() {
+    const TRIALS: usize = 48;
+    for (n, d) in [(1024, 256), (768, 256), (1280, 256), (1600, 512)] {
+        let variance = |trial: usize| {
+            let columns = columns_of(n, d, trial);
+            let norm_sq = |row: usize| columns[row..].iter().step_by(n).map(|entry| entry * entry).sum::<f64>();
+            (0..n).map(|row| (norm_sq(row) - d as f64).powi(2)).sum::<f64>() / n as f64
+        };
+        // Its error is 0.01. Three rounds give 1.11 and 1.13 at 768 and 1280 rows.
+        let ratio = (0..TRIALS).map(variance).sum::<f64>() / TRIALS as f64 / (2 * d) as f64;
+        assert!((ratio - 1.0).abs() < 0.065, "{n} × {d}: {ratio}");
+    }
+}
+
 #[test]
 fn rows_and_columns_have_one_variance_at_sizes_that_are_no_power_of_two() {
     for (n, d) in [(768, 512), (1792, 512), (1280, 768)] {
-        let model = GaussianModel::new(n, d, 0).unwrap();
-        let identity = Vec::from_iter((0..d * d).map(|entry| f64::from(entry % (d + 1) == 0)));
-        let mut columns = vec![0.0; n * d];
-        model
-            .fast(0, Precision::F64)
-            .unwrap()
-            .mul(&identity, &mut columns)
-            .unwrap();
+        let columns = columns_of(n, d, 0);
 
         // Runs of 256 rows, and of 256 columns. A Gaussian X has each mean square to 0.4%.
         let of_rows =

@@ -5,12 +5,13 @@ use sindex_lab::REVISION;
 use crate::own::trials;
 
 /// Short and smooth runs, on which processors agree, with the overlap² that each ends at.
-const PINNED: (u32, [(&str, f64); 8]) = (
-    2,
+const PINNED: (u32, [(&str, f64); 9]) = (
+    3,
     [
         ("engine=plain design=stored", 0.0173168),
         ("engine=subspace design=lazy", 0.1135498),
         ("engine=plain design=fast", 0.0523643),
+        ("engine=plain design=fast delta=30", 0.0123426),
         ("engine=krylov design=fast link=quadratic loss=correlation", 0.0363645),
         ("engine=batched design=stored width=3", 0.1490698),
         ("engine=chain method=sgd", 0.0271720),

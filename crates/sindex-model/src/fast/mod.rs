@@ -2,8 +2,8 @@
 //!
 //! An N × D Gaussian matrix is exactly U·B·Vᵀ, with uniform rotations U and V and an upper bidiagonal B of independent
 //! χ numbers: χ(N), χ(N − 1), … on the diagonal and χ(D − 1), χ(D − 2), … above it (Dumitriu and Edelman). So is its top
-//! left n × d corner, for any N ≥ max(n, D) and D ≥ d. Here B is kept, and each rotation is replaced by three rounds of
-//! random signs and Hadamard transforms.
+//! left n × d corner, for any N ≥ max(n, D) and D ≥ d. Here B is kept, and each rotation is replaced by three or four rounds
+//! of random signs and Hadamard transforms.
 
 mod rotation;
 mod side;
@@ -11,7 +11,6 @@ mod side;
 use self::rotation::padded;
 use self::side::Side;
 use crate::design::{Design, ModelError, Precision, RowMap, vector_count};
-use crate::kernels::hadamard::{TILE, WORDS};
 use crate::kernels::with_simd;
 use crate::matrix::check_shape;
 use crate::random::Stream;
@@ -38,7 +37,8 @@ pub struct FastGaussian {
 }
 
 impl FastGaussian {
-    /// The rounds of signs and transforms in each rotation. With two, descent reaches a loss that is measurably too low.
+    /// The rounds of signs and transforms in each rotation. With two, descent reaches a loss that is measurably too low. A
+    /// short rotation whose length is no power of two has one more.
     pub const ROUNDS: usize = 3;
 
     /// The matrix that `stream` gives. Both precisions hold the same one, to rounding.
@@ -83,10 +83,9 @@ impl FastGaussian {
         let Some((rows, columns)) = padded_shape(n, d) else {
             return f64::INFINITY;
         };
-        let signs = (Self::ROUNDS + 1) as f64 * WORDS as f64 / TILE as f64;
+        let sides = [rows, columns].map(|length| side::entries_held(length, Self::ROUNDS, columns));
         let bidiagonal = 2.0 * columns as f64;
-        let undealt = [rows, columns].iter().filter(|side| !side.is_power_of_two()).count() as f64 * columns as f64;
-        precision.bytes() as f64 * ((1.0 + signs) * (rows as f64 + columns as f64) + bidiagonal + undealt)
+        precision.bytes() as f64 * (sides[0] + sides[1] + bidiagonal)
     }
 
     /// Multiplies each of the `vectors` by the deviations.

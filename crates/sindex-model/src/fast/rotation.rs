@@ -19,6 +19,10 @@ pub(super) const SHARED_BYTES: usize = 1 << 21;
 /// The columns that one thread mixes at a time.
 const SHARED_COLUMNS: usize = 1 << 13;
 const ODD_FACTORS: [usize; 4] = [1, 3, 5, 7];
+/// Hartley's matrix is not flat, so it mixes more slowly: after three rounds the variance of a row's squared norm is up to
+/// 13% too high, and after four up to 4%. What that does to a result falls as 1/d, so only shorter lengths than this get
+/// the extra round.
+const EXTRA_ROUND_BELOW: usize = 1 << 15;
 
 pub(super) struct Rotation<T> {
     length: usize,
@@ -43,6 +47,11 @@ pub(super) fn odd_factor_of(length: usize) -> usize {
     length >> length.trailing_zeros()
 }
 
+/// The rounds that mix a vector of this length as well as `rounds` mix a power of two.
+pub(super) fn rounds_at(length: usize, rounds: usize) -> usize {
+    rounds + usize::from(odd_factor_of(length) > 1 && length < EXTRA_ROUND_BELOW)
+}
+
 impl<T: Real> Rotation<T> {
     /// For a `length` that [`padded`] gave.
     pub(super) fn new(length: usize, rounds: usize, stream: &Stream) -> Self {
@@ -53,7 +62,7 @@ impl<T: Real> Rotation<T> {
         };
         Self {
             length,
-            signs: (0..=rounds).map(words).collect(),
+            signs: (0..=rounds_at(length, rounds)).map(words).collect(),
         }
     }
 

@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::rotation::{Rotation, SHARED_BYTES, odd_factor_of};
+use super::rotation::{Rotation, SHARED_BYTES, odd_factor_of, rounds_at};
 use crate::buffer::{Buffer, Scratch};
 use crate::design::ModelError;
-use crate::kernels::hadamard::TILE;
+use crate::kernels::hadamard::{TILE, WORDS};
 use crate::kernels::with_simd;
 use crate::random::Stream;
 use crate::real::{Real, narrow_into, unit, widen_into};
@@ -73,6 +73,20 @@ fn coarse(unit: f64) -> f64 {
     f64::from_bits((exponent.clamp(UNIT_BITS, 2 * BIAS - UNIT_BITS / 2) - shift) << 52)
 }
 
+/// The parts of a rotation of this `length` to which so many `entries` are dealt in turn. Hartley's matrix is flat only in
+/// its first column, so entries that filled several parts unevenly would leave some rows of X with more variance than others.
+fn parts_to_deal(length: usize, entries: usize) -> usize {
+    let odd_factor = odd_factor_of(length);
+    if entries > length / odd_factor { odd_factor } else { 1 }
+}
+
+/// The entries that a side of this `length` holds, if it is `given` so many at a time: its vector, its signs, and those dealt.
+pub(super) fn entries_held(length: usize, rounds: usize, given: usize) -> f64 {
+    let signs = (rounds_at(length, rounds) + 1) * WORDS;
+    let undealt = if parts_to_deal(length, given) > 1 { given } else { 0 };
+    length as f64 * (1.0 + signs as f64 / TILE as f64) + undealt as f64
+}
+
 impl<T: Real> Side<T> {
     pub(super) fn new(used: usize, length: usize, rounds: usize, stream: &Stream) -> Result<Self, ModelError> {
         Ok(Self {
@@ -91,7 +105,10 @@ impl<T: Real> Side<T> {
 
     /// The rotation, but for its last signs, of a vector with this many entries `given`.
     pub(super) fn forward(&mut self, given: usize) {
-        let (parts, vector) = (self.parts_to_deal(given), &mut self.buffer.entries_mut()[..self.length]);
+        let (parts, vector) = (
+            parts_to_deal(self.length, given),
+            &mut self.buffer.entries_mut()[..self.length],
+        );
         if parts == 1 {
             return self.rotation.forward(vector, given);
         }
@@ -109,7 +126,7 @@ impl<T: Real> Side<T> {
     /// The transpose of that, as far as it is `wanted`.
     pub(super) fn backward(&mut self, wanted: usize) {
         let (parts, vector) = (
-            self.parts_to_deal(wanted),
+            parts_to_deal(self.length, wanted),
             &mut self.buffer.entries_mut()[..self.length],
         );
         if parts == 1 {
@@ -123,17 +140,6 @@ impl<T: Real> Side<T> {
             dealt.zip(part).for_each(|(to, &from)| *to = from);
         }
         vector[..wanted].copy_from_slice(&self.undealt);
-    }
-
-    /// The parts to which so many `entries` are dealt in turn. Hartley's matrix is flat only in its first column, so
-    /// entries that filled several parts unevenly would leave some rows of X with more variance than others.
-    fn parts_to_deal(&self, entries: usize) -> usize {
-        let odd_factor = odd_factor_of(self.length);
-        if entries > self.length / odd_factor {
-            odd_factor
-        } else {
-            1
-        }
     }
 
     /// After [`Self::forward`], in this `unit`.
