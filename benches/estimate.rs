@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
+use sindex::data::Dataset;
 use sindex::fit::Estimator;
-use sindex::lab::Dataset;
 
 fn main() -> anyhow::Result<()> {
     // Plain `cargo bench` gives no file, only flags.

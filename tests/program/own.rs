@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use sindex::Registry;
 use sindex::cli::main_with;
-use sindex::commands::{Cluster, CommandError, Outcome, SlurmError, SweepCommand};
+use sindex::commands::{Cluster, CommandError, Context, Outcome, SlurmError, SweepRequest};
 use sindex::lab::{Control, Geometry, Shard};
 use sindex::links::Quadratic;
 use sindex::losses::Squared;
@@ -76,11 +76,15 @@ fn a_name_that_is_taken_stops_the_program() {
 fn jobs_start_the_executable_that_submits_them() {
     let sandbox = Sandbox::new();
     sandbox.write("grid.toml", "link = 'square'\nd = [4, 8]");
-    let command = SweepCommand::from_file(sandbox.path("grid.toml")).with_registry(&registry());
+    let request = SweepRequest {
+        file: Some(sandbox.path("grid.toml")),
+        out: Some(sandbox.path("out")),
+        ..SweepRequest::default()
+    };
+    let control = Control::new();
+    let context = Context::new(&control).with_registry(&registry());
 
-    let scripts = command
-        .scripts(&sandbox.path("out"), &Cluster::new(2).unwrap())
-        .unwrap();
+    let scripts = request.scripts(&Cluster::new(2).unwrap(), &context).unwrap();
     let executable = std::env::current_exe().unwrap();
     assert!(scripts.summary().contains(executable.to_str().unwrap()));
     assert_eq!(scripts.shards, [0, 1]);
@@ -91,14 +95,19 @@ fn jobs_start_the_executable_that_submits_them() {
 fn a_sweep_in_memory_runs_but_is_not_submitted() {
     let sandbox = Sandbox::new();
     let grid = serde_json::json!({ "link": ["square", "quadratic"], "d": 8, "steps": 20 });
-    let command = SweepCommand::from_table(grid.as_object().unwrap().clone()).with_registry(&registry());
-    let folder = sandbox.path("out");
+    let request = SweepRequest {
+        table: grid.as_object().unwrap().clone(),
+        out: Some(sandbox.path("out")),
+        ..SweepRequest::default()
+    };
+    let control = Control::new();
+    let context = Context::new(&control).with_registry(&registry());
 
-    let outcome = command.execute(&folder, Shard::WHOLE, &Control::new()).unwrap();
+    let outcome = request.execute(Shard::WHOLE, &context).unwrap();
     let loss_in = |cell: usize| outcome.results.cells[cell].trials[0].loss.unwrap();
     assert_eq!(loss_in(0), loss_in(1));
-    assert_eq!(command.status(&folder).unwrap().done(), 2);
+    assert_eq!(request.status(&context).unwrap().done(), 2);
 
-    let refusal = command.submit(&folder, &Cluster::new(2).unwrap()).unwrap_err();
+    let refusal = request.submit(&Cluster::new(2).unwrap(), &context).unwrap_err();
     assert!(matches!(refusal, CommandError::Slurm(SlurmError::NoSweepFile)));
 }

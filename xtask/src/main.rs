@@ -1,7 +1,6 @@
 //! `cargo xtask reproduce | test | agreement | coverage | limit | calibration | phase | installs | bench`.
 //! It launches other programs and does no numerics.
 
-mod features;
 mod tools;
 
 use std::process::{Command, ExitCode};
@@ -22,8 +21,7 @@ cargo xtask help                                                 this text";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let outcome = features::stand_in_for_rustc(&arguments).unwrap_or_else(|| perform(&arguments));
-    outcome.map_or_else(ExitCode::from, |()| ExitCode::SUCCESS)
+    perform(&arguments).map_or_else(ExitCode::from, |()| ExitCode::SUCCESS)
 }
 
 fn perform(arguments: &[String]) -> Outcome<()> {
@@ -68,7 +66,6 @@ fn test() -> Outcome<()> {
     run(cargo()
         .args(["doc", "--locked", "--workspace", "--no-deps"])
         .env("RUSTDOCFLAGS", "-D warnings"))?;
-    features::check_quickly()?;
     let python = python_environment("tests/requirements.txt")?;
     run(python.module("ruff").args(["format", "--check"]))?;
     run(python.module("ruff").arg("check"))?;
@@ -106,7 +103,14 @@ fn ignored_tests(programs: &[&str], argument: &str) -> Outcome<()> {
 
 /// Several release builds, so it is kept apart from `test`.
 fn installs(pytest_arguments: &[String]) -> Outcome<()> {
-    features::check_fully()?;
+    run(cargo().args([
+        "check",
+        "--locked",
+        "--lib",
+        "--package",
+        "sindex",
+        "--no-default-features",
+    ]))?;
     let (program, python) = (release_program()?, python_environment("tests/requirements.txt")?);
     run(python
         .module("pytest")

@@ -2,7 +2,7 @@
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 
 /// On failure, the exit status to pass on.
 pub type Outcome<T> = Result<T, u8>;
@@ -24,14 +24,6 @@ fn at_root(program: impl AsRef<std::ffi::OsStr>) -> Command {
 pub fn run(command: &mut Command) -> Outcome<()> {
     let status = command.status().map_err(|error| not_started(command, &error))?;
     succeeded(status)
-}
-
-/// Runs the command, and returns its standard output.
-pub fn printed_by(command: &mut Command) -> Outcome<String> {
-    command.stderr(Stdio::inherit());
-    let output = command.output().map_err(|error| not_started(command, &error))?;
-    succeeded(output.status)?;
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 fn not_started(command: &Command, error: &std::io::Error) -> u8 {

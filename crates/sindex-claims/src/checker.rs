@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use sindex_lab::{Control, FreeMemory, LabError};
+use sindex_data::FreeMemory;
+use sindex_lab::{Control, LabError};
 use sindex_links::Link;
 
 use crate::catalogue::claim::Claim;
@@ -118,13 +119,13 @@ impl Checker {
         };
 
         let free = FreeMemory::for_dense_algebra();
-        free.check(needed(self.d()), || {
+        Ok(free.check(needed(self.d()), || {
             let remedy = match free.size_that_fits(self.d(), needed).filter(|&d| d >= LEAST_D) {
                 Some(d) => format!("at this delta, d = {d} would fit"),
                 None => "use a smaller d and delta".into(),
             };
             format!("claims run up to 8·d and 16·δ, so {remedy}")
-        })
+        })?)
     }
 
     fn setup_for<'a>(&self, claim: &Claim, control: &'a Control) -> Result<Setup<'a>, LabError> {

@@ -20,6 +20,12 @@ pub enum FigureError {
     /// The request was refused, or the work behind the figure failed.
     #[error(transparent)]
     Lab(#[from] LabError),
+    /// A real fit of a figure failed.
+    #[error(transparent)]
+    Fit(#[from] sindex_fit::FitError),
+    /// A complex one did.
+    #[error(transparent)]
+    Phase(#[from] sindex_phase::PhaseError),
     /// The picture could not be made in some format.
     #[error(transparent)]
     Report(#[from] sindex_report::ReportError),
@@ -38,6 +44,12 @@ impl FigureError {
 impl From<sindex_io::IoError> for FigureError {
     fn from(error: sindex_io::IoError) -> Self {
         Self::Lab(LabError::writing(error))
+    }
+}
+
+impl From<sindex_model::ModelError> for FigureError {
+    fn from(error: sindex_model::ModelError) -> Self {
+        Self::Lab(error.into())
     }
 }
 

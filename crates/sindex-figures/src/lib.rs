@@ -1,7 +1,7 @@
 //! Pictures of results, and the figures of the paper.
 //!
-//! Anyone's results are drawn by [`PlotRequest`] (a sweep), [`trajectory_plot`], [`spectrum_plot`], [`theory_plot`],
-//! [`network_plot`], [`gain_plot`] and [`fit_plot`]. A figure of the paper is some sweep files, a reduction of their
+//! Anyone's results are drawn by [`SweepView`] (a sweep), [`trajectory_plot`], [`spectrum_plot`], [`theory_plot`],
+//! [`network_plot`] and [`gain_plot`]. A figure of the paper is some sweep files, a reduction of their
 //! results, and what theory says about them; [`Reproduction`] makes those.
 //!
 //! ```
@@ -29,19 +29,12 @@ pub use error::FigureError;
 pub use paper::catalogue::figure_names;
 pub use paper::reproduction::Reproduction;
 pub use paper::sources::experiments::StoredSweep;
-pub use plots::complex::diagnostics::{complex_diagnostics, complex_table};
-pub use plots::complex::page::complex_page;
-pub use plots::complex::pictures::{ThetaPart, complex_plot};
-#[doc(hidden)]
-pub use plots::files::PlotFiles;
-pub use plots::files::{font_warning, write_plot};
-pub use plots::fit::diagnostics::{Diagnostic, fit_diagnostics, fit_table};
-pub use plots::fit::page::fit_page;
-pub use plots::fit::plot::fit_plot;
+pub use plots::files::{PlotFiles, font_warning, write_plot};
 pub use plots::gain::gain_plot;
 pub use plots::network::{NetworkQuantity, network_plot};
 pub use plots::spectrum::spectrum_plot;
 pub use plots::sweep::picture::{LawOfCurve, Picture};
-pub use plots::sweep::request::PlotRequest;
+pub use plots::sweep::request::SweepView;
 pub use plots::theory::theory_plot;
 pub use plots::trajectory::{add_mean_field, trajectory_plot};
+pub use reduce::points::{Extent, spaced};

@@ -89,7 +89,7 @@ pub enum Fault {
     Shape { shape: Vec<usize>, length: usize },
 
     /// An output would replace a file that is not sindex's to replace.
-    #[error("{0}, so it is not replaced; move it away, or write somewhere else")]
+    #[error("{0}, so it is not replaced; {remedy}", remedy = .0.remedy())]
     Protected(Obstacle),
 }
 
@@ -110,6 +110,20 @@ pub enum Obstacle {
     Link,
     #[error("this is a folder or a device")]
     NotAFile,
+}
+
+impl Obstacle {
+    /// Whether [`Replace::Anything`](crate::Replace::Anything) overrides it.
+    pub(crate) fn yields_to_force(&self) -> bool {
+        !matches!(self, Self::Input | Self::NotAFile)
+    }
+
+    fn remedy(&self) -> &'static str {
+        match self.yields_to_force() {
+            true => "move it away, write somewhere else, or give ⟦force⟧",
+            false => "move it away, or write somewhere else",
+        }
+    }
 }
 
 impl Fault {

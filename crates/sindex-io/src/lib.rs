@@ -14,7 +14,8 @@
 //! ```
 //!
 //! This crate knows formats, and not what the numbers mean. No file makes it panic, a [`Reader`] bounds the memory
-//! of each array, and a refusal names its cause and a remedy.
+//! of each array, and a refusal names its cause and a remedy. An option that would mend it stands in the message as `⟦key⟧` or `⟦key=value⟧`, which the
+//! caller spells as its own users give it.
 
 mod binary;
 mod error;
@@ -29,7 +30,6 @@ pub use binary::archive::Archive;
 pub use binary::variable::Variable;
 pub use error::{Fault, IoError, Obstacle};
 pub use memory::array::{Array, Values};
-#[doc(hidden)]
 pub use memory::facts::{EmptyRows, TextFacts};
 pub use memory::key::Key;
 pub use memory::table::Table;
@@ -38,8 +38,9 @@ pub use open::reader::{Contents, Reader};
 pub use text::Encoding;
 pub use write::atomic::write_atomically;
 pub use write::csv::write_csv;
+pub use write::ledger::{RECORDS, checksum, is_recorded};
+pub use write::named::NamedFile;
 pub use write::numpy::{write_npy, write_npy_tensor, write_npz, write_npz_with_texts};
-#[doc(hidden)]
+pub use write::outputs::Outputs;
 pub use write::seal::sealed_svg;
-#[doc(hidden)]
-pub use write::{ledger::RECORDS, ledger::checksum, look::Look, named::NamedFile, outputs::Outputs};
+pub use write::standing::Replace;

@@ -8,7 +8,7 @@ pub(crate) const UNPACK: &str = "unpack it first";
 
 pub(crate) const TOO_MANY_AXES: Refusal = Refusal::new(
     "an array of more than two dimensions",
-    "reshape it to one row for each sample, or if it is a stack of frames, give `sindex fit` its --masks",
+    "reshape it to one row for each sample, or if it is a stack of frames, give `sindex fit` its ⟦masks⟧",
 );
 pub(crate) const COMPLEX: Refusal = Refusal::new(
     "complex",

@@ -67,6 +67,20 @@ impl Control {
         }
     }
 
+    /// Does `work`, which reports the share that it has done to an observer. Work that is cancelled is reported as that,
+    /// whatever it made of the observer's answer.
+    pub fn following<T>(
+        &self,
+        work: impl FnOnce(&(dyn Fn(f64) -> std::ops::ControlFlow<()> + Sync)) -> T,
+    ) -> Result<T, LabError> {
+        self.expect(1.0);
+        let done = work(&|share_done| {
+            self.advance(share_done - self.fraction());
+            self.flow()
+        });
+        self.check().map(|()| done)
+    }
+
     /// Makes a design refuse products once the work is cancelled, for solvers that take no observer.
     pub(crate) fn guard<'a>(&'a self, design: &'a mut dyn Design) -> impl Design + 'a {
         Guarded { design, control: self }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use sindex_data::{DataError, OutOfMemory};
+
 /// Why an experiment did not run, or did not finish.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -15,18 +17,12 @@ pub enum LabError {
     Line { line: usize, error: Box<LabError> },
     #[error("{0}")]
     SweepFile(String),
-    #[error("{}: {problem}", path.display())]
-    Data { path: PathBuf, problem: String },
-    #[error("this needs {:.3} GB of memory and {:.3} GB is available; {remedy}", needed / 1e9, available / 1e9)]
-    Memory {
-        needed: f64,
-        available: f64,
-        remedy: String,
-    },
+    #[error(transparent)]
+    Data(DataError),
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
     #[error("{}: {problem}", path.display())]
     Folder { path: PathBuf, problem: String },
-    #[error(transparent)]
-    Read(sindex_io::IoError),
     #[error("could not write {}: {cause}; finished work is kept, so mend that and run the command again", path.display())]
     Write { path: PathBuf, cause: String },
     #[error(transparent)]
@@ -41,12 +37,18 @@ pub enum LabError {
     Theory(#[from] sindex_theory::TheoryError),
     #[error(transparent)]
     Spectral(#[from] sindex_spectral::SpectralError),
-    #[error(transparent)]
-    Fit(#[from] sindex_fit::FitError),
-    #[error(transparent)]
-    Phase(#[from] sindex_phase::PhaseError),
     #[error("cancelled")]
     Cancelled,
+}
+
+impl From<DataError> for LabError {
+    fn from(error: DataError) -> Self {
+        match error {
+            // A sweep file names the line of a setting.
+            DataError::Setting { key, problem } => Self::Setting { key, problem },
+            error => Self::Data(error),
+        }
+    }
 }
 
 impl LabError {

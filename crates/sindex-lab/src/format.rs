@@ -10,7 +10,8 @@ use sindex_io::IoError;
 /// rises only if a key goes or changes its meaning. A sweep's folder has a version of its own, in `sweep.json`.
 pub const FORMAT: u32 = 1;
 
-pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), IoError> {
+/// Writes `value` indented, whole or not at all.
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<(), IoError> {
     sindex_io::write_atomically(path, |out| {
         serde_json::to_writer_pretty(&mut *out, value)?;
         writeln!(out)
@@ -18,7 +19,7 @@ pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), IoEr
 }
 
 /// A number as a CSV cell that reads back exactly; empty for none.
-pub(crate) fn csv_number(value: Option<f64>) -> String {
+pub fn csv_number(value: Option<f64>) -> String {
     value
         .filter(|value| value.is_finite())
         .map_or_else(String::new, |value| format!("{value:?}"))

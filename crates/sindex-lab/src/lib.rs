@@ -11,13 +11,10 @@
 //! ```
 
 mod control;
-mod data;
 mod engines;
 mod error;
-mod fit;
 mod format;
 mod limit;
-mod memory;
 mod point;
 mod problem;
 mod run;
@@ -26,23 +23,18 @@ mod sweep;
 mod tables;
 
 pub use control::Control;
-pub use data::{Annotation, Dataset, MeasurementFiles, Measurements, NewRows, ReadOptions};
 pub use engines::REVISION;
 pub use error::LabError;
-pub use fit::{Fitted, Remarks, Retrieved};
-pub use format::FORMAT;
+pub use format::{FORMAT, csv_number, write_json};
 pub use limit::{CurveEnd, Gain, GainSeries, GainStudy, MeanFieldPath, PathEnd};
-pub use memory::{FreeMemory, available_memory, most_threads};
 pub use point::{Field, Iterate, NetworkState, PathPoint};
 pub use run::{Run, TrialResult};
 pub use settings::{
-    Decay, DesignKind, EngineKind as Engine, Goal, KEYS, Key, Loss, MatrixKind, Method, Readout, Registry, Resolved,
-    Settings, Start,
+    Decay, DesignKind, EngineKind as Engine, Goal, KEYS, Key, Loss, MatrixKind, Method, OptionsSet, Readout, Registry,
+    Resolved, Settings, Start,
 };
 pub use sindex_losses::Geometry;
 pub use sindex_model::Precision;
 pub use sindex_optim::{Stop, StopRule};
-#[doc(hidden)]
-pub use sweep::{AfterShard, Progress};
-pub use sweep::{Cell, CellPlan, CellResults, Results, Scale, Shard, Sweep, Threshold};
-pub use tables::{LowPair, Spectrum, SpectrumRequest, THEORY_TABLES, TheoryQuery, TheoryRows, TheoryTable, stats};
+pub use sweep::{AfterShard, Cell, CellPlan, CellResults, Progress, Results, Scale, Shard, Sweep, Threshold};
+pub use tables::{LowPair, Spectrum, SpectrumQuery, THEORY_TABLES, TheoryQuery, TheoryRows, TheoryTable, stats};

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use pyo3::prelude::*;
-use sindex::lab::Annotation;
+use sindex::data::Annotation;
 
-/// A dict from the names of some annotations to their values, or to the names of their columns.
+/// A dict from the names of some annotations to their values.
 pub(crate) struct Annotated<T>(pub(crate) Vec<(Annotation, T)>);
 
 impl<'py, T: FromPyObjectOwned<'py>> FromPyObject<'_, 'py> for Annotated<T> {

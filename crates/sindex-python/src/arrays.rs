@@ -6,8 +6,8 @@ use bytemuck::Pod;
 use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3_bytes::PyBytes;
+use sindex::data::{DataError, Dataset};
 use sindex::io::Array;
-use sindex::lab::{Dataset, LabError};
 use sindex::model::{Matrix, ModelError};
 
 use crate::annotations::Annotated;
@@ -100,7 +100,7 @@ pub(crate) struct Data {
 }
 
 impl Data {
-    pub(crate) fn into_dataset(self) -> Result<Dataset, LabError> {
+    pub(crate) fn into_dataset(self) -> Result<Dataset, DataError> {
         let mut data = Dataset::new(self.x.into_matrix()?, self.y.to_vec())?;
         if let Some(name) = self.target {
             data = data.with_target(name);

@@ -1,64 +1,45 @@
-//! A function for each command. Its options come as a dict, which `_native.pyi` describes.
-
-use std::path::PathBuf;
+//! A function for each command. Its request comes as a dict with the fields of the struct.
 
 use pyo3::prelude::*;
 use pythonize::depythonize;
-use sindex::claims::Checker;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use sindex::commands::{
-    CheckCommand, ClaimList, GrowthCommand, PlotCommand, RunCommand, SampleCommand, SpectrumCommand, SweepCommand,
-    TheoryCommand,
+    CheckRequest, CommandError, ComplexOutcome, FitData, FitOutcome, FitRequest, GrowthRequest, PlotRequest,
+    RunRequest, SampleRequest, SpectrumRequest, SweepRequest, TheoryRequest,
 };
-use sindex::figures::PlotRequest;
-use sindex::lab::{LabError, Scale, Settings, Shard};
+use sindex::io::Array;
+use sindex::lab::Shard;
 
 use crate::arrays::Data;
+use crate::errors::value_error;
 use crate::own::observer::observer;
 use crate::reply::Reply;
-use crate::work::{Context, Work};
+use crate::tensors::ComplexArrays;
+use crate::work::Work;
 
 /// Points of each path that a run hands back unasked: more than a picture resolves.
 const PATH_POINTS: u64 = 2000;
 
-/// Keywords with their values, which are text since a number may be a formula.
-pub(crate) type Keywords = Vec<(String, String)>;
-
-fn settings(keywords: Keywords, context: &Context) -> Result<Settings, LabError> {
-    let mut settings = Settings::new().with_registry(&context.registry);
-    for (key, value) in keywords {
-        settings = settings.with(&key, value)?;
-    }
-    Ok(settings)
-}
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub(crate) struct RunOptions {
-    data: Option<Data>,
-    out: Option<PathBuf>,
-    callback: Option<Py<PyAny>>,
-    mean_field: Option<bool>,
+fn request<T: DeserializeOwned>(fields: &Bound<PyAny>) -> PyResult<T> {
+    depythonize(fields).map_err(value_error)
 }
 
 #[pyfunction]
-pub(crate) fn run(py: Python, work: Work, keywords: Keywords, options: RunOptions) -> PyResult<Reply> {
-    work.execute(py, move |context| {
-        let mut settings = settings(keywords, context)?;
-        if let Some(callback) = options.callback {
-            settings = settings.with_observer(observer(callback, context.caller.clone()));
+pub(crate) fn run(
+    py: Python,
+    work: Work,
+    #[pyo3(from_py_with = request)] mut request: RunRequest,
+    data: Option<Data>,
+    callback: Option<Py<PyAny>>,
+) -> PyResult<Reply> {
+    work.execute(py, move |mut context, caller| {
+        if let Some(callback) = callback {
+            context = context.with_observer(observer(callback, caller.clone()));
         }
-
-        let mut command = RunCommand::new(settings).with_path_points(PATH_POINTS);
-        if let Some(data) = options.data {
-            command = command.with_data(data.into_dataset()?);
-        }
-        if let Some(folder) = options.out {
-            command = command.with_folder(folder);
-        }
-        if let Some(is_wanted) = options.mean_field {
-            command = command.with_mean_field(is_wanted);
-        }
-        let outcome = command.execute(context.control)?;
+        request.data = data.map(Data::into_dataset).transpose()?;
+        request.path_points = Some(PATH_POINTS);
+        let outcome = request.execute(&context)?;
 
         let thetas = outcome.run.thetas(&outcome.trials);
         let teachers = outcome.run.teachers(&outcome.trials)?;
@@ -72,62 +53,27 @@ pub(crate) fn run(py: Python, work: Work, keywords: Keywords, options: RunOption
 }
 
 #[pyfunction]
-pub(crate) fn sample(py: Python, work: Work, keywords: Keywords, out: Option<PathBuf>) -> PyResult<Reply> {
-    work.execute(py, move |context| {
-        let mut command = SampleCommand::new(settings(keywords, context)?);
-        if let Some(file) = out {
-            command = command.with_file(file);
-        }
-        let outcome = command.execute()?;
+pub(crate) fn sample(
+    py: Python,
+    work: Work,
+    #[pyo3(from_py_with = request)] request: SampleRequest,
+) -> PyResult<Reply> {
+    work.execute(py, move |context, _| {
+        let outcome = request.execute(&context)?;
         Ok(Reply::new(&outcome).with_arrays(outcome.arrays))
     })
 }
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub(crate) struct SpectrumOptions {
-    data: Option<Data>,
-    matrix: Option<String>,
-    along: Option<u64>,
-    all: bool,
-    tolerance: Option<f64>,
-    lowest: Option<usize>,
-    out: Option<PathBuf>,
-}
-
-impl SpectrumOptions {
-    fn into_command(self, settings: Settings) -> Result<SpectrumCommand, LabError> {
-        let mut command = SpectrumCommand::new(settings);
-        if let Some(data) = self.data {
-            command = command.with_data(data.into_dataset()?);
-        }
-        if let Some(name) = self.matrix {
-            command = command.with_matrix(name);
-        }
-        if let Some(steps) = self.along {
-            command = command.with_along(steps);
-        }
-        if let Some(count) = self.lowest {
-            command = command.with_lowest(count);
-        }
-        if self.all {
-            command = command.with_all_eigenvalues();
-        }
-        if let Some(tolerance) = self.tolerance {
-            command = command.with_tolerance(tolerance);
-        }
-        if let Some(folder) = self.out {
-            command = command.with_folder(folder);
-        }
-        Ok(command)
-    }
-}
-
 #[pyfunction]
-pub(crate) fn spectrum(py: Python, work: Work, keywords: Keywords, options: SpectrumOptions) -> PyResult<Reply> {
-    work.execute(py, move |context| {
-        let command = options.into_command(settings(keywords, context)?)?;
-        let outcome = command.execute(context.control)?;
+pub(crate) fn spectrum(
+    py: Python,
+    work: Work,
+    #[pyo3(from_py_with = request)] mut request: SpectrumRequest,
+    data: Option<Data>,
+) -> PyResult<Reply> {
+    work.execute(py, move |context, _| {
+        request.data = data.map(Data::into_dataset).transpose()?;
+        let outcome = request.execute(&context)?;
 
         let (trials, first) = (outcome.spectra.len(), &outcome.spectra[0]);
         let vectors = outcome.spectra.iter().flat_map(|spectrum| &spectrum.vector).copied();
@@ -140,143 +86,90 @@ pub(crate) fn spectrum(py: Python, work: Work, keywords: Keywords, options: Spec
     })
 }
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub(crate) struct GrowthOptions {
-    rows: Option<String>,
-    out: Option<PathBuf>,
-}
-
 #[pyfunction]
-pub(crate) fn growth(py: Python, work: Work, keywords: Keywords, options: GrowthOptions) -> PyResult<Reply> {
-    work.execute(py, move |context| {
-        let mut command = GrowthCommand::new(settings(keywords, context)?);
-        if let Some(rows) = options.rows {
-            command = command.with_rows(rows);
-        }
-        if let Some(folder) = options.out {
-            command = command.with_folder(folder);
-        }
-        let outcome = command.execute(context.control)?;
+pub(crate) fn growth(
+    py: Python,
+    work: Work,
+    #[pyo3(from_py_with = request)] request: GrowthRequest,
+) -> PyResult<Reply> {
+    work.execute(py, move |context, _| {
+        let outcome = request.execute(&context)?;
         Reply::new(&outcome).with_plot(Some(outcome.plot()))
     })
 }
 
 #[pyfunction]
-pub(crate) fn theory(py: Python, work: Work, table: String, keywords: Keywords) -> PyResult<Reply> {
-    work.execute(py, move |context| {
-        let mut command = TheoryCommand::new(&table)?.with_registry(&context.registry);
-        for (key, value) in keywords {
-            command = command.with(&key, value)?;
-        }
-        let outcome = command.execute(context.control)?;
+pub(crate) fn theory(
+    py: Python,
+    work: Work,
+    #[pyo3(from_py_with = request)] request: TheoryRequest,
+) -> PyResult<Reply> {
+    work.execute(py, move |context, _| {
+        let outcome = request.execute(&context)?;
         Reply::new(&outcome).with_plot(outcome.plot())
     })
 }
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub(crate) struct CheckOptions {
-    claims: Vec<String>,
-    quick: bool,
-    link: Option<String>,
-    d: Option<usize>,
-    delta: Option<f64>,
-    seed: u64,
+#[pyfunction]
+pub(crate) fn check(py: Python, work: Work, #[pyo3(from_py_with = request)] request: CheckRequest) -> PyResult<Reply> {
+    work.execute(py, move |context, _| Ok(Reply::new(&request.execute(&context)?)))
 }
 
 #[pyfunction]
-pub(crate) fn check(py: Python, work: Work, options: CheckOptions) -> PyResult<Reply> {
-    work.execute(py, move |context| {
-        let mut checker = Checker::new().with_quick(options.quick).with_seed(options.seed);
-        if let Some(d) = options.d {
-            checker = checker.with_d(d);
-        }
-        if let Some(delta) = options.delta {
-            checker = checker.with_delta(delta);
-        }
-
-        let mut command = CheckCommand::new(checker)
-            .with_claims(options.claims)
-            .with_registry(&context.registry);
-        if let Some(spelling) = options.link {
-            command = command.with_link(spelling);
-        }
-        Ok(Reply::new(&command.execute(context.control)?))
-    })
-}
-
-#[pyfunction]
-pub(crate) fn list_claims(py: Python, work: Work) -> PyResult<Reply> {
-    work.execute(py, |_| Ok(Reply::new(&ClaimList::default())))
-}
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub(crate) struct SweepOptions {
-    folder: PathBuf,
-    quick: bool,
-    full: bool,
+pub(crate) fn sweep(
+    py: Python,
+    work: Work,
+    #[pyo3(from_py_with = request)] request: SweepRequest,
     shard: Option<String>,
-}
-
-impl SweepOptions {
-    fn scale(&self) -> Result<Scale, LabError> {
-        match (self.quick, self.full) {
-            (true, true) => Err(LabError::setting("quick", "give `quick` or `full`, not both")),
-            (true, false) => Ok(Scale::Quick),
-            (false, true) => Ok(Scale::Full),
-            (false, false) => Ok(Scale::Standard),
-        }
-    }
-
-    fn shard(&self) -> Result<Shard, LabError> {
-        self.shard.as_deref().map_or(Ok(Shard::WHOLE), str::parse)
-    }
-}
-
-/// `grid` is the path of a sweep file, or a dict with what such a file would hold.
-#[pyfunction]
-pub(crate) fn sweep(py: Python, work: Work, grid: &Bound<PyAny>, options: SweepOptions) -> PyResult<Reply> {
-    let command = match grid.extract::<PathBuf>() {
-        Ok(file) => SweepCommand::from_file(file),
-        Err(_) => SweepCommand::from_table(depythonize(grid)?),
-    };
-    work.execute(py, move |context| {
-        let command = command.with_scale(options.scale()?).with_registry(&context.registry);
-        let outcome = command.execute(&options.folder, options.shard()?, context.control)?;
-        Ok(Reply::new(&outcome))
+) -> PyResult<Reply> {
+    work.execute(py, move |context, _| {
+        let shard = shard.as_deref().map_or(Ok(Shard::WHOLE), str::parse)?;
+        Ok(Reply::new(&request.execute(shard, &context)?))
     })
 }
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub(crate) struct PlotOptions {
-    x: Option<String>,
-    y: Option<String>,
-    group: Vec<String>,
-    threshold: Option<String>,
-    mean_field: Option<bool>,
-    panels: Option<String>,
-    fit: Option<String>,
-    bars: Option<String>,
-}
-
 #[pyfunction]
-pub(crate) fn plot(py: Python, work: Work, folder: PathBuf, options: PlotOptions) -> PyResult<Reply> {
-    work.execute(py, move |context| {
-        let mut request = PlotRequest::default();
-        request.x = options.x;
-        request.y = options.y;
-        request.group = options.group;
-        request.threshold = options.threshold;
-        request.mean_field = options.mean_field;
-        request.panels = options.panels;
-        request.fit = options.fit;
-        request.bars = options.bars;
-        request.registry = context.registry.clone();
-
-        let outcome = PlotCommand::new(folder, request).draw()?;
+pub(crate) fn plot(py: Python, work: Work, #[pyo3(from_py_with = request)] request: PlotRequest) -> PyResult<Reply> {
+    work.execute(py, move |context, _| {
+        let outcome = request.draw(&context)?;
         Reply::new(&outcome).with_chart(outcome.picture.chart().clone())
     })
+}
+
+#[derive(FromPyObject)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each call")]
+pub(crate) enum Arrays {
+    Complex(ComplexArrays),
+    Real(Data),
+}
+
+#[pyfunction]
+pub(crate) fn fit(
+    py: Python,
+    work: Work,
+    #[pyo3(from_py_with = request)] mut request: FitRequest,
+    data: Option<Arrays>,
+) -> PyResult<Reply> {
+    work.execute(py, move |context, caller| {
+        request.data = match data {
+            Some(Arrays::Real(data)) => Some(FitData::Real(data.into_dataset()?)),
+            Some(Arrays::Complex(data)) => Some(data.into_data(caller)?),
+            None => None,
+        };
+        match request.execute(&context)? {
+            FitOutcome::Real(outcome) => Reply::new(&outcome).with_plot(Some(outcome.plot())),
+            FitOutcome::Complex(outcome) => complex_reply(&outcome),
+        }
+    })
+}
+
+/// θ comes as the array of its real and imaginary parts, and not among the fields.
+fn complex_reply(outcome: &ComplexOutcome) -> Result<Reply, CommandError> {
+    let mut fields = outcome.retrieved.diagnostics();
+    fields.insert("predictions".into(), outcome.predictions_as_json());
+
+    let parts = outcome.retrieved.entries().flat_map(|entry| [entry.re, entry.im]);
+    Reply::of_fields(Value::Object(fields), outcome)
+        .with_arrays(vec![("theta", Array::vector(parts.collect()))])
+        .with_plot(Some(outcome.plot()))
 }

@@ -4,12 +4,12 @@ use pyo3::PyErr;
 use pyo3::exceptions::{PyOSError, PyValueError};
 use sindex::commands::CommandError;
 
-use crate::keywords::reworded;
+use crate::spelling::with_keywords;
 
 /// `ValueError` if the request was at fault, and `OSError` if the machine was.
 pub(crate) fn raised(error: impl Into<CommandError>) -> PyErr {
     let error = error.into();
-    let message = reworded(&error.to_string());
+    let message = with_keywords(&error.to_string());
     if error.is_bad_input() {
         value_error(message)
     } else {

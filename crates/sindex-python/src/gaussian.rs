@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError, TryLockError};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError};
 use pyo3::prelude::*;
-use sindex::lab::{FreeMemory, available_memory};
+use sindex::data::{FreeMemory, available_memory};
 use sindex::model::{Design, FastGaussian, GaussianModel, LazyGaussian, ModelError, Precision};
 
 use crate::arrays::Floats;

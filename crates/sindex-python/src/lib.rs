@@ -4,12 +4,11 @@ mod annotations;
 mod arrays;
 mod commands;
 mod errors;
-mod fits;
 mod gaussian;
-mod keywords;
 mod own;
 mod predict;
 mod reply;
+mod spelling;
 mod tensors;
 mod utilities;
 mod waiting;
@@ -18,9 +17,7 @@ mod work;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::commands::{check, growth, list_claims, plot, run, sample, spectrum, sweep, theory};
-    #[pymodule_export]
-    use crate::fits::{are_complex, complex_fit, fit};
+    use crate::commands::{check, fit, growth, plot, run, sample, spectrum, sweep, theory};
     #[pymodule_export]
     use crate::gaussian::Gaussian;
     #[pymodule_export]

@@ -12,7 +12,7 @@ use sindex::lab::{NetworkState, PathPoint, Resolved, TrialResult};
 use sindex::report::{Chart, Format, Plot};
 
 use crate::arrays::to_numpy;
-use crate::keywords::{reworded, reworded_summary};
+use crate::spelling::with_keywords;
 
 /// The fields of `sindex._call.Reply`, which Python gets as a tuple.
 pub(crate) struct Reply {
@@ -35,8 +35,8 @@ impl Reply {
     pub(crate) fn of_fields(fields: Value, outcome: &impl Outcome) -> Self {
         Self {
             fields,
-            summary: reworded_summary(outcome.summary().trim_end()),
-            notes: outcome.notes().iter().map(|note| reworded(note)).collect(),
+            summary: with_keywords(outcome.summary().trim_end()),
+            notes: outcome.notes().iter().map(|note| with_keywords(note)).collect(),
             arrays: Vec::new(),
             picture: None,
         }

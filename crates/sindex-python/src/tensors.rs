@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use sindex::commands::{CommandError, FitData};
+use sindex::data::{DataError, Measurements};
 use sindex::io::{Entries, Tensor};
-use sindex::lab::{LabError, Measurements};
-use sindex::phase::Complex;
+use sindex::phase::{Complex, Sensing};
 
 use crate::annotations::Annotated;
 use crate::arrays::Floats;
@@ -21,7 +22,7 @@ struct Numbers {
 }
 
 impl Numbers {
-    fn into_tensor(self) -> Result<Tensor, LabError> {
+    fn into_tensor(self) -> Result<Tensor, DataError> {
         let entries = match self.is_complex {
             true => Entries::Complex(
                 self.parts
@@ -34,7 +35,7 @@ impl Numbers {
             ),
             false => Entries::Real(self.parts.to_vec()),
         };
-        Tensor::new(self.shape, entries).map_err(|fault| LabError::setting("data", fault))
+        Tensor::new(self.shape, entries).map_err(|fault| DataError::setting("data", fault))
     }
 }
 
@@ -57,12 +58,16 @@ pub(crate) struct ComplexArrays {
 }
 
 impl ComplexArrays {
-    pub(crate) fn into_measurements(self, caller: &Caller) -> Result<Measurements, LabError> {
+    pub(crate) fn into_data(self, caller: &Caller) -> Result<FitData, CommandError> {
         let y = self.y.into_tensor()?;
+        let mut products = None;
         let mut data = match self.x {
             Rows::Numbers(masks) if self.are_masks => Measurements::of_masks(masks.into_tensor()?, y)?,
             Rows::Numbers(x) => Measurements::of_matrix(x.into_tensor()?, y)?,
-            Rows::Products(spec) => Measurements::of_operator(Arc::new(PythonOperator::new(spec, caller)), y)?,
+            Rows::Products(spec) => {
+                let x = products.insert(Sensing::operator(Arc::new(PythonOperator::new(spec, caller)))?);
+                Measurements::of_shape((x.n(), x.d()), y)?
+            }
         };
 
         if let Some(name) = self.target {
@@ -77,6 +82,9 @@ impl ComplexArrays {
         if let Some(teacher) = self.theta_star {
             data = data.with_teacher(teacher.into_tensor()?)?;
         }
-        Ok(data)
+        Ok(match products {
+            Some(x) => FitData::Products(x, data),
+            None => FitData::Complex(data),
+        })
     }
 }

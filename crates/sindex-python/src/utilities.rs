@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pythonize::{depythonize, pythonize};
-use sindex::io::{Look, NamedFile, sealed_svg};
-use sindex::lab::{KEYS, LabError};
-use sindex::report::{Appearance, Chart, Format};
+use sindex::commands::{Keywords, group};
+use sindex::io::{NamedFile, Replace, sealed_svg};
+use sindex::lab::KEYS;
+use sindex::report::{Chart, Format};
 use sindex::{links, losses};
 
 use crate::errors::{raised, value_error};
@@ -24,12 +25,10 @@ pub(crate) fn main(py: Python, args: Vec<OsString>) -> u8 {
     py.detach(|| sindex::cli::main(args))
 }
 
-/// The name and help of each setting, and whether it describes the problem.
+/// The name and help of each setting.
 #[pyfunction]
-pub(crate) fn settings_help() -> Vec<(&'static str, &'static str, bool)> {
-    KEYS.iter()
-        .map(|key| (key.name, key.help, key.describes_problem))
-        .collect()
+pub(crate) fn settings_help() -> Vec<(&'static str, String)> {
+    KEYS.iter().map(|key| (key.name, key.help())).collect()
 }
 
 /// A chart, as a reply gave it, in the look of these keywords: as SVG, as data again, and its notes.
@@ -38,9 +37,7 @@ pub(crate) fn restyle<'py>(
     chart: &Bound<'py, PyAny>,
     keywords: Vec<(String, String)>,
 ) -> PyResult<(String, Bound<'py, PyAny>, Vec<String>)> {
-    let appearance = keywords.iter().try_fold(Appearance::new(), |appearance, (key, value)| {
-        appearance.with(key, value)
-    });
+    let appearance = Keywords::<group::OfPicture>::new(keywords).appearance();
     let styled = depythonize::<Chart>(chart)?
         .styled(&appearance.map_err(raised)?)
         .map_err(raised)?;
@@ -49,18 +46,17 @@ pub(crate) fn restyle<'py>(
     Ok((sealed_svg(svg), pythonize(chart.py(), &styled)?, styled.notes()))
 }
 
-/// Writes an SVG picture in the format of the file's ending. Returns notes on its font, and on what it replaced.
+/// Writes an SVG picture in the format of the file's ending. Returns any note on its font.
 #[pyfunction]
-pub(crate) fn save_picture(py: Python, svg: String, path: PathBuf) -> PyResult<Vec<String>> {
+pub(crate) fn save_picture(py: Python, svg: String, path: PathBuf, force: bool) -> PyResult<Option<String>> {
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let format = Format::from_extension(&ending).map_err(value_error)?;
-    let unwritten = |error| raised(LabError::writing(error));
 
-    let file = NamedFile::claim(&path, Look::Picture, Vec::new()).map_err(unwritten)?;
-    let notes = format.font_warning(&svg).into_iter().chain(file.note()).collect();
+    let file = NamedFile::claim(&path, Vec::new(), Replace::forced_if(force)).map_err(raised)?;
+    let note = format.font_warning(&svg);
     let bytes = py.detach(|| format.convert(svg)).map_err(value_error)?;
-    file.write_bytes(&bytes).map_err(unwritten)?;
-    Ok(notes)
+    file.write_bytes(&bytes).map_err(raised)?;
+    Ok(note)
 }
 
 /// Raises `ValueError` if a derivative of the link disagrees with differences.

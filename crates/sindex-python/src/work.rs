@@ -2,12 +2,12 @@
 
 use pyo3::prelude::*;
 use sindex::Registry;
-use sindex::commands::CommandError;
-use sindex::lab::Control;
+use sindex::commands::{CommandError, Context};
 
 use crate::errors::raised;
 use crate::own::link::{LinkSpec, PythonLink};
 use crate::own::loss::{LossSpec, PythonLoss};
+use crate::spelling::as_keyword;
 use crate::waiting::{Caller, wait_for};
 
 /// The attributes of `sindex._call.Work`.
@@ -19,31 +19,19 @@ pub(crate) struct Work<'py> {
     losses: Vec<LossSpec>,
 }
 
-/// What a command works with.
-pub(crate) struct Context<'a> {
-    pub(crate) control: &'a Control,
-    /// The built-in names, and those of the links and losses that came with the call.
-    pub(crate) registry: Registry,
-    pub(crate) caller: Caller,
-}
-
 impl Work<'_> {
     /// Runs `command` on the threads that were asked for, and waits for it.
     pub(crate) fn execute<T: Send + 'static>(
         self,
         py: Python,
-        command: impl FnOnce(&Context) -> Result<T, CommandError> + Send + 'static,
+        command: impl FnOnce(Context, &Caller) -> Result<T, CommandError> + Send + 'static,
     ) -> PyResult<T> {
         wait_for(py, self.threads, self.progress.as_ref(), move |control, caller| {
             let registry = register(self.links, self.losses, &caller);
             registry.check().map_err(raised)?;
 
-            let context = Context {
-                control,
-                registry,
-                caller,
-            };
-            command(&context).map_err(raised)
+            let context = Context::new(control).with_registry(&registry).with_spelling(as_keyword);
+            command(context, &caller).map_err(raised)
         })
     }
 }

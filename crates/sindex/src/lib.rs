@@ -2,8 +2,7 @@
 //!
 //! [`commands`] is what the `sindex` program does, as typed requests and results, and `cli` (a default feature) is its
 //! command line. A [`Registry`] brings your own links, losses and step rules to both. The libraries underneath are
-//! re-exported, and each can be used alone. Items that the documentation hides are plumbing between these crates, and
-//! may change.
+//! re-exported, and each can be used alone.
 //!
 //! ```
 //! use sindex::lab::{Control, Settings};
@@ -23,6 +22,7 @@ pub use experiments::EXPERIMENTS;
 pub use sindex_lab::Registry;
 
 pub use sindex_claims as claims;
+pub use sindex_data as data;
 pub use sindex_figures as figures;
 pub use sindex_fit as fit;
 pub use sindex_formula as formula;

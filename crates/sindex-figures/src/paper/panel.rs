@@ -2,16 +2,12 @@
 
 use std::path::Path;
 
-use sindex_io::{Look, Outputs, write_csv};
+use sindex_io::{Outputs, Replace, write_csv};
 use sindex_report::{Chart, Plot, Section, Table};
 
 use crate::error::FigureError;
-use crate::paper::report::{COMMAND, MEASURED, draft_section, load_section, section_name};
+use crate::paper::report::{COMMAND, MEASURED, draft_section, section_name};
 use crate::plots::files::PlotFiles;
-
-/// The columns that every version's tables of plotted numbers, and of cells, open with.
-const PLOTTED_OPENING: &str = "series,kind,x,y,low,high";
-const CELLS_OPENING: &str = "method,link,d,delta,eta,design,max_steps,trials,";
 
 /// What a figure shows and says.
 #[derive(Default)]
@@ -34,21 +30,17 @@ pub(crate) struct Panel {
 
 impl Panel {
     /// Every file that the panel `id` may have.
-    pub(crate) fn outputs(id: &'static str, folder: &Path) -> Outputs {
-        let plotted = Look::Opening(PLOTTED_OPENING.into());
-        let shown = look_of_shown_table(id, folder);
-
+    pub(crate) fn outputs(id: &'static str, folder: &Path, replace: Replace) -> Outputs {
         let outputs = Outputs::new(folder, COMMAND)
-            .with_witness(&section_name(id), Look::json("section"))
-            .with_file(&format!("{id}.csv"), Look::AnyOf(vec![plotted, shown.clone()]))
-            .with_file(&format!("{id}-cells.csv"), Look::Opening(CELLS_OPENING.into()))
-            .with_file(&format!("{id}-summary.csv"), shown);
+            .with_files(["", "-cells", "-summary"].map(|suffix| format!("{id}{suffix}.csv")))
+            .with_files([section_name(id)])
+            .replacing(replace);
         PlotFiles::in_every_format(id).added_to(outputs)
     }
 
-    /// Writes the plot in every format that this build has, all numbers as CSV, and the section of the report.
-    pub(crate) fn write(self, id: &'static str, origin: &str, folder: &Path) -> Result<(), FigureError> {
-        let mut outputs = Self::outputs(id, folder);
+    /// Writes the plot in every format that this build has, all numbers as CSV, and the section of the report,
+    /// into the panel's `outputs`.
+    pub(crate) fn write(self, id: &'static str, origin: &str, mut outputs: Outputs) -> Result<(), FigureError> {
         if let Some(chart) = self.plot.clone().map(Chart::from).or(self.row.clone()) {
             PlotFiles::in_every_format(id).draft_chart(&chart, &mut outputs)?;
         }
@@ -84,11 +76,4 @@ impl Panel {
             None => section,
         }
     }
-}
-
-/// The table of an earlier panel has the columns that its saved section shows.
-fn look_of_shown_table(id: &str, folder: &Path) -> Look {
-    let section = load_section(folder, id);
-    let header = section.as_ref().and_then(|section| section.table()?.lines().next());
-    header.map_or(Look::NONE, |columns| Look::Columns(columns.to_vec()))
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use sindex_io::{IoError, Look, Outputs, write_atomically};
+use sindex_io::{IoError, Outputs, Replace, write_atomically};
 use sindex_lab::FORMAT;
 use sindex_report::{Section, page};
 
@@ -62,12 +62,16 @@ pub(super) fn draft_section(outputs: &mut Outputs, section: Section) -> Result<(
     })
 }
 
-pub(super) fn report_outputs(folder: &Path) -> Outputs {
-    Outputs::new(folder, COMMAND).with_file(REPORT, Look::page(TITLE))
+pub(super) fn report_outputs(folder: &Path, replace: Replace) -> Outputs {
+    Outputs::new(folder, COMMAND).with_files([REPORT]).replacing(replace)
 }
 
 /// Writes the report of those of `ids` that have a saved section, in that order.
-pub(super) fn write_report<'a>(folder: &Path, ids: impl Iterator<Item = &'a str>) -> Result<(), IoError> {
+pub(super) fn write_report<'a>(
+    folder: &Path,
+    replace: Replace,
+    ids: impl Iterator<Item = &'a str>,
+) -> Result<(), IoError> {
     let mut sections = Vec::new();
     for id in ids {
         if let Some(section) = load_section(folder, id) {
@@ -91,7 +95,7 @@ pub(super) fn write_report<'a>(folder: &Path, ids: impl Iterator<Item = &'a str>
         None,
     ));
 
-    let mut outputs = report_outputs(folder);
+    let mut outputs = report_outputs(folder, replace);
     outputs.draft_bytes(REPORT, page(TITLE, &findings, &sections).as_bytes())?;
     outputs.commit().map(drop)
 }
@@ -102,7 +106,7 @@ fn sentence_of(section: &Section) -> &str {
     measured.split_inclusive(". ").next().unwrap_or_default().trim_end()
 }
 
-pub(super) fn load_section(folder: &Path, id: &str) -> Option<Section> {
+fn load_section(folder: &Path, id: &str) -> Option<Section> {
     let bytes = std::fs::read(folder.join(section_name(id))).ok()?;
     let saved: SavedSection = serde_json::from_slice(&bytes).ok()?;
     Some(saved.section)

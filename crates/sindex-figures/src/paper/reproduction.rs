@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use sindex_io::Replace;
 use sindex_lab::{Control, LabError, Scale, Shard};
 
 use crate::error::FigureError;
@@ -27,6 +28,7 @@ impl<'a> Reproduction<'a> {
             files: experiments,
             folder,
             scale: Scale::Standard,
+            replace: Replace::Own,
         };
         Self {
             experiments,
@@ -37,6 +39,12 @@ impl<'a> Reproduction<'a> {
     /// The same at another scale.
     pub fn with_scale(mut self, scale: Scale) -> Self {
         self.experiments.scale = scale;
+        self
+    }
+
+    /// Sets what its files may take the place of.
+    pub fn replacing(mut self, replace: Replace) -> Self {
+        self.experiments.replace = replace;
         self
     }
 
@@ -84,12 +92,11 @@ impl<'a> Reproduction<'a> {
     }
 
     /// Refuses a folder in which the named figures, their report or their sweeps would replace a file of the user's.
-    #[doc(hidden)]
     pub fn check_folder(&self, names: &[&str]) -> Result<(), FigureError> {
-        let folder = self.experiments.folder;
-        report_outputs(folder).check()?;
+        let Experiments { folder, replace, .. } = self.experiments;
+        report_outputs(folder, replace).check()?;
         for figure in select(names)? {
-            Panel::outputs(figure.id, folder).check()?;
+            Panel::outputs(figure.id, folder, replace).check()?;
         }
         for stored in self.sweeps(names)? {
             stored.sweep.check_tables(&stored.folder)?;
@@ -106,15 +113,19 @@ impl<'a> Reproduction<'a> {
         let missing = tasks.iter().filter(|task| store.find(task).is_none());
         control.expect(sweep_seconds + missing.map(|task| task.seconds).sum::<f64>());
 
-        let folder = self.experiments.folder;
+        let Experiments { folder, replace, .. } = self.experiments;
         let context = Context::new(self.experiments, store, control);
         let mut made = Vec::new();
         for figure in select(names)? {
             let panel = (figure.draw)(&context)?;
             made.push((figure.id, panel.title.clone()));
 
-            panel.write(figure.id, &self.origin(figure.id), folder)?;
-            write_report(folder, ids())?;
+            panel.write(
+                figure.id,
+                &self.origin(figure.id),
+                Panel::outputs(figure.id, folder, replace),
+            )?;
+            write_report(folder, replace, ids())?;
         }
         Ok(made)
     }

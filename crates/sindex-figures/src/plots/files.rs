@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sindex_io::{Look, NamedFile, Outputs};
+use sindex_io::{NamedFile, Outputs, Replace};
 use sindex_report::{Chart, Format, Plot};
 
 use crate::error::FigureError;
@@ -16,7 +16,7 @@ pub fn write_plot(plot: &Plot, stem: &Path) -> Result<(), FigureError> {
     let mut files = Vec::new();
     for format in available(&USUAL_FORMATS) {
         let path = stem.with_extension(format.extension());
-        files.push((NamedFile::claim(&path, Look::Picture, Vec::new())?, format));
+        files.push((NamedFile::claim(&path, Vec::new(), Replace::Own)?, format));
     }
     for (file, format) in files {
         file.write_bytes(&plot.render(format)?)?;
@@ -56,7 +56,7 @@ impl PlotFiles {
     /// Adds the files to `outputs`. One in a format that this build lacks can only be stale.
     pub fn added_to(self, mut outputs: Outputs) -> Outputs {
         for &format in self.formats {
-            outputs = outputs.with_file(&self.name(format), Look::Picture);
+            outputs = outputs.with_files([self.name(format)]);
             if !Format::available().contains(&format) {
                 outputs = outputs.without(&self.name(format));
             }

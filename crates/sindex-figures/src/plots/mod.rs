@@ -3,9 +3,7 @@
 //! A link, loss or step rule may be a user's own, of which this program knows only the name. That costs a plot its
 //! theory overlay, and nothing else.
 
-pub(crate) mod complex;
 pub(crate) mod files;
-pub(crate) mod fit;
 pub(crate) mod gain;
 pub(crate) mod network;
 pub(crate) mod spectrum;

@@ -1,7 +1,7 @@
 //! The picture of some spectra.
 
 use sindex_lab::stats::{Estimate, Sample};
-use sindex_lab::{LabError, MatrixKind, Run, Spectrum, SpectrumRequest};
+use sindex_lab::{LabError, MatrixKind, Run, Spectrum, SpectrumQuery};
 use sindex_report::{Axis, Color, Datum, Plot, Series};
 use sindex_theory::{LabelLaw, TheoryError};
 
@@ -70,7 +70,7 @@ const HIGH_END: Followed = [
 ];
 
 /// One end of the spectrum along the run, or else the histogram of all eigenvalues; `None` if neither was asked for.
-pub fn spectrum_plot(run: &Run, request: SpectrumRequest, spectra: &[Spectrum]) -> Result<Option<Plot>, LabError> {
+pub fn spectrum_plot(run: &Run, request: SpectrumQuery, spectra: &[Spectrum]) -> Result<Option<Plot>, LabError> {
     let title = title(run, request.matrix());
     if spectra.iter().any(|spectrum| !spectrum.path.is_empty()) {
         let has_lowest = spectra.iter().any(|spectrum| !spectrum.lowest.is_empty());

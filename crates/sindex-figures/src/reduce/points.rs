@@ -16,21 +16,23 @@ pub(crate) fn with_error(x: f64, estimate: Estimate) -> Datum {
 }
 
 /// The ends of equal `intervals` from `first` to `last`.
-pub(crate) fn spaced(first: f64, last: f64, intervals: u32) -> Vec<f64> {
+pub fn spaced(first: f64, last: f64, intervals: u32) -> Vec<f64> {
     let at = |index: u32| first + (last - first) * f64::from(index) / f64::from(intervals);
     (0..=intervals).map(at).collect()
 }
 
 /// The least and the greatest of some values. Of no values, `low` is above `high`.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Extent {
-    pub(crate) low: f64,
-    pub(crate) high: f64,
+pub struct Extent {
+    /// The least.
+    pub low: f64,
+    /// The greatest.
+    pub high: f64,
 }
 
 impl Extent {
     /// NaN is passed over.
-    pub(crate) fn of(values: impl IntoIterator<Item = f64>) -> Self {
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
         let mut low = f64::MAX;
         let mut high = f64::MIN;
         for value in values {

@@ -78,7 +78,6 @@ impl Archive {
     }
 
     /// Reads a variable of an `.npz` file that is one string. `None` for any other.
-    #[doc(hidden)]
     pub fn load_text(&self, variable: &Variable) -> Result<Option<String>, IoError> {
         let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
 

@@ -111,7 +111,6 @@ impl Table {
     }
 
     /// `None` unless the table came from text.
-    #[doc(hidden)]
     pub fn text_facts(&self) -> Option<&TextFacts> {
         self.facts.as_ref()
     }
@@ -147,7 +146,6 @@ impl Table {
     }
 
     /// The inverse of [`Table::numbered`].
-    #[doc(hidden)]
     pub fn number_in_file(&self, column: usize) -> usize {
         let place = self.text_columns.get(column).map_or(column, |column| column.place);
         place.saturating_add(1)

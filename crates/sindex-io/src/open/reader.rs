@@ -24,7 +24,7 @@ const BINARY_PIPE: Refusal = Refusal::new("binary data in a pipe", "save it to a
 
 const PICTURE: Refusal = Refusal::new(
     "a picture",
-    "only the frames and masks of `sindex fit --masks` may be pictures, so give the masks that it was taken through",
+    "only the frames of a fit with ⟦masks⟧, and those masks, may be pictures, so give the masks that it was taken through",
 );
 
 /// What the numbers of a file may be.
@@ -94,7 +94,6 @@ impl Reader {
     }
 
     /// Reads an empty row above the last as a row of missing values, where it would be skipped as a spacer.
-    #[doc(hidden)]
     pub fn with_empty_rows(mut self) -> Self {
         self.text.keeps_empty_rows = true;
         self
@@ -102,7 +101,6 @@ impl Reader {
 
     /// Reads one of several files that share their options, so a binary file is not refused for those of text.
     /// Messages put `scope`, such as `labels:`, before the value of each flag that they recommend.
-    #[doc(hidden)]
     pub fn among_others(mut self, scope: &'static str) -> Self {
         self.text.scope = scope;
         self

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use super::atomic::write_atomically;
-use crate::error::IoError;
+use crate::error::{Fault, IoError};
 
 /// The hidden folder in which sindex keeps its records.
 pub const RECORDS: &str = ".sindex";
@@ -41,6 +41,12 @@ pub fn checksum(reader: impl Read) -> io::Result<(u64, u32)> {
     }
 }
 
+/// Whether `folder` has a file of this `name`, and a record that sindex wrote one.
+pub fn is_recorded(folder: &Path, name: &str) -> bool {
+    let ledger = Ledger::new(folder, Path::new(name));
+    ledger.file.exists() && ledger.receipts().is_ok_and(|receipts| !receipts.is_empty())
+}
+
 /// What a receipt says of a file's contents.
 pub(super) fn fingerprint(mut file: &File) -> io::Result<String> {
     file.rewind()?;
@@ -49,10 +55,10 @@ pub(super) fn fingerprint(mut file: &File) -> io::Result<String> {
 }
 
 /// What to tell a user if [copies were kept](Ledger::keep_copy) of these files of `folder`.
-pub(super) fn note_on_copies(folder: &Path, names: &[&str]) -> Option<String> {
+pub(super) fn note_on_copies(folder: &Path, names: &[String]) -> Option<String> {
     let files = match names {
         [] => return None,
-        [name] => name.to_string(),
+        [name] => name.clone(),
         [name, others @ ..] => format!("{name} and {} more", others.len()),
     };
     let copies = folder.join(RECORDS).join(REPLACED);
@@ -161,8 +167,11 @@ impl Ledger {
             .try_for_each(|receipt| remove_if_there(&receipt.path))
     }
 
-    /// Keeps a copy of this version of the file, under a name that no other version has.
-    pub(super) fn keep_copy(&self, mut version: &File, fingerprint: &str) -> Result<(), IoError> {
+    /// Keeps a copy of the file, under a name that no other version has.
+    pub(super) fn keep_copy(&self) -> Result<(), IoError> {
+        let failure = |error| Fault::System(error).in_file(&self.file);
+        let mut version = File::open(&self.file).map_err(failure)?;
+        let fingerprint = fingerprint(&version).map_err(failure)?;
         write_atomically(&self.copy_stem.with_added_extension(fingerprint), |out| {
             version.rewind()?;
             io::copy(&mut version, out).map(drop)

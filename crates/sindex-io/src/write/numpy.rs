@@ -45,7 +45,6 @@ pub fn write_npz(path: &Path, arrays: &[(&str, &Array)]) -> Result<(), IoError> 
 }
 
 /// The same with named strings after the arrays, which `numpy.load` opens without pickle.
-#[doc(hidden)]
 pub fn write_npz_with_texts(path: &Path, arrays: &[(&str, &Array)], texts: &[(&str, &str)]) -> Result<(), IoError> {
     let options = SimpleFileOptions::default()
         .compression_method(CompressionMethod::Stored)

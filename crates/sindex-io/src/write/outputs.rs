@@ -7,8 +7,7 @@ use tempfile::TempPath;
 
 use super::atomic::write_atomically;
 use super::ledger::{Ledger, note_on_copies};
-use super::look::Look;
-use super::standing::Standing;
+use super::standing::{Replace, Standing};
 use crate::error::{Fault, IoError, Obstacle};
 
 /// Every file that a command may write in a folder. It replaces or removes only what that command wrote before.
@@ -21,14 +20,15 @@ pub struct Outputs {
     command: &'static str,
     files: Vec<Output>,
     inputs: Vec<PathBuf>,
+    replace: Replace,
+    /// Whether a file with no receipt counts as the command's.
+    is_vouched_for: bool,
 }
 
 #[derive(Debug)]
 struct Output {
     name: String,
     ledger: Ledger,
-    look: Look,
-    is_witness: bool,
     is_due: bool,
     draft: Option<TempPath>,
 }
@@ -41,30 +41,32 @@ impl Outputs {
             command,
             files: Vec::new(),
             inputs: Vec::new(),
+            replace: Replace::Own,
+            is_vouched_for: false,
         }
     }
 
-    /// Adds a file. One of this name that has no receipt counts as the command's if it has `look`.
-    pub fn with_file(mut self, name: &str, look: Look) -> Self {
-        self.files.push(Output {
-            name: name.into(),
-            ledger: Ledger::new(&self.folder, Path::new(name)),
-            look,
-            is_witness: false,
+    /// Adds files of these names.
+    pub fn with_files(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.files.extend(names.into_iter().map(|name| Output {
+            name: name.as_ref().into(),
+            ledger: Ledger::new(&self.folder, Path::new(name.as_ref())),
             is_due: true,
             draft: None,
-        });
+        }));
         self
     }
 
-    /// Adds the file that shows a folder to be this command's. The looks of the others then count only while it too is
-    /// there without a receipt.
-    pub fn with_witness(self, name: &str, look: Look) -> Self {
-        let mut outputs = self.with_file(name, look);
-        if let Some(witness) = outputs.files.last_mut() {
-            witness.is_witness = true;
-        }
-        outputs
+    /// Sets what the files that are due may take the place of.
+    pub fn replacing(self, replace: Replace) -> Self {
+        Self { replace, ..self }
+    }
+
+    /// Says that something else shows the folder to be this command's. A file that is due then also replaces one that has
+    /// no receipt. That may have been edited, so a copy of it is kept.
+    pub fn vouched_for(mut self) -> Self {
+        self.is_vouched_for = true;
+        self
     }
 
     /// Says that this time there will be no such file, so that the user's own of that name is no obstacle.
@@ -123,56 +125,52 @@ impl Outputs {
         // The work may have taken long, and the folder may have changed since it was checked.
         let standings = self.standings(|file| file.draft.is_some())?;
 
-        // Stale files go first and the witness last, so that after a kill it still speaks for those that are left.
-        let mut files: Vec<(Output, Standing)> = self.files.into_iter().zip(standings).collect();
-        files.sort_by_key(|(file, _)| (file.is_witness, file.draft.is_some()));
-
-        let is_copied = |(_, standing): &&(Output, Standing)| matches!(standing, Standing::Unrecorded { .. });
-        let copied = files.iter().filter(is_copied).map(|(file, _)| file.name.as_str());
-        let mut notes = Vec::from_iter(note_on_copies(&self.folder, &Vec::from_iter(copied)));
-        for (Output { ledger, draft, .. }, standing) in files {
-            if let Standing::Unrecorded {
-                version, fingerprint, ..
-            } = &standing
-            {
-                ledger.keep_copy(version, fingerprint)?;
-            }
+        let (mut notes, mut copied) = (Vec::new(), Vec::new());
+        for (
+            Output {
+                name, ledger, draft, ..
+            },
+            standing,
+        ) in self.files.into_iter().zip(standings)
+        {
             match (draft, standing) {
-                (Some(draft), _) => ledger.land(draft, self.command).map_err(failure(&ledger.file))?,
+                (Some(draft), standing) => {
+                    if self.is_vouched_for && matches!(standing, Standing::Protected(Obstacle::Foreign)) {
+                        ledger.keep_copy()?;
+                        copied.push(name);
+                    }
+                    ledger.land(draft, self.command).map_err(failure(&ledger.file))?;
+                }
                 (None, Standing::Absent) => {}
-                (None, Standing::Protected(_)) => notes.push(format!(
+                (None, Standing::Recorded { .. }) => ledger.remove_file().map_err(failure(&ledger.file))?,
+                (None, Standing::Sealed | Standing::Protected(_)) => notes.push(format!(
                     "{} is not from this {}, and was left as it is",
                     ledger.file.display(),
                     self.command
                 )),
-                (None, _) => ledger.remove_file().map_err(failure(&ledger.file))?,
             }
         }
+        notes.extend(note_on_copies(&self.folder, &copied));
         Ok(notes)
     }
 
     /// The standing of each file, unless one that `is_replaced` is protected.
     fn standings(&self, is_replaced: impl Fn(&Output) -> bool) -> Result<Vec<Standing>, IoError> {
-        let mut looks_count = true;
-        for witness in self.files.iter().filter(|file| file.is_witness) {
-            looks_count &= matches!(self.standing(witness, &witness.look)?, Standing::Unrecorded { .. });
-        }
-
-        let no_look = Look::NONE;
-        let checked = |file: &Output| {
-            let look = if looks_count { &file.look } else { &no_look };
-            match self.standing(file, look)? {
-                Standing::Protected(obstacle) if is_replaced(file) => {
-                    Err(Fault::Protected(obstacle).in_file(&file.ledger.file))
-                }
-                standing => Ok(standing),
+        let checked = |file: &Output| match self.standing(file)? {
+            Standing::Protected(obstacle) if is_replaced(file) && !self.overrides(&obstacle) => {
+                Err(Fault::Protected(obstacle).in_file(&file.ledger.file))
             }
+            standing => Ok(standing),
         };
         self.files.iter().map(checked).collect()
     }
 
-    fn standing(&self, file: &Output, look: &Look) -> Result<Standing, IoError> {
-        let standing = Standing::of(&file.ledger, look, &self.inputs).map_err(failure(&file.ledger.file))?;
+    fn overrides(&self, obstacle: &Obstacle) -> bool {
+        self.replace.overrides(obstacle) || (self.is_vouched_for && matches!(obstacle, Obstacle::Foreign))
+    }
+
+    fn standing(&self, file: &Output) -> Result<Standing, IoError> {
+        let standing = Standing::of(&file.ledger, &self.inputs).map_err(failure(&file.ledger.file))?;
         Ok(match standing {
             Standing::Recorded { command } if command != self.command => {
                 Standing::Protected(Obstacle::OtherCommand { command })

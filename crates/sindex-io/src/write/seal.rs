@@ -7,7 +7,6 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::ledger::checksum;
-use super::look::{PDF_OPENING, PNG_SIGNATURE, SVG_OPENING, ZIP_SIGNATURE};
 
 const MARK: &str = "sindex crc32 ";
 /// A seal is sought this far from the end, since an editor may append to a file.
@@ -38,11 +37,11 @@ impl Carrier {
         file.rewind()?;
         file.take(EDGE_BYTES).read_to_end(&mut opening)?;
 
-        let signatures = [
-            (SVG_OPENING, Self::Svg),
-            (PNG_SIGNATURE, Self::Png),
-            (PDF_OPENING, Self::Pdf),
-            (ZIP_SIGNATURE, Self::Zip),
+        let signatures: [(&[u8], Self); 4] = [
+            (b"<svg", Self::Svg),
+            (b"\x89PNG", Self::Png),
+            (b"%PDF-", Self::Pdf),
+            (b"PK\x03\x04", Self::Zip),
         ];
         let found = signatures.iter().find(|(signature, _)| opening.starts_with(signature));
         Ok(found.map(|&(_, carrier)| carrier))
@@ -81,8 +80,12 @@ impl Carrier {
     }
 }
 
+/// Whether the file at `path` is a picture or an archive, as a named file is.
+pub(super) fn can_be_sealed(path: &Path) -> io::Result<bool> {
+    Ok(Carrier::of(&File::open(path)?)?.is_some())
+}
+
 /// An SVG picture as a [`NamedFile`](crate::NamedFile) holds it.
-#[doc(hidden)]
 pub fn sealed_svg(svg: String) -> String {
     let seal = Carrier::Svg.seal(crc32fast::hash(svg.as_bytes()));
     svg + &String::from_utf8_lossy(&seal)

@@ -3,12 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use sindex_io::{Fault, IoError, Look, Obstacle, Outputs, write_atomically};
+use sindex_io::{Fault, IoError, Obstacle, Outputs, write_atomically};
 
 fn outputs(folder: &Path) -> Outputs {
-    Outputs::new(folder, "test")
-        .with_file("a.txt", Look::NONE)
-        .with_file("b.txt", Look::NONE)
+    Outputs::new(folder, "test").with_files(["a.txt", "b.txt"])
 }
 
 fn drafted(folder: &Path, text: &str) -> Outputs {
@@ -57,16 +55,16 @@ fn a_failure_or_an_edit_during_the_work_leaves_all_earlier_files() {
 fn a_kill_between_a_receipt_and_its_rename_blocks_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
-    fs::write(folder.join("a.txt"), "written by 0.1.0").unwrap();
-    let with_look = || Outputs::new(folder, "test").with_file("a.txt", Look::Opening("written".into()));
+    fs::write(folder.join("a.txt"), "written without a receipt").unwrap();
+    let vouched_for = || Outputs::new(folder, "test").with_files(["a.txt"]).vouched_for();
 
-    let mut killed = with_look();
+    let mut killed = vouched_for();
     killed.draft_bytes("a.txt", b"new").unwrap();
     std::mem::forget(killed);
     let receipt = receipts_of_a(folder)[0].replace("draft", "test.3-6be34445");
     fs::write(folder.join(".sindex/written-1/a.txt.receipts").join(receipt), "").unwrap();
 
-    let mut next = with_look();
+    let mut next = vouched_for();
     next.draft_bytes("a.txt", b"newer").unwrap();
     next.commit().unwrap();
     assert_eq!(fs::read_to_string(folder.join("a.txt")).unwrap(), "newer");

@@ -3,7 +3,7 @@
 use super::batched::Batched;
 use super::chain::Chain;
 use super::design::{STORABLE, fast_serves, is_too_large_to_store, keeps_stored, lazy_serves, may_be_fast};
-use super::engine::{Engine, Unfit, only_chain_is_fresh};
+use super::engine::{Engine, Unfit, only_chain_is_fresh, require_fit};
 use super::krylov::Krylov;
 use super::plain::Plain;
 use super::subspace::Subspace;
@@ -38,7 +38,7 @@ pub(crate) fn engine_of(kind: EngineKind) -> &'static dyn Engine {
 /// Settles the plan on the engine and design that were asked for, or on the fastest that serve. The number of trials
 /// plays no part, so that a sweep can be given more.
 pub(crate) fn choose(plan: Plan) -> Result<Plan, LabError> {
-    let is_fast = |&kind: &EngineKind| engine_of(kind).pays(&plan) && engine_of(kind).serves(&plan).is_ok();
+    let is_fast = |&kind: &EngineKind| engine_of(kind).pays(&plan) && require_fit(engine_of(kind), &plan).is_ok();
     let fastest = || SHORTCUTS.into_iter().find(is_fast).unwrap_or(EngineKind::Plain);
     let engine = plan.asked.engine.unwrap_or_else(fastest);
 
@@ -101,7 +101,7 @@ fn trial_seconds(plan: &Plan, trials: usize) -> f64 {
 
 /// Settles the plan on this engine and design, if they serve it.
 pub(crate) fn settle(mut plan: Plan, engine: EngineKind, design: DesignKind) -> Result<Plan, LabError> {
-    engine_of(engine).serves(&plan).map_err(|Unfit(reason)| {
+    require_fit(engine_of(engine), &plan).map_err(|Unfit(reason)| {
         LabError::setting(
             "engine",
             format!("{engine} cannot serve these settings: {reason}; use auto or plain"),

@@ -10,6 +10,20 @@ use crate::settings::Plan;
 pub(super) struct Batched;
 
 impl Engine for Batched {
+    fn understands(&self) -> Option<&'static [&'static str]> {
+        Some(&[
+            "covariance",
+            "rule",
+            "eta_schedule",
+            "weight_decay",
+            "decay",
+            "indices",
+            "width",
+            "readout",
+            "eta_readout",
+        ])
+    }
+
     fn serves(&self, plan: &Plan) -> Result<(), Unfit> {
         require_full_batch(plan)
     }

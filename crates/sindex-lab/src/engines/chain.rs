@@ -22,6 +22,20 @@ const JUDGED_ENTRIES: f64 = 1e5;
 pub(super) struct Chain;
 
 impl Engine for Chain {
+    fn understands(&self) -> Option<&'static [&'static str]> {
+        Some(&[
+            "repeat",
+            "rule",
+            "eta_schedule",
+            "weight_decay",
+            "decay",
+            "indices",
+            "width",
+            "readout",
+            "eta_readout",
+        ])
+    }
+
     fn serves(&self, plan: &Plan) -> Result<(), Unfit> {
         let wants_matrix = plan.asked.design.is_some_and(|design| design != DesignKind::Fresh);
         let has_spectral_start = matches!(plan.settings.init, Start::Spectral | Start::OptimalSpectral);
@@ -33,10 +47,6 @@ impl Engine for Chain {
         require(
             plan.data.is_none(),
             "it draws its own samples, and cannot use a data file",
-        )?;
-        require(
-            plan.covariance.is_none(),
-            "its samples are isotropic, and cannot have a covariance",
         )?;
         require(
             is_in_lanes(plan) || coordinates(plan) <= plan.settings.d + 1,

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use sindex_optim::{Step, StepClass};
 
-use super::engine::{Unfit, require};
-use crate::settings::{Asked, Method, Plan};
+use super::engine::{Unfit, require, require_understood};
+use crate::settings::{Method, Plan};
 
 /// Up to this dimension any X of an ordinary δ can be stored.
 pub(super) const STORABLE: usize = 4096;
@@ -16,15 +16,40 @@ const TESTED_DELTAS: RangeInclusive<f64> = 2.0 / 3.0..=30.0;
 /// Steps from which an engine's basis repays its making, on a stored X.
 const LONG_RUN: u64 = 50;
 
+/// The optional settings that each design follows. A stored X serves all.
+const LAZY_UNDERSTANDS: &[&str] = &[
+    "rule",
+    "eta_schedule",
+    "weight_decay",
+    "decay",
+    "indices",
+    "width",
+    "readout",
+    "eta_readout",
+];
+const FAST_UNDERSTANDS: &[&str] = &[
+    "covariance",
+    "repeat",
+    "rule",
+    "eta_schedule",
+    "weight_decay",
+    "decay",
+    "indices",
+    "width",
+    "readout",
+    "eta_readout",
+];
+
 pub(super) fn fast_serves(plan: &Plan) -> Result<(), Unfit> {
-    require_drawn(plan)
+    require_drawn(plan)?;
+    require_understood(plan, FAST_UNDERSTANDS)
 }
 
 /// Whether `auto` may take the fast design, which is only tested to be as good as Gaussian. Whoever sets a lazy design's
 /// memory has asked for that.
 pub(super) fn may_be_fast(plan: &Plan) -> bool {
     let is_tested = !plan.has_own_rule && !plan.has_spectral_start() && TESTED_DELTAS.contains(&plan.settings.delta);
-    fast_serves(plan).is_ok() && is_tested && plan.asked.memory == Asked::USUAL_MEMORY
+    fast_serves(plan).is_ok() && is_tested && plan.asked.is_memory_usual
 }
 
 /// Whether X is stored whatever that costs. Whoever names an engine can then compare it with another on the same X, and
@@ -46,17 +71,14 @@ fn require_drawn(plan: &Plan) -> Result<(), Unfit> {
 pub(super) fn lazy_serves(plan: &Plan) -> Result<(), Unfit> {
     require_drawn(plan)?;
     require(
-        plan.covariance.is_none(),
-        "it draws an isotropic X, and cannot have a covariance",
-    )?;
-    require(
         plan.settings.method != Method::Sgd,
         "sgd needs single rows, and a lazy design has only products",
     )?;
     require(
         plan.rule.class() >= StepClass::Isotropic,
         "it needs a rule of the class Isotropic, which commutes with rotations",
-    )
+    )?;
+    require_understood(plan, LAZY_UNDERSTANDS)
 }
 
 /// Where `auto` may take an approximate engine. Their accuracy has been measured on drawn, isotropic problems only.

@@ -1,5 +1,7 @@
 //! What an engine provides, and what it is given.
 
+use std::borrow::Cow;
+
 use sindex_model::Design;
 use sindex_network::Overlaps;
 use sindex_optim::{Observer, Optimizer, Outcome, Point, Step, StepClass, Trial};
@@ -18,7 +20,11 @@ const MOST_NEURONS: usize = 32;
 
 /// One way of computing the steps.
 pub(crate) trait Engine: Sync {
-    /// Whether it follows the plan's dynamics.
+    /// The optional settings that it follows. Any other that is set rules it out. `None` is for `plain`, in which a
+    /// setting is built first.
+    fn understands(&self) -> Option<&'static [&'static str]>;
+
+    /// Whether it follows the plan's dynamics, as far as it understands them.
     fn serves(&self, plan: &Plan) -> Result<(), Unfit>;
 
     /// Whether `auto` should take it, given that it serves.
@@ -44,8 +50,8 @@ pub(crate) trait Engine: Sync {
 }
 
 /// Why an engine or a design cannot serve, in the user's words.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Unfit(pub(super) &'static str);
+#[derive(Debug, Clone)]
+pub(crate) struct Unfit(pub(super) Cow<'static, str>);
 
 /// Trials that an engine runs together.
 pub(crate) struct Block<'a> {
@@ -78,7 +84,11 @@ pub(super) fn only_chain_is_fresh() -> LabError {
 }
 
 pub(super) fn require(condition: bool, otherwise: &'static str) -> Result<(), Unfit> {
-    if condition { Ok(()) } else { Err(Unfit(otherwise)) }
+    if condition {
+        Ok(())
+    } else {
+        Err(Unfit(otherwise.into()))
+    }
 }
 
 pub(super) fn require_full_batch(plan: &Plan) -> Result<(), Unfit> {
@@ -88,11 +98,20 @@ pub(super) fn require_full_batch(plan: &Plan) -> Result<(), Unfit> {
     )
 }
 
-pub(super) fn require_one_neuron(plan: &Plan) -> Result<(), Unfit> {
-    require(
-        !plan.settings.is_network(),
-        "it follows a single neuron on a single index, not a network",
-    )
+pub(super) fn require_understood(plan: &Plan, understands: &[&str]) -> Result<(), Unfit> {
+    let unfit = |key| Unfit(format!("it does not understand `{key}`").into());
+    plan.options_set
+        .first_beyond(understands)
+        .map(unfit)
+        .map_or(Ok(()), Err)
+}
+
+/// Whether `engine` understands the plan, and serves it.
+pub(super) fn require_fit(engine: &dyn Engine, plan: &Plan) -> Result<(), Unfit> {
+    engine.serves(plan)?;
+    engine
+        .understands()
+        .map_or(Ok(()), |understands| require_understood(plan, understands))
 }
 
 pub(super) fn require_gradient_steps(plan: &Plan) -> Result<(), Unfit> {

@@ -5,8 +5,7 @@ use sindex_optim::{Observer, Optimizer, Outcome};
 use super::cost::{Cost, DesignCost, F64_BYTES, likely_steps, trials_held};
 use super::design::is_long_drawn_run;
 use super::engine::{
-    Block, Engine, Unfit, require, require_full_batch, require_gradient_steps, require_one_neuron,
-    trials_sharing_a_pass, watched,
+    Block, Engine, Unfit, require, require_full_batch, require_gradient_steps, trials_sharing_a_pass, watched,
 };
 use crate::error::LabError;
 use crate::settings::Plan;
@@ -22,9 +21,12 @@ const SECONDS_PER_STEP: f64 = 4e-7;
 pub(super) struct Krylov;
 
 impl Engine for Krylov {
+    fn understands(&self) -> Option<&'static [&'static str]> {
+        Some(&["covariance", "rule", "eta_schedule", "weight_decay", "decay"])
+    }
+
     fn serves(&self, plan: &Plan) -> Result<(), Unfit> {
         require_full_batch(plan)?;
-        require_one_neuron(plan)?;
         let is_linear = plan.student.truncation() == Some(f64::INFINITY) && plan.loss.is_linear();
         require(is_linear, "it needs the quadratic link and the correlation loss")?;
         require_gradient_steps(plan)

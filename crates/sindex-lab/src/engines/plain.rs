@@ -17,6 +17,10 @@ const SGD_SECONDS_PER_ENTRY: f64 = 5e-10;
 pub(super) struct Plain;
 
 impl Engine for Plain {
+    fn understands(&self) -> Option<&'static [&'static str]> {
+        None
+    }
+
     fn serves(&self, _plan: &Plan) -> Result<(), Unfit> {
         Ok(())
     }

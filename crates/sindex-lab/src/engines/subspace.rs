@@ -4,7 +4,7 @@ use sindex_optim::{Observer, Optimizer, Outcome};
 
 use super::cost::{BYTES_PER_SECOND, Cost, DesignCost, F64_BYTES, SECONDS_PER_ROW, likely_steps};
 use super::design::is_long_drawn_run;
-use super::engine::{Block, Engine, Unfit, require_full_batch, require_gradient_steps, require_one_neuron, watched};
+use super::engine::{Block, Engine, Unfit, require_full_batch, require_gradient_steps, watched};
 use crate::error::LabError;
 use crate::problem::Problem;
 use crate::settings::{Loss, Plan};
@@ -24,9 +24,12 @@ const USUAL_VECTORS: f64 = 30.0;
 pub(super) struct Subspace;
 
 impl Engine for Subspace {
+    fn understands(&self) -> Option<&'static [&'static str]> {
+        Some(&["covariance", "rule", "eta_schedule", "weight_decay", "decay"])
+    }
+
     fn serves(&self, plan: &Plan) -> Result<(), Unfit> {
         require_full_batch(plan)?;
-        require_one_neuron(plan)?;
         require_gradient_steps(plan)
     }
 

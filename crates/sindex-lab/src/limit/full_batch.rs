@@ -12,9 +12,9 @@ use super::draws::{Band, Draws};
 use super::end::PathEnd;
 use crate::control::Control;
 use crate::error::LabError;
-use crate::memory::FreeMemory;
 use crate::point::PathPoint;
 use crate::settings::{EngineKind, Method, Registry, Resolved, Start, finite_level};
+use sindex_data::FreeMemory;
 
 const KEY: &str = "mean_field";
 /// The rows of a draw, which grow with δ between these ends. On a bounded link its overlap scatters by about 0.01.
@@ -35,6 +35,8 @@ const MOST_FILLING: f64 = 0.125;
 const MOST_POINTS: u64 = 2000;
 /// Steps up to this size on a truncated link are within the measured accuracy of the engine `subspace`.
 const SMALL_STEP: f64 = 0.016;
+
+const UNDERSTANDS: &[&str] = &["rule", "eta_schedule", "weight_decay", "decay"];
 
 /// The first cosine: the given one, or that of a typical random start.
 pub(super) fn start(settings: &Resolved) -> f64 {
@@ -93,14 +95,15 @@ pub(super) fn refuse<T>(problem: &str) -> Result<T, LabError> {
     Err(LabError::setting(KEY, format!("{problem}; leave this out")))
 }
 
-pub(super) fn check_data(settings: &Resolved) -> Result<(), LabError> {
+/// Refuses a data file, and an optional setting that is not among those that a limit `understands`.
+pub(super) fn check_data(settings: &Resolved, understands: &[&str]) -> Result<(), LabError> {
     if settings.data.is_some() {
         return refuse("the limit is that of drawn Gaussian data, not of a data file");
     }
-    if settings.covariance.is_some() {
-        return refuse("the limit is that of isotropic data");
+    match settings.options_set().first_beyond(understands) {
+        Some(key) => refuse(&format!("the limit does not understand `{key}`")),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 /// As in [`Draws`].
@@ -198,7 +201,7 @@ pub(super) struct Training {
 impl Training {
     /// Refuses settings that have no path at d = ∞.
     pub(super) fn find(settings: &Resolved, registry: &Registry) -> Result<Self, LabError> {
-        check_data(settings)?;
+        check_data(settings, UNDERSTANDS)?;
         if settings.is_network() {
             return refuse("the limit of a network starts from a trial's recorded state");
         }

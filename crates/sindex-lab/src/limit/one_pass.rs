@@ -22,6 +22,8 @@ pub(super) struct States {
     pub(super) end: Option<NetworkEnd>,
 }
 
+pub(super) const UNDERSTANDS: &[&str] = &["indices", "width", "readout", "eta_readout", "weight_decay", "repeat"];
+
 /// Why these settings of a network have no such path, if they have none.
 pub(super) fn obstacle(settings: &Resolved, registry: &Registry) -> Result<Option<&'static str>, LabError> {
     let is_costly = registry.find_link(&settings.student)?.is_costly_to_call()
@@ -30,10 +32,6 @@ pub(super) fn obstacle(settings: &Resolved, registry: &Registry) -> Result<Optio
         (
             settings.passes != Some(1),
             "a network has a limit only under one pass of sgd",
-        ),
-        (
-            !settings.is_plain_descent() || settings.eta_schedule.is_some(),
-            "a network has a limit only under descent with a constant step",
         ),
         (is_costly, "the limit would call the student and the loss too often"),
     ];

@@ -50,10 +50,10 @@ impl MeanFieldPath {
 
     /// Refuses settings that have no such path. They must not be those of data in memory, which they do not show.
     pub fn check(settings: &Resolved, registry: &Registry) -> Result<(), LabError> {
-        check_data(settings)?;
         if !settings.is_network() {
             return Training::find(settings, registry).map(drop);
         }
+        check_data(settings, one_pass::UNDERSTANDS)?;
         one_pass::obstacle(settings, registry)?.map_or(Ok(()), refuse)
     }
 
@@ -113,13 +113,11 @@ impl MeanFieldPath {
     }
 
     /// The columns that [`MeanFieldPath::lines`] opens with. `time` is empty but for a flow.
-    #[doc(hidden)]
     pub fn columns() -> Vec<&'static str> {
         PathPoint::COLUMNS.into_iter().chain(["time"]).collect()
     }
 
     /// The path as the cells of a CSV file, below their header.
-    #[doc(hidden)]
     pub fn lines(&self) -> impl Iterator<Item = Vec<String>> {
         let cosines = self.network_path.first().map(|state| state.cosines_sq.len());
         let of_network = cosines.into_iter().flat_map(NetworkState::columns);

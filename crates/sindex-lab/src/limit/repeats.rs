@@ -7,8 +7,8 @@ use sindex_model::{Precision, Stream};
 use super::series::{COARSENING, GainSeries, Repeat};
 use crate::control::Control;
 use crate::error::LabError;
-use crate::memory::FreeMemory;
 use crate::settings::Plan;
+use sindex_data::{FreeMemory, OutOfMemory};
 
 /// With fewer, a coarse run is a handful of rows.
 pub(super) const LEAST_ROWS: usize = 2000;
@@ -68,13 +68,13 @@ impl<'a> Repeats<'a> {
             self.rows
         );
         if needed > self.budget() {
-            return Err(LabError::Memory {
+            return Err(LabError::Memory(OutOfMemory {
                 needed,
                 available: self.budget(),
                 remedy: format!("the limit is `memory`, and {cause}, or raise it"),
-            });
+            }));
         }
-        FreeMemory::now().check(needed, || cause)
+        Ok(FreeMemory::now().check(needed, || cause)?)
     }
 
     pub(super) fn seconds(&self) -> f64 {

@@ -25,7 +25,7 @@ impl Problem {
     /// The problems of `trials`, which increase and share `design`.
     pub(crate) fn draw(plan: &Plan, design: &mut dyn Design, trials: &[usize]) -> Result<Vec<Self>, LabError> {
         let mut problems = match &plan.data {
-            Some(data) => vec![Self::unstarted(data.labels.clone(), data.teacher.clone()); trials.len()],
+            Some(data) => vec![Self::unstarted(data.labels().to_vec(), data.directions().map(Vec::from)); trials.len()],
             None => Self::from_teachers(plan, design, trials)?,
         };
         for (problem, &trial) in problems.iter_mut().zip(trials) {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use sindex_model::{Design, GaussianModel, Matrix, Precision};
 
-use crate::data::Dataset;
 use crate::error::LabError;
 use crate::settings::{DesignKind, Plan};
+use sindex_data::Dataset;
 
 pub(crate) enum Source {
     File(Arc<Dataset>),
@@ -65,7 +65,7 @@ impl Source {
 
     pub(crate) fn matrix(&self) -> Result<&Matrix<'static>, LabError> {
         match self {
-            Self::File(data) => Ok(&data.x),
+            Self::File(data) => Ok(data.x()),
             Self::Drawn(x) => Ok(x),
             Self::Lazy { .. } | Self::Fast { .. } => {
                 Err(LabError::setting("design", "this design has no rows; use stored"))

@@ -26,7 +26,11 @@ pub(super) fn start(
 ) -> Result<Vec<f64>, LabError> {
     let random = plan.model()?.start(trial);
     let mut start = match (plan.settings.init, teacher) {
-        (Start::File, _) => plan.data.as_ref().and_then(|data| data.start.clone()).unwrap_or(random),
+        (Start::File, _) => plan
+            .data
+            .as_ref()
+            .and_then(|data| data.start().map(Vec::from))
+            .unwrap_or(random),
         (Start::Overlap(cosine), Some(teacher)) => in_plane(cosine, teacher, (1.0 - cosine * cosine).sqrt(), random),
         (Start::Spectral, _) => top_eigenvector(plan, design, labels, labels.to_vec())?,
         (Start::OptimalSpectral, _) => top_eigenvector(plan, design, labels, optimal_weights(plan, labels)?)?,

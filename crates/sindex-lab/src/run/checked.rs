@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use sindex_links::Link;
 
-use crate::data::Dataset;
 use crate::engines::{self, Cost, Engine};
 use crate::error::LabError;
 use crate::settings::{EngineKind, KeyUse, Plan, Resolved, Settings, no_effect};
+use sindex_data::Dataset;
 
 /// The most points that [`Run::recorded`] keeps of all trials together, and the fewest of each.
 const MOST_POINTS: u64 = 5_000_000;
@@ -84,8 +84,18 @@ impl Run {
 
     /// Whether the data are drawn from the model that `sindex-theory` describes.
     pub fn is_noiseless_model(&self) -> bool {
-        let settings = self.settings();
-        self.plan.data.is_none() && settings.noise == 0.0 && settings.indices == 1 && settings.covariance.is_none()
+        // These concern the student alone.
+        const UNDERSTANDS: &[&str] = &[
+            "rule",
+            "eta_schedule",
+            "weight_decay",
+            "decay",
+            "width",
+            "readout",
+            "eta_readout",
+            "repeat",
+        ];
+        self.is_drawn() && self.settings().noise == 0.0 && self.plan.options_set.first_beyond(UNDERSTANDS).is_none()
     }
 
     /// The same run with its path recorded, unless it is already: every step, thinned as the path grows to at most

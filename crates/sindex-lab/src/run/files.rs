@@ -2,20 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use sindex_io::{Array, Look, Outputs, write_csv, write_npy};
+use sindex_io::{Array, Outputs, write_csv, write_npy};
 
 use super::checked::Run;
 use super::record::TrialResult;
 use crate::engines::F64_BYTES;
 use crate::error::LabError;
 use crate::format::{FORMAT, csv_number, write_json};
-use crate::memory::FreeMemory;
 use crate::point::{NetworkState, PathPoint};
 use crate::problem::{Problem, Source};
 use crate::settings::Method;
+use sindex_data::FreeMemory;
 
-/// The columns that every version's `trajectory.csv` opens with.
-const TRAJECTORY_OPENING: &str = "trial,step,overlap_sq,norm,error_sq,loss";
 const OVERLAPS_FILE: &str = "overlaps.csv";
 
 impl Run {
@@ -33,15 +31,14 @@ impl Run {
     }
 
     /// The files of [`Run::write`].
-    #[doc(hidden)]
     pub fn outputs(&self, folder: &Path) -> Outputs {
-        let mut outputs = Outputs::new(folder, "run")
-            .with_inputs(self.input_files())
-            .with_witness("settings.json", Look::json("settings"))
-            .with_file("trajectory.csv", Look::Opening(TRAJECTORY_OPENING.into()))
-            .with_file("theta.npy", Look::Npy)
-            .with_file("theta_star.npy", Look::Npy)
-            .with_file(OVERLAPS_FILE, Look::columns(&overlap_columns()));
+        let mut outputs = Outputs::new(folder, "run").with_inputs(self.input_files()).with_files([
+            "trajectory.csv",
+            "theta.npy",
+            "theta_star.npy",
+            OVERLAPS_FILE,
+            "settings.json",
+        ]);
         if !self.settings().is_network() {
             outputs = outputs.without(OVERLAPS_FILE);
         }
@@ -54,7 +51,6 @@ impl Run {
     }
 
     /// Drafts them.
-    #[doc(hidden)]
     pub fn draft(&self, outputs: &mut Outputs, trials: &[TrialResult]) -> Result<(), LabError> {
         let mut draft_array = |name: &str, array: Option<Array>| match array {
             Some(array) => outputs.draft(name, |path| write_npy(path, &array)),
@@ -76,7 +72,6 @@ impl Run {
     }
 
     /// The files that its data was read from.
-    #[doc(hidden)]
     pub fn input_files(&self) -> Vec<PathBuf> {
         let settings = self.settings();
         settings
@@ -101,7 +96,7 @@ impl Run {
 
     /// Whether there is a θ* to measure against.
     pub fn knows_teacher(&self) -> bool {
-        self.plan.data.as_ref().is_none_or(|data| data.teacher.is_some())
+        self.plan.data.as_ref().is_none_or(|data| data.directions().is_some())
     }
 
     /// The θ* of each of `trials`, laid out likewise; `None` if a data file lacks it, or if the trials kept no θ.
@@ -110,7 +105,7 @@ impl Run {
             return Ok(None);
         }
         let entries = match &self.plan.data {
-            Some(data) => data.teacher.as_deref().unwrap_or_default().repeat(trials.len()),
+            Some(data) => data.directions().unwrap_or_default().repeat(trials.len()),
             None => self.drawn_teachers(trials)?,
         };
         Ok(Array::new(self.shape_of(trials.len(), self.settings().indices), entries).ok())
@@ -182,12 +177,12 @@ impl Run {
     }
 }
 
-fn overlap_columns() -> Vec<&'static str> {
-    ["trial"].into_iter().chain(NetworkState::ENTRY_COLUMNS).collect()
-}
-
 fn overlap_table(trials: &[TrialResult]) -> impl Iterator<Item = Vec<String>> {
-    let header = overlap_columns().into_iter().map(String::from).collect();
+    let header = ["trial"]
+        .into_iter()
+        .chain(NetworkState::ENTRY_COLUMNS)
+        .map(String::from)
+        .collect();
     let lines = trials.iter().flat_map(|trial| {
         let states = trial.path.iter().zip(&trial.network_path);
         let lines = states.flat_map(|(point, state)| state.entry_lines(point.step));

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use super::checked::Run;
 use crate::engines::likely_steps;
 use crate::error::LabError;
-use crate::memory::FreeMemory;
 use crate::settings::DesignKind;
+use sindex_data::FreeMemory;
 
 /// A design and an engine's basis each grow by an eighth at a time, and together by at least this many bytes.
 const GROWTH_SHARE: f64 = 0.125;
@@ -72,7 +72,7 @@ impl Growth {
         match FreeMemory::now().check(self.leap_at(step as f64), remedy) {
             Ok(()) => ControlFlow::Continue(()),
             Err(refusal) => {
-                self.refusal.get_or_init(|| refusal);
+                self.refusal.get_or_init(|| refusal.into());
                 ControlFlow::Break(())
             }
         }

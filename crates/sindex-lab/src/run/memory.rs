@@ -6,9 +6,9 @@ use super::checked::Run;
 use super::record::TrialResult;
 use crate::engines::F64_BYTES;
 use crate::error::LabError;
-use crate::memory::FreeMemory;
 use crate::point::PathPoint;
 use crate::settings::DesignKind;
+use sindex_data::FreeMemory;
 
 /// Results are held twice: as they are gathered, and as they are written out.
 const COPIES: f64 = 2.0;
@@ -34,19 +34,18 @@ impl Run {
     }
 
     /// Refuses a run that would not fit in memory with its results also as JSON, arrays and a plot.
-    #[doc(hidden)]
     pub fn check_with_report(&self) -> Result<(), LabError> {
         let with_report = |run: &Self| {
             let of_trial = Self::JSON_BYTES + JSON_ENTRY_BYTES * run.network_entries();
             let json_bytes = of_trial * run.settings().trials as f64;
             json_bytes + run.result_bytes_with_theta() * COPIES_WITH_REPORT / COPIES
         };
-        self.check_memory(FreeMemory::for_runs([self]), with_report)
+        self.check_memory(memory_for_runs([self]), with_report)
     }
 
     /// The bytes that are free beside all results, unless that is too little for one job.
     pub(super) fn room_for_jobs(&self) -> Result<f64, LabError> {
-        let free = FreeMemory::for_runs([self]);
+        let free = memory_for_runs([self]);
         self.check_memory(free, Self::result_bytes_with_theta)?;
         Ok(free.bytes() as f64 - self.result_bytes_with_theta())
     }
@@ -80,7 +79,7 @@ impl Run {
     /// Refuses a run whose jobs cannot fit beside `other_bytes`, which is also asked about smaller runs.
     pub(crate) fn check_memory(&self, free: FreeMemory, other_bytes: impl Fn(&Self) -> f64) -> Result<(), LabError> {
         let needed = |run: &Self| run.memory() + run.leap_bytes() + other_bytes(run);
-        free.check(needed(self), || {
+        let remedy = || {
             let settings = self.settings();
             let trials = free.size_that_fits(settings.trials, |trials| needed(&self.with_trials(trials)));
             let d = free.size_that_fits(settings.d, |d| needed(&self.with_d(d)));
@@ -91,7 +90,8 @@ impl Run {
                 (None, Some(trials)) => format!("trials = {trials} would fit"),
                 (None, None) => "ask for fewer rows, trials, recorded steps or eigenvalues".into(),
             }
-        })
+        };
+        Ok(free.check(needed(self), remedy)?)
     }
 
     fn with_trials(&self, trials: usize) -> Self {
@@ -121,13 +121,11 @@ impl Run {
     }
 }
 
-impl FreeMemory {
-    /// What is free for these runs. Only a spectral start takes dense algebra.
-    pub(crate) fn for_runs<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Self {
-        if runs.into_iter().any(|run| run.plan.has_spectral_start()) {
-            Self::for_dense_algebra()
-        } else {
-            Self::now()
-        }
+/// What is free for these runs. Only a spectral start takes dense algebra.
+pub(crate) fn memory_for_runs<'a>(runs: impl IntoIterator<Item = &'a Run>) -> FreeMemory {
+    if runs.into_iter().any(|run| run.plan.has_spectral_start()) {
+        FreeMemory::for_dense_algebra()
+    } else {
+        FreeMemory::now()
     }
 }

@@ -5,15 +5,14 @@ use std::path::Path;
 use sindex_io::{Array, IoError};
 
 use super::checked::Run;
-use crate::data::{Provenance, write_sample};
+use sindex_data::{Provenance, write_sample};
 
 impl Run {
     /// Writes the `arrays` of [`Run::sample`] as an `.npz` file, with the link and the noise that drew them.
-    #[doc(hidden)]
     pub fn write_sample(&self, file: &Path, arrays: &[(&str, Array)]) -> Result<(), IoError> {
         // Labels from a file were not drawn with this run's link.
         let provenance = match &self.plan.data {
-            Some(data) => data.provenance.clone(),
+            Some(data) => data.provenance().cloned(),
             None => Some(Provenance {
                 link: self.settings().link.clone(),
                 noise: self.settings().noise,

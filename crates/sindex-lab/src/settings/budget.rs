@@ -5,15 +5,15 @@ use super::derived::Steps;
 use super::formula::Variables;
 use super::given::Settings;
 use super::step_size::StepSize;
-use crate::data::Dataset;
 use crate::error::LabError;
+use sindex_data::Dataset;
 
 /// The most rows or columns.
 const MAX_SIZE: u64 = 1_000_000_000_000;
 /// Below 2⁵³, so that a formula counts steps exactly.
 pub(super) const MAX_STEPS: u64 = 1_000_000_000_000_000;
-/// That of Figure 2.
-pub(super) const USUAL_DELTA: f64 = 10.0;
+/// The steps of the flow's solver, unless they are given.
+const USUAL_FLOW_STEPS: f64 = 1e5;
 
 pub(super) struct Size {
     pub(super) n: usize,
@@ -32,7 +32,8 @@ pub(super) struct Budget {
 }
 
 impl Settings {
-    pub(super) fn size(&self, data: Option<&Dataset>, usual_delta: f64) -> Result<Size, LabError> {
+    /// `usual_delta` takes the place of the fixed default.
+    pub(super) fn size(&self, data: Option<&Dataset>, usual_delta: Option<f64>) -> Result<Size, LabError> {
         let of_shape = |n: usize, d: usize| Size {
             n,
             d,
@@ -41,20 +42,20 @@ impl Settings {
         if let Some(data) = data {
             return match self.first_given(&["d", "n", "delta"]) {
                 Some(key) => Err(LabError::setting(key, "the data file sets the size; leave this out")),
-                None => Ok(of_shape(data.x.n(), data.x.d())),
+                None => Ok(of_shape(data.x().n(), data.x().d())),
             };
         }
 
-        let d = self.count("d", "256", 1..=MAX_SIZE, &[])? as usize;
+        let d = self.count("d", 1..=MAX_SIZE, &[])? as usize;
         let variables = &[("d", d as f64)];
         if self.get("n").is_some() {
             if self.get("delta").is_some() {
                 return Err(LabError::setting("n", "give `n` or `delta`, not both"));
             }
-            return Ok(of_shape(self.count("n", "", 1..=MAX_SIZE, variables)? as usize, d));
+            return Ok(of_shape(self.count("n", 1..=MAX_SIZE, variables)? as usize, d));
         }
 
-        let delta = self.positive_or("delta", variables, || usual_delta)?;
+        let delta = usual_delta.map_or_else(|| self.positive("delta", variables), Ok)?;
         let n = (delta * d as f64).round();
         if !(1.0..=MAX_SIZE as f64).contains(&n) {
             let problem = format!("gives n = {n:e} samples at d = {d}; n must be from 1 to 1e12, and fit in memory");
@@ -78,8 +79,8 @@ impl Settings {
         let rows = n as u64;
         Ok(match usual.pacing.method {
             Method::Gd => {
-                let usual_steps = usual.count(self.get("eta").is_none()).round().to_string();
-                let steps = self.count("steps", &usual_steps, 0..=MAX_STEPS, variables)?;
+                let usual_steps = usual.count(self.get("eta").is_none()).round();
+                let steps = self.count_or("steps", usual_steps, 0..=MAX_STEPS, variables)?;
                 Budget {
                     eta: Some(self.step_size(variables, steps, || usual.eta(n))?),
                     steps,
@@ -88,15 +89,15 @@ impl Settings {
             }
             Method::Flow => Budget {
                 time: Some(self.positive_or("time", variables, || usual.time(n))?),
-                steps: self.count("steps", "100000", 1..=MAX_STEPS, variables)?,
+                steps: self.count_or("steps", USUAL_FLOW_STEPS, 1..=MAX_STEPS, variables)?,
                 ..Budget::default()
             },
             Method::Sgd => {
                 let reuses_rows = usual.task.data.is_some() && self.leaves_samples_open(usual);
                 let usual_passes = if reuses_rows { usual.sgd_passes(n) } else { 1.0 };
 
-                let batch = self.count("batch", "1", 1..=rows, variables)?;
-                let passes = self.count("passes", &usual_passes.to_string(), 1..=MAX_STEPS / rows, variables)?;
+                let batch = self.count("batch", 1..=rows, variables)?;
+                let passes = self.count_or("passes", usual_passes, 1..=MAX_STEPS / rows, variables)?;
                 let steps = passes * rows.div_ceil(batch);
                 Budget {
                     eta: Some(self.step_size(variables, steps, || usual.sgd_eta(n, batch as usize))?),

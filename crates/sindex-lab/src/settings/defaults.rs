@@ -1,31 +1,31 @@
-//! The one place where settings get their defaults and are checked.
+//! Checking each setting, and working out the defaults that follow from the others.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use sindex_links::Link;
 use sindex_losses::Geometry;
-use sindex_model::Precision;
 use sindex_model::vector::norm;
 use sindex_network::Teacher;
-use sindex_optim::{BoxedStep, StopRule};
+use sindex_optim::BoxedStep;
 
-use super::budget::{MAX_STEPS, Size, USUAL_DELTA};
+use super::budget::{MAX_STEPS, Size};
 use super::choices::{Decay, DesignKind, EngineKind, Loss, Method};
 use super::derived::{Known, Pacing, Steps, Task};
 use super::formula::Variables;
 use super::given::Settings;
+use super::keys::{Resolved, default_of};
 use super::losses::Domain;
 use super::network::MOST_WIDTH;
 use super::plan::{Asked, Plan};
 use super::readout::Readout;
 use super::registry::RuleRequest;
-use super::resolved::{DESCENT, Resolved, formula_variables};
+use super::resolved::formula_variables;
 use super::rules::{BuiltInRule, Reach};
 use super::start::Start;
 use super::step_size::StepSize;
-use crate::data::Dataset;
 use crate::error::LabError;
+use sindex_data::Dataset;
 
 pub(crate) const MAX_TRIALS: u64 = 10_000_000;
 const MAX_REPEAT: u64 = 10_000;
@@ -50,24 +50,23 @@ impl Settings {
     }
 
     pub(crate) fn in_precision(&self, data: Dataset) -> Result<Arc<Dataset>, LabError> {
-        data.in_precision(self.choice("precision", Precision::F64)?)
-            .map(Arc::new)
+        Ok(Arc::new(data.in_precision(self.choice("precision")?)?))
     }
 
     /// Fills in defaults and checks every value. The engine is still to be chosen.
     pub(crate) fn plan(&self, data: Option<Arc<Dataset>>) -> Result<Plan, LabError> {
-        self.plan_with_delta(data, USUAL_DELTA)
+        self.plan_with_delta(data, None)
     }
 
-    /// The same with this default of `delta`.
-    fn plan_with_delta(&self, data: Option<Arc<Dataset>>, usual_delta: f64) -> Result<Plan, LabError> {
+    /// The same with any other default of `delta`.
+    fn plan_with_delta(&self, data: Option<Arc<Dataset>>, usual_delta: Option<f64>) -> Result<Plan, LabError> {
         if let Some(&idle) = self.idle_keys()?.first() {
             return Err(idle.into());
         }
 
         // What is learned.
-        let teacher = self.teacher(data.as_deref(), "hard:8")?;
-        let loss = self.registry.find_loss(self.get("loss").unwrap_or("squared"))?;
+        let teacher = self.teacher(data.as_deref())?;
+        let loss = self.registry.find_loss(self.text("loss"))?;
         let student = self.student(&teacher)?;
         let link = teacher.link().unwrap_or(&student).clone();
         let level = finite_level(&*student).or(finite_level(&*link));
@@ -75,12 +74,12 @@ impl Settings {
             Loss::Correlation => Geometry::Sphere,
             _ => Geometry::Euclidean,
         };
-        let geometry = self.choice("geometry", usual_geometry)?;
+        let geometry = self.choice_or("geometry", usual_geometry)?;
 
         // What formulas may use.
         let Size { n, d, delta } = self.size(data.as_deref(), usual_delta)?;
         let indices = count_indices(&teacher, data.as_deref(), d)?;
-        let width = self.count("width", "1", 1..=MOST_WIDTH, &[("d", d as f64)])? as usize;
+        let width = self.count("width", 1..=MOST_WIDTH, &[("d", d as f64)])? as usize;
         let variables = &formula_variables(n, d, delta, width, level)[..];
 
         // What the other defaults follow from.
@@ -106,8 +105,8 @@ impl Settings {
         let readout = self.give_readout(&mut task, width, eta_readout > 0.0, variables)?;
 
         // How it is learned.
-        let method = self.choice("method", Method::Gd)?;
-        let spelling = self.get("rule").unwrap_or(DESCENT);
+        let method = self.choice("method")?;
+        let spelling = self.text("rule");
         let built_in_rule = self.registry.built_in_rule(spelling)?;
         let init = self.start(data.as_deref(), variables)?;
         let pacing = Pacing {
@@ -119,8 +118,8 @@ impl Settings {
             keeps_papers_step: self.keeps_papers_step,
         };
         let usual = Steps { task: &task, pacing };
-        if usual_delta == USUAL_DELTA && data.is_none() && self.leaves_samples_open(&usual) {
-            return self.plan_with_delta(None, usual.sgd_delta());
+        if usual_delta.is_none() && data.is_none() && self.leaves_samples_open(&usual) {
+            return self.plan_with_delta(None, Some(usual.sgd_delta()));
         }
 
         let budget = self.budget(&usual, n, variables)?;
@@ -138,14 +137,16 @@ impl Settings {
 
         // How it is computed.
         let most_block = d / indices;
-        let usual_block = USUAL_BLOCK.min(most_block).to_string();
-        let block = self.count("block", &usual_block, 1..=most_block as u64, variables)? as usize;
+        let usual_block = USUAL_BLOCK.min(most_block) as f64;
+        let block = self.count_or("block", usual_block, 1..=most_block as u64, variables)? as usize;
+        let memory = self.positive("memory", variables)?;
         let asked = Asked {
             engine: self.choice_or_auto("engine")?,
             design: self.choice_or_auto("design")?,
             block,
             shares_x: block > 1 && self.get("block").is_some(),
-            memory: self.positive("memory", &Asked::USUAL_MEMORY.to_string(), variables)?,
+            memory,
+            is_memory_usual: default_of("memory").is_some_and(|usual| usual.parse() == Ok(memory)),
         };
 
         let settings = Resolved {
@@ -171,17 +172,17 @@ impl Settings {
             passes: budget.passes,
             init,
             init_radius: pacing.radius,
-            trials: self.count("trials", "1", 1..=MAX_TRIALS, variables)? as usize,
+            trials: self.count("trials", 1..=MAX_TRIALS, variables)? as usize,
             seed: self.seed()?,
             block: asked.block,
-            stop: self.choice("stop", StopRule::Converged)?,
+            stop: self.choice("stop")?,
             stop_overlap: aim.stop,
             success: aim.success,
             engine: EngineKind::Plain,
             design: DesignKind::Stored,
             memory: None,
-            precision: self.choice("precision", Precision::F64)?,
-            record_every: self.count("record_every", "0", 0..=MAX_STEPS, variables)?,
+            precision: self.choice("precision")?,
+            record_every: self.count("record_every", 0..=MAX_STEPS, variables)?,
             goal: aim.goal,
             indices,
             width,
@@ -194,7 +195,7 @@ impl Settings {
                 .map(|text| text.trim().into()),
             weight_decay: request.weight_decay,
             decay: request.decay,
-            repeat: self.count("repeat", "1", 1..=MAX_REPEAT, variables)? as usize,
+            repeat: self.count("repeat", 1..=MAX_REPEAT, variables)? as usize,
             covariance: covariance.map(|covariance| covariance.to_string()),
         };
         settings.check_weight_decay()?;
@@ -210,6 +211,7 @@ impl Settings {
             readout_rule: self.readout_rule(request, settings.eta_readout)?,
             has_own_rule: rule.is_own,
             covariance,
+            options_set: settings.options_set(),
             settings,
             asked,
             own_links: own_links.cloned().collect(),
@@ -276,13 +278,13 @@ impl Settings {
 
     /// Where the two kinds are the same, it is the coupled one.
     fn decay(&self, rule: Option<BuiltInRule>, strength: f64) -> Result<Decay, LabError> {
-        let decay = self.choice("decay", rule.map_or(Decay::Coupled, BuiltInRule::usual_decay))?;
+        let decay = self.choice_or("decay", rule.map_or(Decay::Coupled, BuiltInRule::usual_decay))?;
         let is_either = strength == 0.0 || matches!(rule, Some(BuiltInRule::Descent | BuiltInRule::Langevin(_)));
         Ok(if is_either { Decay::Coupled } else { decay })
     }
 
     fn start(&self, data: Option<&Dataset>, variables: Variables) -> Result<Start, LabError> {
-        let is_stored = data.is_some_and(|data| data.start.is_some());
+        let is_stored = data.is_some_and(|data| data.start().is_some());
         let init = match self.get("init") {
             Some(text) => Start::parse(text, variables)?,
             None if is_stored => Start::File,
@@ -301,7 +303,7 @@ impl Settings {
 
     fn radius(&self, task: &Task, init: Start, method: Method, variables: Variables) -> Result<f64, LabError> {
         let is_on_sphere = task.geometry == Geometry::Sphere;
-        let usual = || match (init, task.data.and_then(|data| data.start.as_deref())) {
+        let usual = || match (init, task.data.and_then(|data| data.start())) {
             _ if is_on_sphere => 1.0,
             (Start::File, Some(start)) => norm(start),
             _ => task.usual_radius(init, self.get("eta").is_none().then_some(method)),
@@ -311,7 +313,7 @@ impl Settings {
     }
 
     fn noise(&self, data: Option<&Dataset>, variables: Variables) -> Result<f64, LabError> {
-        let noise = self.number("noise", "0", variables)?;
+        let noise = self.number("noise", variables)?;
         if noise < 0.0 {
             return Err(LabError::setting("noise", "a standard deviation cannot be negative"));
         }
@@ -327,7 +329,7 @@ impl Settings {
 
     /// A seed is no formula, since a double cannot hold every one.
     fn seed(&self) -> Result<u64, LabError> {
-        let text = self.get("seed").unwrap_or("0");
+        let text = self.text("seed");
         let problem = || format!("must be a whole number from 0 to 2^64 − 1, not `{text}`");
         text.trim().parse().map_err(|_| LabError::setting("seed", problem()))
     }
@@ -340,7 +342,7 @@ pub(crate) fn finite_level(link: &dyn Link) -> Option<f64> {
 
 /// The directions that results are measured against: those of the data, if it has any.
 fn count_indices(teacher: &Teacher, data: Option<&Dataset>, d: usize) -> Result<usize, LabError> {
-    let stored = data.and_then(|data| data.teacher.as_deref());
+    let stored = data.and_then(|data| data.directions());
     let indices = stored.map_or(teacher.indices(), |directions| directions.len() / d);
     if indices > d {
         let problem = format!("the teacher's {indices} orthogonal directions do not fit in dimension {d}; raise it");
@@ -350,5 +352,5 @@ fn count_indices(teacher: &Teacher, data: Option<&Dataset>, d: usize) -> Result<
 }
 
 fn lacks_teacher(data: Option<&Dataset>) -> bool {
-    data.is_some_and(|data| data.teacher.is_none())
+    data.is_some_and(|data| data.directions().is_none())
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::choices::{Choice, Method};
 use super::formula::{Variables, evaluate};
-use super::keys::canonical;
+use super::keys::{KEYS, canonical, default_of};
 use super::registry::Registry;
 use crate::error::LabError;
 use crate::point::Iterate;
@@ -18,7 +18,7 @@ pub(crate) const AUTO: &str = "auto";
 /// The least value that counts as positive: a little above where doubles lose digits.
 const LEAST_POSITIVE: f64 = 1e-300;
 
-/// Values for some of the [`KEYS`](crate::KEYS). What is left out follows the paper, or suits the problem.
+/// Values for some of the [`KEYS`]. What is left out follows the paper, or suits the problem.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Settings {
     pub(crate) values: BTreeMap<&'static str, String>,
@@ -40,60 +40,6 @@ impl From<IdleKey> for LabError {
         Self::setting(idle.key, idle.reason)
     }
 }
-
-/// The keys that only some methods use, with those methods and what to tell the user of another.
-const METHOD_KEYS: &[(&str, &[Method], &str)] = &[
-    (
-        "time",
-        &[Method::Flow],
-        "only the method flow has a time; set the method or leave this out",
-    ),
-    (
-        "eta",
-        &[Method::Gd, Method::Sgd],
-        "the flow has no step size; give its `time`",
-    ),
-    (
-        "rule",
-        &[Method::Gd, Method::Sgd],
-        "the flow takes no steps; set the method or leave this out",
-    ),
-    (
-        "eta_readout",
-        &[Method::Gd, Method::Sgd],
-        "the flow takes no steps; set the method or leave this out",
-    ),
-    (
-        "weight_decay",
-        &[Method::Gd, Method::Sgd],
-        "only gd and sgd have weight decay; set the method or leave this out",
-    ),
-    (
-        "decay",
-        &[Method::Gd, Method::Sgd],
-        "only gd and sgd have weight decay; set the method or leave this out",
-    ),
-    (
-        "repeat",
-        &[Method::Sgd],
-        "only the method sgd has batches to repeat; set the method or leave this out",
-    ),
-    (
-        "steps",
-        &[Method::Gd, Method::Flow],
-        "sgd takes `passes` and `batch` instead",
-    ),
-    (
-        "batch",
-        &[Method::Sgd],
-        "only the method sgd has a batch; set the method or leave this out",
-    ),
-    (
-        "passes",
-        &[Method::Sgd],
-        "only the method sgd has passes; set the method or leave this out",
-    ),
-];
 
 impl Settings {
     /// No values: Figure 2 at d = 256.
@@ -142,31 +88,43 @@ impl Settings {
     }
 
     pub(crate) fn idle_keys(&self) -> Result<Vec<IdleKey>, LabError> {
-        let method = self.choice("method", Method::Gd)?;
-        let idle = METHOD_KEYS
-            .iter()
-            .filter(|(key, users, _)| self.get(key).is_some() && !users.contains(&method));
-        Ok(idle.map(|&(key, _, reason)| IdleKey { key, reason }).collect())
+        let method: Method = self.choice("method")?;
+        let idle = KEYS.iter().filter_map(|key| {
+            let (users, reason) = key.methods?;
+            let is_idle = self.get(key.name).is_some() && !users.contains(&method);
+            is_idle.then_some(IdleKey { key: key.name, reason })
+        });
+        Ok(idle.collect())
+    }
+
+    /// The value given for `key`, or else its fixed default.
+    pub(super) fn text(&self, key: &str) -> &str {
+        self.get(key).or_else(|| default_of(key)).unwrap_or_default()
     }
 
     /// One of `T`'s words.
-    pub(super) fn choice<T: Choice>(&self, key: &'static str, default: T) -> Result<T, LabError> {
-        self.get(key).map_or(Ok(default), |text| T::parse(key, text, &[]))
+    pub(super) fn choice<T: Choice>(&self, key: &'static str) -> Result<T, LabError> {
+        T::parse(key, self.text(key), &[])
     }
 
-    /// One of `T`'s words, or `None` for `auto`, which is the default.
+    /// The same, with a default that follows from the other settings.
+    pub(super) fn choice_or<T: Choice>(&self, key: &'static str, default: T) -> Result<T, LabError> {
+        self.get(key).map_or(Ok(default), |_| self.choice(key))
+    }
+
+    /// One of `T`'s words, or `None` for `auto`.
     pub(super) fn choice_or_auto<T: Choice>(&self, key: &'static str) -> Result<Option<T>, LabError> {
-        let forced = self.get(key).filter(|text| !text.trim().eq_ignore_ascii_case(AUTO));
+        let forced = Some(self.text(key)).filter(|text| !text.trim().eq_ignore_ascii_case(AUTO));
         forced.map(|text| T::parse(key, text, &[AUTO])).transpose()
     }
 
     /// A finite number, from a formula.
-    pub(super) fn number(&self, key: &'static str, default: &str, variables: Variables) -> Result<f64, LabError> {
-        evaluate(key, self.get(key).unwrap_or(default), variables)
+    pub(super) fn number(&self, key: &'static str, variables: Variables) -> Result<f64, LabError> {
+        evaluate(key, self.text(key), variables)
     }
 
-    pub(super) fn positive(&self, key: &'static str, default: &str, variables: Variables) -> Result<f64, LabError> {
-        let value = self.number(key, default, variables)?;
+    pub(super) fn positive(&self, key: &'static str, variables: Variables) -> Result<f64, LabError> {
+        let value = self.number(key, variables)?;
         if value < LEAST_POSITIVE {
             let problem = format!("must be positive (at least {LEAST_POSITIVE:e}), not {value:?}");
             return Err(LabError::setting(key, problem));
@@ -181,15 +139,12 @@ impl Settings {
         variables: Variables,
         default: impl FnOnce() -> f64,
     ) -> Result<f64, LabError> {
-        match self.get(key) {
-            Some(text) => self.positive(key, text, variables),
-            None => Ok(default()),
-        }
+        self.get(key)
+            .map_or_else(|| Ok(default()), |_| self.positive(key, variables))
     }
 
-    /// A number that is 0 by default, and cannot be less.
     pub(super) fn not_negative(&self, key: &'static str, variables: Variables) -> Result<f64, LabError> {
-        let value = self.number(key, "0", variables)?;
+        let value = self.number(key, variables)?;
         if value < 0.0 {
             return Err(LabError::setting(key, format!("must be 0 or more, not {value}")));
         }
@@ -201,11 +156,25 @@ impl Settings {
     pub(super) fn count(
         &self,
         key: &'static str,
-        default: &str,
         range: RangeInclusive<u64>,
         variables: Variables,
     ) -> Result<u64, LabError> {
-        let value = self.number(key, default, variables)?;
+        self.whole(key, self.number(key, variables)?, range)
+    }
+
+    /// The same, with a default that follows from the other settings.
+    pub(super) fn count_or(
+        &self,
+        key: &'static str,
+        default: f64,
+        range: RangeInclusive<u64>,
+        variables: Variables,
+    ) -> Result<u64, LabError> {
+        let value = self.get(key).map_or(Ok(default), |_| self.number(key, variables))?;
+        self.whole(key, value, range)
+    }
+
+    fn whole(&self, key: &'static str, value: f64, range: RangeInclusive<u64>) -> Result<u64, LabError> {
         let (least, most) = range.into_inner();
 
         let is_bare = self.get(key).is_some_and(|text| text.trim().parse::<f64>().is_ok());

@@ -33,11 +33,7 @@ pub(super) struct Aim {
 
 impl Settings {
     pub(super) fn aim(&self, task: &Task, variables: Variables) -> Result<Aim, LabError> {
-        let level = |key| {
-            self.get(key)
-                .map(|text| self.positive(key, text, variables))
-                .transpose()
-        };
+        let level = |key| self.get(key).map(|_| self.positive(key, variables)).transpose();
         let (stop, success) = (level(STOP)?, level("success")?);
 
         let is_given = self.get(KEY).is_some();
@@ -48,7 +44,7 @@ impl Settings {
         } else {
             task.teacher.link().map(|link| &**link)
         };
-        let goal = self.choice(KEY, usual_goal(task, link, stop.unwrap_or(USUAL_SUCCESS)))?;
+        let goal = self.choice_or(KEY, usual_goal(task, link, stop.unwrap_or(USUAL_SUCCESS)))?;
         if is_given {
             check_goal(goal, task)?;
         }

@@ -5,8 +5,8 @@ use sindex_optim::StopRule;
 
 use super::choices::Method;
 use super::given::Settings;
+use super::keys::Resolved;
 use super::readout::Readout;
-use super::resolved::Resolved;
 use super::start::Start;
 use crate::error::LabError;
 
@@ -14,7 +14,6 @@ pub(crate) const MOST_WIDTH: u64 = 256;
 
 impl Settings {
     /// The same, for work that trains nothing. A teacher of several indices then needs no student.
-    #[doc(hidden)]
     pub fn untrained(mut self) -> Self {
         let teacher = self.get("link").and_then(|link| self.registry.find_teacher(link).ok());
         if teacher.is_some_and(|teacher| teacher.indices() > 1) {

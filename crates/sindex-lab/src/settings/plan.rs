@@ -10,10 +10,11 @@ use sindex_optim::{BoxedStep, Network, Optimizer};
 
 use super::choices::{DesignKind, EngineKind, Goal};
 use super::given::IterateObserver;
-use super::resolved::Resolved;
+use super::keys::Resolved;
+use super::resolved::OptionsSet;
 use super::start::Start;
-use crate::data::Dataset;
 use crate::error::LabError;
+use sindex_data::Dataset;
 
 const BYTES_PER_GB: f64 = 1e9;
 
@@ -22,6 +23,7 @@ const BYTES_PER_GB: f64 = 1e9;
 pub(crate) struct Plan {
     /// Its `engine`, `design`, `block` and `memory` are final only once an engine has been chosen.
     pub(crate) settings: Resolved,
+    pub(crate) options_set: OptionsSet,
     pub(crate) asked: Asked,
     pub(crate) teacher: Teacher,
     /// The teacher's link. A teacher of several indices has none, and this is then the student's.
@@ -59,12 +61,10 @@ pub(crate) struct Asked {
     pub(crate) shares_x: bool,
     /// In GB.
     pub(crate) memory: f64,
+    pub(crate) is_memory_usual: bool,
 }
 
 impl Asked {
-    /// The `memory` of a lazy design, unless it is given.
-    pub(crate) const USUAL_MEMORY: f64 = 8.0;
-
     pub(crate) fn memory_bytes(&self) -> f64 {
         BYTES_PER_GB * self.memory
     }

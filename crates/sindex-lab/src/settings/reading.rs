@@ -7,14 +7,14 @@ use sindex_network::Teacher;
 
 use super::given::Settings;
 use super::registry::Registry;
-use crate::data::{Dataset, ReadOptions};
 use crate::error::LabError;
+use sindex_data::{Dataset, ReadOptions};
 
 impl Settings {
     /// Those of these settings that say how files are read.
     pub fn read_options(&self) -> Result<ReadOptions, LabError> {
         let mut given = ReadOptions::KEYS.iter().filter_map(|key| Some((key, self.get(key)?)));
-        given.try_fold(ReadOptions::new(), |options, (key, value)| options.with(key, value))
+        Ok(given.try_fold(ReadOptions::new(), |options, (key, value)| options.with(key, value))?)
     }
 
     /// The first setting that has no meaning without a data file.
@@ -23,8 +23,8 @@ impl Settings {
         Ok(self.first_given(&["data", "labels", "target"]).or(reading))
     }
 
-    /// The teacher that is given, or else that of the data, or else `default`.
-    pub(super) fn teacher(&self, data: Option<&Dataset>, default: &str) -> Result<Teacher, LabError> {
+    /// The teacher that is given, or else that of the data, or else the default.
+    pub(super) fn teacher(&self, data: Option<&Dataset>) -> Result<Teacher, LabError> {
         if let Some(spelling) = self.get("link") {
             return self.registry.find_teacher(spelling);
         }
@@ -38,7 +38,7 @@ impl Settings {
         let stored = data.map(|data| self.registry.find_link_of(data)).transpose()?;
         stored
             .flatten()
-            .map_or_else(|| self.registry.find_link(default), Ok)
+            .map_or_else(|| self.registry.find_link(self.text("link")), Ok)
             .map(Teacher::from)
     }
 
@@ -56,7 +56,6 @@ impl Settings {
 
 impl Registry {
     /// The link that drew the labels of `data`, if that is known.
-    #[doc(hidden)]
     pub fn find_link_of(&self, data: &Dataset) -> Result<Option<Arc<dyn Link>>, LabError> {
         self.check()?;
         let Some(spelling) = data.link() else {
@@ -65,13 +64,13 @@ impl Registry {
 
         if self.find_teacher(spelling).is_ok_and(|teacher| teacher.indices() > 1) {
             let problem =
-                format!("the labels were drawn with {spelling}, which has several indices; name a link with --link");
+                format!("the labels were drawn with {spelling}, which has several indices; name a link with ⟦link⟧");
             return Err(LabError::setting("link", problem));
         }
         self.find_link(spelling).map(Some).map_err(|_| {
             let problem = format!(
                 "the labels were drawn with the link `{}`, which this program does not have; \
-                 use the program that defines it, or name a link with --link",
+                 use the program that defines it, or name a link with ⟦link⟧",
                 spelling.escape_debug()
             );
             LabError::setting("link", problem)

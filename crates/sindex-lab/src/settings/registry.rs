@@ -9,11 +9,11 @@ use sindex_network::Teacher;
 use sindex_optim::{BoxedStep, DecoupledDecay, OnSphere, Step, WeightDecay, check_class};
 
 use super::choices::{Decay, not_one_of};
+use super::keys::Resolved;
 use super::losses::FoundLoss;
 use super::named::Named;
-use super::resolved::Resolved;
 use super::rules::{BuiltInRule, SPELLINGS};
-use super::shelf::{Parameter, Shelf, name_fault};
+use super::shelf::{Parameter, Shelf};
 use super::step_size::StepSize;
 use crate::error::LabError;
 
@@ -110,18 +110,11 @@ impl Registry {
         self
     }
 
-    /// Refuses a name that is ill-formed, built in, or registered twice. Whatever uses the registry checks this.
+    /// Refuses a name that is ill-formed, one of the paper's, or registered twice. Whatever uses the registry checks this.
     pub fn check(&self) -> Result<(), LabError> {
         self.links.check("link")?;
         self.losses.check("loss")?;
         self.rules.check("rule")
-    }
-
-    /// Whether `name` is well-formed, and neither built in nor registered.
-    pub fn is_free(&self, name: &str) -> bool {
-        let name = name.to_lowercase();
-        let registered = [self.link_names(), self.loss_names(), self.rule_names()].concat();
-        name_fault(&name).is_none() && !registered.contains(&name.as_str())
     }
 
     /// The registered links.

@@ -1,104 +1,25 @@
-//! Settings with their final values.
+//! What follows from settings with their final values, and how they are stored.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::{Map, Value};
-use sindex_losses::Geometry;
-use sindex_model::Precision;
-use sindex_optim::StopRule;
+use sindex_data::ReadOptions;
 
-use super::choices::{Choice, Decay, DesignKind, EngineKind, Goal, Loss, Method, by_word};
+use super::choices::{Choice, Loss};
+use super::keys::{Resolved, optional_fields};
 use super::readout::Readout;
-use super::start::Start;
-use crate::data::StoredOptions;
 
-/// The name of the default step rule.
+/// The name of the rule that steps along the gradient and does nothing else.
 pub(super) const DESCENT: &str = "descent";
 
-/// Every setting with its final value. The fields are the [`KEYS`](crate::KEYS); `None` marks one that the
-/// method does not use.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub struct Resolved {
-    pub link: String,
-    pub student: String,
-    pub noise: f64,
-    #[serde(skip_serializing_if = "is_own")]
-    pub loss: Loss,
-    /// The name of a registered loss, which is stored in the place of `loss`.
-    #[serde(rename(serialize = "loss"), default, skip_serializing_if = "Option::is_none")]
-    pub(crate) own_loss: Option<String>,
-    pub method: Method,
-    /// Stored only if it is not `descent`.
-    #[serde(default = "descent", skip_serializing_if = "is_descent")]
-    pub rule: String,
-    #[serde(with = "by_word")]
-    pub geometry: Geometry,
-    pub d: usize,
-    pub n: usize,
-    pub delta: f64,
-    pub data: Option<String>,
-    pub labels: Option<String>,
-    pub target: Option<String>,
-    pub eta: Option<f64>,
-    pub steps: u64,
-    pub time: Option<f64>,
-    pub batch: Option<usize>,
-    pub passes: Option<u64>,
-    pub init: Start,
-    pub init_radius: f64,
-    pub trials: usize,
-    pub seed: u64,
-    pub block: usize,
-    #[serde(with = "by_word")]
-    pub stop: StopRule,
-    /// This and `success` are values of the `goal`.
-    pub stop_overlap: Option<f64>,
-    pub success: f64,
-    pub engine: EngineKind,
-    pub design: DesignKind,
-    pub memory: Option<f64>,
-    #[serde(with = "by_word")]
-    pub precision: Precision,
-    pub record_every: u64,
-    /// Settings that were stored without a goal went by overlap².
-    #[serde(default = "overlap_sq")]
-    pub goal: Goal,
-    /// The teacher's k. From here on a setting is stored only if it differs from its default.
-    #[serde(default = "one", skip_serializing_if = "is_one")]
-    pub indices: usize,
-    #[serde(default = "one", skip_serializing_if = "is_one")]
-    pub width: usize,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub readout: Readout,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub eta_readout: f64,
-    /// The formula of a step size that follows the step. `eta` is then its largest value.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub eta_schedule: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub weight_decay: f64,
-    #[serde(default = "coupled", skip_serializing_if = "is_coupled")]
-    pub decay: Decay,
-    #[serde(default = "one", skip_serializing_if = "is_one")]
-    pub repeat: usize,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub covariance: Option<String>,
-    /// How the data file is read.
-    #[serde(flatten)]
-    pub(crate) reading: StoredOptions,
-}
-
 impl Resolved {
-    /// The loss as `--loss` spells it.
+    /// The loss as the setting `loss` spells it.
     pub fn loss_name(&self) -> String {
         self.own_loss.clone().unwrap_or_else(|| self.loss.to_string())
     }
 
     /// Whether the step rule is `descent`.
     pub fn is_plain_descent(&self) -> bool {
-        is_descent(&self.rule)
+        self.rule == DESCENT
     }
 
     /// Whether there is more to the model than one neuron with the output weight 1, and a teacher of one index.
@@ -115,26 +36,14 @@ impl Resolved {
         }
     }
 
-    /// The settings that are stored only if they differ from their defaults, each with that default.
-    pub(crate) fn omitted_defaults() -> [(&'static str, Value); 10] {
-        [
-            ("rule", DESCENT.into()),
-            ("indices", 1.into()),
-            ("width", 1.into()),
-            ("readout", 1.0.into()),
-            ("eta_readout", 0.0.into()),
-            ("eta_schedule", Value::Null),
-            ("weight_decay", 0.0.into()),
-            ("decay", coupled().to_string().into()),
-            ("repeat", 1.into()),
-            ("covariance", Value::Null),
-        ]
+    /// One setting as JSON holds it.
+    pub fn value_of(&self, key: &str) -> Option<Value> {
+        self.to_map().remove(key)
     }
 
-    /// One setting as JSON holds it, or its default if that is not stored.
-    pub fn value_of(&self, key: &str) -> Option<Value> {
-        let default = || Self::omitted_defaults().into_iter().find(|(name, _)| *name == key);
-        self.to_map().remove(key).or_else(|| Some(default()?.1))
+    /// The optional settings that have another value than the one at which they do nothing.
+    pub fn options_set(&self) -> OptionsSet {
+        OptionsSet::among(&self.to_map())
     }
 
     /// What formulas may use, if the links have this truncation `level`.
@@ -148,6 +57,37 @@ impl Resolved {
             Ok(Value::Object(map)) => map,
             _ => Map::new(),
         }
+    }
+}
+
+/// The names of some optional settings.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct OptionsSet(Vec<&'static str>);
+
+impl OptionsSet {
+    /// Those that are set in a [`Resolved::to_map`].
+    pub(crate) fn among(settings: &Map<String, Value>) -> Self {
+        let set = optional_fields().filter(|(key, neutral)| settings.get(*key).is_some_and(|value| !neutral.is(value)));
+        Self(set.map(|(key, _)| key).collect())
+    }
+
+    /// The first that is not among those that an engine, a design or a theory `understands`. That rules it out, so a new
+    /// setting gets no shortcut and no curve by being forgotten. How a file is read concerns none of them.
+    pub fn first_beyond(&self, understands: &[&str]) -> Option<&'static str> {
+        let is_beyond = |key: &&str| !understands.contains(key) && !ReadOptions::KEYS.contains(key);
+        self.0.iter().copied().find(is_beyond)
+    }
+
+    /// Adds those of `other`.
+    pub(crate) fn join(mut self, other: Self) -> Self {
+        self.0.retain(|key| !other.0.contains(key));
+        self.0.extend(other.0);
+        self
+    }
+
+    /// Whether `key` is optional, and none of these.
+    pub(crate) fn leaves_out(&self, key: &str) -> bool {
+        !self.0.contains(&key) && optional_fields().any(|(name, _)| name == key)
     }
 }
 
@@ -167,44 +107,12 @@ impl<'de> Deserialize<'de> for Resolved {
             let name = std::mem::replace(name, Loss::Own.to_string());
             map.insert("own_loss".into(), name.into());
         }
+        // The version that stored them may not have had every setting.
+        for (key, neutral) in optional_fields() {
+            map.entry(key).or_insert_with(|| neutral.value());
+        }
         Self::deserialize(Value::Object(map)).map_err(de::Error::custom)
     }
-}
-
-fn is_own(loss: &Loss) -> bool {
-    *loss == Loss::Own
-}
-
-fn descent() -> String {
-    DESCENT.into()
-}
-
-fn is_descent(rule: &str) -> bool {
-    rule == DESCENT
-}
-
-fn overlap_sq() -> Goal {
-    Goal::OverlapSq
-}
-
-fn coupled() -> Decay {
-    Decay::Coupled
-}
-
-fn is_coupled(decay: &Decay) -> bool {
-    *decay == coupled()
-}
-
-fn one() -> usize {
-    1
-}
-
-fn is_one(count: &usize) -> bool {
-    *count == 1
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 pub(super) fn formula_variables(

@@ -2,37 +2,28 @@
 
 use std::sync::Arc;
 
+use super::choices::{Choice, Loss};
 use super::resolved::DESCENT;
 use crate::error::LabError;
 
-/// Names that cannot be registered. The list never grows: a registered name wins over a later built-in one, so that
-/// no program breaks.
-const RESERVED: &[&str] = &[
-    "quadratic",
-    "hard",
-    "smooth",
-    "abs",
-    "relu",
-    "tanh",
-    "hermite",
-    "z",
-    "squared",
-    "correlation",
-    "amplitude",
-    "own",
-    DESCENT,
-];
 /// The parameter of a name that is spelled without one.
 const DEFAULT_PARAMETER: f64 = 1.0;
 
 /// Why `name` cannot be registered, if it cannot.
-pub(super) fn name_fault(name: &str) -> Option<&'static str> {
+fn name_fault(name: &str) -> Option<&'static str> {
     let is_word =
         name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
     if !is_word {
         return Some("must start with a letter and hold only letters, digits, `-` and `_`");
     }
-    RESERVED.contains(&name).then_some("is built in")
+    has_fixed_meaning(name).then_some("is built in")
+}
+
+/// Whether theory goes by this name in stored settings, as it does by the paper's links, losses and rule. A registered
+/// name wins over any other built-in one.
+fn has_fixed_meaning(name: &str) -> bool {
+    let is_papers_link = |spelling: &str| sindex_links::parse(spelling).is_ok_and(|link| link.truncation().is_some());
+    name == DESCENT || Loss::from_word(name).is_some() || is_papers_link(name) || is_papers_link(&format!("{name}:1"))
 }
 
 /// Whether a name may be followed by `:number`.

@@ -33,7 +33,7 @@ const CONDITIONAL: [Conditional; 4] = [
     Conditional {
         key: "stop",
         is_used: |plan| {
-            let lacks_teacher = plan.data.as_ref().is_some_and(|data| data.teacher.is_none());
+            let lacks_teacher = plan.data.as_ref().is_some_and(|data| data.directions().is_none());
             plan.settings.stop != StopRule::Settled || !lacks_teacher
         },
         why_not: "`settled` follows the overlap, which needs `theta_star` in the data file",

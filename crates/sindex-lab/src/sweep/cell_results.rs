@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::run::TrialResult;
-use crate::settings::Resolved;
+use crate::settings::{OptionsSet, Resolved};
 use crate::tables::stats::{Estimate, Trials};
 
 /// The finished trials of one cell.
@@ -20,10 +20,8 @@ pub struct CellResults {
     pub settings: Resolved,
     /// Its finished trials, in order.
     pub trials: Vec<TrialResult>,
-    /// The settings that are stored only where they differ from their defaults, and that do in some cell of its sweep.
-    pub(super) optional_columns: Vec<&'static str>,
-    /// The options of reading that some cell of its sweep sets.
-    pub(super) reading_columns: Vec<&'static str>,
+    /// The optional settings that some cell of its sweep sets, and that therefore have a column.
+    pub(super) optional_columns: OptionsSet,
 }
 
 impl CellResults {
@@ -40,12 +38,7 @@ impl CellResults {
     /// and `stop`, so those settings are `loss_name`, `max_steps` and `stop_rule`.
     pub fn columns(&self) -> Vec<(String, Value)> {
         let mut settings = self.settings.to_map();
-        let optional =
-            Resolved::omitted_defaults().map(|(key, default)| (key, settings.shift_remove(key).unwrap_or(default)));
-        for &key in &self.reading_columns {
-            let value = settings.shift_remove(key).unwrap_or_default();
-            settings.insert(key.into(), value);
-        }
+        settings.retain(|key, _| !self.optional_columns.leaves_out(key));
 
         let mut columns = vec![("label".to_string(), Value::from(self.label.clone()))];
         for (key, value) in settings {
@@ -57,10 +50,6 @@ impl CellResults {
             };
             columns.push((name.into(), value));
         }
-        let shown = optional
-            .into_iter()
-            .filter(|(key, _)| self.optional_columns.contains(key));
-        columns.extend(shown.map(|(key, value)| (key.into(), value)));
         columns
     }
 

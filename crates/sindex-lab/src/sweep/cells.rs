@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use sindex_io::Replace;
+
 use super::digest::digest;
 use super::manifest::{Entry, Given, Manifest, Role, Rung, SearchEntry};
 use super::tuning::PILOT_SEED_BIT;
@@ -103,6 +105,8 @@ pub struct Sweep {
     pub(super) searches: Vec<SearchEntry>,
     /// The data files that it was read with, which its tables must not replace.
     pub(super) inputs: Vec<PathBuf>,
+    /// What its tables may take the place of.
+    pub(super) replace: Replace,
     /// Notes on the keys that no cell uses, and on the goal.
     pub(super) key_notes: Vec<String>,
     /// The defaults that a folder began with, where they are not today's.
@@ -140,6 +144,7 @@ impl Sweep {
             cells,
             searches,
             inputs: Vec::new(),
+            replace: Replace::Own,
             key_notes: Vec::new(),
             kept_defaults: KeptDefaults::new(),
         }

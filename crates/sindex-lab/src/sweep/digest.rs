@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 use sindex_model::vector::normalize;
 use sindex_optim::{BoxedStep, Step};
 
-use crate::settings::{Goal, Loss, Plan, Resolved};
+use crate::settings::{Goal, Loss, OptionsSet, Plan, Resolved};
 
 /// Bytes of the hash that are kept.
 const DIGEST_BYTES: usize = 10;
@@ -32,6 +32,7 @@ pub(super) fn question(settings: &Resolved) -> String {
 /// The settings that a trial's result depends on, less those `left_out`, as text.
 fn identity(settings: &Resolved, left_out: &[&str]) -> String {
     let mut map = settings.to_map();
+    let options_set = OptionsSet::among(&map);
     // Keys that are unset or neutral are left out, so that a key added later does not orphan stored results.
     map.retain(|key, value| match key.as_str() {
         "trials" | "data" | "labels" | "target" | "success" => false,
@@ -39,7 +40,7 @@ fn identity(settings: &Resolved, left_out: &[&str]) -> String {
         "student" => *value != settings.link,
         "noise" => *value != 0.0,
         "init" => *value != "random",
-        key => !value.is_null() && !left_out.contains(&key),
+        key => !value.is_null() && !left_out.contains(&key) && !options_set.leaves_out(key),
     });
     map.sort_keys();
     Value::Object(map).to_string()

@@ -2,21 +2,18 @@
 
 use std::borrow::Cow;
 use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use sindex_io::{Look, Outputs};
+use sindex_io::{Outputs, Replace};
 
 use super::cells::Sweep;
 use super::inventory::{Inventory, Verify};
 use super::manifest::{MANIFEST, Manifest};
-use super::parts::{Finished, PARTS, write_failure};
+use super::parts::{Finished, write_failure};
 use super::progress::Progress;
 use super::results::Results;
 use super::tables::write_tables;
 use crate::error::LabError;
-
-/// The columns that every version's tables open with.
-const TABLE_OPENING: &str = "label,link,student,noise,loss_name,method,geometry,";
 
 /// A folder that holds no cells but those of a sweep.
 pub(super) struct Folder<'a> {
@@ -24,7 +21,8 @@ pub(super) struct Folder<'a> {
     /// The sweep, with each default and each `auto` settled as the folder records it.
     pub(super) sweep: Cow<'a, Sweep>,
     pub(super) manifest: Manifest,
-    inputs: &'a [PathBuf],
+    /// Whether it had a valid `sweep.json` when it was opened.
+    was_begun: bool,
     /// The `sweep.json` of `manifest`.
     wanted: Vec<u8>,
     /// The bytes of a `sweep.json` that were found to say the same, if they are not just those.
@@ -34,18 +32,18 @@ pub(super) struct Folder<'a> {
 impl<'a> Folder<'a> {
     /// Nothing is written, and the folder need not exist.
     pub(super) fn open(asked: &'a Sweep, path: &'a Path) -> Result<Self, LabError> {
-        let manifest = asked.manifest();
+        let (manifest, found) = (asked.manifest(), Manifest::read_bytes(path)?);
         let mut folder = Self {
             path,
             sweep: Cow::Borrowed(asked),
-            inputs: &asked.inputs,
+            was_begun: found.is_some(),
             wanted: manifest.to_bytes().map_err(write_failure(path))?,
             equivalent: None,
             manifest,
         };
 
         // Nearly always the folder is new, or has the very bytes that this sweep would write: then none are parsed.
-        let Some(bytes) = Manifest::read_bytes(path)?.filter(|bytes| *bytes != folder.wanted) else {
+        let Some(bytes) = found.filter(|bytes| *bytes != folder.wanted) else {
             return Ok(folder);
         };
         let stored = Manifest::parse(path, &bytes)?;
@@ -67,7 +65,7 @@ impl<'a> Folder<'a> {
     /// Refuses a folder in which a table would replace a file of the user's.
     pub(super) fn check_tables(&self) -> Result<(), LabError> {
         self.sweep
-            .tables(self.path, self.inputs)
+            .tables(self.path, self.was_begun)
             .check()
             .map_err(LabError::writing)
     }
@@ -84,8 +82,8 @@ impl<'a> Folder<'a> {
         }
 
         if file.is_symlink() {
-            let link = sindex_io::Fault::Protected(sindex_io::Obstacle::Link);
-            return Err(LabError::folder(file, link));
+            let problem = "this is a symbolic link, so it is not replaced; move it away, or write somewhere else";
+            return Err(LabError::folder(file, problem));
         }
         match found {
             Some(_) => self.write_manifest(&file),
@@ -145,7 +143,7 @@ impl<'a> Folder<'a> {
     }
 
     fn write_tables(&self, mut results: Results) -> Result<Results, LabError> {
-        let mut tables = self.sweep.tables(self.path, self.inputs);
+        let mut tables = self.sweep.tables(self.path, self.was_begun);
         write_tables(&results, &mut tables)?;
         results.notes.extend(tables.commit().map_err(LabError::writing)?);
         Ok(results)
@@ -153,28 +151,31 @@ impl<'a> Folder<'a> {
 }
 
 impl Sweep {
-    /// Refuses a folder in which a table would replace a file of the user's.
-    #[doc(hidden)]
-    pub fn check_tables(&self, folder: &Path) -> Result<(), LabError> {
-        self.tables(folder, &self.inputs).check().map_err(LabError::writing)
+    /// The same, with tables that may take the place of these files. Trials are never replaced.
+    pub fn replacing(self, replace: Replace) -> Self {
+        Self { replace, ..self }
     }
 
-    fn tables(&self, folder: &Path, inputs: &[PathBuf]) -> Outputs {
-        // Elsewhere a table without a receipt is a copy that the user has put there.
-        let is_begun = folder.join(MANIFEST).exists() || folder.join(PARTS).exists();
-        let look = if is_begun {
-            Look::Opening(TABLE_OPENING.into())
-        } else {
-            Look::NONE
-        };
+    /// Refuses a folder in which a table would replace a file of the user's.
+    pub fn check_tables(&self, folder: &Path) -> Result<(), LabError> {
+        Folder::open(self, folder)?.check_tables()
+    }
 
+    fn tables(&self, folder: &Path, was_begun: bool) -> Outputs {
         let mut tables = Outputs::new(folder, "sweep")
-            .with_inputs(inputs)
-            .with_file("summary.csv", look.clone())
-            .with_file("results.csv", look.clone())
-            .with_file("overlaps.csv", look.clone())
-            .with_file("thresholds.csv", Look::NONE)
-            .with_file("trajectory.csv", look);
+            .with_inputs(&self.inputs)
+            .with_files([
+                "summary.csv",
+                "results.csv",
+                "overlaps.csv",
+                "thresholds.csv",
+                "trajectory.csv",
+            ])
+            .replacing(self.replace);
+        // Elsewhere a table without a receipt is a copy that the user has put there.
+        if was_begun {
+            tables = tables.vouched_for();
+        }
         if !self.cells.iter().any(|cell| cell.run.settings().is_network()) {
             tables = tables.without("overlaps.csv");
         }

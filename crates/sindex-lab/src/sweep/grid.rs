@@ -8,8 +8,8 @@ use super::scale::Scale;
 use super::search::Find;
 use super::tree::{Item, Table, at_line};
 use crate::error::LabError;
-use crate::memory::FreeMemory;
 use crate::settings::{IdleKey, Settings, canonical};
+use sindex_data::{FreeMemory, OutOfMemory};
 
 const MAX_CELLS: usize = 200_000;
 /// What a cell takes in all its forms: as settings, in the manifest and as a plan or a row of results.
@@ -81,7 +81,7 @@ fn check_size(cells: usize) -> Result<(), LabError> {
 fn check_memory(all: &[Series]) -> Result<(), LabError> {
     // Under `best_of` each cell has a pilot.
     let with_pilots = |series: &Series| series.size() * if series.best_of.is_some() { 2 } else { 1 };
-    check_room_for(all.iter().map(with_pilots).sum())
+    Ok(check_room_for(all.iter().map(with_pilots).sum())?)
 }
 
 /// Refuses a sweep whose searches bring it to too many `cells`.
@@ -90,10 +90,10 @@ pub(super) fn check_rungs(cells: usize) -> Result<(), LabError> {
         let problem = format!("the searches have more than {MAX_CELLS} values to try; raise this, or split the sweep");
         return Err(LabError::setting("within", problem));
     }
-    check_room_for(cells)
+    Ok(check_room_for(cells)?)
 }
 
-fn check_room_for(cells: usize) -> Result<(), LabError> {
+fn check_room_for(cells: usize) -> Result<(), OutOfMemory> {
     let free = FreeMemory::now();
     free.check(cells as f64 * CELL_BYTES, || {
         let most = (free.bytes() as f64 / CELL_BYTES).floor();

@@ -149,9 +149,6 @@ fn other_keys(given: &Given) -> OtherKeys<'_> {
 
 fn values(settings: &Resolved) -> Values {
     let mut stored = settings.to_map();
-    for (key, default) in Resolved::omitted_defaults() {
-        stored.entry(key).or_insert(default);
-    }
     DERIVED.map(|key| match (key, settings.method, stored.remove(key)?) {
         (_, _, Value::Null) | ("steps", Method::Sgd, _) | ("decay", Method::Flow, _) => None,
         (_, _, Value::String(word)) => Some(word),

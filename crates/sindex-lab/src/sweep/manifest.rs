@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::seal::Seal;
-use crate::data::ReadOptions;
 use crate::engines::REVISION;
 use crate::error::LabError;
 use crate::settings::{Loss, Resolved, is_built_in_rule};
@@ -208,18 +207,11 @@ impl Manifest {
         let differences = |cell: &Entry| -> Vec<String> {
             let new = cell.settings.to_map();
             let changed = old.iter().filter(|&(key, value)| new.get(key) != Some(value));
-            let mut differences: Vec<String> = changed.map(|(key, value)| format!("{key} = {value}")).collect();
-            let defaults = Resolved::omitted_defaults().into_iter();
-            let left_at_default = defaults.filter(|(key, _)| new.contains_key(*key) && !old.contains_key(*key));
-            differences.extend(left_at_default.map(|(key, default)| match default {
+            let describe = |(key, value): (&String, &Value)| match value {
                 Value::Null => format!("no {key}"),
-                default => format!("{key} = {default}"),
-            }));
-            let unset = ReadOptions::KEYS
-                .iter()
-                .filter(|&&key| new.contains_key(key) && !old.contains_key(key));
-            differences.extend(unset.map(|key| format!("no {key}")));
-            differences
+                value => format!("{key} = {value}"),
+            };
+            changed.map(describe).collect()
         };
         let fewest = self
             .cells

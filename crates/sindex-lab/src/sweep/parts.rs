@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 use super::index::{Index, WORTH_INDEXING};
 use super::record::{Content, Damage, SEALED_ENDING, read_lines, write_record};
 use crate::error::LabError;
-use crate::memory::FreeMemory;
 use crate::run::TrialResult;
+use sindex_data::FreeMemory;
 
 pub(super) const PARTS: &str = "parts";
 const SYNC_EVERY: Duration = Duration::from_secs(1);

@@ -67,7 +67,6 @@ impl Sweep {
     }
 
     /// The same, with a note if some of that cost may be owed to damaged records.
-    #[doc(hidden)]
     pub fn plan_with_note(&self, folder: &Path) -> Result<(Vec<CellPlan>, Option<String>), LabError> {
         let Folder { sweep, manifest, .. } = Folder::open(self, folder)?;
         let inventory = Inventory::take(folder, Verify::All)?;

@@ -13,11 +13,11 @@ use super::nesting;
 use super::scale::Scale;
 use super::search::{MakeCell, SearchPoint, Searches};
 use super::tree::{self, Table};
-use crate::data::{Dataset, ReadOptions};
 use crate::engines;
 use crate::error::LabError;
 use crate::run::Run;
 use crate::settings::{KeyUse, MAX_TRIALS, Registry, Settings};
+use sindex_data::{DataError, Dataset, ReadOptions};
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
@@ -34,9 +34,11 @@ impl Sweep {
 
     /// Reads a copy of a sweep file whose original lies in `home`.
     pub fn read_copy(path: &Path, scale: Scale, home: &Path, registry: &Registry) -> Result<Self, LabError> {
-        let fault = |problem: String| LabError::Data {
-            path: path.into(),
-            problem,
+        let fault = |problem: String| {
+            LabError::Data(DataError::File {
+                path: path.into(),
+                problem,
+            })
         };
         if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
             return Err(fault("a sweep file is at most 4 MB".into()));

@@ -7,9 +7,8 @@ use super::manifest::{Entry, Manifest};
 use super::parts::Finished;
 use super::search::{Replay, Threshold};
 use super::tuning::winners;
-use crate::data::StoredOptions;
 use crate::error::LabError;
-use crate::settings::Resolved;
+use crate::settings::OptionsSet;
 
 /// The finished trials of a sweep.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,15 +31,17 @@ impl Results {
 
     pub(super) fn gather(manifest: &Manifest, finished: &Finished) -> Self {
         let winners = winners(&manifest.cells, finished);
-        let optional_columns = optional_keys_set(manifest);
-        let reading_columns = StoredOptions::keys_set(manifest.cells.iter().map(|entry| &entry.settings.reading));
+        let optional_columns = manifest
+            .cells
+            .iter()
+            .map(|entry| entry.settings.options_set())
+            .fold(OptionsSet::default(), OptionsSet::join);
         let without_trials = |entry: &Entry| CellResults {
             label: entry.label.clone(),
             given: entry.given.clone(),
             settings: entry.settings.clone(),
             trials: Vec::new(),
             optional_columns: optional_columns.clone(),
-            reading_columns: reading_columns.clone(),
         };
         let with_first_trials = |entry: &Entry, planned: usize| {
             let mut cell = without_trials(entry);
@@ -100,16 +101,4 @@ impl Results {
         let (finished, planned) = self.progress();
         finished == planned && self.thresholds.iter().all(|threshold| threshold.finding.is_some())
     }
-}
-
-fn optional_keys_set(manifest: &Manifest) -> Vec<&'static str> {
-    let mut keys = Resolved::omitted_defaults().map(|(key, _)| (key, false));
-    for entry in &manifest.cells {
-        let stored = entry.settings.to_map();
-        keys.iter_mut()
-            .for_each(|(key, is_set)| *is_set |= stored.contains_key(*key));
-    }
-    keys.into_iter()
-        .filter_map(|(key, is_set)| is_set.then_some(key))
-        .collect()
 }

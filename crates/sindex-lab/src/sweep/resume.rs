@@ -17,7 +17,6 @@ use crate::settings::{AUTO, DesignKind, EngineKind};
 
 impl Sweep {
     /// Whether `folder` was begun by this very sweep, on whichever engines of today's revision.
-    #[doc(hidden)]
     pub fn began(&self, folder: &Path) -> bool {
         let Ok(Some(stored)) = Manifest::read(folder) else {
             return false;
@@ -62,6 +61,8 @@ impl Sweep {
         };
         Cow::Owned(Self {
             kept_defaults,
+            inputs: self.inputs.clone(),
+            replace: self.replace,
             ..Self::new(
                 self.requests.iter().zip(adopted).map(updated).collect(),
                 self.searches.clone(),

@@ -13,8 +13,9 @@ use super::search::Replay;
 use super::shard::Shard;
 use crate::control::Control;
 use crate::error::LabError;
-use crate::memory::FreeMemory;
+use crate::run::memory_for_runs;
 use crate::run::{Job, TrialResult, run_jobs};
+use sindex_data::FreeMemory;
 
 /// The bytes of parts, some 20,000 trials, up to which tables cost so little that every shard writes them.
 const SMALL_FOLDER: u64 = 4 << 20;
@@ -45,7 +46,6 @@ impl Sweep {
 
     /// The same, but the tables of a large folder wait until the sweep is complete. Otherwise each of N shards would
     /// read and write the trials of all N.
-    #[doc(hidden)]
     pub fn execute_shard(&self, folder: &Path, shard: Shard, control: &Control) -> Result<AfterShard, LabError> {
         let folder = Folder::open(self, folder)?;
         // The check reads the tables, so for large ones it too is left to the process that replaces them.
@@ -82,7 +82,7 @@ impl Sweep {
     }
 
     fn free_memory(&self) -> FreeMemory {
-        FreeMemory::for_runs(self.cells.iter().map(|cell| &cell.run))
+        memory_for_runs(self.cells.iter().map(|cell| &cell.run))
     }
 }
 

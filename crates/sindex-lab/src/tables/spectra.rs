@@ -9,14 +9,14 @@ use sindex_network::Overlaps;
 use sindex_optim::{Point, Step};
 use sindex_spectral::{Eigenpair, Lanczos, NetworkHessian, Operator, Shifted, SpectralError, Symmetric, WeightedGram};
 
-use super::spectrum::{LowPair, Spectrum, SpectrumRequest};
+use super::spectrum::{LowPair, Spectrum, SpectrumQuery};
 use crate::control::Control;
 use crate::engines::{Block, F64_BYTES, Samples};
 use crate::error::LabError;
-use crate::memory::FreeMemory;
 use crate::problem::{Problem, Source};
 use crate::run::{Job, Run, run_jobs};
 use crate::settings::{DesignKind, EngineKind, MatrixKind};
+use sindex_data::FreeMemory;
 
 /// The products that Lanczos usually needs. They stand in for the steps of a run that trains nothing.
 const LANCZOS_PRODUCTS: u64 = 100;
@@ -29,7 +29,7 @@ const EIGENVALUE_BYTES: f64 = 200.0;
 
 impl Run {
     /// The spectrum of each trial.
-    pub fn spectra(&self, request: SpectrumRequest, control: &Control) -> Result<Vec<Spectrum>, LabError> {
+    pub fn spectra(&self, request: SpectrumQuery, control: &Control) -> Result<Vec<Spectrum>, LabError> {
         let run = self.for_spectra(request)?;
         let free = FreeMemory::for_dense_algebra();
         run.check_memory(free, |run| run.spectrum_bytes(request) + run.spectra_bytes(request))?;
@@ -62,7 +62,7 @@ impl Run {
     }
 
     /// This run as it is trained for `request`, if it can serve it.
-    fn for_spectra(&self, request: SpectrumRequest) -> Result<Self, LabError> {
+    fn for_spectra(&self, request: SpectrumQuery) -> Result<Self, LabError> {
         let mut run = self.clone();
         let settings = &mut run.plan.settings;
         if settings.design == DesignKind::Fresh {
@@ -94,13 +94,13 @@ impl Run {
     }
 
     /// The vectors that an iterative spectrum holds.
-    fn spectrum_vectors(&self, request: SpectrumRequest) -> f64 {
+    fn spectrum_vectors(&self, request: SpectrumQuery) -> f64 {
         let iterates = request.along.map_or(0, |every| self.settings().steps / every);
         Lanczos::VECTORS as f64 + iterates as f64
     }
 
     /// The order of the matrix, less any readout.
-    fn order(&self, request: SpectrumRequest) -> f64 {
+    fn order(&self, request: SpectrumQuery) -> f64 {
         let neurons = if request.matrix() == MatrixKind::Hessian {
             self.plan.width()
         } else {
@@ -110,14 +110,14 @@ impl Run {
     }
 
     /// What a spectrum adds to the memory of a job.
-    fn spectrum_bytes(&self, request: SpectrumRequest) -> f64 {
+    fn spectrum_bytes(&self, request: SpectrumQuery) -> f64 {
         let order = self.order(request);
         let dense_vectors = if request.wants_all { DENSE_COPIES * order } else { 0.0 };
         F64_BYTES * order * (self.spectrum_vectors(request) + dense_vectors)
     }
 
     /// What the spectra of all trials take, up to their table and plot.
-    fn spectra_bytes(&self, request: SpectrumRequest) -> f64 {
+    fn spectra_bytes(&self, request: SpectrumQuery) -> f64 {
         let iterates = request.along.map_or(0, |every| self.settings().steps / every);
         let eigenvalues = if request.wants_all { self.order(request) } else { 0.0 };
         let lowest = request.lowest_count() as f64;
@@ -127,7 +127,7 @@ impl Run {
     }
 
     /// The run's jobs, with the time and memory of their spectra.
-    fn spectrum_jobs(&self, request: SpectrumRequest) -> Vec<Job> {
+    fn spectrum_jobs(&self, request: SpectrumQuery) -> Vec<Job> {
         let vectors = self.spectrum_vectors(request);
         let extra_bytes = self.spectrum_bytes(request);
 
@@ -165,7 +165,7 @@ struct Solved {
 #[derive(Clone, Copy)]
 struct Subject<'a> {
     run: &'a Run,
-    request: SpectrumRequest,
+    request: SpectrumQuery,
     problem: &'a Problem,
     trial: usize,
     control: &'a Control,

@@ -12,7 +12,7 @@ const MOST_LOWEST: usize = 50;
 
 /// Which spectra to compute.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct SpectrumRequest {
+pub struct SpectrumQuery {
     matrix: Option<MatrixKind>,
     pub(super) along: Option<u64>,
     pub(super) wants_all: bool,
@@ -20,7 +20,7 @@ pub struct SpectrumRequest {
     pub(super) lowest: Option<usize>,
 }
 
-impl SpectrumRequest {
+impl SpectrumQuery {
     /// The top two eigenpairs of A*.
     pub fn new() -> Self {
         Self::default()

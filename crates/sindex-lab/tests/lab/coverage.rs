@@ -5,8 +5,9 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use sindex_data::Dataset;
 use sindex_lab::stats::{self, Estimate, Line, Quantity, Sample, Trials};
-use sindex_lab::{Control, Dataset, PathPoint, Run, Settings, Spectrum, SpectrumRequest, TrialResult};
+use sindex_lab::{Control, PathPoint, Run, Settings, Spectrum, SpectrumQuery, TrialResult};
 
 const REPEATS: u64 = 400;
 const LEAST_COVERAGE: f64 = 0.92;
@@ -309,7 +310,7 @@ fn measure_slopes_from_scatter(study: &mut Study) {
 
 fn spectra(words: &str, seed: u64) -> (Run, Vec<Spectrum>) {
     let run = plan(words, seed, TRUTH_TRIALS);
-    let spectra = run.spectra(SpectrumRequest::new(), &Control::new()).unwrap();
+    let spectra = run.spectra(SpectrumQuery::new(), &Control::new()).unwrap();
     (run, spectra)
 }
 

@@ -1,6 +1,6 @@
 //! Weight decay: how each rule takes it, when such a run has converged, and its Hessian.
 
-use sindex_lab::{Control, Spectrum, SpectrumRequest, Stop};
+use sindex_lab::{Control, Spectrum, SpectrumQuery, Stop};
 use sindex_model::error_sq;
 
 use crate::own::{resolved, trials};
@@ -62,7 +62,7 @@ fn decay_that_outweighs_the_loss_converges() {
     );
 }
 
-fn hessian(words: &str, request: SpectrumRequest) -> Spectrum {
+fn hessian(words: &str, request: SpectrumQuery) -> Spectrum {
     let request = request.with_matrix("hessian").unwrap();
     resolved(words).spectra(request, &Control::new()).unwrap().remove(0)
 }
@@ -72,7 +72,7 @@ fn the_hessian_holds_weight_decay_and_shows_a_minimum() {
     for student in ["", "width=2 eta_readout=0.01"] {
         let at_start = |decay: f64| {
             let words = format!("d=6 steps=0 init_radius=1 weight_decay={decay} {student}");
-            hessian(&words, SpectrumRequest::new().with_all(true)).eigenvalues
+            hessian(&words, SpectrumQuery::new().with_all(true)).eigenvalues
         };
         let mut pairs = at_start(0.7).into_iter().zip(at_start(0.0));
         assert!(
@@ -83,11 +83,11 @@ fn the_hessian_holds_weight_decay_and_shows_a_minimum() {
 
     // The start is a saddle, whose way out is the lowest eigenvector.
     let words = "d=60 delta=30 eta=0.02 weight_decay=4";
-    let end = hessian(words, SpectrumRequest::new().with_along(100_000));
+    let end = hessian(words, SpectrumQuery::new().with_along(100_000));
     let way_out = &end.path[0].lowest[0];
     assert!(way_out.value < 0.0 && way_out.overlap_sq.unwrap() > 0.8, "{way_out:?}");
     assert!(end.lowest[0].value > 0.0, "{:?}", end.lowest[0]);
 
-    let on_lazy = hessian(&format!("{words} design=lazy"), SpectrumRequest::new());
+    let on_lazy = hessian(&format!("{words} design=lazy"), SpectrumQuery::new());
     assert!(on_lazy.lowest[0].value > 0.0, "{:?}", on_lazy.lowest[0]);
 }

@@ -1,6 +1,7 @@
 //! The default step, start and readout learn what can be learned, and are the paper's on its problems.
 
-use sindex_lab::{Control, Dataset, Readout, Stop};
+use sindex_data::Dataset;
+use sindex_lab::{Control, Readout, Stop};
 
 use crate::own::{resolved, settings, trials};
 

@@ -1,7 +1,7 @@
 //! The fast design against Gaussian ones, in the laws of whole runs. `cargo xtask agreement` runs the long forms.
 
 use rayon::prelude::*;
-use sindex_lab::{Control, DesignKind, Spectrum, SpectrumRequest, TrialResult};
+use sindex_lab::{Control, DesignKind, Spectrum, SpectrumQuery, TrialResult};
 use sindex_links::{Hard, Link, Quadratic};
 use sindex_losses::{Correlation, Geometry, Objective};
 use sindex_model::{Design, FastGaussian, GaussianModel, Precision};
@@ -95,7 +95,7 @@ fn runs_in_65536_dimensions_have_the_law_of_a_lazy_x() {
 
 /// Whether the top of a matrix's spectrum has another law than on a stored X.
 fn spectra_differ(matrix: &str, words: &str, count: usize) -> bool {
-    let request = SpectrumRequest::new()
+    let request = SpectrumQuery::new()
         .with_matrix(matrix)
         .unwrap()
         .with_tolerance(1e-5)

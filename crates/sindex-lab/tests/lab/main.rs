@@ -1,7 +1,6 @@
 //! The lab through its public interface.
 
 mod agreement;
-mod annotations;
 mod coverage;
 mod damage;
 mod decay;

@@ -78,11 +78,13 @@ fn faults_name_their_cause() {
 
     for (name, cause) in [
         ("hard", "built in"),
+        ("quadratic", "built in"),
+        ("squared", "built in"),
+        ("descent", "built in"),
         ("a b", "only letters"),
         ("", "a letter"),
         ("capped", "twice"),
     ] {
-        assert!(!registry().is_free(name));
         let faulty = registry().link(name, |_| Quadratic);
         let message = settings("").with_registry(&faulty).resolve().unwrap_err().to_string();
         assert!(message.contains(cause), "{name}: {message}");

@@ -1,6 +1,7 @@
 //! Why a trial ended, away from the paper's settings.
 
-use sindex_lab::{Control, Dataset, Scale, Stop, Sweep};
+use sindex_data::Dataset;
+use sindex_lab::{Control, Scale, Stop, Sweep};
 
 use crate::own::{settings, trials};
 

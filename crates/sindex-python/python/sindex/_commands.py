@@ -12,7 +12,7 @@ from ._call import Call
 from ._functions import LinkLike
 from ._keywords import AtInfinity, Common, Formula, Problem, Training, documented
 from ._results import Check, Growth, Iterate, Run, Sample, Spectra
-from ._values import Path, count, is_path, number, path, spelled, switch, text, words
+from ._values import Path, count, destination, is_path, number, spelled, switch, text, words
 
 DataSource = Path | Sample | Mapping[str, ArrayLike]
 Callback = Callable[[Iterate], object]
@@ -31,11 +31,12 @@ def show_iterate(callback: Callback, trial: int, point: dict[str, Any], theta: F
     return callback(Iterate({"trial": trial, **point, "time": point.get("time"), **student}))
 
 
-@documented(Training.__optional_keys__)
+@documented({"force", *Training.__optional_keys__})
 def run(
     *,
     data: DataSource | None = None,
     out: Path | None = None,
+    force: bool = False,
     callback: Callback | None = None,
     mean_field: bool | None = None,
     **settings: Unpack[Training],
@@ -54,27 +55,23 @@ def run(
         raise ValueError(f"`callback`: must be a function of one Iterate, not {callback!r}")
 
     call = Call({**settings, "data": data_file(data)})
-    options: _native.RunOptions = {
-        "data": data_arrays(data),
-        "out": path("out", out),
-        "callback": None if callback is None else partial(show_iterate, callback),
-        "mean_field": switch(mean_field),
-    }
-    return Run(call.execute(_native.run, call.settings(), options))
+    request = {"settings": call.settings(), "mean_field": switch(mean_field), **destination(out, force)}
+    observer = None if callback is None else partial(show_iterate, callback)
+    return Run(call.execute(_native.run, request, data_arrays(data), observer))
 
 
-@documented(Problem.__optional_keys__)
-def sample(*, out: Path | None = None, **settings: Unpack[Problem]) -> Sample:
+@documented({"force", *Problem.__optional_keys__})
+def sample(*, out: Path | None = None, force: bool = False, **settings: Unpack[Problem]) -> Sample:
     """Draws the X, y and theta_star of a run's first trial. `out` also saves them as an .npz file.
 
     >>> sample(d=8, delta=3).X.shape
     (24, 8)
     """
     call = Call(settings)
-    return Sample(call.execute(_native.sample, call.settings(), path("out", out)))
+    return Sample(call.execute(_native.sample, {"settings": call.settings(), **destination(out, force)}))
 
 
-@documented(Training.__optional_keys__)
+@documented({"force", *Training.__optional_keys__})
 def spectrum(
     *,
     data: DataSource | None = None,
@@ -84,6 +81,7 @@ def spectrum(
     tolerance: float | None = None,
     lowest: int | None = None,
     out: Path | None = None,
+    force: bool = False,
     **settings: Unpack[Training],
 ) -> Spectra:
     """Finds the top eigenpairs of A*, for a problem as `run` takes it.
@@ -96,20 +94,20 @@ def spectrum(
     (64,)
     """
     call = Call({**settings, "data": data_file(data)})
-    options: _native.SpectrumOptions = {
-        "data": data_arrays(data),
+    request = {
+        "settings": call.settings(),
         "matrix": text(matrix),
         "along": count("along", along, least=1),
         "all": bool(all),
         "tolerance": number("tolerance", tolerance),
         "lowest": count("lowest", lowest, least=0),
-        "out": path("out", out),
+        **destination(out, force),
     }
-    return Spectra(call.execute(_native.spectrum, call.settings(), options))
+    return Spectra(call.execute(_native.spectrum, request, data_arrays(data)))
 
 
-@documented(Common.__optional_keys__)
-def growth(*, rows: Formula | None = None, out: Path | None = None, **settings: Unpack[AtInfinity]) -> Growth:
+@documented({"force", *Common.__optional_keys__})
+def growth(*, rows: Formula | None = None, out: Path | None = None, force: bool = False, **settings: Unpack[AtInfinity]) -> Growth:
     """Finds the gain G(t) = m(t)/m(0) of a vanishing overlap, under descent on the sphere at d = ∞.
 
     The problem is given as to `run`, with an even link and by default the correlation loss. `delta` may be a list, or
@@ -122,8 +120,8 @@ def growth(*, rows: Formula | None = None, out: Path | None = None, **settings: 
     call = Call(settings)
     if "delta" in call.keywords:
         call.keywords["delta"] = spelled(call.keywords["delta"])
-    options: _native.GrowthOptions = {"rows": text(rows), "out": path("out", out)}
-    return Growth(call.execute(_native.growth, call.settings(), options))
+    request = {"settings": call.settings(), "rows": text(rows), **destination(out, force)}
+    return Growth(call.execute(_native.growth, request))
 
 
 @documented(Common.__optional_keys__)
@@ -145,12 +143,13 @@ def check(
     """
     call = Call(common)
     call.refuse_keywords("check")
-    options: _native.CheckOptions = {
-        "claims": words(claim),
+    request = {
+        "claim": words(claim),
+        "list": bool(list),
         "quick": bool(quick),
         "link": call.spelled_link(link),
         "d": count("d", d),
         "delta": number("delta", delta),
         "seed": count("seed", seed) or 0,
     }
-    return Check(call.execute(_native.list_claims) if list else call.execute(_native.check, options))
+    return Check(call.execute(_native.check, request))

@@ -15,13 +15,13 @@ from ._frames import check_indexes, column_names, without_columns
 from ._functions import LinkLike
 from ._keywords import Reading, documented
 from ._results import Fit
-from ._values import Path, count, given, is_path, path, spelled, text
+from ._values import Path, count, destination, given, is_path, path, spelled, switch, text
 
 # As many as the program's --restarts takes.
 MOST_RESTARTS = 2**16 - 1
 
 
-@documented(Reading.__optional_keys__)
+@documented({"force", *Reading.__optional_keys__})
 def fit(
     X: ArrayLike | DataSource | Any = None,
     y: ArrayLike | Path | None = None,
@@ -44,6 +44,7 @@ def fit(
     seed: int = 0,
     predict: ArrayLike | Path | None = None,
     out: Path | None = None,
+    force: bool = False,
     **common: Unpack[Reading],
 ) -> Fit:
     """Estimates θ in y ≈ σ(Xθ + c) + b. Data that the model does not explain raises nothing: read the `verdict`.
@@ -81,37 +82,37 @@ def fit(
         raise ValueError("the operator is real; give complex=True for a complex θ, or for a real one pass its matrix")
 
     is_in_files = is_path(X) and (y is None or is_path(y))
-    X, columns, values = located(X, annotations, is_in_files)
-    options: _native.FitOptions = {
-        "link": None if link is None else call.spelled_link(link),
-        "offset": bool(offset),
-        "intercept": None if intercept is None else bool(intercept),
-        "family": text(family),
-        "annotations": columns,
-        "robust": bool(robust),
-        "real": bool(real),
-        "solver": text(solver),
-        "restarts": count("restarts", restarts, 1, MOST_RESTARTS),
-        "seed": count("seed", seed) or 0,
-        "predict": path("predict", predict) if is_path(predict) else None,
-        "reading": [(name, spelled(value)) for name, value in reading.items()],
-        "out": path("out", out),
-    }
-
-    result: Fit
-    files = (
-        (spelled(X), text(y), text(target), path("masks", masks) if is_path(masks) else None) if is_in_files else None
-    )
     if masks is not None and is_in_files != is_path(masks):
         raise ValueError("one of the frames and `masks` is a file and the other is not; pass two files or two arrays")
-    if complex or masks is not None or (_native.are_complex(files) if files else is_complex(X)):
-        if not files and reading:
-            raise ValueError(f"`{next(iter(reading))}`: the data is in memory; leave this out")
-        data = files or Measured.of(*with_labels(X, y, target, masks), masks, values)
-        result = ComplexFit(call.execute(_native.complex_fit, data, options))
+
+    X, columns, values = located(X, annotations, is_in_files)
+    request = {
+        "real": bool(real),
+        "complex": bool(complex),
+        "link": call.spelled_link(link),
+        "offset": bool(offset),
+        "intercept": switch(intercept),
+        "family": text(family),
+        "robust": bool(robust),
+        "solver": text(solver),
+        "restarts": count("restarts", restarts, 1, MOST_RESTARTS),
+        "seed": count("seed", seed),
+        "predict": path("predict", predict) if is_path(predict) else None,
+        "reading": [(name, spelled(value)) for name, value in reading.items()],
+        **columns,
+        **destination(out, force),
+    }
+
+    data: Data | Measured | None = None
+    if is_in_files:
+        request |= {"file": path("X", X), "labels": path("y", y), "target": text(target), "masks": path("masks", masks)}
+    elif complex or masks is not None or is_complex(X):
+        data = Measured.of(*with_labels(X, y, target, masks), masks, values)
     else:
-        reply = call.execute(_native.fit, files[:3] if files else annotated(X, y, target, values), options)
-        result = Fit(reply, own_link=next(iter(call.registry.links), None))
+        data = annotated(X, y, target, values)
+
+    reply = call.execute(_native.fit, given(request), data)
+    result = ComplexFit(reply) if "masks" in reply.fields else Fit(reply, own_link=next(iter(call.registry.links), None))
 
     rows: Any = predict
     if rows is not None and not is_path(rows):

@@ -1,7 +1,7 @@
 """The keywords that commands share, for type checkers and docstrings."""
 
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import TypedDict, TypeVar
 
 from . import _native
@@ -86,6 +86,7 @@ class AtInfinity(Common, total=False):
 
 
 COMMON_HELP = [
+    ("force", "Replace any file in the way of `out` but an input [default: False]"),
     ("threads", "Threads to use; results do not depend on it [default: every core]"),
     ("progress", "True, False, or a function of the share done [default: a bar in a terminal or notebook]"),
 ]
@@ -96,11 +97,11 @@ INDENT = "    "
 Command = TypeVar("Command", bound=Callable[..., object])
 
 
-def documented(keywords: frozenset[str]) -> Callable[[Command], Command]:
+def documented(keywords: Container[str]) -> Callable[[Command], Command]:
     """Adds the program's help for these keywords to a docstring."""
 
     def extend(command: Command) -> Command:
-        known = [(name, text) for name, text, _ in _native.settings_help()] + COMMON_HELP
+        known = _native.settings_help() + COMMON_HELP
         entries = [f"{name}: {text}" for name, text in known if name in keywords]
         listing = "\n".join(textwrap.fill(entry, HELP_WIDTH, subsequent_indent=INDENT) for entry in entries)
         command.__doc__ = f"{(command.__doc__ or '').rstrip()}\n\n{textwrap.indent(listing, INDENT)}"

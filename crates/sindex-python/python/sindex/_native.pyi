@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypedDict, final, type_check_only
 
 from ._arrays import Bytes, Data, Floats, Rows
@@ -9,14 +9,11 @@ from ._own import OwnLink, OwnLoss
 __all__ = [
     "VERSION",
     "Gaussian",
-    "are_complex",
     "check",
     "check_link",
     "check_loss",
-    "complex_fit",
     "fit",
     "growth",
-    "list_claims",
     "main",
     "plot",
     "predict",
@@ -32,54 +29,8 @@ __all__ = [
 
 VERSION: str
 
-@type_check_only
-class RunOptions(TypedDict):
-    data: Data | None
-    out: str | None
-    callback: Callable[[int, dict[str, Any], Floats], object] | None
-    mean_field: bool | None
-
-@type_check_only
-class SpectrumOptions(TypedDict):
-    data: Data | None
-    matrix: str | None
-    along: int | None
-    all: bool
-    tolerance: float | None
-    lowest: int | None
-    out: str | None
-
-@type_check_only
-class GrowthOptions(TypedDict):
-    rows: str | None
-    out: str | None
-
-@type_check_only
-class CheckOptions(TypedDict):
-    claims: list[str]
-    quick: bool
-    link: str | None
-    d: int | None
-    delta: float | None
-    seed: int
-
-_ComplexFiles = tuple[str, str | None, str | None, str | None]
-
-@type_check_only
-class FitOptions(TypedDict):
-    link: str | None
-    offset: bool
-    intercept: bool | None
-    family: str | None
-    annotations: dict[str, str]
-    robust: bool
-    real: bool
-    solver: str | None
-    restarts: int | None
-    seed: int
-    predict: str | None
-    reading: list[tuple[str, str]]
-    out: str | None
+# The fields of the request of that command, in `sindex::commands`.
+_Request = Mapping[str, object]
 
 @type_check_only
 class Coefficients(TypedDict):
@@ -87,43 +38,27 @@ class Coefficients(TypedDict):
     intercept: float
     offset: float
 
-@type_check_only
-class SweepOptions(TypedDict):
-    folder: str
-    quick: bool
-    full: bool
-    shard: str | None
-
-@type_check_only
-class PlotOptions(TypedDict):
-    x: str | None
-    y: str | None
-    group: list[str]
-    threshold: str | None
-    panels: str | None
-    fit: str | None
-    bars: str | None
-    mean_field: bool | None
-
-def run(work: Work, keywords: list[tuple[str, str]], options: RunOptions) -> NativeReply: ...
-def sample(work: Work, keywords: list[tuple[str, str]], out: str | None) -> NativeReply: ...
-def spectrum(work: Work, keywords: list[tuple[str, str]], options: SpectrumOptions) -> NativeReply: ...
-def growth(work: Work, keywords: list[tuple[str, str]], options: GrowthOptions) -> NativeReply: ...
-def theory(work: Work, table: str, keywords: list[tuple[str, str]]) -> NativeReply: ...
-def check(work: Work, options: CheckOptions) -> NativeReply: ...
-def list_claims(work: Work) -> NativeReply: ...
-def fit(work: Work, data: Data | tuple[str, str | None, str | None], options: FitOptions) -> NativeReply: ...
-def are_complex(files: _ComplexFiles) -> bool: ...
-def complex_fit(work: Work, data: Measured | _ComplexFiles, options: FitOptions) -> NativeReply: ...
-def sweep(work: Work, grid: str | dict[str, object], options: SweepOptions) -> NativeReply: ...
-def plot(work: Work, folder: str, options: PlotOptions) -> NativeReply: ...
+def run(
+    work: Work,
+    request: _Request,
+    data: Data | None,
+    callback: Callable[[int, dict[str, Any], Floats, Floats], object] | None,
+) -> NativeReply: ...
+def sample(work: Work, request: _Request) -> NativeReply: ...
+def spectrum(work: Work, request: _Request, data: Data | None) -> NativeReply: ...
+def growth(work: Work, request: _Request) -> NativeReply: ...
+def theory(work: Work, request: _Request) -> NativeReply: ...
+def check(work: Work, request: _Request) -> NativeReply: ...
+def fit(work: Work, request: _Request, data: Data | Measured | None) -> NativeReply: ...
+def sweep(work: Work, request: _Request, shard: str | None) -> NativeReply: ...
+def plot(work: Work, request: _Request) -> NativeReply: ...
 def check_link(link: OwnLink) -> None: ...
 def check_loss(loss: OwnLoss) -> None: ...
 def main(args: list[str]) -> int: ...
-def settings_help() -> list[tuple[str, str, bool]]: ...
+def settings_help() -> list[tuple[str, str]]: ...
 def predict(link: str | OwnLink | dict[str, object], coefficients: Coefficients, rows: Rows) -> Floats: ...
 def restyle(chart: dict[str, Any], keywords: list[tuple[str, str]]) -> tuple[str, dict[str, Any], list[str]]: ...
-def save_picture(svg: str, path: str) -> list[str]: ...
+def save_picture(svg: str, path: str, force: bool) -> str | None: ...
 
 @final
 class Gaussian:

@@ -43,9 +43,9 @@ class Plot:
     # What is drawn, as the native module describes it. A picture that release 0.1.0 pickled has none.
     _chart: dict[str, Any] | None = field(default=None, repr=False, compare=False)
 
-    def save(self, file: _values.Path) -> None:
-        """Writes the picture as SVG, PNG or PDF, by the file's ending. It replaces only an unedited one of sindex."""
-        for note in _native.save_picture(self.svg, str(Path(file))):
+    def save(self, file: _values.Path, *, force: bool = False) -> None:
+        """Writes SVG, PNG or PDF, by the file's ending. Without `force` it replaces only an unedited one of sindex."""
+        if note := _native.save_picture(self.svg, str(Path(file)), bool(force)):
             warn(note)
 
     def styled(self, **appearance: Unpack[Appearance]) -> "Plot":

@@ -120,7 +120,8 @@ class Sweep(Result):
         and `fit` is "power" or "log". `bars` is "se", "interval", "quartiles" or "none". The other keywords are those
         of `Plot.styled`. A sweep with `find` is drawn as its thresholds, unless `y` is a result.
         """
-        options: _native.PlotOptions = {
+        request = {
+            "folder": _values.path("folder", self.folder),
             "x": text(x),
             "y": text(y),
             "group": words(group),
@@ -130,7 +131,7 @@ class Sweep(Result):
             "fit": text(fit),
             "bars": text(bars),
         }
-        reply = Call({}, registry=self._registry).execute(_native.plot, str(self.folder), options)
+        reply = Call({}, registry=self._registry).execute(_native.plot, request)
         return Plot(reply.svg or "", reply.fields["caption"], reply.fields["fits"], reply.chart).styled(**appearance)
 
     def _repr_svg_(self) -> str | None:
@@ -144,6 +145,7 @@ def sweep(
     file: _values.Path | None = None,
     *,
     out: _values.Path | None = None,
+    force: bool = False,
     series: Iterable[Mapping[str, object]] = (),
     quick: bool = False,
     full: bool = False,
@@ -155,9 +157,10 @@ def sweep(
     """Runs a grid: that of a TOML `file`, or that of the keywords of `run`, where a list is an axis.
 
     Each of `series` is a mapping with a "label" and overrides. `out` is a folder that keeps finished trials, so that a
-    later call goes on from there; without it they last as long as the result. `quick` and `full` pick a file's tables
-    of those names, and `shard`, such as "0/4", runs one part. `find="delta"` searches between the two ends of
-    `delta` for the value at which half of the trials succeed, until its interval is ± `within`.
+    later call goes on from there; without it they last as long as the result. With `force` its tables replace any file
+    in their way. `quick` and `full` pick a file's tables of those names, and `shard`, such as "0/4", runs one part.
+    `find="delta"` searches between the two ends of `delta` for the value at which half of the trials succeed, until
+    its interval is ± `within`.
 
     >>> sweep(loss="correlation", d=[16, 32], delta=[2, 4, 8], trials=4, steps=50).summary.delta
     array([2., 4., 8., 2., 4., 8.])
@@ -170,13 +173,13 @@ def sweep(
         raise ValueError("give either a sweep file, or settings such as d=[64, 128]")
 
     def execute(folder: Path) -> Sweep:
-        options: _native.SweepOptions = {
-            "folder": str(folder),
-            "quick": bool(quick),
-            "full": bool(full),
-            "shard": text(shard),
+        request = {
+            "file": None if file is None else _values.path("file", os.path.abspath(file)),
+            "table": table,
+            "scale": {"quick": bool(quick), "full": bool(full)},
+            **_values.destination(folder, force),
         }
-        reply = call.execute(_native.sweep, table if file is None else os.path.abspath(file), options)
+        reply = call.execute(_native.sweep, request, text(shard))
         return Sweep(reply, folder, call.registry)
 
     if out:

@@ -52,10 +52,17 @@ def words(value: object) -> list[str]:
     return [] if value is None else spelled(value).split(",")
 
 
-def path(name: str, value: object) -> str | None:
-    if text(value) == "":
+def path(name: str, value: object) -> str | list[int] | None:
+    """A path as a request takes it: as text, or as its bytes if it may be no text."""
+    spelling = text(value)
+    if spelling == "":
         raise ValueError(f"`{name}`: the path is empty; name a file or folder, or leave this out")
-    return text(value)
+    return spelling if spelling is None or spelling.isprintable() else list(os.fsencode(spelling))
+
+
+def destination(out: object, force: object) -> dict[str, object]:
+    """The fields of a request that say where it writes."""
+    return {"out": path("out", out), "force": bool(force)}
 
 
 def whole(name: str, value: Any, least: int, most: int) -> int:

@@ -40,7 +40,7 @@ _Links = _Link | _Iterable[_Link] | None
 
 def _table(name: str, **parameters: object) -> _Any:
     call = _call.Call(parameters)
-    reply = call.execute(_native.theory, name, call.spelled_keywords())
+    reply = call.execute(_native.theory, {"table": name, "parameters": call.spelled_keywords()})
 
     is_one_row = isinstance(reply.fields, dict)
     if is_one_row and not call.listed_keywords():

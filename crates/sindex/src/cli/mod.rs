@@ -1,23 +1,17 @@
 //! The command line: it turns flags into one of the [`commands`](crate::commands), and prints the result.
 
-mod check;
 mod completions;
-mod fit;
-mod flags;
-mod growth;
+mod examples;
 mod help;
+mod keywords;
 mod output;
 mod plan;
-mod plot;
 mod program;
 mod progress;
 mod reproduce;
-mod run;
-mod sample;
-mod spectrum;
 mod streams;
 mod sweep;
-mod theory;
+mod work;
 
 use std::ffi::OsString;
 use std::path::Path;

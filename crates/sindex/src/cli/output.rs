@@ -1,9 +1,8 @@
 //! What the program prints, and its exit status.
 
-use sindex_lab::LabError;
-
+use crate::cli::keywords::as_flag;
 use crate::cli::streams::{print_result, tell};
-use crate::commands::{CommandError, Outcome};
+use crate::commands::{CommandError, Outcome, spelled};
 
 /// How the program ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -63,12 +62,12 @@ impl Output {
 
     pub(super) fn print(self, style: Style) -> Exit {
         let text = match style {
-            Style::Summary => self.outcome.summary(),
+            Style::Summary => spelled(&self.outcome.summary(), as_flag),
             Style::Json => self.outcome.to_json().to_string(),
         };
         let printed = print_result(&text);
         for note in &self.notes {
-            tell("note", note);
+            tell("note", spelled(note, as_flag));
         }
 
         let exit = Exit::after_printing(printed);
@@ -76,27 +75,12 @@ impl Output {
     }
 }
 
-/// Why there is no result to print.
-#[derive(Debug, thiserror::Error)]
-pub(super) enum Failure {
-    #[error(transparent)]
-    Command(#[from] CommandError),
-    #[error("--slurm needs --out, a folder that every node can reach")]
-    SlurmWithoutFolder,
-}
-
-impl From<LabError> for Failure {
-    fn from(error: LabError) -> Self {
-        Self::Command(error.into())
-    }
-}
-
-impl Failure {
-    pub(super) fn print(self) -> Exit {
-        tell("error", &self);
-        match self {
-            Self::Command(error) if !error.is_bad_input() => Exit::Failed,
-            _ => Exit::BadInput,
-        }
+/// Says why there is no result.
+pub(super) fn print_error(error: &CommandError) -> Exit {
+    tell("error", spelled(&error.to_string(), as_flag));
+    if error.is_bad_input() {
+        Exit::BadInput
+    } else {
+        Exit::Failed
     }
 }

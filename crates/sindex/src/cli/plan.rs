@@ -1,6 +1,5 @@
 //! The table that `--dry-run` prints.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use indicatif::{DecimalBytes, HumanDuration};
@@ -68,7 +67,7 @@ fn table(cells: &[CellPlan]) -> Table {
         let mut row = vec![label(cell)];
         row.extend(keys.iter().map(|&key| match cell.find.as_deref() == Some(key) {
             true => "searched".into(),
-            false => spell_setting(settings.get(key)),
+            false => spell_setting(&settings[key]),
         }));
         row.push(cell.remaining.to_string());
         row.push(spell_bytes(cell.memory));
@@ -78,13 +77,12 @@ fn table(cells: &[CellPlan]) -> Table {
     table
 }
 
-/// The settings that tell the cells apart. A cell leaves out a key that is at its default, so all are searched.
+/// The settings that tell the cells apart.
 fn listed_keys(settings: &[Map<String, Value>]) -> Vec<&str> {
     let varies = |key: &str| settings.windows(2).any(|pair| pair[0].get(key) != pair[1].get(key));
 
-    let mut seen = HashSet::from(NEVER_LISTED);
-    let keys = settings.iter().flat_map(Map::keys).map(String::as_str);
-    keys.filter(|&key| seen.insert(key) && (ALWAYS_LISTED.contains(&key) || varies(key)))
+    let keys = settings.first().into_iter().flat_map(Map::keys).map(String::as_str);
+    keys.filter(|&key| !NEVER_LISTED.contains(&key) && (ALWAYS_LISTED.contains(&key) || varies(key)))
         .collect()
 }
 
@@ -93,12 +91,10 @@ fn label(cell: &CellPlan) -> String {
     if cell.pilot { series + " (pilot)" } else { series }
 }
 
-fn spell_setting(value: Option<&Value>) -> String {
-    let Some(value) = value else {
-        return "default".into();
-    };
+fn spell_setting(value: &Value) -> String {
     match value.as_f64() {
         Some(number) => significant(number, SETTING_DIGITS),
+        None if value.is_boolean() => value.to_string(),
         None => value.as_str().unwrap_or_default().into(),
     }
 }

@@ -7,22 +7,19 @@ use std::path::PathBuf;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
 use sindex_lab::{Control, Registry};
 
-use crate::cli::check::CheckFlags;
 use crate::cli::completions::CompletionsFlags;
-use crate::cli::fit::FitFlags;
-use crate::cli::growth::GrowthFlags;
+use crate::cli::examples;
 use crate::cli::help::with_registered_names;
-use crate::cli::output::{Exit, Failure, Output, Style};
-use crate::cli::plot::PlotFlags;
+use crate::cli::keywords::as_flag;
+use crate::cli::output::{Exit, Output, Style, print_error};
 use crate::cli::progress::with_progress_bar;
 use crate::cli::reproduce::ReproduceFlags;
-use crate::cli::run::RunFlags;
-use crate::cli::sample::SampleFlags;
-use crate::cli::spectrum::SpectrumFlags;
 use crate::cli::streams::print_result;
 use crate::cli::sweep::SweepFlags;
-use crate::cli::theory::TheoryFlags;
-use crate::commands::{thread_pool, wanted_threads};
+use crate::commands::{
+    CheckRequest, CommandError, Context, FitRequest, GrowthRequest, PlotRequest, RunRequest, SampleRequest,
+    SpectrumRequest, TheoryRequest, thread_pool, wanted_threads,
+};
 
 /// More threads than any machine has cores; a larger number is a slip.
 const MOST_THREADS: i64 = 4096;
@@ -59,17 +56,34 @@ struct Flags {
 }
 
 #[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "a program has one")]
 enum Command {
     Reproduce(ReproduceFlags),
-    Run(RunFlags),
-    Sample(SampleFlags),
+    /// Train on a drawn problem or a data file
+    #[command(after_help = examples::RUN)]
+    Run(RunRequest),
+    /// Write a drawn problem as an .npz that --data and fit read
+    #[command(after_help = examples::SAMPLE)]
+    Sample(SampleRequest),
     Sweep(SweepFlags),
-    Plot(PlotFlags),
-    Theory(TheoryFlags),
-    Spectrum(SpectrumFlags),
-    Growth(GrowthFlags),
-    Check(CheckFlags),
-    Fit(FitFlags),
+    /// Draw the results of a sweep
+    #[command(after_help = examples::PLOT)]
+    Plot(PlotRequest),
+    /// Compute what the mathematics predicts
+    #[command(after_help = examples::theory())]
+    Theory(TheoryRequest),
+    /// Find the top eigenpairs of A*, or of a matrix along a run
+    #[command(after_help = examples::SPECTRUM)]
+    Spectrum(SpectrumRequest),
+    /// Follow the growth of a small overlap on the sphere, at d = ∞
+    #[command(after_help = examples::GROWTH)]
+    Growth(GrowthRequest),
+    /// Check the paper's statements by measurement
+    #[command(after_help = examples::CHECK)]
+    Check(CheckRequest),
+    /// Estimate θ from your own X and y
+    #[command(after_help = examples::FIT)]
+    Fit(FitRequest),
     Completions(CompletionsFlags),
 }
 
@@ -87,7 +101,7 @@ impl Program {
 
     pub(super) fn run(&self, args: Vec<OsString>) -> Exit {
         if let Err(error) = self.registry.check() {
-            return Failure::from(error).print();
+            return print_error(&error.into());
         }
 
         let flags = match self.parse(args) {
@@ -98,7 +112,7 @@ impl Program {
 
         match self.execute(flags) {
             Ok(output) => output.print(style),
-            Err(failure) => failure.print(),
+            Err(error) => print_error(&error),
         }
     }
 
@@ -111,7 +125,7 @@ impl Program {
         Flags::from_arg_matches(&matches).map_err(|error| error.format(&mut self.grammar()))
     }
 
-    fn execute(&self, flags: Flags) -> Result<Output, Failure> {
+    fn execute(&self, flags: Flags) -> Result<Output, CommandError> {
         let threads = flags.threads.map(usize::from);
         let pool = thread_pool(threads)?;
         let output = with_progress_bar(&pool, |control| self.dispatch(flags.command, control))?;
@@ -124,21 +138,26 @@ impl Program {
         Ok(output)
     }
 
-    fn dispatch(&self, command: Command, control: &Control) -> Result<Output, Failure> {
-        let registry = &self.registry;
-        match command {
-            Command::Reproduce(flags) => flags.execute(control),
-            Command::Run(flags) => flags.execute(registry, control),
-            Command::Sample(flags) => flags.execute(registry),
-            Command::Sweep(flags) => flags.execute(registry, control),
-            Command::Plot(flags) => flags.execute(registry),
-            Command::Theory(flags) => flags.execute(registry, control),
-            Command::Spectrum(flags) => flags.execute(registry, control),
-            Command::Growth(flags) => flags.execute(registry, control),
-            Command::Check(flags) => flags.execute(registry, control),
-            Command::Fit(flags) => flags.execute(registry, control),
-            Command::Completions(flags) => Ok(flags.execute(self.grammar(), &self.name)),
-        }
+    fn dispatch(&self, command: Command, control: &Control) -> Result<Output, CommandError> {
+        let context = &Context::new(control)
+            .with_registry(&self.registry)
+            .with_spelling(as_flag);
+        Ok(match command {
+            Command::Reproduce(flags) => flags.execute(control)?,
+            Command::Run(request) => Output::new(request.execute(context)?),
+            Command::Sample(request) => Output::new(request.execute(context)?),
+            Command::Sweep(flags) => flags.execute(context)?,
+            Command::Plot(request) => Output::new(request.execute(context)?),
+            Command::Theory(request) => Output::new(request.execute(context)?),
+            Command::Spectrum(request) if request.all && request.out.is_none() => {
+                Output::new(request.execute(context)?).with_note("--json or --out gives every eigenvalue")
+            }
+            Command::Spectrum(request) => Output::new(request.execute(context)?),
+            Command::Growth(request) => Output::new(request.execute(context)?),
+            Command::Check(request) => Output::new(request.execute(context)?),
+            Command::Fit(request) => Output::new(request.execute(context)?),
+            Command::Completions(flags) => flags.execute(self.grammar(), &self.name),
+        })
     }
 }
 

@@ -1,15 +1,11 @@
 //! `sindex reproduce`.
 
-use std::path::PathBuf;
-
-use sindex_figures::figure_names;
 use sindex_lab::Control;
 
-use crate::cli::flags::scale::ScaleFlags;
-use crate::cli::flags::work::{Action, WorkFlags};
-use crate::cli::output::{Failure, Output};
+use crate::cli::output::Output;
 use crate::cli::plan::PlanListing;
-use crate::commands::ReproduceCommand;
+use crate::cli::work::{Action, WorkFlags};
+use crate::commands::{CommandError, ReproduceRequest};
 
 /// The variable in which `cargo xtask reproduce` names the commit that it has built.
 const COMMIT: &str = "SINDEX_COMMIT";
@@ -24,36 +20,26 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(super) struct ReproduceFlags {
-    #[arg(value_name = "FIGURE", help = format!("Any of {} [default: paper]", figure_names().join(", ")))]
-    figures: Vec<String>,
-
     #[command(flatten)]
-    scale: ScaleFlags,
-
-    /// The folder for pictures, tables and index.html. Trials already there are reused
-    #[arg(long, value_name = "DIR", default_value = "results")]
-    out: PathBuf,
+    request: ReproduceRequest,
 
     #[command(flatten)]
     work: WorkFlags,
 }
 
 impl ReproduceFlags {
-    pub(super) fn execute(self, control: &Control) -> Result<Output, Failure> {
-        let mut command = ReproduceCommand::new(self.out)
-            .with_figures(self.figures)
-            .with_scale(self.scale.scale());
-        if let Ok(commit) = std::env::var(COMMIT) {
-            command = command.with_commit(commit);
-        }
-
+    pub(super) fn execute(self, control: &Control) -> Result<Output, CommandError> {
+        let request = ReproduceRequest {
+            commit: std::env::var(COMMIT).ok(),
+            ..self.request
+        };
         Ok(match self.work.action()? {
-            Action::RunAll => Output::new(command.execute(control)?),
-            Action::RunShard(shard) => Output::new(command.execute_shard(shard, control)?),
-            Action::ShowPlan => Output::new(PlanListing(command.plan()?)),
-            Action::ShowStatus => Output::new(command.status()?),
-            Action::ShowScripts(cluster) => Output::new(command.scripts(&cluster)?),
-            Action::Submit(cluster) => Output::new(command.submit(&cluster)?),
+            Action::RunAll => Output::new(request.execute(control)?),
+            Action::RunShard(shard) => Output::new(request.execute_shard(shard, control)?),
+            Action::ShowPlan => Output::new(PlanListing(request.plan()?)),
+            Action::ShowStatus => Output::new(request.status()?),
+            Action::ShowScripts(cluster) => Output::new(request.scripts(&cluster)?),
+            Action::Submit(cluster) => Output::new(request.submit(&cluster)?),
         })
     }
 }

@@ -1,14 +1,11 @@
 //! `sindex sweep`.
 
-use std::path::PathBuf;
+use sindex_lab::Shard;
 
-use sindex_lab::{Control, Registry, Shard};
-
-use crate::cli::flags::scale::ScaleFlags;
-use crate::cli::flags::work::{Action, WorkFlags};
-use crate::cli::output::{Failure, Output};
+use crate::cli::output::Output;
 use crate::cli::plan::PlanListing;
-use crate::commands::SweepCommand;
+use crate::cli::work::{Action, WorkFlags};
+use crate::commands::{CommandError, Context, SweepRequest};
 
 const AFTER_HELP: &str = "\
 The file's keys are the flags of `sindex run`, with underscores; a list is an axis of the grid.
@@ -23,47 +20,28 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(super) struct SweepFlags {
-    /// The sweep file
-    file: PathBuf,
-
-    /// The folder for results.csv and summary.csv. Trials already there are reused
-    #[arg(long, value_name = "DIR", required_unless_present = "dry_run")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    request: SweepRequest,
 
     /// Write the tables from the trials in the folder, and run nothing
     #[arg(long, conflicts_with_all = ["dry_run", "status", "slurm", "shard"])]
     merge: bool,
-
-    /// The folder of the original, if the file is a copy
-    #[arg(long, hide = true)]
-    home: Option<PathBuf>,
-
-    #[command(flatten)]
-    scale: ScaleFlags,
 
     #[command(flatten)]
     work: WorkFlags,
 }
 
 impl SweepFlags {
-    pub(super) fn execute(self, registry: &Registry, control: &Control) -> Result<Output, Failure> {
-        let mut command = SweepCommand::from_file(self.file)
-            .with_scale(self.scale.scale())
-            .with_registry(registry);
-        if let Some(home) = self.home {
-            command = command.with_home(home);
-        }
-
-        Ok(match (self.work.action()?, self.out.as_deref()) {
-            (Action::ShowPlan, folder) => Output::new(PlanListing(command.plan(folder)?)),
-            // Only a dry run may leave --out out, and this one is of --slurm.
-            (_, None) => return Err(Failure::SlurmWithoutFolder),
-            (Action::RunAll, Some(folder)) if self.merge => Output::new(command.merge(folder)?),
-            (Action::RunAll, Some(folder)) => Output::new(command.execute(folder, Shard::WHOLE, control)?),
-            (Action::RunShard(shard), Some(folder)) => Output::new(command.execute_shard(folder, shard, control)?),
-            (Action::ShowStatus, Some(folder)) => Output::new(command.status(folder)?),
-            (Action::ShowScripts(cluster), Some(folder)) => Output::new(command.scripts(folder, &cluster)?),
-            (Action::Submit(cluster), Some(folder)) => Output::new(command.submit(folder, &cluster)?),
+    pub(super) fn execute(self, context: &Context) -> Result<Output, CommandError> {
+        let request = self.request;
+        Ok(match self.work.action()? {
+            Action::RunAll if self.merge => Output::new(request.merge(context)?),
+            Action::RunAll => Output::new(request.execute(Shard::WHOLE, context)?),
+            Action::RunShard(shard) => Output::new(request.execute_shard(shard, context)?),
+            Action::ShowPlan => Output::new(PlanListing(request.plan(context)?)),
+            Action::ShowStatus => Output::new(request.status(context)?),
+            Action::ShowScripts(cluster) => Output::new(request.scripts(&cluster, context)?),
+            Action::Submit(cluster) => Output::new(request.submit(&cluster, context)?),
         })
     }
 }

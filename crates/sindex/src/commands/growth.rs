@@ -2,13 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use sindex_figures::{PlotFiles, font_warning, gain_plot};
-use sindex_io::{Look, Outputs, write_csv};
-use sindex_lab::{Control, CurveEnd, FORMAT, Gain, GainSeries, GainStudy, LabError, Precision, Settings};
+use sindex_io::{Outputs, write_csv};
+use sindex_lab::{CurveEnd, FORMAT, Gain, GainSeries, GainStudy, Precision};
 use sindex_report::{Plot, Table};
 
-use crate::commands::common::files::{claim_folder, commit};
+use crate::commands::common::context::Context;
+use crate::commands::common::fields::path;
+use crate::commands::common::files::claim_folder;
+use crate::commands::common::keywords::Keywords;
+use crate::commands::common::keywords::group::OfGain;
 use crate::commands::common::text::{exact, rounded};
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
@@ -19,49 +24,46 @@ const JSON_FILE: &str = "growth.json";
 const COLUMNS: [&str; 7] = ["delta", "step", "gain", "gain_se", "exponent", "exponent_se", "bias"];
 
 /// Finds G(t) = m(t)/m(0) for descent on the sphere from a vanishing overlap: `sindex growth`.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct GrowthCommand {
-    settings: Settings,
-    rows: Option<String>,
-    folder: Option<PathBuf>,
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[allow(
+    rustdoc::broken_intra_doc_links,
+    reason = "the fields' comments are the program's help"
+)]
+pub struct GrowthRequest {
+    /// Rows of each trial; more lower both error and bias [default: from 1e5 to 4e5, by steps and delta]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N", allow_hyphen_values = true))]
+    pub rows: Option<String>,
+
+    /// Write growth.csv, growth.json and a plot here
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
+    #[serde(deserialize_with = "path")]
+    pub out: Option<PathBuf>,
+
+    /// Replace any file in the way but an input
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
+
+    /// The settings, by name
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub settings: Keywords<OfGain>,
 }
 
-impl GrowthCommand {
-    /// The gain for these settings, which are among [`GainStudy::KEYS`].
-    pub fn new(settings: Settings) -> Self {
-        Self {
-            settings,
-            rows: None,
-            folder: None,
-        }
-    }
-
-    /// Sets the rows of each trial, as [`GainStudy::with_rows`] does.
-    pub fn with_rows(mut self, rows: impl ToString) -> Self {
-        self.rows = Some(rows.to_string());
-        self
-    }
-
-    /// Also writes `growth.csv`, `growth.json` and a plot to `folder`.
-    pub fn with_folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.folder = Some(folder.into());
-        self
-    }
-
+impl GrowthRequest {
     /// Runs every trial at every δ.
-    pub fn execute(self, control: &Control) -> Result<GrowthOutcome, CommandError> {
-        let mut study = GainStudy::new(&self.settings)?;
+    pub fn execute(self, context: &Context) -> Result<GrowthOutcome, CommandError> {
+        let mut study = GainStudy::new(&context.settings(&self.settings)?)?;
         if let Some(rows) = &self.rows {
             study = study.with_rows(rows)?;
         }
         // A study that is refused should leave no folder behind.
         study.check()?;
-        let claim = |folder| claim_folder(outputs(folder), &[]);
-        let outputs = self.folder.as_deref().map(claim).transpose()?;
+        let claim = |folder| claim_folder(outputs(folder), &[], self.force);
+        let outputs = self.out.as_deref().map(claim).transpose()?;
 
         let mut outcome = GrowthOutcome {
-            series: study.execute(control)?,
+            series: study.execute(context.control)?,
             settings: study.settings(),
             folder_notes: Vec::new(),
         };
@@ -73,10 +75,7 @@ impl GrowthCommand {
 }
 
 fn outputs(folder: &Path) -> Outputs {
-    let tables = Outputs::new(folder, "growth")
-        .with_witness(JSON_FILE, Look::json("gains"))
-        .with_file(TABLE_FILE, Look::columns(&COLUMNS));
-    PLOT.added_to(tables)
+    PLOT.added_to(Outputs::new(folder, "growth").with_files([JSON_FILE, TABLE_FILE]))
 }
 
 /// The gain at each δ.
@@ -132,14 +131,11 @@ impl GrowthOutcome {
         let plot = self.plot();
         PLOT.draft(&plot, &mut outputs)?;
 
-        let drafted = outputs.draft(TABLE_FILE, |path| write_csv(path, self.table(exact).lines()));
-        drafted.map_err(LabError::writing)?;
+        outputs.draft(TABLE_FILE, |path| write_csv(path, self.table(exact).lines()))?;
         let json = format!("{:#}\n", self.to_json());
-        outputs
-            .draft_bytes(JSON_FILE, json.as_bytes())
-            .map_err(LabError::writing)?;
+        outputs.draft_bytes(JSON_FILE, json.as_bytes())?;
 
-        self.folder_notes = commit(outputs)?;
+        self.folder_notes = outputs.commit()?;
         self.folder_notes.extend(font_warning(&plot));
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-/// The result of a command, in the forms that the program prints.
+/// The result of a command, in the forms that the program prints. Its text may hold [remedies](super::spelled).
 pub trait Outcome {
     /// The result for a reader.
     fn summary(&self) -> String;

@@ -1,7 +1,8 @@
 //! What sweeps still need, and how far they have come.
 
 use serde_json::{Value, json};
-use sindex_lab::{CellPlan, FORMAT, FreeMemory};
+use sindex_data::FreeMemory;
+use sindex_lab::{CellPlan, FORMAT};
 
 use crate::commands::outcome::Outcome;
 

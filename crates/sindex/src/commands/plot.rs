@@ -2,24 +2,83 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde_json::{Value, json};
-use sindex_figures::{Picture, PlotRequest};
-use sindex_io::{Look, NamedFile, Outputs};
-use sindex_lab::{FORMAT, LabError, Results};
+use sindex_figures::{Picture, SweepView};
+use sindex_io::{NamedFile, Outputs, Replace};
+use sindex_lab::{FORMAT, Results};
 use sindex_report::Format;
 
-use crate::commands::common::files::commit;
+use crate::commands::common::context::Context;
+use crate::commands::common::fields::path;
+use crate::commands::common::keywords::Keywords;
+use crate::commands::common::keywords::group::OfPicture;
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
 
 /// Draws the finished trials in a sweep's folder: `sindex plot`.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct PlotCommand {
-    folder: PathBuf,
-    request: PlotRequest,
-    file: Option<PathBuf>,
-    format: Option<String>,
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[allow(
+    rustdoc::broken_intra_doc_links,
+    reason = "the fields' comments are the program's help"
+)]
+pub struct PlotRequest {
+    /// The sweep's folder
+    #[cfg_attr(feature = "cli", arg(required = true))]
+    #[serde(deserialize_with = "path")]
+    pub folder: Option<PathBuf>,
+
+    /// A setting, step for recorded paths, or a formula in those, such as step/ln(d) [default: chosen from the grid]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub x: Option<String>,
+
+    /// overlap_sq, overlap, norm, error_sq, loss, risk, steps or success, or a formula in one, such as steps/ln(d); a
+    /// second setting, for a heat map; or a network's cosines_sq, M, Q or readouts
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub y: Option<String>,
+
+    /// Settings that get a curve for each value [default: all others that vary]
+    #[cfg_attr(feature = "cli", arg(long, value_delimiter = ','))]
+    pub group: Vec<String>,
+
+    /// A setting, or label, that gets a panel for each value
+    #[cfg_attr(feature = "cli", arg(long, value_name = "KEY"))]
+    pub panels: Option<String>,
+
+    /// Fit a law to each curve: power for a·x^b, or log for a + b·ln x
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LAW"))]
+    pub fit: Option<String>,
+
+    /// What bars and bands show: se, interval, quartiles or none [default: se, one standard error]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "KIND"))]
+    pub bars: Option<String>,
+
+    /// Plot the x at which a result reaches a level, against ln d, with its fit
+    #[cfg_attr(feature = "cli", arg(long, value_name = "RESULT=LEVEL"))]
+    pub threshold: Option<String>,
+
+    /// Lay the path at d = ∞ over recorded paths [default: if they start from a given overlap]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true"))]
+    pub mean_field: Option<bool>,
+
+    /// svg, png or pdf [default: that of --out, else svg and png]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub format: Option<String>,
+
+    /// The picture's file [default: plot.svg and plot.png in the folder]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    #[serde(deserialize_with = "path")]
+    pub out: Option<PathBuf>,
+
+    /// Replace any file in the way but an input
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
+
+    /// The look of the picture
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub appearance: Keywords<OfPicture>,
 }
 
 /// A file to write the picture to.
@@ -28,35 +87,25 @@ struct Destination {
     format: Format,
 }
 
-impl PlotCommand {
-    /// The picture that `request` describes, of the sweep in `folder`.
-    pub fn new(folder: impl Into<PathBuf>, request: PlotRequest) -> Self {
-        Self {
-            folder: folder.into(),
-            request,
-            file: None,
-            format: None,
-        }
-    }
-
-    /// Writes to `file`, in the format of its ending. Without an ending it gets that of each format written.
-    pub fn with_file(mut self, file: impl Into<PathBuf>) -> Self {
-        self.file = Some(file.into());
-        self
-    }
-
-    /// Writes only the format of this name: `svg`, `png` or `pdf`.
-    pub fn with_format(mut self, name: &str) -> Self {
-        self.format = Some(name.to_lowercase());
-        self
-    }
-
+impl PlotRequest {
     /// Draws the picture, and writes nothing.
-    pub fn draw(&self) -> Result<PlotOutcome, CommandError> {
-        let results = Results::read(&self.folder)?;
+    pub fn draw(&self, context: &Context) -> Result<PlotOutcome, CommandError> {
+        let view = SweepView {
+            x: self.x.clone(),
+            y: self.y.clone(),
+            group: self.group.clone(),
+            threshold: self.threshold.clone(),
+            mean_field: self.mean_field,
+            panels: self.panels.clone(),
+            fit: self.fit.clone(),
+            bars: self.bars.clone(),
+            appearance: self.appearance.appearance()?,
+            registry: context.registry().clone(),
+        };
+        let results = Results::read(self.folder())?;
         let (done, trials) = results.progress();
         Ok(PlotOutcome {
-            picture: self.request.draw(&results)?,
+            picture: view.draw(&results)?,
             files: Vec::new(),
             done,
             trials,
@@ -65,11 +114,11 @@ impl PlotCommand {
     }
 
     /// Draws the picture and writes it, by default as `plot.svg` and `plot.png` in the sweep's folder.
-    pub fn execute(&self) -> Result<PlotOutcome, CommandError> {
+    pub fn execute(&self, context: &Context) -> Result<PlotOutcome, CommandError> {
         let destinations = self.destinations()?;
-        let mut outcome = match self.file {
-            Some(_) => self.draw_to_named_files(&destinations)?,
-            None => self.draw_into_folder(&destinations)?,
+        let mut outcome = match self.out {
+            Some(_) => self.draw_to_named_files(&destinations, context)?,
+            None => self.draw_into_folder(&destinations, context)?,
         };
         let mut formats = destinations.iter().map(|destination| destination.format);
         let font_warning = formats.find_map(|format| outcome.picture.font_warning(format));
@@ -78,57 +127,62 @@ impl PlotCommand {
         Ok(outcome)
     }
 
-    fn draw_to_named_files(&self, destinations: &[Destination]) -> Result<PlotOutcome, CommandError> {
+    fn folder(&self) -> &Path {
+        self.folder.as_deref().unwrap_or(Path::new("."))
+    }
+
+    fn draw_to_named_files(
+        &self,
+        destinations: &[Destination],
+        context: &Context,
+    ) -> Result<PlotOutcome, CommandError> {
         let mut files = Vec::new();
         for Destination { path, format } in destinations {
-            let file = NamedFile::claim(path, Look::Picture, Vec::new()).map_err(LabError::writing)?;
-            files.push((file, *format));
+            files.push((
+                NamedFile::claim(path, Vec::new(), Replace::forced_if(self.force))?,
+                *format,
+            ));
         }
 
-        let mut outcome = self.draw()?;
+        let outcome = self.draw(context)?;
         for (file, format) in files {
-            outcome.folder_notes.extend(file.note());
-            file.write_bytes(&outcome.picture.render(format)?)
-                .map_err(LabError::writing)?;
+            file.write_bytes(&outcome.picture.render(format)?)?;
         }
         Ok(outcome)
     }
 
     /// Pictures in other formats stay, since each format takes a command of its own.
-    fn draw_into_folder(&self, destinations: &[Destination]) -> Result<PlotOutcome, CommandError> {
+    fn draw_into_folder(&self, destinations: &[Destination], context: &Context) -> Result<PlotOutcome, CommandError> {
         let name = |destination: &Destination| format!("plot.{}", destination.format.extension());
-        let mut outputs = Outputs::new(&self.folder, "plot");
-        for destination in destinations {
-            outputs = outputs.with_file(&name(destination), Look::Picture);
-        }
+        let mut outputs = Outputs::new(self.folder(), "plot")
+            .with_files(destinations.iter().map(name))
+            .replacing(Replace::forced_if(self.force));
         // Of a path that is no folder, drawing has more to say.
-        if self.folder.is_dir() {
-            outputs.check().map_err(LabError::writing)?;
+        if self.folder().is_dir() {
+            outputs.check()?;
         }
 
-        let mut outcome = self.draw()?;
+        let mut outcome = self.draw(context)?;
         for destination in destinations {
-            let bytes = outcome.picture.render(destination.format)?;
-            outputs
-                .draft_bytes(&name(destination), &bytes)
-                .map_err(LabError::writing)?;
+            outputs.draft_bytes(&name(destination), &outcome.picture.render(destination.format)?)?;
         }
-        outcome.folder_notes.extend(commit(outputs)?);
+        outcome.folder_notes.extend(outputs.commit()?);
         Ok(outcome)
     }
 
     fn destinations(&self) -> Result<Vec<Destination>, CommandError> {
-        let file = self.file.clone().unwrap_or_else(|| self.folder.join("plot"));
+        let file = self.out.clone().unwrap_or_else(|| self.folder().join("plot"));
+        let format = self.format.as_deref().map(str::to_lowercase);
 
         if let Some(ending) = lowercase_ending(&file) {
-            if self.format.as_ref().is_some_and(|name| *name != ending) {
+            if format.is_some_and(|name| name != ending) {
                 return Err(CommandError::FormatsDisagree);
             }
             let format = Format::from_extension(&ending)?;
             return Ok(vec![Destination { path: file, format }]);
         }
 
-        let formats = match &self.format {
+        let formats = match &format {
             Some(name) => vec![Format::from_extension(name)?],
             None => usual_formats(),
         };

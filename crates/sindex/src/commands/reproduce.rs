@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
+use sindex_data::{FreeMemory, OutOfMemory};
 use sindex_figures::{Reproduction, StoredSweep};
-use sindex_lab::{CellPlan, Control, FORMAT, FreeMemory, LabError, Scale, Shard};
+use sindex_io::Replace;
+use sindex_lab::{CellPlan, Control, FORMAT, LabError, Shard};
 
 use crate::commands::common::files::make_folder;
+use crate::commands::common::scale::ScaleRequest;
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
 use crate::commands::plan::{Plan, Status};
@@ -21,55 +24,42 @@ use crate::experiments::EXPERIMENTS;
 const ID_WIDTH: usize = 22;
 
 /// Makes figures with an HTML report, or plans or submits their sweeps: `sindex reproduce`.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct ReproduceCommand {
-    folder: PathBuf,
-    figures: Vec<String>,
-    scale: Scale,
-    commit: Option<String>,
+#[derive(Debug, Default)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+pub struct ReproduceRequest {
+    /// The [names](sindex_figures::figure_names) of the figures; none stands for the paper's
+    #[cfg_attr(feature = "cli", arg(value_name = "FIGURE", help = format!("Any of {} [default: paper]", sindex_figures::figure_names().join(", "))))]
+    pub figures: Vec<String>,
+
+    /// The size of the experiments
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub scale: ScaleRequest,
+
+    /// The folder for pictures, tables and index.html. Trials already there are reused
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR", default_value = "results"))]
+    pub out: PathBuf,
+
+    /// Replace any file in the way but an input
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
+
+    /// The commit that this program was built from, for each panel to record
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub commit: Option<String>,
 }
 
-impl ReproduceCommand {
-    /// The paper's figures, made in `folder`. Trials that are already there are reused.
-    pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self {
-            folder: folder.into(),
-            figures: Vec::new(),
-            scale: Scale::Standard,
-            commit: None,
-        }
-    }
-
-    /// Makes the figures with these [names](sindex_figures::figure_names), or with none the paper's.
-    pub fn with_figures(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.figures = names.into_iter().map(Into::into).collect();
-        self
-    }
-
-    /// Sets the size of the experiments.
-    pub fn with_scale(mut self, scale: Scale) -> Self {
-        self.scale = scale;
-        self
-    }
-
-    /// Has each panel record the commit that this program was built from.
-    pub fn with_commit(mut self, commit: impl Into<String>) -> Self {
-        self.commit = Some(commit.into());
-        self
-    }
-
+impl ReproduceRequest {
     /// Computes what is missing, and draws the figures.
     pub fn execute(&self, control: &Control) -> Result<ReproduceOutcome, CommandError> {
         // An unknown name should leave no folder behind.
         let workload = self.workload()?;
         let (left, damage) = workload.cells_left()?;
         workload.check_memory(&left)?;
-        make_folder(&self.folder)?;
+        make_folder(&self.out)?;
 
         Ok(ReproduceOutcome {
-            panels: self.reproduction().make(&self.names(), control)?,
-            report: self.folder.join("index.html"),
+            panels: self.reproduction()?.make(&self.names(), control)?,
+            report: self.out.join("index.html"),
             damage,
         })
     }
@@ -79,7 +69,7 @@ impl ReproduceCommand {
         let workload = self.workload()?;
         let (_, damage) = workload.cells_left()?;
         workload.execute(shard, control)?;
-        self.reproduction().execute_tasks(&self.names(), shard, control)?;
+        self.reproduction()?.execute_tasks(&self.names(), shard, control)?;
 
         // Damage that this shard has made up for is told too.
         let mut status = self.status()?;
@@ -97,27 +87,28 @@ impl ReproduceCommand {
         Ok(self.workload()?.status()?)
     }
 
-    /// The jobs that [`ReproduceCommand::submit`] would submit. Nothing is written.
+    /// The jobs that [`ReproduceRequest::submit`] would submit. Nothing is written.
     pub fn scripts(&self, cluster: &Cluster) -> Result<Scripts, CommandError> {
         let missing_shards = self.workload()?.missing_shards(cluster.shard_count())?;
 
-        let mut arguments = vec!["reproduce".into(), "--out".into(), absolute(&self.folder)?];
+        let mut arguments = vec!["reproduce".into(), "--out".into(), absolute(&self.out)?];
         arguments.extend_from_slice(&self.figures);
-        arguments.extend(scale_flag(self.scale));
+        arguments.extend(scale_flag(self.scale.scale()?));
+        arguments.extend(self.force.then(|| "--force".into()));
 
         let work = ShardedWork {
             arguments,
             // Without a shard, the same command finds its trials done and draws.
             merge_flags: "",
             missing_shards,
-            folder: &self.folder,
+            folder: &self.out,
         };
         Ok(Scripts::new(cluster, work)?)
     }
 
     /// Submits what is missing to Slurm, with a last job that draws the figures.
     pub fn submit(&self, cluster: &Cluster) -> Result<Submission, CommandError> {
-        self.reproduction().check_folder(&self.names())?;
+        self.reproduction()?.check_folder(&self.names())?;
         self.scripts(cluster)?.submit()
     }
 
@@ -125,16 +116,17 @@ impl ReproduceCommand {
         self.figures.iter().map(String::as_str).collect()
     }
 
-    fn reproduction(&self) -> Reproduction<'_> {
-        Reproduction::new(EXPERIMENTS, &self.folder)
-            .with_scale(self.scale)
-            .with_commit(self.commit.as_deref())
+    fn reproduction(&self) -> Result<Reproduction<'_>, LabError> {
+        Ok(Reproduction::new(EXPERIMENTS, &self.out)
+            .with_scale(self.scale.scale()?)
+            .replacing(Replace::forced_if(self.force))
+            .with_commit(self.commit.as_deref()))
     }
 
     fn workload(&self) -> Result<Workload, CommandError> {
         Ok(Workload {
-            parts: self.reproduction().sweeps(&self.names())?,
-            tasks: self.reproduction().finished_tasks(&self.names())?,
+            parts: self.reproduction()?.sweeps(&self.names())?,
+            tasks: self.reproduction()?.finished_tasks(&self.names())?,
         })
     }
 }
@@ -160,7 +152,7 @@ impl Workload {
     }
 
     /// Each sweep checks its own memory too, but the largest may come hours after the first.
-    fn check_memory(&self, left: &[CellPlan]) -> Result<(), LabError> {
+    fn check_memory(&self, left: &[CellPlan]) -> Result<(), OutOfMemory> {
         let to_run = left.iter().filter(|cell| cell.remaining > 0);
         let Some(largest) = to_run.max_by(|a, b| a.memory.total_cmp(&b.memory)) else {
             return Ok(());
@@ -169,7 +161,7 @@ impl Workload {
         FreeMemory::now().check(largest.memory, || {
             let experiment = largest.label.as_deref().unwrap_or_default();
             let d = largest.settings.d;
-            format!("that is for {experiment} at d = {d}; choose other figures or a smaller scale, such as --quick")
+            format!("that is for {experiment} at d = {d}; choose other figures or a smaller scale, such as ⟦quick⟧")
         })
     }
 

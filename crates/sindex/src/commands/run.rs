@@ -1,16 +1,22 @@
 //! Training on one problem.
 
 use std::cmp::Ordering;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde_json::Value;
+use sindex_data::Dataset;
 use sindex_figures::{NetworkQuantity, PlotFiles, add_mean_field, network_plot, trajectory_plot};
-use sindex_io::{Look, Outputs, write_csv};
-use sindex_lab::{Control, Dataset, LabError, MeanFieldPath, Resolved, Run, Settings, TrialResult};
+use sindex_io::{Outputs, write_csv};
+use sindex_lab::{LabError, MeanFieldPath, Registry, Resolved, Run, TrialResult};
 use sindex_report::{Appearance, Chart, Format, Plot, Table};
 
 use crate::commands::common::advice::advice;
-use crate::commands::common::files::{Contents, claim_folder, commit};
+use crate::commands::common::context::Context;
+use crate::commands::common::fields::path;
+use crate::commands::common::files::{Contents, claim_folder};
+use crate::commands::common::keywords::Keywords;
+use crate::commands::common::keywords::group::{OfPicture, OfTraining};
 use crate::commands::common::lookup::resolve;
 use crate::commands::common::statistics::describe_trials;
 use crate::commands::common::text::{describe_problem, rounded};
@@ -32,93 +38,72 @@ const NETWORK_PLOTS: [(PlotFiles, NetworkQuantity); 4] = [
 const MEAN_FIELD_FILE: &str = "mean-field.csv";
 
 /// Trains on a drawn problem or on data: `sindex run`.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct RunCommand {
-    settings: Settings,
-    data: Option<Dataset>,
-    folder: Option<PathBuf>,
-    path_points: Option<u64>,
-    mean_field: Option<bool>,
-    appearance: Appearance,
-    /// Whether the outcome will be made into JSON, which takes far more memory than the trials themselves.
-    pub(crate) is_for_json: bool,
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[allow(
+    rustdoc::broken_intra_doc_links,
+    reason = "the fields' comments are the program's help"
+)]
+pub struct RunRequest {
+    /// Write trajectory.csv, theta.npy, theta_star.npy, settings.json and a plot here
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
+    #[serde(deserialize_with = "path")]
+    pub out: Option<PathBuf>,
+
+    /// Replace any file in the way but an input
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
+
+    /// Lay the path at d = ∞ over the trials in the plot [default: if they start from a given overlap, or are a
+    /// network under one-pass sgd]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", requires = "out"))]
+    pub mean_field: Option<bool>,
+
+    /// The settings, by name
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub settings: Keywords<OfTraining>,
+
+    /// The look of the picture
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub appearance: Keywords<OfPicture>,
+
+    /// Whether the outcome will be made into JSON, which takes far more memory than the trials themselves
+    #[cfg_attr(feature = "cli", arg(from_global))]
+    pub json: bool,
+
+    /// Data in memory, in place of a drawn problem or a file
+    #[serde(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub data: Option<Dataset>,
+
+    /// Record about this many points of each path, if neither `record_every` nor `out` asks for a path
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub path_points: Option<u64>,
 }
 
-impl RunCommand {
-    /// The run of these settings, which also carry any registry and observer.
-    pub fn new(settings: Settings) -> Self {
-        Self {
-            settings,
-            data: None,
-            folder: None,
-            path_points: None,
-            mean_field: None,
-            appearance: Appearance::new(),
-            is_for_json: false,
-        }
-    }
-
-    /// Trains on data in memory.
-    pub fn with_data(mut self, data: Dataset) -> Self {
-        self.data = Some(data);
-        self
-    }
-
-    /// Also writes `trajectory.csv`, `theta.npy`, `theta_star.npy`, `settings.json` and a plot to `folder`.
-    pub fn with_folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.folder = Some(folder.into());
-        self
-    }
-
-    /// Records about this many points of each trial's path, if neither `record_every` nor a folder asks for a path.
-    pub fn with_path_points(mut self, points: u64) -> Self {
-        self.path_points = Some(points);
-        self
-    }
-
-    /// Sets whether the path at d = ∞ is computed beside recorded paths. By default it is for a folder, if the trials
-    /// start from a given overlap or are a network under one-pass SGD.
-    pub fn with_mean_field(mut self, is_wanted: bool) -> Self {
-        self.mean_field = Some(is_wanted);
-        self
-    }
-
-    /// Sets the look of the folder's plot. A network's further plots take only its size and font.
-    pub fn with_appearance(mut self, appearance: Appearance) -> Self {
-        self.appearance = appearance;
-        self
-    }
-
+impl RunRequest {
     /// Runs every trial.
-    pub fn execute(mut self, control: &Control) -> Result<RunOutcome, CommandError> {
-        let mut run = resolve(&self.settings, self.data.take())?;
-        let has_mean_field = self.has_mean_field(&run)?;
-        self.check_appearance()?;
+    pub fn execute(mut self, context: &Context) -> Result<RunOutcome, CommandError> {
+        let (control, registry) = (context.control, context.registry());
+        let appearance = self.appearance.appearance()?;
+        let mut run = resolve(&context.settings(&self.settings)?, self.data.take())?;
+        let has_mean_field = self.has_mean_field(&run, registry)?;
+        self.check_appearance(&appearance)?;
 
         let mut outputs = None;
-        if let Some(folder) = &self.folder {
+        if let Some(folder) = &self.out {
             run = run.recorded(SAVED_POINTS);
             // A run that is refused should leave no folder behind.
             run.check_with_report()?;
-            let columns = Look::Opening(MeanFieldPath::columns().join(","));
-            let mut files = PLOT.added_to(run.outputs(folder)).with_file(MEAN_FIELD_FILE, columns);
-            if !has_mean_field {
-                files = files.without(MEAN_FIELD_FILE);
-            }
-            for (plot, quantity) in NETWORK_PLOTS {
-                files = plot.added_to(files);
-                if !has_plot_of(quantity, &run) {
-                    files = plot.left_out_of(files);
-                }
-            }
-            outputs = Some(claim_folder(files, &[Contents::Sweep, Contents::Fit])?);
+            let files = outputs_of(&run, folder, has_mean_field);
+            outputs = Some(claim_folder(files, &[Contents::Sweep, Contents::Fit], self.force)?);
         }
 
         // A path that is only handed back is no part of the settings that are reported.
         let recorded = self.path_points.map(|points| run.clone().recorded(points));
         let executed = recorded.as_ref().unwrap_or(&run);
-        if self.is_for_json || recorded.is_some() {
+        if self.json || recorded.is_some() {
             executed.check_with_report()?;
         }
         let trials = executed.execute(control)?;
@@ -129,8 +114,7 @@ impl RunCommand {
                 .partial_cmp(&(b.time, b.step))
                 .unwrap_or(Ordering::Equal)
         });
-        let follow =
-            |last| MeanFieldPath::follow_trial(run.settings(), self.settings.registry(), &trials[0], last, control);
+        let follow = |last| MeanFieldPath::follow_trial(run.settings(), registry, &trials[0], last, control);
         let mut outcome = RunOutcome {
             mean_field: latest.filter(|_| has_mean_field).map(follow).transpose()?,
             run,
@@ -139,30 +123,27 @@ impl RunCommand {
         };
 
         if let Some(outputs) = outputs {
-            outcome.write(outputs, &self.appearance)?;
+            outcome.write(outputs, &appearance)?;
         }
         Ok(outcome)
     }
 
     /// Tries the look on an empty plot, so that a fault in it costs no run.
-    fn check_appearance(&self) -> Result<(), CommandError> {
-        if self.folder.is_none() && self.appearance != Appearance::new() {
-            return Err(LabError::setting(
-                "out",
-                "the flags of a picture need a folder to draw it in; give this too",
-            )
-            .into());
+    fn check_appearance(&self, appearance: &Appearance) -> Result<(), CommandError> {
+        if self.out.is_none() && *appearance != Appearance::new() {
+            let problem = "the flags of a picture need a folder to draw it in; give this too";
+            return Err(CommandError::option("out", problem));
         }
-        if self.folder.is_some() {
+        if self.out.is_some() {
             Chart::from(trajectory_plot("", &[]))
-                .styled(&self.appearance)?
+                .styled(appearance)?
                 .render(Format::Svg)?;
         }
         Ok(())
     }
 
-    fn has_mean_field(&self, run: &Run) -> Result<bool, LabError> {
-        let (settings, registry) = (run.settings(), self.settings.registry());
+    fn has_mean_field(&self, run: &Run, registry: &Registry) -> Result<bool, LabError> {
+        let settings = run.settings();
         match self.mean_field {
             Some(true) if !run.is_drawn() && settings.data.is_none() => {
                 let problem = "the limit is that of drawn Gaussian data; leave this out";
@@ -170,9 +151,23 @@ impl RunCommand {
             }
             Some(true) => MeanFieldPath::check(settings, registry).map(|()| true),
             Some(false) => Ok(false),
-            None => Ok(self.folder.is_some() && run.is_drawn() && MeanFieldPath::is_limit_of_each(settings, registry)),
+            None => Ok(self.out.is_some() && run.is_drawn() && MeanFieldPath::is_limit_of_each(settings, registry)),
         }
     }
+}
+
+fn outputs_of(run: &Run, folder: &Path, has_mean_field: bool) -> Outputs {
+    let mut files = PLOT.added_to(run.outputs(folder)).with_files([MEAN_FIELD_FILE]);
+    if !has_mean_field {
+        files = files.without(MEAN_FIELD_FILE);
+    }
+    for (plot, quantity) in NETWORK_PLOTS {
+        files = plot.added_to(files);
+        if !has_plot_of(quantity, run) {
+            files = plot.left_out_of(files);
+        }
+    }
+    files
 }
 
 /// The trials of a run.
@@ -210,8 +205,7 @@ impl RunOutcome {
     fn write(&mut self, mut outputs: Outputs, appearance: &Appearance) -> Result<(), CommandError> {
         self.run.draft(&mut outputs, &self.trials)?;
         if let Some(limit) = &self.mean_field {
-            let drafted = outputs.draft(MEAN_FIELD_FILE, |path| write_csv(path, limit.lines()));
-            drafted.map_err(LabError::writing)?;
+            outputs.draft(MEAN_FIELD_FILE, |path| write_csv(path, limit.lines()))?;
         }
         let chart = Chart::from(self.plot()).styled(appearance)?;
         PLOT.draft_chart(&chart, &mut outputs)?;
@@ -222,7 +216,7 @@ impl RunOutcome {
             }
         }
 
-        self.folder_notes = commit(outputs)?;
+        self.folder_notes = outputs.commit()?;
         self.folder_notes.extend(chart.notes());
         let svg = chart.render(Format::Svg)?;
         self.folder_notes
@@ -283,7 +277,7 @@ impl Outcome for RunOutcome {
 
         let unlisted = self.trials.len().saturating_sub(LISTED_TRIALS);
         if unlisted > 0 {
-            text += &format!("… and {unlisted} more; --json lists all\n");
+            text += &format!("… and {unlisted} more; ⟦show=trials⟧\n");
         }
         if self.trials.len() > 1 {
             text += &format!(

@@ -2,57 +2,63 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde_json::{Value, json};
-use sindex_io::{Array, Look, NamedFile};
+use sindex_io::{Array, NamedFile, Replace};
 use sindex_lab::{FORMAT, KEYS, LabError, Resolved, Settings};
 
+use crate::commands::common::context::Context;
+use crate::commands::common::fields::path;
 use crate::commands::common::files::make_folder;
+use crate::commands::common::keywords::Keywords;
+use crate::commands::common::keywords::group::OfProblem;
 use crate::commands::common::text::describe_problem;
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
 
 /// Draws the X, y and θ* of a run's first trial: `sindex sample`.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct SampleCommand {
-    settings: Settings,
-    file: Option<PathBuf>,
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[allow(
+    rustdoc::broken_intra_doc_links,
+    reason = "the fields' comments are the program's help"
+)]
+pub struct SampleRequest {
+    /// The file to write, with X, y, theta_star, link and noise
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE.npz", required = true))]
+    #[serde(deserialize_with = "path")]
+    pub out: Option<PathBuf>,
+
+    /// Replace any file in the way but an input
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
+
+    /// The settings, by name
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub settings: Keywords<OfProblem>,
 }
 
-impl SampleCommand {
-    /// The problem of these settings, none of which may be about training.
-    pub fn new(settings: Settings) -> Self {
-        Self { settings, file: None }
-    }
-
-    /// Also writes the arrays as an `.npz` file, with the link and the noise.
-    pub fn with_file(mut self, file: impl Into<PathBuf>) -> Self {
-        self.file = Some(file.into());
-        self
-    }
-
+impl SampleRequest {
     /// Draws the arrays.
-    pub fn execute(self) -> Result<SampleOutcome, CommandError> {
-        refuse_training_keys(&self.settings)?;
-        let run = self.settings.untrained().with("design", "stored")?.resolve()?;
-        if let Some(folder) = self.file.as_deref().and_then(Path::parent) {
+    pub fn execute(self, context: &Context) -> Result<SampleOutcome, CommandError> {
+        let settings = context.settings(&self.settings)?;
+        refuse_training_keys(&settings)?;
+        let run = settings.untrained().with("design", "stored")?.resolve()?;
+        if let Some(folder) = self.out.as_deref().and_then(Path::parent) {
             make_folder(folder)?;
         }
-        let claim = |path| NamedFile::claim(path, Look::Npz, run.input_files()).map_err(LabError::writing);
-        let file = self.file.as_deref().map(claim).transpose()?;
+        let claim = |path| NamedFile::claim(path, run.input_files(), Replace::forced_if(self.force));
+        let file = self.out.as_deref().map(claim).transpose()?;
 
         let arrays = run.sample()?;
-
-        let note = file.as_ref().and_then(NamedFile::note);
         if let Some(file) = file {
-            file.write(|path| run.write_sample(path, &arrays))
-                .map_err(LabError::writing)?;
+            file.write(|path| run.write_sample(path, &arrays))?;
         }
         Ok(SampleOutcome {
             settings: run.settings().clone(),
             arrays,
-            file: self.file,
-            note,
+            file: self.out,
         })
     }
 }
@@ -78,7 +84,6 @@ pub struct SampleOutcome {
     pub arrays: Vec<(&'static str, Array)>,
     /// The file that they were written to.
     pub file: Option<PathBuf>,
-    note: Option<String>,
 }
 
 impl Outcome for SampleOutcome {
@@ -93,9 +98,5 @@ impl Outcome for SampleOutcome {
     fn to_json(&self) -> Value {
         let file = self.file.as_ref().map(|file| file.display().to_string());
         json!({ "format": FORMAT, "settings": self.settings, "file": file })
-    }
-
-    fn notes(&self) -> Vec<String> {
-        Vec::from_iter(self.note.clone())
     }
 }

@@ -2,116 +2,108 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde_json::Value;
+use sindex_data::Dataset;
 use sindex_figures::{PlotFiles, font_warning, spectrum_plot};
-use sindex_io::{IoError, Look, Outputs, write_csv};
-use sindex_lab::{Control, Dataset, Decay, DesignKind, LabError, MatrixKind, Run, Settings, Spectrum, SpectrumRequest};
+use sindex_io::{IoError, Outputs, write_csv};
+use sindex_lab::{Decay, DesignKind, LabError, MatrixKind, Run, Settings, Spectrum, SpectrumQuery};
 use sindex_report::{Plot, Table};
 
-use crate::commands::common::files::{claim_folder, commit};
+use crate::commands::common::context::Context;
+use crate::commands::common::fields::path;
+use crate::commands::common::files::claim_folder;
+use crate::commands::common::keywords::Keywords;
+use crate::commands::common::keywords::group::OfTraining;
 use crate::commands::common::lookup::resolve;
 use crate::commands::common::text::{describe_problem, exact, rounded};
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
 
 const PLOT: PlotFiles = PlotFiles::new("spectrum");
-/// The columns that every version's `spectrum.csv` opens with.
-const TABLE_OPENING: &str = "trial,step,lambda1,lambda2,gap,overlap_sq,residual1,residual2";
+const COLUMNS: [&str; 8] = [
+    "trial",
+    "step",
+    "lambda1",
+    "lambda2",
+    "gap",
+    "overlap_sq",
+    "residual1",
+    "residual2",
+];
 const EIGENVALUE_COLUMNS: [&str; 2] = ["trial", "eigenvalue"];
 
 /// Finds the top eigenpairs of A*, or of a matrix along a run: `sindex spectrum`.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct SpectrumCommand {
-    settings: Settings,
-    data: Option<Dataset>,
-    matrix: Option<String>,
-    along: Option<u64>,
-    tolerance: Option<f64>,
-    lowest: Option<usize>,
-    finds_all: bool,
-    folder: Option<PathBuf>,
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[allow(
+    rustdoc::broken_intra_doc_links,
+    reason = "the fields' comments are the program's help"
+)]
+pub struct SpectrumRequest {
+    /// a-star, or where training ends a-theta, b-theta, hessian or gram [default: a-star; with --along, a-theta]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub matrix: Option<String>,
+
+    /// Also measure every K steps of the run
+    #[cfg_attr(feature = "cli", arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(1..)))]
+    pub along: Option<u64>,
+
+    /// Also find every eigenvalue
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub all: bool,
+
+    /// Also find the K lowest pairs [default: 2 for the hessian, else 0]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "K"))]
+    pub lowest: Option<usize>,
+
+    /// The residual sought, relative to the matrix's norm [default: 1e-10; with f32, 1e-6]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub tolerance: Option<f64>,
+
+    /// Write spectrum.csv here, and with --all or --along a plot
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
+    #[serde(deserialize_with = "path")]
+    pub out: Option<PathBuf>,
+
+    /// Replace any file in the way but an input
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
+
+    /// The settings, by name
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub settings: Keywords<OfTraining>,
+
+    /// Data in memory, in place of a drawn problem or a file
+    #[serde(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub data: Option<Dataset>,
 }
 
-impl SpectrumCommand {
-    /// The top two eigenpairs of A*, for each trial of these settings.
-    pub fn new(settings: Settings) -> Self {
-        Self {
-            settings,
-            data: None,
-            matrix: None,
-            along: None,
-            tolerance: None,
-            lowest: None,
-            finds_all: false,
-            folder: None,
-        }
-    }
-
-    /// Takes the matrices of data in memory.
-    pub fn with_data(mut self, data: Dataset) -> Self {
-        self.data = Some(data);
-        self
-    }
-
-    /// Takes another matrix, named as in [`SpectrumRequest::with_matrix`].
-    pub fn with_matrix(mut self, name: impl Into<String>) -> Self {
-        self.matrix = Some(name.into());
-        self
-    }
-
-    /// Also measures every `steps` steps of the run. The matrix is then A(θ) by default.
-    pub fn with_along(mut self, steps: u64) -> Self {
-        self.along = Some(steps);
-        self
-    }
-
-    /// Sets the residual sought, relative to the matrix's norm.
-    pub fn with_tolerance(mut self, tolerance: f64) -> Self {
-        self.tolerance = Some(tolerance);
-        self
-    }
-
-    /// Also finds the `count` lowest pairs. By default a Hessian gets two.
-    pub fn with_lowest(mut self, count: usize) -> Self {
-        self.lowest = Some(count);
-        self
-    }
-
-    /// Also finds every eigenvalue.
-    pub fn with_all_eigenvalues(mut self) -> Self {
-        self.finds_all = true;
-        self
-    }
-
-    /// Also writes `spectrum.csv` to `folder`, with any `eigenvalues.csv` and plot.
-    pub fn with_folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.folder = Some(folder.into());
-        self
-    }
-
+impl SpectrumRequest {
     /// Finds the spectrum of each trial.
-    pub fn execute(mut self, control: &Control) -> Result<SpectrumOutcome, CommandError> {
-        let request = self.request()?;
-        let mut settings = self.settings_with_design()?;
-        if request.matrix() == MatrixKind::AStar {
+    pub fn execute(mut self, context: &Context) -> Result<SpectrumOutcome, CommandError> {
+        let query = self.query()?;
+        let mut settings = self.with_design(context.settings(&self.settings)?)?;
+        if query.matrix() == MatrixKind::AStar {
             settings = settings.untrained();
         }
         let run = resolve(&settings, self.data.take())?.on_design_for_spectra()?;
-        let claim = |folder| claim_folder(self.outputs(folder, &run), &[]);
-        let outputs = self.folder.as_deref().map(claim).transpose()?;
+        let claim = |folder| claim_folder(self.outputs(folder, &run), &[], self.force);
+        let outputs = self.out.as_deref().map(claim).transpose()?;
 
-        let spectra = run.spectra(request, control)?;
+        let spectra = run.spectra(query, context.control)?;
         let mut outcome = SpectrumOutcome {
             run,
-            request,
+            query,
             spectra,
             folder_notes: Vec::new(),
         };
 
         if let Some(mut outputs) = outputs {
             outcome.draft(&mut outputs)?;
-            outcome.folder_notes.extend(commit(outputs)?);
+            outcome.folder_notes.extend(outputs.commit()?);
         }
         Ok(outcome)
     }
@@ -119,41 +111,39 @@ impl SpectrumCommand {
     fn outputs(&self, folder: &Path, run: &Run) -> Outputs {
         let tables = Outputs::new(folder, "spectrum")
             .with_inputs(run.input_files())
-            .with_witness("spectrum.csv", Look::Opening(TABLE_OPENING.into()))
-            .with_file("eigenvalues.csv", Look::columns(&EIGENVALUE_COLUMNS));
+            .with_files(["spectrum.csv", "eigenvalues.csv"]);
         let outputs = PLOT.added_to(tables);
 
-        match (self.finds_all, self.along) {
+        match (self.all, self.along) {
             (true, _) => outputs,
             (false, Some(_)) => outputs.without("eigenvalues.csv"),
             (false, None) => PLOT.left_out_of(outputs).without("eigenvalues.csv"),
         }
     }
 
-    fn request(&self) -> Result<SpectrumRequest, LabError> {
-        let mut request = SpectrumRequest::new().with_all(self.finds_all);
+    fn query(&self) -> Result<SpectrumQuery, LabError> {
+        let mut query = SpectrumQuery::new().with_all(self.all);
         if let Some(name) = &self.matrix {
-            request = request.with_matrix(name)?;
+            query = query.with_matrix(name)?;
         }
         if let Some(tolerance) = self.tolerance {
-            request = request.with_tolerance(tolerance)?;
+            query = query.with_tolerance(tolerance)?;
         }
         if let Some(count) = self.lowest {
-            request = request.with_lowest(count)?;
+            query = query.with_lowest(count)?;
         }
         if let Some(steps) = self.along {
-            request = request.with_along(steps);
+            query = query.with_along(steps);
         }
-        Ok(request)
+        Ok(query)
     }
 
     /// Left open, the design could be one that has no X to take the spectrum of.
-    fn settings_with_design(&self) -> Result<Settings, LabError> {
-        let settings = self.settings.clone();
+    fn with_design(&self, settings: Settings) -> Result<Settings, LabError> {
         let is_sgd = settings
             .get("method")
             .is_some_and(|method| method.eq_ignore_ascii_case("sgd"));
-        let needs_stored_x = self.finds_all || is_sgd;
+        let needs_stored_x = self.all || is_sgd;
         if needs_stored_x && settings.get("design").is_none() {
             return settings.with("design", "stored");
         }
@@ -168,7 +158,7 @@ pub struct SpectrumOutcome {
     /// The run whose matrices these are.
     pub run: Run,
     /// Which matrix, and how much of its spectrum.
-    pub request: SpectrumRequest,
+    pub query: SpectrumQuery,
     /// One spectrum for each trial.
     pub spectra: Vec<Spectrum>,
     folder_notes: Vec<String>,
@@ -177,7 +167,7 @@ pub struct SpectrumOutcome {
 impl SpectrumOutcome {
     /// One end of the spectrum along the run, or else the histogram of all eigenvalues; `None` if there is neither.
     pub fn plot(&self) -> Result<Option<Plot>, CommandError> {
-        Ok(spectrum_plot(&self.run, self.request, &self.spectra)?)
+        Ok(spectrum_plot(&self.run, self.query, &self.spectra)?)
     }
 
     fn draft(&mut self, outputs: &mut Outputs) -> Result<(), CommandError> {
@@ -185,7 +175,7 @@ impl SpectrumOutcome {
             PLOT.draft(&plot, outputs)?;
             self.folder_notes.extend(font_warning(&plot));
         }
-        Ok(self.draft_tables(outputs).map_err(LabError::writing)?)
+        Ok(self.draft_tables(outputs)?)
     }
 
     fn draft_tables(&self, outputs: &mut Outputs) -> Result<(), IoError> {
@@ -210,7 +200,7 @@ impl SpectrumOutcome {
         let lowest_columns = (1..=lowest)
             .map(|number| format!("lowest{number}"))
             .chain(of_lowest_vector);
-        let mut table = Table::new(TABLE_OPENING.split(',').map(String::from).chain(lowest_columns));
+        let mut table = Table::new(COLUMNS.map(String::from).into_iter().chain(lowest_columns));
 
         for row in self.spectra.iter().flat_map(measurements) {
             let of_top = [
@@ -261,9 +251,9 @@ impl SpectrumOutcome {
 
 impl Outcome for SpectrumOutcome {
     fn summary(&self) -> String {
-        let matrix = self.request.matrix().symbol();
+        let matrix = self.query.matrix().symbol();
         let problem = describe_problem(self.run.settings());
-        let table = match self.request.matrix() {
+        let table = match self.query.matrix() {
             MatrixKind::Hessian if self.lowest_count() > 0 => self.hessian_table(),
             _ => self.table(rounded),
         };
@@ -272,7 +262,7 @@ impl Outcome for SpectrumOutcome {
 
     fn to_json(&self) -> Value {
         let mut json = self.run.to_json(&self.spectra);
-        json["matrix"] = self.request.matrix().to_string().into();
+        json["matrix"] = self.query.matrix().to_string().into();
         json
     }
 
@@ -284,7 +274,7 @@ impl Outcome for SpectrumOutcome {
                     .into(),
             );
         }
-        if self.request.matrix() == MatrixKind::Hessian && self.run.settings().decay == Decay::Decoupled {
+        if self.query.matrix() == MatrixKind::Hessian && self.run.settings().decay == Decay::Decoupled {
             notes.push(
                 "decoupled weight decay is the gradient of no penalty, so this is the Hessian of the loss alone".into(),
             );

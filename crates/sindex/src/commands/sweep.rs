@@ -3,14 +3,15 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use sindex_io::{Look, Outputs};
-use sindex_lab::{
-    AfterShard, Control, FORMAT, LabError, Progress, Registry, Results, Scale, Shard, Sweep, TrialResult,
-};
+use sindex_io::{Outputs, Replace};
+use sindex_lab::{AfterShard, FORMAT, LabError, Progress, Results, Shard, Sweep, TrialResult};
 
 use crate::commands::common::advice::advice;
-use crate::commands::common::files::commit;
+use crate::commands::common::context::Context;
+use crate::commands::common::fields::path;
+use crate::commands::common::scale::ScaleRequest;
 use crate::commands::common::thresholds::{add_thresholds, describe_thresholds};
 use crate::commands::error::{CommandError, SlurmError};
 use crate::commands::outcome::Outcome;
@@ -22,92 +23,69 @@ use crate::commands::slurm::words::{absolute, scale_flag};
 
 const TABLE: &str = "results.csv";
 
-/// Where the grid is written down.
-#[derive(Debug, Clone)]
-enum Source {
-    File(PathBuf),
-    Table(Map<String, Value>),
-}
-
 /// Runs, plans, merges or submits a sweep: `sindex sweep`.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct SweepCommand {
-    source: Source,
-    home: PathBuf,
-    scale: Scale,
-    registry: Registry,
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+pub struct SweepRequest {
+    /// The sweep file
+    #[cfg_attr(feature = "cli", arg(required = true))]
+    #[serde(deserialize_with = "path")]
+    pub file: Option<PathBuf>,
+
+    /// What such a file would hold, in place of it
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub table: Map<String, Value>,
+
+    /// The folder for results.csv and summary.csv. Trials already there are reused
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR", required_unless_present = "dry_run"))]
+    #[serde(deserialize_with = "path")]
+    pub out: Option<PathBuf>,
+
+    /// Replace any file in the way but an input
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
+
+    /// The folder of the original, if the file is a copy
+    #[cfg_attr(feature = "cli", arg(long, hide = true))]
+    #[serde(deserialize_with = "path")]
+    pub home: Option<PathBuf>,
+
+    /// The size of the experiments
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub scale: ScaleRequest,
 }
 
-impl SweepCommand {
-    /// The sweep of a TOML file, whose data files are sought from its folder.
-    pub fn from_file(file: impl Into<PathBuf>) -> Self {
-        let file = file.into();
-        let home = file.parent().map(PathBuf::from).unwrap_or_default();
-        Self::from_source(Source::File(file)).with_home(home)
-    }
-
-    /// The sweep of a table with the keys of such a file.
-    pub fn from_table(table: Map<String, Value>) -> Self {
-        Self::from_source(Source::Table(table))
-    }
-
-    fn from_source(source: Source) -> Self {
-        Self {
-            source,
-            home: PathBuf::new(),
-            scale: Scale::Standard,
-            registry: Registry::builtin(),
-        }
-    }
-
-    /// Seeks the sweep file's data files from this folder: that of the original, if the file is a copy.
-    pub fn with_home(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.home = folder.into();
-        self
-    }
-
-    /// Lays the `[quick]` or `[full]` table over the other keys.
-    pub fn with_scale(mut self, scale: Scale) -> Self {
-        self.scale = scale;
-        self
-    }
-
-    /// Looks links, losses and rules up in `registry`.
-    pub fn with_registry(mut self, registry: &Registry) -> Self {
-        self.registry = registry.clone();
-        self
-    }
-
-    /// Computes what `folder` lacks of `shard`, and writes the tables from all that it then holds.
-    pub fn execute(&self, folder: &Path, shard: Shard, control: &Control) -> Result<SweepOutcome, CommandError> {
-        let sweep = self.load()?;
-        let results = sweep.execute(folder, shard, control)?;
+impl SweepRequest {
+    /// Computes what the folder lacks of `shard`, and writes the tables from all that it then holds.
+    pub fn execute(&self, shard: Shard, context: &Context) -> Result<SweepOutcome, CommandError> {
+        let (sweep, folder) = (self.load(context)?, self.folder()?);
+        let results = sweep.execute(folder, shard, context.control)?;
         Ok(SweepOutcome::new(&sweep, results, folder))
     }
 
     /// The same at a cost that goes with the shard and not with the sweep: once the folder holds over 4 MB of trials,
     /// only the shard that completes the sweep writes the tables.
-    pub fn execute_shard(&self, folder: &Path, shard: Shard, control: &Control) -> Result<ShardOutcome, CommandError> {
-        let sweep = self.load()?;
+    pub fn execute_shard(&self, shard: Shard, context: &Context) -> Result<ShardOutcome, CommandError> {
+        let (sweep, folder) = (self.load(context)?, self.folder()?);
         Ok(ShardOutcome {
             input_notes: sweep.notes(),
-            after: sweep.execute_shard(folder, shard, control)?,
+            after: sweep.execute_shard(folder, shard, context.control)?,
             table: folder.join(TABLE),
         })
     }
 
-    /// Writes the tables from what `folder` holds, and computes nothing.
-    pub fn merge(&self, folder: &Path) -> Result<SweepOutcome, CommandError> {
-        let sweep = self.load()?;
+    /// Writes the tables from what the folder holds, and computes nothing.
+    pub fn merge(&self, context: &Context) -> Result<SweepOutcome, CommandError> {
+        let (sweep, folder) = (self.load(context)?, self.folder()?);
         let results = sweep.merge(folder)?;
         Ok(SweepOutcome::new(&sweep, results, folder))
     }
 
-    /// What the sweep costs, beyond what `folder` holds. Nothing is written.
-    pub fn plan(&self, folder: Option<&Path>) -> Result<Plan, CommandError> {
-        let sweep = self.load()?;
-        let (cells, damage) = match folder {
+    /// What the sweep costs, beyond what any folder holds. Nothing is written.
+    pub fn plan(&self, context: &Context) -> Result<Plan, CommandError> {
+        let sweep = self.load(context)?;
+        let (cells, damage) = match &self.out {
             Some(folder) => sweep.plan_with_note(folder)?,
             None => (sweep.plan(None)?, None),
         };
@@ -116,25 +94,25 @@ impl SweepCommand {
         Ok(plan)
     }
 
-    /// How much of the sweep `folder` holds. Nothing is written.
-    pub fn status(&self, folder: &Path) -> Result<Status, CommandError> {
-        let sweep = self.load()?;
-        let (left, damage) = sweep.plan_with_note(folder)?;
+    /// How much of the sweep the folder holds. Nothing is written.
+    pub fn status(&self, context: &Context) -> Result<Status, CommandError> {
+        let sweep = self.load(context)?;
+        let (left, damage) = sweep.plan_with_note(self.folder()?)?;
         let mut status = Status::new(&sweep.plan(None)?, &left);
         status.caveats.extend(damage);
         Ok(status)
     }
 
-    /// The jobs that [`SweepCommand::submit`] would submit. Nothing is written.
-    pub fn scripts(&self, folder: &Path, cluster: &Cluster) -> Result<Scripts, CommandError> {
-        let sweep = self.load()?;
+    /// The jobs that [`SweepRequest::submit`] would submit. Nothing is written.
+    pub fn scripts(&self, cluster: &Cluster, context: &Context) -> Result<Scripts, CommandError> {
+        let (folder, sweep) = (self.folder()?, self.load(context)?);
         let copy = self.copy_for_jobs(folder)?;
         self.scripts_that_read(&copy.path, &sweep, folder, cluster)
     }
 
     /// Submits what `folder` lacks to Slurm.
-    pub fn submit(&self, folder: &Path, cluster: &Cluster) -> Result<Submission, CommandError> {
-        let sweep = self.load()?;
+    pub fn submit(&self, cluster: &Cluster, context: &Context) -> Result<Submission, CommandError> {
+        let (folder, sweep) = (self.folder()?, self.load(context)?);
         let copy = self.copy_for_jobs(folder)?;
         let scripts = self.scripts_that_read(&copy.path, &sweep, folder, cluster)?;
 
@@ -150,15 +128,28 @@ impl SweepCommand {
         Ok(submission)
     }
 
-    fn load(&self) -> Result<Sweep, LabError> {
-        match &self.source {
-            Source::File(file) => Sweep::read_copy(file, self.scale, &self.home, &self.registry),
-            Source::Table(table) => Sweep::from_table(table, self.scale, &self.registry),
-        }
+    fn folder(&self) -> Result<&Path, CommandError> {
+        let problem = "a sweep needs a folder, which on a cluster every node can reach; give one";
+        self.out.as_deref().ok_or_else(|| CommandError::option("out", problem))
+    }
+
+    /// Where the data files that the sweep names are sought from.
+    fn home(&self) -> &Path {
+        let of_file = || self.file.as_deref()?.parent();
+        self.home.as_deref().or_else(of_file).unwrap_or(Path::new(""))
+    }
+
+    fn load(&self, context: &Context) -> Result<Sweep, LabError> {
+        let (scale, registry) = (self.scale.scale()?, context.registry());
+        let sweep = match &self.file {
+            Some(file) => Sweep::read_copy(file, scale, self.home(), registry)?,
+            None => Sweep::from_table(&self.table, scale, registry)?,
+        };
+        Ok(sweep.replacing(Replace::forced_if(self.force)))
     }
 
     fn copy_for_jobs(&self, folder: &Path) -> Result<FileCopy, SlurmError> {
-        let Source::File(file) = &self.source else {
+        let Some(file) = &self.file else {
             return Err(SlurmError::NoSweepFile);
         };
         let bytes = std::fs::read(file)?;
@@ -182,9 +173,10 @@ impl SweepCommand {
         cluster: &Cluster,
     ) -> Result<Scripts, CommandError> {
         let mut arguments = vec!["sweep".into(), absolute(file)?];
-        arguments.extend(["--home".into(), absolute(&self.home)?]);
+        arguments.extend(["--home".into(), absolute(self.home())?]);
         arguments.extend(["--out".into(), absolute(folder)?]);
-        arguments.extend(scale_flag(self.scale));
+        arguments.extend(scale_flag(self.scale.scale()?));
+        arguments.extend(self.force.then(|| "--force".into()));
 
         let work = ShardedWork {
             arguments,
@@ -209,11 +201,9 @@ impl FileCopy {
         if std::fs::read(&self.path).is_ok_and(|bytes| bytes == self.bytes) {
             return Ok(());
         }
-        let mut outputs = Outputs::new(folder, "sweep").with_file(&self.name, Look::NONE);
-        outputs
-            .draft_bytes(&self.name, &self.bytes)
-            .map_err(LabError::writing)?;
-        commit(outputs).map(drop)
+        let mut outputs = Outputs::new(folder, "sweep").with_files([&self.name]);
+        outputs.draft_bytes(&self.name, &self.bytes)?;
+        Ok(outputs.commit().map(drop)?)
     }
 }
 
@@ -328,7 +318,7 @@ impl Outcome for ShardOutcome {
             AfterShard::Merged(results) => notes_on(results),
             AfterShard::Unmerged { damage, .. } => {
                 let note =
-                    "the tables are not up to date; the shard that completes the sweep writes them, as does --merge";
+                    "the tables are not up to date; the shard that completes the sweep writes them, as does ⟦merge⟧";
                 damage.iter().cloned().chain([note.into()]).collect()
             }
         };

@@ -1,10 +1,14 @@
 //! Tables of what the mathematics predicts.
 
+use serde::Deserialize;
 use serde_json::{Map, Value};
 use sindex_figures::theory_plot;
-use sindex_lab::{Control, Registry, TheoryQuery, TheoryRows};
+use sindex_lab::{TheoryQuery, TheoryRows};
 use sindex_report::{Plot, Table, significant};
 
+use crate::commands::common::context::Context;
+use crate::commands::common::keywords::Keywords;
+use crate::commands::common::keywords::group::OfTheory;
 use crate::commands::common::text::NO_VALUE;
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
@@ -15,39 +19,26 @@ const DIGITS: usize = 8;
 const NAME_WIDTH: usize = 21;
 
 /// Computes one of the [`THEORY_TABLES`](sindex_lab::THEORY_TABLES): `sindex theory`.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct TheoryCommand {
-    name: String,
-    query: TheoryQuery,
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+pub struct TheoryRequest {
+    /// The table to compute
+    pub table: String,
+
+    /// Its link and its parameters, by name
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub parameters: Keywords<OfTheory>,
 }
 
-impl TheoryCommand {
-    /// The table of this name, with its defaults.
-    pub fn new(name: &str) -> Result<Self, CommandError> {
-        Ok(Self {
-            name: name.into(),
-            query: TheoryQuery::new(name)?,
-        })
-    }
-
-    /// Sets `link`, `student` or a parameter, as [`TheoryQuery::with`] does.
-    pub fn with(mut self, key: &str, value: impl ToString) -> Result<Self, CommandError> {
-        self.query = self.query.with(key, value)?;
-        Ok(self)
-    }
-
-    /// Looks links up in `registry`.
-    pub fn with_registry(mut self, registry: &Registry) -> Self {
-        self.query = self.query.with_registry(registry);
-        self
-    }
-
+impl TheoryRequest {
     /// Computes a row for each combination of parameters.
-    pub fn execute(self, control: &Control) -> Result<TheoryOutcome, CommandError> {
+    pub fn execute(self, context: &Context) -> Result<TheoryOutcome, CommandError> {
+        let defaults = TheoryQuery::new(&self.table)?.with_registry(context.registry());
+        let query = self.parameters.fill(defaults, TheoryQuery::with)?;
         Ok(TheoryOutcome {
-            table: self.query.execute(control)?,
-            name: self.name,
+            table: query.execute(context.control)?,
+            name: self.table,
         })
     }
 }

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::num::NonZero;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use sindex_lab::most_threads;
+use sindex_data::most_threads;
 
 use crate::commands::error::CommandError;
 

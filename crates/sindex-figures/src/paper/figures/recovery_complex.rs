@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use sindex_lab::stats::Sample;
-use sindex_lab::{Control, LabError, Scale};
+use sindex_lab::{Control, Scale};
 use sindex_model::Stream;
 use sindex_phase::{Complex, Peer, Retrieval, Sensing, relative_error};
 use sindex_report::{Axis, Color, Datum, Plot, Series};
@@ -102,7 +102,7 @@ fn shares(errors: &[Rows]) -> Vec<Datum> {
 }
 
 /// The relative error of one solver on the problem that `seed` draws.
-fn error(peer: Option<Peer>, n: usize, d: usize, seed: u64, control: &Control) -> Result<f64, LabError> {
+fn error(peer: Option<Peer>, n: usize, d: usize, seed: u64, control: &Control) -> Result<f64, FigureError> {
     let mut stream = Stream::new("complex recovery", &[seed, n as u64, d as u64]);
     let mut normals = |count: usize| -> Vec<Complex> {
         (0..count)

@@ -1,6 +1,6 @@
 //! The histogram of A*'s eigenvalues, under its limiting density.
 
-use sindex_lab::{Spectrum, SpectrumRequest};
+use sindex_lab::{Spectrum, SpectrumQuery};
 use sindex_theory::{Bbp, LabelLaw};
 
 use crate::error::FigureError;
@@ -21,7 +21,7 @@ const TRIALS: usize = 4;
 fn draw(context: &Context) -> Result<Panel, FigureError> {
     let d = dimension(context.scale());
     let run = problem(d, DELTA, TRIALS)?.resolve()?;
-    let request = SpectrumRequest::new().with_all(true);
+    let request = SpectrumQuery::new().with_all(true);
     let spectra = run.spectra(request, context.control)?;
     let limit = LabelLaw::new(run.link())?.bbp(DELTA)?;
 

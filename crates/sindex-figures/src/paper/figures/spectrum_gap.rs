@@ -1,6 +1,6 @@
 //! The gap of A(θ) along a run of spherical descent.
 
-use sindex_lab::SpectrumRequest;
+use sindex_lab::SpectrumQuery;
 
 use crate::error::FigureError;
 use crate::paper::figure::Figure;
@@ -31,7 +31,7 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
         .with("steps", STEPS)?
         .with("stop", "never")?
         .resolve()?;
-    let request = SpectrumRequest::new()
+    let request = SpectrumQuery::new()
         .with_along(STEPS_BETWEEN_SPECTRA)
         .with_tolerance(TOLERANCE)?;
     let spectra = run.spectra(request, context.control)?;

@@ -3,10 +3,11 @@
 use rayon::prelude::*;
 use sindex_fit::{Estimator, Solver};
 use sindex_lab::stats::Estimate;
-use sindex_lab::{Control, LabError, Scale};
+use sindex_lab::{Control, Scale};
 use sindex_model::{GaussianModel, Precision, error_sq, overlap_sq};
 use sindex_report::Datum;
 
+use crate::error::FigureError;
 use crate::paper::sources::context::Context;
 use crate::paper::sources::kept::{Rows, Task};
 use crate::reduce::points::with_error;
@@ -57,7 +58,7 @@ impl Recovery {
         Solver::ALL.iter().flat_map(of_solver).collect()
     }
 
-    pub(crate) fn measure(context: &Context) -> Result<Self, LabError> {
+    pub(crate) fn measure(context: &Context) -> Result<Self, FigureError> {
         let rows = context.rows(&Self::tasks(context.scale()))?;
         let of_delta = |rows: &Rows| rows.iter().filter_map(|row| Attempt::from_row(row)).collect();
         let of_solver = |(&solver, rows): (&Solver, &[Rows])| SolverAttempts {
@@ -108,7 +109,7 @@ impl SolverAttempts {
     }
 }
 
-fn attempts_at(delta: f64, solver: Solver, size: Size, control: &Control) -> Result<Rows, LabError> {
+fn attempts_at(delta: f64, solver: Solver, size: Size, control: &Control) -> Result<Rows, FigureError> {
     let n = (delta * size.d as f64).round() as usize;
     let with_seed = |seed: u64| {
         let attempt = attempt(solver, n, size.d, seed, control)?;
@@ -119,7 +120,7 @@ fn attempts_at(delta: f64, solver: Solver, size: Size, control: &Control) -> Res
 }
 
 /// Fits y = ⟨x, θ*⟩² on the problem that `seed` draws.
-fn attempt(solver: Solver, n: usize, d: usize, seed: u64, control: &Control) -> Result<Attempt, LabError> {
+fn attempt(solver: Solver, n: usize, d: usize, seed: u64, control: &Control) -> Result<Attempt, FigureError> {
     let model = GaussianModel::new(n, d, seed)?;
     let x = model.matrix(0, Precision::F64)?;
     let teacher = model.teacher(0);

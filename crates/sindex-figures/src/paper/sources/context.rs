@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use sindex_lab::{Control, LabError, Results, Scale};
+use sindex_lab::{Control, Results, Scale};
 
 use crate::error::FigureError;
 use crate::paper::sources::experiments::Experiments;
@@ -43,7 +43,7 @@ impl<'a> Context<'a> {
     }
 
     /// The result of each task.
-    pub(crate) fn rows(&self, tasks: &[Task]) -> Result<Vec<Rows>, LabError> {
+    pub(crate) fn rows(&self, tasks: &[Task]) -> Result<Vec<Rows>, FigureError> {
         tasks.iter().map(|task| self.store.rows(task, self.control)).collect()
     }
 }

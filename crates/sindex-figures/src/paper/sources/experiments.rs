@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
+use sindex_io::Replace;
 use sindex_lab::{Control, LabError, REVISION, Results, Scale, Shard, Sweep};
 
 use crate::error::FigureError;
@@ -37,6 +38,7 @@ pub(crate) struct Experiments<'a> {
     /// The reproduction's folder.
     pub(crate) folder: &'a Path,
     pub(crate) scale: Scale,
+    pub(crate) replace: Replace,
 }
 
 impl Experiments<'_> {
@@ -60,7 +62,7 @@ impl Experiments<'_> {
         let Some((_, text)) = self.files.iter().find(|(name, _)| *name == experiment) else {
             return Err(FigureError::MissingExperiment(experiment.into()));
         };
-        Ok(Sweep::parse(text, self.scale)?)
+        Ok(Sweep::parse(text, self.scale)?.replacing(self.replace))
     }
 }
 
@@ -94,6 +96,7 @@ mod tests {
                 files: &[("small", text)],
                 folder: root.path(),
                 scale: Scale::Standard,
+                replace: Replace::Own,
             };
             experiments.whole("small").unwrap()
         };

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sindex_io::write_atomically;
-use sindex_lab::{Control, FORMAT, LabError};
+use sindex_lab::{Control, FORMAT};
+
+use crate::error::FigureError;
 
 /// A row of numbers for each trial.
 pub(crate) type Rows = Vec<Vec<f64>>;
 
-type Compute = Box<dyn Fn(&Control) -> Result<Rows, LabError>>;
+type Compute = Box<dyn Fn(&Control) -> Result<Rows, FigureError>>;
 
 /// One piece of a figure's work.
 pub(crate) struct Task {
@@ -25,7 +27,7 @@ impl Task {
     pub(crate) fn new(
         name: String,
         seconds: f64,
-        compute: impl Fn(&Control) -> Result<Rows, LabError> + 'static,
+        compute: impl Fn(&Control) -> Result<Rows, FigureError> + 'static,
     ) -> Self {
         Self {
             name,
@@ -65,7 +67,7 @@ impl Store {
     }
 
     /// The task's result, which is computed and kept unless it is there.
-    pub(crate) fn rows(&self, task: &Task, control: &Control) -> Result<Rows, LabError> {
+    pub(crate) fn rows(&self, task: &Task, control: &Control) -> Result<Rows, FigureError> {
         if let Some(rows) = self.find(task) {
             return Ok(rows);
         }
@@ -74,8 +76,7 @@ impl Store {
             program: self.program.clone(),
             rows: (task.compute)(control)?,
         };
-        write_atomically(&self.path(task), |out| Ok(serde_json::to_writer(out, &stored)?))
-            .map_err(LabError::writing)?;
+        write_atomically(&self.path(task), |out| Ok(serde_json::to_writer(out, &stored)?))?;
         Ok(stored.rows)
     }
 

@@ -1,9 +1,10 @@
 //! The problems whose spectra are set beside their limits.
 
 use sindex_lab::stats::Sample;
-use sindex_lab::{LabError, Scale, Settings, Spectrum, SpectrumRequest};
+use sindex_lab::{LabError, Scale, Settings, Spectrum, SpectrumQuery};
 use sindex_report::Datum;
 
+use crate::error::FigureError;
 use crate::paper::sources::context::Context;
 use crate::paper::sources::kept::{Rows, Task};
 use crate::plots::spectrum::SpectrumField;
@@ -58,7 +59,7 @@ impl Transition {
         let task = |delta: f64| {
             let seconds = SECONDS_PER_ENTRY * delta * (d * d * TRIALS) as f64;
             Task::new(format!("spectra-{d}-{delta}-{TRIALS}"), seconds, move |control| {
-                let request = SpectrumRequest::new().with_tolerance(TOLERANCE)?;
+                let request = SpectrumQuery::new().with_tolerance(TOLERANCE)?;
                 let spectra = problem(d, delta, TRIALS)?.resolve()?.spectra(request, control)?;
                 let row = |spectrum: &Spectrum| KEPT.iter().map_while(|field| field.of(spectrum)).collect();
                 Ok(spectra.iter().map(row).collect())
@@ -67,7 +68,7 @@ impl Transition {
         DELTAS.map(task).into()
     }
 
-    pub(crate) fn measure(context: &Context) -> Result<Self, LabError> {
+    pub(crate) fn measure(context: &Context) -> Result<Self, FigureError> {
         Ok(Self {
             d: dimension(context.scale()),
             spectra: context.rows(&Self::tasks(context.scale()))?,

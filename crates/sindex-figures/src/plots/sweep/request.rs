@@ -25,8 +25,7 @@ const MOST_DIMENSION_CURVES: usize = 8;
 
 /// What to draw. Whatever is left out is chosen from the sweep.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct PlotRequest {
+pub struct SweepView {
     /// A setting, `step` for recorded paths, or a formula in those, such as `step/ln(d)`.
     pub x: Option<String>,
     /// A result or `success`, or a formula in one and the settings; a second setting, for a heat map; or a network's `cosines_sq`, `M`, `Q` or `readouts`.
@@ -55,7 +54,7 @@ struct Threshold {
     level: f64,
 }
 
-impl PlotRequest {
+impl SweepView {
     /// Draws the finished trials of a sweep, or the thresholds that its searches have found.
     pub fn draw(&self, results: &Results) -> Result<Picture, FigureError> {
         let picture = match self.searches_to_show(results) {

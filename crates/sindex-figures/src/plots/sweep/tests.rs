@@ -3,7 +3,7 @@
 use sindex_lab::{Control, Results, Scale, Shard, Sweep};
 use sindex_report::Format;
 
-use crate::plots::sweep::request::PlotRequest;
+use crate::plots::sweep::request::SweepView;
 use crate::testing::edit_manifest;
 
 /// Power iteration, for which there is a theory to lay over the curves.
@@ -22,15 +22,15 @@ fn edited_results(edit: impl Fn(&str) -> String) -> Results {
 }
 
 fn svg(results: &Results, x: &str, y: &str) -> String {
-    let request = PlotRequest {
+    let request = SweepView {
         x: Some(x.into()),
         y: Some(y.into()),
-        ..PlotRequest::default()
+        ..SweepView::default()
     };
     rendered(&request, results)
 }
 
-fn rendered(request: &PlotRequest, results: &Results) -> String {
+fn rendered(request: &SweepView, results: &Results) -> String {
     let picture = request.draw(results).unwrap();
     String::from_utf8(picture.render(Format::Svg).unwrap()).unwrap()
 }
@@ -56,10 +56,10 @@ fn an_unknown_loss_or_rule_loses_only_its_theory() {
     let own_rule = edited_results(|text| text.replace(r#""geometry""#, r#""rule": "clipped", "geometry""#));
 
     for (results, name) in [(own_loss, "loss = log-cosh"), (own_rule, "rule = clipped")] {
-        let request = PlotRequest {
+        let request = SweepView {
             x: Some("delta".into()),
             group: vec!["loss".into(), "rule".into()],
-            ..PlotRequest::default()
+            ..SweepView::default()
         };
         let picture = rendered(&request, &results);
         assert!(picture.contains(name) && !picture.contains(THEORY), "{name}");
@@ -68,10 +68,10 @@ fn an_unknown_loss_or_rule_loses_only_its_theory() {
 
 #[test]
 fn the_default_rule_has_its_name_though_it_is_not_stored() {
-    let request = PlotRequest {
+    let request = SweepView {
         x: Some("delta".into()),
         group: vec!["rule".into()],
-        ..PlotRequest::default()
+        ..SweepView::default()
     };
     assert!(rendered(&request, &edited_results(str::to_string)).contains("rule = descent"));
 }

@@ -9,9 +9,9 @@ use sindex_model::{Covariance, Matrix, Stream};
 use sindex_network::Teacher;
 
 use super::normal::Normal;
-use crate::data::Dataset;
 use crate::settings::choices::Loss;
 use crate::settings::losses::FoundLoss;
+use sindex_data::Dataset;
 
 /// The samples that stand for all of a problem's.
 pub(super) const SAMPLES: usize = 2048;
@@ -95,7 +95,7 @@ impl Task<'_> {
     pub(super) fn label_noise(&self) -> f64 {
         let sample = self.data.filter(|_| self.foreign_data().is_none());
         sample
-            .and_then(|data| data.provenance.as_ref())
+            .and_then(Dataset::provenance)
             .map_or(self.noise, |drawn| drawn.noise)
     }
 

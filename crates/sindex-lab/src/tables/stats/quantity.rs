@@ -52,13 +52,13 @@ impl Quantity {
     /// Whether trials are as good as independent although they share an X. On the sphere with the correlation loss
     /// and the teacher's own link, a trial's labels decide its direction, and those are independent.
     pub(super) fn ignores_shared_x(self, settings: &Resolved) -> bool {
+        const UNDERSTANDS: &[&str] = &["rule", "eta_schedule", "weight_decay", "decay", "repeat"];
         let follows_direction = matches!(self, Self::Overlap | Self::OverlapSq | Self::Norm | Self::ErrorSq);
         follows_direction
             && settings.geometry == Geometry::Sphere
             && settings.loss == Loss::Correlation
             && settings.student == settings.link
-            && !settings.is_network()
-            && settings.covariance.is_none()
+            && settings.options_set().first_beyond(UNDERSTANDS).is_none()
     }
 
     /// Whether it grows without limit in a trial that diverges.

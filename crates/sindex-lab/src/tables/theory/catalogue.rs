@@ -137,7 +137,7 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
     .on(Links::Truncated),
     table(
         "amp",
-        "the error of Bayes-optimal message passing, by state evolution; also with --complex",
+        "the error of Bayes-optimal message passing, by state evolution; also for complex data",
         &[("delta", "0.4:1.3:0.05"), ("noise", "")],
         rows::amp,
     )

@@ -20,11 +20,11 @@ pub(crate) fn advice(groups: &[(&Resolved, &[TrialResult])]) -> Vec<String> {
     });
     let unmoved = count(groups, has_not_left_its_start).map(|(settings, share)| {
         let pace = if settings.method == Method::Flow {
-            "--time"
+            "⟦time⟧"
         } else {
-            "--eta"
+            "⟦eta⟧"
         };
-        format!("{share} never left their start: the gradient is tiny there; raise --init-radius or {pace}")
+        format!("{share} never left their start: the gradient is tiny there; raise ⟦init_radius⟧ or {pace}")
     });
     failures.chain(unmoved).collect()
 }
@@ -58,16 +58,16 @@ fn has_not_left_its_start(settings: &Resolved, trial: &TrialResult) -> bool {
 fn remedy(stop: Stop, settings: &Resolved) -> Option<String> {
     let remedy = match stop {
         Stop::Diverged | Stop::Saturated if settings.method == Method::Flow => {
-            "this loss does not hold ‖θ‖ in check; use --geometry sphere"
+            "this loss does not hold ‖θ‖ in check; use ⟦geometry=sphere⟧"
         }
-        Stop::Diverged => "the step is too large, or the loss has no minimum; lower --eta",
-        Stop::Saturated => "θ lies on the link's plateau; lower --eta or --init-radius",
+        Stop::Diverged => "the step is too large, or the loss has no minimum; lower ⟦eta⟧",
+        Stop::Saturated => "θ lies on the link's plateau; lower ⟦eta⟧ or ⟦init_radius⟧",
         Stop::Flat => {
-            "the student has no slope at any row, so there is no gradient to follow; use a smooth --student, \
-             or another --init-radius"
+            "the student has no slope at any row, so there is no gradient to follow; use a smooth ⟦student⟧, \
+             or another ⟦init_radius⟧"
         }
         Stop::Stalled => return Some(remedy_for_stalling(&settings.link)),
-        Stop::Memory => "the lazy design's budget ended; raise --memory or take fewer steps",
+        Stop::Memory => "the lazy design's budget ended; raise ⟦memory⟧ or take fewer steps",
         _ => return None,
     };
     Some(remedy.into())
@@ -76,8 +76,8 @@ fn remedy(stop: Stop, settings: &Resolved) -> Option<String> {
 fn remedy_for_stalling(link: &str) -> String {
     match link.strip_prefix("hard:") {
         Some(level) => {
-            format!("the flow is stuck on the hard link's kinks; use the smooth link, --link smooth:{level}")
+            format!("the flow is stuck on the hard link's kinks; use the smooth link, ⟦link=smooth:{level}⟧")
         }
-        None => "the solver's budget is too small; raise --steps, or if the link has kinks use a smooth one".into(),
+        None => "the solver's budget is too small; raise ⟦steps⟧, or if the link has kinks use a smooth one".into(),
     }
 }

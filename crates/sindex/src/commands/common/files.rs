@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use sindex_io::{Look, Outputs};
-use sindex_lab::LabError;
+use sindex_io::{Outputs, Replace, is_recorded};
 
 use crate::commands::error::CommandError;
 
@@ -19,9 +18,9 @@ pub(crate) enum Contents {
 impl Contents {
     fn are_in(self, folder: &Path) -> bool {
         match self {
-            Self::Run => Look::json("settings").is_at(&folder.join("settings.json")),
+            Self::Run => is_recorded(folder, "settings.json"),
             Self::Sweep => folder.join("sweep.json").exists(),
-            Self::Fit => Look::json("theta").is_at(&folder.join("fit.json")),
+            Self::Fit => is_recorded(folder, "fit.json"),
             Self::Figures => folder.join("sections").exists() && folder.join("index.html").exists(),
         }
     }
@@ -45,21 +44,17 @@ pub(crate) fn make_folder(folder: &Path) -> Result<(), CommandError> {
 }
 
 /// Makes the folder of `outputs`, unless it holds any of `rivals`, or a file that they may not replace.
-pub(crate) fn claim_folder(outputs: Outputs, rivals: &[Contents]) -> Result<Outputs, CommandError> {
+pub(crate) fn claim_folder(outputs: Outputs, rivals: &[Contents], force: bool) -> Result<Outputs, CommandError> {
+    let outputs = outputs.replacing(Replace::forced_if(force));
     let folder = outputs.folder();
-    if let Some(found) = rivals.iter().find(|rival| rival.are_in(folder)) {
+    if let Some(found) = rivals.iter().find(|rival| !force && rival.are_in(folder)) {
         return Err(CommandError::FolderInUse {
             path: folder.into(),
             contents: found.description(),
         });
     }
     make_folder(folder)?;
-    outputs.check().map_err(LabError::writing)?;
-    outputs.check_writable().map_err(LabError::writing)?;
+    outputs.check()?;
+    outputs.check_writable()?;
     Ok(outputs)
-}
-
-/// Puts the drafts of `outputs` in place. Returns notes on files beside them that are not theirs.
-pub(crate) fn commit(outputs: Outputs) -> Result<Vec<String>, CommandError> {
-    Ok(outputs.commit().map_err(LabError::writing)?)
 }

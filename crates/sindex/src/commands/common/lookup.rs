@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use sindex_lab::{Dataset, LabError, Registry, Run, Settings};
+use sindex_data::Dataset;
+use sindex_lab::{LabError, Registry, Run, Settings};
 use sindex_links::Link;
 
 use crate::commands::error::CommandError;

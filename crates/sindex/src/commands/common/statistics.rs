@@ -37,7 +37,7 @@ pub(crate) fn describe_trials(trials: Trials, goal: Goal) -> String {
     }
 
     if trials.blocks() == 1 {
-        text += "All trials share one X, so most errors leave out how much X matters; --block 1 draws one for each.\n";
+        text += "All trials share one X, so most errors leave out how much X matters; ⟦block=1⟧ draws one for each.\n";
     }
     text
 }

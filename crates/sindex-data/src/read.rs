@@ -1,0 +1,252 @@
+//! A data set from files.
+
+use std::path::Path;
+
+use sindex_io::{Archive, Table};
+use sindex_model::vector::norm;
+
+use super::annotations::{Annotations, RawAnnotations};
+use super::choice::find_chosen;
+use super::columns::Columns;
+use super::dataset::Dataset;
+use super::identifiers::add_guessed_groups;
+use super::labels::Labels;
+use super::missing::{drop_incomplete, numbers_where};
+use super::options::ReadOptions;
+use super::origin::{ChosenPlaces, Origin};
+use super::per_file::FileRole;
+use super::roles::Roles;
+use super::source::{Opened, Source};
+use super::variables::{START, TEACHER, Variables};
+use crate::error::DataError;
+
+/// Where the labels of a data file are.
+enum LabelsFrom<'a> {
+    /// In the file itself, under the name or number that the user may have given.
+    SameFile { target: Option<&'a str> },
+    /// In a second file, which has been read.
+    SecondFile(Box<Labels<'a>>),
+}
+
+impl Dataset {
+    /// Reads X and y from `file`, or X from `file` and y from `labels`: text, `.npy`, `.npz` or MAT.
+    ///
+    /// `target` is the name of the labels' column or variable, or the column's number from 1. X stays in the precision
+    /// that it was stored in.
+    pub fn read(file: &Path, labels: Option<&Path>, target: Option<&str>) -> Result<Self, DataError> {
+        Self::read_with(file, labels, target, &ReadOptions::new())
+    }
+
+    /// [`Dataset::read`] with options. One that concerns neither file is refused.
+    pub fn read_with(
+        file: &Path,
+        labels: Option<&Path>,
+        target: Option<&str>,
+        options: &ReadOptions,
+    ) -> Result<Self, DataError> {
+        let source = |path, role| Source {
+            path,
+            role,
+            options,
+            is_among_others: labels.is_some() || options.expects_new_rows,
+        };
+        let mut files = Vec::new();
+        let mut notes = Vec::new();
+
+        // The labels are small, so their faults are found before the wait for X.
+        let labels = match labels.map(|path| source(path, FileRole::Labels)) {
+            Some(source) => LabelsFrom::SecondFile(Box::new(Labels::read(source, target, &mut files, &mut notes)?)),
+            None => LabelsFrom::SameFile { target },
+        };
+
+        let source = source(file, FileRole::Data);
+        let opened = source.open()?;
+        files.push(source.as_read(&opened));
+        if !options.expects_new_rows {
+            options.check_used(&files)?;
+        }
+
+        let mut data = match opened {
+            Opened::Table(table) => from_table(source, table, labels, &mut notes)?,
+            Opened::Archive(archive) => from_archive(source, &archive, labels, &mut notes)?,
+        };
+        notes.extend(transposed_note(&data));
+        data.origin.files = files;
+        Ok(Self { notes, ..data })
+    }
+}
+
+/// A table with no header and its own labels has nothing but its shape to show which way it lies.
+fn transposed_note(data: &Dataset) -> Option<String> {
+    let (n, d) = (data.x.n(), data.x.d());
+    let is_bare_table = data.origin.label_place.is_some() && data.origin.columns.is_none();
+
+    (is_bare_table && d > n).then(|| format!("X is {n} × {d}; if each column is a sample, the file is transposed"))
+}
+
+fn from_table(source: Source, table: Table, labels: LabelsFrom, notes: &mut Vec<String>) -> Result<Dataset, DataError> {
+    notes.extend_from_slice(table.notes());
+    let columns = Columns { source, table: &table };
+    let chosen = &source.options.columns;
+
+    let target = match labels {
+        LabelsFrom::SameFile { target } => target,
+        LabelsFrom::SecondFile(_) => None,
+    };
+    let mut roles = Roles::assign(columns, target, chosen)?;
+    let mut identifiers = roles.identifiers();
+    let mut annotations = roles.take_annotations()?;
+
+    let (labels, label, target, provenance) = match labels {
+        LabelsFrom::SameFile { .. } => {
+            let label = roles.take_label(notes)?;
+            let target = columns.sole_name(&[label.column]);
+            (table.column(label.column).collect(), Some(label), target, None)
+        }
+        LabelsFrom::SecondFile(mut labels) => {
+            labels.check_order(&identifiers)?;
+            labels.check_spacers(&table)?;
+            labels.check_shared_flags(&table)?;
+
+            identifiers.extend(labels.take_identifiers(table.rows()));
+            let (target, provenance) = (labels.name.clone(), labels.provenance.clone());
+            let labels = labels.for_rows([table.rows(), roles.kept.len()], notes)?;
+            if chosen.is_empty() {
+                roles.leave_out_copy_of(&labels, notes);
+            }
+            (labels, None, target, provenance)
+        }
+    };
+    roles.keep_chosen()?;
+    roles.check_cells(label.as_ref().map(|label| label.column))?;
+    notes.extend(roles.left_out_note());
+    notes.extend(roles.dropped_counter_note());
+    notes.extend(roles.counters_note());
+
+    let groups_note = add_guessed_groups(source.options, &identifiers, &mut annotations);
+    let origin = Origin::of_table(&roles, label.as_ref());
+    let kept = roles.kept;
+    Ok(Dataset {
+        origin,
+        target,
+        provenance,
+        groups_note,
+        ..complete_samples(source, table, &kept, labels, annotations, notes)?
+    })
+}
+
+/// These columns as X, with their labels, less the rows that are to be dropped.
+fn complete_samples(
+    source: Source,
+    mut table: Table,
+    columns: &[usize],
+    mut labels: Vec<f64>,
+    mut annotations: RawAnnotations,
+    notes: &mut Vec<String>,
+) -> Result<Dataset, DataError> {
+    let mut is_kept = None;
+    if source.options.drops_missing {
+        let beside = annotations.values_mut().chain([&mut labels]).collect();
+        is_kept = Some(drop_incomplete(source, &mut table, columns, beside, notes)?);
+    }
+
+    let x = source.matrix(source.select(table, columns)?)?;
+    Ok(Dataset {
+        annotations: Annotations::of(annotations),
+        row_numbers: is_kept.as_ref().map(|is_kept| numbers_where(is_kept, true)),
+        dropped_rows: numbers_where(&is_kept.unwrap_or_default(), false),
+        ..Dataset::unchecked(x, labels)
+    })
+}
+
+/// X is loaded last, once everything that is small has been found to go with it.
+fn from_archive(
+    source: Source,
+    archive: &Archive,
+    labels: LabelsFrom,
+    notes: &mut Vec<String>,
+) -> Result<Dataset, DataError> {
+    let variables = Variables { source, archive };
+    let x = variables.find_x(notes)?;
+    let shape @ [n, d] = variables.shape_of_x(x)?;
+
+    // A lone array, with the number of the labels' column, is a table.
+    if matches!(labels, LabelsFrom::SameFile { target: Some(target) } if is_number(target))
+        && variables.hold_one_array()
+    {
+        return from_table(source, variables.load_unchecked(x)?.into(), labels, notes);
+    }
+
+    let mut annotations = variables.load_annotations(n)?;
+    let mut labels = match labels {
+        LabelsFrom::SameFile { target } => {
+            let y = variables.find_labels(target, Some(x), notes)?;
+            Labels::from_variable(source, &variables, y)?
+        }
+        LabelsFrom::SecondFile(labels) => *labels,
+    };
+    let identifiers = labels.take_identifiers(n);
+    let (target, provenance) = (labels.name.clone(), labels.provenance.clone());
+    let labels = labels.for_rows(shape, notes)?;
+    let groups_note = add_guessed_groups(source.options, &identifiers, &mut annotations);
+
+    let teacher = variables.load_teacher(TEACHER, d)?;
+    let start = variables.load_parameter(START, d)?;
+    if teacher.as_deref().is_some_and(|teacher| norm(teacher) == 0.0) {
+        return Err(source.error("theta_star is zero, so no overlap is defined; leave it out"));
+    }
+
+    let mut data = if source.options.columns.is_empty() && !source.options.drops_missing {
+        let x = source.matrix(variables.load_samples(x)?)?;
+        Dataset {
+            annotations: Annotations::of(annotations),
+            ..Dataset::unchecked(x, labels)
+        }
+    } else {
+        part_of_matrix(source, variables.load_unchecked(x)?.into(), labels, annotations, notes)?
+    };
+    data.origin.variable = Some(x.name().into());
+    data.target = target;
+    data.provenance = provenance;
+    data.groups_note = groups_note;
+
+    if data.origin.chosen.is_none() {
+        return Ok(Dataset { teacher, start, ..data });
+    }
+    if teacher.is_some() || start.is_some() {
+        notes.push(format!(
+            "left out {TEACHER} and {START}, which belong to all of X's columns"
+        ));
+    }
+    Ok(data)
+}
+
+/// The chosen columns and the complete rows of a variable, in which no column is an index.
+fn part_of_matrix(
+    source: Source,
+    table: Table,
+    labels: Vec<f64>,
+    annotations: RawAnnotations,
+    notes: &mut Vec<String>,
+) -> Result<Dataset, DataError> {
+    let width = table.width();
+    let chosen = find_chosen(Columns { source, table: &table }, &source.options.columns)?;
+    let columns = if chosen.is_empty() {
+        (0..width).collect()
+    } else {
+        chosen.clone()
+    };
+    source.check_cells(&table, &columns)?;
+
+    let mut data = complete_samples(source, table, &columns, labels, annotations, notes)?;
+    data.origin.chosen = (!chosen.is_empty()).then_some(ChosenPlaces {
+        width,
+        columns,
+        label: None,
+    });
+    Ok(data)
+}
+
+fn is_number(target: &str) -> bool {
+    target.parse::<usize>().is_ok()
+}

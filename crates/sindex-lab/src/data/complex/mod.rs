@@ -1,8 +1,0 @@
-//! The data of a complex fit: a complex X, masks with their frames, or a real X for a complex θ.
-
-mod arrays;
-mod measurements;
-mod read;
-
-pub use measurements::Measurements;
-pub use read::MeasurementFiles;

@@ -1,0 +1,7 @@
+//! Phase retrieval as laboratories do it: X or θ is complex.
+
+mod diagnostics;
+pub(super) mod outcome;
+mod page;
+mod pictures;
+pub(super) mod retrieved;

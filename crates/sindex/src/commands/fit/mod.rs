@@ -1,0 +1,17 @@
+//! Estimating θ from someone's own X and y.
+
+mod choice;
+mod complex;
+mod files;
+mod real;
+mod remarks;
+mod request;
+mod text;
+
+pub use choice::FitOutcome;
+pub use complex::outcome::ComplexOutcome;
+pub use complex::retrieved::Retrieved;
+pub use real::fitted::Fitted;
+pub use real::outcome::RealOutcome;
+pub use remarks::Remarks;
+pub use request::{FitData, FitRequest};

@@ -1,0 +1,8 @@
+//! A real θ under a real X.
+
+mod advice;
+mod diagnostics;
+pub(super) mod fitted;
+pub(super) mod outcome;
+mod page;
+mod plot;

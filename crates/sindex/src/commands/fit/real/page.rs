@@ -1,0 +1,24 @@
+//! The HTML page of a fit.
+
+use sindex_report::{Format, Section, page};
+
+use super::diagnostics::{fit_diagnostics, fit_table};
+use super::fitted::Fitted;
+use super::plot::fit_plot;
+use crate::commands::error::CommandError;
+use crate::commands::fit::text::{diagnostics_section, remarks_section};
+
+const INTRODUCTION: &str =
+    "The model is y ≈ σ(⟨x, θ⟩ + c) + b, with the link σ and any intercept c and offset b given below.";
+
+/// One HTML page with the diagnostics, the picture and θ. `source` names the data in its title.
+pub(super) fn fit_page(fitted: &Fitted, source: &str) -> Result<String, CommandError> {
+    let diagnostics = diagnostics_section(fit_diagnostics(fitted));
+    let picture = fit_plot(fitted).render(Format::Svg)?;
+    let theta = Section::new("theta", "θ").with_table(fit_table(fitted, usize::MAX));
+
+    let mut sections = vec![(diagnostics, Some(picture))];
+    sections.extend(remarks_section(&fitted.remarks).map(|remarks| (remarks, None)));
+    sections.push((theta, None));
+    Ok(page(&format!("The fit of {source}"), INTRODUCTION, &sections))
+}

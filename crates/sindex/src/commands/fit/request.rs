@@ -1,0 +1,218 @@
+//! The options of a fit, and what each asks of the reader and of the two fitters.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use sindex_data::{Annotation, DataError, Dataset, Measurements, ReadOptions};
+use sindex_fit::{Estimator, Family, Solver};
+use sindex_phase::{Retrieval, Sensing};
+
+use crate::commands::common::fields::{path, word};
+use crate::commands::common::keywords::Keywords;
+use crate::commands::common::keywords::group::OfReading;
+use crate::commands::error::CommandError;
+
+/// Estimates θ in y ≈ σ(Xθ + c) + b, where X or θ may be complex: `sindex fit`.
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default, deny_unknown_fields)]
+#[allow(
+    rustdoc::broken_intra_doc_links,
+    reason = "the fields' comments are the program's help"
+)]
+pub struct FitRequest {
+    /// CSV, TSV, .npy, .npz or .mat, with X (one row for each sample) and y. With --masks, the frames: also a TIFF,
+    /// or a folder of PNG or TIFF files
+    #[cfg_attr(feature = "cli", arg(required = true))]
+    #[serde(deserialize_with = "path")]
+    pub file: Option<PathBuf>,
+
+    /// The labels y, if FILE holds X alone. A complex fit takes a matrix of them, and fits each column
+    #[serde(deserialize_with = "path")]
+    pub labels: Option<PathBuf>,
+
+    /// The column or variable that holds the labels [default: y, else the last column]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub target: Option<String>,
+
+    /// X is these masks (L × h × w, or L × d), each followed by a unitary FFT
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    #[serde(deserialize_with = "path")]
+    pub masks: Option<PathBuf>,
+
+    /// θ is real, though X is complex
+    #[cfg_attr(feature = "cli", arg(long, conflicts_with = "complex"))]
+    pub real: bool,
+
+    /// θ is complex, though X is real
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub complex: bool,
+
+    /// auto (learns the link), linear, exp, softplus, logistic, quadratic, abs, hard:M, hard:auto (finds the level),
+    /// or any other link of `sindex run` [default: quadratic or auto, whichever suits the data; logistic for binomial
+    /// labels; or the link of a sample]
+    #[cfg_attr(feature = "cli", arg(long, allow_hyphen_values = true))]
+    pub link: Option<String>,
+
+    /// Also fit a constant inside the link, for columns that are not centred [default: true for linear, exp, softplus
+    /// and logistic]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true"))]
+    #[cfg_attr(feature = "cli", arg(value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true))]
+    pub intercept: Option<bool>,
+
+    /// Also fit a constant background, outside the link
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub offset: bool,
+
+    /// gaussian (least squares), poisson (counts) or binomial (0 or 1)
+    #[cfg_attr(feature = "cli", arg(long, default_value = "gaussian"))]
+    #[serde(deserialize_with = "word")]
+    pub family: Family,
+
+    /// The column or variable that says how much each row weighs
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
+    pub weights: Option<String>,
+
+    /// The column or variable that says how many times each row was seen
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
+    pub counts: Option<String>,
+
+    /// The column or variable that says which rows belong together, or none [default: an id that repeats]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
+    pub groups: Option<String>,
+
+    /// Find gross outliers, list their rows and leave them out
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub robust: bool,
+
+    /// auto, gd, spectral, optimal-spectral or amplitude-flow
+    #[cfg_attr(feature = "cli", arg(long, default_value = "auto"))]
+    #[serde(deserialize_with = "word")]
+    pub solver: Solver,
+
+    /// The most starts to try [default: 6 to 200, fewer for a larger X]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "K", value_parser = clap::value_parser!(u16).range(1..)))]
+    pub restarts: Option<u16>,
+
+    /// Seed of the starts and shuffles
+    #[cfg_attr(feature = "cli", arg(long, default_value_t = 0))]
+    pub seed: u64,
+
+    /// Apply the fit to the rows of this file
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    #[serde(deserialize_with = "path")]
+    pub predict: Option<PathBuf>,
+
+    /// Write θ, fit.json, pictures, index.html and any predictions here
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
+    #[serde(deserialize_with = "path")]
+    pub out: Option<PathBuf>,
+
+    /// Replace any file in the way but an input
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub force: bool,
+
+    /// How the files are read
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub reading: Keywords<OfReading>,
+
+    /// Data in memory, in place of the files
+    #[serde(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub data: Option<FitData>,
+}
+
+/// The data of a fit, in memory.
+#[derive(Debug)]
+pub enum FitData {
+    /// A real X for a real θ.
+    Real(Dataset),
+    /// A matrix or masks, for a complex fit.
+    Complex(Measurements),
+    /// The same for an X that is known by its products.
+    Products(Sensing, Measurements),
+}
+
+impl FitRequest {
+    /// `estimator`, which has its link, with the other options.
+    pub(super) fn configure<'a>(&self, estimator: Estimator<'a>) -> Estimator<'a> {
+        let mut estimator = estimator
+            .with_offset(self.offset)
+            .with_family(self.family)
+            .with_robust(self.robust)
+            .with_solver(self.solver)
+            .with_seed(self.seed);
+        if let Some(fits_intercept) = self.intercept {
+            estimator = estimator.with_intercept(fits_intercept);
+        }
+        if let Some(restarts) = self.restarts {
+            estimator = estimator.with_restarts(restarts.into());
+        }
+        estimator
+    }
+
+    /// The options of a complex fit. Those that only a real one has are refused.
+    pub(super) fn retrieval(&self) -> Result<Retrieval<'static>, CommandError> {
+        if self.intercept == Some(true) {
+            let problem = "a complex fit has none; for a reference beam, add a column of ones to X";
+            return Err(CommandError::option("intercept", problem));
+        }
+        if self.solver != Solver::Auto {
+            let problem = "a complex fit has only the solver auto; leave this out";
+            return Err(CommandError::option("solver", problem));
+        }
+
+        let mut retrieval = Retrieval::new()
+            .with_real(self.real)
+            .with_offset(self.offset)
+            .with_family(self.family)
+            .with_robust(self.robust)
+            .with_seed(self.seed);
+        if let Some(spelling) = &self.link {
+            retrieval = retrieval.with_link(spelling)?;
+        }
+        if let Some(restarts) = self.restarts {
+            retrieval = retrieval.with_restarts(restarts.into());
+        }
+        Ok(retrieval)
+    }
+
+    /// How its files are read. An option that concerns none of them is refused.
+    pub(super) fn read_options(&self) -> Result<ReadOptions, DataError> {
+        let mut options = self.reading.fill(ReadOptions::new(), ReadOptions::with)?;
+        for (annotation, column) in Annotation::ALL
+            .into_iter()
+            .zip([&self.weights, &self.counts, &self.groups])
+        {
+            if let Some(column) = column {
+                options = options.with_annotation(annotation, column);
+            }
+        }
+
+        if let (None, Some((annotation, _))) = (&self.file, options.annotations().next()) {
+            let name = annotation.name();
+            let problem = format!("names a column of a file, and the data is in memory; give the {name} themselves");
+            return Err(DataError::setting(name, problem));
+        }
+        if self.predict.is_some() {
+            return Ok(options.before_new_rows());
+        }
+        match (&self.file, options.first_given()) {
+            (None, Some(key)) => Err(DataError::setting(key, "the data is in memory; leave this out")),
+            _ => Ok(options),
+        }
+    }
+
+    /// Every file that is read.
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &Path> {
+        [&self.file, &self.labels, &self.masks, &self.predict]
+            .into_iter()
+            .filter_map(Option::as_deref)
+    }
+
+    /// What the page of the fit calls its data.
+    pub(super) fn data_name(&self) -> String {
+        let name_of = |file: &Path| file.file_name().unwrap_or_default().to_string_lossy().into();
+        self.file.as_deref().map_or("arrays".into(), name_of)
+    }
+}
