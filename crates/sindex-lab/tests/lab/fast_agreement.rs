@@ -300,6 +300,13 @@ fn a_trial_keeps_its_x_whatever_the_rule_and_the_other_trials() {
 }
 
 #[test]
+fn a_power_method_converges_in_single_precision() {
+    let ends =
+        trials("link=quadratic loss=correlation d=600 delta=2.5 design=fast engine=plain precision=f32 trials=8");
+    assert!(ends.iter().all(|trial| trial.stop == "converged" && trial.steps < 2000));
+}
+
+#[test]
 fn sgd_on_all_rows_is_descent() {
     for student in ["", "width=3"] {
         let theta = |words: &str| {

@@ -35,6 +35,7 @@ pub(crate) struct Judge<'a> {
     decay: Decay,
     is_noisy: bool,
     tolerance: f64,
+    precision: Precision,
     loss_at_zero: f64,
     settling: Option<Settling>,
     first: Option<Point>,
@@ -67,6 +68,7 @@ impl<'a> Judge<'a> {
                 Precision::F32 => CONVERGED_F32,
                 _ => CONVERGED_F64,
             },
+            precision,
             loss_at_zero,
             settling: (criteria.rule == StopRule::Settled).then(settling),
             first: None,
@@ -228,8 +230,17 @@ impl<'a> Judge<'a> {
             // Weight decay λ adds λ to the curvature, however flat the loss is.
             _ if slope <= self.tolerance * self.decay.coupled * norm => true,
             0.0 => self.has_shrunk_away(),
-            curvature => curvature.is_finite() && slope <= self.tolerance * curvature * norm,
+            curvature => {
+                curvature.is_finite() && slope <= self.tolerance * curvature.max(self.noise_scale(loss)) * norm
+            }
         }
+    }
+
+    /// On the sphere the gradient keeps a radial part, as large as the loss's gain. In single precision the rounding of
+    /// that part can exceed the tolerance at an ordinary curvature, which counts as 1.
+    fn noise_scale(&self, loss: f64) -> f64 {
+        let is_noisy = self.geometry == Geometry::Sphere && self.precision == Precision::F32;
+        if is_noisy { gain(self.loss_at_zero, loss) } else { 0.0 }
     }
 
     /// Whether θ has descended to 0, where there is no gain to measure a gradient by.
