@@ -1,9 +1,7 @@
 //! Laying a chart out on its sheet. A legend goes inside its frame if it covers nothing there, and otherwise under it.
 
-use kuva::render::render::TextAnchor;
-
 use crate::appearance::refusal;
-use crate::canvas::{Canvas, Frame, TICK, Words};
+use crate::canvas::{Canvas, Frame, TICK, TextAnchor, Words};
 use crate::chart::{Chart, Panel};
 use crate::draw::legend::Legend;
 use crate::draw::panel::PlotPanel;

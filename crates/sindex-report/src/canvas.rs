@@ -1,10 +1,11 @@
-//! Shapes and words, drawn through kuva's scene. Places are from the top left corner.
+//! Shapes and words, written as SVG. Places are from the top left corner.
 
-use kuva::backend::svg::SvgBackend;
-use kuva::render::render::{PathData, Primitive, Scene, TextAnchor, build_path};
+use std::fmt::{self, Display};
+
+use html_escape::{encode_double_quoted_attribute, encode_text};
 
 use crate::sheet::POINTS_PER_INCH;
-use crate::text::{FONT_FAMILY, TEXT_SIZE, literal};
+use crate::text::{FONT_FAMILY, TEXT_SIZE};
 
 pub(crate) const BLACK: &str = "#111111";
 pub(crate) const WHITE: &str = "#ffffff";
@@ -12,11 +13,17 @@ pub(crate) const WHITE: &str = "#ffffff";
 pub(crate) const TICK: f64 = 3.5;
 /// The width of a colour bar, and of the gap before it.
 pub(crate) const BAR_WIDTH: f64 = 10.0;
+const NAMESPACE: &str = "http://www.w3.org/2000/svg";
 const BAR_SLICES: usize = 64;
 /// Text is centred on a height if its baseline lies this share of its size lower.
 const BASELINE_DROP: f64 = 0.35;
 
 pub(crate) type Point = (f64, f64);
+
+/// The colour at this share of the way from dark to light, as `#rrggbb`.
+pub(crate) fn viridis(share: f64) -> String {
+    format!("#{:x}", colorous::VIRIDIS.eval_continuous(share.clamp(0.0, 1.0)))
+}
 
 /// A rectangle.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -97,6 +104,14 @@ impl<'a> Pen<'a> {
     }
 }
 
+/// The part of a text that lies at its point.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum TextAnchor {
+    Start,
+    Middle,
+    End,
+}
+
 pub(crate) struct Words<'a> {
     pub(crate) text: &'a str,
     pub(crate) size: u32,
@@ -130,102 +145,89 @@ impl<'a> Words<'a> {
 }
 
 pub(crate) struct Canvas {
-    scene: Scene,
+    width: f64,
+    height: f64,
+    /// The markup of what has been drawn.
+    elements: String,
+    /// How many frames have cut a drawing off. Each needs a name.
+    clips: usize,
 }
 
 impl Canvas {
     pub(crate) fn new(width: f64, height: f64) -> Self {
-        let mut scene = Scene::new(width, height);
-        scene.font_family = Some(FONT_FAMILY.into());
-        Self { scene }
+        Self {
+            width,
+            height,
+            elements: String::new(),
+            clips: 0,
+        }
     }
 
     /// The SVG states its size in inches, so that every program prints it alike.
     pub(crate) fn into_svg(self, points_per_unit: f64) -> String {
-        let Scene { width, height, .. } = self.scene;
+        let Self {
+            width,
+            height,
+            elements,
+            ..
+        } = self;
         let [across, down] = [width, height].map(|units| units * points_per_unit / POINTS_PER_INCH);
-        let size = format!(r#" width="{across:.4}in" height="{down:.4}in" viewBox="0 0 {width:.3} {height:.3}""#);
-
-        let mut svg = SvgBackend::new().render_scene(&self.scene);
-        if let (Some(start), Some(end)) = (svg.find(" width="), svg.find(" font-family=")) {
-            svg.replace_range(start..end, &size);
-        }
-        svg
+        let size = format!(r#"width="{across:.4}in" height="{down:.4}in" viewBox="0 0 {width:.3} {height:.3}""#);
+        let ground = r#"<rect width="100%" height="100%" fill="white"/>"#;
+        format!(r#"<svg xmlns="{NAMESPACE}" {size} font-family="{FONT_FAMILY}">{ground}{elements}</svg>"#)
     }
 
     /// Whatever `draw` draws is cut off at `frame`.
     pub(crate) fn within(&mut self, frame: Frame, draw: impl FnOnce(&mut Self)) {
-        let id = format!("frame{}", self.scene.defs.len());
-        let Frame {
-            left: x,
-            top: y,
-            width,
-            height,
-        } = frame;
-        let rectangle = format!(r#"<rect x="{x:.2}" y="{y:.2}" width="{width:.2}" height="{height:.2}"/>"#);
-        self.scene
-            .defs
-            .push(format!(r#"<clipPath id="{id}">{rectangle}</clipPath>"#));
+        let id = format!("frame{}", self.clips);
+        self.clips += 1;
 
-        self.scene.add(Primitive::ClipStart {
-            x,
-            y,
-            width,
-            height,
-            id,
-        });
+        let [x, y, width, height] = [frame.left, frame.top, frame.width, frame.height];
+        let rectangle = format!(r#"<rect x="{x:.2}" y="{y:.2}" width="{width:.2}" height="{height:.2}"/>"#);
+        self.elements += &format!(r#"<clipPath id="{id}">{rectangle}</clipPath><g clip-path="url(#{id})">"#);
         draw(self);
-        self.scene.add(Primitive::ClipEnd);
+        self.elements += "</g>";
     }
 
     pub(crate) fn line(&mut self, points: &[Point], pen: Pen) {
-        self.scene.add(Primitive::PolyLine {
-            points: points.to_vec(),
-            stroke: pen.color.into(),
-            stroke_width: pen.width,
-            stroke_dasharray: pen.dashes.map(String::from),
-        });
+        self.elements += &format!(r#"<path d="{}" fill="none"{}/>"#, path(points), stroke(Some(pen)));
     }
 
-    /// A closed shape. It has an outline if `pen` is given.
+    /// A closed shape, whose `fill` is a colour and an opacity. It has an outline if `pen` is given.
     pub(crate) fn shape(&mut self, corners: &[Point], fill: Option<(&str, f64)>, pen: Option<Pen>) {
-        self.scene.add(Primitive::Path(Box::new(PathData {
-            d: build_path(corners) + "Z",
-            fill: fill.map(|(color, _)| color.into()),
-            opacity: fill.map(|(_, opacity)| opacity).filter(|&opacity| opacity < 1.0),
-            stroke: pen.map_or("none", |pen| pen.color).into(),
-            stroke_width: pen.map_or(0.0, |pen| pen.width),
-            stroke_dasharray: None,
-        })));
+        let (color, opacity) = fill.unwrap_or(("none", 1.0));
+        let mut paint = attribute("fill", color);
+        if opacity < 1.0 {
+            paint += &attribute("fill-opacity", Rounded(opacity));
+        }
+        self.elements += &format!(r#"<path d="{}Z"{}{paint}/>"#, path(corners), stroke(pen));
     }
 
     /// A disc, or with a pen a ring.
-    pub(crate) fn circle(&mut self, (cx, cy): Point, radius: f64, fill: &str, pen: Option<Pen>) {
-        self.scene.add(Primitive::Circle {
-            cx,
-            cy,
-            r: radius,
-            fill: fill.into(),
-            fill_opacity: None,
-            stroke: pen.map(|pen| pen.color.into()),
-            stroke_width: pen.map(|pen| pen.width),
-        });
+    pub(crate) fn circle(&mut self, (x, y): Point, radius: f64, fill: &str, pen: Option<Pen>) {
+        let [x, y, radius] = [x, y, radius].map(Rounded);
+        let paint = attribute("fill", fill) + &stroke(pen);
+        self.elements += &format!(r#"<circle cx="{x}" cy="{y}" r="{radius}"{paint}/>"#);
     }
 
     /// The point is at the middle of the text's height.
     pub(crate) fn write(&mut self, words: Words, (x, y): Point) {
         let drop = BASELINE_DROP * f64::from(words.size);
-        let (x, y) = if words.is_upright { (x + drop, y) } else { (x, y + drop) };
-        self.scene.add(Primitive::Text {
-            x,
-            y,
-            content: literal(words.text),
-            size: words.size,
-            anchor: words.anchor,
-            rotate: words.is_upright.then_some(-90.0),
-            bold: false,
-            color: Some(words.color.into()),
-        });
+        let [x, y] = if words.is_upright { [x + drop, y] } else { [x, y + drop] }.map(Rounded);
+        let anchor = match words.anchor {
+            TextAnchor::Start => "start",
+            TextAnchor::Middle => "middle",
+            TextAnchor::End => "end",
+        };
+
+        let mut style =
+            attribute("font-size", words.size) + &attribute("text-anchor", anchor) + &attribute("fill", words.color);
+        if words.is_upright {
+            style += &format!(r#" transform="rotate(-90,{x},{y})""#);
+        }
+        // XML forbids control characters.
+        let text = words.text.replace(char::is_control, " ");
+        self.elements += &format!(r#"<text x="{x}" y="{y}"{style}>{}</text>"#, encode_text(&text));
     }
 
     /// A bar to the right of `frame`. `color` gives the colour at a share of its height, and each tick is such a share
@@ -250,4 +252,34 @@ impl Canvas {
             self.write(Words::new(label, TextAnchor::Start), (right + 2.0 * TICK, y));
         }
     }
+}
+
+/// A number to two decimals, which is finer than any printer.
+struct Rounded(f64);
+
+impl Display for Rounded {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        ((self.0 * 100.0).round() / 100.0).fmt(out)
+    }
+}
+
+/// ` name="value"`. A colour may come from a stored plot, so values are escaped.
+fn attribute(name: &str, value: impl Display) -> String {
+    format!(r#" {name}="{}""#, encode_double_quoted_attribute(&value.to_string()))
+}
+
+/// The attributes of an outline.
+fn stroke(pen: Option<Pen>) -> String {
+    let Some(pen) = pen else {
+        return String::new();
+    };
+    let dashes = pen.dashes.map(|dashes| attribute("stroke-dasharray", dashes));
+    attribute("stroke", pen.color) + &attribute("stroke-width", Rounded(pen.width)) + &dashes.unwrap_or_default()
+}
+
+/// Straight lines from each point to the next.
+fn path(points: &[Point]) -> String {
+    let commands = std::iter::once('M').chain(std::iter::repeat('L'));
+    let step = |(command, &(x, y)): (char, &Point)| format!("{command}{} {}", Rounded(x), Rounded(y));
+    commands.zip(points).map(step).collect()
 }

@@ -3,10 +3,9 @@
 use std::f64::consts::{PI, TAU};
 
 use base64::Engine;
-use kuva::render::render::TextAnchor;
 
 use crate::axis::Axis;
-use crate::canvas::{Canvas, Frame, Words};
+use crate::canvas::{Canvas, Frame, TextAnchor, Words};
 use crate::error::{ReportError, ReportFault};
 use crate::text::{TITLE_SIZE, width_of};
 

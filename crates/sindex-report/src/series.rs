@@ -1,7 +1,8 @@
 //! Data, and the manner and colour in which they are drawn.
 
-use kuva::plot::ColorMap;
 use serde::{Deserialize, Serialize};
+
+use crate::canvas::viridis;
 
 /// The colours of unrelated things, in the order of their use.
 const CATEGORIES: [&str; 8] = [
@@ -76,7 +77,7 @@ impl Color {
             Self::Category(index) => CATEGORIES[index % CATEGORIES.len()].into(),
             Self::Ordered(index, count) => {
                 let last = count.max(2) - 1;
-                ColorMap::Viridis.map(READABLE_SHARE * index as f64 / last as f64)
+                viridis(READABLE_SHARE * index as f64 / last as f64)
             }
         }
     }

@@ -7,11 +7,6 @@ pub(crate) const LEGEND_SIZE: u32 = 10;
 /// The height of a line of text with its spacing.
 pub(crate) const LINE: f64 = 14.0;
 
-/// `text` as kuva must be given it: kuva reads `$…$` as mathematics, and XML forbids control characters.
-pub(crate) fn literal(text: &str) -> String {
-    text.replace('$', "\\$").replace(char::is_control, " ")
-}
-
 /// A little more than the width of `text` in the font.
 pub(crate) fn width_of(text: &str, size: u32) -> f64 {
     let in_ems = |letter: char| match letter {

@@ -17,9 +17,9 @@ fn any_data_draws_in_every_format() {
     for data in [&odd[..], &odd[..1], &odd[3..4], &[]] {
         for axis in [Axis::linear("y"), Axis::log10("y")] {
             let series = Series::curve(data.iter().enumerate().map(|(i, &y)| Datum::new(i as f64, y)));
-            let plot = Plot::new("t", Axis::linear("x"), axis).with(series.labelled("<b>$x^2$ & \u{1}"));
+            let plot = Plot::new("t", Axis::linear("x"), axis).with(series.labelled("<b>$x^2$ & \\$ \u{1}"));
             let svg = String::from_utf8(plot.render(Format::Svg).unwrap()).unwrap();
-            assert!(svg.contains("&lt;b&gt;$x^2$ &amp;") && !svg.contains("NaN"));
+            assert!(svg.contains(r"&lt;b&gt;$x^2$ &amp; \$") && !svg.contains("NaN"));
             for &format in Format::available() {
                 assert!(plot.render(format).unwrap().starts_with(signature(format)));
             }
@@ -149,7 +149,7 @@ fn what_a_logarithmic_axis_cannot_show_is_marked_and_counted() {
     let series = Series::curve(data.map(|(x, y)| Datum::new(x, y)));
     let plot =
         |x: fn(&'static str) -> Axis, y: fn(&'static str) -> Axis| Plot::new("", x("a"), y("b")).with(series.clone());
-    let triangles = |plot: &Plot| svg_of(plot).matches("Z\" stroke=\"none\"").count();
+    let triangles = |plot: &Plot| svg_of(plot).matches("Z\" fill=").count();
 
     let (linear, logarithmic) = (plot(Axis::linear, Axis::linear), plot(Axis::log2, Axis::log10));
     assert!(Chart::from(linear.clone()).notes().is_empty() && !svg_of(&linear).contains("off the scale"));

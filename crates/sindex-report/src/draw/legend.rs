@@ -1,8 +1,6 @@
 //! The legend: a key and a label for each series that has one.
 
-use kuva::render::render::TextAnchor;
-
-use crate::canvas::{Canvas, Frame, Point, TICK, WHITE, Words};
+use crate::canvas::{Canvas, Frame, Point, TICK, TextAnchor, WHITE, Words};
 use crate::plot::Plot;
 use crate::series::{Series, Style};
 use crate::text::{LEGEND_SIZE, width_of};

@@ -1,10 +1,8 @@
 //! The labelled lines across a plot. An upright one is named above the frame, and a level one where there is room.
 
-use kuva::render::render::TextAnchor;
-
 use super::ink::Ink;
 use super::placed::Scales;
-use crate::canvas::{Canvas, Frame, Pen, Point, TICK, Words};
+use crate::canvas::{Canvas, Frame, Pen, Point, TICK, TextAnchor, Words};
 use crate::plot::Direction;
 use crate::text::{LEGEND_SIZE, width_of};
 

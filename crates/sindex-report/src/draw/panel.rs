@@ -1,12 +1,10 @@
 //! One plot in a rectangle: its axes, its series, and a place for its legend.
 
-use kuva::render::render::TextAnchor;
-
 use super::ink::Ink;
 use super::legend::Legend;
 use super::marks::{self, PlacedMark};
 use super::placed::{Scales, Stretch};
-use crate::canvas::{Canvas, Frame, Pen, Point, TICK, Words};
+use crate::canvas::{Canvas, Frame, Pen, Point, TICK, TextAnchor, Words};
 use crate::plot::Plot;
 use crate::series::Style;
 use crate::text::{LINE, TEXT_SIZE, width_of, wrapped};

@@ -1,12 +1,9 @@
-//! Drawing a heat map. kuva's own spaces its cells equally and colours them all, so this is built from its shapes.
-
-use kuva::plot::ColorMap;
-use kuva::render::render::TextAnchor;
+//! Drawing a heat map.
 
 use super::map::{HeatCell, HeatMap};
 use super::side::Slot;
 use crate::axis::{Axis, Span};
-use crate::canvas::{BAR_WIDTH, BLACK, Canvas, Frame, Pen, TICK, WHITE, Words};
+use crate::canvas::{BAR_WIDTH, BLACK, Canvas, Frame, Pen, TICK, TextAnchor, WHITE, Words, viridis};
 use crate::table::significant;
 use crate::text::{LEGEND_SIZE, LINE, TEXT_SIZE, width_of};
 
@@ -114,7 +111,7 @@ impl<'a> HeatPanel<'a> {
         self.draw_names(canvas);
         self.draw_labels(canvas);
         if self.colors.is_some() {
-            canvas.color_bar(self.frame, |share| ColorMap::Viridis.map(share), &self.bar_ticks);
+            canvas.color_bar(self.frame, viridis, &self.bar_ticks);
         }
     }
 
@@ -129,7 +126,7 @@ impl<'a> HeatPanel<'a> {
             .zip(self.colors.as_ref())
             .map(|(value, colors)| colors.share(value));
         let fill = match (shade, cell) {
-            (Some(shade), _) => ColorMap::Viridis.map(shade),
+            (Some(shade), _) => viridis(shade),
             (None, HeatCell::Missing) => WHITE.into(),
             (None, _) => GREY.into(),
         };
