@@ -29,7 +29,7 @@ mod watch;
 pub use engines::{FreshSamples, Network, Optimizer, Schedule, Trial};
 pub use error::OptimError;
 pub use rules::{
-    Adam, BoxedStep, DecoupledDecay, GradientStep, Langevin, Momentum, Muon, Nesterov, OnSphere, Resizable, Scheduled,
+    Adam, BoxedStep, DecoupledDecay, GradientStep, Langevin, Momentum, Muon, OnSphere, Resizable, Scheduled,
     SignDescent, Step, StepClass, StepContext, WeightDecay, check_class,
 };
 pub use watch::{Observer, Outcome, Point, Stop, StopRule, StopTest};

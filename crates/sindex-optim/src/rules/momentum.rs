@@ -1,22 +1,35 @@
-//! Polyak's heavy ball.
+//! Momentum: Polyak's heavy ball, and Nesterov's.
 
 use sindex_model::vector::{axpy, scale};
 
 use super::step::{Resizable, Step, StepClass};
 
-/// v ← β·v + g, and θ ← θ − η·v.
+/// v ← β·v + g, and θ ← θ − η·v, or with [Nesterov's look ahead](Momentum::nesterov) θ ← θ − η·(g + β·v).
 #[derive(Debug, Clone)]
 pub struct Momentum {
     eta: f64,
     beta: f64,
+    looks_ahead: bool,
     velocity: Vec<f64>,
 }
 
 impl Momentum {
-    /// At rest.
+    /// The heavy ball, at rest.
     pub fn new(eta: f64, beta: f64) -> Self {
-        let velocity = Vec::new();
-        Self { eta, beta, velocity }
+        Self {
+            eta,
+            beta,
+            looks_ahead: false,
+            velocity: Vec::new(),
+        }
+    }
+
+    /// Nesterov's momentum at rest, in the form of Sutskever et al. that takes the gradient at θ itself.
+    pub fn nesterov(eta: f64, beta: f64) -> Self {
+        Self {
+            looks_ahead: true,
+            ..Self::new(eta, beta)
+        }
     }
 }
 
@@ -25,7 +38,13 @@ impl Step for Momentum {
         self.velocity.resize(gradient.len(), 0.0);
         scale(self.beta, &mut self.velocity);
         axpy(1.0, gradient, &mut self.velocity);
-        axpy(-self.eta, &self.velocity, theta);
+
+        if self.looks_ahead {
+            axpy(-self.eta, gradient, theta);
+            axpy(-self.eta * self.beta, &self.velocity, theta);
+        } else {
+            axpy(-self.eta, &self.velocity, theta);
+        }
     }
 
     fn eta(&self) -> f64 {

@@ -3,17 +3,17 @@
 use sindex_model::vector::{axpy, normalize};
 use sindex_network::{Dense, Eigensystem};
 
-use super::nesterov::Nesterov;
+use super::momentum::Momentum;
 use super::step::{Resizable, Step, StepClass, StepContext, row_length};
 
 /// The squared singular values of a matrix of norm 1 that count as 0.
 const NEGLIGIBLE: f64 = 1e-13;
 
-/// W ← W − η·U·Vᵀ, where U·Σ·Vᵀ is the step of [`Nesterov`]. One neuron takes steps of length η.
+/// W ← W − η·U·Vᵀ, where U·Σ·Vᵀ is the step of [`Momentum::nesterov`]. One neuron takes steps of length η.
 #[derive(Debug, Clone)]
 pub struct Muon {
     eta: f64,
-    momentum: Nesterov,
+    momentum: Momentum,
     rows: usize,
 }
 
@@ -22,7 +22,7 @@ impl Muon {
     pub fn new(eta: f64, beta: f64) -> Self {
         Self {
             eta,
-            momentum: Nesterov::new(1.0, beta),
+            momentum: Momentum::nesterov(1.0, beta),
             rows: 1,
         }
     }
