@@ -4,10 +4,8 @@ use sindex_lab::Scale;
 
 use crate::error::FigureError;
 use crate::paper::panel::Panel;
-use crate::paper::sources::context::Context;
+use crate::paper::sources::context::{Context, Draw};
 use crate::paper::sources::kept::Task;
-
-type Draw = fn(&Context) -> Result<Panel, FigureError>;
 
 /// A figure, with the work that it needs, so that the work can be planned and shared out before anything is drawn.
 pub(crate) struct Figure {
@@ -17,7 +15,7 @@ pub(crate) struct Figure {
     pub(crate) sweeps: &'static [&'static str],
     /// Its other costly work.
     pub(crate) tasks: fn(Scale) -> Vec<Task>,
-    pub(crate) draw: Draw,
+    draw: Draw,
 }
 
 impl Figure {
@@ -36,5 +34,9 @@ impl Figure {
 
     pub(crate) const fn keeping(self, tasks: fn(Scale) -> Vec<Task>) -> Self {
         Self { tasks, ..self }
+    }
+
+    pub(crate) fn panel(&self, context: &Context) -> Result<Panel, FigureError> {
+        context.panel(self.id, self.draw)
     }
 }

@@ -14,7 +14,7 @@ const PLOTTED_OPENING: &str = "series,kind,x,y,low,high";
 const CELLS_OPENING: &str = "method,link,d,delta,eta,design,max_steps,trials,";
 
 /// What a figure shows and says.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Panel {
     pub(crate) title: String,
     pub(crate) plot: Option<Plot>,

@@ -110,7 +110,7 @@ impl<'a> Reproduction<'a> {
         let context = Context::new(self.experiments, store, control);
         let mut made = Vec::new();
         for figure in select(names)? {
-            let panel = (figure.draw)(&context)?;
+            let panel = figure.panel(&context)?;
             made.push((figure.id, panel.title.clone()));
 
             panel.write(figure.id, &self.origin(figure.id), folder)?;

@@ -43,11 +43,8 @@ const SECOND_ROW: Row = Row {
 fn draw(context: &Context, row: &Row) -> Result<Panel, FigureError> {
     let mut charts = Vec::new();
     for (title, figure) in &row.panels {
-        charts.extend(
-            (figure.draw)(context)?
-                .plot
-                .map(|plot| (title.to_string(), Chart::from(plot))),
-        );
+        let plot = figure.panel(context)?.plot;
+        charts.extend(plot.map(|plot| (title.to_string(), Chart::from(plot))));
     }
     let appearance = Appearance::new().with("size", INCHES)?.with("font_size", FONT_SIZE)?;
 

@@ -7,14 +7,18 @@ use std::rc::Rc;
 use sindex_lab::{Control, LabError, Results, Scale};
 
 use crate::error::FigureError;
+use crate::paper::panel::Panel;
 use crate::paper::sources::experiments::Experiments;
 use crate::paper::sources::kept::{Rows, Store, Task};
+
+pub(crate) type Draw = fn(&Context) -> Result<Panel, FigureError>;
 
 /// What a figure draws from. Whatever several figures share is computed on first use.
 pub(crate) struct Context<'a> {
     experiments: Experiments<'a>,
     pub(crate) control: &'a Control,
     results: RefCell<HashMap<&'static str, Rc<Results>>>,
+    panels: RefCell<HashMap<&'static str, Panel>>,
     store: Store,
 }
 
@@ -24,6 +28,7 @@ impl<'a> Context<'a> {
             experiments,
             control,
             results: RefCell::default(),
+            panels: RefCell::default(),
             store,
         }
     }
@@ -40,6 +45,16 @@ impl<'a> Context<'a> {
         let results = Rc::new(self.experiments.whole(experiment)?.execute(self.control)?);
         self.results.borrow_mut().insert(experiment, Rc::clone(&results));
         Ok(results)
+    }
+
+    /// The panel `id`, which is drawn only the first time.
+    pub(crate) fn panel(&self, id: &'static str, draw: Draw) -> Result<Panel, FigureError> {
+        if let Some(panel) = self.panels.borrow().get(id) {
+            return Ok(panel.clone());
+        }
+        let panel = draw(self)?;
+        self.panels.borrow_mut().insert(id, panel.clone());
+        Ok(panel)
     }
 
     /// The result of each task.
