@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use sindex_links::Link;
+use sindex_links::{Link, weighted_normal_density};
 
 use crate::error::{positive, require};
 use crate::{Quadrature, TheoryError};
@@ -105,7 +105,7 @@ impl<'a> Landscape<'a> {
             let slope = rule.line(&kinks, |w| {
                 self.student.at(norm * (kink * angle.cos() + w * angle.sin()))[1]
             });
-            b += jump * slope * (-kink * kink / 2.0).exp() / std::f64::consts::TAU.sqrt();
+            b += weighted_normal_density(jump * slope, kink);
         }
         let (a, loss) = ((radial + b * angle.cos()) / norm, loss + 0.5 * self.noise * self.noise);
         require(

@@ -3,7 +3,9 @@
 //! The line is cut at the kinks, and each piece gets a tanh-sinh rule. Its nodes crowd towards the ends, which is
 //! where Appendix C's integrands come close to a pole.
 
-use std::f64::consts::{FRAC_PI_2, TAU};
+use std::f64::consts::FRAC_PI_2;
+
+use sindex_links::weighted_normal_density;
 
 /// A rule for E f(z), z ~ N(0, 1).
 #[derive(Debug, Clone)]
@@ -59,7 +61,7 @@ impl Quadrature {
             for piece in 0..pieces as usize {
                 for &(position, weight) in &self.nodes {
                     let z = cut[0] + (piece as f64 + position) * length;
-                    visit(z, weight * length * (-0.5 * z * z).exp() / TAU.sqrt());
+                    visit(z, weighted_normal_density(weight * length, z));
                 }
             }
         }

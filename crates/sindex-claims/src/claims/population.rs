@@ -1,8 +1,8 @@
 //! The population gradient of the squared loss, G = Aθ − Bθ*. A and B depend on ‖θ‖ and its angle to θ* alone.
 
-use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
-use sindex_links::Link;
+use sindex_links::{Link, normal_density};
 use sindex_theory::{Landscape, Population, Quadrature};
 
 use crate::evidence::finding::{Checked, Finding};
@@ -164,8 +164,7 @@ pub(crate) fn same_sign_part(setup: &Setup) -> Checked {
     const ANGLE_MARGIN: f64 = 1e-3;
 
     let rule = Quadrature::coarse();
-    let density = |z: f64| (-z * z / 2.0).exp() / TAU.sqrt();
-    let constant = density(0.25) * density(0.125) / 2f64.powi(19);
+    let constant = normal_density(0.25) * normal_density(0.125) / 2f64.powi(19);
 
     let negative_ratio = |[norm, angle]: [f64; 2]| {
         let distance_sq = (norm - angle.cos()).powi(2) + angle.sin().powi(2);

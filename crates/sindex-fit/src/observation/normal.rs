@@ -1,13 +1,11 @@
 //! The standard normal law.
 
-use std::f64::consts::{SQRT_2, TAU};
+use std::f64::consts::SQRT_2;
+
+use sindex_links::normal_density;
 
 /// A probability below this is too small to divide by, and its limit is used instead.
 pub(super) const NEGLIGIBLE_MASS: f64 = 1e-100;
-
-pub(super) fn density(x: f64) -> f64 {
-    (-0.5 * x * x).exp() / TAU.sqrt()
-}
 
 /// The probability of a value above `x`.
 pub(super) fn upper_tail(x: f64) -> f64 {
@@ -17,5 +15,9 @@ pub(super) fn upper_tail(x: f64) -> f64 {
 /// The mean of the values above `x`. Far out, that is `x` itself.
 pub(super) fn mean_above(x: f64) -> f64 {
     let mass = upper_tail(x);
-    if mass > NEGLIGIBLE_MASS { density(x) / mass } else { x }
+    if mass > NEGLIGIBLE_MASS {
+        normal_density(x) / mass
+    } else {
+        x
+    }
 }

@@ -1,5 +1,7 @@
 //! The law of one row's z, given its amplitude and a normal belief ∝ exp(field·z − precision·z²/2).
 
+use sindex_links::normal_density;
+
 use crate::observation::amplitudes::Amplitude;
 use crate::observation::normal::{self, NEGLIGIBLE_MASS};
 
@@ -47,8 +49,8 @@ impl Posterior {
             return Self::near(bound, 0.0, field, precision);
         }
 
-        let upper_density = normal::density(to_upper);
-        let lower_density = normal::density(to_lower);
+        let upper_density = normal_density(to_upper);
+        let lower_density = normal_density(to_lower);
         let shift = (upper_density - lower_density) / mass;
         let mean_square = 1.0 + (to_upper * upper_density + to_lower * lower_density) / mass;
         Self {

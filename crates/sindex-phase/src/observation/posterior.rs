@@ -3,7 +3,9 @@
 //! Before its label, z ~ CN(μ, τ). The amplitude is a = |z + e|, for a noise e ~ CN(0, ν). Given a, the phase of z + e
 //! is von Mises, and its mean is a·phase(μ)·I₁/I₀(2a|μ|/(τ + ν)).
 
-use std::f64::consts::{SQRT_2, TAU};
+use std::f64::consts::SQRT_2;
+
+use sindex_links::normal_density;
 
 use super::amplitudes::{Amplitudes, Knowledge};
 use super::bessel::{ratio_over_argument, rough_scaled_i0};
@@ -59,7 +61,7 @@ impl Belief {
         let centre = (size * size + variance).sqrt();
         let cut = (bound - centre) / variance.sqrt();
         let hazard = if cut < FARTHEST_TAIL {
-            (-0.5 * cut * cut).exp() / TAU.sqrt() / (0.5 * libm::erfc(cut / SQRT_2))
+            normal_density(cut) / (0.5 * libm::erfc(cut / SQRT_2))
         } else {
             cut
         };

@@ -1,8 +1,8 @@
 //! The graph of a link, cut into pieces on which it is smooth and rises, falls or is flat.
 
-use sindex_links::Link;
+use sindex_links::{Link, normal_density};
 
-use super::panels::{Interval, normal_density};
+use super::panels::Interval;
 use super::piece::{
     Direction, PROBE_STEP, Piece, Probe, ROUNDING, SHORTEST_PIECE, monotone_pieces, with_ends_on_plateaus,
 };

@@ -3,8 +3,10 @@
 use std::f64::consts::SQRT_2;
 use std::sync::Arc;
 
+use sindex_links::normal_density;
+
 use super::curve::Curve;
-use super::panels::{Interval, normal_density};
+use super::panels::Interval;
 
 /// The standard deviations of a belief that are integrated, and how many of them one panel takes.
 const BELIEF_REACH: f64 = 7.5;

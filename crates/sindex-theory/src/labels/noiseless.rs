@@ -1,10 +1,10 @@
 //! Labels y = σ(z).
 
-use sindex_links::Link;
+use sindex_links::{Link, normal_density};
 
 use super::graph::{Graph, Plateau};
 use super::label::{Label, Part};
-use super::panels::{Interval, normal_density};
+use super::panels::Interval;
 use super::piece::{Piece, Probe};
 use crate::{Quadrature, TheoryError};
 

@@ -1,7 +1,5 @@
 //! Integration of smooth functions, a short interval at a time.
 
-use std::f64::consts::TAU;
-
 /// The positive nodes of the Gauss–Legendre rule of eight points on [−1, 1], with their weights.
 const HALF_RULE: [(f64, f64); 4] = [
     (0.183_434_642_495_649_8, 0.362_683_783_378_362),
@@ -9,11 +7,6 @@ const HALF_RULE: [(f64, f64); 4] = [
     (0.796_666_477_413_626_7, 0.222_381_034_453_374_5),
     (0.960_289_856_497_536_3, 0.101_228_536_290_376_3),
 ];
-
-/// The standard normal density.
-pub(crate) fn normal_density(u: f64) -> f64 {
-    (-0.5 * u * u).exp() / TAU.sqrt()
-}
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Interval {

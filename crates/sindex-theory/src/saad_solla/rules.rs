@@ -3,9 +3,10 @@
 //! A plateau is a state that a symmetry holds still, and a network leaves it as fast as some small overlap grows. A
 //! rule that breaks the symmetry by 1e-3 acts as an overlap of 1e-3, so these keep it.
 
+use sindex_links::normal_density;
 use sindex_network::Cubature;
 
-use crate::labels::panels::{Interval, normal_density};
+use crate::labels::panels::Interval;
 
 /// The nodes along each axis of a product rule, by its dimension: over all normals, and over one term of a teacher.
 const JOINT_ORDERS: [usize; 6] = [1, 60, 40, 24, 14, 8];
