@@ -1,9 +1,7 @@
 //! The built-in step rules, by name.
 
 use sindex_losses::Geometry;
-use sindex_optim::{
-    Adam, BoxedStep, GradientStep, Langevin, Momentum, Muon, Nesterov, Resizable, Scheduled, SignDescent,
-};
+use sindex_optim::{Adam, BoxedStep, GradientStep, Langevin, Momentum, Muon, Resizable, Scheduled, SignDescent};
 
 use super::choices::Decay;
 use super::formula::evaluate;
@@ -118,7 +116,7 @@ impl BuiltInRule {
         match self {
             Self::Descent => sized(GradientStep::new(eta, geometry), size),
             Self::Momentum(beta) => sized(Momentum::new(eta, beta), size),
-            Self::Nesterov(beta) => sized(Nesterov::new(eta, beta), size),
+            Self::Nesterov(beta) => sized(Momentum::nesterov(eta, beta), size),
             Self::Adam | Self::AdamW => sized(Adam::new(eta), size),
             Self::Sign => sized(SignDescent::new(eta), size),
             Self::Muon(beta) => sized(Muon::new(eta, beta), size),
