@@ -10,7 +10,7 @@ use crate::fit::Fit;
 use crate::observation::family::Family;
 use crate::observation::response::Response;
 use crate::observation::spline::Spline;
-use crate::progress::{Observer, Progress};
+use crate::progress::{Progress, ProgressObserver};
 use crate::samples::given::Samples;
 use crate::samples::pooling::Pool;
 use crate::solve::most_default_starts;
@@ -38,7 +38,7 @@ const COPIES_OF_ROBUST: f64 = 2.0;
 #[derive(Clone)]
 pub struct Estimator<'a> {
     request: Request,
-    observer: Option<Observer<'a>>,
+    observer: Option<ProgressObserver<'a>>,
 }
 
 impl Default for Estimator<'_> {
@@ -122,7 +122,7 @@ impl<'a> Estimator<'a> {
     }
 
     /// Reports progress to `observer`.
-    pub fn with_observer(self, observer: Observer<'a>) -> Self {
+    pub fn with_observer(self, observer: ProgressObserver<'a>) -> Self {
         Self {
             observer: Some(observer),
             ..self

@@ -58,7 +58,7 @@ pub use observation::family::Family;
 pub use observation::spline::Spline;
 pub use predictor::{Prediction, Predictor};
 pub use problem::stop::StopReason;
-pub use progress::Observer;
+pub use progress::ProgressObserver;
 pub use samples::given::Samples;
 pub use solve::solver::Solver;
 pub use steps::named_link::NamedLink;

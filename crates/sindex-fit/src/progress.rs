@@ -11,16 +11,16 @@ const SHARE_OF_STARTS: f64 = 0.9;
 const DECAY_STARTS: f64 = 20.0;
 
 /// Sees the share of the work that is done, and may cancel it.
-pub type Observer<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
+pub type ProgressObserver<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
 
 /// Counts finished starts, on any thread, and tells the observer.
 pub(crate) struct Progress<'a> {
-    observer: Option<Observer<'a>>,
+    observer: Option<ProgressObserver<'a>>,
     finished_starts: AtomicU64,
 }
 
 impl<'a> Progress<'a> {
-    pub(crate) fn new(observer: Option<Observer<'a>>) -> Self {
+    pub(crate) fn new(observer: Option<ProgressObserver<'a>>) -> Self {
         Self {
             observer,
             finished_starts: AtomicU64::new(0),

@@ -50,6 +50,6 @@ pub use operator::own::Operator;
 pub use operator::sensing::Sensing;
 pub use retrieval::Retrieval;
 pub use rows::given::Rows;
-pub use sindex_fit::{Family, Observer, StopReason, Verdict};
+pub use sindex_fit::{Family, ProgressObserver, StopReason, Verdict};
 pub use solve::peers::Peer;
 pub use vector::{Complex, relative_error};

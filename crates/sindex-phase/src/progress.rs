@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use sindex_fit::Observer;
+use sindex_fit::ProgressObserver;
 
 use crate::error::PhaseError;
 
@@ -11,14 +11,14 @@ const DECAY_STEPS: f64 = 300.0;
 
 /// Counts steps and finished fits, on any thread, and tells the observer.
 pub(crate) struct Progress<'a> {
-    observer: Option<Observer<'a>>,
+    observer: Option<ProgressObserver<'a>>,
     fits: usize,
     finished_fits: AtomicU64,
     steps: AtomicU64,
 }
 
 impl<'a> Progress<'a> {
-    pub(crate) fn new(observer: Option<Observer<'a>>, fits: usize) -> Self {
+    pub(crate) fn new(observer: Option<ProgressObserver<'a>>, fits: usize) -> Self {
         Self {
             observer,
             fits,

@@ -1,7 +1,7 @@
 //! What to fit, and how.
 
 use rayon::prelude::*;
-use sindex_fit::{Family, Observer};
+use sindex_fit::{Family, ProgressObserver};
 use sindex_model::ModelError;
 
 use crate::error::{PhaseError, check_each, check_finite};
@@ -35,7 +35,7 @@ pub struct Retrieval<'a> {
     field: Field,
     seed: u64,
     restarts: Option<usize>,
-    observer: Option<Observer<'a>>,
+    observer: Option<ProgressObserver<'a>>,
 }
 
 impl Default for Retrieval<'_> {
@@ -100,7 +100,7 @@ impl<'a> Retrieval<'a> {
     }
 
     /// Reports progress to `observer`.
-    pub fn with_observer(mut self, observer: Observer<'a>) -> Self {
+    pub fn with_observer(mut self, observer: ProgressObserver<'a>) -> Self {
         self.observer = Some(observer);
         self
     }

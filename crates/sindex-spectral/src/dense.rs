@@ -7,7 +7,7 @@ use faer::{Mat, MatRef, Par};
 use sindex_model::ModelError;
 use sindex_model::vector::{axpy, dot, norm};
 
-use crate::{Eigenpair, Operator, SpectralError};
+use crate::{Eigenpair, SpectralError, SymmetricOperator};
 
 /// A dense symmetric matrix.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,7 +27,7 @@ impl Symmetric {
     }
 
     /// The entries of an operator.
-    pub fn of(operator: &mut dyn Operator) -> Result<Self, ModelError> {
+    pub fn of(operator: &mut dyn SymmetricOperator) -> Result<Self, ModelError> {
         const TOGETHER: usize = 16;
         let (dim, mut entries) = (operator.dim(), Vec::new());
         entries
@@ -122,7 +122,7 @@ impl Symmetric {
     }
 }
 
-impl Operator for Symmetric {
+impl SymmetricOperator for Symmetric {
     fn dim(&self) -> usize {
         self.dim
     }

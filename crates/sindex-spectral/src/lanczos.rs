@@ -3,7 +3,7 @@
 use sindex_model::vector::{axpy, norm, normalize};
 use sindex_model::{Basis, ModelError, Precision, Stream};
 
-use crate::{Eigenpair, Operator, SpectralError, Symmetric};
+use crate::{Eigenpair, SpectralError, Symmetric, SymmetricOperator};
 
 /// Up to this order a dense solve is as fast, and finds repeated eigenvalues.
 const DENSE_UP_TO: usize = 48;
@@ -48,7 +48,7 @@ impl Lanczos {
 
     /// The pairs, from the largest. If the operator's memory budget ends first, or 20,000 products do not suffice,
     /// they are the best so far, as their residuals show.
-    pub fn solve(&self, operator: &mut dyn Operator) -> Result<Vec<Eigenpair>, SpectralError> {
+    pub fn solve(&self, operator: &mut dyn SymmetricOperator) -> Result<Vec<Eigenpair>, SpectralError> {
         let (dim, count) = (operator.dim(), self.count.min(operator.dim()));
         if dim <= DENSE_UP_TO.max(count.saturating_mul(4)) {
             let mut pairs = Symmetric::of(operator)?.eigenpairs()?;
@@ -119,7 +119,7 @@ impl Lanczos {
 
 /// Replaces the recurrence's estimates by measured residuals, if the operator can afford one more product.
 fn with_true_residuals(
-    operator: &mut dyn Operator,
+    operator: &mut dyn SymmetricOperator,
     mut pairs: Vec<Eigenpair>,
 ) -> Result<Vec<Eigenpair>, SpectralError> {
     let vectors: Vec<f64> = pairs.iter().flat_map(|pair| &pair.vector).copied().collect();

@@ -27,5 +27,5 @@ pub use dense::Symmetric;
 pub use eigenpair::Eigenpair;
 pub use lanczos::Lanczos;
 pub use network::NetworkHessian;
-pub use operator::{Operator, SpectralError, WeightedGram};
+pub use operator::{SpectralError, SymmetricOperator, WeightedGram};
 pub use shifted::Shifted;

@@ -3,14 +3,18 @@
 use sindex_model::vector::{axpy, norm, scale};
 use sindex_model::{ModelError, Precision};
 
-use crate::{Eigenpair, Lanczos, Operator, SpectralError};
+use crate::{Eigenpair, Lanczos, SpectralError, SymmetricOperator};
 
-/// A vector with less than this length after [`Operator::restrict`] lies outside the matrix's space.
+/// A vector with less than this length after [`SymmetricOperator::restrict`] lies outside the matrix's space.
 const MOSTLY_INSIDE: f64 = 0.5;
 
 impl Lanczos {
-    /// The pairs from the lowest, within the space of [`Operator::restrict`]. `largest` is the top eigenvalue.
-    pub fn solve_lowest(&self, operator: &mut dyn Operator, largest: f64) -> Result<Vec<Eigenpair>, SpectralError> {
+    /// The pairs from the lowest, within the space of [`SymmetricOperator::restrict`]. `largest` is the top eigenvalue.
+    pub fn solve_lowest(
+        &self,
+        operator: &mut dyn SymmetricOperator,
+        largest: f64,
+    ) -> Result<Vec<Eigenpair>, SpectralError> {
         let mut negated = Negated {
             operator,
             // Well past the top, and so never taken for a low eigenvalue.
@@ -30,11 +34,11 @@ impl Lanczos {
 
 /// −A, where A is given the eigenvalue `outside` on all that it is not about.
 struct Negated<'a> {
-    operator: &'a mut dyn Operator,
+    operator: &'a mut dyn SymmetricOperator,
     outside: f64,
 }
 
-impl Operator for Negated<'_> {
+impl SymmetricOperator for Negated<'_> {
     fn dim(&self) -> usize {
         self.operator.dim()
     }

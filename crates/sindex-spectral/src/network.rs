@@ -7,7 +7,7 @@ use sindex_losses::{Geometry, NetworkObjective};
 use sindex_model::vector::{axpy, project_out, scale};
 use sindex_model::{Design, GroupMap, ModelError, Precision};
 
-use crate::Operator;
+use crate::SymmetricOperator;
 
 /// The Hessian in W, and in the readout if that is trained. It is applied in one pass over X.
 pub struct NetworkHessian<'a> {
@@ -104,7 +104,7 @@ impl<'a> NetworkHessian<'a> {
     }
 }
 
-impl Operator for NetworkHessian<'_> {
+impl SymmetricOperator for NetworkHessian<'_> {
     fn dim(&self) -> usize {
         self.derivatives.readout.len() * (self.design.d() + usize::from(self.trains_readout))
     }

@@ -16,8 +16,8 @@ pub enum SpectralError {
     NotFinite,
 }
 
-/// A symmetric matrix.
-pub trait Operator {
+/// A symmetric matrix, known by its products.
+pub trait SymmetricOperator {
     /// Its order.
     fn dim(&self) -> usize;
 
@@ -139,7 +139,7 @@ impl<'a> WeightedGram<'a> {
     }
 }
 
-impl Operator for WeightedGram<'_> {
+impl SymmetricOperator for WeightedGram<'_> {
     fn dim(&self) -> usize {
         self.design.d()
     }

@@ -3,22 +3,22 @@
 use sindex_model::vector::axpy;
 use sindex_model::{ModelError, Precision};
 
-use crate::Operator;
+use crate::SymmetricOperator;
 
 /// A + λ·I: for a Hessian A, that of the loss with the penalty λ‖θ‖²/2.
 pub struct Shifted<'a> {
-    matrix: Box<dyn Operator + 'a>,
+    matrix: Box<dyn SymmetricOperator + 'a>,
     shift: f64,
 }
 
 impl<'a> Shifted<'a> {
     /// With λ = `shift`.
-    pub fn new(matrix: Box<dyn Operator + 'a>, shift: f64) -> Self {
+    pub fn new(matrix: Box<dyn SymmetricOperator + 'a>, shift: f64) -> Self {
         Self { matrix, shift }
     }
 }
 
-impl Operator for Shifted<'_> {
+impl SymmetricOperator for Shifted<'_> {
     fn dim(&self) -> usize {
         self.matrix.dim()
     }

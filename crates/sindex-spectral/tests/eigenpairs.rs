@@ -4,7 +4,7 @@ use sindex_links::{Link, Smooth};
 use sindex_losses::{Correlation, Geometry, Objective, Squared};
 use sindex_model::vector::dot;
 use sindex_model::{GaussianModel, Matrix, Precision, error_sq};
-use sindex_spectral::{Lanczos, Operator, Symmetric, WeightedGram};
+use sindex_spectral::{Lanczos, Symmetric, SymmetricOperator, WeightedGram};
 
 fn problem(n: usize, d: usize, link: &dyn Link) -> (GaussianModel, Matrix<'static>, Vec<f64>) {
     let model = GaussianModel::new(n, d, 4).unwrap();

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use sindex_model::{Design, Matrix, Precision};
-use sindex_spectral::{Eigenpair, Lanczos, Operator};
+use sindex_spectral::{Eigenpair, Lanczos, SymmetricOperator};
 
 use crate::error::FitError;
 use crate::operator::gram::Gram;
@@ -160,7 +160,7 @@ fn gram_and_inverse(x: &Scaled, progress: &Progress) -> Result<(Gram, Inverse, P
     Ok((gram, inverse, Precision::F64))
 }
 
-fn largest_eigenvalue(operator: &mut dyn Operator) -> Result<f64, FitError> {
+fn largest_eigenvalue(operator: &mut dyn SymmetricOperator) -> Result<f64, FitError> {
     let pairs = Lanczos::new(1).with_tolerance(CONDITION_TOLERANCE).solve(operator)?;
     Ok(pairs.first().map_or(f64::NAN, |pair| pair.value))
 }

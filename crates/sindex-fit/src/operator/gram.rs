@@ -5,7 +5,7 @@ use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_s
 use faer::{Mat, Par};
 use sindex_model::ModelError;
 use sindex_model::vector::{axpy, dot};
-use sindex_spectral::{Eigenpair, Operator, Symmetric};
+use sindex_spectral::{Eigenpair, Symmetric, SymmetricOperator};
 
 use crate::error::FitError;
 use crate::operator::inverse::{Factorisation, Inverse};
@@ -132,7 +132,7 @@ impl Gram {
     }
 }
 
-impl Operator for &Gram {
+impl SymmetricOperator for &Gram {
     fn dim(&self) -> usize {
         self.order()
     }

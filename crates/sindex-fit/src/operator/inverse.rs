@@ -8,7 +8,7 @@ use faer::{Accum, Mat, Par};
 use rayon::prelude::*;
 use sindex_model::ModelError;
 use sindex_model::vector::{axpy, dot, normalize};
-use sindex_spectral::{Eigenpair, Operator};
+use sindex_spectral::{Eigenpair, SymmetricOperator};
 
 use crate::vector::entrywise;
 
@@ -180,7 +180,7 @@ impl Preconditioner {
     }
 }
 
-impl Operator for &Inverse {
+impl SymmetricOperator for &Inverse {
     fn dim(&self) -> usize {
         self.order()
     }

@@ -21,12 +21,13 @@ pub(crate) struct Term {
     pub(crate) along_offset: f64,
 }
 
-pub(crate) trait RowLoss: Sync {
+/// A row's loss as a function of |z|.
+pub(crate) trait ModulusLoss: Sync {
     fn at(&self, row: usize, modulus: f64, response: Response) -> Term;
 }
 
 /// ½(|z| − a)², which has the same curvature in bright rows and dark ones.
-impl RowLoss for Amplitudes {
+impl ModulusLoss for Amplitudes {
     #[inline]
     fn at(&self, row: usize, modulus: f64, _: Response) -> Term {
         let residual = modulus - self.allowed(row, modulus);
@@ -56,7 +57,7 @@ pub(crate) struct LabelLoss<'a> {
     pub(crate) law: Law<'a>,
 }
 
-impl RowLoss for LabelLoss<'_> {
+impl ModulusLoss for LabelLoss<'_> {
     #[inline]
     fn at(&self, row: usize, modulus: f64, response: Response) -> Term {
         let readings = self.readings;

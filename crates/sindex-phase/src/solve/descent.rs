@@ -5,7 +5,7 @@
 use sindex_fit::StopReason;
 
 use crate::error::PhaseError;
-use crate::observation::loss::RowLoss;
+use crate::observation::loss::ModulusLoss;
 use crate::observation::model::Response;
 use crate::operator::products::Products;
 use crate::vector::{Complex, axpy, dot, modulus, phase, sweep, xpay, zeros};
@@ -49,7 +49,7 @@ struct Descent<'a, L> {
 /// Moves `coordinates` and `response` downhill, until ten steps gain less than the share `tolerance` of the loss.
 pub(super) fn run(
     products: &mut Products,
-    loss: &impl RowLoss,
+    loss: &impl ModulusLoss,
     coordinates: &mut [Complex],
     response: &mut Response,
     tolerance: f64,
@@ -114,7 +114,7 @@ pub(super) fn run(
     Ok(StopReason::Steps)
 }
 
-impl<L: RowLoss> Descent<'_, L> {
+impl<L: ModulusLoss> Descent<'_, L> {
     /// Also sets `pull`.
     fn evaluate(&mut self) -> Evaluation {
         let [value, offset_gradient, modulus_curvature, offset_curvature] = sweep(&mut self.pull, &|first, chunk| {

@@ -7,7 +7,7 @@ use super::ceiling::{self, Standard};
 use super::outliers::{Deviation, LEAST_RESIDUAL, far_from_fit};
 use super::{descent, noise};
 use crate::error::PhaseError;
-use crate::observation::loss::{LabelLoss, Law, RowLoss};
+use crate::observation::loss::{LabelLoss, Law, ModulusLoss};
 use crate::problem::{Candidate, Problem};
 use crate::vector::{Complex, modulus};
 
