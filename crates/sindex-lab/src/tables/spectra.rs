@@ -7,7 +7,9 @@ use sindex_model::vector::dot;
 use sindex_model::{Design, ModelError, overlap_sq};
 use sindex_network::Overlaps;
 use sindex_optim::{Point, Step};
-use sindex_spectral::{Eigenpair, Lanczos, NetworkHessian, Operator, Shifted, SpectralError, Symmetric, WeightedGram};
+use sindex_spectral::{
+    Eigenpair, Lanczos, NetworkHessian, Shifted, SpectralError, Symmetric, SymmetricOperator, WeightedGram,
+};
 
 use super::spectrum::{LowPair, Spectrum, SpectrumRequest};
 use crate::control::Control;
@@ -317,7 +319,11 @@ impl Subject<'_> {
         })
     }
 
-    fn operator<'a>(&self, design: &'a mut dyn Design, theta: &[f64]) -> Result<Box<dyn Operator + 'a>, ModelError> {
+    fn operator<'a>(
+        &self,
+        design: &'a mut dyn Design,
+        theta: &[f64],
+    ) -> Result<Box<dyn SymmetricOperator + 'a>, ModelError> {
         let (plan, matrix) = (&self.run.plan, self.operator_of_rows(design, theta)?);
 
         // Weight decay in the gradient is a penalty in the loss that is lowered. On the sphere that is a constant.
@@ -332,7 +338,7 @@ impl Subject<'_> {
         &self,
         design: &'a mut dyn Design,
         theta: &[f64],
-    ) -> Result<Box<dyn Operator + 'a>, ModelError> {
+    ) -> Result<Box<dyn SymmetricOperator + 'a>, ModelError> {
         let plan = &self.run.plan;
         let Some(network) = plan.network().filter(|_| self.request.matrix() == MatrixKind::Hessian) else {
             return Ok(Box::new(self.matrix(design, theta)?));
