@@ -175,14 +175,12 @@ pub trait Design: Send {
     }
 
     /// A way to keep images Xv without memory of their own, if the design has one and memory is short.
-    #[doc(hidden)]
     fn image_keeper(&mut self) -> Option<&mut dyn ImageKeeper> {
         None
     }
 }
 
 /// A list of images W = XV, which a design can describe by vectors that it holds anyway.
-#[doc(hidden)]
 pub trait ImageKeeper {
     /// Appends Xv.
     fn keep_image(&mut self, v: &[f64]) -> Result<(), ModelError>;

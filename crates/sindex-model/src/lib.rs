@@ -37,9 +37,7 @@ pub use design::{Design, GroupMap, ImageKeeper, ModelError, Precision, RowMap};
 pub use fast::FastGaussian;
 pub use gaussian::GaussianModel;
 pub use kernels::instructions;
-pub use lazy::LazyGaussian;
-#[doc(hidden)]
-pub use lazy::{AxisGaussian, NewPart, RowLaw};
+pub use lazy::{AxisGaussian, LazyGaussian, NewPart, RowLaw};
 pub use matrix::Matrix;
 pub use metrics::{error_sq, overlap_sq};
 pub use random::Stream;

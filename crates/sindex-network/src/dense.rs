@@ -5,7 +5,9 @@ use std::ops::{Index, IndexMut};
 /// Running sums of a dot product: enough to fill the vector registers of every processor alike.
 const LANES: usize = 16;
 
-/// A matrix, stored row by row. Its callers see to the shapes.
+/// A small matrix, stored row by row.
+///
+/// Its methods run in inner loops and check no shapes. As with a slice, a place outside the matrix may panic.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Dense {
     rows: usize,

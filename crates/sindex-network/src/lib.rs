@@ -24,16 +24,12 @@ mod symmetric;
 mod teacher;
 mod terms;
 
-#[doc(hidden)]
 pub use cubature::Cubature;
-#[doc(hidden)]
 pub use dense::Dense;
 pub use error::NetworkError;
 pub use neuron_risk::NeuronRisk;
 pub use overlaps::Overlaps;
 pub use risk::Risk;
-#[doc(hidden)]
 pub use symmetric::Eigensystem;
 pub use teacher::Teacher;
-#[doc(hidden)]
 pub use terms::{Term, Terms};

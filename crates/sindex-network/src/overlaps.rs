@@ -65,8 +65,7 @@ impl Overlaps {
         Ok(Self::from_parts(m, s, readout.to_vec()))
     }
 
-    /// From M and S, whose shapes the caller sees to.
-    #[doc(hidden)]
+    /// From M, which is K × k, and S = Q − M·Mᵀ, which is K × K. Unlike [`Overlaps::new`], it checks nothing.
     pub fn from_parts(m: Dense, s: Dense, readout: Vec<f64>) -> Self {
         Self {
             m,
@@ -76,8 +75,7 @@ impl Overlaps {
         }
     }
 
-    /// M and S.
-    #[doc(hidden)]
+    /// M, and S = Q − M·Mᵀ.
     pub fn parts(&self) -> (&Dense, &Dense) {
         (&self.m, &self.s)
     }

@@ -135,8 +135,7 @@ impl Teacher {
         labels
     }
 
-    /// The labels of the columns of `points`, whose first rows are the indices.
-    #[doc(hidden)]
+    /// The labels of the columns of `points`, whose first rows are the indices. It must have a row for each.
     pub fn labels_at(&self, points: &Dense) -> Vec<f64> {
         self.labels(&points.entries()[..self.indices() * points.columns()])
     }

@@ -77,8 +77,7 @@ impl Term {
 }
 
 impl Teacher {
-    /// The finest such sum.
-    #[doc(hidden)]
+    /// The teacher as a sum of as many terms as can be, no two of which share an index.
     pub fn terms(&self) -> Result<Terms, NetworkError> {
         if let Some(link) = self.link() {
             let whole = Term {
@@ -104,7 +103,6 @@ impl Teacher {
     }
 
     /// Whether two indices, counted from 0, can be swapped.
-    #[doc(hidden)]
     pub fn is_symmetric_in(&self, one: usize, other: usize) -> bool {
         let probes = Cubature::sobol(self.indices(), PROBES, 0).nodes;
         let mut rows = probes.to_rows();

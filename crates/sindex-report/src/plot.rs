@@ -56,13 +56,11 @@ impl Plot {
     }
 
     /// Adds a series to the table alone, where it would crowd the picture.
-    #[doc(hidden)]
     pub fn add_undrawn(&mut self, series: Series) {
         self.undrawn.push(series);
     }
 
     /// Adds a series whose intervals are in the table alone.
-    #[doc(hidden)]
     pub fn add_without_intervals(&mut self, series: Series) {
         let data = series.data.iter().map(|datum| Datum::new(datum.x, datum.y)).collect();
         self.add(Series { data, ..series.clone() });

@@ -49,7 +49,6 @@ pub struct LazyGaussian {
 
 impl LazyGaussian {
     /// A budget for fewer directions than this is tight: a caller should not hold images of its own beside it.
-    #[doc(hidden)]
     pub const AMPLE_DIRECTIONS: usize = 1024;
 
     /// A matrix that may take about `budget` bytes, and reserves them as it grows. Past that, a product along a new
