@@ -10,8 +10,10 @@ pub(crate) enum Expr {
     Binary(Binary, Box<Expr>, Box<Expr>),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Unary {
+    #[strum(disabled)]
     Neg,
     Abs,
     Ceil,
@@ -19,6 +21,7 @@ pub(crate) enum Unary {
     Erf,
     Exp,
     Floor,
+    #[strum(serialize = "ln", serialize = "log")]
     Ln,
     Log2,
     Log10,
@@ -45,28 +48,6 @@ pub(crate) enum Binary {
 }
 
 impl Unary {
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "abs" => Self::Abs,
-            "ceil" => Self::Ceil,
-            "cos" => Self::Cos,
-            "erf" => Self::Erf,
-            "exp" => Self::Exp,
-            "floor" => Self::Floor,
-            "ln" | "log" => Self::Ln,
-            "log2" => Self::Log2,
-            "log10" => Self::Log10,
-            "logistic" => Self::Logistic,
-            "relu" => Self::Relu,
-            "sign" => Self::Sign,
-            "sin" => Self::Sin,
-            "softplus" => Self::Softplus,
-            "sqrt" => Self::Sqrt,
-            "tanh" => Self::Tanh,
-            _ => return None,
-        })
-    }
-
     #[inline(always)]
     pub(crate) fn value(self, a: f64) -> f64 {
         match self {

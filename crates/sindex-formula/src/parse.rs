@@ -74,7 +74,7 @@ fn name_or_call(input: &mut &str) -> ModalResult<Expr> {
             Expr::Variable(name.into())
         });
     }
-    let call = if let Some(op) = Unary::named(name) {
+    let call = if let Ok(op) = name.parse::<Unary>() {
         Expr::Unary(op, Box::new(cut_err(sum).parse_next(input)?))
     } else if name == "min" || name == "max" {
         let comma = ','.context(expected("`,` and a second argument"));

@@ -16,22 +16,14 @@ const SHORT_BLOCK: usize = 96;
 struct Aligned<const N: usize>([f64; N]);
 
 /// Where θ lives.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Geometry {
     /// All of ℝᵈ.
     Euclidean,
     /// The unit sphere. Derivatives are projected on its tangent space.
     Sphere,
-}
-
-impl std::fmt::Display for Geometry {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(match self {
-            Self::Euclidean => "euclidean",
-            Self::Sphere => "sphere",
-        })
-    }
 }
 
 /// The function z ↦ ℓ(σ(z), y), and its average over rows.

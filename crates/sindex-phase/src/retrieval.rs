@@ -115,22 +115,12 @@ impl<'a> Retrieval<'a> {
 
     /// θ, with a verdict and diagnostics.
     pub fn fit(&self, x: &Sensing, labels: &[f64]) -> Result<ComplexFit, PhaseError> {
-        Ok(self.fit_each(x, &[labels], None)?.remove(0))
+        Ok(self.fit_rows(x, &[labels], Rows::new())?.remove(0))
     }
 
     /// One fit for each list of labels, in parallel. X is factored once.
     ///
-    /// `weights` are those of [`Rows::with_weights`].
-    pub fn fit_each(
-        &self,
-        x: &Sensing,
-        labels: &[&[f64]],
-        weights: Option<&[f64]>,
-    ) -> Result<Vec<ComplexFit>, PhaseError> {
-        self.fit_rows(x, labels, weights.into_iter().fold(Rows::new(), Rows::with_weights))
-    }
-
-    /// The same with weights, counts and groups.
+    /// `rows` holds any weights, counts and groups.
     pub fn fit_rows(&self, x: &Sensing, labels: &[&[f64]], rows: Rows) -> Result<Vec<ComplexFit>, PhaseError> {
         self.run(x, labels, rows, &|steps, problem| {
             let trained = steps.train(problem)?;

@@ -1,7 +1,7 @@
 //! What a user may choose of any picture.
 
 use crate::axis::Axis;
-use crate::error::{ReportError, ReportFault};
+use crate::error::ReportError;
 use crate::sheet::Sheet;
 
 /// At 300 pixels to an inch, the largest PNG takes 300 MB.
@@ -64,7 +64,7 @@ pub struct Appearance {
 
 pub(crate) fn refusal(key: &'static str, problem: impl Into<String>) -> ReportError {
     let problem = problem.into();
-    ReportFault::Appearance { key, problem }.into()
+    ReportError::Appearance { key, problem }
 }
 
 impl Appearance {

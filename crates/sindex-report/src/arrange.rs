@@ -7,7 +7,6 @@ use crate::draw::legend::Legend;
 use crate::draw::panel::PlotPanel;
 use crate::error::ReportError;
 use crate::export::Format;
-use crate::heat::map::HeatMap;
 use crate::heat::picture::HeatPanel;
 use crate::off_scale;
 use crate::plot::Plot;
@@ -25,13 +24,6 @@ const MARGIN: f64 = 3.0;
 const LEAST_FRAME: f64 = 25.0;
 
 impl Plot {
-    /// The bytes of the picture.
-    pub fn render(&self, format: Format) -> Result<Vec<u8>, ReportError> {
-        Chart::from(self.clone()).render(format)
-    }
-}
-
-impl HeatMap {
     /// The bytes of the picture.
     pub fn render(&self, format: Format) -> Result<Vec<u8>, ReportError> {
         Chart::from(self.clone()).render(format)

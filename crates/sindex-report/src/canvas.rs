@@ -105,7 +105,8 @@ impl<'a> Pen<'a> {
 }
 
 /// The part of a text that lies at its point.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum TextAnchor {
     Start,
     Middle,
@@ -214,14 +215,10 @@ impl Canvas {
     pub(crate) fn write(&mut self, words: Words, (x, y): Point) {
         let drop = BASELINE_DROP * f64::from(words.size);
         let [x, y] = if words.is_upright { [x + drop, y] } else { [x, y + drop] }.map(Rounded);
-        let anchor = match words.anchor {
-            TextAnchor::Start => "start",
-            TextAnchor::Middle => "middle",
-            TextAnchor::End => "end",
-        };
 
-        let mut style =
-            attribute("font-size", words.size) + &attribute("text-anchor", anchor) + &attribute("fill", words.color);
+        let mut style = attribute("font-size", words.size)
+            + &attribute("text-anchor", words.anchor)
+            + &attribute("fill", words.color);
         if words.is_upright {
             style += &format!(r#" transform="rotate(-90,{x},{y})""#);
         }

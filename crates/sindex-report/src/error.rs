@@ -1,29 +1,9 @@
 //! What can keep a picture from being made.
 
 /// A picture could not be made in the format that was asked for.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{fault}")]
-pub struct ReportError {
-    fault: ReportFault,
-}
-
-impl ReportError {
-    /// The cause.
-    pub fn fault(&self) -> &ReportFault {
-        &self.fault
-    }
-}
-
-impl From<ReportFault> for ReportError {
-    fn from(fault: ReportFault) -> Self {
-        Self { fault }
-    }
-}
-
-/// The cause of a [`ReportError`].
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum ReportFault {
+pub enum ReportError {
     /// No format has this name.
     #[error("`{name}` is not one of the formats svg, png, pdf")]
     UnknownFormat {

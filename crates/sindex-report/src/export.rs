@@ -6,13 +6,16 @@ use resvg::usvg;
 #[cfg(all(feature = "pdf", not(feature = "png")))]
 use svg2pdf::usvg;
 
-use crate::error::{ReportError, ReportFault};
+use strum::{EnumString, IntoStaticStr, VariantArray};
+
+use crate::error::ReportError;
 
 /// What journals ask for.
 const PRINTED_PIXELS_PER_INCH: f32 = 300.0;
 
 /// A picture format.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Format {
     /// Scalable vector graphics.
@@ -25,9 +28,9 @@ pub enum Format {
 
 impl Format {
     /// Every format, whether or not this build can write it.
-    pub const ALL: &[Self] = &[Self::Svg, Self::Png, Self::Pdf];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
-    /// The formats that this build can write, SVG first. Any other gives [`ReportFault::MissingFeature`].
+    /// The formats that this build can write, SVG first. Any other gives [`ReportError::MissingFeature`].
     ///
     /// ```
     /// use sindex_report::Format;
@@ -47,17 +50,14 @@ impl Format {
 
     /// The usual ending of a file name.
     pub fn extension(self) -> &'static str {
-        match self {
-            Self::Svg => "svg",
-            Self::Png => "png",
-            Self::Pdf => "pdf",
-        }
+        self.into()
     }
 
     /// The format whose [`extension`](Self::extension) is `ending`.
     pub fn from_extension(ending: &str) -> Result<Self, ReportError> {
-        let found = Self::ALL.iter().copied().find(|format| format.extension() == ending);
-        found.ok_or_else(|| ReportFault::UnknownFormat { name: ending.into() }.into())
+        ending
+            .parse()
+            .map_err(|_| ReportError::UnknownFormat { name: ending.into() })
     }
 
     /// Turns a picture that was rendered as SVG into this format.
@@ -68,7 +68,7 @@ impl Format {
             #[cfg(feature = "pdf")]
             Self::Pdf => to_pdf(&svg),
             #[cfg(not(feature = "pdf"))]
-            Self::Pdf => Err(ReportFault::MissingFeature { feature: "pdf" }.into()),
+            Self::Pdf => Err(ReportError::MissingFeature { feature: "pdf" }),
         }
     }
 }
@@ -78,7 +78,7 @@ type Cover<'a> = &'a dyn Fn(f64, f64) -> Option<[u8; 3]>;
 
 #[cfg(not(feature = "png"))]
 pub(crate) fn to_png(_: &str, _: f32, _: Cover) -> Result<Vec<u8>, ReportError> {
-    Err(ReportFault::MissingFeature { feature: "png" }.into())
+    Err(ReportError::MissingFeature { feature: "png" })
 }
 
 #[cfg(feature = "png")]
@@ -145,8 +145,8 @@ fn parse(svg: &str) -> Result<usvg::Tree, usvg::Error> {
 
 #[cfg(any(feature = "png", feature = "pdf"))]
 fn failure(format: Format, cause: impl ToString) -> ReportError {
-    ReportError::from(ReportFault::Conversion {
+    ReportError::Conversion {
         format: format.extension(),
         detail: cause.to_string(),
-    })
+    }
 }

@@ -36,7 +36,7 @@ mod ticks;
 pub use appearance::Appearance;
 pub use axis::Axis;
 pub use chart::Chart;
-pub use error::{ReportError, ReportFault};
+pub use error::ReportError;
 pub use export::Format;
 pub use heat::map::{HeatCell, HeatMap};
 pub use page::{Section, page};

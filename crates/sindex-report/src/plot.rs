@@ -96,14 +96,6 @@ impl Plot {
         &self.title
     }
 
-    /// The same plot under another title.
-    pub fn titled(self, title: impl Into<String>) -> Self {
-        Self {
-            title: title.into(),
-            ..self
-        }
-    }
-
     pub(crate) fn x_span(&self) -> Span {
         let values = self.series.iter().flat_map(|series| &series.data).map(|datum| datum.x);
         self.x.span(values.chain(self.marked(Direction::Vertical)))

@@ -6,7 +6,7 @@ use base64::Engine;
 
 use crate::axis::Axis;
 use crate::canvas::{Canvas, Frame, TextAnchor, Words};
-use crate::error::{ReportError, ReportFault};
+use crate::error::ReportError;
 use crate::text::{TITLE_SIZE, width_of};
 
 /// The longer side in points, unless the picture has more pixels than that would show. A PNG has two pixels to a point.
@@ -185,5 +185,5 @@ impl Raster {
 
 fn failure(cause: png::EncodingError) -> ReportError {
     let detail = cause.to_string();
-    ReportFault::Conversion { format: "svg", detail }.into()
+    ReportError::Conversion { format: "svg", detail }
 }

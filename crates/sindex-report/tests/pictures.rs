@@ -1,6 +1,6 @@
 //! Awkward data still draws, and users' text stays text.
 
-use sindex_report::{Axis, Chart, Datum, Format, Plot, ReportFault, Section, Series, page, significant};
+use sindex_report::{Axis, Chart, Datum, Format, Plot, ReportError, Section, Series, page, significant};
 
 /// The bytes with which a file of the format starts.
 fn signature(format: Format) -> &'static [u8] {
@@ -36,8 +36,8 @@ fn a_format_is_available_or_refused_with_its_feature() {
     ];
     for (format, feature, is_built) in builds {
         assert_eq!(Format::available().contains(&format), is_built);
-        let fault = plot.render(format).err().map(|error| error.fault().clone());
-        assert_eq!(fault, (!is_built).then_some(ReportFault::MissingFeature { feature }));
+        let error = plot.render(format).err();
+        assert_eq!(error, (!is_built).then_some(ReportError::MissingFeature { feature }));
     }
 }
 

@@ -57,9 +57,6 @@ pub struct LabelPosterior<'a> {
 }
 
 impl<'a> LabelPosterior<'a> {
-    /// A noise that [`LabelPosterior::with_noise`] takes. It takes smaller ones too.
-    pub const LEAST_NOISE: f64 = 0.02;
-
     /// The posterior for noiseless labels.
     pub fn new(link: &'a dyn Link) -> Result<Self, TheoryError> {
         LabelLaw::new(link)?;

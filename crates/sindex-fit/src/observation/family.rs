@@ -1,10 +1,14 @@
 //! How a label scatters around its mean μ.
 
+use serde::Serialize;
+use strum::{Display, IntoStaticStr, VariantArray};
+
 use crate::common::noise::NoiseGrowth;
 use crate::error::FitError;
 
 /// The law of a label, given its mean. A fit maximises its likelihood.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Family {
@@ -19,15 +23,11 @@ pub enum Family {
 
 impl Family {
     /// Every family.
-    pub const ALL: &[Self] = &[Self::Gaussian, Self::Poisson, Self::Binomial];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The word used on the command line.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Gaussian => "gaussian",
-            Self::Poisson => "poisson",
-            Self::Binomial => "binomial",
-        }
+        self.into()
     }
 
     /// How its variance grows with the mean.
@@ -47,12 +47,6 @@ impl Family {
             }
             _ => None,
         }
-    }
-}
-
-impl std::fmt::Display for Family {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(self.name())
     }
 }
 

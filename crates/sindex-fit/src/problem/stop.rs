@@ -1,7 +1,10 @@
 //! Why a solver ended.
 
+use strum::{Display, IntoStaticStr};
+
 /// Why a solver ended. It does not say whether θ can be trusted: the verdict does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum StopReason {
     /// The labels are fitted to within rounding.
@@ -19,18 +22,6 @@ pub enum StopReason {
 impl StopReason {
     /// The word used in results.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Exact => "exact",
-            Self::Converged => "converged",
-            Self::Steps => "steps",
-            Self::Diverged => "diverged",
-            Self::Saturated => "saturated",
-        }
-    }
-}
-
-impl std::fmt::Display for StopReason {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(self.name())
+        self.into()
     }
 }

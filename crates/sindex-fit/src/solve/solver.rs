@@ -1,5 +1,7 @@
 //! The list of solvers: their names, what they need, and where each is implemented.
 
+use strum::{Display, IntoStaticStr, VariantArray};
+
 use crate::error::FitError;
 use crate::observation::response::Response;
 use crate::observation::shape::Shape;
@@ -9,7 +11,8 @@ use crate::problem::instance::Problem;
 use crate::solve::{amplitude_flow, auto, classical, descent, spectral};
 
 /// The algorithm that finds θ.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Solver {
     /// Message passing with restarts, finished by least squares.
@@ -27,23 +30,11 @@ pub enum Solver {
 
 impl Solver {
     /// Every solver.
-    pub const ALL: &[Self] = &[
-        Self::Auto,
-        Self::Gd,
-        Self::Spectral,
-        Self::OptimalSpectral,
-        Self::AmplitudeFlow,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The word used on the command line.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Gd => "gd",
-            Self::Spectral => "spectral",
-            Self::OptimalSpectral => "optimal-spectral",
-            Self::AmplitudeFlow => "amplitude-flow",
-        }
+        self.into()
     }
 
     /// Refuses a model of the labels that this solver cannot fit.
@@ -97,20 +88,11 @@ impl Solver {
     }
 }
 
-impl std::fmt::Display for Solver {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(self.name())
-    }
-}
-
 impl std::str::FromStr for Solver {
     type Err = FitError;
 
     fn from_str(text: &str) -> Result<Self, FitError> {
         let word = text.trim().to_lowercase().replace('_', "-");
-        if word == "raf" {
-            return Ok(Self::AmplitudeFlow);
-        }
         let named = Self::ALL.iter().copied().find(|solver| solver.name() == word);
         named.ok_or_else(|| FitError::UnknownSolver(text.into()))
     }

@@ -1,9 +1,11 @@
 //! The three verdicts.
 
 use serde::Serialize;
+use strum::{Display, IntoStaticStr};
 
 /// How far θ can be trusted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -18,16 +20,6 @@ pub enum Verdict {
 impl Verdict {
     /// The word used in results.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Recovered => "recovered",
-            Self::Approximate => "approximate",
-            Self::Failed => "failed",
-        }
-    }
-}
-
-impl std::fmt::Display for Verdict {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(self.name())
+        self.into()
     }
 }

@@ -1,7 +1,10 @@
 //! When a run may end, and why it did.
 
+use strum::{Display, EnumString, IntoStaticStr};
+
 /// When a run may end before its last step. A run that blows up always ends at once.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum StopRule {
     /// Take every step.
@@ -15,18 +18,9 @@ pub enum StopRule {
     Settled,
 }
 
-impl std::fmt::Display for StopRule {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(match self {
-            Self::Never => "never",
-            Self::Converged => "converged",
-            Self::Settled => "settled",
-        })
-    }
-}
-
 /// Why a run ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Stop {
     /// It took every step, or the flow reached its end time.
@@ -51,29 +45,10 @@ pub enum Stop {
     Flat,
 }
 
-impl std::fmt::Display for Stop {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(self.name())
-    }
-}
-
 impl Stop {
-    const ALL: [Self; 10] = [
-        Self::Steps,
-        Self::Converged,
-        Self::Settled,
-        Self::Reached,
-        Self::Diverged,
-        Self::Saturated,
-        Self::Stalled,
-        Self::Memory,
-        Self::Cancelled,
-        Self::Flat,
-    ];
-
     /// The reason with this [`Stop::name`].
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|stop| stop.name() == name)
+        name.parse().ok()
     }
 
     /// Whether it tells of no failure, and so may hide one.
@@ -83,17 +58,6 @@ impl Stop {
 
     /// The word used in results.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Steps => "steps",
-            Self::Converged => "converged",
-            Self::Settled => "settled",
-            Self::Reached => "reached",
-            Self::Diverged => "diverged",
-            Self::Saturated => "saturated",
-            Self::Stalled => "stalled",
-            Self::Memory => "memory",
-            Self::Cancelled => "cancelled",
-            Self::Flat => "flat",
-        }
+        self.into()
     }
 }

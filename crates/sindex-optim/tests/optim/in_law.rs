@@ -202,7 +202,7 @@ fn the_chain_follows_a_schedule_and_weight_decay() {
     let streams: Vec<Stream> = (0..TRIALS).map(|trial| model.stream("chain", trial)).collect();
     let chain = |rule: &BoxedStep| {
         optimizer
-            .chain_with(&FreshSamples::new(&link, 60, 6, 1.0), rule, &streams)
+            .chain(&FreshSamples::new(&link, 60, 6, 1.0), rule, &streams)
             .unwrap()
     };
 

@@ -81,7 +81,7 @@ fn momentum_gets_no_shortcut() {
     );
 
     let samples = FreshSamples::new(&*case.link, 10, 4, 1.0);
-    let chain = optimizer.chain_with(&samples, &rule, &[Stream::new("test", &[])]);
+    let chain = optimizer.chain(&samples, &rule, &[Stream::new("test", &[])]);
     assert_eq!(chain, Err(OptimError::WrongClass));
 }
 

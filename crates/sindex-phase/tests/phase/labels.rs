@@ -1,7 +1,7 @@
 //! Amplitudes, offsets, saturation, noise and outliers.
 
 use sindex_model::Stream;
-use sindex_phase::{Complex, ComplexFit, Family, Retrieval, Sensing, StopReason, Verdict};
+use sindex_phase::{Complex, ComplexFit, Family, Retrieval, Rows, Sensing, StopReason, Verdict};
 
 use crate::cases::{error, gaussian, intensities, normals, phases, picture, poisson};
 
@@ -177,7 +177,10 @@ fn rows_of_weight_zero_are_left_out() {
         let weights: Vec<f64> = (0..x.n()).map(|row| f64::from(row % 6 != 0)).collect();
         y.iter_mut().step_by(6).for_each(|label| *label = f64::NAN);
 
-        let fit = Retrieval::new().fit_each(&x, &[&y], Some(&weights)).unwrap().remove(0);
+        let fit = Retrieval::new()
+            .fit_rows(&x, &[&y], Rows::new().with_weights(&weights))
+            .unwrap()
+            .remove(0);
         assert!(
             fit.verdict == Verdict::Recovered && error(&fit, &theta) < 1e-8,
             "{fit:?}"

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use sindex_model::Stream;
-use sindex_phase::{Complex, Operator, PhaseError, Retrieval, Sensing, Verdict};
+use sindex_phase::{Complex, Operator, PhaseError, Retrieval, Rows, Sensing, Verdict};
 
 use crate::cases::{Hidden, error, gaussian, intensities, normals, phases};
 
@@ -116,7 +116,9 @@ fn columns_of_labels_get_the_fits_that_they_would_get_alone_on_any_threads() {
     let x = Sensing::masks(3, 64, 72, phases(3 * 64 * 72, random)).unwrap();
     let labels: Vec<Vec<f64>> = (0..2).map(|_| intensities(&x, &normals(x.d(), random))).collect();
 
-    let together = Retrieval::new().fit_each(&x, &[&labels[0], &labels[1]], None).unwrap();
+    let together = Retrieval::new()
+        .fit_rows(&x, &[&labels[0], &labels[1]], Rows::new())
+        .unwrap();
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let alone = one_thread.install(|| Retrieval::new().fit(&x, &labels[1])).unwrap();
     assert!(together[1].theta == alone.theta && together[0].theta != alone.theta);

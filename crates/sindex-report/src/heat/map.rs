@@ -50,18 +50,8 @@ impl HeatCell {
 }
 
 impl HeatMap {
-    /// `columns` and `rows` are each an axis label and the names along it. `value(column, row)` is NaN for no value.
+    /// `columns` and `rows` are each an axis label and the names along it.
     pub fn new(
-        title: impl Into<String>,
-        columns: (String, Vec<String>),
-        rows: (String, Vec<String>),
-        value: impl Fn(usize, usize) -> f64,
-    ) -> Self {
-        Self::of_cells(title, columns, rows, |column, row| HeatCell::Value(value(column, row)))
-    }
-
-    /// The same for cells that may hold something other than a value.
-    pub fn of_cells(
         title: impl Into<String>,
         columns: (String, Vec<String>),
         rows: (String, Vec<String>),

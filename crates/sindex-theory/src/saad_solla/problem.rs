@@ -12,13 +12,15 @@ type LossSlope<'a> = &'a (dyn Fn(f64, f64) -> f64 + Sync);
 /// The equations of Saad and Solla for any teacher and student.
 ///
 /// ```
+/// use std::ops::ControlFlow;
+///
 /// use sindex_network::{Overlaps, Teacher};
 /// use sindex_theory::SaadSolla;
 ///
 /// let (teacher, student) = (Teacher::parse("z")?, sindex_links::parse("z")?);
 /// let start = Overlaps::new(&[vec![0.0]], &[vec![1.0]], &[1.0])?;
-/// let path = SaadSolla::new(&teacher, &*student, 0.5).solve(&start, &[2.0])?;
-/// assert!((path[0].overlaps.m()[0][0] - (1.0 - f64::exp(-1.0))).abs() < 1e-6); // M′ = γ(1 − M)
+/// let path = SaadSolla::new(&teacher, &*student, 0.5).follow(&start, &[2.0], |_| ControlFlow::Continue(()))?;
+/// assert!((path.moments[0].overlaps.m()[0][0] - (1.0 - f64::exp(-1.0))).abs() < 1e-6); // M′ = γ(1 − M)
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy)]

@@ -211,21 +211,8 @@ impl<'a> Solution<'a> {
 
 impl SaadSolla<'_> {
     /// The network at each of `times`, which increase from 0 on. The list may end early, for any [`NetworkEnd`].
-    pub fn solve(&self, start: &Overlaps, times: &[f64]) -> Result<Vec<NetworkMoment>, TheoryError> {
-        self.solve_watched(start, times, |_| ControlFlow::Continue(()))
-    }
-
-    /// The same, showing `watch` the number of each step of the solver. A `Break` ends the list there.
-    pub fn solve_watched(
-        &self,
-        start: &Overlaps,
-        times: &[f64],
-        watch: impl FnMut(u64) -> ControlFlow<()>,
-    ) -> Result<Vec<NetworkMoment>, TheoryError> {
-        Ok(self.follow(start, times, watch)?.moments)
-    }
-
-    /// The same with the reason for an early end.
+    ///
+    /// `watch` sees the number of each step of the solver, and a `Break` ends the list there.
     pub fn follow(
         &self,
         start: &Overlaps,

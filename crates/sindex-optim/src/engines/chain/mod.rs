@@ -11,24 +11,16 @@ use sindex_model::Stream;
 
 use super::optimizer::{Optimizer, allows_shortcuts};
 use crate::error::{OptimError, positive};
-use crate::rules::{GradientStep, Step};
+use crate::rules::Step;
 use crate::watch::Outcome;
 
 impl Optimizer<'_> {
     /// One-pass SGD, equal in law to [`Optimizer::sgd`] on Gaussian data, with one trial for each stream. There is
     /// no empirical loss, and each outcome's θ has two entries: its parts along θ* and across it. A neuron of a
     /// network has k + K: its parts along the teacher's directions, and along axes that span the rest of W.
-    pub fn chain(
-        &self,
-        samples: &FreshSamples,
-        rule: &GradientStep,
-        streams: &[Stream],
-    ) -> Result<Vec<Outcome>, OptimError> {
-        self.chain_with(samples, rule, streams)
-    }
-
-    /// [`Optimizer::chain`] for any rule that steps along the gradient.
-    pub fn chain_with<S: Step>(
+    ///
+    /// The rule must step along the gradient.
+    pub fn chain<S: Step>(
         &self,
         samples: &FreshSamples,
         rule: &S,

@@ -68,11 +68,6 @@ impl<'a> FreshSamples<'a> {
         Self { noise, ..self }
     }
 
-    /// Starts at exactly this squared overlap, on the side of θ*.
-    pub fn with_start_overlap_sq(self, overlap_sq: f64) -> Self {
-        self.with_start_overlap(overlap_sq.max(0.0).sqrt())
-    }
-
     /// Starts at exactly this cosine with θ*. Neuron j of a network has it with direction j mod k, and none with others.
     pub fn with_start_overlap(self, overlap: f64) -> Self {
         Self {
