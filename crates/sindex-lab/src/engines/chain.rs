@@ -85,7 +85,7 @@ impl Engine for Chain {
         let run_together = |trials: &[usize]| {
             let streams: Vec<_> = trials.iter().map(|&trial| model.stream("chain", trial)).collect();
             watched(plan, trials, watch, |optimizer| {
-                optimizer.chain_with(&samples, &plan.rule, &streams)
+                optimizer.chain(&samples, &plan.rule, &streams)
             })
         };
 

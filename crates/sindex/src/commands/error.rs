@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use sindex_figures::FigureError;
 use sindex_fit::FitError;
 use sindex_lab::LabError;
-use sindex_report::{ReportError, ReportFault};
+use sindex_report::ReportError;
 
 /// Why a command gave no result. The message names the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -40,7 +40,7 @@ impl CommandError {
         match self {
             Self::Lab(error) | Self::Figure(FigureError::Lab(error)) => error.is_bad_input(),
             Self::Report(error) | Self::Figure(FigureError::Report(error)) => {
-                !matches!(error.fault(), ReportFault::Conversion { .. })
+                !matches!(error, ReportError::Conversion { .. })
             }
             Self::Slurm(SlurmError::Refused { .. } | SlurmError::NoJobId { .. } | SlurmError::StillQueued { .. }) => {
                 false

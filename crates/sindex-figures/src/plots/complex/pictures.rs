@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use sindex_io::{Look, Outputs};
 use sindex_lab::Retrieved;
-use sindex_report::{Axis, Color, Datum, Format, Plot, Raster, ReportError, ReportFault, Series};
+use sindex_report::{Axis, Color, Datum, Format, Plot, Raster, ReportError, Series};
 
 use crate::error::FigureError;
 use crate::reduce::points::{Extent, spaced};
@@ -90,10 +90,9 @@ impl ThetaPart {
         match format {
             Format::Svg => raster.svg(),
             Format::Png => raster.png(),
-            other => Err(ReportFault::NoPixels {
+            other => Err(ReportError::NoPixels {
                 format: other.extension(),
-            }
-            .into()),
+            }),
         }
     }
 

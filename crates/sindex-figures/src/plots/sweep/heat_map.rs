@@ -37,7 +37,7 @@ pub(super) fn draw(layout: &Layout, row_key: &str, measure: Measure) -> Result<P
     let across = setting_symbol(column_key);
     let up = setting_symbol(row_key);
     let title = measure.typical_name();
-    let map = HeatMap::of_cells(
+    let map = HeatMap::new(
         &title,
         (across.into(), columns.names.clone()),
         (up.into(), rows.names.clone()),
