@@ -1,15 +1,12 @@
 //! Laying a chart out on its sheet. A legend goes inside its frame if it covers nothing there, and otherwise under it.
 
-use kuva::render::render::TextAnchor;
-
 use crate::appearance::refusal;
-use crate::canvas::{Canvas, Frame, TICK, Words};
+use crate::canvas::{Canvas, Frame, TICK, TextAnchor, Words};
 use crate::chart::{Chart, Panel};
 use crate::draw::legend::Legend;
 use crate::draw::panel::PlotPanel;
 use crate::error::ReportError;
 use crate::export::Format;
-use crate::heat::map::HeatMap;
 use crate::heat::picture::HeatPanel;
 use crate::off_scale;
 use crate::plot::Plot;
@@ -27,13 +24,6 @@ const MARGIN: f64 = 3.0;
 const LEAST_FRAME: f64 = 25.0;
 
 impl Plot {
-    /// The bytes of the picture.
-    pub fn render(&self, format: Format) -> Result<Vec<u8>, ReportError> {
-        Chart::from(self.clone()).render(format)
-    }
-}
-
-impl HeatMap {
     /// The bytes of the picture.
     pub fn render(&self, format: Format) -> Result<Vec<u8>, ReportError> {
         Chart::from(self.clone()).render(format)

@@ -3,11 +3,10 @@
 use std::f64::consts::{PI, TAU};
 
 use base64::Engine;
-use kuva::render::render::TextAnchor;
 
 use crate::axis::Axis;
-use crate::canvas::{Canvas, Frame, Words};
-use crate::error::{ReportError, ReportFault};
+use crate::canvas::{Canvas, Frame, TextAnchor, Words};
+use crate::error::ReportError;
 use crate::text::{TITLE_SIZE, width_of};
 
 /// The longer side in points, unless the picture has more pixels than that would show. A PNG has two pixels to a point.
@@ -186,5 +185,5 @@ impl Raster {
 
 fn failure(cause: png::EncodingError) -> ReportError {
     let detail = cause.to_string();
-    ReportFault::Conversion { format: "svg", detail }.into()
+    ReportError::Conversion { format: "svg", detail }
 }

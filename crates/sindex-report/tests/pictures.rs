@@ -1,6 +1,6 @@
 //! Awkward data still draws, and users' text stays text.
 
-use sindex_report::{Axis, Chart, Datum, Format, Plot, ReportFault, Section, Series, page, significant};
+use sindex_report::{Axis, Chart, Datum, Format, Plot, ReportError, Section, Series, page, significant};
 
 /// The bytes with which a file of the format starts.
 fn signature(format: Format) -> &'static [u8] {
@@ -17,9 +17,9 @@ fn any_data_draws_in_every_format() {
     for data in [&odd[..], &odd[..1], &odd[3..4], &[]] {
         for axis in [Axis::linear("y"), Axis::log10("y")] {
             let series = Series::curve(data.iter().enumerate().map(|(i, &y)| Datum::new(i as f64, y)));
-            let plot = Plot::new("t", Axis::linear("x"), axis).with(series.labelled("<b>$x^2$ & \u{1}"));
+            let plot = Plot::new("t", Axis::linear("x"), axis).with(series.labelled("<b>$x^2$ & \\$ \u{1}"));
             let svg = String::from_utf8(plot.render(Format::Svg).unwrap()).unwrap();
-            assert!(svg.contains("&lt;b&gt;$x^2$ &amp;") && !svg.contains("NaN"));
+            assert!(svg.contains(r"&lt;b&gt;$x^2$ &amp; \$") && !svg.contains("NaN"));
             for &format in Format::available() {
                 assert!(plot.render(format).unwrap().starts_with(signature(format)));
             }
@@ -36,8 +36,8 @@ fn a_format_is_available_or_refused_with_its_feature() {
     ];
     for (format, feature, is_built) in builds {
         assert_eq!(Format::available().contains(&format), is_built);
-        let fault = plot.render(format).err().map(|error| error.fault().clone());
-        assert_eq!(fault, (!is_built).then_some(ReportFault::MissingFeature { feature }));
+        let error = plot.render(format).err();
+        assert_eq!(error, (!is_built).then_some(ReportError::MissingFeature { feature }));
     }
 }
 
@@ -149,7 +149,7 @@ fn what_a_logarithmic_axis_cannot_show_is_marked_and_counted() {
     let series = Series::curve(data.map(|(x, y)| Datum::new(x, y)));
     let plot =
         |x: fn(&'static str) -> Axis, y: fn(&'static str) -> Axis| Plot::new("", x("a"), y("b")).with(series.clone());
-    let triangles = |plot: &Plot| svg_of(plot).matches("Z\" stroke=\"none\"").count();
+    let triangles = |plot: &Plot| svg_of(plot).matches("Z\" fill=").count();
 
     let (linear, logarithmic) = (plot(Axis::linear, Axis::linear), plot(Axis::log2, Axis::log10));
     assert!(Chart::from(linear.clone()).notes().is_empty() && !svg_of(&linear).contains("off the scale"));

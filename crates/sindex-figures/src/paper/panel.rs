@@ -10,7 +10,7 @@ use crate::paper::report::{COMMAND, MEASURED, draft_section, section_name};
 use crate::plots::files::PlotFiles;
 
 /// What a figure shows and says.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Panel {
     pub(crate) title: String,
     pub(crate) plot: Option<Plot>,

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use sindex_figures::{Extent, spaced};
-use sindex_report::{Axis, Color, Datum, Format, Plot, Raster, ReportError, ReportFault, Series};
+use sindex_report::{Axis, Color, Datum, Format, Plot, Raster, ReportError, Series};
 
 use super::retrieved::Retrieved;
 
@@ -87,10 +87,9 @@ impl ThetaPart {
         match format {
             Format::Svg => raster.svg(),
             Format::Png => raster.png(),
-            other => Err(ReportFault::NoPixels {
+            other => Err(ReportError::NoPixels {
                 format: other.extension(),
-            }
-            .into()),
+            }),
         }
     }
 
