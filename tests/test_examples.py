@@ -33,9 +33,3 @@ def test_bash_completes_a_flag():
     script = f"""source <('{PROGRAM}' completions bash)
         COMP_WORDS=(sindex fit --off); COMP_CWORD=2; _sindex sindex --off fit; echo "${{COMPREPLY[@]}}" """
     assert subprocess.check_output(["bash", "-c", script], text=True) == "--offset\n"
-
-
-def test_links_and_theory_alone_need_no_command_line_plots_or_files():
-    command = ["cargo", "tree", "--locked", "--package=theory-only", "--edges=normal", "--prefix=none"]
-    crates = {line.split()[0] for line in subprocess.check_output(command, cwd=EXAMPLES, text=True).splitlines()}
-    assert "sindex-theory" in crates and not crates & {"clap", "csv", "faer", "kuva", "rand", "rayon", "zip"}

@@ -83,13 +83,42 @@ def test_a_rerun_replaces_its_own_files_unless_they_were_edited(sindex, command)
         set(visible()) - {"notes.txt", "sweep.json"}
     )
 
-    # A folder of 0.1.0 has no records. Its files are told by their looks, and copies of them are kept.
     shutil.rmtree("out/.sindex")
-    earlier = {
-        content for name, content in contents().items() if name in COMMANDS[command].split() and name != "sweep.json"
-    }
+    if not command.startswith("sweep"):
+        assert "not a file that sindex wrote" in refusal(sindex, command)
+        return
+
+    # Without a record, sweep.json vouches for the tables. They may have been edited, so copies are kept.
+    earlier = {contents()[name] for name in COMMANDS[command].split() if name != "sweep.json"}
     sindex(command)
     assert set(contents("out/.sindex/replaced").values()) == earlier
+
+
+@every_command
+def test_force_replaces_files_and_links_but_leaves_other_names(sindex, command):
+    first, *others = [name for name in COMMANDS[command].split() if name != "sweep.json"]
+    for name in [*others, "notes.txt"]:
+        put(f"out/{name}")
+    put("target")
+    os.symlink("../target", f"out/{first}")
+    assert "give --force" in refusal(sindex, command)
+
+    sindex(f"{command} --force"), sindex(command)
+    assert [name for name, content in contents().items() if content == b"mine\n"] == ["notes.txt"]
+    assert Path("target").read_bytes() == b"mine\n"
+
+
+def test_force_replaces_no_input_no_folder_and_no_trials(sindex):
+    put("out/theta.csv", Path("data.csv").read_bytes())
+    assert "an input" in refusal(sindex, "fit out/theta.csv --out out --force")
+    os.symlink("../data.csv", "out/trajectory.csv")
+    assert "an input" in refusal(sindex, "run --data out/trajectory.csv --steps 1 --out out --force")
+    put("out/fit.json/inside")
+    assert "--force" not in refusal(sindex, "fit data.csv --out out --force")
+
+    sindex("sweep grid.toml --out study")
+    Path("other.toml").write_text("d = 3\nsteps = 1")
+    assert "other settings" in refusal(sindex, "sweep other.toml --out study --force")
 
 
 @pytest.mark.parametrize("flags", ["--merge", "--shard 0/2", "--slurm 2"])
@@ -205,10 +234,9 @@ def test_a_named_file_is_replaced_unless_it_was_edited(sindex, name):
         assert "has been changed" in refusal(sindex, command)
     assert not Path(".sindex").exists()
 
-    # Nothing vouches for a file of 0.1.0, which has no checksum.
-    put(name, earlier := content.replace(b"sindex crc32", b"made by none"))
-    sindex(command)
-    assert list(contents(".sindex/replaced").values()) == [earlier]
+    put(name, content.replace(b"sindex crc32", b"made by none"))
+    assert "not a file that sindex wrote" in refusal(sindex, command)
+    sindex(f"{command} --force"), sindex(command), opens(name)
 
 
 def test_a_named_picture_that_was_edited_is_safe_from_a_folders_command(sindex):
@@ -223,13 +251,6 @@ def test_a_sweeps_picture_is_replaced_unless_it_was_edited(sindex):
     put("out/plot.svg", Path("out/plot.svg").read_bytes().replace(b"overlap", b"cosine"))
     for command in ["plot out", "plot out --out out/plot.svg"]:
         assert "has been changed" in refusal(sindex, command)
-
-
-def test_the_published_figures_can_be_made_again_in_place(sindex):
-    shutil.copytree(ROOT / "data/results", "out", ignore=shutil.ignore_patterns(".sindex", "sweeps"))
-    # The refusal of a file of the last figure shows that all others have passed.
-    put("out/recovery-overlap.svg")
-    assert "recovery-overlap.svg" in refusal(sindex, "reproduce all --quick --out out")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,57 @@
+use std::collections::BTreeSet;
+
 use sindex::figures::Reproduction;
 use sindex::lab::{Control, Scale, Sweep};
 
 use crate::common::Sandbox;
+
+/// The rows of a table that a snapshot shows, evenly spaced.
+const SHOWN_ROWS: usize = 12;
+
+/// Every CSV file of a folder, with numbers to the three digits on which processors agree.
+fn tables_in(sandbox: &Sandbox) -> String {
+    let names = std::fs::read_dir(sandbox.path("")).unwrap();
+    let names = names.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let rounded = |cell: &str| {
+        cell.parse()
+            .map_or(cell.into(), |number| sindex::report::significant(number, 3))
+    };
+
+    let mut text = String::new();
+    for name in BTreeSet::from_iter(names.filter(|name| name.ends_with(".csv"))) {
+        let table = sandbox.read(&name);
+        let (header, rows) = table.split_once('\n').unwrap();
+        let count = rows.lines().count();
+        text += &format!("# {name}, {count} rows\n{header}\n");
+        for row in rows.lines().step_by(count.div_ceil(SHOWN_ROWS).max(1)) {
+            text += &(Vec::from_iter(row.split(',').map(rounded)).join(",") + "\n");
+        }
+    }
+    text
+}
+
+#[test]
+fn the_other_panels_read_as_before() {
+    let smooth = "link = 'smooth:8'\nloss = 'correlation'\nd = [16, 32]\ndelta = [2, 12]\ntrials = 8\nsteps = 40";
+    let wide = "d = [16, 32, 64]\ntrials = 4\nsteps = 2500\nrecord_every = 50";
+    let experiments = [("fig1b-smooth", smooth), ("separation-steps", wide)];
+    let panels = [
+        "fig1b-smooth",
+        "fig2c-wide",
+        "spectrum-density",
+        "spectrum-eigenvalues",
+        "spectrum-overlap",
+        "spectrum-gap",
+        "spectral-threshold",
+        "recovery",
+    ];
+
+    let sandbox = Sandbox::new();
+    let folder = sandbox.path("");
+    let reproduction = Reproduction::new(&experiments, &folder).with_scale(Scale::Quick);
+    reproduction.make(&panels, &Control::new()).unwrap();
+    insta::assert_snapshot!("others", tables_in(&sandbox));
+}
 
 #[test]
 fn small_figures_read_as_before() {
@@ -44,6 +94,7 @@ fn small_figures_read_as_before() {
     for table in ["fig1b", "fig1c-summary", "fig2c-summary"] {
         insta::assert_snapshot!(table, sandbox.read(&format!("{table}.csv")));
     }
+    insta::assert_snapshot!("paper", tables_in(&sandbox));
 }
 
 #[test]
@@ -84,6 +135,7 @@ fn the_threshold_is_measured_and_a_bound_stays_out_of_its_fit() {
     assert_eq!(sandbox.column("threshold-passes-summary.csv", "passes"), ["1", "8"]);
     assert_eq!(sandbox.column("threshold-level-summary.csv", "M"), ["4", "8"]);
     assert!(sandbox.read("index.html").contains("commit abc1234"));
+    insta::assert_snapshot!("threshold", tables_in(&sandbox));
 }
 
 #[test]
@@ -128,4 +180,5 @@ fn the_panels_of_networks_carry_their_theory() {
     assert!(sandbox.read("networks-committee.svg").contains("Saad–Solla"));
     assert!(sandbox.read("networks-indices.svg").contains("weak-recovery threshold"));
     assert!(sandbox.read("index.html").contains("below δ = 0.59"));
+    insta::assert_snapshot!("networks", tables_in(&sandbox));
 }

@@ -7,6 +7,7 @@ mod manual;
 mod own;
 mod plot;
 mod run;
+mod surface;
 mod sweep;
 mod theory;
 mod variations;

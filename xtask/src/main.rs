@@ -9,7 +9,7 @@ use tools::{Outcome, cargo, python_environment, release_program, run};
 
 const USAGE: &str = "\
 cargo xtask reproduce [FIGURE…] [--quick | --full] [--out DIR]   build, then make figures
-cargo xtask test                                                 every check
+cargo xtask test [CRATE]                                         every check, or the Rust tests of one crate
 cargo xtask agreement                                            each engine against plain, at length
 cargo xtask coverage                                             how often each interval covers the truth
 cargo xtask limit                                                the gain against real runs, and its errors
@@ -28,9 +28,10 @@ fn perform(arguments: &[String]) -> Outcome<()> {
     match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         Some(("reproduce", rest)) => reproduce(rest),
         Some(("test", [])) => test(),
+        Some(("test", [name])) => test_crate(name),
         Some((study @ ("agreement" | "coverage" | "limit"), [])) => long_test(study),
-        Some(("calibration", [])) => ignored_tests(&["calibration", "laws", "learned_link"], "--test-threads=1"),
-        Some(("phase", [])) => ignored_tests(&["phase"], "--test-threads=1"),
+        Some(("calibration", [])) => ignored_tests("fit", "--test-threads=1"),
+        Some(("phase", [])) => ignored_tests("phase", "--test-threads=1"),
         Some(("installs", rest)) => installs(rest),
         Some(("bench", rest)) => bench(rest),
         Some(("help" | "--help" | "-h", _)) => {
@@ -87,17 +88,26 @@ fn test() -> Outcome<()> {
         .env("PYTHONPATH", &package))
 }
 
-/// The ignored tests in one of the lab's test modules. They simulate for minutes, so they are kept apart from `test`.
-fn long_test(module: &str) -> Outcome<()> {
-    ignored_tests(&["lab"], &format!("{module}::"))
+/// `name` may leave out `sindex-`.
+fn test_crate(name: &str) -> Outcome<()> {
+    let Some(package) = tools::package_named(name) else {
+        eprintln!("{USAGE}\n\nerror: there is no crate `{name}`; name a folder of crates/");
+        return Err(2);
+    };
+    run(cargo().args(["test", "--locked", "--package", &package]))
 }
 
-/// Those of some test `programs`, which are given one more `argument`.
-fn ignored_tests(programs: &[&str], argument: &str) -> Outcome<()> {
+/// The ignored tests in one of the lab's test modules. They simulate for minutes, so they are kept apart from `test`.
+fn long_test(module: &str) -> Outcome<()> {
+    ignored_tests("lab", &format!("{module}::"))
+}
+
+/// Those of a test `program`, which is given one more `argument`.
+fn ignored_tests(program: &str, argument: &str) -> Outcome<()> {
     // With --workspace the dependencies get the features that they have under `test`, and are not compiled again.
     run(cargo()
         .args(["test", "--locked", "--workspace", "--no-fail-fast"])
-        .args(programs.iter().flat_map(|program| ["--test", program]))
+        .args(["--test", program])
         .args(["--", "--ignored", "--nocapture", argument]))
 }
 

@@ -48,6 +48,12 @@ pub fn cargo() -> Command {
     command
 }
 
+/// The package in `crates/` of this name, with or without its prefix.
+pub fn package_named(name: &str) -> Option<String> {
+    let mut packages = [name.to_string(), format!("sindex-{name}")].into_iter();
+    packages.find(|package| root().join("crates").join(package).is_dir())
+}
+
 pub fn program(profile: &str) -> PathBuf {
     target().join(profile).join(format!("sindex{EXE_SUFFIX}"))
 }

@@ -19,8 +19,10 @@ mod point;
 mod problem;
 mod run;
 mod settings;
+mod spectra;
+pub mod stats;
 mod sweep;
-mod tables;
+mod theory;
 
 pub use control::Control;
 pub use engines::REVISION;
@@ -36,5 +38,6 @@ pub use settings::{
 pub use sindex_losses::Geometry;
 pub use sindex_model::Precision;
 pub use sindex_optim::{Stop, StopRule};
+pub use spectra::{LowPair, Spectrum, SpectrumQuery};
 pub use sweep::{AfterShard, Cell, CellPlan, CellResults, Progress, Results, Scale, Shard, Sweep, Threshold};
-pub use tables::{LowPair, Spectrum, SpectrumQuery, THEORY_TABLES, TheoryQuery, TheoryRows, TheoryTable, stats};
+pub use theory::{THEORY_TABLES, TheoryQuery, TheoryRows, TheoryTable};

@@ -64,7 +64,7 @@ impl Outliers {
                 self.far.len() - 1
             ),
         };
-        let ruinous = |row: usize| format!("; row {row} alone spoils the fit, so check it or give --robust");
+        let ruinous = |row: usize| format!("; row {row} alone spoils the fit, so check it or give ⟦robust⟧");
         far + &self.ruinous.map(ruinous).unwrap_or_default()
     }
 }

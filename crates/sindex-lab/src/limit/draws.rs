@@ -1,7 +1,7 @@
 //! A path at d = ∞ from several draws of its rows: their mean and its band, as far as that is narrow.
 
 use crate::point::{Field, PathPoint};
-use crate::tables::stats::{self, Estimate};
+use crate::stats::{self, Estimate};
 
 /// The path is known while its band reaches no further than this from overlap², nor this share from the norm.
 const WIDEST_BAND: f64 = 0.05;

@@ -11,7 +11,7 @@ use sindex_mean_field::{Breakdown, GainCurve};
 use sindex_model::Precision;
 
 use crate::settings::Resolved;
-use crate::tables::stats::{self, Estimate, NORMAL_QUANTILE};
+use crate::stats::{self, Estimate, NORMAL_QUANTILE};
 
 /// A fine run has this many times the rows of a coarse one.
 pub(super) const COARSENING: usize = 8;

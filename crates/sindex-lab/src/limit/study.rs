@@ -8,7 +8,7 @@ use super::series::GainSeries;
 use crate::control::Control;
 use crate::error::LabError;
 use crate::settings::{Plan, Resolved, Settings};
-use crate::tables::numbers;
+use crate::theory::numbers;
 
 /// Where they differ from those of a run.
 const DEFAULTS: [(&str, &str); 5] = [

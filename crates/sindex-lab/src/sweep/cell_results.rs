@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::run::TrialResult;
 use crate::settings::{OptionsSet, Resolved};
-use crate::tables::stats::{Estimate, Trials};
+use crate::stats::{Estimate, Trials};
 
 /// The finished trials of one cell.
 #[derive(Debug, Clone, PartialEq)]

@@ -11,7 +11,7 @@ use super::seal::Seal;
 use crate::engines::REVISION;
 use crate::error::LabError;
 use crate::settings::{Loss, Resolved, is_built_in_rule};
-use crate::tables::stats::Within;
+use crate::stats::Within;
 
 pub(super) const MANIFEST: &str = "sweep.json";
 /// The format version of a sweep's folder. From 2 on, `sweep.json` and each new record carry a checksum.

@@ -61,7 +61,11 @@ impl Sweep {
             None => {
                 let all = self.jobs_of(Shard::WHOLE);
                 let left = self.still_to_do(&all, &TrialSet::default(), &Winners::new());
-                Ok(self.cost_of(&left, &Replay::new(&self.manifest(), |_| true)))
+                let mut plans = self.cost_of(&left);
+                if !self.searches.is_empty() {
+                    plans.extend(self.plans_of_searches(&Replay::new(&self.manifest(), |_| true)));
+                }
+                Ok(plans)
             }
         }
     }
@@ -76,7 +80,7 @@ impl Sweep {
         let left = sweep.still_to_do(&all, &inventory.trials, &winners);
         let (replay, _) = sweep.searches_among(&all, &manifest, &inventory)?;
 
-        let plans = sweep.cost_of(&left, &replay);
+        let plans = [sweep.cost_of(&left), sweep.plans_of_searches(&replay)].concat();
         let is_unfinished = plans.iter().any(|plan| plan.remaining > 0);
         Ok((plans, inventory.damage.note().filter(|_| is_unfinished)))
     }
@@ -104,7 +108,8 @@ impl Sweep {
         Ok(unfinished)
     }
 
-    fn cost_of(&self, jobs: &[Job], searches: &Replay) -> Vec<CellPlan> {
+    /// Of the cells that belong to no search.
+    fn cost_of(&self, jobs: &[Job]) -> Vec<CellPlan> {
         let plan_of = |cell: &Cell| cell.rung.is_none().then(|| CellPlan::finished(cell));
         let mut plans: Vec<Option<CellPlan>> = self.cells.iter().map(plan_of).collect();
         for job in jobs {
@@ -113,11 +118,7 @@ impl Sweep {
                 plan.seconds += job.seconds;
             }
         }
-        plans
-            .into_iter()
-            .flatten()
-            .chain(self.plans_of_searches(searches))
-            .collect()
+        plans.into_iter().flatten().collect()
     }
 
     pub(super) fn plans_of_searches(&self, searches: &Replay) -> Vec<CellPlan> {

@@ -12,7 +12,7 @@ use crate::error::LabError;
 use crate::format::csv_number;
 use crate::point::{NetworkState, PathPoint};
 use crate::run::TrialResult;
-use crate::tables::stats::{Estimate, Quantity, Steps};
+use crate::stats::{Estimate, Quantity, Steps};
 
 type Row = Vec<String>;
 

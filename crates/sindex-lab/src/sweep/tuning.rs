@@ -8,7 +8,7 @@ use super::manifest::Entry;
 use super::parts::Finished;
 use crate::run::TrialResult;
 use crate::settings::{Goal, Loss};
-use crate::tables::stats;
+use crate::stats;
 
 /// Pilots run on the seed with this bit flipped.
 pub(super) const PILOT_SEED_BIT: u64 = 1 << 62;

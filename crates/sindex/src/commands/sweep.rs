@@ -1,5 +1,6 @@
 //! Running a grid of settings into a folder.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
@@ -351,7 +352,8 @@ fn to_json(progress: Progress, table: &Path) -> Value {
 
 fn notes_on(results: &Results) -> Vec<String> {
     // Advice on trials that fail is not for a search, which seeks them.
-    let cells = results.cells.iter().filter(|_| results.thresholds.is_empty());
+    let searched: HashSet<_> = results.thresholds.iter().map(|search| &search.point.label).collect();
+    let cells = results.cells.iter().filter(|cell| !searched.contains(&cell.label));
     let groups: Vec<_> = cells.map(|cell| (&cell.settings, cell.trials.as_slice())).collect();
     [results.notes(), &advice(&groups)].concat()
 }

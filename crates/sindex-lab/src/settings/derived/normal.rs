@@ -1,9 +1,8 @@
 //! A standard normal, as weighted points.
 
-use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
-use sindex_links::Link;
+use sindex_links::{Link, weighted_normal_density};
 use sindex_model::vector::dot;
 
 const SPACING: f64 = 0.1;
@@ -20,7 +19,7 @@ impl Normal {
         static NORMAL: LazyLock<Normal> = LazyLock::new(|| {
             let places = -POINTS_A_SIDE..POINTS_A_SIDE;
             let points: Vec<f64> = places.map(|place| SPACING * (f64::from(place) + 0.5)).collect();
-            let weight = |u: &f64| SPACING * (-0.5 * u * u).exp() / TAU.sqrt();
+            let weight = |u: &f64| weighted_normal_density(SPACING, *u);
             let weights = points.iter().map(weight).collect();
             Normal { points, weights }
         });

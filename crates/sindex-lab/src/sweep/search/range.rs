@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::error::LabError;
 use crate::run::Run;
 use crate::settings::{Goal, Settings};
-use crate::tables::stats::Within;
+use crate::stats::Within;
 
 /// The trials that a search may spend, unless `trials` is given.
 const USUAL_TRIALS: usize = 512;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::threshold::Threshold;
+use crate::stats::{Finding, Probe, Search, Trend};
 use crate::sweep::cell_results::CellResults;
 use crate::sweep::manifest::{Entry, Manifest, SearchEntry};
 use crate::sweep::parts::Finished;
-use crate::tables::stats::{Finding, Probe, Search, Trend};
 
 /// Settings of which more usually helps, and those of which more harms.
 const HELPFUL: [&str; 7] = ["delta", "n", "steps", "time", "passes", "repeat", "width"];

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use super::range::{Find, Range};
 use crate::error::LabError;
 use crate::settings::Settings;
+use crate::stats::Within;
 use crate::sweep::cells::{Cell, Request};
 use crate::sweep::manifest::{Given, Role, Rung, SearchEntry};
 use crate::sweep::tuning::PILOT_SEED_BIT;
-use crate::tables::stats::Within;
 
 /// A pilot only ranks its rivals, so its interval may be this many times as wide, which takes the square of that fewer
 /// trials.

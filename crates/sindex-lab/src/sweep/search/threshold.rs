@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::stats::Finding;
 use crate::sweep::cell_results::CellResults;
-use crate::tables::stats::Finding;
 
 /// The result of `find` at one point of a sweep's other axes.
 #[derive(Debug, Clone, PartialEq)]

@@ -1,12 +1,10 @@
 //! A verdict never claims more than the data supports.
 
-mod common;
-
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use common::{Case, link, square};
+use crate::common::{Case, link, square};
 use rayon::prelude::*;
 use sindex_fit::{Estimator, FitError, Samples, Solver, StopReason, Verdict};
 use sindex_links::{Link, Quadratic};

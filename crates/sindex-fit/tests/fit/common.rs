@@ -1,5 +1,4 @@
 //! Seeded problems with a known θ.
-#![allow(dead_code)]
 
 use sindex_fit::{Estimator, Fit};
 use sindex_model::vector::{dot, norm, normalize, project_out};

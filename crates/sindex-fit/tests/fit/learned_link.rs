@@ -1,10 +1,8 @@
 //! A link that is learned with θ.
 
-mod common;
-
 use std::f64::consts::PI;
 
-use common::{Case, angle, link, logistic, median, poisson};
+use crate::common::{Case, angle, link, logistic, median, poisson};
 use rayon::prelude::*;
 use sindex_fit::{Family, Verdict};
 

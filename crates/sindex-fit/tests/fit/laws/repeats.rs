@@ -4,7 +4,7 @@ use sindex_fit::{Family, Fit};
 use sindex_model::Stream;
 
 use crate::common::{Case, bernoulli, link, logistic};
-use crate::models::{Table, check_every_model};
+use super::models::{Table, check_every_model};
 
 fn are_same(one: &Fit, other: &Fit) -> Result<(), String> {
     let summary = |fit: &Fit| {

@@ -1,8 +1,6 @@
 //! `recovered` is said only of a θ that is unique, on the designs that tables really have.
 
-mod common;
-
-use common::{Case, link, square};
+use crate::common::{Case, link, square};
 use rayon::prelude::*;
 use sindex_fit::{Fit, StopReason, Verdict};
 use sindex_model::error_sq;

@@ -1,8 +1,5 @@
 //! What every fit obeys, whatever its link, family and flags.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod choice;
 mod folds;
 mod models;

@@ -4,7 +4,7 @@ use sindex_fit::{Fit, StopReason};
 use sindex_model::Stream;
 
 use crate::common::Case;
-use crate::models::{Freedom, Model, Table, check_every_model};
+use super::models::{Freedom, Model, Table, check_every_model};
 
 /// y ↦ scale·(y + shift).
 #[derive(Clone, Copy)]

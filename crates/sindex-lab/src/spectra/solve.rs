@@ -11,7 +11,7 @@ use sindex_spectral::{
     Eigenpair, Lanczos, NetworkHessian, Shifted, SpectralError, Symmetric, SymmetricOperator, WeightedGram,
 };
 
-use super::spectrum::{LowPair, Spectrum, SpectrumQuery};
+use super::query::{LowPair, Spectrum, SpectrumQuery};
 use crate::control::Control;
 use crate::engines::{Block, F64_BYTES, Samples};
 use crate::error::LabError;

@@ -1,9 +1,7 @@
 //! Intervals cover as often as they say, and unrelated labels pass as seldom. `cargo xtask calibration` runs the long
 //! versions, which are ignored here.
 
-mod common;
-
-use common::{Case, bernoulli, link, logistic, poisson};
+use crate::common::{Case, bernoulli, link, logistic, poisson};
 use rayon::prelude::*;
 use sindex_fit::{Estimator, Family, Verdict};
 use sindex_model::Stream;

@@ -1,8 +1,6 @@
 //! Intercepts, weights, outliers, and verdicts on ordinary tables.
 
-mod common;
-
-use common::{Case, angle, bernoulli, link, logistic, poisson, square};
+use crate::common::{Case, angle, bernoulli, link, logistic, poisson, square};
 use rayon::prelude::*;
 use sindex_fit::{Family, Fit, FitError, Samples, Verdict};
 use sindex_model::Matrix;

@@ -1,11 +1,9 @@
 //! The default solver finds θ from as few rows as the manual says, and the others find it from more.
 
-mod common;
-
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use common::{Case, link, median, square};
+use crate::common::{Case, link, median, square};
 use rayon::prelude::*;
 use sindex_fit::{Estimator, Solver, StopReason, Verdict};
 use sindex_links::Link;
@@ -134,7 +132,7 @@ fn noisy_labels_give_a_small_error_and_their_noise_level() {
 fn low_counts_are_not_taken_for_a_fluctuating_gain() {
     for seed in 0..16 {
         let case = Case::gaussian(300, 3, seed);
-        let labels = case.drawn_labels(|z, _, stream| 0.37 * common::poisson(z * z, stream));
+        let labels = case.drawn_labels(|z, _, stream| 0.37 * crate::common::poisson(z * z, stream));
         let fit = link("quadratic").with_restarts(3).fit(&case.x(), &labels).unwrap();
         assert_eq!(fit.noise_power, 1, "seed {seed}");
     }

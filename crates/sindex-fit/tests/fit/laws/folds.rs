@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use sindex_fit::{Estimator, Family, Verdict};
 
 use crate::common::{Case, bernoulli, link, logistic, poisson};
-use crate::models::{Table, check_every_model};
+use super::models::{Table, check_every_model};
 
 const VISITS: usize = 5;
 

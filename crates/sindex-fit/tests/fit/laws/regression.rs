@@ -6,7 +6,7 @@ use sindex_model::Stream;
 use sindex_model::vector::{axpy, dot, norm};
 
 use crate::common::{Case, bernoulli, link, logistic, poisson};
-use crate::models::Table;
+use super::models::Table;
 
 #[derive(Clone, Copy, Debug)]
 enum Regression {

@@ -7,6 +7,7 @@ use sindex_theory::{NetworkMoment, SaadSolla};
 use super::inputs::Inputs;
 use super::rows::Rows;
 use crate::error::LabError;
+use crate::point::NetworkState;
 use crate::settings::{MOST_WIDTH, Readout};
 
 /// Wider networks get no column for each entry of M and Q.
@@ -70,9 +71,9 @@ fn row(inputs: &Inputs, moment: &NetworkMoment) -> Value {
         put(name.into(), value);
     }
     put("time".into(), moment.time);
-    put("risk".into(), moment.risk);
-    for (number, cosine_sq) in (1..).zip(overlaps.cosines_sq()) {
-        put(format!("cosine_sq_{number}"), cosine_sq);
+    let cosines_sq = overlaps.cosines_sq();
+    for (name, value) in NetworkState::columns(cosines_sq.len()).zip([moment.risk].into_iter().chain(cosines_sq)) {
+        put(name, value);
     }
 
     if overlaps.width() <= MOST_LISTED_WIDTH {

@@ -1,0 +1,6 @@
+//! The eigenvalues of a run's matrices.
+
+mod query;
+mod solve;
+
+pub use query::{LowPair, Spectrum, SpectrumQuery};

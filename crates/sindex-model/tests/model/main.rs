@@ -1,0 +1,5 @@
+//! The designs through their public interface.
+
+mod fast;
+mod lazy;
+mod products;

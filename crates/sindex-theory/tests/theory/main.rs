@@ -1,0 +1,5 @@
+//! Theory against independent values.
+
+mod amp;
+mod reference;
+mod saad_solla;
