@@ -1,60 +1,40 @@
 //! Choosing the delimiter.
 
-use super::cells::Delimiter;
 use super::lines::Line;
-use super::number::Content;
+use super::row::{BLANKS, NO_DELIMITER, Splitter};
 
-/// A less preferred delimiter must score this many times higher, so that a title or a name with a number in it
-/// cannot tip the choice.
+/// In order of preference: a comma can be part of a number, and a space can be padding.
+pub(super) const DELIMITERS: [u8; 6] = [b'\t', b';', b'|', b',', BLANKS, NO_DELIMITER];
+/// A less preferred delimiter must score this many times higher, so that a title cannot tip the choice.
 const WINNING_FACTOR: f64 = 1.5;
-/// The cells of a line that are scored. More would only take time.
-const MOST_SCORED_CELLS: usize = 1000;
+/// The bytes of a line that are scored. More would only take time.
+const SCORED_BYTES: usize = 10_000;
 
 /// Removes Excel's `sep=;` line from the top, if it is there, and returns what it says.
-pub(super) fn take_declared(preview: &mut Vec<Line>) -> Option<Delimiter> {
-    let (key, value) = preview.first()?.text.trim_start_matches('"').split_once('=')?;
-    let mark = value.chars().next()?;
-    if !key.eq_ignore_ascii_case("sep") || mark.is_alphanumeric() || mark == '"' {
-        return None;
-    }
-
-    preview.remove(0);
-    match mark {
-        ' ' => Some(Delimiter::Blanks),
-        mark => Some(Delimiter::Mark(mark)),
-    }
+pub(super) fn take_declared(preview: &mut Vec<Line>) -> Option<u8> {
+    let first = preview.iter().position(Line::has_content)?;
+    let text = preview[first].text.trim_start_matches('"').to_ascii_lowercase();
+    let is_mark = |mark: &u8| mark.is_ascii() && !mark.is_ascii_alphanumeric() && *mark != b'"';
+    let mark = text.strip_prefix("sep=")?.bytes().next().filter(is_mark)?;
+    preview.remove(first);
+    Some(mark)
 }
 
 /// The delimiter that best cuts these lines into numbers.
-pub(super) fn guess(preview: &[Line]) -> Delimiter {
-    let mut best = Delimiter::COMMA;
-    let mut best_score = 0.0;
-
-    for delimiter in Delimiter::ALL {
-        let lines = preview.iter().filter(|line| !line.is_comment());
-        // Squaring favours lines that are all numbers over lines that are half numbers.
-        let score: f64 = lines.map(|line| share_of_numbers(line, delimiter).powi(2)).sum();
-        if score > WINNING_FACTOR * best_score {
-            best = delimiter;
-            best_score = score;
-        }
-    }
-    best
+pub(super) fn guess(preview: &[Line]) -> u8 {
+    let scores = DELIMITERS.map(|delimiter| (delimiter, score(preview, delimiter)));
+    let keep_better = |best: (_, f64), next: (_, f64)| if next.1 > WINNING_FACTOR * best.1 { next } else { best };
+    scores.into_iter().fold((b',', 0.0), keep_better).0
 }
 
-/// Among the cells that are not empty. It is 0 for a delimiter that is not in the line.
-fn share_of_numbers(line: &Line, delimiter: Delimiter) -> f64 {
-    let mut cells = 0;
-    let mut filled = 0;
-    let mut numbers = 0;
-    for cell in delimiter.split(&line.text).take(MOST_SCORED_CELLS) {
-        cells += 1;
-        filled += u32::from(!cell.is_empty());
-        numbers += u32::from(cell.content() == Content::Number);
-    }
+/// Adds up the share of numbers in each line that has the delimiter. Squaring favours lines that are all numbers.
+fn score(preview: &[Line], delimiter: u8) -> f64 {
+    let start_of = |text: &str| text[..text.floor_char_boundary(SCORED_BYTES)].into();
+    let mut splitter = Splitter::new(delimiter);
 
-    if cells == 1 && delimiter != Delimiter::Absent {
-        return 0.0;
-    }
-    f64::from(numbers) / f64::from(filled.max(1))
+    let lines = preview.iter().filter(|line| line.has_content());
+    let rows = lines.flat_map(|line| splitter.split(line.number, start_of(&line.text)));
+    rows.filter(|row| row.extent > 0 && (row.len() > 1 || delimiter == NO_DELIMITER))
+        .map(|row| (row.numbers() as f64 / row.filled_cells().count() as f64).powi(2))
+        .sum()
 }

@@ -1,169 +1,124 @@
-//! Which of the first rows is the header, which give units, and which is the model of a sample.
+//! Which line names the columns.
 
-use super::cells::Delimiter;
-use super::names::{Model, is_header_of_numbers, is_header_of_words};
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::content::Content;
+use super::delimiter::DELIMITERS;
+use super::numerals;
 use super::options::TextOptions;
-use super::row::Row;
-use super::units::{are_surely_units, could_be_names, may_be_units};
+use super::row::{Row, Splitter};
 use crate::error::Fault;
 
-/// A single cell of text above a header is a title, and not a second header.
-const FEWEST_NAMES_IN_SECOND_HEADER: usize = 2;
-
-/// Places among the rows of the preview.
-pub(super) struct Places {
-    pub(super) header: Option<usize>,
-    /// How many rows under the header give units.
-    pub(super) units: usize,
-    pub(super) model: usize,
-}
-
-impl Places {
-    /// `None` if no row holds a number.
-    pub(super) fn find(rows: &[Row], delimiter: Delimiter, options: TextOptions) -> Result<Option<Self>, Fault> {
-        let start = end_of_preamble(rows, delimiter);
-        let Some(model) = first_full_row(rows, start) else {
-            return Ok(None);
-        };
-
-        match options.header {
-            Some(true) => Ok(Self::declared(rows, model)),
-            Some(false) => Ok(Some(Self::without_header(model))),
-            None => Self::guessed(rows, model, delimiter, options).map(Some),
-        }
-    }
-
-    pub(super) fn without_header(model: usize) -> Self {
-        Self {
-            header: None,
-            units: 0,
-            model,
-        }
-    }
-
-    /// The header is the first row that fills most columns, whatever it holds.
-    fn declared(rows: &[Row], full_row: usize) -> Option<Self> {
-        let fills_most = |row: &Row| 2 * (row.numbers + row.texts) > rows[full_row].numbers;
-        let header = rows.iter().position(fills_most)?;
-
-        let sample = first_full_row(rows, header + 1)?;
-        let units = count_units(rows, header, sample.max(full_row));
-        Some(Self {
-            header: Some(header),
-            units,
-            model: first_full_row(rows, header + 1 + units)?,
-        })
-    }
-
-    fn guessed(rows: &[Row], full_row: usize, delimiter: Delimiter, options: TextOptions) -> Result<Self, Fault> {
-        let is_of_numbers = |at: usize| is_header_of_numbers(&rows[at], &rows[at + 1..]);
-        let model = full_row + usize::from(is_of_numbers(full_row));
-
-        let is_header =
-            |at: usize| is_of_numbers(at) || is_header_of_words(&rows[at], Model::at(rows, model), delimiter);
-        let Some(lowest) = (0..model).rfind(|&at| is_header(at) && !(at > 0 && is_damaged_number(&rows[at]))) else {
-            return Ok(Self::without_header(model));
-        };
-
-        // The rows from `top` to `bottom` all look like names or units.
-        let rivals = (1..=lowest)
-            .rev()
-            .take_while(|&at| is_rival(&rows[at - 1], &rows[at], &rows[model]));
-        let top = lowest - rivals.count();
-        let bottom = lowest + count_units(rows, lowest, model);
-        let places = |header: usize, units: usize| Self {
-            header: Some(header),
-            units,
-            model,
-        };
-
-        match &rows[top..=bottom] {
-            [_] => Ok(places(top, 0)),
-            [names, units] if could_be_names(names) && are_surely_units(units) => Ok(places(top, 1)),
-            // Names of groups repeat, or leave cells empty.
-            [groups, names] if bottom == lowest && !could_be_names(groups) && could_be_names(names) => {
-                Ok(places(bottom, 0))
-            }
-            [_, dashes] if dashes.texts == 0 && options.keeps_empty_rows => Ok(places(top, 0)),
-            _ => Err(two_headers(&rows[top], &rows[bottom], bottom == lowest, options)),
-        }
-    }
-}
-
-/// A logger writes its settings as a word and then values, which may be as many as in a sample. They are a preamble
-/// if a header follows, and under it samples that do not start with a word.
-fn end_of_preamble(rows: &[Row], delimiter: Delimiter) -> usize {
-    let is_plain = |row: &Row| row.numbers > 0 && !row.starts_with_word();
-    let Some(first @ 1..) = rows.iter().position(is_plain) else {
-        return 0;
+/// The places of the names and of any units under them, below the titles. `typical` shows what a sample looks like.
+pub(super) fn find(rows: &[&Row], typical: &Row, options: TextOptions) -> Result<Range<usize>, Fault> {
+    let fills_most = |row: &&Row| 2 * row.filled_cells().count() > typical.numbers();
+    let names = match options.header {
+        Some(is_present) => rows.iter().position(fills_most).filter(|_| is_present),
+        None => guess(rows, typical),
+    };
+    let Some(names) = names else {
+        // Only words are a title here: anything else may be a damaged row, and is reported as one.
+        let lacks_value = |row: &Row| row.extent == typical.extent && row.words() < row.filled_cells().count();
+        let is_title = |row: &Row| row.is_words() && !lacks_value(row);
+        let titles = rows.iter().take_while(|row| is_title(row)).count();
+        return Ok(titles..titles);
     };
 
-    let has_header = is_header_of_words(&rows[first - 1], Model::at(rows, first), delimiter);
-    let plain_rows = rows[first..].iter().filter(|row| is_plain(row)).count();
-    let are_most_plain = 2 * plain_rows > rows.len() - first;
-    if has_header && are_most_plain { first } else { 0 }
+    let units = rows[names + 1..].iter().take_while(|row| may_be_units(row, typical));
+    let places = names..names + 1 + units.count();
+    if options.header.is_none() {
+        check_guess(rows, &places, typical, options)?;
+    }
+    Ok(places)
 }
 
-/// The first row from `start` on that has more than half the usual count of numbers.
-fn first_full_row(rows: &[Row], start: usize) -> Option<usize> {
-    let rows = rows.get(start..)?;
+/// The last row of words that could name the typical row's columns, unless the numbers under it are names.
+fn guess(rows: &[&Row], typical: &Row) -> Option<usize> {
+    let above_typical = rows.partition_point(|row| row.line.number < typical.line.number);
+    let words = (0..above_typical).rfind(|&at| are_words_names(rows[at], typical));
 
-    let mut counts: Vec<usize> = rows.iter().map(|row| row.numbers).filter(|&count| count > 0).collect();
-    counts.sort_unstable();
-    let &median = counts.get(counts.len() / 2)?;
-
-    let place = rows.iter().position(|row| 2 * row.numbers > median)?;
-    Some(start + place)
+    let start = words.map_or(0, |at| at + 1);
+    let first_sample = (start..rows.len()).find(|&at| rows[at].is_full(typical))?;
+    let numbers = (start..=first_sample).rfind(|&at| numerals::are_names(rows[at], &rows[at + 1..]));
+    numbers.or(words)
 }
 
-/// The rows right under the header that may give units, judged by the last row from `model` on that has numbers.
-fn count_units(rows: &[Row], header: usize, model: usize) -> usize {
-    let mut samples = rows[model..].iter().filter(|row| row.numbers > 0);
-    let first = samples.next();
-    // The first may itself be units, with a 1 for a pure number.
-    let Some(sample) = first.filter(|row| row.texts == 0).or(samples.next()).or(first) else {
-        return 0;
+/// Refuses a header that stands under samples, or next to a row that could be the header just as well.
+fn check_guess(rows: &[&Row], places: &Range<usize>, typical: &Row, options: TextOptions) -> Result<(), Fault> {
+    let line = rows[places.start].line.number;
+    let skip = format!("if the names are on line {line}, give {}", options.skip_to_flag(line));
+
+    // A logger's settings may have as many numbers as a sample, but unlike the samples they start with a word.
+    let is_setting = |row: &Row| row.starts_with_word() && !typical.starts_with_word();
+    let above = &rows[..places.start];
+    if above.iter().any(|row| row.is_full(typical) && !is_setting(row)) {
+        let problem = format!("is words under rows of numbers; {skip}; or else correct or delete it");
+        return Err(Fault::on_line(line, problem));
+    }
+
+    let is_rival = |(above, under): &(&&Row, &&Row)| {
+        let has_its_shape = above.extent == under.extent || above.extent == typical.extent;
+        above.line.number + 1 == under.line.number && has_its_shape && above.words() >= under.words().max(1)
+    };
+    let rivals = above.iter().zip(&rows[1..]).rev().take_while(is_rival).count();
+    let [upper, .., lower] = rows[places.start - rivals..places.end] else {
+        return Ok(());
+    };
+    let (flags, last) = (options.header_on_flags(upper.line.number), lower.line.number);
+    let other_remedy = if last == line { &skip } else { "or else correct it" };
+    let remedies = format!("if line {last} holds units, give {flags}; {other_remedy}");
+    Err(upper.fault(format!("and line {last} both look like a header; {remedies}")))
+}
+
+/// Whether `row` is words, and enough of them to be a header rather than a title.
+fn are_words_names(row: &Row, typical: &Row) -> bool {
+    let names_most = 2 * row.words() > typical.numbers() && row.words_above_numbers(typical).count() > 0;
+    // Unquoted decimal commas double the cells of a row, and its header must not pass for a title then.
+    let names_half = 2 * row.len() == typical.numbers() && typical.line.text.split(',').count() == typical.len();
+    // R and pandas write one name above two columns, if the first names the rows.
+    let is_series = typical.len() == 2 && may_have_row_names(&[typical]);
+    let names_series = is_series && row.words() == 1 && row.extent == row.len();
+
+    row.is_words() && (names_most || names_half || names_series)
+}
+
+/// Whether it has words, or a `-` or `1` for no unit, where a sample has numbers.
+fn may_be_units(row: &Row, typical: &Row) -> bool {
+    let is_unit = |cell| matches!(cell, "-" | "1") || Content::of(cell) == Content::Word;
+    let units = row.words_above_numbers(typical).count() + row.cells().filter(|&cell| cell == "-").count();
+    row.filled_cells().all(is_unit) && units >= row.numbers().max(1)
+}
+
+/// `numpy.savetxt` writes its header as a comment, with whatever delimiter was typed.
+pub(super) fn in_comments(top: &[Row], typical: &Row, options: TextOptions) -> Option<Row> {
+    let has_y = |row: &Row| row.cells().any(|cell| cell.eq_ignore_ascii_case("y"));
+    let is_header = |row: &Row| row.extent == typical.extent && options.header.unwrap_or(row.is_words() || has_y(row));
+    let mut splitters = DELIMITERS.map(Splitter::new);
+    let as_header = |Row { line, .. }: &Row| {
+        let (number, text) = (line.number, line.comment()?);
+        let mut ways_to_cut = splitters.iter_mut().flat_map(|way| way.split(number, text.into()));
+        ways_to_cut.find(is_header)
     };
 
-    rows[header + 1..]
-        .iter()
-        .take_while(|row| may_be_units(row, sample))
-        .count()
+    let above = top.iter().take_while(|row| !row.is_filled() || row.is_words());
+    // Names are shorter than a remark that happens to have as many words.
+    above.filter_map(as_header).min_by_key(|row| row.line.text.len())
 }
 
-/// In a single column any text passes for a name, but under another line `about 1.5` is likelier the first value.
-fn is_damaged_number(row: &Row) -> bool {
-    let [cell] = &row.cells[..] else { return false };
-    let letters: Vec<char> = cell.text.chars().collect();
-
-    let has_fraction =
-        |three: &[char]| matches!(*three, [left, '.' | ',', right] if left.is_numeric() && right.is_numeric());
-    let is_all_figures = cell.text.contains(char::is_numeric) && !cell.text.contains(char::is_alphabetic);
-    row.is_words() && (is_all_figures || letters.windows(3).any(has_fraction))
+/// R's `write.table` gives its row names no place in the header. They are quoted, or words, or count the rows.
+pub(super) fn omits_row_names(header: &Row, samples: &[&Row], options: TextOptions) -> bool {
+    let is_marked = |first: &Row| first.line.text.starts_with('"') || first.starts_with_word();
+    let start: Vec<&str> = samples.iter().take(2).map(|row| row.cell(0)).collect();
+    // In `1,5` under one name, the comma may be a decimal mark.
+    let counts = header.len() > 1 && matches!(start[..], ["0", "1"] | ["1", "2"]);
+    let is_declared = options.header == Some(true) && may_have_row_names(samples);
+    header.len() + 1 == samples[0].extent && (is_marked(samples[0]) || counts || is_declared)
 }
 
-/// Whether the row right above a header could be the header just as well.
-fn is_rival(above: &Row, header: &Row, model: &Row) -> bool {
-    let is_adjacent = above.line.number + 1 == header.line.number;
-    let has_as_many_names = above.texts >= header.texts.max(FEWEST_NAMES_IN_SECOND_HEADER);
-    let has_its_shape = above.extent == header.extent || (above.extent == model.extent && above.is_words());
-
-    is_adjacent && has_as_many_names && has_its_shape
-}
-
-fn two_headers(upper: &Row, lower: &Row, may_lower_be_names: bool, options: TextOptions) -> Fault {
-    let (first, last) = (upper.line.number, lower.line.number);
-    let as_units = format!(
-        "if line {first} holds the names and line {last} units, give {}",
-        options.header_on_flags(first)
-    );
-
-    if may_lower_be_names {
-        let skip = options.skip_to_flag(last);
-        let problem = format!("and line {last} both look like a header; {as_units}; if line {last} holds them, {skip}");
-        return upper.line.fault(problem);
-    }
-    lower.line.fault(format!(
-        "could be units, or a sample that lacks its numbers; {as_units}; or else correct or delete it"
-    ))
+/// Whether each row starts with a word or a whole number of its own.
+pub(super) fn may_have_row_names(samples: &[&Row]) -> bool {
+    let mut seen = HashSet::new();
+    let is_name = |row: &Row| row.starts_with_word() || row.cell(0).parse::<u64>().is_ok();
+    samples.iter().all(|row| is_name(row) && seen.insert(row.cell(0)))
 }

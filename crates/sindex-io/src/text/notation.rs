@@ -1,87 +1,99 @@
-//! A whole file's way of writing numbers, learnt from the cells that can be read in only one way.
+//! Numbers as people and programs spell them, and which decimal mark a file has.
 
-use super::cells::Delimiter;
-use super::lines::Line;
-use super::number::{DecimalMark, Reading, Readings};
+/// Apostrophes and spaces, plain and typographic, separate thousands under either decimal mark.
+const NEUTRAL_SEPARATORS: [char; 5] = ['\'', '’', ' ', '\u{a0}', '\u{202f}'];
 
+/// For a first look, before the file's own decimal mark is known.
+pub(super) fn parse_with_either_mark(cell: &str) -> Option<f64> {
+    let plain = cell.parse().ok();
+    plain.or_else(|| parse(cell, '.')).or_else(|| parse(cell, ','))
+}
+
+/// Also reads `TRUE` and `FALSE`, thousands separators, the typographer's minus and Fortran's `5D-1`.
+pub(super) fn parse(cell: &str, mark: char) -> Option<f64> {
+    if !cell.contains(|letter: char| letter.is_ascii_digit()) {
+        return cell.to_ascii_lowercase().parse::<bool>().ok().map(f64::from);
+    }
+
+    let is_separator = |letter| letter == other_mark(mark) || NEUTRAL_SEPARATORS.contains(&letter);
+    let (whole, fraction) = cell.split_once(mark).unwrap_or((cell, ""));
+    let groups = whole.trim_start_matches(['+', '-', '−']).split_once(is_separator);
+    let are_thousands = groups.is_none_or(|(first, others)| {
+        let is_full = |group: &str| matches!(group.as_bytes(), [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']);
+        matches!(first.as_bytes(), [b'1'..=b'9', ..]) && first.len() <= 3 && others.split(is_separator).all(is_full)
+    });
+    if !are_thousands || fraction.contains(is_separator) {
+        return None;
+    }
+
+    let mut plain = String::with_capacity(cell.len());
+    let letters = cell.chars().filter(|&letter| !is_separator(letter));
+    plain.extend(letters.map(|letter| match letter {
+        ',' => '.',
+        '−' => '-',
+        'D' | 'd' => 'e',
+        _ => letter,
+    }));
+    plain.parse().ok()
+}
+
+/// It may separate thousands.
+fn other_mark(mark: char) -> char {
+    if mark == '.' { ',' } else { '.' }
+}
+
+/// A file's way of writing numbers, learnt from the cells that can be read in only one way.
+#[derive(Default)]
 pub(super) struct Notation {
     /// Unknown until a cell shows it.
-    mark: Option<DecimalMark>,
+    mark: Option<char>,
     /// Whether a cell such as `1.234,5` has shown that the other mark separates thousands.
     groups_thousands: bool,
-    /// Semicolons suggest decimal commas, and then `1.234` may be a whole number.
-    doubts_points: bool,
+    delimiter: u8,
 }
 
 impl Notation {
-    pub(super) fn of(first_rows: &[Line], delimiter: Delimiter) -> Self {
-        let mut notation = Self {
-            mark: None,
-            groups_thousands: false,
-            doubts_points: delimiter == Delimiter::SEMICOLON,
-        };
-
-        for line in first_rows.iter().filter(|line| !line.is_comment()) {
-            for cell in delimiter.split(&line.text) {
-                notation.learn(Readings::of(cell.text));
-            }
-        }
-        notation
+    pub(super) fn of<'a>(first_cells: impl Iterator<Item = &'a str>, delimiter: u8) -> Self {
+        let mut notation = Self::default();
+        first_cells.for_each(|cell| notation.learn(cell));
+        Self { delimiter, ..notation }
     }
 
     /// The first cell that shows a mark decides it.
-    fn learn(&mut self, readings: Readings) {
-        let (mark, reading) = match (readings.with_point, readings.with_comma) {
-            (Some(reading), None) => (DecimalMark::Point, reading),
-            (None, Some(reading)) => (DecimalMark::Comma, reading),
+    fn learn(&mut self, cell: &str) {
+        let shown = match (parse(cell, '.'), parse(cell, ',')) {
+            (Some(_), None) => '.',
+            (None, Some(_)) => ',',
             _ => return,
         };
-
-        let file_mark = *self.mark.get_or_insert(mark);
-        if mark == file_mark && reading.is_grouped {
-            self.groups_thousands = true;
-        }
+        let mark = *self.mark.get_or_insert(shown);
+        self.groups_thousands |= shown == mark && cell.contains(other_mark(mark));
     }
 
     /// The finite number in a cell.
-    pub(super) fn read(&mut self, text: &str) -> Option<f64> {
-        let value = self.read_plain(text).or_else(|| self.read_and_learn(text))?;
+    pub(super) fn read(&mut self, cell: &str) -> Option<f64> {
+        // The quick way, for nearly every cell: those that have no separators and nothing to teach.
+        let plain = match self.mark {
+            Some('.') => cell.parse().ok(),
+            Some(_) if !cell.contains('.') => cell.replace(',', ".").parse().ok(),
+            _ => cell.parse::<i32>().ok().map(f64::from),
+        };
+        let value = plain.or_else(|| self.learn_and_read(cell))?;
         value.is_finite().then_some(value)
     }
 
-    /// The quick way, for nearly every cell: those that have no separators and nothing to teach.
-    fn read_plain(&self, text: &str) -> Option<f64> {
-        match self.mark {
-            Some(DecimalMark::Point) => text.parse().ok(),
-            Some(DecimalMark::Comma) if !text.contains('.') => text.replace(',', ".").parse().ok(),
-            _ => text.parse::<i32>().ok().map(f64::from),
+    fn learn_and_read(&mut self, cell: &str) -> Option<f64> {
+        self.learn(cell);
+        let mark = self.mark.unwrap_or('.');
+        let value = parse(cell, mark)?;
+
+        // While no cell has shown the mark, `1.234` is taken at its face, unless semicolons suggest decimal commas.
+        if self.mark.is_none() && cell.contains('.') {
+            if self.delimiter == b';' {
+                return None;
+            }
+            self.mark = Some('.');
         }
-    }
-
-    fn read_and_learn(&mut self, text: &str) -> Option<f64> {
-        let readings = Readings::of(text);
-        self.learn(readings);
-
-        let reading = match self.mark {
-            Some(DecimalMark::Point) => readings.with_point?,
-            Some(DecimalMark::Comma) => readings.with_comma?,
-            None => self.settle(readings)?,
-        };
-        (self.groups_thousands || !reading.is_grouped).then_some(reading.value)
-    }
-
-    /// Reads a cell that suits both marks, in a file that has not yet shown its own.
-    fn settle(&mut self, readings: Readings) -> Option<Reading> {
-        let with_point = readings.with_point?;
-        if with_point.value == readings.with_comma?.value {
-            return Some(with_point);
-        }
-
-        // `1.234` is taken at its face unless there is a reason to doubt it. `1,234` never is.
-        if with_point.is_grouped || self.doubts_points {
-            return None;
-        }
-        self.mark = Some(DecimalMark::Point);
-        Some(with_point)
+        (self.groups_thousands || !cell.contains(other_mark(mark))).then_some(value)
     }
 }

@@ -3,26 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
-
 use crate::error::{Fault, excerpt};
 
 /// A character encoding, parsed from a name such as `windows-1252`, `latin1`, `shift_jis` or `utf-16le`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Encoding(pub(super) &'static encoding_rs::Encoding);
-
-impl Encoding {
-    pub(super) const DEFAULT: Self = Self(UTF_8);
-
-    /// The encoding whose byte-order mark opens `head`.
-    pub(super) fn marked_in(head: &[u8]) -> Option<Self> {
-        encoding_rs::Encoding::for_bom(head).map(|(encoding, _)| Self(encoding))
-    }
-
-    pub(super) fn is_utf_16(self) -> bool {
-        self.0 == UTF_16LE || self.0 == UTF_16BE
-    }
-}
 
 impl FromStr for Encoding {
     type Err = Fault;
@@ -67,10 +52,6 @@ impl TextOptions {
         flags.into_iter().find(|&(_, is_given)| is_given).map(|(flag, _)| flag)
     }
 
-    pub(super) fn encoding_flag(self, name: impl fmt::Display) -> String {
-        format!("--encoding {}{name}", self.scope)
-    }
-
     /// The flag that makes `line` the first to be read.
     pub(super) fn skip_to_flag(self, line: usize) -> String {
         format!("--skip {}{}", self.scope, line - 1)
@@ -93,14 +74,10 @@ impl TextOptions {
 
     /// Completes “… holds …”.
     pub(super) fn undecoded_bytes(self) -> String {
-        match self.encoding {
-            Some(named) if named != Encoding::DEFAULT => {
-                format!("bytes that are not {named}; name the encoding that the file was saved in")
-            }
-            _ => format!(
-                "bytes that are not UTF-8; name the file's encoding, as in {}",
-                self.encoding_flag("windows-1252")
-            ),
+        if let Some(named) = self.encoding.filter(|named| named.0 != encoding_rs::UTF_8) {
+            return format!("bytes that are not {named}; name the encoding that the file was saved in");
         }
+        let scope = self.scope;
+        format!("bytes that are not UTF-8; name the file's encoding, as in --encoding {scope}windows-1252")
     }
 }

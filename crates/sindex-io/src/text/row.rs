@@ -1,78 +1,158 @@
-//! A line of the preview, cut into cells and counted.
+//! A line as cells. `csv` splits and unquotes it, once the padding that `csv` does not know is gone.
 
-use super::cells::{Cell, Delimiter, extent};
-use super::lines::Line;
-use super::number::Content;
+use std::io::{self, Cursor, SeekFrom};
 
-pub(super) struct Row<'a> {
-    pub(super) line: &'a Line,
-    pub(super) cells: Vec<Cell<'a>>,
-    /// How many cells hold a number.
-    pub(super) numbers: usize,
-    /// How many cells hold text that is not a missing value.
-    pub(super) texts: usize,
+use csv::{Position, ReaderBuilder, StringRecord};
+
+use super::content::Content;
+use super::lines::{LONGEST_LINE, Line};
+use crate::error::Fault;
+
+/// A wider table is surely one whose line breaks were lost.
+const MOST_COLUMNS: usize = 1_000_000;
+/// A quoted cell may hold line breaks, but a quote left open this long is a mistake.
+const MOST_JOINED_LINES: usize = 100;
+
+/// As a delimiter, any run of spaces and tabs.
+pub(super) const BLANKS: u8 = b' ';
+/// The delimiter of a single column, since no line holds it.
+pub(super) const NO_DELIMITER: u8 = 0;
+
+pub(super) struct Row {
+    pub(super) line: Line,
+    record: StringRecord,
     /// The number of cells up to the last that is not empty.
     pub(super) extent: usize,
 }
 
-impl<'a> Row<'a> {
-    /// A comment is cut without its `#`.
-    pub(super) fn new(line: &'a Line, delimiter: Delimiter) -> Self {
-        let text = line.comment().unwrap_or(&line.text);
-        let cells: Vec<Cell> = delimiter.split(text).collect();
-        let count = |content| cells.iter().filter(|cell| cell.content() == content).count();
-
-        Self {
-            line,
-            numbers: count(Content::Number),
-            texts: count(Content::Text),
-            extent: extent(&cells),
-            cells,
-        }
+impl Row {
+    pub(super) fn len(&self) -> usize {
+        self.record.len()
     }
 
-    /// The text of the cells that hold a number.
+    /// Without its quotes and the spaces around it. Past the end of the row it is empty.
+    pub(super) fn cell(&self, at: usize) -> &str {
+        self.record.get(at).map_or("", str::trim)
+    }
+
+    pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
+        self.record.iter().map(str::trim)
+    }
+
+    pub(super) fn filled_cells(&self) -> impl Iterator<Item = &str> {
+        self.cells().filter(|cell| !cell.is_empty())
+    }
+
     pub(super) fn numerals(&self) -> impl Iterator<Item = &str> {
-        let numbers = self.cells.iter().filter(|cell| cell.content() == Content::Number);
-        numbers.map(|cell| cell.text)
+        self.cells().filter(|cell| Content::of(cell) == Content::Number)
     }
 
+    pub(super) fn numbers(&self) -> usize {
+        self.numerals().count()
+    }
+
+    pub(super) fn words(&self) -> usize {
+        self.cells().filter(|cell| Content::of(cell) == Content::Word).count()
+    }
+
+    /// Whether it has a word and no number.
     pub(super) fn is_words(&self) -> bool {
-        self.numbers == 0 && self.texts > 0
+        self.numerals().next().is_none() && self.words() > 0
     }
 
     pub(super) fn starts_with_word(&self) -> bool {
-        self.cells.first().is_some_and(|first| first.content() == Content::Text)
+        Content::of(self.cell(0)) == Content::Word
     }
 
-    pub(super) fn has_cell(&self, text: &str) -> bool {
-        self.cells.iter().any(|cell| cell.text.eq_ignore_ascii_case(text))
+    /// Whether it has more than half as many numbers as `sample`.
+    pub(super) fn is_full(&self, sample: &Row) -> bool {
+        2 * self.numbers() > sample.numbers()
     }
 
-    /// Whether a cell says that its value is missing, as `NA` does. A dash may be mere punctuation.
-    pub(super) fn lacks_value(&self) -> bool {
-        let mut words = self.cells.iter().filter(|cell| cell.text.len() > 1);
-        words.any(|cell| cell.content() == Content::Missing)
-    }
-
-    pub(super) fn has_fraction(&self) -> bool {
-        self.numerals().any(|text| text.parse::<i64>().is_err())
-    }
-
-    /// The words that stand where the `next` row has numbers.
-    pub(super) fn words_above_numbers(&self, next: &Row) -> impl Iterator<Item = &str> {
-        let pairs = self.cells.iter().zip(&next.cells);
+    /// The words that stand where `sample` has numbers.
+    pub(super) fn words_above_numbers(&self, sample: &Row) -> impl Iterator<Item = &str> {
+        let pairs = self.cells().zip(sample.cells());
         pairs
-            .filter(|(above, under)| above.content() == Content::Text && under.content() == Content::Number)
-            .map(|(above, _)| above.text)
+            .filter(|(above, under)| Content::of(above) == Content::Word && Content::of(under) == Content::Number)
+            .map(|(above, _)| above)
     }
 
-    pub(super) fn has_word_above_number(&self, next: Option<&Row>) -> bool {
-        next.is_some_and(|next| self.words_above_numbers(next).next().is_some())
+    /// Whether it is neither empty nor a comment.
+    pub(super) fn is_filled(&self) -> bool {
+        self.extent > 0 && self.line.has_content()
     }
 
-    /// The cells as names, with doubled quotes undone.
-    pub(super) fn names(&self) -> Vec<String> {
-        self.cells.iter().map(|cell| cell.text.replace("\"\"", "\"")).collect()
+    pub(super) fn fault(&self, problem: impl ToString) -> Fault {
+        Fault::on_line(self.line.number, problem)
     }
+}
+
+pub(super) struct Splitter {
+    delimiter: u8,
+    /// It is given one line at a time.
+    csv: csv::Reader<Cursor<String>>,
+}
+
+impl Splitter {
+    pub(super) fn new(delimiter: u8) -> Self {
+        let mut rules = ReaderBuilder::new();
+        let csv = rules.delimiter(delimiter).flexible(true).from_reader(Cursor::default());
+        Self { delimiter, csv }
+    }
+
+    /// The next line, joined by spaces with those that a quoted cell runs into.
+    pub(super) fn next_row(&mut self, lines: impl Iterator<Item = Result<Line, Fault>>) -> Result<Option<Row>, Fault> {
+        let mut lines = lines.take(1 + MOST_JOINED_LINES);
+        let Some(first) = lines.next().transpose()? else {
+            return Ok(None);
+        };
+        let mut row = self.split(first.number, first.text)?;
+
+        // A cell whose quote is open takes in the line's ending.
+        while row.record.as_slice().ends_with('\n') && row.line.has_content() {
+            let Some(more) = lines.next().filter(|_| row.line.text.len() <= LONGEST_LINE) else {
+                return Err(row.fault("opens a quote that is not closed; close or remove it"));
+            };
+            row = self.split(first.number, format!("{} {}", row.line.text, more?.text))?;
+        }
+        Ok(Some(row))
+    }
+
+    /// A comment loses its `#`, unless that may belong to a failed cell.
+    pub(super) fn split(&mut self, number: usize, text: String) -> Result<Row, Fault> {
+        let line = Line { number, text };
+        let comment = line.comment().filter(|_| line.is_surely_comment());
+        let input = self.csv.get_mut().get_mut();
+        write_unpadded(comment.unwrap_or(&line.text), self.delimiter, input);
+
+        let cells = 1 + memchr::memchr_iter(self.delimiter, input.as_bytes()).count();
+        if cells > MOST_COLUMNS {
+            let problem = "has more than 1,000,000 cells; save the data as .npy";
+            return Err(Fault::on_line(number, problem));
+        }
+
+        let mut record = StringRecord::with_capacity(input.len(), cells);
+        let rewound = self.csv.seek_raw(SeekFrom::Start(0), Position::new());
+        let read = rewound.and_then(|()| self.csv.read_record(&mut record));
+        read.map_err(io::Error::from)?;
+        let last_filled = (0..record.len()).rfind(|&at| !record[at].trim().is_empty());
+        let extent = last_filled.map_or(0, |last| last + 1);
+        Ok(Row { line, record, extent })
+    }
+}
+
+/// To `csv`, each of several blanks would end a cell, and a quote after a space would be plain text.
+fn write_unpadded(text: &str, delimiter: u8, out: &mut String) {
+    out.clear();
+    if delimiter == BLANKS {
+        out.extend(text.split_ascii_whitespace().flat_map(|word| [word, " "]));
+    } else {
+        for (quotes_before, part) in text.split('"').enumerate() {
+            let unpadded = part.trim_end_matches(' ');
+            let is_padding = quotes_before % 2 == 0 && unpadded.bytes().last().is_none_or(|last| last == delimiter);
+            out.extend([if is_padding { unpadded } else { part }, "\""]);
+        }
+    }
+    out.pop();
+    out.push('\n');
 }
