@@ -110,16 +110,15 @@ impl<'a> Columns<'a> {
         let margin = self.columns.iter().take_while(|(_, is_used)| !is_used).count();
         let is_kept = |(_, is_used): &(_, bool)| *is_used || layout.names.is_none();
         let kept = self.columns.into_iter().skip(margin).filter(is_kept);
-        let text_columns: Vec<TextColumn> = kept.map(|(column, _)| column).collect();
+        let (places, text_columns): (Vec<_>, _) = kept.map(|(column, _)| (column.place, column)).unzip();
 
-        let places: Vec<usize> = text_columns.iter().map(|column| column.place).collect();
-        let (rows, width) = (self.values.len() / layout.width, places.len());
+        let rows = self.values.len() / layout.width;
         keep_columns(&mut self.values, layout.width, &places);
         self.values.shrink_to_fit();
         let kept_names = |names: Vec<String>| places.iter().map(|&at| names[at].clone()).collect();
         Table {
             rows,
-            width,
+            width: places.len(),
             values: self.values.into(),
             text_columns,
             names: layout.names.map(kept_names),

@@ -16,7 +16,6 @@ const NUMBERED_ERRORS: [&str; 4] = ["Err:", "Fehler:", "Errore:", "Fout:"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Content {
-    /// Under either decimal mark.
     Number,
     /// Nothing, a word for nothing, or a spreadsheet's mark for a failed cell.
     Missing,

@@ -33,7 +33,7 @@ fn score(preview: &[Line], delimiter: u8) -> f64 {
     let mut splitter = Splitter::new(delimiter);
 
     let lines = preview.iter().filter(|line| line.has_content());
-    let rows = lines.flat_map(|line| splitter.split(line.number, start_of(&line.text)));
+    let rows = lines.flat_map(|line| splitter.split(line.number, start_of(&line.text)).map(std::mem::take));
     rows.filter(|row| row.extent > 0 && (row.len() > 1 || delimiter == NO_DELIMITER))
         .map(|row| (row.numbers() as f64 / row.filled_cells().count() as f64).powi(2))
         .sum()

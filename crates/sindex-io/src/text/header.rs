@@ -33,27 +33,24 @@ pub(super) fn find(rows: &[&Row], typical: &Row, options: TextOptions) -> Result
     Ok(places)
 }
 
-/// The last row of words that could name the typical row's columns, unless the numbers under it are names.
+/// Numbers that are names above the first sample, or else the last row of words that could name the typical one.
 fn guess(rows: &[&Row], typical: &Row) -> Option<usize> {
-    let above_typical = rows.partition_point(|row| row.line.number < typical.line.number);
-    let words = (0..above_typical).rfind(|&at| are_words_names(rows[at], typical));
+    let first_full = rows.iter().position(|row| row.is_full(typical))?;
+    let numbers = (0..=first_full).rfind(|&at| numerals::are_names(rows[at], &rows[at + 1..], typical));
 
-    let start = words.map_or(0, |at| at + 1);
-    let first_sample = (start..rows.len()).find(|&at| rows[at].is_full(typical))?;
-    let numbers = (start..=first_sample).rfind(|&at| numerals::are_names(rows[at], &rows[at + 1..]));
-    numbers.or(words)
+    let above_typical = rows.partition_point(|row| row.line.number < typical.line.number);
+    numbers.or_else(|| (0..above_typical).rfind(|&at| are_words_names(rows[at], typical)))
 }
 
 /// Refuses a header that stands under samples, or next to a row that could be the header just as well.
 fn check_guess(rows: &[&Row], places: &Range<usize>, typical: &Row, options: TextOptions) -> Result<(), Fault> {
-    let line = rows[places.start].line.number;
-    let skip = format!("if the names are on line {line}, give {}", options.skip_to_flag(line));
+    let skip = |line| format!("if the names are on line {line}, give {}", options.skip_to_flag(line));
 
     // A logger's settings may have as many numbers as a sample, but unlike the samples they start with a word.
     let is_setting = |row: &Row| row.starts_with_word() && !typical.starts_with_word();
-    let above = &rows[..places.start];
+    let (above, line) = (&rows[..places.start], rows[places.start].line.number);
     if above.iter().any(|row| row.is_full(typical) && !is_setting(row)) {
-        let problem = format!("is words under rows of numbers; {skip}; or else correct or delete it");
+        let problem = format!("is words among numbers; {}; or else correct it", skip(line));
         return Err(Fault::on_line(line, problem));
     }
 
@@ -66,8 +63,10 @@ fn check_guess(rows: &[&Row], places: &Range<usize>, typical: &Row, options: Tex
         return Ok(());
     };
     let (flags, last) = (options.header_on_flags(upper.line.number), lower.line.number);
-    let other_remedy = if last == line { &skip } else { "or else correct it" };
-    let remedies = format!("if line {last} holds units, give {flags}; {other_remedy}");
+    let mut remedies = format!("if line {last} holds units, give {flags}; if it is a sample, correct it");
+    if lower.words() == lower.filled_cells().count() {
+        remedies += &format!("; {}", skip(last));
+    }
     Err(upper.fault(format!("and line {last} both look like a header; {remedies}")))
 }
 
@@ -78,7 +77,7 @@ fn are_words_names(row: &Row, typical: &Row) -> bool {
     let names_half = 2 * row.len() == typical.numbers() && typical.line.text.split(',').count() == typical.len();
     // R and pandas write one name above two columns, if the first names the rows.
     let is_series = typical.len() == 2 && may_have_row_names(&[typical]);
-    let names_series = is_series && row.words() == 1 && row.extent == row.len();
+    let names_series = is_series && row.filled_cells().count() == 1 && row.extent == row.len();
 
     row.is_words() && (names_most || names_half || names_series)
 }
@@ -97,8 +96,8 @@ pub(super) fn in_comments(top: &[Row], typical: &Row, options: TextOptions) -> O
     let mut splitters = DELIMITERS.map(Splitter::new);
     let as_header = |Row { line, .. }: &Row| {
         let (number, text) = (line.number, line.comment()?);
-        let mut ways_to_cut = splitters.iter_mut().flat_map(|way| way.split(number, text.into()));
-        ways_to_cut.find(is_header)
+        let ways_to_cut = splitters.iter_mut().flat_map(|way| way.split(number, text.into()));
+        ways_to_cut.map(std::mem::take).find(is_header)
     };
 
     let above = top.iter().take_while(|row| !row.is_filled() || row.is_words());
@@ -108,12 +107,12 @@ pub(super) fn in_comments(top: &[Row], typical: &Row, options: TextOptions) -> O
 
 /// R's `write.table` gives its row names no place in the header. They are quoted, or words, or count the rows.
 pub(super) fn omits_row_names(header: &Row, samples: &[&Row], options: TextOptions) -> bool {
-    let is_marked = |first: &Row| first.line.text.starts_with('"') || first.starts_with_word();
+    let is_marked = samples[0].line.text.starts_with('"') || samples[0].starts_with_word();
     let start: Vec<&str> = samples.iter().take(2).map(|row| row.cell(0)).collect();
     // In `1,5` under one name, the comma may be a decimal mark.
     let counts = header.len() > 1 && matches!(start[..], ["0", "1"] | ["1", "2"]);
     let is_declared = options.header == Some(true) && may_have_row_names(samples);
-    header.len() + 1 == samples[0].extent && (is_marked(samples[0]) || counts || is_declared)
+    header.len() + 1 == samples[0].extent && (is_marked || counts || is_declared)
 }
 
 /// Whether each row starts with a word or a whole number of its own.

@@ -8,7 +8,8 @@ use crate::error::Fault;
 use crate::memory::facts::TextFacts;
 use crate::refusal::Refusal;
 
-const NO_NUMBERS: Refusal = Refusal::new("text with no rows of numbers", "put a sample on each line that is read");
+const NO_NUMBERS: Refusal = Refusal::new("text with no rows of numbers", "put one sample on each line");
+const ALL_SKIPPED: Refusal = Refusal::new("text of which --skip leaves no rows", "skip fewer lines");
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -40,12 +41,15 @@ impl Layout {
         let (titles, header) = heading.split_at(places.start);
         let is_usual = |row: &&&Row| row.len() == typical.len() || row.extent == typical.extent;
         let model = samples.iter().find(is_usual).ok_or(NO_NUMBERS.of_file())?;
+        // Around a comment that holds the names, a line of `####` is a rule and no failed cell.
+        let is_rule = |row: &&Row| row.line.comment() == Some("") && row.line.number < samples[0].line.number;
+        let last_rule = comment.as_ref().map(|names| top.iter().rfind(is_rule).unwrap_or(names));
 
         let mut layout = Self {
             options,
             delimiter,
             starts_with_word: typical.starts_with_word(),
-            last_heading_line: heading.last().map_or(0, |row| row.line.number),
+            last_heading_line: heading.last().copied().or(last_rule).map_or(0, |row| row.line.number),
             ..Self::default()
         };
         layout.note_skipped(titles, "a title", "titles");
@@ -53,8 +57,7 @@ impl Layout {
             layout.take_names(names, samples);
             layout.note_skipped(units, "units", "units");
         } else if let Some(comment) = comment {
-            let line = comment.line.number;
-            layout.note(format!("took the comment on line {line} as the names of the columns"));
+            layout.note(format!("took the comment on line {} as the names", comment.line.number));
             layout.take_names(&comment, samples);
         } else {
             layout.take_shape(model, 0, samples);
@@ -107,20 +110,22 @@ impl Layout {
         let as_names = format!("if it names the columns, give {}", options.header_on_flags(line));
         if options.header.is_none() && self.fits(first) {
             if numerals::may_be_names(first, below, typical) {
-                let as_sample = format!("if it is a sample, {}", options.header_flag(false));
-                return Err(first.fault(format!("is unlike the rows below it; {as_names}; {as_sample}")));
+                let word = first.words_above_numbers(typical).next();
+                let cause = word.map_or("has numbers in order".into(), |word| complaint(word, options));
+                return Err(first.fault(format!("{cause}; {as_names}; if not, {}", options.header_flag(false))));
             } else if numerals::are_regular(first, below) {
                 self.note(format!("took line {line} as a sample; {as_names}"));
             }
             self.may_start_with_header = first.line.text == "0";
         }
         if first.len() > self.width {
-            let doubt = "if the labels belong there, they are missing";
-            self.note(format!("left out the empty cells at the end of every row; {doubt}"));
+            self.note("left out the empty cells that end every row; if they are the labels, those are missing".into());
         }
         // R quotes its row names and no number, which marks them even where there is no header.
-        let is_quoted_alone = |row: &&Row| row.line.text.starts_with('"') && !row.line.text.ends_with('"');
-        self.facts.has_row_names = samples.iter().all(is_quoted_alone) && header::may_have_row_names(samples);
+        let is_bare = |after_name: &str| after_name.contains(char::is_alphanumeric);
+        let is_marked = |text: &str| text.starts_with('"') && text.split('"').nth(2).is_some_and(is_bare);
+        let are_marked = samples.iter().all(|row| is_marked(&row.line.text));
+        self.facts.has_row_names = are_marked && header::may_have_row_names(samples);
         Ok(())
     }
 
@@ -146,6 +151,7 @@ fn typical_row<'a>(rows: &[&'a Row], options: TextOptions) -> Result<&'a Row, Fa
     match (with_numbers.get(with_numbers.len() / 2), rows.get(1)) {
         (Some(median), _) => Ok(median),
         (None, Some(row)) => Err(row.fault(complaint(row.cell(0), options))),
+        (None, None) if options.skip > 0 => Err(ALL_SKIPPED.of_file()),
         (None, None) => Err(NO_NUMBERS.of_file()),
     }
 }

@@ -18,6 +18,7 @@ const BINARY: Refusal = Refusal::new(
 );
 
 /// A line without its ending. What could not be decoded has become U+FFFD.
+#[derive(Default)]
 pub(super) struct Line {
     /// Counting from 1, as an editor does.
     pub(super) number: usize,
@@ -28,7 +29,7 @@ impl Line {
     /// The text after a leading `#` or `% `. A spreadsheet's `#N/A` or `####,` opens no comment, nor does `%RH`.
     pub(super) fn comment(&self) -> Option<&str> {
         let text = self.text.trim_start_matches(' ');
-        let after = text.trim_start_matches(['#', '%']);
+        let after = text.strip_prefix(['#', '%'])?.trim_start_matches(['#', '%']);
 
         let is_too_narrow = text.starts_with("##") && after.starts_with([',', ';', '\t']);
         let has_hash = text.starts_with('#') && !is_too_narrow && !is_error(self.first_word());
@@ -51,8 +52,11 @@ impl Line {
     }
 }
 
+pub(super) trait Lines: Iterator<Item = Result<Line, Fault>> {}
+impl<I: Iterator<Item = Result<Line, Fault>>> Lines for I {}
+
 /// The lines of a stream. A byte-order mark wins over `encoding`, and the default is UTF-8.
-pub(super) fn lines_of(stream: impl Read, encoding: Option<Encoding>) -> impl Iterator<Item = Result<Line, Fault>> {
+pub(super) fn lines_of(stream: impl Read, encoding: Option<Encoding>) -> impl Lines {
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.encoding(encoding.map(|named| named.0)).bom_override(true);
     let mut stream = BufReader::new(decoder.build(stream));

@@ -11,13 +11,15 @@ pub(super) fn parse_with_either_mark(cell: &str) -> Option<f64> {
 
 /// Also reads `TRUE` and `FALSE`, thousands separators, the typographer's minus and Fortran's `5D-1`.
 pub(super) fn parse(cell: &str, mark: char) -> Option<f64> {
-    if !cell.contains(|letter: char| letter.is_ascii_digit()) {
-        return cell.to_ascii_lowercase().parse::<bool>().ok().map(f64::from);
+    let unsigned = cell.trim_start_matches(['+', '-', '−']);
+    if !unsigned.starts_with(|first: char| first.is_ascii_digit() || first == mark) {
+        let is_true = cell.eq_ignore_ascii_case("true");
+        return (is_true || cell.eq_ignore_ascii_case("false")).then_some(f64::from(is_true));
     }
 
     let is_separator = |letter| letter == other_mark(mark) || NEUTRAL_SEPARATORS.contains(&letter);
-    let (whole, fraction) = cell.split_once(mark).unwrap_or((cell, ""));
-    let groups = whole.trim_start_matches(['+', '-', '−']).split_once(is_separator);
+    let (whole, fraction) = unsigned.split_once(mark).unwrap_or((unsigned, ""));
+    let groups = whole.split_once(is_separator);
     let are_thousands = groups.is_none_or(|(first, others)| {
         let is_full = |group: &str| matches!(group.as_bytes(), [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']);
         matches!(first.as_bytes(), [b'1'..=b'9', ..]) && first.len() <= 3 && others.split(is_separator).all(is_full)

@@ -11,10 +11,9 @@ const FEWEST_ROWS_BELOW: usize = 3;
 const SPACING_TOLERANCE: f64 = 0.01;
 
 /// Whether `row` has numbers beside a `y`, or a run of whole numbers that is too long to be a sample by chance.
-pub(super) fn are_names(row: &Row, below: &[&Row]) -> bool {
-    let Some(next) = below.first() else { return false };
-    let words: Vec<&str> = row.words_above_numbers(next).collect();
-    let has_names = !words.is_empty() || (row.cell(0).is_empty() && !next.cell(0).is_empty());
+pub(super) fn are_names(row: &Row, below: &[&Row], typical: &Row) -> bool {
+    let words: Vec<&str> = row.words_above_numbers(typical).collect();
+    let has_names = !words.is_empty() || (row.cell(0).is_empty() && !typical.cell(0).is_empty());
 
     let numbers: Result<Vec<u32>, _> = row.numerals().map(str::parse).collect();
     let count_up = |numbers: &[u32]| numbers.is_sorted_by(|a, b| b.checked_sub(*a) == Some(1));
@@ -28,7 +27,7 @@ pub(super) fn are_names(row: &Row, below: &[&Row]) -> bool {
         [0, 1] | [0, 1, 2] => below.iter().any(|row| has_fraction(row)),
         _ => false,
     });
-    is_run || (row.numbers() > 0 && words.iter().any(|word| word.eq_ignore_ascii_case("y")))
+    (is_run && !below.is_empty()) || (row.numbers() > 0 && words.iter().any(|word| word.eq_ignore_ascii_case("y")))
 }
 
 /// Whether it has words above numbers, or numbers in order that are far larger than those below.

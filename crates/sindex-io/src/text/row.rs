@@ -5,7 +5,7 @@ use std::io::{self, Cursor, SeekFrom};
 use csv::{Position, ReaderBuilder, StringRecord};
 
 use super::content::Content;
-use super::lines::{LONGEST_LINE, Line};
+use super::lines::{LONGEST_LINE, Line, Lines};
 use crate::error::Fault;
 
 /// A wider table is surely one whose line breaks were lost.
@@ -18,6 +18,7 @@ pub(super) const BLANKS: u8 = b' ';
 /// The delimiter of a single column, since no line holds it.
 pub(super) const NO_DELIMITER: u8 = 0;
 
+#[derive(Default)]
 pub(super) struct Row {
     pub(super) line: Line,
     record: StringRecord,
@@ -91,53 +92,49 @@ pub(super) struct Splitter {
     delimiter: u8,
     /// It is given one line at a time.
     csv: csv::Reader<Cursor<String>>,
+    /// It is filled anew for each line, unless a caller takes it.
+    row: Row,
 }
 
 impl Splitter {
     pub(super) fn new(delimiter: u8) -> Self {
-        let mut rules = ReaderBuilder::new();
+        let (mut rules, row) = (ReaderBuilder::new(), Row::default());
         let csv = rules.delimiter(delimiter).flexible(true).from_reader(Cursor::default());
-        Self { delimiter, csv }
+        Self { delimiter, csv, row }
     }
 
     /// The next line, joined by spaces with those that a quoted cell runs into.
-    pub(super) fn next_row(&mut self, lines: impl Iterator<Item = Result<Line, Fault>>) -> Result<Option<Row>, Fault> {
-        let mut lines = lines.take(1 + MOST_JOINED_LINES);
-        let Some(first) = lines.next().transpose()? else {
-            return Ok(None);
-        };
-        let mut row = self.split(first.number, first.text)?;
+    pub(super) fn next_row(&mut self, lines: &mut impl Lines) -> Result<Option<&mut Row>, Fault> {
+        let Some(first) = lines.next() else { return Ok(None) };
+        let mut row = first.and_then(|line| self.split(line.number, line.text))?;
+        let mut lines = lines.take(MOST_JOINED_LINES);
 
         // A cell whose quote is open takes in the line's ending.
         while row.record.as_slice().ends_with('\n') && row.line.has_content() {
             let Some(more) = lines.next().filter(|_| row.line.text.len() <= LONGEST_LINE) else {
                 return Err(row.fault("opens a quote that is not closed; close or remove it"));
             };
-            row = self.split(first.number, format!("{} {}", row.line.text, more?.text))?;
+            let (number, joined) = (row.line.number, format!("{} {}", row.line.text, more?.text));
+            row = self.split(number, joined)?;
         }
-        Ok(Some(row))
+        Ok(Some(&mut self.row))
     }
 
     /// A comment loses its `#`, unless that may belong to a failed cell.
-    pub(super) fn split(&mut self, number: usize, text: String) -> Result<Row, Fault> {
-        let line = Line { number, text };
-        let comment = line.comment().filter(|_| line.is_surely_comment());
-        let input = self.csv.get_mut().get_mut();
-        write_unpadded(comment.unwrap_or(&line.text), self.delimiter, input);
-
-        let cells = 1 + memchr::memchr_iter(self.delimiter, input.as_bytes()).count();
-        if cells > MOST_COLUMNS {
-            let problem = "has more than 1,000,000 cells; save the data as .npy";
-            return Err(Fault::on_line(number, problem));
+    pub(super) fn split(&mut self, number: usize, text: String) -> Result<&mut Row, Fault> {
+        let (row, input) = (&mut self.row, self.csv.get_mut().get_mut());
+        row.line = Line { number, text };
+        let comment = row.line.comment().filter(|_| row.line.is_surely_comment());
+        write_unpadded(comment.unwrap_or(&row.line.text), self.delimiter, input);
+        if input.len() >= MOST_COLUMNS && input.bytes().filter(|&byte| byte == self.delimiter).count() >= MOST_COLUMNS {
+            return Err(row.fault("has more than 1,000,000 cells; save the data as .npy"));
         }
 
-        let mut record = StringRecord::with_capacity(input.len(), cells);
         let rewound = self.csv.seek_raw(SeekFrom::Start(0), Position::new());
-        let read = rewound.and_then(|()| self.csv.read_record(&mut record));
+        let read = rewound.and_then(|()| self.csv.read_record(&mut row.record));
         read.map_err(io::Error::from)?;
-        let last_filled = (0..record.len()).rfind(|&at| !record[at].trim().is_empty());
-        let extent = last_filled.map_or(0, |last| last + 1);
-        Ok(Row { line, record, extent })
+        row.extent = (1..=row.len()).rfind(|n| !row.cell(n - 1).is_empty()).unwrap_or(0);
+        Ok(row)
     }
 }
 
