@@ -61,7 +61,6 @@ def remedies(words, cause):
 @pytest.mark.parametrize(
     "name, columns, theta, note",
     [
-        ("units-row.csv", ["a", "b"], THETA, "skipped line 2 as units"),
         ("logger.lvm", ["a", "b"], THETA, "skipped lines 1 to 9"),
         ("percent-header.txt", ["a", "b"], THETA, "comment on line 2"),
         ("wavelengths.csv", ["400", "410"], THETA, "numbers on line 1"),
@@ -95,17 +94,15 @@ GAPPED = np.insert(TABLE, 4, [np.nan, 1, 1], axis=0)
 # The cause, the file, and the flags that its message recommends. Each of them must give θ.
 REMEDIES = {
     "units or names": ("both look like a header", "a,b,y\nm,s,kg\n" + lines(), ["--header", "--skip 1"]),
+    "units that repeat": ("both look", (CASES / "units-row.csv").read_bytes(), ["--header", "--skip 1"]),
     "units under a title": ("both look", "A,B,C\n\na,b,y\nm,s,kg\n" + lines(), ["--skip 2 --header", "--skip 3"]),
-    "dashes as units": ("line 2 could be units", "a,b,y\n-,-,-\n" + lines(), ["--header"]),
+    "dashes as units": ("line 1 and line 2", "a,b,y\n-,-,-\n" + lines(), ["--header"]),
     "a 1 as a unit": ("line 2", "a,b,y\nV,1,mW\n" + lines(), ["--header"]),
     "two rows of units": ("line 1 and line 3", "a,b,y\nm,s,kg\nAvg,Avg,Max\n" + lines(), ["--header", "--skip 2"]),
-    "numbers above a header": ("line 3", PREAMBLE + HEADED, ["--skip 3"]),
+    "numbers above a header": ("line 4", PREAMBLE + HEADED, ["--skip 3"]),
     "settings and no header": ("line 1", "Rate,100\nGain,2\n" + lines(), ["--skip 2"]),
-    "a line of sizes": ("line 2 has 3 cells", "12 2\n" + lines("{} {} {}"), ["--skip 1"]),
-    "numbers and a word": ("holds `counts`", "400,410,counts\n" + lines(), ["--header"]),
-    "the same under a title": ("line 1 has", "Rig,A,B,C\n\n400,410,counts\n" + lines(), ["--skip 2 --header"]),
-    "numbers and units": ("line", "400,410,y\nnm,nm,mW\n" + lines(), ["--header"]),
-    "R's row names": ("has 3 names", "a b y\n" + lines("{name} {} {} {}"), ["--header"]),
+    "a line of sizes": ("line 1 has 2 cells", "12 2\n" + lines("{} {} {}"), ["--skip 1"]),
+    "numbers and units": ("line 1 and line 2", "400,410,y\nnm,nm,mW\n" + lines(), ["--header", "--skip 1"]),
     "dates": ("(`day`)", "day,a,b,y\n" + lines("2024-01-{at:02},{},{},{}"), ["--columns a,b"]),
     "words last": ("(`state`)", "a,b,counts,state\n" + lines("{},{},{},ok"), ["--columns a,b"]),
     "an empty column": ("is empty", "a (V),c,b (V),y\n" + lines("{},,{},{}"), ["--columns 1,3"]),
@@ -127,6 +124,26 @@ def test_each_flag_that_a_message_recommends_works(name):
     assert found == expected
     for flags in found:
         fitted(f"data {flags}")
+
+
+@pytest.mark.parametrize("title", ["", "Rig,A,B,C\n\n"])
+def test_a_word_among_the_first_numbers_may_be_a_name(title):
+    write({"data": title + "400,410,counts\n" + lines()})
+    (skip,) = remedies("fit data", "line 3 has 3 cells") if title else [""]
+    as_names, _ = remedies(f"fit data {skip}", "holds `counts`")
+    assert fitted(f"data {skip} {as_names}")["columns"] == ["400", "410"]
+
+
+def test_only_the_user_knows_whether_unquoted_numbers_name_the_rows():
+    write({"data": "a b y\n" + lines("{name} {} {} {}")})
+    as_row_names, _ = remedies("fit data", "line 2 has 4 cells")
+    assert fitted(f"data {as_row_names}")["columns"] == ["a", "b"]
+
+
+@pytest.mark.parametrize("row, flags", [("{at} {2}", ""), ("{name} {2}", "--target 2")], ids=["a name", "a title"])
+def test_one_word_above_two_columns_names_the_second_if_the_first_counts_the_rows(row, flags):
+    write({"x": lines("{},{}"), "y": "y\n" + lines(row)})
+    assert ("as a title" in fitted(f"x y {flags}")["notes"]) == bool(flags)
 
 
 def test_only_the_user_knows_whether_outlying_numbers_are_names():
@@ -196,7 +213,7 @@ def test_totals_are_noticed_above_a_gap():
 NEW = "1,0\n0,3\n3,1\n2,1\n"
 # The files, the flags that fail with them, and the cause.
 COMPANIONS = {
-    "a preamble in the data only": ({"x": PREAMBLE + HEADED, "new": "a,b\n" + NEW}, "", "line 3"),
+    "a preamble in the data only": ({"x": PREAMBLE + HEADED, "new": "a,b\n" + NEW}, "", "line 4"),
     "a preamble in the new rows only": ({"x": HEADED, "new": "Rate,100,2\n" + NEW}, "", "line 2"),
     "a skip that takes new rows": ({"x": PREAMBLE + HEADED, "new": "a,b\n" + NEW}, "--skip 3", "may take a row"),
     "a skip that takes their header": ({"x": "Rig\n" + HEADED, "new": "a,b\n" + NEW}, "--skip 1", "or the header"),
@@ -205,11 +222,6 @@ COMPANIONS = {
         {"x": HEADED.replace("a", "é"), "new": f"é,b\n{NEW}".encode("cp1252")},
         "",
         "not UTF-8",
-    ),
-    "one file with a byte-order mark": (
-        {"x": HEADED.replace("a", "é").encode("cp1252"), "new": f"é,b\n{NEW}".encode("utf-8-sig")},
-        "--encoding cp1252",
-        "byte-order mark",
     ),
     "a header in X only": ({"x": "3,5\n" + lines("{},{}"), "y": lines("{2}"), "new": NEW}, "y --header", "11 labels"),
 }
@@ -224,6 +236,11 @@ def test_a_flag_for_one_file_does_not_cut_another(name):
     if "y" in files:
         words += " " + remedies(f"fit {words}", "could be a sample")[1]
     np.testing.assert_allclose(fitted(words)["predictions"], [4, 9, 25, 9])
+
+
+def test_a_byte_order_mark_exempts_its_file_from_the_encoding():
+    write({"x": HEADED.replace("a", "é").encode("cp1252"), "new": f"é,b\n{NEW}".encode("utf-8-sig")})
+    np.testing.assert_allclose(fitted("x --encoding cp1252 --predict new")["predictions"], [4, 9, 25, 9])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 //! Telling the samples from what else stands under the heading: comments, empty rows and a footer.
 
 use super::columns::Columns;
+use super::content::may_be_error;
 use super::layout::Layout;
 use super::lines::Lines;
 use super::row::{BLANKS, NO_DELIMITER, Row, Splitter};
@@ -63,7 +64,7 @@ fn is_failed_sample(row: &Row, layout: &Layout) -> bool {
     // With no delimiter to show, `#END` and `#SEED 5` are likelier comments.
     let is_unlike_word = row.cell(0).contains("##") || row.cell(0).contains(['/', '_']) || !row.cell(0).is_ascii();
     let has_mark = !matches!(layout.delimiter, BLANKS | NO_DELIMITER);
-    !row.line.is_surely_comment() && layout.fits(row) && has_values && (has_mark || is_unlike_word)
+    may_be_error(row.line.first_word()) && layout.fits(row) && has_values && (has_mark || is_unlike_word)
 }
 
 /// Whether a row is a few words, and not a sample with bad cells.
@@ -82,7 +83,7 @@ fn misfit(row: &Row, is_first: bool, layout: &Layout) -> Fault {
     if layout.delimiter == b',' && cells > usual {
         problem += ", and write decimal commas as points";
     }
-    if is_first && layout.names.is_some() && cells == usual + 1 && header::may_have_row_names(&[row]) {
+    if is_first && layout.names.is_some() && usual > 1 && cells == usual + 1 && header::may_have_row_names(&[row]) {
         let flags = options.header_on_flags(model);
         problem += &format!("; if it starts with a row's name, as R writes them, give {flags}");
     }

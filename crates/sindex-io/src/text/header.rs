@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::content::Content;
+use super::content::{Content, complaint};
 use super::delimiter::DELIMITERS;
 use super::numerals;
 use super::options::TextOptions;
@@ -36,27 +36,26 @@ pub(super) fn find(rows: &[&Row], typical: &Row, options: TextOptions) -> Result
 /// Numbers that are names above the first sample, or else the last row of words that could name the typical one.
 fn guess(rows: &[&Row], typical: &Row) -> Option<usize> {
     let first_full = rows.iter().position(|row| row.is_full(typical))?;
-    let numbers = (0..=first_full).rfind(|&at| numerals::are_names(rows[at], &rows[at + 1..], typical));
-
     let above_typical = rows.partition_point(|row| row.line.number < typical.line.number);
-    numbers.or_else(|| (0..above_typical).rfind(|&at| are_words_names(rows[at], typical)))
+    let numbers = (0..=first_full).rfind(|&at| numerals::are_names(rows[at], &rows[at + 1..], typical));
+    numbers.or_else(|| (0..above_typical).rfind(|&at| are_words_names(rows[at], &rows[at + 1..], typical)))
 }
 
 /// Refuses a header that stands under samples, or next to a row that could be the header just as well.
 fn check_guess(rows: &[&Row], places: &Range<usize>, typical: &Row, options: TextOptions) -> Result<(), Fault> {
-    let skip = |line| format!("if the names are on line {line}, give {}", options.skip_to_flag(line));
+    let skip = |row: &Row| format!("if it holds the names, give {}", options.skip_to_flag(row.line.number));
 
     // A logger's settings may have as many numbers as a sample, but unlike the samples they start with a word.
     let is_setting = |row: &Row| row.starts_with_word() && !typical.starts_with_word();
-    let (above, line) = (&rows[..places.start], rows[places.start].line.number);
+    let (above, header) = (&rows[..places.start], rows[places.start]);
     if above.iter().any(|row| row.is_full(typical) && !is_setting(row)) {
-        let problem = format!("is words among numbers; {}; or else correct it", skip(line));
-        return Err(Fault::on_line(line, problem));
+        let word = header.words_above_numbers(typical).next().unwrap_or(header.cell(0));
+        return Err(header.fault(complaint(word, options) + "; " + &skip(header)));
     }
 
     let is_rival = |(above, under): &(&&Row, &&Row)| {
-        let has_its_shape = above.extent == under.extent || above.extent == typical.extent;
-        above.line.number + 1 == under.line.number && has_its_shape && above.words() >= under.words().max(1)
+        let is_close = above.line.number + 1 == under.line.number || under.cell(0).starts_with(char::is_numeric);
+        is_close && [under.extent, typical.extent].contains(&above.extent) && above.words() >= under.words().max(1)
     };
     let rivals = above.iter().zip(&rows[1..]).rev().take_while(is_rival).count();
     let [upper, .., lower] = rows[places.start - rivals..places.end] else {
@@ -65,19 +64,19 @@ fn check_guess(rows: &[&Row], places: &Range<usize>, typical: &Row, options: Tex
     let (flags, last) = (options.header_on_flags(upper.line.number), lower.line.number);
     let mut remedies = format!("if line {last} holds units, give {flags}; if it is a sample, correct it");
     if lower.words() == lower.filled_cells().count() {
-        remedies += &format!("; {}", skip(last));
+        remedies += &format!("; {}", skip(lower));
     }
     Err(upper.fault(format!("and line {last} both look like a header; {remedies}")))
 }
 
 /// Whether `row` is words, and enough of them to be a header rather than a title.
-fn are_words_names(row: &Row, typical: &Row) -> bool {
+fn are_words_names(row: &Row, below: &[&Row], typical: &Row) -> bool {
     let names_most = 2 * row.words() > typical.numbers() && row.words_above_numbers(typical).count() > 0;
     // Unquoted decimal commas double the cells of a row, and its header must not pass for a title then.
     let names_half = 2 * row.len() == typical.numbers() && typical.line.text.split(',').count() == typical.len();
     // R and pandas write one name above two columns, if the first names the rows.
     let is_series = typical.len() == 2 && may_have_row_names(&[typical]);
-    let names_series = is_series && row.filled_cells().count() == 1 && row.extent == row.len();
+    let names_series = is_series && (omits_row_names(row, below, None) || (row.len() == 2 && row.cell(0).is_empty()));
 
     row.is_words() && (names_most || names_half || names_series)
 }
@@ -90,10 +89,11 @@ fn may_be_units(row: &Row, typical: &Row) -> bool {
 }
 
 /// `numpy.savetxt` writes its header as a comment, with whatever delimiter was typed.
-pub(super) fn in_comments(top: &[Row], typical: &Row, options: TextOptions) -> Option<Row> {
+pub(super) fn in_comments(top: &[Row], typical: &Row, delimiter: u8, options: TextOptions) -> Option<Row> {
     let has_y = |row: &Row| row.cells().any(|cell| cell.eq_ignore_ascii_case("y"));
-    let is_header = |row: &Row| row.extent == typical.extent && options.header.unwrap_or(row.is_words() || has_y(row));
-    let mut splitters = DELIMITERS.map(Splitter::new);
+    let fits = |row: &Row| row.extent == typical.extent || row.extent == typical.len();
+    let is_header = |row: &Row| fits(row) && options.header.unwrap_or(row.is_words() || has_y(row));
+    let mut splitters: Vec<_> = [delimiter].into_iter().chain(DELIMITERS).map(Splitter::new).collect();
     let as_header = |Row { line, .. }: &Row| {
         let (number, text) = (line.number, line.comment()?);
         let ways_to_cut = splitters.iter_mut().flat_map(|way| way.split(number, text.into()));
@@ -106,13 +106,14 @@ pub(super) fn in_comments(top: &[Row], typical: &Row, options: TextOptions) -> O
 }
 
 /// R's `write.table` gives its row names no place in the header. They are quoted, or words, or count the rows.
-pub(super) fn omits_row_names(header: &Row, samples: &[&Row], options: TextOptions) -> bool {
-    let is_marked = samples[0].line.text.starts_with('"') || samples[0].starts_with_word();
+pub(super) fn omits_row_names(header: &Row, samples: &[&Row], has_header: Option<bool>) -> bool {
+    let first = samples[0].line.text.trim();
     let start: Vec<&str> = samples.iter().take(2).map(|row| row.cell(0)).collect();
     // In `1,5` under one name, the comma may be a decimal mark.
-    let counts = header.len() > 1 && matches!(start[..], ["0", "1"] | ["1", "2"]);
-    let is_declared = options.header == Some(true) && may_have_row_names(samples);
-    header.len() + 1 == samples[0].extent && (is_marked || counts || is_declared)
+    let counts = (header.len() > 1 || !first.contains(',')) && matches!(start[..], ["0", "1"] | ["1", "2"]);
+    let is_named = first.starts_with('"') || samples[0].starts_with_word();
+    let is_declared = has_header == Some(true) && may_have_row_names(samples);
+    header.len() + 1 == samples[0].extent && (is_named || counts || is_declared)
 }
 
 /// Whether each row starts with a word or a whole number of its own.

@@ -8,6 +8,8 @@ use crate::error::Fault;
 use crate::memory::facts::TextFacts;
 use crate::refusal::Refusal;
 
+/// A row may end before a last column of this name, as LabVIEW's do.
+const REMARKS: [&str; 3] = ["comment", "note", "remark"];
 const NO_NUMBERS: Refusal = Refusal::new("text with no rows of numbers", "put one sample on each line");
 const ALL_SKIPPED: Refusal = Refusal::new("text of which --skip leaves no rows", "skip fewer lines");
 
@@ -32,7 +34,7 @@ impl Layout {
     pub(super) fn of(top: &[Row], delimiter: u8, options: TextOptions) -> Result<Self, Fault> {
         let rows: Vec<&Row> = top.iter().filter(|row| row.is_filled()).collect();
         let typical = typical_row(&rows, options)?;
-        let comment = header::in_comments(top, typical, options);
+        let comment = header::in_comments(top, typical, delimiter, options);
         // Above a row like any other, the header that the user speaks of is the comment.
         let is_sample = !rows[0].is_words() && !numerals::may_be_names(rows[0], &rows[1..], typical);
         let header = options.header.filter(|_| comment.is_none() || !is_sample);
@@ -85,12 +87,12 @@ impl Layout {
 
     fn take_names(&mut self, header: &Row, samples: &[&Row]) {
         let (line, options) = (header.line.number, self.options);
-        let unnamed = usize::from(header::omits_row_names(header, samples, options));
+        let unnamed = usize::from(header::omits_row_names(header, samples, options.header));
         self.take_shape(header, unnamed, samples);
         let names = std::iter::repeat_n("", unnamed).chain(header.cells());
         self.names = Some(names.take(self.width).map(String::from).collect());
-        // LabVIEW ends a row that has no comment before that column.
-        self.fewest_cells -= usize::from(header.extent > 1 && header.cell(header.extent - 1) == "Comment");
+        let last = header.cell(header.extent - 1).to_lowercase();
+        self.fewest_cells -= usize::from(header.extent > 1 && REMARKS.contains(&last.trim_end_matches('s')));
 
         if header.numbers() > 0 && options.header.is_none() {
             let doubt = format!("if they are a sample, give {}", options.header_flag(false));
@@ -124,7 +126,7 @@ impl Layout {
         // R quotes its row names and no number, which marks them even where there is no header.
         let is_bare = |after_name: &str| after_name.contains(char::is_alphanumeric);
         let is_marked = |text: &str| text.starts_with('"') && text.split('"').nth(2).is_some_and(is_bare);
-        let are_marked = samples.iter().all(|row| is_marked(&row.line.text));
+        let are_marked = samples.iter().all(|row| is_marked(row.line.text.trim()));
         self.facts.has_row_names = are_marked && header::may_have_row_names(samples);
         Ok(())
     }

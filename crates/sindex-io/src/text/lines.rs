@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::content::{is_error, may_be_error};
+use super::content::is_error;
 use super::options::Encoding;
 use crate::error::Fault;
 use crate::refusal::Refusal;
@@ -37,21 +37,17 @@ impl Line {
         (has_hash || has_percent).then(|| after.trim_start_matches(' '))
     }
 
-    /// Whether it is a comment even if it has the shape of a row, as one that starts with `####` or `#XYZ` is not.
-    pub(super) fn is_surely_comment(&self) -> bool {
-        self.comment().is_some() && !may_be_error(self.first_word())
-    }
-
     pub(super) fn has_content(&self) -> bool {
         !self.text.trim().is_empty() && self.comment().is_none()
     }
 
-    fn first_word(&self) -> &str {
+    pub(super) fn first_word(&self) -> &str {
         let mut words = self.text.trim_start().split([',', ';', '\t', '|', ' ']);
         words.next().unwrap_or_default()
     }
 }
 
+/// A source of lines, any of which may fail to be read.
 pub(super) trait Lines: Iterator<Item = Result<Line, Fault>> {}
 impl<I: Iterator<Item = Result<Line, Fault>>> Lines for I {}
 

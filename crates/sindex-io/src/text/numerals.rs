@@ -48,7 +48,7 @@ pub(super) fn are_regular(row: &Row, below: &[&Row]) -> bool {
     let values: Vec<f64> = row.cells().filter_map(parse_with_either_mark).collect();
     let steps: Vec<f64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
     let is_like_first = |step: &f64| (step / steps[0] - 1.0).abs() <= SPACING_TOLERANCE;
-    let are_even = steps.len() > 1 && steps.iter().all(is_like_first);
+    let are_even = (steps.len() > 1 || steps == [1.0]) && steps.iter().all(is_like_first);
     let are_only_whole = !has_fraction(row) && below.iter().all(|row| has_fraction(row));
     !below.is_empty() && are_in_order(&values) && (are_even || are_only_whole)
 }

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, SeekFrom};
 
 use csv::{Position, ReaderBuilder, StringRecord};
 
-use super::content::Content;
+use super::content::{Content, may_be_error};
 use super::lines::{LONGEST_LINE, Line, Lines};
 use crate::error::Fault;
 
@@ -124,7 +124,7 @@ impl Splitter {
     pub(super) fn split(&mut self, number: usize, text: String) -> Result<&mut Row, Fault> {
         let (row, input) = (&mut self.row, self.csv.get_mut().get_mut());
         row.line = Line { number, text };
-        let comment = row.line.comment().filter(|_| row.line.is_surely_comment());
+        let comment = row.line.comment().filter(|_| !may_be_error(row.line.first_word()));
         write_unpadded(comment.unwrap_or(&row.line.text), self.delimiter, input);
         if input.len() >= MOST_COLUMNS && input.bytes().filter(|&byte| byte == self.delimiter).count() >= MOST_COLUMNS {
             return Err(row.fault("has more than 1,000,000 cells; save the data as .npy"));

@@ -33,6 +33,8 @@ fn delimiters_notations_and_line_endings_give_the_same_table() {
         "a,b,y\r\n1.5,-2,30\r\n4.25,5,-0.5\r\n\x1a",
         "a,b,y\r1.5,-2,30\r4.25,5,-0.5",
         "\u{feff}a\tb\ty\n1.5\t-2\t30\n4.25\t5\t-0.5",
+        "a,b,y\r1.5,-2,30\r\n4.25,5,-0.5\n",
+        "\"a\", \"b\",  \"y\"\n \"1,5\",  -2, 30\n \"4,25\" , 5, \"-0,5\"",
         "a;b;y\n1,5;-2;30\n4,25;5;-0,5",
         "a | b | y\n1.5 | -2 | 30\n4.25 | 5 | -.5",
         "   a  b \t y\n 1.5 -2  3e1\n4.25 +5 -5.0D-1 ",
@@ -61,6 +63,18 @@ fn utf_16_is_read_in_both_byte_orders() {
         assert_eq!(header(&table).as_deref(), Some("µ|b|y"));
         assert_eq!(numbers(table), NUMBERS);
     }
+}
+
+#[test]
+fn a_byte_order_mark_wins_over_the_encoding_that_is_named() {
+    let reader = Reader::new().with_encoding("latin1".parse().unwrap());
+
+    let Ok(Contents::Table(table)) = open_with(&reader, "\u{feff}µ,b,y\n1.5,-2,30\n4.25,5,-0.5") else {
+        panic!("not a table");
+    };
+
+    assert_eq!(header(&table).as_deref(), Some("µ|b|y"));
+    assert_eq!(numbers(table), NUMBERS);
 }
 
 #[test]
@@ -189,10 +203,6 @@ fn each_guess_about_the_lines_around_the_rows_is_noted() {
             "took the comment on line 2 as the names",
         ),
         ("% export\n% a b y\n", "", Some("a|b|y"), "took the comment on line 2"),
-        ("%RH,b,y\n%,%,mW\n", "", Some("%RH|b|y"), "skipped line 2 as units"),
-        ("a,b,y\n-,V,mW\n", "", Some("a|b|y"), "skipped line 2 as units"),
-        ("a,b,y\n[m],[s],\n", "", Some("a|b|y"), "skipped line 2 as units"),
-        ("In,In,Out\na,b,y\n", "", Some("a|b|y"), "skipped line 1 as a title"),
         (
             "Gain,1,1\nZero,0,0\na,b,y\n",
             "",
@@ -217,6 +227,37 @@ fn each_guess_about_the_lines_around_the_rows_is_noted() {
 }
 
 #[test]
+fn two_rows_of_names_are_refused_with_the_flags_that_read_them() {
+    let upper = (Reader::new().with_header(true), "units, give --header");
+    let lower = (Reader::new().with_skip(1), "names, give --skip 1");
+
+    for (above, (reader, remedy), names, notes) in [
+        ("%RH,b,y\n%,%,mW\n", &upper, "%RH|b|y", &["skipped line 2 as units"][..]),
+        ("a,b,y\n-,V,mW\n", &upper, "a|b|y", &["skipped line 2 as units"]),
+        ("a,b,y\n[m],[s],\n", &upper, "a|b|y", &["skipped line 2 as units"]),
+        ("In,In,Out\na,b,y\n", &lower, "a|b|y", &[]),
+    ] {
+        let text = format!("{above}1.5,-2,30\n4.25,5,-0.5\n");
+        assert_refused(open(&text), remedy);
+
+        let Ok(Contents::Table(table)) = open_with(reader, &text) else {
+            panic!("{text:?} is not a table");
+        };
+        assert_eq!(header(&table).as_deref(), Some(names));
+        assert_eq!(table.notes(), notes);
+        assert_eq!(numbers(table), NUMBERS, "{above:?}");
+    }
+}
+
+#[test]
+fn a_row_name_beside_a_missing_value_is_a_sample_and_no_header() {
+    for above in ["", "id,y\n"] {
+        let table = open_table(format!("{above}p,NA\nq,1.5\nr,NA\ns,2\nt,3\nu,4"));
+        assert_eq!(table.complete_rows(&[1]), [false, true, false, true, true, true]);
+    }
+}
+
+#[test]
 fn a_row_of_numbers_is_a_header_only_if_it_is_long_enough_for_its_evidence() {
     for (text, is_header) in [
         ("0,1,2\n7,3,9", false),
@@ -235,6 +276,7 @@ fn a_row_of_numbers_is_a_header_only_if_it_is_long_enough_for_its_evidence() {
 
     let notes = ["took line 1 as a sample; if it names the columns, give --header"];
     assert_eq!(open_table("0,1,2\n7,3,9").notes(), notes);
+    assert_eq!(open_table("0,1\n7,3").notes(), notes);
 }
 
 #[test]
@@ -260,6 +302,14 @@ fn quoted_names_may_hold_delimiters_quotes_and_line_breaks() {
 
     assert_eq!(header(&table).as_deref(), Some("a, \"b\"|5\" disk|y"));
     assert_eq!(numbers(table), NUMBERS);
+}
+
+#[test]
+fn a_quoted_cell_holds_at_most_100_line_breaks() {
+    let with_breaks = |count| format!("\"a{}\",b,y\n1.5,-2,30\n4.25,5,-0.5", "\n".repeat(count));
+
+    assert_eq!(numbers(open_table(with_breaks(100))), NUMBERS);
+    assert_refused(open(with_breaks(101)), "line 1 opens a quote that is not closed");
 }
 
 #[test]
@@ -298,9 +348,9 @@ fn a_bad_cell_is_refused_with_its_place_and_what_is_wrong() {
     for (cell, cause) in [
         ("", "is empty"),
         ("NA", "holds `NA`, a missing value"),
-        ("#N/A", "holds `#N/A`, a missing value"),
-        ("#DIV/0!", "holds `#DIV/0!`, which is not a number"),
-        ("####", "holds `####`, which is not a number"),
+        ("#N/A", "holds `#N/A`, a spreadsheet's error"),
+        ("#DIV/0!", "holds `#DIV/0!`, a spreadsheet's error"),
+        ("####", "holds `####`, a spreadsheet's error"),
         ("-inf", "holds `-inf`, which is not finite"),
         ("1.2x", "holds `1.2x`, which is not a number"),
         ("(1+2j)", "holds `(1+2j)`, which is complex"),
@@ -314,9 +364,9 @@ fn a_bad_cell_is_refused_with_its_place_and_what_is_wrong() {
 #[test]
 fn a_table_that_could_be_misread_is_refused() {
     for (text, cause) in [
-        ("a,b,y\n1.5,2,3\n4,5", "line 3 has 2 cells, but line 2 has 3"),
-        ("a,b,y\n1.5,2,3\n4,5,6,7", "line 3 has 4 cells, but line 2 has 3"),
-        ("a,y\n1,5,2,5\n3,5,4,5", "line 1 has 2 names, but line 2 has 4 cells"),
+        ("a,b,y\n1.5,2,3\n4,5", "line 3 has 2 cells, but line 1 has 3"),
+        ("a,b,y\n1.5,2,3\n4,5,6,7", "line 3 has 4 cells, but line 1 has 3"),
+        ("a,y\n1,5,2,5\n3,5,4,5", "line 2 has 4 cells, but line 1 has 2"),
         ("a,b,y\nm,s,kg\n1.5,2,3", "line 1 and line 2 both look like a header"),
         ("a,b,y\n1.5,2,3\nSecond batch\n4,5,6", "line 3 has words among the rows"),
         (",a,y\n0,1.5,2\nTotal:,1.5,2", "line 3 is a summary (`Total:`)"),
@@ -328,9 +378,11 @@ fn a_table_that_could_be_misread_is_refused() {
         ("a\ty\n1,234\t5\n2,345\t7", "could be 1234 or 1.234"),
         ("a;y\n1.234;5\n2.345;7", "could be 1.234 or 1234"),
         ("a,y\n1,2\n\"3,4\n5,6", "line 3 opens a quote that is not closed"),
-        ("y\nabout 1.5\n2\n3", "line 2 could be units, or a sample"),
+        ("y\nabout 1.5\n2\n3", "line 1 and line 2 both look like a header"),
+        ("y\n\n1.2x\n2\n3", "line 1 and line 3 both look like a header"),
+        ("1.5,2\na,y\n3,4\n5,6", "if it holds the names, give --skip 1"),
         ("a,b,y\n", "text with no rows of numbers"),
-        ("a,y\nlow,high", "line 2, column 1 holds `low`"),
+        ("a,y\nlow,high", "line 2 holds `low`"),
     ] {
         assert_refused(read_whole(text), cause);
     }
