@@ -87,8 +87,8 @@ def test_auto_assumes_rotations_only_where_they_hold(sindex, flags, engine, desi
         ("--width 2 --init spectral", "spectral start"),
         ("--width 2 --init optimal-spectral", "spectral start"),
         ("--width 2 --method flow", "single neuron"),
-        ("--width 2 --engine subspace", "single neuron"),
-        ("--width 2 --engine krylov --link quadratic --loss correlation", "single neuron"),
+        ("--width 2 --engine subspace", "does not understand `width`"),
+        ("--width 2 --engine krylov --link quadratic --loss correlation", "does not understand `width`"),
         ("--width 2 --stop settled", "plateau"),
         ("--width 2 --readout 0", "for ever"),
         ("--width 2 --readout alternate", "alternating"),
@@ -108,8 +108,8 @@ def test_auto_assumes_rotations_only_where_they_hold(sindex, flags, engine, desi
         ("--loss (s-x)^2", "`x`"),
         ("--covariance power", "power:α"),
         ("--covariance spike:-1", "from 0"),
-        ("--covariance power:1 --design lazy", "isotropic"),
-        ("--covariance power:1 --method sgd --engine chain", "isotropic"),
+        ("--covariance power:1 --design lazy", "does not understand `covariance`"),
+        ("--covariance power:1 --method sgd --engine chain", "does not understand `covariance`"),
     ],
 )
 def test_what_makes_no_sense_is_refused_by_name(sindex, flags, cause):

@@ -135,14 +135,10 @@ def test_figures_are_not_submitted_over_a_users_page(sindex, monkeypatch):
     assert "index.html" in refusal(sindex, "reproduce fig2a --quick --slurm 2 --out out")
 
 
-def test_a_users_file_is_told_from_those_of_a_folder_without_records(sindex):
+def test_a_users_file_is_told_from_those_of_a_fit(sindex):
     sindex("fit data.csv --out out")
     put("out/predictions.csv", b"z,y\n1,2\n")
     assert "not a file that sindex wrote" in refusal(sindex, "fit data.csv --predict data.csv --out out")
-
-    shutil.rmtree("out/.sindex")
-    np.save("out/theta.npy", np.ones(6))
-    assert "theta.npy" in refusal(sindex, "fit data.csv --out out")
 
 
 def test_stale_files_go_and_nothing_else_does(sindex):

@@ -61,6 +61,7 @@ def remedies(words, cause):
 @pytest.mark.parametrize(
     "name, columns, theta, note",
     [
+        ("units-row.csv", ["a", "b"], THETA, "skipped line 2 as units"),
         ("logger.lvm", ["a", "b"], THETA, "skipped lines 1 to 9"),
         ("percent-header.txt", ["a", "b"], THETA, "comment on line 2"),
         ("wavelengths.csv", ["400", "410"], THETA, "numbers on line 1"),
@@ -94,15 +95,14 @@ GAPPED = np.insert(TABLE, 4, [np.nan, 1, 1], axis=0)
 # The cause, the file, and the flags that its message recommends. Each of them must give θ.
 REMEDIES = {
     "units or names": ("both look like a header", "a,b,y\nm,s,kg\n" + lines(), ["--header", "--skip 1"]),
-    "units that repeat": ("both look", (CASES / "units-row.csv").read_bytes(), ["--header", "--skip 1"]),
     "units under a title": ("both look", "A,B,C\n\na,b,y\nm,s,kg\n" + lines(), ["--skip 2 --header", "--skip 3"]),
     "dashes as units": ("line 1 and line 2", "a,b,y\n-,-,-\n" + lines(), ["--header"]),
     "a 1 as a unit": ("line 2", "a,b,y\nV,1,mW\n" + lines(), ["--header"]),
-    "two rows of units": ("line 1 and line 3", "a,b,y\nm,s,kg\nAvg,Avg,Max\n" + lines(), ["--header", "--skip 2"]),
+    "two rows of units": ("line 1 and line 3", "a,b,y\nm,s,kg\nAvg,Min,Max\n" + lines(), ["--header", "--skip 2"]),
     "numbers above a header": ("line 4", PREAMBLE + HEADED, ["--skip 3"]),
     "settings and no header": ("line 1", "Rate,100\nGain,2\n" + lines(), ["--skip 2"]),
     "a line of sizes": ("line 1 has 2 cells", "12 2\n" + lines("{} {} {}"), ["--skip 1"]),
-    "numbers and units": ("line 1 and line 2", "400,410,y\nnm,nm,mW\n" + lines(), ["--header", "--skip 1"]),
+    "numbers and units": ("line 1 and line 2", "400,410,y\nnm,um,mW\n" + lines(), ["--header", "--skip 1"]),
     "dates": ("(`day`)", "day,a,b,y\n" + lines("2024-01-{at:02},{},{},{}"), ["--columns a,b"]),
     "words last": ("(`state`)", "a,b,counts,state\n" + lines("{},{},{},ok"), ["--columns a,b"]),
     "an empty column": ("is empty", "a (V),c,b (V),y\n" + lines("{},,{},{}"), ["--columns 1,3"]),
@@ -291,7 +291,7 @@ def test_run_and_spectrum_take_the_flags_and_record_only_those_given(sindex, com
     messy = sindex(f"{command} --data messy --encoding cp1252 --skip 1 --header --columns 400,410 --drop-missing")
     assert messy["trials"] == clean["trials"]
     assert messy["settings"] == clean["settings"] | STORED | {"data": "messy"}
-    assert not STORED.keys() & clean["settings"].keys()
+    assert all(clean["settings"][key] is None for key in STORED)
 
 
 def test_the_keys_of_a_sweep_are_part_of_a_cell(sindex):

@@ -65,7 +65,7 @@ fn every_command_takes_registered_names() {
 
 #[test]
 fn a_name_that_is_taken_stops_the_program() {
-    let clashing = Registry::builtin().link("tanh", |_| Quadratic);
+    let clashing = Registry::builtin().link("hard", |_| Quadratic);
     assert_eq!(
         own_program(&Sandbox::new(), clashing, "check --list"),
         ExitCode::from(2)

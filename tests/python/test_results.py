@@ -129,7 +129,7 @@ def test_a_number_that_is_not_finite_is_none():
 
 def test_the_typed_keywords_are_the_settings():
     typed = _keywords.Training.__optional_keys__ - _keywords.Common.__optional_keys__
-    assert typed | {"data"} == {name for name, _, _ in _native.settings_help()}
+    assert typed | {"data"} == {name for name, _ in _native.settings_help()}
     assert "init_radius: Norm of the start" in package.run.__doc__
 
 

@@ -81,8 +81,8 @@ pub enum Fault {
     Encoding { name: String },
 
     /// An option for text was given for a binary file.
-    #[error("{flag} describes text, and this file is binary; leave it out")]
-    NotText { flag: &'static str },
+    #[error("⟦{option}⟧ describes text, and this file is binary; leave it out")]
+    NotText { option: &'static str },
 
     /// A shape and a number of entries disagree.
     #[error("an array of shape {shape:?} cannot hold {length} values")]

@@ -150,11 +150,13 @@ fn constant_of(setup: &Setup, overlap: f64) -> f64 {
 /// The theorem is for large d, and in the few dimensions that a stored X allows the constant is still settling.
 fn constants_in_large_d(setup: &Setup) -> Result<Series<f64>, LabError> {
     const D_FACTORS: [usize; 3] = [2, 8, 32];
+    // With three, the exponent's interval is as wide as what it is allowed.
+    const TRIALS: usize = 10;
 
     let mut series = Series::against("d");
     for factor in D_FACTORS {
         let setup = setup.with_d(factor * setup.d);
-        for index in 0..setup.repeats() {
+        for index in 0..TRIALS {
             let overlap = overlap_of_limit_on_fast_design(&setup, index)?;
             series.push(
                 setup.d as f64,

@@ -35,10 +35,6 @@ pub(crate) struct TextColumn {
 }
 
 impl TextColumn {
-    pub(crate) fn bad_cells_mut(&mut self) -> impl Iterator<Item = &mut BadCell> {
-        self.first_missing_cell.iter_mut().chain(&mut self.first_wrong_cell)
-    }
-
     fn first_fault(&self, missing: Missing) -> Option<&BadCell> {
         let missing_cell = self.first_missing_cell.iter().filter(|_| missing == Missing::Refused);
         missing_cell.chain(&self.first_wrong_cell).min_by_key(|cell| cell.line)

@@ -145,9 +145,9 @@ impl Reader {
         }
         if kind != Kind::Text
             && self.text.scope.is_empty()
-            && let Some(flag) = self.text.first_flag()
+            && let Some(option) = self.text.first_given()
         {
-            return Err(Fault::NotText { flag });
+            return Err(Fault::NotText { option });
         }
 
         let memory = self.memory;
@@ -169,7 +169,7 @@ impl Reader {
             }
             (Kind::Picture(_), Wanted::RealMatrix) => Err(PICTURE.of_file()),
             (Kind::Picture(format), Wanted::AnyTensor) => frames::read_file(path, format, memory).map(Contents::Tensor),
-            _ => text::read(&name, &head, stream, memory, self.text).map(Contents::Table),
+            _ => text::read(&name, stream, memory, self.text).map(Contents::Table),
         }
     }
 }

@@ -84,12 +84,12 @@ fn misfit(row: &Row, is_first: bool, layout: &Layout) -> Fault {
         problem += ", and write decimal commas as points";
     }
     if is_first && layout.names.is_some() && usual > 1 && cells == usual + 1 && header::may_have_row_names(&[row]) {
-        let flags = options.header_on_flags(model);
-        problem += &format!("; if it starts with a row's name, as R writes them, give {flags}");
+        problem += "; if it starts with a row's name, as R writes them, give ";
+        problem += &options.header_on(model);
     }
     if is_first {
-        let flag = options.skip_to_flag(start);
-        problem += &format!("; if what is above line {start} is a title or settings, give {flag}");
+        let skip = options.skip_to(start);
+        problem += &format!("; if what is above line {start} is a title or settings, give {skip}");
     } else if layout.names.is_none() {
         problem += &format!("; {APPENDED}");
     }

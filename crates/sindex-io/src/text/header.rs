@@ -28,7 +28,8 @@ pub(super) fn find(rows: &[&Row], typical: &Row, options: TextOptions) -> Result
     let units = rows[names + 1..].iter().take_while(|row| may_be_units(row, typical));
     let places = names..names + 1 + units.count();
     if options.header.is_none() {
-        check_guess(rows, &places, typical, options)?;
+        let plain_units = usize::from(places.len() == 2 && are_plainly_units(rows[names + 1]));
+        check_guess(rows, &(names..places.end - plain_units), typical, options)?;
     }
     Ok(places)
 }
@@ -38,12 +39,14 @@ fn guess(rows: &[&Row], typical: &Row) -> Option<usize> {
     let first_full = rows.iter().position(|row| row.is_full(typical))?;
     let above_typical = rows.partition_point(|row| row.line.number < typical.line.number);
     let numbers = (0..=first_full).rfind(|&at| numerals::are_names(rows[at], &rows[at + 1..], typical));
-    numbers.or_else(|| (0..above_typical).rfind(|&at| are_words_names(rows[at], &rows[at + 1..], typical)))
+    let mut words = (0..above_typical).filter(|&at| are_words_names(rows[at], &rows[at + 1..], typical));
+    let is_under_names = |at: usize| at > 0 && rows[at - 1].extent >= typical.extent && rows[at - 1].is_words();
+    numbers.or_else(|| words.rfind(|&at| !are_plainly_units(rows[at]) || !is_under_names(at)))
 }
 
 /// Refuses a header that stands under samples, or next to a row that could be the header just as well.
 fn check_guess(rows: &[&Row], places: &Range<usize>, typical: &Row, options: TextOptions) -> Result<(), Fault> {
-    let skip = |row: &Row| format!("if it holds the names, give {}", options.skip_to_flag(row.line.number));
+    let skip = |row: &Row| format!("if it holds the names, give {}", options.skip_to(row.line.number));
 
     // A logger's settings may have as many numbers as a sample, but unlike the samples they start with a word.
     let is_setting = |row: &Row| row.starts_with_word() && !typical.starts_with_word();
@@ -61,8 +64,8 @@ fn check_guess(rows: &[&Row], places: &Range<usize>, typical: &Row, options: Tex
     let [upper, .., lower] = rows[places.start - rivals..places.end] else {
         return Ok(());
     };
-    let (flags, last) = (options.header_on_flags(upper.line.number), lower.line.number);
-    let mut remedies = format!("if line {last} holds units, give {flags}; if it is a sample, correct it");
+    let (as_units, last) = (options.header_on(upper.line.number), lower.line.number);
+    let mut remedies = format!("if line {last} holds units, give {as_units}; if it is a sample, correct it");
     if lower.words() == lower.filled_cells().count() {
         remedies += &format!("; {}", skip(lower));
     }
@@ -86,6 +89,13 @@ fn may_be_units(row: &Row, typical: &Row) -> bool {
     let is_unit = |cell| matches!(cell, "-" | "1") || Content::of(cell) == Content::Word;
     let units = row.words_above_numbers(typical).count() + row.cells().filter(|&cell| cell == "-").count();
     row.filled_cells().all(is_unit) && units >= row.numbers().max(1)
+}
+
+/// Whether it is in brackets, repeats a unit or has a `-` for none. One word throughout may mark a failed measurement.
+fn are_plainly_units(row: &Row) -> bool {
+    let distinct: HashSet<&str> = row.filled_cells().collect();
+    let are_no_names = distinct.len() > 1 && (distinct.len() < row.words() || distinct.contains("-"));
+    row.is_words() && (are_no_names || distinct.iter().all(|cell| cell.starts_with(['[', '('])))
 }
 
 /// `numpy.savetxt` writes its header as a comment, with whatever delimiter was typed.

@@ -11,7 +11,7 @@ use crate::refusal::Refusal;
 /// A row may end before a last column of this name, as LabVIEW's do.
 const REMARKS: [&str; 3] = ["comment", "note", "remark"];
 const NO_NUMBERS: Refusal = Refusal::new("text with no rows of numbers", "put one sample on each line");
-const ALL_SKIPPED: Refusal = Refusal::new("text of which --skip leaves no rows", "skip fewer lines");
+const ALL_SKIPPED: Refusal = Refusal::new("text of which ⟦skip⟧ leaves no rows", "skip fewer lines");
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -95,7 +95,7 @@ impl Layout {
         self.fewest_cells -= usize::from(header.extent > 1 && REMARKS.contains(&last.trim_end_matches('s')));
 
         if header.numbers() > 0 && options.header.is_none() {
-            let doubt = format!("if they are a sample, give {}", options.header_flag(false));
+            let doubt = format!("if they are a sample, give {}", options.with_header(false));
             self.note(format!("took the numbers on line {line} as the names; {doubt}"));
         }
         if header.line.text.contains(char::REPLACEMENT_CHARACTER) {
@@ -109,12 +109,12 @@ impl Layout {
     fn do_without_names(&mut self, samples: &[&Row], typical: &Row) -> Result<(), Fault> {
         let (first, below) = (samples[0], &samples[1..]);
         let (line, options) = (first.line.number, self.options);
-        let as_names = format!("if it names the columns, give {}", options.header_on_flags(line));
+        let as_names = format!("if it names the columns, give {}", options.header_on(line));
         if options.header.is_none() && self.fits(first) {
             if numerals::may_be_names(first, below, typical) {
                 let word = first.words_above_numbers(typical).next();
                 let cause = word.map_or("has numbers in order".into(), |word| complaint(word, options));
-                return Err(first.fault(format!("{cause}; {as_names}; if not, {}", options.header_flag(false))));
+                return Err(first.fault(format!("{cause}; {as_names}; if not, {}", options.with_header(false))));
             } else if numerals::are_regular(first, below) {
                 self.note(format!("took line {line} as a sample; {as_names}"));
             }

@@ -14,7 +14,7 @@ pub(super) const LONGEST_LINE: usize = 64_000_000;
 
 const BINARY: Refusal = Refusal::new(
     "a binary file of an unknown kind, or UTF-16 text with no byte-order mark",
-    "save the numbers as CSV, .npy, .npz or MAT 7, or name the encoding, as in --encoding utf-16le",
+    "save the numbers as CSV, .npy, .npz or MAT 7, or name the encoding, as in ⟦encoding=utf-16le⟧",
 );
 
 /// A line without its ending. What could not be decoded has become U+FFFD.

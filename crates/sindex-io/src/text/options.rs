@@ -1,4 +1,4 @@
-//! What the user has said about a text file, and how messages spell the flags that say it.
+//! What the user has said about a text file, and the remedies that would say more.
 
 use std::fmt;
 use std::str::FromStr;
@@ -37,39 +37,31 @@ pub(crate) struct TextOptions {
     pub(crate) header: Option<bool>,
     /// Whether an empty row above the last is a row of missing values, and not a spacer.
     pub(crate) keeps_empty_rows: bool,
-    /// What a flag's value starts with to concern this file alone, such as `labels:`.
+    /// What an option's value starts with to concern this file alone, such as `labels:`.
     pub(crate) scope: &'static str,
 }
 
 impl TextOptions {
-    /// The first flag that is given and needs text.
-    pub(crate) fn first_flag(self) -> Option<&'static str> {
-        let flags = [
-            ("--encoding", self.encoding.is_some()),
-            ("--skip", self.skip > 0),
-            ("--header", self.header.is_some()),
-        ];
-        flags.into_iter().find(|&(_, is_given)| is_given).map(|(flag, _)| flag)
+    /// The first option that is given and needs text.
+    pub(crate) fn first_given(self) -> Option<&'static str> {
+        let encoding = self.encoding.map(|_| "encoding");
+        let skip = (self.skip > 0).then_some("skip");
+        encoding.or(skip).or(self.header.map(|_| "header"))
     }
 
-    /// The flag that makes `line` the first to be read.
-    pub(super) fn skip_to_flag(self, line: usize) -> String {
-        format!("--skip {}{}", self.scope, line - 1)
+    /// The remedy that makes `line` the first to be read.
+    pub(super) fn skip_to(self, line: usize) -> String {
+        format!("⟦skip={}{}⟧", self.scope, line - 1)
     }
 
-    pub(super) fn header_flag(self, has_header: bool) -> String {
-        match (self.scope, has_header) {
-            ("", true) => "--header".into(),
-            (scope, _) => format!("--header={scope}{has_header}"),
-        }
+    pub(super) fn with_header(self, has_header: bool) -> String {
+        format!("⟦header={}{has_header}⟧", self.scope)
     }
 
-    /// The flags that make `line` the header.
-    pub(super) fn header_on_flags(self, line: usize) -> String {
-        if line == self.skip + 1 {
-            return self.header_flag(true);
-        }
-        format!("{} {}", self.skip_to_flag(line), self.header_flag(true))
+    /// The remedies that make `line` the header.
+    pub(super) fn header_on(self, line: usize) -> String {
+        let skip = (line != self.skip + 1).then(|| self.skip_to(line) + " ");
+        skip.unwrap_or_default() + &self.with_header(true)
     }
 
     /// Completes “… holds …”.
@@ -78,6 +70,6 @@ impl TextOptions {
             return format!("bytes that are not {named}; name the encoding that the file was saved in");
         }
         let scope = self.scope;
-        format!("bytes that are not UTF-8; name the file's encoding, as in --encoding {scope}windows-1252")
+        format!("bytes that are not UTF-8; name the file's encoding, as in ⟦encoding={scope}windows-1252⟧")
     }
 }

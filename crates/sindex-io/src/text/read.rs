@@ -20,7 +20,7 @@ const PREVIEW_BYTES: usize = 1 << 20;
 const FEWEST_PREVIEW_LINES: usize = 8;
 
 /// Reads a table into at most `memory` bytes. Faults call it `name`.
-pub(crate) fn read(name: &str, _: &[u8], stream: impl Read, memory: u64, options: TextOptions) -> Result<Table, Fault> {
+pub(crate) fn read(name: &str, stream: impl Read, memory: u64, options: TextOptions) -> Result<Table, Fault> {
     let mut lines = lines_of(stream, options.encoding);
     let mut last_skipped = None;
     for line in lines.by_ref().take(options.skip) {

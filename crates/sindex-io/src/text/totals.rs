@@ -2,7 +2,7 @@
 
 use crate::memory::table::Table;
 
-const CAPTIONS: &[u8] = b"total,totals,subtotal,grand total,sum,all,mean,average,avg,median";
+const CAPTIONS: &str = "total,totals,subtotal,grand total,sum,all,mean,average,avg,median";
 /// With the totals. In a shorter table the last row could be the sum of the others by chance.
 const FEWEST_ROWS: usize = 5;
 /// How far the rounding of displayed values may move a total, as a share of its column's Euclidean norm.
@@ -12,9 +12,8 @@ const STANDS_OUT: f64 = 1.5;
 
 /// Whether a cell announces a summary.
 pub(super) fn is_caption(cell: &str) -> bool {
-    let word = cell.trim_end_matches(':').as_bytes();
-    let mut captions = CAPTIONS.split(|&byte| byte == b',');
-    captions.any(|caption| caption.eq_ignore_ascii_case(word))
+    let word = cell.trim_end_matches(':');
+    CAPTIONS.split(',').any(|caption| caption.eq_ignore_ascii_case(word))
 }
 
 /// Whether the last row is the sum of the others.

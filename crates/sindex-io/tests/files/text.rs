@@ -81,7 +81,7 @@ fn a_byte_order_mark_wins_over_the_encoding_that_is_named() {
 fn a_name_in_another_encoding_is_noted_and_does_not_stop_the_numbers() {
     let table = open_table(b"\xb5,b,y\n1.5,-2,30\n4.25,5,-0.5");
 
-    assert!(matches!(table.notes(), [only] if only.contains("--encoding windows-1252")));
+    assert!(matches!(table.notes(), [only] if only.contains("⟦encoding=windows-1252⟧")));
     assert_eq!(numbers(table), NUMBERS);
 }
 
@@ -100,7 +100,7 @@ fn options_name_the_encoding_the_lines_to_skip_and_the_header() {
     assert_eq!(header(&table).as_deref(), Some("400|410|µ"));
     assert_eq!(table.notes(), ["skipped line 4 as units"]);
     assert_eq!(numbers(table), NUMBERS);
-    assert_refused(open_with(&reader, NUMPY_MATRIX), "--encoding describes text");
+    assert_refused(open_with(&reader, NUMPY_MATRIX), "⟦encoding⟧ describes text");
 }
 
 #[test]
@@ -203,6 +203,9 @@ fn each_guess_about_the_lines_around_the_rows_is_noted() {
             "took the comment on line 2 as the names",
         ),
         ("% export\n% a b y\n", "", Some("a|b|y"), "took the comment on line 2"),
+        ("%RH,b,y\n%,%,mW\n", "", Some("%RH|b|y"), "skipped line 2 as units"),
+        ("a,b,y\n-,V,mW\n", "", Some("a|b|y"), "skipped line 2 as units"),
+        ("a,b,y\n[m],[s],\n", "", Some("a|b|y"), "skipped line 2 as units"),
         (
             "Gain,1,1\nZero,0,0\na,b,y\n",
             "",
@@ -228,13 +231,11 @@ fn each_guess_about_the_lines_around_the_rows_is_noted() {
 
 #[test]
 fn two_rows_of_names_are_refused_with_the_flags_that_read_them() {
-    let upper = (Reader::new().with_header(true), "units, give --header");
-    let lower = (Reader::new().with_skip(1), "names, give --skip 1");
+    let upper = (Reader::new().with_header(true), "units, give ⟦header=true⟧");
+    let lower = (Reader::new().with_skip(1), "names, give ⟦skip=1⟧");
 
     for (above, (reader, remedy), names, notes) in [
-        ("%RH,b,y\n%,%,mW\n", &upper, "%RH|b|y", &["skipped line 2 as units"][..]),
-        ("a,b,y\n-,V,mW\n", &upper, "a|b|y", &["skipped line 2 as units"]),
-        ("a,b,y\n[m],[s],\n", &upper, "a|b|y", &["skipped line 2 as units"]),
+        ("a,b,y\nm,V,mW\n", &upper, "a|b|y", &["skipped line 2 as units"][..]),
         ("In,In,Out\na,b,y\n", &lower, "a|b|y", &[]),
     ] {
         let text = format!("{above}1.5,-2,30\n4.25,5,-0.5\n");
@@ -274,7 +275,7 @@ fn a_row_of_numbers_is_a_header_only_if_it_is_long_enough_for_its_evidence() {
         assert_eq!(table.rows(), if is_header { 1 } else { 2 }, "{text:?}");
     }
 
-    let notes = ["took line 1 as a sample; if it names the columns, give --header"];
+    let notes = ["took line 1 as a sample; if it names the columns, give ⟦header=true⟧"];
     assert_eq!(open_table("0,1,2\n7,3,9").notes(), notes);
     assert_eq!(open_table("0,1\n7,3").notes(), notes);
 }
@@ -380,7 +381,7 @@ fn a_table_that_could_be_misread_is_refused() {
         ("a,y\n1,2\n\"3,4\n5,6", "line 3 opens a quote that is not closed"),
         ("y\nabout 1.5\n2\n3", "line 1 and line 2 both look like a header"),
         ("y\n\n1.2x\n2\n3", "line 1 and line 3 both look like a header"),
-        ("1.5,2\na,y\n3,4\n5,6", "if it holds the names, give --skip 1"),
+        ("1.5,2\na,y\n3,4\n5,6", "if it holds the names, give ⟦skip=1⟧"),
         ("a,b,y\n", "text with no rows of numbers"),
         ("a,y\nlow,high", "line 2 holds `low`"),
     ] {

@@ -186,6 +186,7 @@ pub(super) fn as_flag(remedy: Remedy) -> String {
         (Remedy::SHOW, Some("picture")) => "--out writes the picture, and --json prints it".into(),
         (Remedy::SHOW, Some("predictions")) => "--json and --out give the predictions".into(),
         (Remedy::SHOW, _) => "--json and --out give all".into(),
+        (key, Some("true")) if SWITCHES.contains(&key) => flag,
         (key, Some(value)) if SWITCHES.contains(&key) => format!("{flag}={value}"),
         (_, Some(value)) => format!("{flag} {value}"),
         (_, None) => flag,

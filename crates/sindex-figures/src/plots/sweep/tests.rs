@@ -53,7 +53,7 @@ fn an_unknown_link_loses_only_its_theory() {
 #[test]
 fn an_unknown_loss_or_rule_loses_only_its_theory() {
     let own_loss = edited_results(|text| text.replace("correlation", "log-cosh"));
-    let own_rule = edited_results(|text| text.replace(r#""geometry""#, r#""rule": "clipped", "geometry""#));
+    let own_rule = edited_results(|text| text.replace("descent", "clipped"));
 
     for (results, name) in [(own_loss, "loss = log-cosh"), (own_rule, "rule = clipped")] {
         let request = SweepView {
@@ -67,7 +67,7 @@ fn an_unknown_loss_or_rule_loses_only_its_theory() {
 }
 
 #[test]
-fn the_default_rule_has_its_name_though_it_is_not_stored() {
+fn the_default_rule_has_its_name() {
     let request = SweepView {
         x: Some("delta".into()),
         group: vec!["rule".into()],

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use sindex_fit::{Estimator, Family, Verdict};
 
-use crate::common::{Case, bernoulli, link, logistic, poisson};
 use super::models::{Table, check_every_model};
+use crate::common::{Case, bernoulli, link, logistic, poisson};
 
 const VISITS: usize = 5;
 

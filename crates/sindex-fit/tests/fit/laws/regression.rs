@@ -5,8 +5,8 @@ use sindex_fit::{Family, StopReason, Verdict};
 use sindex_model::Stream;
 use sindex_model::vector::{axpy, dot, norm};
 
-use crate::common::{Case, bernoulli, link, logistic, poisson};
 use super::models::Table;
+use crate::common::{Case, bernoulli, link, logistic, poisson};
 
 #[derive(Clone, Copy, Debug)]
 enum Regression {

@@ -3,8 +3,8 @@
 use sindex_fit::{Family, Fit};
 use sindex_model::Stream;
 
-use crate::common::{Case, bernoulli, link, logistic};
 use super::models::{Table, check_every_model};
+use crate::common::{Case, bernoulli, link, logistic};
 
 fn are_same(one: &Fit, other: &Fit) -> Result<(), String> {
     let summary = |fit: &Fit| {

@@ -3,8 +3,8 @@
 use sindex_fit::{Fit, StopReason};
 use sindex_model::Stream;
 
-use crate::common::Case;
 use super::models::{Freedom, Model, Table, check_every_model};
+use crate::common::Case;
 
 /// y ↦ scale·(y + shift).
 #[derive(Clone, Copy)]
