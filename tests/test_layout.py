@@ -51,7 +51,9 @@ def flags():
 def test_no_library_spells_a_flag():
     known = flags()
     assert {"link", "drop-missing"} <= known
-    spelling = [line for line in code_of("crates/sindex-*/src/**/*.rs") if known & set(re.findall(r"--([a-z-]+)", line))]
+    spelling = [
+        line for line in code_of("crates/sindex-*/src/**/*.rs") if known & set(re.findall(r"--([a-z-]+)", line))
+    ]
     assert spelling == []
 
 

@@ -137,7 +137,6 @@ pub(crate) fn plot(py: Python, work: Work, #[pyo3(from_py_with = request)] reque
 }
 
 #[derive(FromPyObject)]
-#[expect(clippy::large_enum_variant, reason = "there is one for each call")]
 pub(crate) enum Arrays {
     Complex(ComplexArrays),
     Real(Data),

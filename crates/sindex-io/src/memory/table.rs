@@ -22,7 +22,7 @@ pub struct Table {
 }
 
 /// What is known about a column of a text file.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct TextColumn {
     /// Its place in the file, from 0, where empty columns count.
     pub(crate) place: usize,

@@ -29,9 +29,7 @@ impl<'a> Columns<'a> {
     pub(super) fn new(name: &'a str, layout: &Layout, notation: Notation, memory: u64) -> Self {
         let column = |place| TextColumn {
             place,
-            first_missing_cell: None,
-            first_wrong_cell: None,
-            texts: Vec::new(),
+            ..TextColumn::default()
         };
         let has_name = |place: usize| layout.names.as_ref().is_some_and(|names| !names[place].is_empty());
         let columns = (0..layout.width).map(|place| (column(place), has_name(place)));

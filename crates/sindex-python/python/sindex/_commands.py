@@ -107,7 +107,9 @@ def spectrum(
 
 
 @documented({"force", *Common.__optional_keys__})
-def growth(*, rows: Formula | None = None, out: Path | None = None, force: bool = False, **settings: Unpack[AtInfinity]) -> Growth:
+def growth(
+    *, rows: Formula | None = None, out: Path | None = None, force: bool = False, **settings: Unpack[AtInfinity]
+) -> Growth:
     """Finds the gain G(t) = m(t)/m(0) of a vanishing overlap, under descent on the sphere at d = ∞.
 
     The problem is given as to `run`, with an even link and by default the correlation loss. `delta` may be a list, or

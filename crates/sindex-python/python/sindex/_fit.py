@@ -112,7 +112,9 @@ def fit(
         data = annotated(X, y, target, values)
 
     reply = call.execute(_native.fit, given(request), data)
-    result = ComplexFit(reply) if "masks" in reply.fields else Fit(reply, own_link=next(iter(call.registry.links), None))
+    result = (
+        ComplexFit(reply) if "masks" in reply.fields else Fit(reply, own_link=next(iter(call.registry.links), None))
+    )
 
     rows: Any = predict
     if rows is not None and not is_path(rows):

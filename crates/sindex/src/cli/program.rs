@@ -56,7 +56,6 @@ struct Flags {
 }
 
 #[derive(Subcommand)]
-#[expect(clippy::large_enum_variant, reason = "a program has one")]
 enum Command {
     Reproduce(ReproduceFlags),
     /// Train on a drawn problem or a data file
