@@ -36,5 +36,5 @@ pub use plots::spectrum::spectrum_plot;
 pub use plots::sweep::picture::{LawOfCurve, Picture};
 pub use plots::sweep::request::SweepView;
 pub use plots::theory::theory_plot;
-pub use plots::trajectory::{add_mean_field, trajectory_plot};
+pub use plots::trajectory::{trajectory_plot, usual_results};
 pub use reduce::points::{Extent, spaced};

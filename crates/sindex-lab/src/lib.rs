@@ -15,6 +15,7 @@ mod engines;
 mod error;
 mod format;
 mod limit;
+mod observe;
 mod point;
 mod problem;
 mod run;
@@ -28,12 +29,13 @@ pub use control::Control;
 pub use engines::REVISION;
 pub use error::LabError;
 pub use format::{FORMAT, csv_number, write_json};
-pub use limit::{CurveEnd, Gain, GainSeries, GainStudy, MeanFieldPath, PathEnd};
+pub use limit::{CurveEnd, Gain, GainSeries, GainStudy, MeanFieldPath, MeanFieldQuery, PathEnd};
+pub use observe::{HessianLaw, Needs, NoLimit, Observable, View};
 pub use point::{Field, Iterate, NetworkState, PathPoint};
 pub use run::{Run, TrialResult};
 pub use settings::{
-    Decay, DesignKind, EngineKind as Engine, Goal, KEYS, Key, Loss, MatrixKind, Method, OptionsSet, Readout, Registry,
-    Resolved, Settings, Start,
+    Decay, DesignKind, EngineKind as Engine, Goal, KEYS, Key, Loss, MatrixKind, Method, OptionsSet, OwnStart, Readout,
+    Registry, Resolved, Settings, Start, StartView,
 };
 pub use sindex_losses::Geometry;
 pub use sindex_model::Precision;

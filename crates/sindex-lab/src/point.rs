@@ -50,6 +50,39 @@ impl PathPoint {
         ("loss", |point| point.loss),
     ];
 
+    /// One of those, or the risk, by name.
+    pub fn value(&self, name: &str) -> Option<f64> {
+        match name {
+            "risk" => self.risk,
+            _ => Self::FIELDS.iter().find(|(known, _)| *known == name)?.1(self),
+        }
+    }
+
+    /// The same place with each of those measurements, and the risk, from `value`.
+    pub(crate) fn with_values(self, value: impl Fn(&str) -> Option<f64>) -> Self {
+        Self {
+            overlap_sq: value("overlap_sq"),
+            norm: value("norm"),
+            error_sq: value("error_sq"),
+            loss: value("loss"),
+            risk: value("risk"),
+            ..self
+        }
+    }
+
+    /// Its step, or for a flow its time, since a flow's steps are its solver's.
+    pub fn position(&self) -> f64 {
+        self.time.unwrap_or(self.step as f64)
+    }
+
+    /// That in words.
+    pub(crate) fn place(&self) -> String {
+        match self.time {
+            Some(time) => format!("time {time:.4}"),
+            None => format!("step {}", self.step),
+        }
+    }
+
     pub(crate) const COLUMNS: [&str; 5] = ["step", "overlap_sq", "norm", "error_sq", "loss"];
 
     pub(crate) fn cells(&self) -> impl Iterator<Item = String> {

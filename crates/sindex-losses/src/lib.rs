@@ -14,6 +14,7 @@
 
 mod check;
 mod classification;
+mod curvature;
 mod error;
 mod network;
 mod objective;

@@ -20,9 +20,7 @@ pub enum MeanFieldError {
          is 0, so m(t) is not proportional to m(0); use an even link, or follow a path from a given overlap"
     )]
     NotEven { link: String },
-    #[error("the gain is that of descent on the sphere; use that geometry")]
-    NotSpherical,
-    #[error("the limit needs a step rule that commutes with rotations; use plain descent, or declare the rule's class")]
+    #[error("the gain needs a step rule that commutes with rotations and draws no noise; use plain descent")]
     NotIsotropic,
 }
 

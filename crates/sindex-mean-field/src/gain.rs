@@ -1,6 +1,6 @@
-//! The gain G(t) = m(t)/m(0) of a vanishing overlap.
+//! The gain G(t) = m(t)/m(0) of a vanishing overlap m, the cosine of θ and θ*.
 //!
-//! The true overlap is held at 0, and axis k is given an infinitesimal one, μₖ, so that G = Σ θₖμₖ. That shifts the
+//! The true overlap is held at 0, and axis k is given an infinitesimal one, μₖ, so that G = Σ θₖμₖ/‖θ‖. That shifts the
 //! axis's Gaussian image gₖ by μₖ·z. Gaussian integration by parts turns the response to the shift into an average:
 //!
 //! χ·μₖ₊₁ = ⟨(z² − 1)·Σⱼ μⱼgⱼ, q⟩, over j ≤ k,
@@ -11,7 +11,7 @@
 use std::ops::ControlFlow;
 
 use sindex_losses::{Geometry, Objective};
-use sindex_model::vector::{dot, normalize, scale};
+use sindex_model::vector::{dot, norm, normalize, scale};
 use sindex_model::{AxisGaussian, NewPart, RowLaw, Stream};
 use sindex_optim::{Step, StepClass};
 
@@ -76,12 +76,17 @@ impl<'a, S: Step> Descent<'a, S> {
         let law = RowLaw::Scaled(rows.scales.clone());
         let design = AxisGaussian::new(limit.rows, dimension, axes, limit.precision, law, stream.branch(1))?;
 
+        let radius = if rule.geometry() == Geometry::Sphere {
+            1.0
+        } else {
+            limit.radius
+        };
         let mut descent = Self {
             objective,
             rule,
             rows,
             resolution: AxisGaussian::resolution(limit.precision),
-            theta: design.vector(&[1.0])?,
+            theta: design.vector(&[radius])?,
             gradient: design.vector(&[])?,
             design,
             overlaps: Vec::new(),
@@ -121,7 +126,7 @@ impl<'a, S: Step> Descent<'a, S> {
         match new_part {
             NewPart::Opened { length, follower } => self.take_in_axis(follower / length),
             NewPart::Dropped { follower } => {
-                self.lost += self.rule.eta_at(step as u64) * row_share * follower / self.cosine();
+                self.lost += self.rule.eta_at(step as u64) * row_share * follower / dot(&self.theta, &self.overlaps);
             }
         }
 
@@ -132,7 +137,7 @@ impl<'a, S: Step> Descent<'a, S> {
 
     /// G over the overlaps' length.
     fn cosine(&self) -> f64 {
-        dot(&self.theta, &self.overlaps)
+        dot(&self.theta, &self.overlaps) / norm(&self.theta)
     }
 
     fn gain(&self) -> Result<f64, Breakdown> {
@@ -152,7 +157,7 @@ impl<'a, S: Step> Descent<'a, S> {
 }
 
 impl MeanField<'_> {
-    /// G after each of `steps` steps of `rule` on the sphere. The teacher's link must be even.
+    /// G after each of `steps` steps of `rule`. The teacher's link must be even.
     pub fn gain<S: Step>(
         &self,
         objective: Objective,
@@ -196,10 +201,7 @@ impl MeanField<'_> {
         if !self.link.is_even() {
             return Err(MeanFieldError::NotEven { link: self.link.name() });
         }
-        if rule.geometry() != Geometry::Sphere {
-            return Err(MeanFieldError::NotSpherical);
-        }
-        if rule.class() < StepClass::Isotropic {
+        if rule.class() < StepClass::Isotropic || rule.adds_noise() {
             return Err(MeanFieldError::NotIsotropic);
         }
         Ok(())

@@ -1,8 +1,8 @@
 //! Full-batch descent at d = ∞, with n/d = δ fixed.
 //!
 //! A rotation-invariant run is kept as coordinates in the directions that it has visited, so only its rows are stored.
-//! As they grow in number, this solves the dynamical mean-field equations by Monte Carlo. [`MeanField::path_problem`]
-//! gives the path from a finite overlap. [`MeanField::gain`] gives G(t) = m(t)/m(0) for a vanishing one.
+//! As they grow in number, this solves the dynamical mean-field equations by Monte Carlo. [`in_coordinates`] gives
+//! the design for a path from a finite overlap. [`MeanField::gain`] gives G(t) = m(t)/m(0) for a vanishing one.
 //!
 //! ```
 //! use sindex_links::Hard;
@@ -28,4 +28,5 @@ mod rows;
 pub use error::MeanFieldError;
 pub use gain::{Breakdown, GainCurve};
 pub use limit::MeanField;
-pub use path::PathProblem;
+pub use path::in_coordinates;
+pub use rows::stratified_normals;

@@ -20,21 +20,20 @@ pub struct MeanField<'a> {
     pub(crate) rows: usize,
     pub(crate) noise: f64,
     pub(crate) precision: Precision,
-    pub(crate) clipped_pairs: usize,
+    pub(crate) radius: f64,
 }
 
 impl<'a> MeanField<'a> {
     /// Noiseless labels of the teacher's `link`, in single precision.
     pub fn new(link: &'a dyn Link, delta: f64, rows: usize) -> Result<Self, MeanFieldError> {
-        MeanFieldError::unless(delta > 0.0 && delta.is_finite(), "δ", "positive", delta)?;
-        MeanFieldError::unless(rows >= 2, "the number of rows", "at least 2", rows as f64)?;
+        Self::check_size(delta, rows)?;
         Ok(Self {
             link,
             delta,
             rows,
             noise: 0.0,
             precision: Precision::F32,
-            clipped_pairs: 0,
+            radius: 1.0,
         })
     }
 
@@ -49,16 +48,21 @@ impl<'a> MeanField<'a> {
         Self { precision, ..self }
     }
 
-    /// Moves so many of a path's pairs of rows, those of the largest |z|, in to the next. What that changes shows how
-    /// much the path depends on a tail that no rows reach.
-    pub fn with_clipped_pairs(self, clipped_pairs: usize) -> Self {
-        Self { clipped_pairs, ..self }
+    /// Sets the length of the start of a Euclidean descent, which is 1 by default.
+    pub fn with_radius(self, radius: f64) -> Result<Self, MeanFieldError> {
+        MeanFieldError::unless(radius > 0.0 && radius.is_finite(), "the radius", "positive", radius)?;
+        Ok(Self { radius, ..self })
     }
 
     /// The most memory that this many gradients take: about 2·rows·gradients numbers.
     pub fn bytes(&self, gradients: usize) -> f64 {
         let beside = ROW_VECTORS * self.rows as f64 * size_of::<f64>() as f64;
         AxisGaussian::bytes(self.rows, Self::axes(gradients), self.precision) + beside
+    }
+
+    pub(crate) fn check_size(delta: f64, rows: usize) -> Result<(), MeanFieldError> {
+        MeanFieldError::unless(delta > 0.0 && delta.is_finite(), "δ", "positive", delta)?;
+        MeanFieldError::unless(rows >= 2, "the number of rows", "at least 2", rows as f64)
     }
 
     pub(crate) fn axes(gradients: usize) -> usize {

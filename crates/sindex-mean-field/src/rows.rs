@@ -13,29 +13,6 @@ use crate::limit::MeanField;
 /// so rows far out matter more than their number.
 const WIDENING: f64 = 2.0;
 
-/// Pairs of rows with opposite z and the same noise. Under an even link they cancel each other's pull on an overlap
-/// of 0, which would otherwise be of order 1/√rows.
-pub(crate) struct MirroredRows {
-    pub(crate) fields: Vec<f64>,
-    pub(crate) labels: Vec<f64>,
-}
-
-impl MirroredRows {
-    pub(crate) fn draw(limit: &MeanField, stream: &mut Stream) -> Result<Self, ModelError> {
-        let sizes = stratified_sizes(limit.rows / 2, stream)?;
-        let largest = sizes.get(limit.clipped_pairs).copied().unwrap_or(0.0);
-        let clipped = sizes.iter().map(|size| size.min(largest));
-        let fields: Vec<f64> = clipped.flat_map(|size| [size, -size]).collect();
-
-        let mut labels = clean_labels(limit, &fields);
-        for pair in labels.chunks_mut(2) {
-            let noise = limit.noise * stream.normal();
-            pair.iter_mut().for_each(|label| *label += noise);
-        }
-        Ok(Self { fields, labels })
-    }
-}
-
 /// Rows with z ≥ 0, drawn from a wider law than the true one and weighted back to it.
 pub(crate) struct WeightedRows {
     pub(crate) fields: Vec<f64>,
@@ -92,8 +69,16 @@ impl RowMap for Weighing<'_> {
     }
 }
 
+/// `count` standard normal numbers in random order, whose sizes have far less scatter than independent ones.
+pub fn stratified_normals(count: usize, stream: &mut Stream) -> Result<Vec<f64>, ModelError> {
+    let mut normals = stratified_sizes(count, stream)?;
+    normals.iter_mut().step_by(2).for_each(|normal| *normal = -*normal);
+    stream.shuffle(&mut normals);
+    Ok(normals)
+}
+
 /// The size of a standard normal number, once from each of `count` equally likely intervals, largest first.
-fn stratified_sizes(count: usize, stream: &mut Stream) -> Result<Vec<f64>, ModelError> {
+pub(crate) fn stratified_sizes(count: usize, stream: &mut Stream) -> Result<Vec<f64>, ModelError> {
     let mut sizes = Vec::new();
     let refused = ModelError::OutOfMemory {
         rows: count,

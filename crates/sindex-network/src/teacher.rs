@@ -12,6 +12,8 @@ use crate::error::NetworkError;
 pub(crate) const INDICES: [&str; Teacher::MOST_INDICES] = ["z1", "z2", "z3", "z4", "z5", "z6", "z7", "z8"];
 /// The points at which a formula is tried.
 const PROBES: usize = 512;
+/// A smaller share of the labels is their rounding.
+const ROUNDING: f64 = 1e-13;
 
 /// A function g(z₁, …, z_k) of a sample's projections on k orthonormal directions.
 #[derive(Debug, Clone)]
@@ -25,6 +27,22 @@ enum Form {
         indices: usize,
         function: Arc<Multivariate>,
     },
+    Function {
+        name: String,
+        indices: usize,
+        labels: Labeller,
+    },
+}
+
+type Labels = dyn Fn(&[f64]) -> Vec<f64> + Send + Sync;
+
+#[derive(Clone)]
+struct Labeller(Arc<Labels>);
+
+impl std::fmt::Debug for Labeller {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("Labeller")
+    }
 }
 
 impl From<Arc<dyn Link>> for Teacher {
@@ -43,6 +61,26 @@ impl Teacher {
             Err(LinkError::SeveralIndices(formula)) => Self::of_formula(formula),
             link => Ok(link?.into()),
         }
+    }
+
+    /// A function of two or more `indices`, which gets and gives what [`Teacher::labels`] does.
+    pub fn of_function(
+        name: &str,
+        indices: usize,
+        labels: impl Fn(&[f64]) -> Vec<f64> + Send + Sync + 'static,
+    ) -> Result<Self, NetworkError> {
+        let name = name.into();
+        if !(2..=Self::MOST_INDICES).contains(&indices) {
+            let problem = format!(
+                "must have from 2 to {} indices; one index is a link",
+                Self::MOST_INDICES
+            );
+            return Err(NetworkError::Teacher { name, problem });
+        }
+        let labels = Labeller(Arc::new(labels));
+        let teacher = Self(Form::Function { name, indices, labels });
+        teacher.check_values()?;
+        Ok(teacher)
     }
 
     fn of_formula(name: String) -> Result<Self, NetworkError> {
@@ -92,7 +130,7 @@ impl Teacher {
     pub fn name(&self) -> String {
         match &self.0 {
             Form::Link(link) => link.name(),
-            Form::Formula { name, .. } => name.clone(),
+            Form::Formula { name, .. } | Form::Function { name, .. } => name.clone(),
         }
     }
 
@@ -100,7 +138,7 @@ impl Teacher {
     pub fn indices(&self) -> usize {
         match self.0 {
             Form::Link(_) => 1,
-            Form::Formula { indices, .. } => indices,
+            Form::Formula { indices, .. } | Form::Function { indices, .. } => indices,
         }
     }
 
@@ -108,7 +146,7 @@ impl Teacher {
     pub fn link(&self) -> Option<&Arc<dyn Link>> {
         match &self.0 {
             Form::Link(link) => Some(link),
-            Form::Formula { .. } => None,
+            Form::Formula { .. } | Form::Function { .. } => None,
         }
     }
 
@@ -117,7 +155,23 @@ impl Teacher {
         match &self.0 {
             Form::Link(link) => link.kinks().is_empty(),
             Form::Formula { function, .. } => function.is_smooth(),
+            Form::Function { .. } => false,
         }
+    }
+
+    /// Whether it is a function whose values are all that is known of it.
+    pub fn is_opaque(&self) -> bool {
+        matches!(self.0, Form::Function { .. })
+    }
+
+    /// Whether g(−z) = g(z).
+    pub fn is_even(&self) -> bool {
+        if let Some(link) = self.link() {
+            return link.is_even();
+        }
+        let probes = Cubature::sobol(self.indices(), PROBES, 0).nodes;
+        let mirrored: Vec<f64> = probes.entries().iter().map(|z| -z).collect();
+        are_equal(&self.labels_at(&probes), &self.labels(&mirrored))
     }
 
     /// The labels of some samples. `z` holds z₁ of all of them, then z₂ of all, and so on.
@@ -131,6 +185,10 @@ impl Teacher {
                 let others: Vec<&[f64]> = others.chunks(count.max(1)).collect();
                 function.block(first, &others, &mut labels, &mut slopes);
             }
+            Form::Function { labels: of, .. } => {
+                labels = of.0(z);
+                labels.resize(count, f64::NAN);
+            }
         }
         labels
     }
@@ -139,4 +197,15 @@ impl Teacher {
     pub fn labels_at(&self, points: &Dense) -> Vec<f64> {
         self.labels(&points.entries()[..self.indices() * points.columns()])
     }
+}
+
+/// Whether two lists of labels differ by rounding at most.
+pub(crate) fn are_equal(labels: &[f64], others: &[f64]) -> bool {
+    let rounding = rounding_of(labels);
+    let mut pairs = labels.iter().zip(others);
+    pairs.all(|(label, other)| (label - other).abs() <= rounding)
+}
+
+pub(crate) fn rounding_of(labels: &[f64]) -> f64 {
+    ROUNDING * labels.iter().fold(0.0, |size, label| label.abs().max(size))
 }

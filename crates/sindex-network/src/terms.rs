@@ -7,12 +7,10 @@ use sindex_links::Link;
 
 use crate::cubature::Cubature;
 use crate::error::NetworkError;
-use crate::teacher::{INDICES, Teacher};
+use crate::teacher::{INDICES, Teacher, are_equal, rounding_of};
 
 /// The pairs of points at which two indices are tried for an interaction.
 const PROBES: usize = 256;
-/// A smaller share of the labels is their rounding.
-const ROUNDING: f64 = 1e-13;
 /// Kinks are sought within this many standard deviations.
 const REACH: f64 = 8.0;
 
@@ -91,6 +89,10 @@ impl Teacher {
             });
         }
 
+        if self.is_opaque() {
+            let (name, problem) = (self.name(), "is known only by its values; write it as a formula".into());
+            return Err(NetworkError::Teacher { name, problem });
+        }
         let formula = Formula::parse(&self.name())?;
         let groups = self.interacting_groups();
         let at_zero = self.labels(&vec![0.0; self.indices()])[0];
@@ -108,12 +110,7 @@ impl Teacher {
         let mut rows = probes.to_rows();
         rows.swap(one, other);
 
-        let (labels, swapped) = (self.labels_at(&probes), self.labels(&rows.concat()));
-        let rounding = rounding_of(&labels);
-        labels
-            .iter()
-            .zip(swapped)
-            .all(|(label, swapped)| (label - swapped).abs() <= rounding)
+        are_equal(&self.labels_at(&probes), &self.labels(&rows.concat()))
     }
 
     fn interacting_groups(&self) -> Vec<Vec<usize>> {
@@ -138,8 +135,4 @@ impl Teacher {
         }
         groups
     }
-}
-
-fn rounding_of(labels: &[f64]) -> f64 {
-    ROUNDING * labels.iter().fold(0.0, |size, label| label.abs().max(size))
 }

@@ -46,7 +46,7 @@ pub(crate) fn run(
         Reply::new(&outcome)
             .with_arrays(Vec::from_iter(thetas.map(|rows| ("theta", rows))))
             .with_arrays(Vec::from_iter(teachers.map(|rows| ("theta_star", rows))))
-            .with_paths(&outcome.trials)
+            .with_paths(&outcome.trials, &outcome.run.observed_names())
             .with_network_paths(&outcome.trials, outcome.run.settings())
             .with_plot(Some(outcome.plot()))
     })

@@ -8,7 +8,7 @@ use pythonize::pythonize;
 use serde_json::Value;
 use sindex::commands::{CommandError, Outcome};
 use sindex::io::{Array, sealed_svg};
-use sindex::lab::{NetworkState, PathPoint, Resolved, TrialResult};
+use sindex::lab::{NetworkState, Resolved, TrialResult};
 use sindex::report::{Chart, Format, Plot};
 
 use crate::arrays::to_numpy;
@@ -21,7 +21,7 @@ pub(crate) struct Reply {
     summary: String,
     notes: Vec<String>,
     /// The numbers that the JSON leaves out.
-    arrays: Vec<(&'static str, Array)>,
+    arrays: Vec<(String, Array)>,
     /// The picture, as SVG and as data.
     picture: Option<(Vec<u8>, Chart)>,
 }
@@ -55,34 +55,44 @@ impl Reply {
     }
 
     pub(crate) fn with_arrays(mut self, arrays: Vec<(&'static str, Array)>) -> Self {
-        self.arrays.extend(arrays);
+        self.arrays
+            .extend(arrays.into_iter().map(|(name, array)| (name.into(), array)));
         self
     }
 
     /// Adds `values` as an array of this shape. If they do not fill it, the result has no such array.
-    pub(crate) fn with_array(mut self, name: &'static str, shape: &[usize], values: impl Iterator<Item = f64>) -> Self {
+    pub(crate) fn with_array(mut self, name: &str, shape: &[usize], values: impl Iterator<Item = f64>) -> Self {
         if let Ok(array) = Array::new(shape.to_vec(), Vec::from_iter(values)) {
-            self.arrays.push((name, array));
+            self.arrays.push((name.into(), array));
         }
         self
     }
 
     /// Adds the columns of `trajectory.csv`.
-    pub(crate) fn with_paths(self, trials: &[TrialResult]) -> Self {
+    pub(crate) fn with_paths(self, trials: &[TrialResult], observed: &[&str]) -> Self {
         let shape = &[trials.iter().map(|trial| trial.path.len()).sum()];
         let indices = trials
             .iter()
             .flat_map(|trial| trial.path.iter().map(|_| trial.trial as f64));
         let points = || trials.iter().flat_map(|trial| &trial.path);
-        let column = |field: fn(&PathPoint) -> Option<f64>| points().map(move |point| field(point).unwrap_or(f64::NAN));
+        let with_result = |reply: Self, name: &&str| {
+            let along = |trial: &'_ TrialResult| {
+                Vec::from_iter((0..trial.path.len()).map(|index| trial.value_along(index, name)))
+            };
+            reply.with_array(
+                name,
+                shape,
+                trials.iter().flat_map(along).map(|value| value.unwrap_or(f64::NAN)),
+            )
+        };
 
-        self.with_array("trial", shape, indices)
-            .with_array("step", shape, points().map(|point| point.step as f64))
-            .with_array("overlap_sq", shape, column(|point| point.overlap_sq))
-            .with_array("norm", shape, column(|point| point.norm))
-            .with_array("error_sq", shape, column(|point| point.error_sq))
-            .with_array("loss", shape, column(|point| point.loss))
-            .with_array("risk", shape, column(|point| point.risk))
+        let reply = self.with_array("trial", shape, indices);
+        let reply = reply.with_array("step", shape, points().map(|point| point.step as f64));
+        let results = ["overlap_sq", "norm", "error_sq", "loss", "risk"]
+            .iter()
+            .chain(observed);
+        results
+            .fold(reply, with_result)
             .with_array("time", shape, points().filter_map(|point| point.time))
     }
 

@@ -15,6 +15,7 @@ pub struct Lanczos {
     count: usize,
     converged: usize,
     tolerance: Option<f64>,
+    most_products: usize,
 }
 
 impl Lanczos {
@@ -27,6 +28,7 @@ impl Lanczos {
             count,
             converged: count,
             tolerance: None,
+            most_products: MOST_PRODUCTS,
         }
     }
 
@@ -46,9 +48,23 @@ impl Lanczos {
         }
     }
 
-    /// The pairs, from the largest. If the operator's memory budget ends first, or 20,000 products do not suffice,
+    /// Sets the products after which it gives up. By default 20,000.
+    pub fn with_most_products(self, most_products: usize) -> Self {
+        Self { most_products, ..self }
+    }
+
+    /// The pairs, from the largest. If the operator's memory budget ends first, or the products do not suffice,
     /// they are the best so far, as their residuals show.
     pub fn solve(&self, operator: &mut dyn SymmetricOperator) -> Result<Vec<Eigenpair>, SpectralError> {
+        self.solve_from(operator, None)
+    }
+
+    /// The same from a unit vector `start`, or else from a random one.
+    pub(crate) fn solve_from(
+        &self,
+        operator: &mut dyn SymmetricOperator,
+        start: Option<Vec<f64>>,
+    ) -> Result<Vec<Eigenpair>, SpectralError> {
         let (dim, count) = (operator.dim(), self.count.min(operator.dim()));
         if dim <= DENSE_UP_TO.max(count.saturating_mul(4)) {
             let mut pairs = Symmetric::of(operator)?.eigenpairs()?;
@@ -64,7 +80,8 @@ impl Lanczos {
         let (mut basis, mut stream) = (Basis::new(dim, capacity, Precision::F64)?, Stream::new("lanczos", &[]));
         // Row j of the lower triangle of VᵀAV.
         let mut projected: Vec<Vec<f64>> = Vec::new();
-        let (mut next, mut product, mut coupling) = (stream.direction(dim), vec![0.0; dim], 0.0);
+        let mut next = start.unwrap_or_else(|| stream.direction(dim));
+        let (mut product, mut coupling) = (vec![0.0; dim], 0.0);
         let (mut products, mut next_check, mut is_exhausted) = (0, count + 2, false);
         loop {
             match operator.apply(&next, &mut product) {
@@ -102,7 +119,7 @@ impl Lanczos {
                     residual: residual(index),
                 })
             };
-            if is_converged || is_exhausted || basis.count() == dim || products >= MOST_PRODUCTS {
+            if is_converged || is_exhausted || basis.count() == dim || products >= self.most_products {
                 return with_true_residuals(operator, (0..count).map(ritz).collect::<Result<_, _>>()?);
             } else if basis.is_full() {
                 let kept: Vec<Eigenpair> = (0..capacity / 3).map(ritz).collect::<Result<_, _>>()?;

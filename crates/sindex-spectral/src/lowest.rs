@@ -1,12 +1,14 @@
 //! The lowest eigenpairs of an operator.
 
-use sindex_model::vector::{axpy, norm, scale};
-use sindex_model::{ModelError, Precision};
+use sindex_model::vector::{axpy, norm, normalize, scale};
+use sindex_model::{ModelError, Precision, Stream};
 
 use crate::{Eigenpair, Lanczos, SpectralError, SymmetricOperator};
 
 /// A vector with less than this length after [`SymmetricOperator::restrict`] lies outside the matrix's space.
 const MOSTLY_INSIDE: f64 = 0.5;
+/// The random part of a start from a guess. Without it, a guess that is another eigenvector would never be left.
+const RANDOM_SHARE: f64 = 0.1;
 
 impl Lanczos {
     /// The pairs from the lowest, within the space of [`SymmetricOperator::restrict`]. `largest` is the top eigenvalue.
@@ -15,12 +17,44 @@ impl Lanczos {
         operator: &mut dyn SymmetricOperator,
         largest: f64,
     ) -> Result<Vec<Eigenpair>, SpectralError> {
+        self.lowest_from(operator, largest, None)
+    }
+
+    /// The lowest pair in that space, sought from a `guess` at its vector, which may be empty. `None` if the space is.
+    pub fn lowest_near(
+        &self,
+        operator: &mut dyn SymmetricOperator,
+        guess: &[f64],
+    ) -> Result<Option<Eigenpair>, SpectralError> {
+        let mut start = Stream::new("lanczos", &[]).direction(operator.dim());
+        operator.restrict(&mut start);
+        normalize(&mut start);
+
+        // The length of any unit vector's image is at least the lowest eigenvalue.
+        let mut image = vec![0.0; start.len()];
+        operator.apply(&start, &mut image)?;
+
+        axpy(RANDOM_SHARE.recip(), guess, &mut start);
+        operator.restrict(&mut start);
+        normalize(&mut start);
+        Ok(self
+            .lowest_from(operator, norm(&image), Some(start))?
+            .into_iter()
+            .next())
+    }
+
+    fn lowest_from(
+        &self,
+        operator: &mut dyn SymmetricOperator,
+        largest: f64,
+        start: Option<Vec<f64>>,
+    ) -> Result<Vec<Eigenpair>, SpectralError> {
         let mut negated = Negated {
             operator,
             // Well past the top, and so never taken for a low eigenvalue.
             outside: 2.0 * largest.abs(),
         };
-        let mut pairs = self.solve(&mut negated)?;
+        let mut pairs = self.solve_from(&mut negated, start)?;
 
         pairs.retain(|pair| {
             let mut inside = pair.vector.clone();

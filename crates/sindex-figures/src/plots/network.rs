@@ -3,8 +3,8 @@
 use sindex_lab::{MeanFieldPath, NetworkState, PathPoint, TrialResult};
 use sindex_report::{Axis, Color, Datum, Plot, Series};
 
-/// The limit's entry in a legend.
-pub(crate) const SAAD_SOLLA: &str = "Saad–Solla, d = ∞";
+use crate::plots::trajectory::limit_name;
+
 /// More trials would hide each other.
 const MOST_TRIALS: usize = 16;
 /// The neurons whose overlaps with each other are drawn: their pairs grow as the square.
@@ -169,11 +169,11 @@ pub fn network_plot(
             let dashed = Series::dashed(line.along(&limit.points, &limit.network_path));
             plot.add(
                 dashed
-                    .named(format!("{SAAD_SOLLA}, {}", line.label))
+                    .named(format!("{}, {}", limit_name(limit), line.label))
                     .colored(Color::Ink),
             );
         }
-        plot.add(Series::dashed([]).labelled(SAAD_SOLLA).colored(Color::Ink));
+        plot.add(Series::dashed([]).labelled(limit_name(limit)).colored(Color::Ink));
     }
     plot
 }

@@ -1,7 +1,7 @@
 //! The picture of some spectra.
 
 use sindex_lab::stats::{Estimate, Sample};
-use sindex_lab::{LabError, MatrixKind, Run, Spectrum, SpectrumQuery};
+use sindex_lab::{HessianLaw, LabError, MatrixKind, Run, Spectrum, SpectrumQuery};
 use sindex_report::{Axis, Color, Datum, Plot, Series};
 use sindex_theory::{LabelLaw, TheoryError};
 
@@ -93,6 +93,9 @@ pub fn spectrum_plot(run: &Run, request: SpectrumQuery, spectra: &[Spectrum]) ->
     if request.matrix() == MatrixKind::AStar && run.is_noiseless_model() {
         add_limit(&mut plot, run)?;
     }
+    if let Some(law) = spectra.first().and_then(|spectrum| spectrum.law.as_ref()) {
+        add_hessian_law(&mut plot, law, Extent::of(eigenvalues).high)?;
+    }
     Ok(Some(plot))
 }
 
@@ -146,6 +149,25 @@ fn histogram(values: &[f64]) -> Vec<Datum> {
     (0..BINS).map(|bin| Datum::new(centre(bin), heights[bin])).collect()
 }
 
+/// Adds the limit of a Hessian's bulk, up to the `largest` eigenvalue that was found.
+fn add_hessian_law(plot: &mut Plot, law: &HessianLaw, largest: f64) -> Result<(), TheoryError> {
+    let density = curve(&crowded_at_low_end(law.edge(), largest), |eigenvalue| {
+        law.density(eigenvalue)
+    })?;
+    plot.add(Series::dashed(density).labelled("d → ∞").colored(Color::Ink));
+    plot.mark_x(law.edge(), "edge");
+    Ok(())
+}
+
+/// A density is steep at its lower edge.
+fn crowded_at_low_end(low: f64, high: f64) -> Vec<f64> {
+    let shares = spaced(0.0, 1.0, DENSITY_SEGMENTS);
+    shares
+        .into_iter()
+        .map(|share| low + (high - low) * share * share)
+        .collect()
+}
+
 /// Adds the limits of A*'s bulk and top eigenvalue, if theory has them for the run's link.
 fn add_limit(plot: &mut Plot, run: &Run) -> Result<(), TheoryError> {
     let delta = run.settings().delta;
@@ -156,9 +178,7 @@ fn add_limit(plot: &mut Plot, run: &Run) -> Result<(), TheoryError> {
         return Ok(());
     };
 
-    // Points crowd towards the lower edge, where the density is steep.
-    let crowded = |t: f64| limit.lambda_min + (limit.lambda2 - limit.lambda_min) * t * t;
-    let eigenvalues: Vec<f64> = spaced(0.0, 1.0, DENSITY_SEGMENTS).into_iter().map(crowded).collect();
+    let eigenvalues = crowded_at_low_end(limit.lambda_min, limit.lambda2);
     let density = curve(&eigenvalues, |eigenvalue| law.density(delta, eigenvalue))?;
 
     plot.add(Series::dashed(density).labelled("d → ∞").colored(Color::Ink));

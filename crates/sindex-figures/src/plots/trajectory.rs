@@ -1,83 +1,99 @@
-//! The picture of one run.
+//! The pictures of one run.
 
-use sindex_lab::{MeanFieldPath, PathPoint, TrialResult};
+use sindex_lab::{MeanFieldPath, Resolved, TrialResult};
 use sindex_report::{Axis, Color, Datum, Plot, Series};
 
-use crate::reduce::paths::PathField;
+use crate::reduce::words::symbol;
 
 /// More curves would hide each other.
 const MOST_TRIALS: usize = 32;
 /// About one point of a curve for each pixel of its width.
 const MOST_POINTS: usize = 1000;
 
-/// The limit's entry in a legend.
+/// A limit's entry in a legend.
 pub(crate) const MEAN_FIELD: &str = "mean field, d = ∞";
+pub(crate) const SAAD_SOLLA: &str = "Saad–Solla, d = ∞";
 
-/// Something that is drawn for each trial.
-struct Quantity {
-    name: &'static str,
-    field: PathField,
+/// Overlap² and norm, or the loss where θ* is unknown: the usual results of a [`trajectory_plot`].
+pub fn usual_results(trials: &[TrialResult]) -> [&'static str; 2] {
+    let has_teacher = trials.iter().any(|trial| trial.value_along(0, "overlap_sq").is_some());
+    [if has_teacher { "overlap_sq" } else { "loss" }, "norm"]
 }
 
-const OVERLAP: Quantity = Quantity {
-    name: "overlap²",
-    field: |point| point.overlap_sq,
-};
-const LOSS: Quantity = Quantity {
-    name: "loss",
-    field: |point| point.loss,
-};
-const NORM: Quantity = Quantity {
-    name: "‖θ‖",
-    field: |point| point.norm,
-};
+/// Some `results` along the first trials' paths, with any `limit` on top.
+pub fn trajectory_plot(
+    title: &str,
+    settings: &Resolved,
+    results: &[&str],
+    trials: &[TrialResult],
+    limit: Option<&MeanFieldPath>,
+) -> Plot {
+    let is_in_log_time = settings.record_per_doubling.is_some();
+    let is_shown = |point: &Datum| point.x > 0.0 || !is_in_log_time;
+    let x_label = if settings.time.is_some() { "time" } else { "steps" };
+    let x_axis = if is_in_log_time {
+        Axis::log10(x_label)
+    } else {
+        Axis::linear(x_label)
+    };
+    let y_label = match results {
+        [_, _, _, ..] => "observed".into(),
+        _ => Vec::from_iter(results.iter().map(|result| label(result))).join(" and "),
+    };
+    let mut plot = Plot::new(title, x_axis, Axis::linear(y_label));
 
-/// Overlap² and norm along the first trials' paths; the loss instead where θ* is unknown.
-pub fn trajectory_plot(title: &str, trials: &[TrialResult]) -> Plot {
-    let starts = || trials.iter().filter_map(|trial| trial.path.first());
-    let has_teacher = starts().any(|start| start.overlap_sq.is_some());
-    let is_flow = starts().any(|start| start.time.is_some());
-
-    let progress = if has_teacher { OVERLAP } else { LOSS };
-    let x_axis = Axis::linear(if is_flow { "time" } else { "steps" });
-    let y_axis = Axis::linear(format!("{} and {}", progress.name, NORM.name));
-    let mut plot = Plot::new(title, x_axis, y_axis);
-
-    for (category, quantity) in [progress, NORM].into_iter().enumerate() {
+    for (category, result) in results.iter().enumerate() {
         for (index, trial) in trials.iter().take(MOST_TRIALS).enumerate() {
-            let curve = Series::curve(thinned(&trial.path, quantity.field)).colored(Color::Category(category));
+            let curve = Series::curve(along(trial, result).filter(is_shown)).colored(Color::Category(category));
             // The first trial stands for all in the legend.
             plot.add(if index == 0 {
-                curve.labelled(quantity.name)
+                curve.labelled(label(result))
             } else {
                 curve
             });
         }
     }
+    if let Some(limit) = limit {
+        for result in results {
+            let line = Series::dashed(with_band(limit, result).filter(is_shown)).colored(Color::Ink);
+            plot.add(line.named(format!("{}, {}", limit_name(limit), label(result))));
+        }
+        plot.add(Series::dashed([]).labelled(limit_name(limit)).colored(Color::Ink));
+    }
     plot
 }
 
-/// Lays the limit of a run over its [`trajectory_plot`].
-pub fn add_mean_field(plot: &mut Plot, path: &MeanFieldPath) {
-    for quantity in [OVERLAP, NORM] {
-        let line = Series::dashed(with_band(path, quantity.field)).colored(Color::Ink);
-        plot.add(line.named(format!("{MEAN_FIELD}, {}", quantity.name)));
-    }
-    plot.add(Series::dashed([]).labelled(MEAN_FIELD).colored(Color::Ink));
+fn label(result: &str) -> &str {
+    if result == "norm" { "‖θ‖" } else { symbol(result) }
 }
 
-/// A limit's [`thinned`] points, each with its interval if it has one.
-pub(crate) fn with_band(path: &MeanFieldPath, field: PathField) -> impl Iterator<Item = Datum> {
-    let mut ends = thinned(&path.low, field).zip(thinned(&path.high, field));
-    thinned(&path.points, field).map(move |mean| ends.next().map_or(mean, |(low, high)| mean.within(low.y, high.y)))
+/// The equations of one pass have no error, and so no band.
+pub(crate) fn limit_name(limit: &MeanFieldPath) -> &'static str {
+    let is_of_equations = limit.low.is_empty() && !limit.network_path.is_empty();
+    if is_of_equations { SAAD_SOLLA } else { MEAN_FIELD }
 }
 
-/// Evenly spaced points of a path, and its last.
-fn thinned(path: &[PathPoint], field: PathField) -> impl Iterator<Item = Datum> {
-    let stride = path.len() / MOST_POINTS + 1;
-    let points = path.iter().step_by(stride).chain(path.last());
-    points.filter_map(move |point| {
-        let x = point.time.unwrap_or(point.step as f64);
-        Some(Datum::new(x, field(point)?))
+fn along(trial: &TrialResult, result: &str) -> impl Iterator<Item = Datum> {
+    let point = move |index: usize| {
+        Some(Datum::new(
+            trial.path[index].position(),
+            trial.value_along(index, result)?,
+        ))
+    };
+    thinned(trial.path.len()).filter_map(point)
+}
+
+/// A limit's points of one `result`, each with its interval if it has one.
+pub(crate) fn with_band(limit: &MeanFieldPath, result: &str) -> impl Iterator<Item = Datum> {
+    thinned(limit.points.len()).filter_map(move |index| {
+        let mean = limit.estimate(index, result)?;
+        Some(Datum::new(limit.points[index].position(), mean.value).within(mean.low, mean.high))
     })
+}
+
+/// Evenly spaced indices into a path of this `length`, and the last.
+fn thinned(length: usize) -> impl Iterator<Item = usize> {
+    (0..length)
+        .step_by(length / MOST_POINTS + 1)
+        .chain(length.checked_sub(1))
 }

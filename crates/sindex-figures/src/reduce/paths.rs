@@ -13,8 +13,13 @@ pub(crate) struct MeanAtStep {
     pub(crate) mean: Estimate,
 }
 
-/// The mean of `field` over the `trials` of `cell` that did not diverge, at each step that all of them recorded.
-pub(crate) fn mean_path(cell: &CellResults, trials: Trials, quantity: Quantity, field: PathField) -> Vec<MeanAtStep> {
+/// The mean of `value`, which reads a point of a trial by its index, over the `trials` of `cell` that did not diverge, at each step that all of them recorded.
+pub(crate) fn mean_path(
+    cell: &CellResults,
+    trials: Trials,
+    quantity: Quantity,
+    value: impl Fn(&TrialResult, usize) -> Option<f64>,
+) -> Vec<MeanAtStep> {
     let kept: Vec<&TrialResult> = cell.trials.iter().filter(|trial| !trial.diverged()).collect();
     let Some(first) = kept.first() else {
         return Vec::new();
@@ -23,11 +28,11 @@ pub(crate) fn mean_path(cell: &CellResults, trials: Trials, quantity: Quantity, 
     let mut means = Vec::new();
     for (index, point) in first.path.iter().enumerate() {
         let value_in = |trial: &TrialResult| {
-            let same_step = trial.path.get(index).filter(|other| other.step == point.step)?;
-            field(same_step)
+            trial.path.get(index).filter(|other| other.step == point.step)?;
+            value(trial, index)
         };
         if kept.iter().all(|trial| value_in(trial).is_some())
-            && let Some(mean) = trials.sample(quantity, value_in).mean()
+            && let Some(mean) = trials.at_position(point.position()).sample(quantity, value_in).mean()
         {
             let step = point.step as f64;
             means.push(MeanAtStep { step, mean });

@@ -10,6 +10,9 @@ pub(crate) fn symbol(key: &str) -> &str {
         "eta" => "η",
         "overlap_sq" => "overlap²",
         "error_sq" => "error²",
+        "hessian_overlap_sq" => "overlap² of the lowest vector",
+        "hessian_lowest" => "lowest eigenvalue",
+        "hessian_edge" => "edge of the bulk",
         "success" => "success fraction",
         other => other,
     }

@@ -2,9 +2,12 @@
 
 use super::batched::Batched;
 use super::chain::Chain;
-use super::design::{STORABLE, fast_serves, is_too_large_to_store, keeps_stored, lazy_serves, may_be_fast};
+use super::design::{
+    STORABLE, coordinates_serve, fast_serves, is_too_large_to_store, keeps_stored, lazy_serves, may_be_fast,
+};
 use super::engine::{Engine, Unfit, only_chain_is_fresh, require_fit};
 use super::krylov::Krylov;
+use super::limit::{SAVED_BY_COORDINATES, coordinates_pay, require_common_steps};
 use super::plain::Plain;
 use super::subspace::Subspace;
 use crate::error::LabError;
@@ -43,11 +46,45 @@ pub(crate) fn choose(plan: Plan) -> Result<Plan, LabError> {
     let engine = plan.asked.engine.unwrap_or_else(fastest);
 
     match plan.asked.design {
+        _ if plan.settings.is_limit() => settle_at_limit(plan, engine),
         _ if engine == EngineKind::Chain => settle(plan, engine, DesignKind::Fresh),
         Some(design) => settle_unbatched(plan, engine, design),
         None if keeps_stored(&plan) => settle(plan, engine, DesignKind::Stored),
         None => settle_on_fastest_design(plan, engine),
     }
+}
+
+/// On the cheaper of the two designs that can stand in for d = ∞, unless one is named.
+fn settle_at_limit(plan: Plan, engine: EngineKind) -> Result<Plan, LabError> {
+    let on_coordinates = || {
+        let fewer_rows = || plan.on_rows(plan.settings.n / SAVED_BY_COORDINATES);
+        let plan = if plan.asked.has_rows {
+            plan.clone()
+        } else {
+            fewer_rows()?
+        };
+        let engine = plan.asked.engine.or((engine == EngineKind::Subspace).then_some(engine));
+        settle(plan, engine.unwrap_or(EngineKind::Plain), DesignKind::Coordinates)
+    };
+    let settled = match plan.asked.design {
+        _ if engine == EngineKind::Chain => settle(plan, engine, DesignKind::Fresh)?,
+        Some(DesignKind::Coordinates) => on_coordinates()?,
+        Some(design) => settle_unbatched(plan, engine, design)?,
+        None => {
+            let fast = settle_unbatched(plan.clone(), engine, DesignKind::Fast)?;
+            let pays = |coordinates: &Plan| {
+                coordinates_pay(coordinates, trial_seconds(coordinates, 1) / trial_seconds(&fast, 1))
+            };
+            on_coordinates().ok().filter(pays).unwrap_or(fast)
+        }
+    };
+    require_common_steps(&settled, &coarse_plan(&settled)?)?;
+    Ok(settled)
+}
+
+/// The plan of the coarse run that goes with a repeat at d = ∞.
+pub(crate) fn coarse_plan(plan: &Plan) -> Result<Plan, LabError> {
+    settle(plan.coarsened()?, plan.settings.engine, plan.settings.design)
 }
 
 fn settle_on_fastest_design(plan: Plan, engine: EngineKind) -> Result<Plan, LabError> {
@@ -110,6 +147,7 @@ pub(crate) fn settle(mut plan: Plan, engine: EngineKind, design: DesignKind) -> 
     let suitability = match design {
         DesignKind::Lazy => lazy_serves(&plan),
         DesignKind::Fast => fast_serves(&plan),
+        DesignKind::Coordinates => coordinates_serve(&plan),
         DesignKind::Fresh if engine != EngineKind::Chain => return Err(only_chain_is_fresh()),
         DesignKind::Fresh | DesignKind::Stored => Ok(()),
     };

@@ -13,6 +13,7 @@ impl Engine for Batched {
     fn understands(&self) -> Option<&'static [&'static str]> {
         Some(&[
             "covariance",
+            "rows",
             "rule",
             "eta_schedule",
             "weight_decay",

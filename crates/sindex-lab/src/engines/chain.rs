@@ -25,6 +25,7 @@ impl Engine for Chain {
     fn understands(&self) -> Option<&'static [&'static str]> {
         Some(&[
             "repeat",
+            "rows",
             "rule",
             "eta_schedule",
             "weight_decay",
@@ -38,7 +39,6 @@ impl Engine for Chain {
 
     fn serves(&self, plan: &Plan) -> Result<(), Unfit> {
         let wants_matrix = plan.asked.design.is_some_and(|design| design != DesignKind::Fresh);
-        let has_spectral_start = matches!(plan.settings.init, Start::Spectral | Start::OptimalSpectral);
 
         require(
             plan.settings.passes == Some(1),
@@ -53,8 +53,12 @@ impl Engine for Chain {
             "the indices, the neurons and a batch must together fit in d dimensions",
         )?;
         require(!wants_matrix, "it has no design matrix of any kind")?;
-        require(!has_spectral_start, "a spectral start needs the data beforehand")?;
-        require(plan.observer.is_none(), "it holds no θ to show to a callback")?;
+        require(!plan.has_spectral_start(), "a spectral start needs the data beforehand")?;
+        require(plan.own_start.is_none(), "it holds no θ to start from")?;
+        require(
+            plan.needs().is_none(),
+            "it holds no θ to show to a callback or an observable",
+        )?;
         require_gradient_steps(plan)
     }
 
@@ -90,6 +94,9 @@ impl Engine for Chain {
         if let Start::Overlap(cosine) = settings.init {
             samples = samples.with_start_overlap(cosine);
         }
+        if plan.hides_teacher {
+            samples = samples.with_hidden_teacher();
+        }
 
         let model = plan.model()?;
         let run_together = |trials: &[usize]| {
@@ -109,7 +116,7 @@ impl Engine for Chain {
 
 /// Whether a trial is only a norm and an angle.
 fn is_in_lanes(plan: &Plan) -> bool {
-    !plan.settings.is_network() && plan.settings.repeat == 1
+    !plan.settings.is_network() && plan.settings.repeat == 1 && !plan.hides_teacher
 }
 
 /// The axes on which the other trials follow each neuron.

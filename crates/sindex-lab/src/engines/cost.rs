@@ -4,9 +4,10 @@
 //! design pays.
 
 use sindex_losses::Geometry;
-use sindex_model::{FastGaussian, LazyGaussian};
+use sindex_model::{AxisGaussian, FastGaussian, LazyGaussian};
 use sindex_optim::StopRule;
 
+use crate::problem::most_gradients;
 use crate::settings::{DesignKind, Loss, Method, Plan};
 
 pub(crate) const F64_BYTES: f64 = 8.0;
@@ -86,7 +87,7 @@ impl<'a> DesignCost<'a> {
     pub(super) fn with_training(&self, seconds: f64, basis_bytes: Option<f64>) -> Cost {
         let (n, d) = self.plan.shape();
         let drawing_seconds = match self.plan.settings.design {
-            DesignKind::Lazy => 0.0,
+            DesignKind::Lazy | DesignKind::Coordinates => 0.0,
             DesignKind::Fast => d * FAST_SECONDS_PER_COLUMN,
             DesignKind::Stored | DesignKind::Fresh => n * d * SECONDS_PER_NORMAL,
         };
@@ -120,6 +121,10 @@ impl<'a> DesignCost<'a> {
                 let entries_read = (LAZY_READS_PER_ROW * n + LAZY_READS_PER_COLUMN * d) * directions;
                 let drawing_seconds = LAZY_NORMALS_PER_ENTRY * (n + d) * SECONDS_PER_NORMAL;
                 neurons * (entries_read * entry_bytes / LAZY_BYTES_PER_SECOND + drawing_seconds)
+            }
+            DesignKind::Coordinates => {
+                let directions = self.products.min(most_gradients(&self.plan.settings) as f64);
+                n * (directions * entry_bytes / LAZY_BYTES_PER_SECOND + SECONDS_PER_NORMAL)
             }
             DesignKind::Stored | DesignKind::Fresh => {
                 n * d * entry_bytes / BYTES_PER_SECOND * (neurons / SHARING).max(1.0)
@@ -160,10 +165,6 @@ impl<'a> DesignCost<'a> {
         self.plan.settings.design == DesignKind::Lazy
     }
 
-    fn is_fast(&self) -> bool {
-        self.plan.settings.design == DesignKind::Fast
-    }
-
     /// A lazy design keeps a vector and its image for each product.
     fn direction_bytes(&self) -> f64 {
         let (n, d) = self.plan.shape();
@@ -181,23 +182,21 @@ impl<'a> DesignCost<'a> {
                 .max(LEAST_LAZY_DIRECTIONS * self.direction_bytes());
             return held + LAZY_SCRATCH_VECTORS * F64_BYTES * (n + d);
         }
-        if self.is_fast() {
-            let settings = &self.plan.settings;
-            return FastGaussian::bytes(settings.n, settings.d, settings.precision);
-        }
-        match self.plan.data {
+        let settings = &self.plan.settings;
+        match settings.design {
+            DesignKind::Fast => FastGaussian::bytes(settings.n, settings.d, settings.precision),
+            DesignKind::Coordinates => AxisGaussian::bytes(settings.n, most_gradients(settings), settings.precision),
             // It is in memory already.
-            Some(_) => 0.0,
-            None => n * (d + ROW_PADDING) * self.plan.entry_bytes(),
+            _ if self.plan.data.is_some() => 0.0,
+            _ => n * (d + ROW_PADDING) * self.plan.entry_bytes(),
         }
     }
 
     fn vector_bytes(&self) -> f64 {
         let (n, d) = self.plan.shape();
-        let partial_gradients = if self.is_lazy() || self.is_fast() {
-            0.0
-        } else {
-            (n / CHUNK_ROWS).min(MOST_CHUNKS)
+        let partial_gradients = match self.plan.settings.design {
+            DesignKind::Stored => (n / CHUNK_ROWS).min(MOST_CHUNKS),
+            _ => 0.0,
         };
         let entries_per_trial = ROW_VECTORS * n + (COLUMN_VECTORS + partial_gradients) * d;
         let vectors = self.plan.settings.width.max(self.plan.settings.indices) as f64;

@@ -1,11 +1,12 @@
-//! Which design serves a plan: X stored, drawn on demand, or held as fast factors.
+//! Which design serves a plan: X stored, drawn on demand, held as fast factors, or seen in coordinates.
 
 use std::ops::RangeInclusive;
 
 use sindex_optim::{Step, StepClass};
 
 use super::engine::{Unfit, require, require_understood};
-use crate::settings::{Method, Plan};
+use crate::observe::Needs;
+use crate::settings::{Method, Plan, Start};
 
 /// Up to this dimension any X of an ordinary δ can be stored.
 pub(super) const STORABLE: usize = 4096;
@@ -18,6 +19,7 @@ const LONG_RUN: u64 = 50;
 
 /// The optional settings that each design follows. A stored X serves all.
 const LAZY_UNDERSTANDS: &[&str] = &[
+    "rows",
     "rule",
     "eta_schedule",
     "weight_decay",
@@ -30,6 +32,8 @@ const LAZY_UNDERSTANDS: &[&str] = &[
 const FAST_UNDERSTANDS: &[&str] = &[
     "covariance",
     "repeat",
+    "persistence",
+    "rows",
     "rule",
     "eta_schedule",
     "weight_decay",
@@ -39,6 +43,7 @@ const FAST_UNDERSTANDS: &[&str] = &[
     "readout",
     "eta_readout",
 ];
+const COORDINATES_UNDERSTAND: &[&str] = &["rows", "rule", "eta_schedule", "weight_decay", "decay"];
 
 pub(super) fn fast_serves(plan: &Plan) -> Result<(), Unfit> {
     require_drawn(plan)?;
@@ -78,7 +83,30 @@ pub(super) fn lazy_serves(plan: &Plan) -> Result<(), Unfit> {
         plan.rule.class() >= StepClass::Isotropic,
         "it needs a rule of the class Isotropic, which commutes with rotations",
     )?;
+    require(
+        plan.needs() < Some(Needs::Rows),
+        "an observable's products would change its draws",
+    )?;
     require_understood(plan, LAZY_UNDERSTANDS)
+}
+
+pub(super) fn coordinates_serve(plan: &Plan) -> Result<(), Unfit> {
+    require(plan.settings.is_limit(), "it stands in for d = inf only")?;
+    require_understood(plan, COORDINATES_UNDERSTAND)?;
+    lazy_serves(plan)?;
+    require(
+        !plan.rule.adds_noise(),
+        "noise would leave the directions that it holds",
+    )?;
+    require(plan.needs() < Some(Needs::Entries), "θ has no entries there to show")?;
+    require(
+        !plan.hides_teacher,
+        "rounding would leave the overlap 0 of an even teacher",
+    )?;
+    require(
+        matches!(plan.settings.init, Start::Random | Start::Overlap(_)),
+        "it needs a start that is random, or has a given overlap",
+    )
 }
 
 /// Where `auto` may take an approximate engine. Their accuracy has been measured on drawn, isotropic problems only.

@@ -22,7 +22,7 @@ pub(super) struct Krylov;
 
 impl Engine for Krylov {
     fn understands(&self) -> Option<&'static [&'static str]> {
-        Some(&["covariance", "rule", "eta_schedule", "weight_decay", "decay"])
+        Some(&["covariance", "rows", "rule", "eta_schedule", "weight_decay", "decay"])
     }
 
     fn serves(&self, plan: &Plan) -> Result<(), Unfit> {

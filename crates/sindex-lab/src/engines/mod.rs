@@ -7,10 +7,11 @@ mod cost;
 mod design;
 mod engine;
 mod krylov;
+mod limit;
 mod plain;
 mod subspace;
 
-pub(crate) use auto::{choose, choose_for_spectra, engine_of, settle};
+pub(crate) use auto::{choose, choose_for_spectra, coarse_plan, engine_of, settle};
 pub(crate) use cost::{Cost, F64_BYTES, likely_steps};
 pub(crate) use engine::{Block, Engine, Samples};
 

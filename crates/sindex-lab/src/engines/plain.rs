@@ -84,8 +84,11 @@ fn train(
             optimizer.flow(samples.design, settings.geometry, time, &problem.trial())?
         }
         Method::Sgd => {
-            let schedule = Schedule::new(settings.batch.unwrap_or(1), plan.model()?.stream("shuffle", trial))
+            let mut schedule = Schedule::new(settings.batch.unwrap_or(1), plan.model()?.stream("shuffle", trial))
                 .with_repeat(settings.repeat as u64);
+            if let Some(steps) = settings.persistence {
+                schedule = schedule.with_persistence(steps);
+            }
             match settings.design {
                 DesignKind::Fast => {
                     optimizer.sgd_by_products(samples.design, &plan.rule, schedule, &problem.trial())?

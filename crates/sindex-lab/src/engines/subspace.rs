@@ -25,7 +25,7 @@ pub(super) struct Subspace;
 
 impl Engine for Subspace {
     fn understands(&self) -> Option<&'static [&'static str]> {
-        Some(&["covariance", "rule", "eta_schedule", "weight_decay", "decay"])
+        Some(&["covariance", "rows", "rule", "eta_schedule", "weight_decay", "decay"])
     }
 
     fn serves(&self, plan: &Plan) -> Result<(), Unfit> {

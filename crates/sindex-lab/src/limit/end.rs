@@ -10,9 +10,9 @@ use sindex_theory::NetworkEnd;
 pub enum PathEnd {
     /// Further steps would take too long.
     Cost,
-    /// Its draws disagree, so it is not known any further.
+    /// Its repeats disagree, so it is not known any further.
     Scatter,
-    /// A draw diverged, or its solver stalled.
+    /// A repeat diverged, or its solver stalled.
     Failure,
     /// As for the equations of a network.
     Network(NetworkEnd),
@@ -22,9 +22,9 @@ pub enum PathEnd {
 impl fmt::Display for PathEnd {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Cost => out.pad("each step costs more than the last"),
-            Self::Scatter => out.pad("its random draws disagree from there on, so it is not known"),
-            Self::Failure => out.pad("one of its random draws diverges or stalls there"),
+            Self::Cost => out.pad("more steps would take too long; a run at d = inf goes on"),
+            Self::Scatter => out.pad("its repeats disagree from there on, so it is not known"),
+            Self::Failure => out.pad("one of its repeats diverges or stalls there"),
             Self::Network(end) => end.fmt(out),
         }
     }

@@ -4,8 +4,10 @@ use std::ops::ControlFlow;
 
 use sindex_losses::Geometry;
 use sindex_network::Overlaps;
-use sindex_theory::{NetworkEnd, NetworkMoment, SaadSolla};
+use sindex_theory::{NetworkMoment, SaadSolla};
 
+use super::end::PathEnd;
+use super::path::MeanFieldPath;
 use crate::control::Control;
 use crate::error::LabError;
 use crate::point::{NetworkState, PathPoint};
@@ -16,38 +18,27 @@ const POINTS: u64 = 200;
 /// The solver's steps times the neurons and the repeats, which bounds its time to about ten seconds.
 const MOST_WORK: u64 = 3000;
 
-pub(super) struct States {
-    pub(super) points: Vec<PathPoint>,
-    pub(super) network_path: Vec<NetworkState>,
-    pub(super) end: Option<NetworkEnd>,
+const UNDERSTANDS: &[&str] = &["indices", "width", "readout", "eta_readout", "weight_decay", "repeat"];
+
+/// Whether these settings have such a path. The equations call the student and the loss too often for costly ones.
+pub(super) fn serves(settings: &Resolved, registry: &Registry) -> bool {
+    let is_quick = || -> Result<bool, LabError> {
+        Ok(!registry.find_teacher(&settings.link)?.is_opaque()
+            && !registry.find_link(&settings.student)?.is_costly_to_call()
+            && !registry.find_loss(&settings.loss_name())?.rows.is_costly_to_call())
+    };
+    let is_understood = settings.data.is_none() && settings.options_set().first_beyond(UNDERSTANDS).is_none();
+    settings.is_network() && settings.passes == Some(1) && is_understood && is_quick().unwrap_or(false)
 }
 
-pub(super) const UNDERSTANDS: &[&str] = &["indices", "width", "readout", "eta_readout", "weight_decay", "repeat"];
-
-/// Why these settings of a network have no such path, if they have none.
-pub(super) fn obstacle(settings: &Resolved, registry: &Registry) -> Result<Option<&'static str>, LabError> {
-    let is_costly = registry.find_link(&settings.student)?.is_costly_to_call()
-        || registry.find_loss(&settings.loss_name())?.rows.is_costly_to_call();
-    let obstacles = [
-        (
-            settings.passes != Some(1),
-            "a network has a limit only under one pass of sgd",
-        ),
-        (is_costly, "the limit would call the student and the loss too often"),
-    ];
-    Ok(obstacles
-        .into_iter()
-        .find_map(|(holds, reason)| holds.then_some(reason)))
-}
-
-/// The states from `start` up to step `last`, or as far as they are known and the time allows.
+/// The path from `start` up to step `last`, or as far as they are known and the time allows.
 pub(super) fn follow(
     settings: &Resolved,
     registry: &Registry,
     start: &NetworkState,
     last: u64,
     control: &Control,
-) -> Result<States, LabError> {
+) -> Result<MeanFieldPath, LabError> {
     let (teacher, student) = (
         registry.find_teacher(&settings.link)?,
         registry.find_link(&settings.student)?,
@@ -83,10 +74,11 @@ pub(super) fn follow(
     control.check()?;
 
     let (points, network_path) = steps.into_iter().zip(path.moments).map(recorded).unzip();
-    Ok(States {
+    Ok(MeanFieldPath {
         points,
         network_path,
-        end: path.end,
+        end: path.end.map(PathEnd::Network),
+        ..MeanFieldPath::default()
     })
 }
 

@@ -1,115 +1,113 @@
 //! The path that a run's trials follow as d grows.
 
+use std::collections::BTreeMap;
+
+use sindex_optim::Stop;
+
 use super::end::PathEnd;
-use super::full_batch::{self, Training, check_data, refuse};
-use super::one_pass;
-use crate::control::Control;
-use crate::error::LabError;
 use crate::format::csv_number;
 use crate::point::{Field, NetworkState, PathPoint};
 use crate::run::TrialResult;
-use crate::settings::{Registry, Resolved, Start};
+use crate::settings::Resolved;
+use crate::stats::{Estimate, Quantity, Trials};
 
-/// The limit of a wider network takes too long to be computed unasked.
-const MOST_UNASKED_WIDTH: usize = 8;
+/// More than a picture resolves.
+const MOST_POINTS: usize = 2000;
 
-/// The path of overlap, norm and loss at d = ∞, from the overlap and radius of a run's start.
-///
-/// For one neuron it is that of full-batch methods, as the mean of several draws of its rows. For a network it is that
-/// of one-pass SGD, from a trial's own start.
-#[derive(Debug, Clone)]
+/// A path at d = ∞: the mean of some repeats, or for one pass of a network the solution of its equations.
+#[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct MeanFieldPath {
-    /// The cosine that it starts from: the given one, or the typical 1/√d of a random start.
-    pub start: f64,
     /// Its states, the first and last among them.
     pub points: Vec<PathPoint>,
-    /// The lower ends of their 95% intervals, which allow for the bias of finitely many rows. A network has none.
+    /// The lower ends of their 95% intervals, which allow for the bias of finitely many rows. Equations have none.
     pub low: Vec<PathPoint>,
     /// The upper ends.
     pub high: Vec<PathPoint>,
-    /// Whether it ends early.
-    pub is_cut_short: bool,
-    /// Why, if it does.
+    /// What was observed at each of the points, by name.
+    pub observed: BTreeMap<String, Vec<Option<Estimate>>>,
+    /// Why it ends early, if it does.
     pub end: Option<PathEnd>,
     /// A network's state at each of the points.
     pub network_path: Vec<NetworkState>,
 }
 
 impl MeanFieldPath {
-    /// Whether the trials of these settings converge to one such path: they must also start from a given overlap.
-    pub fn is_limit_of(settings: &Resolved, registry: &Registry) -> bool {
-        matches!(settings.init, Start::Overlap(_)) && Self::is_limit_of_each(settings, registry)
-    }
+    /// The mean of the recorded `repeats` of a run with these `settings` at d = ∞, as far as all go and it is known.
+    pub fn of_repeats(settings: &Resolved, repeats: &[TrialResult]) -> Self {
+        let statistics = Trials::new(settings, repeats, true);
+        let ends = repeats.iter().filter_map(|repeat| Some(repeat.path.last()?.position()));
+        let common_end = ends.fold(f64::INFINITY, f64::min);
+        let unknown_from = statistics
+            .unknown_from()
+            .map_or(f64::INFINITY, |point| point.position());
 
-    /// Whether each trial follows a path that is known from its start, and is quick to compute.
-    pub fn is_limit_of_each(settings: &Resolved, registry: &Registry) -> bool {
-        let has_known_start = settings.is_network() || matches!(settings.init, Start::Overlap(_));
-        has_known_start && settings.width <= MOST_UNASKED_WIDTH && Self::check(settings, registry).is_ok()
-    }
+        let first = repeats.first().map_or(&[][..], |repeat| &repeat.path);
+        let known = first.partition_point(|point| point.position() <= common_end && point.position() < unknown_from);
+        let stride = known / MOST_POINTS + 1;
 
-    /// Refuses settings that have no such path. They must not be those of data in memory, which they do not show.
-    pub fn check(settings: &Resolved, registry: &Registry) -> Result<(), LabError> {
-        if !settings.is_network() {
-            return Training::find(settings, registry).map(drop);
-        }
-        check_data(settings, one_pass::UNDERSTANDS)?;
-        one_pass::obstacle(settings, registry)?.map_or(Ok(()), refuse)
-    }
-
-    /// [`MeanFieldPath::follow`] for any student. A network starts where `trial` did, whose path must be recorded.
-    pub fn follow_trial(
-        settings: &Resolved,
-        registry: &Registry,
-        trial: &TrialResult,
-        last: &PathPoint,
-        control: &Control,
-    ) -> Result<Self, LabError> {
-        let Some(first) = trial.network_path.first() else {
-            return Self::follow(settings, registry, last, control);
+        let mut path = Self {
+            end: reason_to_end(repeats, unknown_from <= common_end),
+            ..Self::default()
         };
-        Self::check(settings, registry)?;
-
-        let states = one_pass::follow(settings, registry, first, last.step, control)?;
-        let first_overlap_sq = states.points.first().and_then(|point| point.overlap_sq);
-        Ok(Self {
-            start: first_overlap_sq.unwrap_or(0.0).sqrt(),
-            points: states.points,
-            low: Vec::new(),
-            high: Vec::new(),
-            is_cut_short: states.end.is_some(),
-            end: states.end.map(PathEnd::Network),
-            network_path: states.network_path,
-        })
+        for index in (0..known).filter(|&index| index % stride == 0 || index + 1 == known) {
+            path.push(first[index], statistics);
+            path.network_path.extend(mean_state(repeats, index));
+        }
+        path
     }
 
-    /// Follows the limit of `settings` as far as `last`, the latest point of the trials that it is set beside, or as
-    /// far as it is known.
-    pub fn follow(
-        settings: &Resolved,
-        registry: &Registry,
-        last: &PathPoint,
-        control: &Control,
-    ) -> Result<Self, LabError> {
-        let (band, end) = full_batch::follow(settings, registry, last, control)?;
-        Ok(Self {
-            start: full_batch::start(settings),
-            points: band.points,
-            low: band.low,
-            high: band.high,
-            is_cut_short: end.is_some(),
-            end,
-            network_path: Vec::new(),
-        })
+    fn push(&mut self, place: PathPoint, statistics: Trials) {
+        let statistics = statistics.at_position(place.position());
+        let mean = |name: &str| {
+            let value = |repeat: &TrialResult| repeat.value_at(place.position(), name);
+            // What is known of the other quantities takes an integral to find.
+            let quantity = Some(Quantity::named(name)).filter(|&quantity| quantity == Quantity::OverlapSq);
+            Some(
+                statistics
+                    .sample(quantity.unwrap_or(Quantity::Other), value)
+                    .mean()?
+                    .with_usual_interval(),
+            )
+        };
+        self.points.push(place.with_values(|name| Some(mean(name)?.value)));
+        self.low.push(place.with_values(|name| Some(mean(name)?.low)));
+        self.high.push(place.with_values(|name| Some(mean(name)?.high)));
+        for name in statistics.observed_names() {
+            self.observed.entry(name.into()).or_default().push(mean(name));
+        }
+    }
+
+    /// Drops what lies beyond this [position](PathPoint::position).
+    pub(super) fn cut_at(&mut self, position: f64) {
+        let kept = self.points.partition_point(|point| point.position() < position) + 1;
+        if kept <= self.points.len() {
+            self.end = None;
+        }
+        for points in [&mut self.points, &mut self.low, &mut self.high] {
+            points.truncate(kept);
+        }
+        self.observed.values_mut().for_each(|values| values.truncate(kept));
+        self.network_path.truncate(kept);
+    }
+
+    /// A result at the point with this `index`, within its interval if it has one.
+    pub fn estimate(&self, index: usize, name: &str) -> Option<Estimate> {
+        if let Some(values) = self.observed.get(name) {
+            return *values.get(index)?;
+        }
+        let value = self.points.get(index)?.value(name)?;
+        let [low, high] = [&self.low, &self.high].map(|side| side.get(index).and_then(|point| point.value(name)));
+        Some(Estimate::new(value, low.unwrap_or(value), high.unwrap_or(value)))
     }
 
     /// What to tell a user if it ends early.
     pub fn note(&self) -> Option<String> {
-        let place = match self.points.last()? {
-            PathPoint { time: Some(time), .. } => format!("time {time:.4}"),
-            PathPoint { step, .. } => format!("step {step}"),
-        };
-        Some(format!("the mean-field path ends at {place}: {}", self.end?))
+        Some(format!(
+            "the mean-field path ends at {}: {}",
+            self.points.last()?.place(),
+            self.end?
+        ))
     }
 
     /// The columns that [`MeanFieldPath::lines`] opens with. `time` is empty but for a flow.
@@ -124,7 +122,15 @@ impl MeanFieldPath {
         let banded = if self.low.is_empty() { &[] } else { PathPoint::FIELDS };
         let of_band = |(name, _): &(&str, _)| [format!("{name}_low"), format!("{name}_high")];
         let names = Self::columns().into_iter().map(String::from);
-        let header = names.chain(of_network).chain(banded.iter().flat_map(of_band)).collect();
+        let of_observed = self
+            .observed
+            .keys()
+            .flat_map(|name| ["", "_low", "_high"].map(|end| format!("{name}{end}")));
+        let header = names
+            .chain(of_network)
+            .chain(banded.iter().flat_map(of_band))
+            .chain(of_observed)
+            .collect();
 
         let row = move |(place, point): (usize, &PathPoint)| {
             let of_network = |count| NetworkState::cells(self.network_path.get(place), point.risk, count);
@@ -133,8 +139,50 @@ impl MeanFieldPath {
             };
             let cells = point.cells().chain([csv_number(point.time)]);
             let cells = cells.chain(cosines.into_iter().flat_map(of_network));
-            cells.chain(banded.iter().flat_map(of_band)).collect()
+            let with_ends =
+                |mean: Option<Estimate>| mean.map_or([None; 3], |mean| [mean.value, mean.low, mean.high].map(Some));
+            let of_observed = self
+                .observed
+                .values()
+                .flat_map(|means| with_ends(means[place]).map(csv_number));
+            cells
+                .chain(banded.iter().flat_map(of_band))
+                .chain(of_observed)
+                .collect()
         };
         std::iter::once(header).chain(self.points.iter().enumerate().map(row))
     }
+}
+
+fn reason_to_end(repeats: &[TrialResult], is_scattered: bool) -> Option<PathEnd> {
+    let of_repeat = |repeat: &TrialResult| match repeat.stop_reason()? {
+        Stop::Memory => Some(PathEnd::Cost),
+        Stop::Diverged | Stop::Stalled => Some(PathEnd::Failure),
+        _ => None,
+    };
+    is_scattered
+        .then_some(PathEnd::Scatter)
+        .or_else(|| repeats.iter().find_map(of_repeat))
+}
+
+/// The mean of a network's `repeats` at one point of their paths.
+fn mean_state(repeats: &[TrialResult], index: usize) -> Option<NetworkState> {
+    let mut states = repeats.iter().filter_map(|repeat| repeat.network_path.get(index));
+    let mut mean = states.next()?.clone();
+    for (count, state) in (2..).zip(states) {
+        let means = mean
+            .m
+            .iter_mut()
+            .chain(&mut mean.q)
+            .chain([&mut mean.cosines_sq, &mut mean.readout]);
+        let entries = state
+            .m
+            .iter()
+            .chain(&state.q)
+            .chain([&state.cosines_sq, &state.readout]);
+        for (mean, entry) in means.flatten().zip(entries.flatten()) {
+            *mean += (entry - *mean) / f64::from(count);
+        }
+    }
+    Some(mean)
 }

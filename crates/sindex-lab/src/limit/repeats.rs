@@ -132,7 +132,8 @@ impl<'a> Repeats<'a> {
     fn limit(&self, grain: Grain) -> Result<MeanField<'a>, LabError> {
         let settings = &self.plan.settings;
         let limit = MeanField::new(&*self.plan.link, settings.delta, self.rows_of(grain))?;
-        Ok(limit.with_noise(settings.noise)?.with_precision(self.precision))
+        let limit = limit.with_noise(settings.noise)?.with_radius(settings.init_radius)?;
+        Ok(limit.with_precision(self.precision))
     }
 
     fn rows_of(&self, grain: Grain) -> usize {

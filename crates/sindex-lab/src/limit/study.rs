@@ -7,13 +7,14 @@ use super::repeats::{LEAST_ROWS, Repeats};
 use super::series::GainSeries;
 use crate::control::Control;
 use crate::error::LabError;
-use crate::settings::{Plan, Resolved, Settings};
+use crate::settings::{Plan, Settings};
 use crate::theory::numbers;
 
 /// Where they differ from those of a run.
-const DEFAULTS: [(&str, &str); 5] = [
+const DEFAULTS: [(&str, &str); 6] = [
     ("loss", "correlation"),
     ("geometry", "sphere"),
+    ("init_radius", "1"),
     ("delta", "10"),
     ("steps", "128"),
     ("trials", "8"),
@@ -58,6 +59,8 @@ impl GainStudy {
         "geometry",
         "eta",
         "steps",
+        "init_radius",
+        "weight_decay",
     ];
 
     /// Fills in defaults and checks every value.
@@ -142,24 +145,11 @@ fn plan_at(settings: &Settings, delta: f64) -> Result<Plan, LabError> {
     let [plan, other] = STAND_IN_DIMENSIONS.map(|d| settings.clone().with("d", d)?.plan(None));
     let (plan, other) = (plan?, other?);
 
-    let formulas = |plan: &Plan| {
-        let Resolved {
-            eta,
-            steps,
-            noise,
-            trials,
-            ..
-        } = plan.settings;
-        [
-            ("eta", eta.unwrap_or_default()),
-            ("steps", steps as f64),
-            ("noise", noise),
-            ("trials", trials as f64),
-            ("memory", plan.asked.memory),
-        ]
+    let (values, others) = (plan.settings.to_map(), other.settings.to_map());
+    let uses_d = |&key: &&str| {
+        values.get(key) != others.get(key) || (key == "memory" && plan.asked.memory != other.asked.memory)
     };
-    let mut pairs = formulas(&plan).into_iter().zip(formulas(&other));
-    if let Some(((key, _), _)) = pairs.find(|(one, other)| one != other) {
+    if let Some(key) = GainStudy::KEYS.iter().copied().find(uses_d) {
         return Err(LabError::setting(
             key,
             "d and n are infinite here, so a formula cannot use them",

@@ -7,5 +7,5 @@ mod start;
 
 pub(crate) use draw::Problem;
 pub(crate) use risk::Risks;
-pub(crate) use source::Source;
+pub(crate) use source::{Source, most_gradients};
 pub(crate) use start::{in_plane, orthonormalize};

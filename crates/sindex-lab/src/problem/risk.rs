@@ -2,7 +2,6 @@
 
 use std::sync::OnceLock;
 
-use sindex_model::vector::{axpy, dot, norm, normalize};
 use sindex_network::{NeuronRisk, Overlaps, Risk};
 use sindex_optim::Point;
 
@@ -71,22 +70,11 @@ impl<'a> Risks<'a> {
 
     /// At the end of one neuron's `trial`. Under a covariance that takes θ itself.
     pub(crate) fn of_last_theta(&self, trial: usize, point: &Point, theta: &[f64]) -> Result<Option<f64>, LabError> {
-        let Some(covariance) = self.plan.covariance else {
+        if self.plan.covariance.is_none() {
             return Ok(self.fine(point, None));
-        };
-        let variances = covariance.variances(theta.len());
-        let whitened = |vector: &[f64]| -> Vec<f64> {
-            let entries = vector.iter().zip(&variances);
-            entries.map(|(entry, variance)| entry * variance.sqrt()).collect()
-        };
-
-        let (mut teacher, mut theta) = (whitened(&self.plan.model()?.teacher(trial)), whitened(theta));
-        let deviation = normalize(&mut teacher);
-        let along = dot(&teacher, &theta);
-        axpy(-along, &teacher, &mut theta);
-        Ok(finite(
-            NeuronRisk::fine(&*self.plan.link, &*self.plan.student, deviation).at(along, norm(&theta)),
-        ))
+        }
+        let teacher = self.plan.model()?.teacher(trial);
+        Ok(finite(self.plan.population_risk().at(&teacher, theta)))
     }
 
     fn of_point(&self, rule: &NeuronRisk, point: &Point) -> Option<f64> {

@@ -2,11 +2,20 @@
 
 use std::sync::Arc;
 
-use sindex_model::{Design, GaussianModel, Matrix, Precision};
+use sindex_mean_field::in_coordinates;
+use sindex_model::{Design, GaussianModel, Matrix, Precision, Stream};
 
 use crate::error::LabError;
-use crate::settings::{DesignKind, Plan};
+use crate::settings::{DesignKind, Plan, Resolved};
 use sindex_data::Dataset;
+
+/// The new directions that a run in coordinates may take. Each costs more than the last, and all about a second.
+const MOST_GRADIENTS: usize = 400;
+
+/// Those of these settings, which leave at least half of the dimensions free.
+pub(crate) fn most_gradients(settings: &Resolved) -> usize {
+    MOST_GRADIENTS.min(settings.d / 2)
+}
 
 pub(crate) enum Source {
     File(Arc<Dataset>),
@@ -22,6 +31,14 @@ pub(crate) enum Source {
         model: GaussianModel,
         trial: usize,
         precision: Precision,
+    },
+    /// So is each of these.
+    Coordinates {
+        rows: usize,
+        delta: f64,
+        gradients: usize,
+        precision: Precision,
+        stream: Stream,
     },
 }
 
@@ -42,6 +59,13 @@ impl Source {
                 trial,
                 precision,
             },
+            (None, DesignKind::Coordinates) => Self::Coordinates {
+                rows: plan.settings.n,
+                delta: plan.settings.delta,
+                gradients: most_gradients(&plan.settings),
+                precision,
+                stream: plan.model()?.stream("coordinates", trial),
+            },
             (None, _) => Self::Drawn(plan.model()?.matrix(trial, precision)?),
         })
     }
@@ -59,6 +83,13 @@ impl Source {
                 trial,
                 precision,
             } => Box::new(model.fast(trial, precision)?),
+            Self::Coordinates {
+                rows,
+                delta,
+                gradients,
+                precision,
+                ref stream,
+            } => Box::new(in_coordinates(rows, delta, gradients, precision, stream)?),
             _ => self.matrix()?.design(),
         })
     }
@@ -67,7 +98,7 @@ impl Source {
         match self {
             Self::File(data) => Ok(data.x()),
             Self::Drawn(x) => Ok(x),
-            Self::Lazy { .. } | Self::Fast { .. } => {
+            Self::Lazy { .. } | Self::Fast { .. } | Self::Coordinates { .. } => {
                 Err(LabError::setting("design", "this design has no rows; use stored"))
             }
         }

@@ -7,7 +7,7 @@ use sindex_spectral::{Lanczos, WeightedGram};
 use sindex_theory::LabelPosterior;
 
 use crate::error::LabError;
-use crate::settings::{Plan, Start};
+use crate::settings::{OwnStart, Plan, Start, StartView};
 
 /// The optimal weight 1 − 1/μ is cut off at this μ: it costs almost no overlap, and keeps Lanczos quick.
 const LEAST_MOMENT: f64 = 0.01;
@@ -43,6 +43,34 @@ pub(super) fn start(
         scale(radius, &mut start);
     }
     Ok(start)
+}
+
+/// What a registered start gives, if that is a start.
+pub(super) fn own_start(
+    own: &dyn OwnStart,
+    plan: &Plan,
+    design: &mut dyn Design,
+    trial: usize,
+    labels: &[f64],
+    teacher: Option<&[f64]>,
+) -> Result<Vec<f64>, LabError> {
+    let settings = &plan.settings;
+    let mut start = own.start(StartView {
+        design,
+        labels,
+        teacher,
+        width: settings.is_network().then_some(settings.width),
+        stream: plan.model()?.stream("start", trial),
+    })?;
+    scale(settings.init_radius, &mut start);
+
+    let needed = settings.width * settings.d;
+    let problem = match start.len() {
+        found if found != needed => format!("the start has {found} entries, and the student has {needed}"),
+        _ if !start.iter().all(|entry| entry.is_finite()) => "the start has entries that are not finite".into(),
+        _ => return Ok(start),
+    };
+    Err(LabError::setting("init", problem))
 }
 
 /// The rows of W₀. At a given overlap, neuron j has it with direction j mod k, and has none with the others.

@@ -6,7 +6,7 @@ use sindex_links::Link;
 
 use crate::engines::{self, Cost, Engine};
 use crate::error::LabError;
-use crate::settings::{EngineKind, KeyUse, Plan, Resolved, Settings, no_effect};
+use crate::settings::{EngineKind, KeyUse, Plan, Resolved, Settings, USUAL_PER_DOUBLING, no_effect};
 use sindex_data::Dataset;
 
 /// The most points that [`Run::recorded`] keeps of all trials together, and the fewest of each.
@@ -94,13 +94,19 @@ impl Run {
             "readout",
             "eta_readout",
             "repeat",
+            "persistence",
         ];
         self.is_drawn() && self.settings().noise == 0.0 && self.plan.options_set.first_beyond(UNDERSTANDS).is_none()
     }
 
     /// The same run with its path recorded, unless it is already: every step, thinned as the path grows to at most
-    /// about `points` of each trial, and five million in all. A network gets at most 500.
+    /// about `points` of each trial, and five million in all. A network gets at most 500, and a path with observables
+    /// is spaced as `log`, since each point may cost many steps.
     pub fn recorded(mut self, points: u64) -> Self {
+        if self.settings().record_every == 0 && !self.plan.watched.is_empty() {
+            self.plan.settings.record_every = 1;
+            self.plan.settings.record_per_doubling = Some(USUAL_PER_DOUBLING);
+        }
         if self.settings().record_every == 0 {
             let affordable = if self.settings().is_network() {
                 self.affordable_network_points()
@@ -117,6 +123,26 @@ impl Run {
     pub fn on_design_for_spectra(self) -> Result<Self, LabError> {
         let plan = engines::choose_for_spectra(self.plan)?;
         Ok(Self { plan })
+    }
+
+    /// The names of the results that its trials observe.
+    pub fn observed_names(&self) -> Vec<&str> {
+        let results = self.plan.watched.iter().flat_map(|watched| &watched.results);
+        results
+            .map(String::as_str)
+            .filter(|name| !["loss", "risk"].contains(name))
+            .collect()
+    }
+
+    /// Refuses d = ∞ for work that needs one X, with this `remedy`.
+    pub(crate) fn require_finite(&self, remedy: &str) -> Result<(), LabError> {
+        if self.settings().is_limit() {
+            return Err(LabError::setting(
+                "d",
+                format!("there is no one X at d = inf; {remedy}"),
+            ));
+        }
+        Ok(())
     }
 
     pub(crate) fn engine(&self) -> &'static dyn Engine {

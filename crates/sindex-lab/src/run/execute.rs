@@ -6,7 +6,7 @@ use super::schedule::{Job, run_jobs};
 use crate::control::Control;
 use crate::error::LabError;
 use crate::problem::in_plane;
-use crate::settings::DesignKind;
+use crate::settings::{COARSENING, DesignKind};
 
 impl Run {
     /// Runs every trial, on the threads of the current rayon pool.
@@ -35,9 +35,14 @@ impl Run {
         Job {
             cell,
             trials,
-            seconds: cost.seconds,
+            seconds: cost.seconds * self.work_factor(),
             memory: cost.bytes + self.leap_bytes(),
         }
+    }
+
+    /// The work of a trial over that of its training. At d = ∞ it has a coarse run too.
+    pub(crate) fn work_factor(&self) -> f64 {
+        1.0 + f64::from(self.settings().is_limit()) / COARSENING as f64
     }
 
     /// On fresh samples only θ's parts along θ* and across it are known. By symmetry the direction across is uniform.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sindex_io::{Array, Outputs, write_csv, write_npy};
 
 use super::checked::Run;
-use super::record::TrialResult;
+use super::record::{TrialResult, observed_names};
 use crate::engines::F64_BYTES;
 use crate::error::LabError;
 use crate::format::{FORMAT, csv_number, write_json};
@@ -132,7 +132,9 @@ impl Run {
             .into_iter()
             .chain(PathPoint::COLUMNS)
             .chain(has_time.then_some("time"));
-        let header = names.map(String::from).chain(NetworkState::columns(cosines)).collect();
+        let observed = observed_names(trials);
+        let names = names.map(String::from).chain(NetworkState::columns(cosines));
+        let header = names.chain(observed.iter().map(|&name| name.into())).collect();
 
         let row = move |trial: &TrialResult, place: usize| {
             let (point, state) = (&trial.path[place], trial.network_path.get(place));
@@ -140,16 +142,19 @@ impl Run {
             cells.extend(point.cells());
             cells.extend(has_time.then(|| csv_number(point.time)));
             cells.extend(NetworkState::cells(state, point.risk, cosines));
+            cells.extend(observed.iter().map(|name| csv_number(trial.value_along(place, name))));
             cells
         };
-        let rows = trials
+        let places = trials
             .iter()
-            .flat_map(move |trial| (0..trial.path.len()).map(move |place| row(trial, place)));
+            .flat_map(|trial| (0..trial.path.len()).map(move |place| (trial, place)));
+        let rows = places.map(move |(trial, place)| row(trial, place));
         std::iter::once(header).chain(rows)
     }
 
     /// The first trial's `X`, `y` and `theta_star`, as the setting `data` reads them.
     pub fn sample(&self) -> Result<Vec<(&'static str, Array)>, LabError> {
+        self.require_finite("give a finite d")?;
         let (n, d) = (self.settings().n, self.settings().d);
 
         // X is held twice: as a design, and as the array that is handed out.

@@ -52,7 +52,8 @@ impl Run {
 
     /// Whether results carry each last iterate.
     pub(super) fn keeps_theta(&self) -> bool {
-        self.settings().design != DesignKind::Fresh || self.theta_entries() <= MOST_FRESH_ENTRIES
+        let is_affordable = self.settings().design != DesignKind::Fresh || self.theta_entries() <= MOST_FRESH_ENTRIES;
+        is_affordable && !self.settings().is_limit()
     }
 
     /// Those of all trials together.
@@ -65,9 +66,15 @@ impl Run {
     pub(crate) fn result_bytes(&self) -> f64 {
         let settings = self.settings();
         let recorded_steps = settings.steps.checked_div(settings.record_every).unwrap_or(0);
-        let points = recorded_steps.min(self.plan.most_points.unwrap_or(u64::MAX)) as f64;
+        let on_log_grid = settings
+            .record_per_doubling
+            .map(|points| points * u64::from(u64::BITS - settings.steps.leading_zeros()));
+        let points = recorded_steps.min(on_log_grid.or(self.plan.most_points).unwrap_or(u64::MAX)) as f64;
         let network_bytes = (1.0 + points) * F64_BYTES * self.network_entries();
-        let trial_bytes = size_of::<TrialResult>() as f64 + points * size_of::<PathPoint>() as f64 + network_bytes;
+        let observed: usize = self.plan.watched.iter().map(|watched| watched.results.len()).sum();
+        let point_bytes = size_of::<PathPoint>() + observed * size_of::<Option<f64>>();
+        let runs = if settings.is_limit() { 2.0 } else { 1.0 };
+        let trial_bytes = runs * (size_of::<TrialResult>() as f64 + points * point_bytes as f64) + network_bytes;
         COPIES * settings.trials as f64 * trial_bytes
     }
 
@@ -110,6 +117,9 @@ impl Run {
     }
 
     fn advise_d(&self, d: usize) -> String {
+        if self.settings().is_limit() {
+            return format!("rows = {} would fit", self.with_d(d).settings().n);
+        }
         let mut advice = format!("at this delta, d = {d} would fit");
         if self.settings().precision == Precision::F64 {
             advice += ", and more with precision f32";

@@ -1,10 +1,12 @@
 //! The result of one trial.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 use sindex_optim::{Outcome, Stop};
 
 use crate::point::{Field, NetworkState, PathPoint};
-use crate::settings::{EngineKind, Goal};
+use crate::settings::{EngineKind, Goal, Resolved};
 
 /// How one trial ended. A value is `None` where it is unknown or has overflowed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -35,6 +37,15 @@ pub struct TrialResult {
     /// Where a network has ended.
     #[serde(flatten)]
     pub network: Option<NetworkState>,
+    /// The results of the setting `observe`, by name.
+    #[serde(flatten)]
+    pub observed: BTreeMap<String, Option<f64>>,
+    /// The same at each point of the path.
+    #[serde(skip)]
+    pub observed_path: BTreeMap<String, Vec<Option<f64>>>,
+    /// At d = ∞, the same repeat on fewer rows, with its path at the points of this one's.
+    #[serde(skip)]
+    pub coarse: Option<Box<TrialResult>>,
     /// The recorded path.
     #[serde(skip)]
     pub path: Vec<PathPoint>,
@@ -70,6 +81,9 @@ impl TrialResult {
             stop: outcome.stop.name().into(),
             engine,
             risk: None,
+            observed: BTreeMap::new(),
+            observed_path: BTreeMap::new(),
+            coarse: None,
             network: outcome.overlaps.as_ref().map(NetworkState::from),
             network_path: outcome.overlaps_path.iter().map(NetworkState::from).collect(),
             path: outcome.path.into_iter().map(PathPoint::from).collect(),
@@ -82,25 +96,45 @@ impl TrialResult {
         Stop::from_name(&self.stop)
     }
 
-    /// Its value of `goal`.
-    pub fn value_of(&self, goal: Goal) -> Option<f64> {
-        match goal {
-            Goal::OverlapSq => self.overlap_sq,
-            Goal::Overlap => self.overlap,
-            Goal::Risk => self.risk,
+    /// One of the [`FIELDS`](Self::FIELDS), the risk, or a result that was observed, by name.
+    pub fn value(&self, name: &str) -> Option<f64> {
+        match Self::FIELDS.iter().find(|(known, _)| *known == name) {
+            Some((_, field)) => field(self),
+            None if name == "risk" => self.risk,
+            None => *self.observed.get(name)?,
         }
     }
 
-    /// Whether it ended at this `level` of `goal` or better; `None` if that is unknown. One that diverged did not.
-    pub fn has_reached(&self, goal: Goal, level: f64) -> Option<bool> {
+    /// The same at the point of its path with this `index`.
+    pub fn value_along(&self, index: usize, name: &str) -> Option<f64> {
+        match self.observed_path.get(name) {
+            Some(values) => *values.get(index)?,
+            None => self.path.get(index)?.value(name),
+        }
+    }
+
+    /// The same at any [position](PathPoint::position) up to its last, on the line between the two nearest points.
+    pub(crate) fn value_at(&self, position: f64, name: &str) -> Option<f64> {
+        let next = self.path.partition_point(|point| point.position() < position);
+        let (after, value) = (self.path.get(next)?.position(), self.value_along(next, name)?);
+        let Some(before) = self.path[..next].last().filter(|_| after > position) else {
+            return Some(value);
+        };
+        let share = (position - before.position()) / (after - before.position());
+        Some((1.0 - share) * self.value_along(next - 1, name)? + share * value)
+    }
+
+    /// Whether it ended at the setting `success`, or better; `None` if that is unknown. One that diverged did not.
+    pub fn has_succeeded(&self, settings: &Resolved) -> Option<bool> {
         if self.diverged() {
             return Some(false);
         }
-        let value = self.value_of(goal)?;
-        Some(if goal == Goal::Risk {
-            value <= level
-        } else {
-            value >= level
+        let level = settings.success;
+        Some(match settings.goal {
+            Goal::OverlapSq => self.overlap_sq? >= level,
+            Goal::Overlap => self.overlap? >= level,
+            Goal::Risk => self.risk? <= level,
+            Goal::Observed => self.value(&settings.goal_name())? > level,
         })
     }
 
@@ -108,6 +142,8 @@ impl TrialResult {
     pub(crate) fn end(&self) -> Self {
         Self {
             path: Vec::new(),
+            observed_path: BTreeMap::new(),
+            coarse: None,
             network_path: Vec::new(),
             theta: Vec::new(),
             ..self.clone()
@@ -118,4 +154,10 @@ impl TrialResult {
     pub fn diverged(&self) -> bool {
         self.stop_reason() == Some(Stop::Diverged)
     }
+}
+
+/// The results that any of these `trials` has observed, in alphabetical order.
+pub(crate) fn observed_names<'a>(trials: impl IntoIterator<Item = &'a TrialResult>) -> Vec<&'a str> {
+    let names = trials.into_iter().flat_map(|trial| trial.observed.keys());
+    names.map(String::as_str).collect::<BTreeSet<_>>().into_iter().collect()
 }

@@ -4,7 +4,8 @@ use super::choices::{Loss, Method};
 use super::derived::Steps;
 use super::formula::Variables;
 use super::given::Settings;
-use super::step_size::StepSize;
+use super::resolved::dimension_of;
+use super::step_size::{StepSize, is_schedule};
 use crate::error::LabError;
 use sindex_data::Dataset;
 
@@ -46,6 +47,10 @@ impl Settings {
             };
         }
 
+        if self.is_limit() {
+            return self.size_of_limit(usual_delta);
+        }
+
         let d = self.count("d", 1..=MAX_SIZE, &[])? as usize;
         let variables = &[("d", d as f64)];
         if self.get("n").is_some() {
@@ -68,6 +73,49 @@ impl Settings {
         })
     }
 
+    fn size_of_limit(&self, usual_delta: Option<f64>) -> Result<Size, LabError> {
+        if self.get("n").is_some() {
+            return Err(LabError::setting(
+                "n",
+                "it is infinite at d = inf; give `delta`, and if need be `rows`",
+            ));
+        }
+        let delta = usual_delta.map_or_else(|| self.positive("delta", &[]), Ok)?;
+        let n = self.rows_of_limit(delta)?;
+        match dimension_of(n, delta) {
+            d if d as u64 <= MAX_SIZE => Ok(Size { n, d, delta }),
+            _ => Err(LabError::setting(
+                "delta",
+                "is too small for any rows to stand in for d = inf",
+            )),
+        }
+    }
+
+    /// The rows of a step of SGD. At d = ∞ a share of n is rounded up, lest a pass end on a batch of a few rows.
+    pub(super) fn batch(&self, n: usize, variables: Variables) -> Result<usize, LabError> {
+        let batch = self.count("batch", 1..=n as u64, variables)? as usize;
+        let is_rounded_down = self.is_limit() && self.number("batch", variables)? > batch as f64;
+        Ok(n.min(batch + usize::from(is_rounded_down)))
+    }
+
+    /// `None` unless it is given. There must be enough rows outside a batch to take the place of those that leave.
+    pub(super) fn persistence(&self, n: usize, batch: usize, variables: Variables) -> Result<Option<f64>, LabError> {
+        let Some(steps) = self
+            .get("persistence")
+            .map(|_| self.number("persistence", variables))
+            .transpose()?
+        else {
+            return Ok(None);
+        };
+        let least = (batch as f64 / (n - batch) as f64).max(1.0);
+        let problem = match steps {
+            _ if batch == n => "the batch holds every row, so none can leave it; leave this out".into(),
+            _ if steps < least => format!("must be at least {least:.4} at this batch, not {steps}"),
+            _ => return Ok(Some(steps)),
+        };
+        Err(LabError::setting("persistence", problem))
+    }
+
     /// Whether SGD is left to take its default step as often as that needs. With the correlation loss it is the paper's
     /// subject, and makes one pass over the rows that there are.
     pub(super) fn leaves_samples_open(&self, usual: &Steps) -> bool {
@@ -77,12 +125,13 @@ impl Settings {
 
     pub(super) fn budget(&self, usual: &Steps, n: usize, variables: Variables) -> Result<Budget, LabError> {
         let rows = n as u64;
+        let with_batch = |batch: u64| [variables, &[("batch", batch as f64)]].concat();
         Ok(match usual.pacing.method {
             Method::Gd => {
                 let usual_steps = usual.count(self.get("eta").is_none()).round();
                 let steps = self.count_or("steps", usual_steps, 0..=MAX_STEPS, variables)?;
                 Budget {
-                    eta: Some(self.step_size(variables, steps, || usual.eta(n))?),
+                    eta: Some(self.step_size(&with_batch(rows), steps, || usual.eta(n))?),
                     steps,
                     ..Budget::default()
                 }
@@ -96,11 +145,11 @@ impl Settings {
                 let reuses_rows = usual.task.data.is_some() && self.leaves_samples_open(usual);
                 let usual_passes = if reuses_rows { usual.sgd_passes(n) } else { 1.0 };
 
-                let batch = self.count("batch", 1..=rows, variables)?;
+                let batch = self.batch(n, variables)? as u64;
                 let passes = self.count_or("passes", usual_passes, 1..=MAX_STEPS / rows, variables)?;
                 let steps = passes * rows.div_ceil(batch);
                 Budget {
-                    eta: Some(self.step_size(variables, steps, || usual.sgd_eta(n, batch as usize))?),
+                    eta: Some(self.step_size(&with_batch(batch), steps, || usual.sgd_eta(n, batch as usize))?),
                     steps,
                     batch: Some(batch as usize),
                     passes: Some(passes),
@@ -111,7 +160,7 @@ impl Settings {
     }
 
     fn step_size(&self, variables: Variables, steps: u64, usual: impl FnOnce() -> f64) -> Result<StepSize, LabError> {
-        match self.get("eta").filter(|text| StepSize::is_schedule(text)) {
+        match self.get("eta").filter(|text| is_schedule(text)) {
             Some(text) => StepSize::scheduled(text, variables, steps),
             None => self.positive_or("eta", variables, usual).map(StepSize::constant),
         }

@@ -97,6 +97,8 @@ choice! {
         Overlap = "overlap",
         /// The population risk, which should be low.
         Risk = "risk",
+        /// The result of an observable, which should be above the level. [`Resolved::goal_name`](crate::Resolved::goal_name) says which.
+        Observed = "observed",
     }
 }
 
@@ -127,6 +129,8 @@ choice! {
         Fresh = "fresh",
         /// As factors with products in O(n log n), which stand in for a Gaussian X.
         Fast = "fast",
+        /// At d = ∞, along the directions that a run has visited, with no vector of length d.
+        Coordinates = "coordinates",
     }
 }
 

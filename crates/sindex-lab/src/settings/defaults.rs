@@ -9,14 +9,15 @@ use sindex_model::vector::norm;
 use sindex_network::Teacher;
 use sindex_optim::BoxedStep;
 
-use super::budget::{MAX_STEPS, Size};
+use super::budget::Size;
 use super::choices::{Decay, DesignKind, EngineKind, Loss, Method};
 use super::derived::{Known, Pacing, Steps, Task};
-use super::formula::Variables;
+use super::formula::{Variables, with_numbers};
 use super::given::Settings;
 use super::keys::{Resolved, default_of};
 use super::losses::Domain;
 use super::network::MOST_WIDTH;
+use super::own_start::OwnStart;
 use super::plan::{Asked, Plan};
 use super::readout::Readout;
 use super::registry::RuleRequest;
@@ -55,7 +56,14 @@ impl Settings {
 
     /// Fills in defaults and checks every value. The engine is still to be chosen.
     pub(crate) fn plan(&self, data: Option<Arc<Dataset>>) -> Result<Plan, LabError> {
-        self.plan_with_delta(data, None)
+        if !self.is_limit() {
+            return self.plan_with_delta(data, None);
+        }
+        let mut plan = self.with_defaults_of_limit().plan_with_delta(data, None)?;
+        plan.check_limit(self)?;
+        plan.hides_teacher = plan.should_hide_teacher();
+        plan.given_at_limit = Some(Arc::new(self.clone()));
+        Ok(plan)
     }
 
     /// The same with any other default of `delta`.
@@ -64,23 +72,22 @@ impl Settings {
             return Err(idle.into());
         }
 
-        // What is learned.
-        let teacher = self.teacher(data.as_deref())?;
-        let loss = self.registry.find_loss(self.text("loss"))?;
-        let student = self.student(&teacher)?;
+        // What is learned. Formulas may use the size, and once the links are known their level.
+        let Size { n, d, delta } = self.size(data.as_deref(), usual_delta)?;
+        let width = self.count("width", 1..=MOST_WIDTH, &[("d", d as f64)])? as usize;
+        let links = self.written_out(&["link", "student"], &formula_variables(n, d, delta, width, None));
+        let teacher = links.teacher(data.as_deref())?;
+        let student = links.student(&teacher)?;
         let link = teacher.link().unwrap_or(&student).clone();
         let level = finite_level(&*student).or(finite_level(&*link));
+        let variables = &formula_variables(n, d, delta, width, level)[..];
+        let indices = count_indices(&teacher, data.as_deref(), d)?;
+        let loss = self.registry.find_loss(&with_numbers(self.text("loss"), variables))?;
         let usual_geometry = match loss.kind {
             Loss::Correlation => Geometry::Sphere,
             _ => Geometry::Euclidean,
         };
         let geometry = self.choice_or("geometry", usual_geometry)?;
-
-        // What formulas may use.
-        let Size { n, d, delta } = self.size(data.as_deref(), usual_delta)?;
-        let indices = count_indices(&teacher, data.as_deref(), d)?;
-        let width = self.count("width", 1..=MOST_WIDTH, &[("d", d as f64)])? as usize;
-        let variables = &formula_variables(n, d, delta, width, level)[..];
 
         // What the other defaults follow from.
         let covariance = self.covariance(variables)?;
@@ -96,6 +103,7 @@ impl Settings {
             noise: self.noise(data.as_deref(), variables)?,
             geometry,
             d,
+            is_limit: self.is_limit(),
             indices,
             readout: Vec::new(),
             is_network: false,
@@ -106,12 +114,21 @@ impl Settings {
 
         // How it is learned.
         let method = self.choice("method")?;
-        let spelling = self.text("rule");
+        let batch = if method == Method::Sgd {
+            self.batch(n, variables)?
+        } else {
+            n
+        };
+        let with_batch = &[variables, &[("batch", batch as f64)]].concat();
+        let spelling = &with_numbers(self.text("rule"), with_batch);
         let built_in_rule = self.registry.built_in_rule(spelling)?;
-        let init = self.start(data.as_deref(), variables)?;
+        let (own_init, own_start) = self.own_start(variables)?.unzip();
+        let init = own_init
+            .as_ref()
+            .map_or_else(|| self.start(data.as_deref(), variables), |_| Ok(Start::Own))?;
         let pacing = Pacing {
             method,
-            reach: built_in_rule.map_or(Reach::Gradients(1.0), BuiltInRule::reach),
+            reach: built_in_rule.as_ref().map_or(Reach::Gradients(1.0), BuiltInRule::reach),
             radius: self.radius(&task, init, method, variables)?,
             weight_decay: self.not_negative("weight_decay", variables)?,
             level,
@@ -128,9 +145,11 @@ impl Settings {
             spelling,
             size: &size,
             weight_decay: pacing.weight_decay,
-            decay: self.decay(built_in_rule, pacing.weight_decay)?,
+            decay: self.decay(built_in_rule.as_ref(), pacing.weight_decay)?,
             geometry,
             width,
+            variables: with_batch,
+            steps: budget.steps,
         };
         let rule = self.registry.find_rule(request)?;
         let aim = self.aim(&task, variables)?;
@@ -140,6 +159,8 @@ impl Settings {
         let usual_block = USUAL_BLOCK.min(most_block) as f64;
         let block = self.count_or("block", usual_block, 1..=most_block as u64, variables)? as usize;
         let memory = self.positive("memory", variables)?;
+        let with_steps = &[with_batch, &[("steps", budget.steps as f64)][..]].concat();
+        let spacing = self.spacing(with_steps)?;
         let asked = Asked {
             engine: self.choice_or_auto("engine")?,
             design: self.choice_or_auto("design")?,
@@ -147,6 +168,7 @@ impl Settings {
             shares_x: block > 1 && self.get("block").is_some(),
             memory,
             is_memory_usual: default_of("memory").is_some_and(|usual| usual.parse() == Ok(memory)),
+            has_rows: self.get("rows").is_some(),
         };
 
         let settings = Resolved {
@@ -171,6 +193,7 @@ impl Settings {
             batch: budget.batch,
             passes: budget.passes,
             init,
+            own_init,
             init_radius: pacing.radius,
             trials: self.count("trials", 1..=MAX_TRIALS, variables)? as usize,
             seed: self.seed()?,
@@ -182,8 +205,9 @@ impl Settings {
             design: DesignKind::Stored,
             memory: None,
             precision: self.choice("precision")?,
-            record_every: self.count("record_every", 0..=MAX_STEPS, variables)?,
+            record_every: spacing.every,
             goal: aim.goal,
+            own_goal: self.observed_goal(),
             indices,
             width,
             readout,
@@ -197,6 +221,10 @@ impl Settings {
             decay: request.decay,
             repeat: self.count("repeat", 1..=MAX_REPEAT, variables)? as usize,
             covariance: covariance.map(|covariance| covariance.to_string()),
+            persistence: self.persistence(n, batch, with_batch)?,
+            rows: self.is_limit().then_some(n),
+            record_per_doubling: spacing.per_doubling,
+            observe: None,
         };
         settings.check_weight_decay()?;
         if settings.is_network() {
@@ -206,10 +234,11 @@ impl Settings {
         let own_links = [&link, &student]
             .into_iter()
             .filter(|link| self.registry.is_own_link(&link.name()));
-        Ok(Plan {
+        let mut plan = Plan {
             readout: settings.readout.weights(width),
             readout_rule: self.readout_rule(request, settings.eta_readout)?,
             has_own_rule: rule.is_own,
+            rule_fingerprint: rule.fingerprint,
             covariance,
             options_set: settings.options_set(),
             settings,
@@ -226,7 +255,20 @@ impl Settings {
             data,
             observer: self.observer.clone(),
             most_points: None,
-        })
+            watched: Vec::new(),
+            marked_steps: Vec::new(),
+            own_start,
+            hides_teacher: false,
+            given_at_limit: None,
+        };
+        self.give_observables(&mut plan, with_steps)?;
+        self.check_observed_goal(&plan)?;
+        Ok(plan)
+    }
+
+    /// The start, after its name, if it is a registered one.
+    fn own_start(&self, variables: Variables) -> Result<Option<(String, Arc<dyn OwnStart>)>, LabError> {
+        self.registry.find_start(&with_numbers(self.text("init"), variables))
     }
 
     /// The same rule as that of the neurons, at the readout's own step and off the sphere.
@@ -277,9 +319,13 @@ impl Settings {
     }
 
     /// Where the two kinds are the same, it is the coupled one.
-    fn decay(&self, rule: Option<BuiltInRule>, strength: f64) -> Result<Decay, LabError> {
+    fn decay(&self, rule: Option<&BuiltInRule>, strength: f64) -> Result<Decay, LabError> {
         let decay = self.choice_or("decay", rule.map_or(Decay::Coupled, BuiltInRule::usual_decay))?;
-        let is_either = strength == 0.0 || matches!(rule, Some(BuiltInRule::Descent | BuiltInRule::Langevin(_)));
+        let is_either = strength == 0.0
+            || matches!(
+                rule,
+                Some(BuiltInRule::Descent | BuiltInRule::Langevin(_) | BuiltInRule::Annealing(_))
+            );
         Ok(if is_either { Decay::Coupled } else { decay })
     }
 

@@ -7,7 +7,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use super::choices::{Choice, Method};
-use super::formula::{Variables, evaluate};
+use super::formula::{Variables, evaluate, with_numbers};
 use super::keys::{KEYS, canonical, default_of};
 use super::registry::Registry;
 use crate::error::LabError;
@@ -26,6 +26,8 @@ pub struct Settings {
     pub(super) observer: Option<IterateObserver>,
     /// Whether the default step is the paper's on every problem.
     pub(super) keeps_papers_step: bool,
+    /// Whether they are those of a coarse run at d = ∞, which may have fewer rows than a user's.
+    pub(super) is_coarse: bool,
 }
 
 /// A key that is set although the method has no use for it.
@@ -53,7 +55,7 @@ impl Settings {
         Ok(self)
     }
 
-    /// The same, with `link`, `student`, `loss` and `rule` looked up in `registry`.
+    /// The same, with its names looked up in `registry`.
     pub fn with_registry(mut self, registry: &Registry) -> Self {
         self.registry = Arc::new(registry.clone());
         self
@@ -100,6 +102,15 @@ impl Settings {
     /// The value given for `key`, or else its fixed default.
     pub(super) fn text(&self, key: &str) -> &str {
         self.get(key).or_else(|| default_of(key)).unwrap_or_default()
+    }
+
+    /// The same with the `variables` written out in the spellings of these `keys`.
+    pub(super) fn written_out(&self, keys: &[&'static str], variables: Variables) -> Self {
+        let mut settings = self.clone();
+        for (_, spelling) in settings.values.iter_mut().filter(|(key, _)| keys.contains(key)) {
+            *spelling = with_numbers(spelling, variables);
+        }
+        settings
     }
 
     /// One of `T`'s words.

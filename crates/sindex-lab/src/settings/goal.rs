@@ -6,10 +6,11 @@
 use sindex_links::Link;
 use sindex_network::Cubature;
 
-use super::choices::{Goal, Loss};
+use super::choices::{Choice, Goal, Loss, not_one_of};
 use super::derived::{Normal, Task, two_digits};
 use super::formula::Variables;
 use super::given::Settings;
+use super::plan::Plan;
 use crate::error::LabError;
 
 const KEY: &str = "goal";
@@ -33,6 +34,9 @@ pub(super) struct Aim {
 
 impl Settings {
     pub(super) fn aim(&self, task: &Task, variables: Variables) -> Result<Aim, LabError> {
+        if self.observed_goal().is_some() {
+            return self.aim_at_observed(variables);
+        }
         let level = |key| self.get(key).map(|_| self.positive(key, variables)).transpose();
         let (stop, success) = (level(STOP)?, level("success")?);
 
@@ -54,7 +58,7 @@ impl Settings {
         }
 
         let of_overlap_sq = |overlap_sq: f64| match goal {
-            Goal::OverlapSq => overlap_sq,
+            Goal::OverlapSq | Goal::Observed => overlap_sq,
             Goal::Overlap => overlap_sq.sqrt(),
             Goal::Risk => two_digits((1.0 - overlap_sq).max(0.0) * risk_of_constant(task)),
         };
@@ -71,6 +75,45 @@ impl Settings {
                 .then(|| note_on_risk(is_given, stop, task))
                 .flatten(),
         })
+    }
+
+    /// The goal, if it is none of those that every trial has.
+    pub(super) fn observed_goal(&self) -> Option<String> {
+        let is_usual = |text: &&str| Goal::from_word(text).is_some_and(|goal| goal != Goal::Observed);
+        let text = self.get(KEY).filter(|text| !is_usual(text))?;
+        Some(text.trim().to_lowercase().replace(['-', ':'], "_"))
+    }
+
+    fn aim_at_observed(&self, variables: Variables) -> Result<Aim, LabError> {
+        Ok(Aim {
+            goal: Goal::Observed,
+            stop: None,
+            success: self
+                .get("success")
+                .map_or(Ok(0.0), |_| self.number("success", variables))?,
+            note: None,
+        })
+    }
+
+    /// Refuses a goal that `plan` does not observe.
+    pub(super) fn check_observed_goal(&self, plan: &Plan) -> Result<(), LabError> {
+        let Some(goal) = self.observed_goal() else {
+            return Ok(());
+        };
+        let observed = plan.watched.iter().flat_map(|watched| &watched.results);
+        let observed = observed.filter(|name| !["loss", "risk"].contains(&name.as_str()));
+        if !observed.clone().any(|name| *name == goal) {
+            let usual = [Goal::OverlapSq, Goal::Overlap, Goal::Risk].map(|goal| goal.to_string());
+            let others = observed.cloned().chain(["or a result of `observe`".into()]);
+            return Err(not_one_of(KEY, self.text(KEY), usual.into_iter().chain(others)));
+        }
+        match self.get(STOP) {
+            Some(_) => Err(LabError::setting(
+                STOP,
+                "an observed goal ends no trial; leave this out, or use `success`",
+            )),
+            None => Ok(()),
+        }
     }
 }
 

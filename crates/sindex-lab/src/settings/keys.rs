@@ -25,11 +25,14 @@ pub const KEYS: &[Key] = &[
     .default("hard:8")
     .remark(", or the link of a sample"),
     problem("noise", "SD", "Standard deviation of Gaussian noise on the labels").default("0"),
-    problem("d", "D", "Dimension").default("256"),
+    problem("d", "D", "Dimension, or inf for the limit, whose repeats the trials then are").default("256"),
     problem("delta", "X", "Samples per dimension, n/d")
         .default("10")
         .remark("; more where one pass of sgd at its default step needs it"),
     problem("n", "N", "Samples, instead of delta"),
+    training("rows", "N", "The n that stands in for d = inf; formulas then see d = rows/delta")
+        .remark("245760, more above delta = 15")
+        .optional(),
     problem(
         "covariance",
         "KIND",
@@ -80,18 +83,18 @@ pub const KEYS: &[Key] = &[
     )
     .remark("false")
     .optional(),
-    problem("trials", "K", "Number of trials").default("1"),
+    problem("trials", "K", "Number of trials").default("1").remark(", and 8 at d = inf"),
     problem("seed", "S", "Seed of every random draw").default("0"),
     problem("block", "B", "Trials that share one X, with orthogonal teachers").remark("min(16, d/indices)"),
     problem(
         "design",
         "KIND",
-        "auto, stored, lazy (X drawn on demand, for short runs at large d) or fast (nearly Gaussian, for any run \
-         at large d)",
+        "auto, stored, lazy (X drawn on demand, for short runs at large d), fast (nearly Gaussian, for any run \
+         at large d) or coordinates (at d = inf)",
     )
     .default("auto"),
     problem("memory", "GB", "What a lazy design may take in one trial").default("8"),
-    problem("precision", "P", "f64 or f32: how X is stored and multiplied").default("f64"),
+    problem("precision", "P", "f64 or f32: how X is stored and multiplied").default("f64").remark(", and f32 at d = inf"),
     training("student", "LINK", "The link that is trained, if not the teacher's"),
     training("width", "K", "Neurons of the student, up to 256")
         .default("1")
@@ -115,13 +118,13 @@ pub const KEYS: &[Key] = &[
         "rule",
         "RULE",
         "The step rule of gd and sgd: descent, momentum:β, nesterov:β, adam, adamw, sign, muon, langevin:T, or a \
-         registered name",
+         registered name; T may be a formula, also in the step t",
     )
     .default("descent")
     .only(&[Gd, Sgd], "the flow takes no steps; set the method or leave this out")
     .optional(),
     training("geometry", "G", "euclidean or sphere").remark("sphere with the correlation loss, else euclidean"),
-    training("eta", "FORMULA", "Step size, in d, n, delta, M and the step t, from 0")
+    training("eta", "FORMULA", "Step size, in d, n, delta, M, batch and the step t, from 0")
         .remark(
             "from the loss's curvature; on the paper's problems 0.1/M^2, with correlation 0.1, or 0.1/d under sgd, \
          and with amplitude 0.5",
@@ -178,6 +181,10 @@ pub const KEYS: &[Key] = &[
             "only the method sgd has batches to repeat; set the method or leave this out",
         )
         .optional(),
+    training("persistence", "STEPS", "How long a row stays in the batch of sgd, on average")
+        .remark("each pass takes every row once")
+        .only(&[Sgd], "only the method sgd has batches to keep; set the method or leave this out")
+        .optional(),
     training(
         "init",
         "START",
@@ -197,7 +204,8 @@ pub const KEYS: &[Key] = &[
     training(
         "goal",
         "RESULT",
-        "overlap_sq, overlap or risk: what stop_overlap, success and best_of go by",
+        "overlap_sq, overlap or risk: what stop_overlap, success and best_of go by; for the last two also a result that is \
+         observed",
     )
     .remark("overlap if the sign of θ matters, risk if random neurons have a high overlap², else overlap_sq"),
     training(
@@ -212,13 +220,24 @@ pub const KEYS: &[Key] = &[
     )
     .remark("stop_overlap, else what stands for overlap² 0.25"),
     training("engine", "ENGINE", "auto, plain, batched, krylov, subspace or chain").default("auto"),
-    training("record_every", "K", "Steps between the points of a saved path")
+    training("record_every", "K", "Steps between the points of a saved path, or log or log:K for K points in each doubling")
         .default("0")
         .remark(", which saves none"),
+    training(
+        "observe",
+        "A,B",
+        "Also measure these, along a saved path and at the end: risk, loss, hessian, correlation:T (the cosine with θ at \
+         step T), overlap_cov",
+    )
+    .optional(),
 ];
 
 /// The fields that are no key, since other settings give them, and that are optional as keys are.
-const IMPLIED: [(&str, Neutral); 2] = [("indices", Neutral::At("1")), ("eta_schedule", Neutral::Unset)];
+const IMPLIED: [(&str, Neutral); 3] = [
+    ("indices", Neutral::At("1")),
+    ("eta_schedule", Neutral::Unset),
+    ("record_per_doubling", Neutral::Unset),
+];
 
 /// Every setting with its final value. The fields are the [`KEYS`]; `None` marks one that the
 /// method does not use.
@@ -238,6 +257,7 @@ pub struct Resolved {
     pub method: Method,
     #[serde(with = "by_word")]
     pub geometry: Geometry,
+    /// At d = ∞ this and `n` are those that stand in for it, and are stored as `inf` and null.
     pub d: usize,
     pub n: usize,
     pub delta: f64,
@@ -249,7 +269,11 @@ pub struct Resolved {
     pub time: Option<f64>,
     pub batch: Option<usize>,
     pub passes: Option<u64>,
+    #[serde(skip_serializing_if = "is_own_start")]
     pub init: Start,
+    /// The name of a registered start, which is stored in the place of `init`.
+    #[serde(rename(serialize = "init"), default, skip_serializing_if = "Option::is_none")]
+    pub(crate) own_init: Option<String>,
     pub init_radius: f64,
     pub trials: usize,
     pub seed: u64,
@@ -266,8 +290,11 @@ pub struct Resolved {
     pub precision: Precision,
     pub record_every: u64,
     /// Settings that were stored without a goal went by overlap².
-    #[serde(default = "overlap_sq")]
+    #[serde(default = "overlap_sq", skip_serializing_if = "is_observed")]
     pub goal: Goal,
+    /// The name of an observed result, which is stored in the place of `goal`.
+    #[serde(rename(serialize = "goal"), default, skip_serializing_if = "Option::is_none")]
+    pub(crate) own_goal: Option<String>,
     /// How the data file is read. From here on the settings are optional.
     #[serde(flatten)]
     pub(crate) reading: StoredOptions,
@@ -283,10 +310,24 @@ pub struct Resolved {
     pub decay: Decay,
     pub repeat: usize,
     pub covariance: Option<String>,
+    pub persistence: Option<f64>,
+    /// It is set at d = ∞, and only there.
+    pub rows: Option<usize>,
+    /// The points of a path in each doubling of its steps. `record_every` is then 1.
+    pub record_per_doubling: Option<u64>,
+    pub observe: Option<String>,
 }
 
 fn is_own(loss: &Loss) -> bool {
     *loss == Loss::Own
+}
+
+fn is_own_start(start: &Start) -> bool {
+    *start == Start::Own
+}
+
+fn is_observed(goal: &Goal) -> bool {
+    *goal == Goal::Observed
 }
 
 fn overlap_sq() -> Goal {

@@ -59,7 +59,7 @@ impl Resolved {
                 "init",
                 "the teacher's directions fill the space, so no overlap is free; raise d, or use random",
             ),
-            Start::Random | Start::Overlap(_) => Ok(()),
+            Start::Random | Start::Overlap(_) | Start::Own => Ok(()),
         }
     }
 

@@ -3,20 +3,24 @@
 use std::sync::Arc;
 
 use sindex_links::Link;
-use sindex_losses::{Objective, RowLoss};
+use sindex_losses::{Geometry, Objective, RowLoss};
 use sindex_model::{Covariance, GaussianModel};
 use sindex_network::Teacher;
-use sindex_optim::{BoxedStep, Network, Optimizer};
+use sindex_optim::{BoxedStep, Network, Optimizer, Step};
 
 use super::choices::{DesignKind, EngineKind, Goal};
-use super::given::IterateObserver;
+use super::given::{IterateObserver, Settings};
 use super::keys::Resolved;
+use super::own_start::OwnStart;
 use super::resolved::OptionsSet;
 use super::start::Start;
 use crate::error::LabError;
+use crate::observe::{Needs, TrainingLoss, Watched};
 use sindex_data::Dataset;
 
 const BYTES_PER_GB: f64 = 1e9;
+/// At d = ∞ a path is recorded in any case, to be compared with the coarse run's: so many points in each doubling.
+const CHECKED_PER_DOUBLING: u64 = 4;
 
 /// All that an engine needs to know.
 #[derive(Clone)]
@@ -37,6 +41,7 @@ pub(crate) struct Plan {
     pub(crate) rule: BoxedStep,
     /// Whether the rule came from the registry.
     pub(crate) has_own_rule: bool,
+    pub(crate) rule_fingerprint: Option<String>,
     /// The output weights at the start.
     pub(crate) readout: Vec<f64>,
     pub(crate) readout_rule: Option<BoxedStep>,
@@ -49,6 +54,14 @@ pub(crate) struct Plan {
     pub(crate) observer: Option<IterateObserver>,
     /// If set, a path is thinned as it grows, to this many points after its first.
     pub(crate) most_points: Option<u64>,
+    pub(crate) watched: Vec<Watched>,
+    /// The steps that those must be shown besides the recorded ones.
+    pub(crate) marked_steps: Vec<u64>,
+    pub(crate) own_start: Option<Arc<dyn OwnStart>>,
+    /// Whether the teacher's directions lie outside the space that is trained in, so that every overlap is exactly 0.
+    pub(crate) hides_teacher: bool,
+    /// At d = ∞, what was asked for, from which it is planned on other rows.
+    pub(super) given_at_limit: Option<Arc<Settings>>,
 }
 
 /// What the user asked for, of the settings that the choice of an engine changes. `None` is `auto`.
@@ -62,6 +75,7 @@ pub(crate) struct Asked {
     /// In GB.
     pub(crate) memory: f64,
     pub(crate) is_memory_usual: bool,
+    pub(crate) has_rows: bool,
 }
 
 impl Asked {
@@ -109,17 +123,46 @@ impl Plan {
             .settings
             .optimizer(self.objective(), self.settings.steps)
             .with_sign_ambiguity(self.is_up_to_sign())
-            .with_record_every(self.settings.record_every);
-        if let Some(points) = self.most_points {
-            optimizer = optimizer.with_most_points(points);
+            .with_record_every(self.settings.record_every)
+            .with_theta_at(&self.marked_steps);
+        let is_only_checked = self.settings.is_limit() && self.settings.record_every == 0;
+        match (self.settings.record_per_doubling, self.most_points) {
+            (Some(points), _) => optimizer = optimizer.with_log_spacing(points),
+            _ if is_only_checked => optimizer = optimizer.with_log_spacing(CHECKED_PER_DOUBLING),
+            (None, Some(points)) => optimizer = optimizer.with_most_points(points),
+            (None, None) => {}
         }
         if let Some(network) = self.network() {
             optimizer = optimizer.with_network(network);
         }
-        if self.observer.is_some() {
+        if self.needs().is_some() && !is_only_checked {
             optimizer = optimizer.with_recorded_theta();
         }
         optimizer
+    }
+
+    /// What must be shown along the way, to the observables and to any observer.
+    pub(crate) fn needs(&self) -> Option<Needs> {
+        let of_observer = self.observer.as_ref().map(|_| Needs::Entries);
+        self.watched
+            .iter()
+            .map(|watched| watched.needs)
+            .chain(of_observer)
+            .max()
+    }
+
+    pub(crate) fn training_loss(&self) -> TrainingLoss<'_> {
+        let (objective, geometry) = (self.objective(), self.settings.geometry);
+        TrainingLoss {
+            objective,
+            network: self.network().map(|network| network.objective(objective)),
+            geometry,
+            penalty: if geometry == Geometry::Sphere {
+                0.0
+            } else {
+                self.rule.weight_decay()
+            },
+        }
     }
 
     /// The seeded source of X, teachers and starts.

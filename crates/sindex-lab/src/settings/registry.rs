@@ -1,27 +1,32 @@
-//! Names for a program's own links, losses and step rules.
+//! Names for a program's own links, teachers, losses, step rules, starts and observables.
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use sindex_links::{Link, LinkError};
 use sindex_losses::{Geometry, RowLoss};
-use sindex_network::Teacher;
+use sindex_network::{NetworkError, Teacher};
 use sindex_optim::{BoxedStep, DecoupledDecay, OnSphere, Step, WeightDecay, check_class};
 
 use super::choices::{Decay, not_one_of};
-use super::keys::Resolved;
+use super::formula::Variables;
 use super::losses::FoundLoss;
 use super::named::Named;
+use super::own_start::OwnStart;
 use super::rules::{BuiltInRule, SPELLINGS};
 use super::shelf::{Parameter, Shelf};
 use super::step_size::StepSize;
 use crate::error::LabError;
+use crate::observe::{MakeObservable, Observable, Watched};
 
 type MakeLink = dyn Fn(f64) -> Box<dyn Link> + Send + Sync;
 type MakeLoss = dyn Fn(f64) -> Arc<dyn RowLoss> + Send + Sync;
 type MakeRule = dyn Fn(f64, f64) -> BoxedStep + Send + Sync;
+type MakeTeacher = dyn Fn(&str) -> Result<Teacher, NetworkError> + Send + Sync;
+type MakeStart = dyn Fn(f64) -> Arc<dyn OwnStart> + Send + Sync;
+type MakeObservables = dyn Fn(f64) -> Arc<MakeObservable> + Send + Sync;
 
-/// The links, losses and step rules that settings can name: the built-in ones, and a program's own.
+/// What settings can name: the built-in links, losses, step rules, starts and observables, and a program's own.
 ///
 /// A registered name is spelled `name` or `name:number`, in any letter case. The number is the parameter that its
 /// maker gets, and is 1 when left out. A name starts with a letter and holds letters, digits, `-` and `_`.
@@ -50,6 +55,9 @@ pub struct Registry {
     links: Shelf<MakeLink>,
     losses: Shelf<MakeLoss>,
     rules: Shelf<MakeRule>,
+    teachers: Shelf<MakeTeacher>,
+    starts: Shelf<MakeStart>,
+    observables: Shelf<MakeObservables>,
 }
 
 /// A step rule as settings ask for it.
@@ -61,12 +69,16 @@ pub(super) struct RuleRequest<'a> {
     pub(super) decay: Decay,
     pub(super) geometry: Geometry,
     pub(super) width: usize,
+    /// What a temperature in the step may use, and the steps of the run.
+    pub(super) variables: Variables<'a>,
+    pub(super) steps: u64,
 }
 
 /// A step rule that settings named.
 pub(crate) struct FoundRule {
     pub(super) name: String,
     pub(super) is_own: bool,
+    pub(super) fingerprint: Option<String>,
     pub(crate) step: BoxedStep,
 }
 
@@ -110,10 +122,46 @@ impl Registry {
         self
     }
 
+    /// Adds a teacher of two or more `indices`, under the setting `link`. `labels` is as [`Teacher::labels`].
+    pub fn teacher(
+        mut self,
+        name: &str,
+        indices: usize,
+        labels: impl Fn(&[f64]) -> Vec<f64> + Clone + Send + Sync + 'static,
+    ) -> Self {
+        let make = move |name: &str| Teacher::of_function(name, indices, labels.clone());
+        self.teachers.add(name, Parameter::Refused, Arc::new(make));
+        self
+    }
+
+    /// Adds a start, made from its parameter.
+    pub fn start<S: OwnStart + 'static>(mut self, name: &str, make: impl Fn(f64) -> S + Send + Sync + 'static) -> Self {
+        let make = move |parameter| Arc::new(make(parameter)) as Arc<dyn OwnStart>;
+        self.starts.add(name, Parameter::Taken, Arc::new(make));
+        self
+    }
+
+    /// Adds an observable, which is made from its parameter for each trial.
+    pub fn observable<O>(mut self, name: &str, make: impl Fn(f64) -> O + Send + Sync + 'static) -> Self
+    where
+        O: Observable + 'static,
+    {
+        let make = Arc::new(make);
+        let with_parameter = move |parameter| {
+            let make = make.clone();
+            Arc::new(move || Box::new(make(parameter)) as Box<dyn Observable>) as Arc<MakeObservable>
+        };
+        self.observables.add(name, Parameter::Taken, Arc::new(with_parameter));
+        self
+    }
+
     /// Refuses a name that is ill-formed, one of the paper's, or registered twice. Whatever uses the registry checks this.
     pub fn check(&self) -> Result<(), LabError> {
         self.links.check("link")?;
         self.losses.check("loss")?;
+        self.teachers.check("link")?;
+        self.starts.check("init")?;
+        self.observables.check("observe")?;
         self.rules.check("rule")
     }
 
@@ -130,6 +178,11 @@ impl Registry {
     /// The registered step rules.
     pub fn rule_names(&self) -> Vec<&str> {
         self.rules.names()
+    }
+
+    /// The registered observables.
+    pub fn observable_names(&self) -> Vec<&str> {
+        self.observables.names()
     }
 
     /// The link with this spelling: a registered one, or one that [`sindex_links::parse`] reads.
@@ -154,8 +207,12 @@ impl Registry {
         })
     }
 
-    /// The teacher with this spelling: a formula in z1 … zk, or any link.
+    /// The teacher with this spelling: a registered one, a formula in z1 … zk, or any link.
     pub fn find_teacher(&self, spelling: &str) -> Result<Teacher, LabError> {
+        if let Some(found) = self.teachers.find("link", spelling)? {
+            self.check()?;
+            return (found.make)(&found.name).map_err(|error| LabError::setting("link", error));
+        }
         if let Err(LinkError::SeveralIndices(_)) = sindex_links::parse(spelling)
             && !self.is_own_link(spelling)
         {
@@ -183,25 +240,24 @@ impl Registry {
         }
     }
 
-    /// The rule of stored settings, whose links have the truncation `level`.
-    pub(crate) fn find_rule_of(&self, settings: &Resolved, level: Option<f64>) -> Result<BoxedStep, LabError> {
-        let size = match &settings.eta_schedule {
-            Some(text) => StepSize::scheduled(text, &settings.variables(level), settings.steps)?,
-            None => StepSize::constant(settings.eta.unwrap_or_default()),
+    /// The registered observable with this spelling, after its tidied name.
+    pub(super) fn find_observable(&self, spelling: &str) -> Result<Option<(String, Watched)>, LabError> {
+        let Some(found) = self.observables.find("observe", spelling)? else {
+            return Ok(None);
         };
-        let request = RuleRequest {
-            spelling: &settings.rule,
-            size: &size,
-            weight_decay: settings.weight_decay,
-            decay: settings.decay,
-            geometry: settings.geometry,
-            width: settings.width,
-        };
-        Ok(self.find_rule(request)?.step)
+        let watched = Watched::new(&found.name, (found.make)(found.parameter));
+        Ok(Some((found.name, watched)))
+    }
+
+    /// The registered start with this spelling, after its tidied name.
+    pub(super) fn find_start(&self, spelling: &str) -> Result<Option<(String, Arc<dyn OwnStart>)>, LabError> {
+        let found = self.starts.find("init", spelling)?;
+        Ok(found.map(|found| (found.name, (found.make)(found.parameter))))
     }
 
     pub(super) fn find_rule(&self, request: RuleRequest) -> Result<FoundRule, LabError> {
-        let FoundRule { name, is_own, mut step } = self.find_bare_rule(request)?;
+        let bare = self.find_bare_rule(request)?;
+        let (name, mut step) = (bare.name, bare.step);
         if request.weight_decay > 0.0 {
             step = match request.decay {
                 Decay::Coupled => BoxedStep::new(WeightDecay::new(step, request.weight_decay)),
@@ -217,7 +273,7 @@ impl Registry {
                 return Err(LabError::setting("rule", problem));
             }
         };
-        Ok(FoundRule { name, is_own, step })
+        Ok(FoundRule { name, step, ..bare })
     }
 
     fn find_bare_rule(&self, request: RuleRequest) -> Result<FoundRule, LabError> {
@@ -228,7 +284,8 @@ impl Registry {
             return Ok(FoundRule {
                 name: rule.to_string(),
                 is_own: false,
-                step: rule.step(size, request.geometry),
+                fingerprint: None,
+                step: rule.step(size, request.geometry, request.variables, request.steps)?,
             });
         };
 
@@ -247,6 +304,7 @@ impl Registry {
         Ok(FoundRule {
             name,
             is_own: true,
+            fingerprint: step.fingerprint(),
             step,
         })
     }

@@ -4,9 +4,9 @@ use sindex_losses::Geometry;
 use sindex_optim::{Adam, BoxedStep, GradientStep, Langevin, Momentum, Muon, Resizable, Scheduled, SignDescent};
 
 use super::choices::Decay;
-use super::formula::evaluate;
+use super::formula::{Variables, evaluate};
 use super::resolved::DESCENT;
-use super::step_size::StepSize;
+use super::step_size::{StepSize, in_step, is_schedule};
 use crate::error::LabError;
 
 const KEY: &str = "rule";
@@ -24,7 +24,7 @@ pub(super) const SPELLINGS: [&str; 8] = [
 const USUAL_BETA: f64 = 0.9;
 const USUAL_MUON_BETA: f64 = 0.95;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) enum BuiltInRule {
     Descent,
     Momentum(f64),
@@ -34,6 +34,8 @@ pub(super) enum BuiltInRule {
     Sign,
     Muon(f64),
     Langevin(f64),
+    /// Langevin dynamics whose temperature is this formula in the step.
+    Annealing(String),
 }
 
 /// How far a rule moves θ in a step of size 1.
@@ -50,6 +52,25 @@ pub(super) enum Reach {
 /// Whether this program has a rule of this spelling without registering one.
 pub(crate) fn is_built_in_rule(spelling: &str) -> bool {
     matches!(BuiltInRule::parse(spelling), Ok(Some(_)))
+}
+
+/// What must change with d for a rule to follow one path.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Scaling {
+    Nothing,
+    /// Its step goes as 1/√d, since it moves each entry by that much.
+    Step,
+    /// Its temperature goes as 1/d.
+    Temperature,
+}
+
+/// `None` for a rule that is not built in.
+pub(crate) fn scaling_of(spelling: &str) -> Option<Scaling> {
+    Some(match BuiltInRule::parse(spelling).ok()?? {
+        BuiltInRule::Langevin(_) | BuiltInRule::Annealing(_) => Scaling::Temperature,
+        rule if rule.reach() == Reach::UnitEntries => Scaling::Step,
+        _ => Scaling::Nothing,
+    })
 }
 
 impl BuiltInRule {
@@ -88,22 +109,25 @@ impl BuiltInRule {
             "adamw" => alone(Self::AdamW)?,
             "sign" => alone(Self::Sign)?,
             "muon" => Self::Muon(beta(USUAL_MUON_BETA)?),
-            "langevin" => Self::Langevin(temperature()?),
+            "langevin" => match parameter.filter(|text| is_schedule(text)) {
+                Some(formula) => Self::Annealing(formula.trim().into()),
+                None => Self::Langevin(temperature()?),
+            },
             _ => return Ok(None),
         }))
     }
 
     /// The weight decay that the rule's authors give it.
-    pub(super) fn usual_decay(self) -> Decay {
+    pub(super) fn usual_decay(&self) -> Decay {
         match self {
             Self::AdamW | Self::Muon(_) => Decay::Decoupled,
             _ => Decay::Coupled,
         }
     }
 
-    pub(super) fn reach(self) -> Reach {
-        match self {
-            Self::Descent | Self::Langevin(_) => Reach::Gradients(1.0),
+    pub(super) fn reach(&self) -> Reach {
+        match *self {
+            Self::Descent | Self::Langevin(_) | Self::Annealing(_) => Reach::Gradients(1.0),
             Self::Momentum(beta) | Self::Nesterov(beta) => Reach::Gradients((1.0 - beta).recip()),
             Self::Adam | Self::AdamW | Self::Sign => Reach::UnitEntries,
             Self::Muon(_) => Reach::UnitNeurons,
@@ -111,9 +135,15 @@ impl BuiltInRule {
     }
 
     /// Only descent has a spherical form of its own. The others are Euclidean.
-    pub(super) fn step(self, size: &StepSize, geometry: Geometry) -> BoxedStep {
+    pub(super) fn step(
+        &self,
+        size: &StepSize,
+        geometry: Geometry,
+        variables: Variables,
+        steps: u64,
+    ) -> Result<BoxedStep, LabError> {
         let eta = size.largest;
-        match self {
+        Ok(match *self {
             Self::Descent => sized(GradientStep::new(eta, geometry), size),
             Self::Momentum(beta) => sized(Momentum::new(eta, beta), size),
             Self::Nesterov(beta) => sized(Momentum::nesterov(eta, beta), size),
@@ -121,7 +151,14 @@ impl BuiltInRule {
             Self::Sign => sized(SignDescent::new(eta), size),
             Self::Muon(beta) => sized(Muon::new(eta, beta), size),
             Self::Langevin(temperature) => sized(Langevin::new(eta, temperature), size),
-        }
+            Self::Annealing(ref formula) => {
+                let (temperature, _) = in_step(KEY, formula, variables, steps)?;
+                sized(
+                    Langevin::annealed(eta, move |step| temperature.at(step as f64)[0]),
+                    size,
+                )
+            }
+        })
     }
 }
 
@@ -144,6 +181,7 @@ impl std::fmt::Display for BuiltInRule {
             Self::Muon(USUAL_MUON_BETA) => f.write_str("muon"),
             Self::Muon(beta) => write!(f, "muon:{beta}"),
             Self::Langevin(temperature) => write!(f, "langevin:{temperature}"),
+            Self::Annealing(ref formula) => write!(f, "langevin:{formula}"),
         }
     }
 }

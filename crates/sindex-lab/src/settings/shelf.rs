@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::choices::{Choice, Loss};
 use super::resolved::DESCENT;
+use super::start::Start;
 use crate::error::LabError;
 
 /// The parameter of a name that is spelled without one.
@@ -19,11 +20,16 @@ fn name_fault(name: &str) -> Option<&'static str> {
     has_fixed_meaning(name).then_some("is built in")
 }
 
-/// Whether theory goes by this name in stored settings, as it does by the paper's links, losses and rule. A registered
+/// Whether theory goes by this name in stored settings, as it does by the paper's links, losses, rule and starts. A registered
 /// name wins over any other built-in one.
 fn has_fixed_meaning(name: &str) -> bool {
     let is_papers_link = |spelling: &str| sindex_links::parse(spelling).is_ok_and(|link| link.truncation().is_some());
-    name == DESCENT || Loss::from_word(name).is_some() || is_papers_link(name) || is_papers_link(&format!("{name}:1"))
+    let is_start = Start::parse(name, &[]).is_ok() || name == "overlap";
+    name == DESCENT
+        || is_start
+        || Loss::from_word(name).is_some()
+        || is_papers_link(name)
+        || is_papers_link(&format!("{name}:1"))
 }
 
 /// Whether a name may be followed by `:number`.

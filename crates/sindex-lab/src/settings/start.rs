@@ -6,6 +6,7 @@ use super::formula::{Variables, evaluate};
 use crate::error::LabError;
 
 const KEY: &str = "init";
+pub(super) const OWN: &str = "own";
 
 /// The direction of θ₀.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
@@ -23,6 +24,8 @@ pub enum Start {
     OptimalSpectral,
     /// The data file's `theta0`.
     File,
+    /// One from a [`Registry`](crate::Registry), whose name is stored in its place.
+    Own,
 }
 
 impl From<Start> for String {
@@ -33,6 +36,7 @@ impl From<Start> for String {
             Start::Spectral => "spectral".into(),
             Start::OptimalSpectral => "optimal-spectral".into(),
             Start::File => "file".into(),
+            Start::Own => OWN.into(),
         }
     }
 }
@@ -41,7 +45,11 @@ impl TryFrom<String> for Start {
     type Error = LabError;
 
     fn try_from(text: String) -> Result<Self, LabError> {
-        Self::parse(&text, &[])
+        if text == OWN {
+            Ok(Self::Own)
+        } else {
+            Self::parse(&text, &[])
+        }
     }
 }
 

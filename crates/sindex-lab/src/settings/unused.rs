@@ -14,7 +14,12 @@ struct Conditional {
     why_not: &'static str,
 }
 
-const CONDITIONAL: [Conditional; 4] = [
+const CONDITIONAL: [Conditional; 5] = [
+    Conditional {
+        key: "rows",
+        is_used: |plan| plan.settings.is_limit(),
+        why_not: "only d = inf has them",
+    },
     Conditional {
         key: "init_radius",
         is_used: |plan| plan.settings.geometry != Geometry::Sphere,

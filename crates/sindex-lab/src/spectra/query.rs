@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::error::LabError;
+use crate::observe::HessianLaw;
 use crate::settings::{Choice, MatrixKind};
 
 /// The lowest pairs of a Hessian that are found unasked.
@@ -104,7 +105,7 @@ pub struct LowPair {
 }
 
 /// The ends of one matrix's spectrum.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Spectrum {
     /// The trial's index.
@@ -134,6 +135,9 @@ pub struct Spectrum {
     /// The spectra along the run, if asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub path: Vec<Spectrum>,
+    /// The law of those of a Hessian at d = ∞, in the first trial.
+    #[serde(skip)]
+    pub law: Option<HessianLaw>,
     /// The top eigenvector; empty along the run.
     #[serde(skip)]
     pub vector: Vec<f64>,

@@ -2,19 +2,16 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use sindex_losses::Geometry;
-use sindex_model::vector::dot;
 use sindex_model::{Design, ModelError, overlap_sq};
 use sindex_network::Overlaps;
-use sindex_optim::{Point, Step};
-use sindex_spectral::{
-    Eigenpair, Lanczos, NetworkHessian, Shifted, SpectralError, Symmetric, SymmetricOperator, WeightedGram,
-};
+use sindex_optim::Point;
+use sindex_spectral::{Eigenpair, Lanczos, SpectralError, Symmetric, SymmetricOperator, WeightedGram};
 
 use super::query::{LowPair, Spectrum, SpectrumQuery};
 use crate::control::Control;
 use crate::engines::{Block, F64_BYTES, Samples};
 use crate::error::LabError;
+use crate::observe::{HessianLaw, NoLimit, share_along};
 use crate::problem::{Problem, Source};
 use crate::run::{Job, Run, run_jobs};
 use crate::settings::{DesignKind, EngineKind, MatrixKind};
@@ -63,8 +60,22 @@ impl Run {
         Ok(spectra)
     }
 
+    /// Why its Hessian has no law at d = ∞, if it has none.
+    pub fn why_no_hessian_law(&self) -> Option<NoLimit> {
+        self.plan.row_hessian().err()
+    }
+
     /// This run as it is trained for `request`, if it can serve it.
     fn for_spectra(&self, request: SpectrumQuery) -> Result<Self, LabError> {
+        self.require_finite(
+            "`theory bbp` has the limits of A*, and a run with ⟦observe=hessian⟧ those of the Hessian",
+        )?;
+        if self.settings().observe.is_some() {
+            return Err(LabError::setting(
+                "observe",
+                "a spectrum records nothing else; leave this out, or use `run`",
+            ));
+        }
         let mut run = self.clone();
         let settings = &mut run.plan.settings;
         if settings.design == DesignKind::Fresh {
@@ -259,6 +270,7 @@ impl Subject<'_> {
             lowest: lowest.into_iter().map(low_pair).collect(),
             eigenvalues,
             path: Vec::new(),
+            law: self.law(design, theta)?,
             vector: first.vector,
         })
     }
@@ -266,12 +278,8 @@ impl Subject<'_> {
     /// Of a unit vector, which may have a part for each neuron.
     fn share_along_teacher(&self, vector: &[f64]) -> Option<f64> {
         let (teacher, d) = (self.problem.teacher.as_deref()?, self.run.settings().d);
-        if !self.run.settings().is_network() {
-            return Some(overlap_sq(vector, teacher));
-        }
-        let neurons = vector.chunks(d).take(self.run.settings().width);
-        let products = neurons.flat_map(|neuron| teacher.chunks(d).map(move |direction| dot(neuron, direction)));
-        Some(products.map(|product| product * product).sum())
+        let width = self.run.plan.network().map_or(0, |_| self.run.settings().width);
+        Some(share_along(teacher, vector, width * d, width))
     }
 
     fn overlap_sq_of_student(&self, theta: &[f64]) -> Option<f64> {
@@ -324,48 +332,27 @@ impl Subject<'_> {
         design: &'a mut dyn Design,
         theta: &[f64],
     ) -> Result<Box<dyn SymmetricOperator + 'a>, ModelError> {
-        let (plan, matrix) = (&self.run.plan, self.operator_of_rows(design, theta)?);
-
-        // Weight decay in the gradient is a penalty in the loss that is lowered. On the sphere that is a constant.
-        let is_penalised = self.request.matrix() == MatrixKind::Hessian && plan.settings.geometry != Geometry::Sphere;
-        Ok(match plan.rule.weight_decay() {
-            decay if is_penalised && decay != 0.0 => Box::new(Shifted::new(matrix, decay)),
-            _ => matrix,
-        })
+        let (loss, labels) = (self.run.plan.training_loss(), &self.problem.labels);
+        let (link, teacher) = (loss.objective.link(), self.problem.teacher.as_deref());
+        Ok(Box::new(match self.request.matrix() {
+            MatrixKind::AStar => WeightedGram::a_star(design, labels)?,
+            MatrixKind::ATheta => WeightedGram::a_theta(design, link, labels, theta)?,
+            MatrixKind::BTheta => WeightedGram::b_theta(design, link, labels, theta)?,
+            MatrixKind::Gram => WeightedGram::gram(design, link, theta, teacher.unwrap_or(theta))?,
+            MatrixKind::Hessian => return loss.hessian(design, labels, theta),
+        }))
     }
 
-    fn operator_of_rows<'a>(
-        &self,
-        design: &'a mut dyn Design,
-        theta: &[f64],
-    ) -> Result<Box<dyn SymmetricOperator + 'a>, ModelError> {
+    /// The law at d = ∞ of the Hessian's eigenvalues, if they are all asked for. The first trial's rows give it.
+    fn law(&self, design: &mut dyn Design, theta: &[f64]) -> Result<Option<HessianLaw>, LabError> {
         let plan = &self.run.plan;
-        let Some(network) = plan.network().filter(|_| self.request.matrix() == MatrixKind::Hessian) else {
-            return Ok(Box::new(self.matrix(design, theta)?));
+        let is_wanted = self.request.wants_all && self.request.matrix() == MatrixKind::Hessian && self.trial == 0;
+        let Some(Ok(rows)) = is_wanted.then(|| plan.row_hessian()) else {
+            return Ok(None);
         };
-        let (objective, labels) = (network.objective(plan.objective()), &self.problem.labels);
-        Ok(Box::new(NetworkHessian::new(
-            design,
-            objective,
-            labels,
-            theta,
-            plan.settings.geometry,
-        )?))
-    }
-
-    fn matrix<'a>(&self, design: &'a mut dyn Design, theta: &[f64]) -> Result<WeightedGram<'a>, ModelError> {
-        let objective = self.run.plan.objective();
-        let (link, labels) = (objective.link(), &self.problem.labels);
-        match self.request.matrix() {
-            MatrixKind::AStar => WeightedGram::a_star(design, labels),
-            MatrixKind::ATheta => WeightedGram::a_theta(design, link, labels, theta),
-            MatrixKind::BTheta => WeightedGram::b_theta(design, link, labels, theta),
-            MatrixKind::Hessian => {
-                WeightedGram::hessian(design, objective, labels, theta, self.run.settings().geometry)
-            }
-            MatrixKind::Gram => {
-                WeightedGram::gram(design, link, theta, self.problem.teacher.as_deref().unwrap_or(theta))
-            }
-        }
+        let mut fields = vec![0.0; design.n()];
+        design.mul(theta, &mut fields)?;
+        let (labels, delta) = (&self.problem.labels, plan.settings.delta);
+        Ok(rows.law(plan.training_loss(), &fields, labels, &[], delta).ok())
     }
 }

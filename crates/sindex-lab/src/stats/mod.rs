@@ -7,6 +7,7 @@
 
 mod arrival;
 mod estimate;
+mod limit;
 mod line;
 mod quantity;
 mod sample;

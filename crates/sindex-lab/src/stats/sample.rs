@@ -31,6 +31,8 @@ pub struct Sample {
     allowed: Vec<f64>,
     /// The number of trials that are worth one independent trial.
     design_effect: f64,
+    /// An error that all values share.
+    bias: f64,
 }
 
 impl Sample {
@@ -49,6 +51,7 @@ impl Sample {
             range: (f64::NEG_INFINITY, f64::INFINITY),
             allowed: Vec::new(),
             design_effect: 1.0,
+            bias: 0.0,
         }
     }
 
@@ -77,6 +80,12 @@ impl Sample {
     pub(super) fn with_design_effect(mut self, design_effect: f64) -> Self {
         self.design_effect = design_effect;
         self
+    }
+
+    /// The same for repeats of one number, among which no outcome is rare, and which may share this `bias`.
+    pub(super) fn of_repeats(mut self, bias: f64) -> Self {
+        self.allowed.clear();
+        Self { bias, ..self }
     }
 
     /// The least and the greatest value possible.
@@ -118,10 +127,10 @@ impl Sample {
             degrees,
             quartiles: self.quantiles([0.25, 0.75]),
         });
-        Some(Estimate {
+        Some(self.with_bias(Estimate {
             spread,
             ..self.estimate(mean, low, high)
-        })
+        }))
     }
 
     /// The median. Each end is the farther of two: the order statistic that bounds the median of independent values,
@@ -138,7 +147,30 @@ impl Sample {
                 quartiles: [first, third],
             }
         });
-        Some(Estimate { spread, ..median })
+        Some(self.with_bias(Estimate { spread, ..median }))
+    }
+
+    /// Joins the bias to the standard error, and to the interval.
+    fn with_bias(&self, estimate: Estimate) -> Estimate {
+        if self.bias == 0.0 {
+            return estimate;
+        }
+        let (value, (floor, ceiling)) = (estimate.value, self.range);
+        let widened = |[low, high]: [f64; 2], by: f64| {
+            [
+                (value - (value - low).hypot(by)).max(floor),
+                (value + (high - value).hypot(by)).min(ceiling),
+            ]
+        };
+        let [low, high] = widened([estimate.low, estimate.high], NORMAL_QUANTILE * self.bias);
+        let spread = estimate.spread.map(|spread| Spread {
+            error: widened(spread.error, self.bias),
+            ..spread
+        });
+        Estimate {
+            spread,
+            ..Estimate::new(value, low, high)
+        }
     }
 
     fn bounded_median(&self) -> Option<Estimate> {

@@ -2,14 +2,17 @@
 
 use super::arrival::{Arrival, Steps, has_fixed_length};
 use super::estimate::Estimate;
+use super::limit::Limit;
 use super::quantity::Quantity;
 use super::sample::Sample;
-use crate::run::{Run, TrialResult};
-use crate::settings::{Goal, Resolved};
+use crate::point::PathPoint;
+use crate::run::{Run, TrialResult, observed_names};
+use crate::settings::Resolved;
 
 /// Finished trials, with what their intervals must allow for: a shared X, rare failures, and censoring.
 ///
-/// On a user's data the intervals are about that X and y, over random starts.
+/// On a user's data the intervals are about that X and y, over random starts. At d = ∞ they allow for the bias of finitely
+/// many rows, and there is no estimate where the limit is [not known](Trials::unknown_from).
 #[derive(Debug, Clone, Copy)]
 pub struct Trials<'a> {
     settings: &'a Resolved,
@@ -20,6 +23,7 @@ pub struct Trials<'a> {
     block: usize,
     /// How many trials one unseen X counts for.
     design_effect: f64,
+    limit: Option<Limit>,
 }
 
 impl Run {
@@ -46,6 +50,7 @@ impl<'a> Trials<'a> {
             is_drawn,
             block: if is_drawn { settings.block.max(1) } else { 1 },
             design_effect: 1.0,
+            limit: settings.is_limit().then(|| Limit::new(settings, trials)),
         };
 
         // Where every trial succeeds, only their speed shows whether X could decide that for a whole block.
@@ -62,6 +67,38 @@ impl<'a> Trials<'a> {
             design_effect: 1.0,
             ..self
         }
+    }
+
+    /// The same for values at this [position](PathPoint::position) of their paths, where a limit may still be known.
+    pub fn at_position(mut self, position: f64) -> Self {
+        if let Some(limit) = &mut self.limit {
+            limit.unknown_from.take_if(|point| position < point.position());
+        }
+        self
+    }
+
+    /// At d = ∞, the point from which the repeats and their coarse runs no longer agree on overlap² and the norm.
+    pub fn unknown_from(&self) -> Option<PathPoint> {
+        self.limit?.unknown_from
+    }
+
+    /// What to tell a user of that.
+    pub fn note(&self) -> Option<String> {
+        Some(format!(
+            "the limit is not known from {} on, and has no means there: its repeats scatter, or depend on their number of \
+             rows; more ⟦rows⟧ may go further",
+            self.unknown_from()?.place()
+        ))
+    }
+
+    /// The names of the results that they have observed.
+    pub fn observed_names(&self) -> Vec<&'a str> {
+        observed_names(self.trials)
+    }
+
+    /// [`Trials::sample`] of a result, by name.
+    pub fn sample_of(&self, name: &str) -> Sample {
+        self.sample(Quantity::named(name), |trial| trial.value(name))
     }
 
     /// The number of independent blocks among the trials.
@@ -95,27 +132,36 @@ impl<'a> Trials<'a> {
     pub fn sample_of_all(&self, quantity: Quantity, field: impl Fn(&TrialResult) -> Option<f64>) -> Sample {
         let ignores_x = quantity.ignores_shared_x(self.settings);
         let trials = if ignores_x { self.independent() } else { *self };
-        quantity.describe(trials.in_blocks(field), self.settings, self.is_drawn)
+        let described = |sample| quantity.describe(sample, self.settings, self.is_drawn);
+        match self.limit {
+            None => described(trials.in_blocks(field)),
+            Some(Limit {
+                unknown_from: Some(_), ..
+            }) => described(Sample::independent([])),
+            Some(limit) => described(trials.in_blocks(&field)).of_repeats(limit.bias(self.trials, field)),
+        }
     }
 
     /// The share of trials that ended with an overlap² of `least` or more. One that diverged did not.
     pub fn share_reaching(&self, least: f64) -> Option<Estimate> {
-        self.share_at(Goal::OverlapSq, least)
+        self.share_of("overlap_sq", |trial| Some(trial.overlap_sq? >= least))
     }
 
     /// The share of trials whose goal ended at the setting `success`, or better.
     pub fn success_fraction(&self) -> Option<Estimate> {
-        self.share_at(self.settings.goal, self.settings.success)
+        self.share_of(&self.settings.goal_name(), |trial| trial.has_succeeded(self.settings))
     }
 
-    fn share_at(&self, goal: Goal, level: f64) -> Option<Estimate> {
+    fn share_of(&self, goal: &str, has_succeeded: impl Fn(&TrialResult) -> Option<bool>) -> Option<Estimate> {
         // Where only the failures are known, as on data without a teacher, their share says nothing.
-        let is_measured = self.trials.iter().any(|trial| trial.value_of(goal).is_some());
+        let is_measured = self.trials.iter().any(|trial| trial.value(goal).is_some());
         if !is_measured && self.diverged() < self.trials.len() {
             return None;
         }
-        let score = |trial: &TrialResult| trial.has_reached(goal, level).map(f64::from);
-        self.sample_of_all(Quantity::OverlapSq, score).mean()
+        let score = |trial: &TrialResult| Some(f64::from(!trial.diverged() && has_succeeded(trial)?));
+        let as_trials = Self { limit: None, ..*self };
+        let share = as_trials.sample_of_all(Quantity::OverlapSq, score).mean();
+        share.filter(|_| self.unknown_from().is_none())
     }
 
     /// The mean steps to arrive, which is a bound if any trial did not. Its interval is that of the mean with every

@@ -74,6 +74,7 @@ impl Cell {
         let mut run = self.run.clone();
         run.plan.settings.seed ^= PILOT_SEED_BIT;
         run.plan.settings.record_every = 0;
+        run.plan.settings.record_per_doubling = None;
         self.with_run(run)
     }
 
@@ -121,7 +122,7 @@ impl Sweep {
         for Request { cell, tuned_series } in &requests {
             // The digest leaves out what changes only the summary.
             let settings = cell.run.settings();
-            let summary = (settings.trials, settings.goal.to_string(), settings.success.to_bits());
+            let summary = (settings.trials, settings.goal_name(), settings.success.to_bits());
             if cell.rung.is_none() && !seen.insert((&cell.label, &cell.digest, summary)) {
                 continue;
             }

@@ -46,19 +46,26 @@ fn identity(settings: &Resolved, left_out: &[&str]) -> String {
     Value::Object(map).to_string()
 }
 
-/// Some values of each registered link, loss and rule; empty if there is none. A user edits these between runs and
-/// keeps their names, and trials of the old definition must not pass for trials of the new.
+/// Some values of each registered link, teacher, loss and rule, or its fingerprint; empty if there is none. A user edits
+/// these between runs and keeps their names, and trials of the old definition must not pass for trials of the new.
 fn own_definitions(plan: &Plan) -> String {
     let mut values = Vec::new();
     for link in &plan.own_links {
         values.extend(values_and_slopes(link.at_each(&PROBES)));
+    }
+    if plan.teacher.is_opaque() {
+        let index = |number: usize| PROBES.iter().cycle().skip(5 * number).take(PROBES.len());
+        values.extend(
+            plan.teacher
+                .labels(&Vec::from_iter((0..plan.teacher.indices()).flat_map(index).copied())),
+        );
     }
     if plan.settings.loss == Loss::Own {
         let mut labels = PROBES.map(f64::abs);
         labels.rotate_left(PROBES.len() / 4);
         values.extend(values_and_slopes(plan.loss_definition.at_each(&PROBES, &labels)));
     }
-    if plan.has_own_rule {
+    if plan.has_own_rule && plan.rule_fingerprint.is_none() {
         // A rule that draws its own noise has no values to keep.
         let steps = first_steps(plan.rule.clone());
         if steps == first_steps(plan.rule.clone()) {
@@ -67,7 +74,14 @@ fn own_definitions(plan: &Plan) -> String {
     }
 
     // Rounded, since machines differ in the last digits of functions such as exp.
-    values.iter().map(|value| format!("{value:.6e} ")).collect()
+    let of_values = values.iter().map(|value| format!("{value:.6e} "));
+    let of_observables = plan.watched.iter().map(|watched| watched.fingerprint.clone());
+    let of_start = plan.own_start.iter().map(|start| start.fingerprint());
+    of_values
+        .chain(of_observables)
+        .chain(of_start)
+        .chain(plan.rule_fingerprint.clone())
+        .collect()
 }
 
 fn values_and_slopes(derivatives: Vec<[f64; 3]>) -> impl Iterator<Item = f64> {

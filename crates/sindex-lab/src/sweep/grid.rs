@@ -206,7 +206,7 @@ impl Series {
                 }
                 _ => {
                     let values = match key {
-                        "columns" => item.value.as_lists(),
+                        "columns" | "observe" => item.value.as_lists(),
                         _ => item
                             .value
                             .as_scalars()
@@ -319,7 +319,7 @@ fn tuned_key(item: &Item) -> Result<&'static str, LabError> {
         "seed" | "trials" => Err(fault(
             "the best seed or number of trials is only luck; name a setting such as \"eta\"",
         )),
-        "success" | "goal" | "record_every" => Err(fault(
+        "success" | "goal" | "record_every" | "observe" => Err(fault(
             "that key changes no trial, so none of its values is best; name a setting such as \"eta\"",
         )),
         key => Ok(key),

@@ -73,7 +73,7 @@ impl Sweep {
     /// The likely seconds of this many trials of the search with these `rungs`.
     pub(super) fn seconds_of_search(&self, rungs: &[usize], trials: usize) -> f64 {
         let run = &self.cells[typical(rungs)].run;
-        trials as f64 * run.cost(1).seconds
+        trials as f64 * run.cost(1).seconds * run.work_factor()
     }
 
     /// The searches among `jobs`, taken as far as the trials of `inventory` go; and those trials.

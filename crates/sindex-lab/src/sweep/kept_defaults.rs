@@ -17,7 +17,7 @@ use crate::run::Run;
 use crate::settings::{Method, Resolved};
 
 /// The settings whose defaults follow from the problem or the rule.
-const DERIVED: [&str; 9] = [
+const DERIVED: [&str; 10] = [
     "eta",
     "init_radius",
     "readout",
@@ -27,6 +27,7 @@ const DERIVED: [&str; 9] = [
     "passes",
     "goal",
     "decay",
+    "rows",
 ];
 /// The settings that may change while a cell's trials stay the same.
 const OF_SUMMARY: [&str; 2] = ["trials", "success"];

@@ -15,8 +15,9 @@ use crate::stats::Within;
 
 pub(super) const MANIFEST: &str = "sweep.json";
 /// The format version of a sweep's folder. From 2 on, `sweep.json` and each new record carry a checksum.
-const FORMAT: u32 = 3;
-/// What a folder without searches is written as, since earlier programs understand all of it.
+const FORMAT: u32 = 4;
+/// What a folder is written as if it has nothing newer, so that earlier programs read it: with searches, and without.
+const FORMAT_WITH_SEARCHES: u32 = 3;
 const FORMAT_WITHOUT_SEARCHES: u32 = 2;
 const FORMAT_WITHOUT_CHECKSUMS: u32 = 1;
 
@@ -99,10 +100,10 @@ pub(super) struct Manifest {
 impl Manifest {
     pub(super) fn new(cells: Vec<Entry>, searches: Vec<SearchEntry>) -> Self {
         Self {
-            format: if searches.is_empty() {
-                FORMAT_WITHOUT_SEARCHES
-            } else {
-                FORMAT
+            format: match searches.is_empty() {
+                _ if cells.iter().any(|cell| needs_format_4(&cell.settings)) => FORMAT,
+                false => FORMAT_WITH_SEARCHES,
+                true => FORMAT_WITHOUT_SEARCHES,
             },
             version: env!("CARGO_PKG_VERSION").into(),
             revision: REVISION,
@@ -238,11 +239,17 @@ impl Manifest {
     }
 }
 
-/// The links, loss and rule of these settings that are not built in.
+fn needs_format_4(settings: &Resolved) -> bool {
+    let has_new_records = settings.is_limit() || settings.observe.is_some() || settings.record_per_doubling.is_some();
+    has_new_records || settings.persistence.is_some() || settings.own_init.is_some()
+}
+
+/// What these settings name that may not be built in.
 fn own_names(settings: &Resolved) -> Vec<String> {
     let mut names = vec![settings.link.clone(), settings.student.clone()];
     names.retain(|name| sindex_network::Teacher::parse(name).is_err());
     names.extend((settings.loss == Loss::Own).then(|| settings.loss_name()));
     names.extend((!is_built_in_rule(&settings.rule)).then(|| settings.rule.clone()));
+    names.extend(settings.own_init.iter().chain(&settings.observe).cloned());
     names
 }

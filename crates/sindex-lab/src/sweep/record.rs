@@ -1,6 +1,7 @@
 //! One line of a part: a finished trial.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -26,8 +27,38 @@ struct Stored<'a> {
     path: Vec<PathPoint>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     network_path: Vec<NetworkState>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    observed_path: ObservedPath,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    coarse: Option<Coarse>,
     #[serde(default, skip_serializing, borrow)]
     crc32: Option<Cow<'a, str>>,
+}
+
+type ObservedPath = BTreeMap<String, Vec<Option<f64>>>;
+
+/// The coarse run of a repeat at d = ∞.
+#[derive(Serialize, Deserialize)]
+struct Coarse {
+    result: Box<TrialResult>,
+    path: Vec<PathPoint>,
+    observed_path: ObservedPath,
+}
+
+impl Coarse {
+    fn new(mut result: Box<TrialResult>) -> Self {
+        Self {
+            path: std::mem::take(&mut result.path),
+            observed_path: std::mem::take(&mut result.observed_path),
+            result,
+        }
+    }
+
+    fn into_result(mut self) -> Box<TrialResult> {
+        self.result.path = self.path;
+        self.result.observed_path = self.observed_path;
+        self.result
+    }
 }
 
 /// Appends the line of a trial of the cell `digest`.
@@ -36,6 +67,8 @@ pub(super) fn write_record(digest: &str, mut result: TrialResult, bytes: &mut Ve
         cell: digest.into(),
         path: std::mem::take(&mut result.path),
         network_path: std::mem::take(&mut result.network_path),
+        observed_path: std::mem::take(&mut result.observed_path),
+        coarse: result.coarse.take().map(Coarse::new),
         result,
         crc32: None,
     };
@@ -81,6 +114,8 @@ impl<'a> Line<'a> {
                 result: TrialResult {
                     path: stored.path,
                     network_path: stored.network_path,
+                    observed_path: stored.observed_path,
+                    coarse: stored.coarse.map(Coarse::into_result),
                     ..stored.result
                 },
             },

@@ -8,6 +8,7 @@ use super::parts::Finished;
 use super::search::{Replay, Threshold};
 use super::tuning::winners;
 use crate::error::LabError;
+use crate::run::observed_names;
 use crate::settings::OptionsSet;
 
 /// The finished trials of a sweep.
@@ -76,7 +77,25 @@ impl Results {
             thresholds,
         };
         let damage = finished.damage.note().filter(|_| !results.is_complete());
-        results.with_note(damage).with_note(manifest.note_on_revision())
+        let on_limits = results.note_on_limits();
+        results
+            .with_note(damage)
+            .with_note(manifest.note_on_revision())
+            .with_note(on_limits)
+    }
+
+    fn note_on_limits(&self) -> Option<String> {
+        let limits = self.cells.iter().filter(|cell| cell.settings.is_limit());
+        let notes: Vec<String> = limits.clone().filter_map(|cell| cell.statistics().note()).collect();
+        let (first, count, all) = (notes.first()?, notes.len(), limits.count());
+        Some(format!(
+            "{count} of {all} cells at d = ∞ end early. In the first, {first}"
+        ))
+    }
+
+    /// The names of the results that some trial has observed.
+    pub fn observed_names(&self) -> Vec<&str> {
+        observed_names(self.cells.iter().filter_map(|cell| cell.trials.first()))
     }
 
     pub(super) fn with_note(mut self, note: Option<String>) -> Self {

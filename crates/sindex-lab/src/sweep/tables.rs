@@ -28,13 +28,30 @@ const TRIAL_COLUMNS: [&str; 8] = [
     "overlap",
 ];
 
-/// `names`, followed by the risk and this many principal cosines.
-fn with_risk_and_cosines<'a>(names: impl IntoIterator<Item = &'a str>, cosines: usize) -> Row {
-    names
-        .into_iter()
-        .map(String::from)
-        .chain(NetworkState::columns(cosines))
-        .collect()
+/// The results that only some sweeps have, after the risk.
+struct Extras<'a> {
+    /// The number of principal cosines.
+    cosines: usize,
+    observed: Vec<&'a str>,
+}
+
+impl Extras<'_> {
+    /// `names`, followed by their columns.
+    fn after<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Row {
+        let names = names
+            .into_iter()
+            .map(String::from)
+            .chain(NetworkState::columns(self.cosines));
+        names.chain(self.observed.iter().map(|&name| name.into())).collect()
+    }
+
+    /// The cells under those, where `value` gives a result by name.
+    fn cells(&self, state: Option<&NetworkState>, value: impl Fn(&str) -> Option<f64>) -> Row {
+        let observed = self.observed.iter().map(|name| csv_number(value(name)));
+        NetworkState::cells(state, value("risk"), self.cosines)
+            .chain(observed)
+            .collect()
+    }
 }
 
 pub(super) fn write_tables(results: &Results, outputs: &mut Outputs) -> Result<(), LabError> {
@@ -45,24 +62,27 @@ pub(super) fn write_tables(results: &Results, outputs: &mut Outputs) -> Result<(
         .max()
         .unwrap_or(0);
 
-    let summary_rows = |cell: &CellResults| vec![summary_row(cell)];
-    write_table(results, outputs, "summary.csv", summary_columns(), summary_rows)?;
-    let rows = |cell: &CellResults| trial_rows(cell, cosines);
+    let observed = results.observed_names();
+    let extras = &Extras { cosines, observed };
+
+    let summary_rows = |cell: &CellResults| vec![summary_row(cell, &extras.observed)];
     write_table(
         results,
         outputs,
-        "results.csv",
-        with_risk_and_cosines(TRIAL_COLUMNS, cosines),
-        rows,
+        "summary.csv",
+        summary_columns(&extras.observed),
+        summary_rows,
     )?;
+    let rows = |cell: &CellResults| trial_rows(cell, extras);
+    write_table(results, outputs, "results.csv", extras.after(TRIAL_COLUMNS), rows)?;
 
     if !results.thresholds.is_empty() {
         write_thresholds(&results.thresholds, outputs)?;
     }
     if results.cells.iter().any(|cell| cell.settings.record_every > 0) {
-        let columns = with_risk_and_cosines(["trial"].into_iter().chain(PathPoint::COLUMNS), cosines);
+        let columns = extras.after(["trial"].into_iter().chain(PathPoint::COLUMNS));
         write_table(results, outputs, "trajectory.csv", columns, |cell| {
-            path_rows(cell, cosines)
+            path_rows(cell, extras)
         })?;
     }
     if cosines > 0 {
@@ -143,27 +163,28 @@ fn text_of(value: Value) -> String {
     }
 }
 
-fn trial_rows(cell: &CellResults, cosines: usize) -> Vec<Row> {
+fn trial_rows(cell: &CellResults, extras: &Extras) -> Vec<Row> {
     let row = |trial: &TrialResult| {
         let mut row = vec![trial.trial.to_string()];
         row.extend([trial.overlap_sq, trial.norm, trial.error_sq, trial.loss].map(csv_number));
         row.extend([trial.steps.to_string(), trial.stop.clone(), csv_number(trial.overlap)]);
-        row.extend(NetworkState::cells(trial.network.as_ref(), trial.risk, cosines));
+        row.extend(extras.cells(trial.network.as_ref(), |name| trial.value(name)));
         row
     };
     cell.trials.iter().map(row).collect()
 }
 
-fn path_rows(cell: &CellResults, cosines: usize) -> Vec<Row> {
+fn path_rows(cell: &CellResults, extras: &Extras) -> Vec<Row> {
     let mut rows = Vec::new();
-    for trial in &cell.trials {
+    // At d = ∞ a trial has a path even if none was asked for.
+    for trial in cell.trials.iter().filter(|_| cell.settings.record_every > 0) {
         for (place, point) in trial.path.iter().enumerate() {
-            let of_network = NetworkState::cells(trial.network_path.get(place), point.risk, cosines);
+            let of_extras = extras.cells(trial.network_path.get(place), |name| trial.value_along(place, name));
             rows.push(
                 [trial.trial.to_string()]
                     .into_iter()
                     .chain(point.cells())
-                    .chain(of_network)
+                    .chain(of_extras)
                     .collect(),
             );
         }
@@ -171,7 +192,7 @@ fn path_rows(cell: &CellResults, cosines: usize) -> Vec<Row> {
     rows
 }
 
-fn summary_columns() -> Row {
+fn summary_columns(observed: &[&str]) -> Row {
     let of_mean = |name: &str| ["", "_se", "_low", "_high"].map(|end| format!("{name}{end}"));
     let of_field = |field: &str| {
         let of_median = ["", "_low", "_high"].map(|end| format!("{field}_median{end}"));
@@ -182,11 +203,11 @@ fn summary_columns() -> Row {
     columns.extend(of_mean("success_fraction"));
     columns.extend(TrialResult::FIELDS.iter().flat_map(|(field, _)| of_field(field)));
     columns.extend(CENSORING_COLUMNS.map(String::from));
-    columns.extend(of_field("risk"));
+    columns.extend(["risk"].iter().chain(observed).flat_map(|name| of_field(name)));
     columns
 }
 
-fn summary_row(cell: &CellResults) -> Row {
+fn summary_row(cell: &CellResults, observed: &[&str]) -> Row {
     let trials = cell.statistics();
     let (mean_steps, median_steps) = (trials.mean_steps(), trials.median_steps());
 
@@ -210,9 +231,10 @@ fn summary_row(cell: &CellResults) -> Row {
     row.extend([trials.blocks(), trials.censored()].map(|count| count.to_string()));
     row.extend([mean_steps, median_steps].map(bound_cell));
 
-    let risks = trials.sample(Quantity::Risk, |trial| trial.risk);
-    row.extend(mean_cells(risks.mean(), risks.range()));
-    row.extend(median_cells(risks.median()));
+    for sample in ["risk"].iter().chain(observed).map(|name| trials.sample_of(name)) {
+        row.extend(mean_cells(sample.mean(), sample.range()));
+        row.extend(median_cells(sample.median()));
+    }
     row
 }
 

@@ -26,7 +26,7 @@ struct Score {
 
 impl Score {
     /// `None` while a trial of the pilot is unfinished.
-    fn of(pilot: &Entry, goal: Option<Goal>, finished: &Finished) -> Option<Self> {
+    fn of(pilot: &Entry, goal: Option<&str>, finished: &Finished) -> Option<Self> {
         let trials = (0..pilot.settings.trials).map(|trial| finished.get(&pilot.digest, trial));
         let trials: Vec<&TrialResult> = trials.collect::<Option<_>>()?;
 
@@ -44,14 +44,17 @@ impl Score {
     }
 }
 
-/// The median risk, or the total overlap with its sign turned. A trial that diverged has learned nothing.
-fn shortfall(goal: Goal, trials: &[&TrialResult]) -> f64 {
+/// The median risk, or with its sign turned the total overlap or the median of what is observed. A trial that diverged has learned nothing.
+fn shortfall(goal: &str, trials: &[&TrialResult]) -> f64 {
     let values = trials
         .iter()
-        .map(|trial| trial.value_of(goal).filter(|_| !trial.diverged()));
+        .map(|trial| trial.value(goal).filter(|_| !trial.diverged()));
     match goal {
-        Goal::Risk => median(&Vec::from_iter(values.map(|risk| risk.unwrap_or(f64::INFINITY)))),
-        Goal::OverlapSq | Goal::Overlap => -values.flatten().sum::<f64>(),
+        "risk" => median(&Vec::from_iter(values.map(|risk| risk.unwrap_or(f64::INFINITY)))),
+        "overlap" | "overlap_sq" => -values.flatten().sum::<f64>(),
+        _ => median(&Vec::from_iter(
+            values.map(|value| value.map_or(f64::INFINITY, |value| -value)),
+        )),
     }
 }
 
@@ -60,15 +63,18 @@ fn median(values: &[f64]) -> f64 {
 }
 
 /// The one goal by which rivals are compared; `None` if only their loss can tell them apart.
-fn common_goal<'a>(mut rivals: impl Iterator<Item = &'a Entry> + Clone) -> Option<Goal> {
+fn common_goal<'a>(mut rivals: impl Iterator<Item = &'a Entry> + Clone) -> Option<String> {
+    if let Some(entry) = rivals.clone().find(|entry| entry.settings.goal == Goal::Observed) {
+        return Some(entry.settings.goal_name());
+    }
     if let Some(entry) = rivals.clone().find(|entry| entry.settings.goal == Goal::Risk) {
         // Under a loss that fixes no scale, as the correlation and the logistic, a better student may have a higher risk.
         let is_misleading =
             !matches!(entry.settings.loss, Loss::Squared | Loss::Amplitude) && !entry.given.contains_key("goal");
-        return (!is_misleading).then_some(Goal::Risk);
+        return (!is_misleading).then(|| Goal::Risk.to_string());
     }
     let all_have_signs = rivals.all(|entry| entry.settings.goal == Goal::Overlap);
-    Some(if all_have_signs { Goal::Overlap } else { Goal::OverlapSq })
+    Some(if all_have_signs { Goal::Overlap } else { Goal::OverlapSq }.to_string())
 }
 
 pub(super) fn winners(cells: &[Entry], finished: &Finished) -> Winners {
@@ -83,7 +89,7 @@ pub(super) fn winners(cells: &[Entry], finished: &Finished) -> Winners {
         let goal = common_goal(pilots.iter().map(|&pilot| &cells[pilot]));
         let scored = pilots
             .into_iter()
-            .map(|pilot| Some((Score::of(&cells[pilot], goal, finished)?, pilot)));
+            .map(|pilot| Some((Score::of(&cells[pilot], goal.as_deref(), finished)?, pilot)));
         let scored: Vec<(Score, usize)> = scored.collect::<Option<_>>()?;
         // Of equals the first wins.
         let (_, pilot) = scored

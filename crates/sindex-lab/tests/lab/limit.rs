@@ -1,7 +1,7 @@
 //! The limit d = ∞ against runs in finite dimensions, and its errors against its own scatter.
 
 use sindex_lab::stats::{self, Estimate};
-use sindex_lab::{Control, GainSeries, GainStudy, MeanFieldPath, PathPoint, Registry, Settings, TrialResult};
+use sindex_lab::{Control, GainSeries, GainStudy, MeanFieldQuery, PathPoint, Registry, Settings, TrialResult};
 
 /// Links and steps on which the gain is compared with real runs.
 const PROBLEMS: [&str; 6] = [
@@ -161,7 +161,9 @@ fn largest_gap(words: &str, of_limit: &str, fields: &[&str]) -> f64 {
     let trials = trials(&format!("{words} stop=never precision=f32 record_every=1"));
     let run = settings(&format!("{words} stop=never {of_limit}")).resolve().unwrap();
     let last = trials[0].path.last().unwrap();
-    let limit = MeanFieldPath::follow(run.settings(), &Registry::builtin(), last, &Control::new()).unwrap();
+    let limit = MeanFieldQuery::new(run.settings(), &Registry::builtin())
+        .follow(&trials[0], &trials[0], &Control::new())
+        .unwrap();
     assert_eq!(limit.points.last().unwrap().step, last.step);
 
     let mut largest: f64 = 0.0;
@@ -205,8 +207,9 @@ fn band_coverage(problem: &str, runs: &str, seeds: usize) -> f64 {
         let run = settings(&format!("{problem} stop=never seed={seed}"))
             .resolve()
             .unwrap();
-        let last = trials[0].path.last().unwrap();
-        let limit = MeanFieldPath::follow(run.settings(), &Registry::builtin(), last, &Control::new()).unwrap();
+        let limit = MeanFieldQuery::new(run.settings(), &Registry::builtin())
+            .follow(&trials[0], &trials[0], &Control::new())
+            .unwrap();
 
         let is_covered = |quarter: &usize| {
             let step = quarter * (limit.points.len() - 1) / 4;

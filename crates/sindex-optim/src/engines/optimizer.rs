@@ -28,6 +28,7 @@ impl<'a> Optimizer<'a> {
             up_to_sign: objective.link().is_even(),
             observer: None,
             shows_recorded_theta: false,
+            shown_steps: &[],
         };
         Self {
             objective,
@@ -72,6 +73,16 @@ impl<'a> Optimizer<'a> {
         self
     }
 
+    /// Records the path at steps that are evenly spaced in their logarithm, with so many `points` in each doubling.
+    pub fn with_log_spacing(mut self, points: u64) -> Self {
+        self.criteria.recording = Recording {
+            every: 1,
+            most_points: None,
+            per_doubling: Some(points),
+        };
+        self
+    }
+
     /// Doubles the spacing of a recorded path whenever it would have more than `points` after its first. A path is
     /// then as fine as its own length allows, whatever the step budget.
     pub fn with_most_points(mut self, points: u64) -> Self {
@@ -99,6 +110,12 @@ impl<'a> Optimizer<'a> {
     /// Makes `krylov` and `subspace`, which hold only θ's coordinates, form θ for the observer at recorded steps.
     pub fn with_recorded_theta(mut self) -> Self {
         self.criteria.shows_recorded_theta = true;
+        self
+    }
+
+    /// Makes them form it at these `steps`, whether or not those are recorded.
+    pub fn with_theta_at(mut self, steps: &'a [u64]) -> Self {
+        self.criteria.shown_steps = steps;
         self
     }
 

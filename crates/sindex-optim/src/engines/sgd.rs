@@ -1,56 +1,14 @@
 //! Stochastic gradient descent on a fixed set of rows.
 
-use sindex_model::{Design, Matrix, Stream};
+use sindex_model::{Design, Matrix};
 
 use super::batch::BatchGradient;
 use super::optimizer::Optimizer;
+use super::schedule::{Batches, Schedule};
 use super::trial::Trial;
 use crate::error::{OptimError, positive};
 use crate::rules::Step;
 use crate::watch::{Evidence, Outcome};
-
-/// How SGD walks through the rows: in their order on the first pass, reshuffled for each later one.
-#[derive(Debug, Clone)]
-pub struct Schedule {
-    batch: usize,
-    repeat: u64,
-    shuffles: Stream,
-}
-
-impl Schedule {
-    /// Each step averages `batch` rows; the last of a pass takes what is left.
-    pub fn new(batch: usize, shuffles: Stream) -> Self {
-        Self {
-            batch,
-            repeat: 1,
-            shuffles,
-        }
-    }
-
-    /// Makes `repeat` updates on each batch, which together count as one step.
-    pub fn with_repeat(self, repeat: u64) -> Self {
-        Self { repeat, ..self }
-    }
-}
-
-/// A schedule under way.
-struct Batches {
-    schedule: Schedule,
-    order: Vec<usize>,
-    position: usize,
-}
-
-impl Batches {
-    fn next_rows(&mut self) -> &[usize] {
-        if self.position == self.order.len() {
-            self.schedule.shuffles.shuffle(&mut self.order);
-            self.position = 0;
-        }
-        let first = self.position;
-        self.position = self.order.len().min(first.saturating_add(self.schedule.batch));
-        &self.order[first..self.position]
-    }
-}
 
 impl Optimizer<'_> {
     /// SGD for the whole step budget. One pass is ⌈n/batch⌉ steps.
@@ -81,6 +39,7 @@ impl Optimizer<'_> {
         positive("the batch size", schedule.batch as f64)?;
         let repeat = schedule.repeat;
         positive("repeat", repeat as f64)?;
+        positive("the persistence", schedule.persistence.unwrap_or(1.0))?;
         let mut theta = self.start(trial, design.n(), design.d(), rule.geometry())?;
 
         let labels = trial.labels;
@@ -89,11 +48,7 @@ impl Optimizer<'_> {
             let evaluated = self.gradients(design, &[labels], theta, &mut loss, &mut vec![0.0; theta.len()]);
             evaluated.map(|()| loss[0])
         };
-        let mut batches = Batches {
-            schedule,
-            order: (0..design.n()).collect(),
-            position: 0,
-        };
+        let mut batches = Batches::new(schedule, design.n());
         let network = self.network.map(|network| network.objective(self.objective));
         let mut gradient = BatchGradient::new(self.objective, network, labels);
         let mut learner = self.learner(0, rule, trial, design.precision(), repeat);

@@ -26,6 +26,7 @@ trait ErasedStep: Send + Sync {
     fn erased_decoupled_decay(&self) -> f64;
     fn erased_prepare(&mut self, context: &StepContext);
     fn erased_adds_noise(&self) -> bool;
+    fn erased_fingerprint(&self) -> Option<String>;
 }
 
 impl<S: Step + Send + Sync + 'static> ErasedStep for S {
@@ -67,6 +68,10 @@ impl<S: Step + Send + Sync + 'static> ErasedStep for S {
 
     fn erased_adds_noise(&self) -> bool {
         self.adds_noise()
+    }
+
+    fn erased_fingerprint(&self) -> Option<String> {
+        self.fingerprint()
     }
 }
 
@@ -121,5 +126,9 @@ impl Step for BoxedStep {
 
     fn adds_noise(&self) -> bool {
         self.0.erased_adds_noise()
+    }
+
+    fn fingerprint(&self) -> Option<String> {
+        self.0.erased_fingerprint()
     }
 }

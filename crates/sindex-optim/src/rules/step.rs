@@ -61,6 +61,12 @@ pub trait Step: Clone {
     fn adds_noise(&self) -> bool {
         false
     }
+
+    /// Text that changes with its definition, by which a sweep tells two rules of one name apart. Without it a sweep tries
+    /// the rule on a short θ.
+    fn fingerprint(&self) -> Option<String> {
+        None
+    }
 }
 
 /// A rule whose step size can change between steps.

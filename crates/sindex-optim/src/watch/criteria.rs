@@ -39,6 +39,8 @@ pub(crate) struct Criteria<'a> {
     pub(crate) observer: Option<Observer<'a>>,
     /// Whether engines that hold only coordinates form θ for the observer at recorded steps.
     pub(crate) shows_recorded_theta: bool,
+    /// Other steps at which they do.
+    pub(crate) shown_steps: &'a [u64],
 }
 
 impl Criteria<'_> {
@@ -73,7 +75,7 @@ impl Criteria<'_> {
     }
 
     pub(crate) fn wants_theta(&self, step: u64) -> bool {
-        self.shows_recorded_theta && self.recording.records(step)
+        (self.shows_recorded_theta && self.recording.records(step)) || self.shown_steps.contains(&step)
     }
 }
 

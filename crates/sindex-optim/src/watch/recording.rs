@@ -7,6 +7,8 @@ pub(crate) struct Recording {
     pub(crate) every: u64,
     /// If set, the spacing doubles whenever the path would outgrow this many intervals.
     pub(crate) most_points: Option<u64>,
+    /// If set, only so many steps are kept whenever their number doubles.
+    pub(crate) per_doubling: Option<u64>,
 }
 
 impl Recording {
@@ -21,7 +23,16 @@ impl Recording {
     }
 
     pub(crate) fn records(self, step: u64) -> bool {
-        self.every > 0 && step.is_multiple_of(self.spacing(step))
+        self.every > 0 && step.is_multiple_of(self.spacing(step)) && self.is_on_log_grid(step)
+    }
+
+    /// Whether it is 0, or the first step at or after some 2^(k/`per_doubling`).
+    fn is_on_log_grid(self, step: u64) -> bool {
+        let Some(per_doubling) = self.per_doubling else {
+            return true;
+        };
+        let place = |step: u64| (per_doubling as f64 * (step as f64).log2()).floor();
+        step == 0 || place(step) > place(step - 1)
     }
 }
 

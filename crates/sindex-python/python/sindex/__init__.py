@@ -15,13 +15,14 @@ from ._checks import check_link, check_loss
 from ._commands import check, growth, run, sample, spectrum
 from ._complex import ComplexFit
 from ._fit import fit
-from ._functions import Link, Loss
+from ._functions import Link, Loss, Rule, RuleState, Teacher
 from ._gaussian import FastGaussian, LazyGaussian
+from ._iterate import Iterate
 from ._native import VERSION
 from ._notes import Note
 from ._plot import Plot
 from ._records import Record, Table
-from ._results import Check, Claim, Fit, Gain, Growth, Iterate, Run, Sample, Spectra, Spectrum, Trial
+from ._results import Check, Claim, Fit, Gain, Growth, Run, Sample, Spectra, Spectrum, Trial
 from ._sweep import Sweep, sweep
 
 __version__ = VERSION
@@ -40,12 +41,15 @@ __all__ = [
     "Note",
     "Plot",
     "Record",
+    "Rule",
+    "RuleState",
     "Run",
     "Sample",
     "Spectra",
     "Spectrum",
     "Sweep",
     "Table",
+    "Teacher",
     "Trial",
     "check",
     "check_link",

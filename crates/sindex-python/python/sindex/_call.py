@@ -6,9 +6,9 @@ from typing import Any, Concatenate, ParamSpec
 
 from ._arrays import Floats
 from ._notes import warn
-from ._own import OwnLink, OwnLoss, Registry, is_own
 from ._progress import Watcher, watching
-from ._values import MOST_THREADS, count, given, is_list
+from ._registry import Registry, is_one_value
+from ._values import MOST_THREADS, count, given
 
 Arguments = ParamSpec("Arguments")
 NativeReply = tuple[Any, str, list[str], dict[str, Floats], str | None, dict[str, Any] | None]
@@ -20,8 +20,7 @@ class Work:
 
     threads: int | None
     progress: Watcher | None
-    links: list[OwnLink]
-    losses: list[OwnLoss]
+    own: Registry
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class Call:
 
     def listed_keywords(self) -> list[str]:
         """The keywords that were given a list."""
-        return [name for name, value in self.keywords.items() if is_list(value) and not is_own(value)]
+        return [name for name, value in self.keywords.items() if not is_one_value(name, value)]
 
     def settings(self) -> list[tuple[str, str]]:
         """The keywords as the settings of a single run."""
@@ -76,7 +75,7 @@ class Call:
         **kwargs: Arguments.kwargs,
     ) -> Reply:
         with watching(self.progress) as watcher:
-            work = Work(self.threads, watcher, self.registry.links, self.registry.losses)
+            work = Work(self.threads, watcher, self.registry)
             reply = Reply(*command(work, *args, **kwargs))
 
         for note in reply.notes:

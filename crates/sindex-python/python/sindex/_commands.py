@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, Unpack
+from typing import Unpack
 
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Data, Floats
+from ._arrays import Data
 from ._call import Call
 from ._functions import LinkLike
+from ._iterate import Iterate, IterateParts, iterate_of
 from ._keywords import AtInfinity, Common, Formula, Problem, Training, documented
-from ._results import Check, Growth, Iterate, Run, Sample, Spectra
+from ._results import Check, Growth, Run, Sample, Spectra
 from ._values import Path, count, destination, is_path, number, spelled, switch, text, words
 
 DataSource = Path | Sample | Mapping[str, ArrayLike]
@@ -26,9 +27,8 @@ def data_arrays(data: DataSource | None) -> Data | None:
     return None if data is None or is_path(data) else Data.named(data)
 
 
-def show_iterate(callback: Callback, trial: int, point: dict[str, Any], theta: Floats, readout: Floats) -> object:
-    student = {"theta": theta.reshape(len(readout), -1), "readout": readout} if len(readout) else {"theta": theta}
-    return callback(Iterate({"trial": trial, **point, "time": point.get("time"), **student}))
+def show_iterate(callback: Callback, parts: IterateParts) -> object:
+    return callback(iterate_of(parts))
 
 
 @documented({"force", *Training.__optional_keys__})
@@ -44,9 +44,13 @@ def run(
     """Trains on a drawn problem, or on `data`. What is left out follows the paper.
 
     `data` is a file, a `Sample`, or a mapping with X, y and optionally theta_star and theta0. `out` is a folder for
-    the files of `sindex run --out`. Numbers may be formulas, such as "0.1/M^2". `link` and `student` may be a `Link`,
-    and `loss` a `Loss`. `callback` is called with an `Iterate` for each recorded step of each trial, and stops that
-    trial by returning True. `mean_field` says whether the plot also shows the path at d = ∞.
+    the files of `sindex run --out`. Numbers may be formulas, such as "0.1/M^2". `callback` is called with an
+    `Iterate` for each recorded step of each trial, and stops that trial by returning True. `mean_field` says whether
+    the plot also shows the path at d = ∞.
+
+    `link` may be a `Link` or a `Teacher`, `student` a `Link`, `loss` a `Loss`, and `rule` a function or a `Rule`.
+    `init` may be an array, or a function of any of d, width, rng, X, y and theta_star. `observe` takes names, and
+    functions that map an `Iterate` to a number: one, a list, or a dict that names them.
 
     >>> run(d=32, eta="1/M^2").trials[0].stop
     'converged'
@@ -110,7 +114,7 @@ def spectrum(
 def growth(
     *, rows: Formula | None = None, out: Path | None = None, force: bool = False, **settings: Unpack[AtInfinity]
 ) -> Growth:
-    """Finds the gain G(t) = m(t)/m(0) of a vanishing overlap, under descent on the sphere at d = ∞.
+    """Finds the gain G(t) = m(t)/m(0) of a vanishing overlap, under descent at d = ∞.
 
     The problem is given as to `run`, with an even link and by default the correlation loss. `delta` may be a list, or
     a range such as "2:6:1". `steps` is 128 by default, and each of 8 `trials` is a repeat on `rows` rows. `out` is a

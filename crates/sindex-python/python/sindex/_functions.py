@@ -1,10 +1,11 @@
-"""Links and losses written in Python."""
+"""Links, teachers, losses and step rules written in Python."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Floats
@@ -76,3 +77,64 @@ class Loss(Portable):
     second_derivative: LossFunction | None = None
     _: KW_ONLY
     name: str | None = None
+
+
+@dataclass(frozen=True)
+class Teacher(Portable):
+    """A teacher of several `indices` for `link=`. `labels` gets an array for each index, and returns the labels.
+
+    >>> import numpy as np, sindex
+    >>> product = sindex.Teacher(lambda z1, z2: np.tanh(z1 * z2), 2)
+    >>> sindex.sample(link=product, d=8).theta_star.shape
+    (2, 8)
+    """
+
+    labels: Callable[..., ArrayLike]
+    indices: int
+    _: KW_ONLY
+    name: str | None = None
+
+
+class RuleState:
+    """What a step rule keeps through one trial. It has the step size `eta`, and counts the updates so far in `step`.
+
+    A rule may set any other attribute.
+    """
+
+    def __init__(self, eta: float, rng: np.random.Generator | None) -> None:
+        self.eta, self.step, self._rng = eta, 0, rng
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """Random numbers of the trial's own."""
+        if self._rng is None:
+            raise ValueError("a rule that draws noise must say so; give it as sindex.Rule(step, adds_noise=True)")
+        return self._rng
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: Any) -> None: ...
+
+
+StepFunction = Callable[[Floats, Floats, RuleState], ArrayLike]
+
+
+@dataclass(frozen=True)
+class Rule(Portable):
+    """A step rule for `rule=`, which also takes the bare function. `step(theta, gradient, state)` returns the next θ.
+
+    On the sphere it gets the tangent gradient, and its θ is scaled back to unit length. A network's θ is width × d.
+    A rule that `adds_noise` may draw from `state.rng`, and its trials take all their steps.
+
+    >>> import numpy as np, sindex
+    >>> def clipped(theta, gradient, state):
+    ...     return theta - state.eta * gradient / max(1, np.linalg.norm(gradient))
+    >>> sindex.run(rule=sindex.Rule(clipped), d=16, eta=0.05).trials[0].stop
+    'converged'
+    """
+
+    step: StepFunction
+    _: KW_ONLY
+    name: str | None = None
+    adds_noise: bool = False

@@ -1,15 +1,19 @@
 """The keywords that commands share, for type checkers and docstrings."""
 
 import textwrap
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import TypedDict, TypeVar
 
+from numpy.typing import ArrayLike
+
 from . import _native
-from ._functions import LinkLike, LossLike
+from ._functions import LinkLike, LossLike, Rule, StepFunction, Teacher
+from ._iterate import Iterate
 from ._progress import Progress
 from ._values import Path
 
 Formula = float | str
+Observable = Callable[[Iterate], float | None]
 
 
 class Common(TypedDict, total=False):
@@ -26,7 +30,7 @@ class Reading(Common, total=False):
 
 
 class Problem(Common, total=False):
-    link: str | LinkLike
+    link: str | LinkLike | Teacher
     noise: Formula
     d: Formula
     delta: Formula
@@ -43,9 +47,10 @@ class Training(Problem, Reading, total=False):
     trials: Formula
     design: str
     memory: Formula
+    rows: Formula
     student: str | LinkLike
     loss: str | LossLike
-    rule: str
+    rule: str | StepFunction | Rule
     width: Formula
     readout: Formula
     eta_readout: Formula
@@ -59,7 +64,8 @@ class Training(Problem, Reading, total=False):
     time: Formula
     batch: Formula
     passes: Formula
-    init: str
+    persistence: Formula
+    init: str | ArrayLike | Callable[..., ArrayLike]
     init_radius: Formula
     stop: str
     goal: str
@@ -67,6 +73,7 @@ class Training(Problem, Reading, total=False):
     success: Formula
     engine: str
     record_every: Formula
+    observe: str | Observable | Iterable[str | Observable] | Mapping[str, Observable]
 
 
 class AtInfinity(Common, total=False):
@@ -79,6 +86,8 @@ class AtInfinity(Common, total=False):
     geometry: str
     eta: Formula
     steps: Formula
+    init_radius: Formula
+    weight_decay: Formula
     trials: Formula
     seed: int
     memory: Formula

@@ -4,6 +4,7 @@ from typing import Any, TypedDict, final, type_check_only
 from ._arrays import Bytes, Data, Floats, Rows
 from ._call import NativeReply, Work
 from ._complex import Measured
+from ._iterate import IterateParts
 from ._own import OwnLink, OwnLoss
 
 __all__ = [
@@ -42,7 +43,7 @@ def run(
     work: Work,
     request: _Request,
     data: Data | None,
-    callback: Callable[[int, dict[str, Any], Floats, Floats], object] | None,
+    callback: Callable[[IterateParts], object] | None,
 ) -> NativeReply: ...
 def sample(work: Work, request: _Request) -> NativeReply: ...
 def spectrum(work: Work, request: _Request, data: Data | None) -> NativeReply: ...

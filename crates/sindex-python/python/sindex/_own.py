@@ -1,20 +1,20 @@
-"""A user's links and losses, as the native module calls them."""
+"""A user's links, teachers and losses, as the native module calls them."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, TypeVar
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ._arrays import Floats, real
 from ._portable import Portable
-from ._values import is_list, number, spelled
+from ._values import count, number
 
 # The relative step of differences: about the cube root of the rounding error, which balances the two errors.
 DIFFERENCE_STEP = 6e-6
 # The differences on the two sides of a point have a kink between them if they disagree by this share.
 KINK_DISAGREEMENT = 0.5
-# What a link or loss without a name is called.
+# What something without a name is called.
 DEFAULT_NAME = "custom"
 
 
@@ -24,20 +24,43 @@ def is_own(value: object) -> bool:
     return not isinstance(value, str) and any(map(callable, parts))
 
 
-class Function(Portable):
-    """An object with vectorised callables for a value and its derivatives in the first argument."""
+class Named(Portable):
+    """Something of the user's, under its own `name` if it has one."""
 
     kind: ClassVar[str]
 
     def __init__(self, source: Any, default_name: str = DEFAULT_NAME) -> None:
         self.source = source
-        self._check_callables()
-
         name = getattr(source, "name", None)
         if not isinstance(name, str | None):
             raise ValueError(f"the {self.kind}'s `name` must be text, not {name!r}")
-        self.is_named = name is not None
         self.name = default_name if name is None else name
+
+    @property
+    def subject(self) -> str:
+        return f"the {self.kind} `{self.name}`"
+
+
+def checked(subject: str, returned: Any, shape: tuple[int, ...], remedy: str = "") -> Floats:
+    """What a user's function returned, if it is real numbers of this shape."""
+    try:
+        values = real("result", returned)
+    except ValueError:
+        found = getattr(returned, "dtype", type(returned).__name__)
+        wanted = "an array of real numbers" if shape else "a real number"
+        raise ValueError(f"{subject} returned {found}; it must return {wanted}") from None
+    if np.shape(returned) != shape:
+        wanted = remedy or (f"; it must return shape {shape}" if shape else "; it must return one number")
+        raise ValueError(f"{subject} returned shape {np.shape(returned)}{wanted}")
+    return np.asarray(values, dtype=float).reshape(shape)
+
+
+class Function(Named):
+    """An object with vectorised callables for a value and its derivatives in the first argument."""
+
+    def __init__(self, source: Any, default_name: str = DEFAULT_NAME) -> None:
+        super().__init__(source, default_name)
+        self._check_callables()
 
     def _check_callables(self) -> None:
         for part in ("value", "derivative"):
@@ -64,18 +87,12 @@ class Function(Portable):
         # The function gets copies, which it may change or keep.
         returned = getattr(self.source, part)(*(argument.copy() for argument in arguments))
 
-        subject = f"`{part}` of the {self.kind} `{self.name}`"
-        try:
-            values = real("result", returned)
-        except ValueError:
-            found = getattr(returned, "dtype", type(returned).__name__)
-            raise ValueError(f"{subject} returned {found}; it must return an array of real numbers") from None
-        if values.shape != arguments[0].shape:
-            raise ValueError(
-                f"{subject} returned shape {values.shape} for an argument of shape {arguments[0].shape}; "
-                "it must return a number for each entry, as np.full_like does for a constant"
-            )
-        return values
+        shape = arguments[0].shape
+        remedy = (
+            f" for an argument of shape {shape}; "
+            "it must return a number for each entry, as np.full_like does for a constant"
+        )
+        return checked(f"`{part}` of {self.subject}", returned, shape, remedy)
 
     def _differences(self, derivative: Floats, points: Floats, *others: Floats) -> Floats:
         """The second derivative at `points`, from the first one there and a step to either side."""
@@ -128,38 +145,15 @@ class OwnLink(Function):
         return [float(entry) for entry in real(name, self._attribute(name, default)).flat]
 
 
-Own = TypeVar("Own", OwnLink, OwnLoss)
+class OwnTeacher(Named):
+    kind = "teacher"
 
+    def __init__(self, source: Any, name: str) -> None:
+        super().__init__(source, name)
+        if not callable(source.labels):
+            raise ValueError(f"a teacher's `labels` must be a function of its indices, not {source.labels!r}")
+        self.indices = count("indices", source.indices)
 
-class Registry:
-    """The links and losses written in Python that come with one call, each under its name."""
-
-    def __init__(self) -> None:
-        self.links: list[OwnLink] = []
-        self.losses: list[OwnLoss] = []
-
-    def spell(self, keyword: str, value: object) -> str:
-        """A keyword's value as text. A link or loss written in Python is registered, and spelled as its name."""
-        if is_own(value):
-            return self._register(keyword, value)
-        if is_list(value):
-            return ",".join(self.spell(keyword, item) for item in value)
-        return spelled(value)
-
-    def _register(self, keyword: str, source: object) -> str:
-        if keyword in ("link", "student"):
-            return add(self.links, OwnLink, source).name
-        if keyword == "loss":
-            return add(self.losses, OwnLoss, source).name
-        raise ValueError(f"`{keyword}` takes no function; only `link`, `student` and `loss` do")
-
-
-def add(known: list[Own], wrap: Callable[[object, str], Own], source: object) -> Own:
-    """The entry of `known` for this very object, which is made if there is none."""
-    for function in known:
-        if function.source is source:
-            return function
-
-    unnamed = sum(not function.is_named for function in known)
-    known.append(wrap(source, f"{DEFAULT_NAME}-{unnamed + 1}" if unnamed else DEFAULT_NAME))
-    return known[-1]
+    def labels(self, fields: Floats) -> Floats:
+        indices = fields.reshape(self.source.indices, -1)
+        return checked(self.subject, self.source.labels(*indices), indices[0].shape)

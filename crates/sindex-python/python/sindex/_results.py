@@ -53,27 +53,12 @@ class Trial(Record):
     theta: Floats | None
 
 
-class Iterate(Record):
-    """A recorded step of a trial, as the `callback` of `run` sees it. `theta` is a copy; an unknown value is None.
-
-    That of a network also has `readout`.
-    """
-
-    trial: int
-    step: int
-    overlap_sq: float | None
-    norm: float | None
-    error_sq: float | None
-    loss: float | None
-    time: float | None
-    theta: Floats
-
-
 class Run(Result):
     """The trials of a run. `theta` and `theta_star` are trials × d; `trajectory` has a row for each recorded step.
 
     For a network they are trials × width × d and trials × indices × d, and the trajectory also has `cosines_sq`,
-    `M`, `Q` and `readout`.
+    `M`, `Q` and `readout`. What was observed is a column of both tables. At d = ∞ the trials are repeats, and
+    `limit` has the mean and the standard error of each result.
     """
 
     settings: Record

@@ -10,31 +10,29 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from . import _native, _values
 from ._call import Call, Reply
-from ._own import Registry, is_own
 from ._plot import Appearance, Plot
 from ._progress import Progress
 from ._records import Record, Table
+from ._registry import Registry, is_one_value
 from ._results import Result, Trial
 from ._temporary import TemporaryFolder
-from ._values import given, is_list, spelled, text, words
+from ._values import given, spelled, text, words
 
 if TYPE_CHECKING:
     import pandas
 
-TEXT_COLUMNS = {"label", "link", "student", "loss_name", "eta_schedule", "data", "labels", "target", "columns"}
+TEXT_COLUMNS = {"label", "link", "student", "loss_name", "eta_schedule", "data", "labels", "target", "columns", "observe"}
 
 
 def grid_table(settings: Mapping[str, object], registry: Registry) -> dict[str, object]:
     """Keywords as a sweep file would hold them: each value is text, or a list of values."""
 
-    def entry(name: str, value: object) -> object:
-        if is_own(value):
-            return registry.spell(name, value)
-        if hasattr(value, "keys") and not hasattr(value, "ndim"):
+    def entry(name: str, value: Any) -> object:
+        if name != "observe" and hasattr(value, "keys") and not hasattr(value, "ndim"):
             raise ValueError(
                 "a sweep takes values and lists of them, and reads `data` from a file; save it with numpy.savez"
             )
-        return [entry(name, item) for item in value] if is_list(value) else spelled(value)
+        return registry.spell(name, value) if is_one_value(name, value) else [entry(name, item) for item in value]
 
     return {spelled(name): entry(name, value) for name, value in given(settings).items()}
 
@@ -111,7 +109,7 @@ class Sweep(Result):
     ) -> Plot:
         """Draws the sweep as `sindex plot` does, with spectral theory laid over runs that it describes.
 
-        `x` is a setting or "step"; `y` a result, "success", or a second setting for a heat map. A network also
+        `x` is a setting or "step"; `y` a result, one that was observed, "success", or a second setting for a heat map. A network also
         has "cosines_sq", "M", "Q" and "readouts" against steps. `group` names the settings that tell curves apart.
         `threshold`, such as "overlap_sq=0.25", plots the x that reaches it against d.
         `mean_field` says whether to lay the path at d = ∞ over recorded paths.

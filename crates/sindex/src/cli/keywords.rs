@@ -9,8 +9,8 @@ use crate::commands::{Keywords, Remedy};
 
 /// The flags that mean `true` when they stand alone.
 const SWITCHES: [&str; 3] = ["header", "drop_missing", "complex"];
-/// The flags that may be given again: for another file, or for more columns.
-const REPEATABLE: [&str; 4] = ["encoding", "skip", "header", "columns"];
+/// The flags that may be given again: for another file, or for more columns or observables.
+const REPEATABLE: [&str; 5] = ["encoding", "skip", "header", "columns", "observe"];
 /// Settings of a problem that have little to do with drawing one trial. `sample` accepts them, but does not list them.
 const UNLISTED: [&str; 6] = ["data", "labels", "target", "design", "memory", "trials"];
 
@@ -145,7 +145,8 @@ fn help_of_gain(key: &Key) -> String {
         "precision" => "f64 or f32 [default: f32, or f64 where rounding would end the curve]",
         "loss" => "correlation, squared or amplitude [default: correlation]",
         "rule" => "The step rule: descent, or a registered one that steps along the gradient [default: descent]",
-        "geometry" => "Only sphere [default: sphere]",
+        "geometry" => "sphere or euclidean [default: sphere]",
+        "init_radius" => "Norm of the start [default: 1]",
         "eta" => "Step size, in delta and M [default: 0.1, with squared 0.1/M^2, with amplitude 0.5]",
         "steps" => "Steps to follow [default: 128]",
         _ => return key.help(),

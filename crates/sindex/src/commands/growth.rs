@@ -23,7 +23,7 @@ const TABLE_FILE: &str = "growth.csv";
 const JSON_FILE: &str = "growth.json";
 const COLUMNS: [&str; 7] = ["delta", "step", "gain", "gain_se", "exponent", "exponent_se", "bias"];
 
-/// Finds G(t) = m(t)/m(0) for descent on the sphere from a vanishing overlap: `sindex growth`.
+/// Finds G(t) = m(t)/m(0) for descent from a vanishing overlap: `sindex growth`.
 #[derive(Debug, Default, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default, deny_unknown_fields)]

@@ -16,6 +16,9 @@ use crate::commands::common::keywords::group::OfPicture;
 use crate::commands::error::CommandError;
 use crate::commands::outcome::Outcome;
 
+/// Where in a sweep's folder the paths at d = ∞ are kept.
+const LIMIT_STORE: &str = ".sindex/limits";
+
 /// Draws the finished trials in a sweep's folder: `sindex plot`.
 #[derive(Debug, Default, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
@@ -34,7 +37,7 @@ pub struct PlotRequest {
     #[cfg_attr(feature = "cli", arg(long))]
     pub x: Option<String>,
 
-    /// overlap_sq, overlap, norm, error_sq, loss, risk, steps or success, or a formula in one, such as steps/ln(d); a
+    /// overlap_sq, overlap, norm, error_sq, loss, risk, steps, success or what was observed, or a formula in one, such as steps/ln(d); a
     /// second setting, for a heat map; or a network's cosines_sq, M, Q or readouts
     #[cfg_attr(feature = "cli", arg(long))]
     pub y: Option<String>,
@@ -88,7 +91,7 @@ struct Destination {
 }
 
 impl PlotRequest {
-    /// Draws the picture, and writes nothing.
+    /// Draws the picture, and writes no file of it.
     pub fn draw(&self, context: &Context) -> Result<PlotOutcome, CommandError> {
         let view = SweepView {
             x: self.x.clone(),
@@ -96,6 +99,7 @@ impl PlotRequest {
             group: self.group.clone(),
             threshold: self.threshold.clone(),
             mean_field: self.mean_field,
+            limit_store: Some(self.folder().join(LIMIT_STORE)),
             panels: self.panels.clone(),
             fit: self.fit.clone(),
             bars: self.bars.clone(),

@@ -1,14 +1,14 @@
 //! Training on one problem.
 
-use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use sindex_data::Dataset;
-use sindex_figures::{NetworkQuantity, PlotFiles, add_mean_field, network_plot, trajectory_plot};
+use sindex_figures::{NetworkQuantity, PlotFiles, network_plot, trajectory_plot, usual_results};
 use sindex_io::{Outputs, write_csv};
-use sindex_lab::{LabError, MeanFieldPath, Registry, Resolved, Run, TrialResult};
+use sindex_lab::stats::Trials;
+use sindex_lab::{LabError, MeanFieldPath, MeanFieldQuery, Registry, Resolved, Run, TrialResult};
 use sindex_report::{Appearance, Chart, Format, Plot, Table};
 
 use crate::commands::common::advice::advice;
@@ -35,6 +35,8 @@ const NETWORK_PLOTS: [(PlotFiles, NetworkQuantity); 4] = [
     (PlotFiles::new("overlaps-q"), NetworkQuantity::Q),
     (PlotFiles::new("readout"), NetworkQuantity::Readout),
 ];
+const OBSERVED_PLOT: PlotFiles = PlotFiles::new("observed");
+const COSINES: &str = "cosines_sq";
 const MEAN_FIELD_FILE: &str = "mean-field.csv";
 
 /// Trains on a drawn problem or on data: `sindex run`.
@@ -89,7 +91,7 @@ impl RunRequest {
         let appearance = self.appearance.appearance()?;
         let mut run = resolve(&context.settings(&self.settings)?, self.data.take())?;
         let has_mean_field = self.has_mean_field(&run, registry)?;
-        self.check_appearance(&appearance)?;
+        self.check_appearance(&appearance, run.settings())?;
 
         let mut outputs = None;
         if let Some(folder) = &self.out {
@@ -108,15 +110,8 @@ impl RunRequest {
         }
         let trials = executed.execute(control)?;
 
-        let ends = trials.iter().filter_map(|trial| trial.path.last());
-        let latest = ends.max_by(|a, b| {
-            (a.time, a.step)
-                .partial_cmp(&(b.time, b.step))
-                .unwrap_or(Ordering::Equal)
-        });
-        let follow = |last| MeanFieldPath::follow_trial(run.settings(), registry, &trials[0], last, control);
         let mut outcome = RunOutcome {
-            mean_field: latest.filter(|_| has_mean_field).map(follow).transpose()?,
+            mean_field: has_mean_field.then(|| limit_of(&run, &trials, context)).transpose()?,
             run,
             trials,
             folder_notes: Vec::new(),
@@ -129,13 +124,13 @@ impl RunRequest {
     }
 
     /// Tries the look on an empty plot, so that a fault in it costs no run.
-    fn check_appearance(&self, appearance: &Appearance) -> Result<(), CommandError> {
+    fn check_appearance(&self, appearance: &Appearance, settings: &Resolved) -> Result<(), CommandError> {
         if self.out.is_none() && *appearance != Appearance::new() {
             let problem = "the flags of a picture need a folder to draw it in; give this too";
             return Err(CommandError::option("out", problem));
         }
         if self.out.is_some() {
-            Chart::from(trajectory_plot("", &[]))
+            Chart::from(trajectory_plot("", settings, &["norm"], &[], None))
                 .styled(appearance)?
                 .render(Format::Svg)?;
         }
@@ -144,22 +139,39 @@ impl RunRequest {
 
     fn has_mean_field(&self, run: &Run, registry: &Registry) -> Result<bool, LabError> {
         let settings = run.settings();
+        let query = MeanFieldQuery::new(settings, registry);
         match self.mean_field {
+            wanted if settings.is_limit() => Ok(wanted != Some(false)),
             Some(true) if !run.is_drawn() && settings.data.is_none() => {
                 let problem = "the limit is that of drawn Gaussian data; leave this out";
                 Err(LabError::setting("mean_field", problem))
             }
-            Some(true) => MeanFieldPath::check(settings, registry).map(|()| true),
+            Some(true) => query.check().map(|()| true),
             Some(false) => Ok(false),
-            None => Ok(self.out.is_some() && run.is_drawn() && MeanFieldPath::is_limit_of_each(settings, registry)),
+            None => Ok(self.out.is_some() && run.is_drawn() && query.is_usual()),
         }
     }
+}
+
+/// The path at d = ∞, as far as the longest of the `trials` goes.
+fn limit_of(run: &Run, trials: &[TrialResult], context: &Context) -> Result<MeanFieldPath, LabError> {
+    if run.settings().is_limit() {
+        return Ok(MeanFieldPath::of_repeats(run.settings(), trials));
+    }
+    let end = |trial: &TrialResult| trial.path.last().map_or(0.0, |point| point.position());
+    let longest = trials.iter().max_by(|a, b| end(a).total_cmp(&end(b)));
+    let query = MeanFieldQuery::new(run.settings(), context.registry());
+    query.follow(&trials[0], longest.unwrap_or(&trials[0]), context.control)
 }
 
 fn outputs_of(run: &Run, folder: &Path, has_mean_field: bool) -> Outputs {
     let mut files = PLOT.added_to(run.outputs(folder)).with_files([MEAN_FIELD_FILE]);
     if !has_mean_field {
         files = files.without(MEAN_FIELD_FILE);
+    }
+    files = OBSERVED_PLOT.added_to(files);
+    if run.observed_names().is_empty() {
+        files = OBSERVED_PLOT.left_out_of(files);
     }
     for (plot, quantity) in NETWORK_PLOTS {
         files = plot.added_to(files);
@@ -189,11 +201,19 @@ impl RunOutcome {
         if self.run.settings().is_network() {
             return self.plot_of(NetworkQuantity::Cosines);
         }
-        let mut plot = trajectory_plot(&describe_problem(self.run.settings()), &self.trials);
-        if let Some(path) = &self.mean_field {
-            add_mean_field(&mut plot, path);
-        }
-        plot
+        self.plot_along(&usual_results(&self.trials), self.mean_field.as_ref())
+    }
+
+    /// What was observed along them, if anything was.
+    pub fn observed_plot(&self) -> Option<Plot> {
+        let limit = self.mean_field.as_ref().filter(|limit| !limit.observed.is_empty());
+        let names = self.run.observed_names();
+        (!names.is_empty()).then(|| self.plot_along(&names, limit))
+    }
+
+    fn plot_along(&self, results: &[&str], limit: Option<&MeanFieldPath>) -> Plot {
+        let settings = self.run.settings();
+        trajectory_plot(&describe_problem(settings), settings, results, &self.trials, limit)
     }
 
     /// Another picture of a network's recorded paths.
@@ -215,6 +235,9 @@ impl RunOutcome {
                 files.draft_chart(&further, &mut outputs)?;
             }
         }
+        if let Some(plot) = self.observed_plot() {
+            OBSERVED_PLOT.draft_chart(&Chart::from(plot).styled(&appearance.sizes_only())?, &mut outputs)?;
+        }
 
         self.folder_notes = outputs.commit()?;
         self.folder_notes.extend(chart.notes());
@@ -224,48 +247,46 @@ impl RunOutcome {
         Ok(())
     }
 
-    fn network_table(&self) -> Table {
-        let mut table = Table::new(["trial", "risk", "cosines²", "norm", "loss", "steps", "stop"]);
-        for trial in self.trials.iter().take(LISTED_TRIALS) {
-            let cosines_sq = trial.network.iter().flat_map(|state| &state.cosines_sq);
-            let cosines_sq: Vec<String> = cosines_sq.map(|&value| rounded(Some(value))).collect();
-            table.push([
-                trial.trial.to_string(),
-                rounded(trial.risk),
-                if cosines_sq.is_empty() {
-                    rounded(None)
-                } else {
-                    cosines_sq.join(", ")
-                },
-                rounded(trial.norm),
-                rounded(trial.loss),
-                trial.steps.to_string(),
-                trial.stop.clone(),
-            ]);
+    /// The results in a summary's table, between the trial and its steps.
+    fn listed_results(&self) -> Vec<&str> {
+        let mut results = match self.run.settings().is_network() {
+            true => vec!["risk", COSINES, "norm", "loss"],
+            false => vec!["overlap_sq", "norm", "error_sq", "risk", "loss"],
+        };
+        // With an even link the sign is a coin's.
+        if !self.run.settings().is_network() && !self.run.is_up_to_sign() {
+            results.insert(0, "overlap");
         }
-        table
+        results.extend(self.run.observed_names());
+        results
     }
 
     fn table(&self) -> Table {
-        if self.run.settings().is_network() {
-            return self.network_table();
-        }
+        let results = self.listed_results();
+        let headings = results.iter().map(|name| name.replace("_sq", "²"));
+        let mut table = Table::new(
+            ["trial".into()]
+                .into_iter()
+                .chain(headings)
+                .chain(["steps".into(), "stop".into()]),
+        );
 
-        // With an even link the sign is a coin's.
-        let shows_sign = !self.run.is_up_to_sign();
-        let mut columns = vec!["trial"];
-        columns.extend(shows_sign.then_some("overlap"));
-        columns.extend(["overlap²", "norm", "error²", "risk", "loss", "steps", "stop"]);
-
-        let mut table = Table::new(columns);
         for trial in self.trials.iter().take(LISTED_TRIALS) {
             let mut row = vec![trial.trial.to_string()];
-            row.extend(shows_sign.then(|| rounded(trial.overlap)));
-            row.extend([trial.overlap_sq, trial.norm, trial.error_sq, trial.risk, trial.loss].map(rounded));
+            row.extend(results.iter().map(|name| cell_of(trial, name)));
             row.extend([trial.steps.to_string(), trial.stop.clone()]);
             table.push(row);
         }
         table
+    }
+}
+
+fn cell_of(trial: &TrialResult, result: &str) -> String {
+    match &trial.network {
+        Some(state) if result == COSINES && !state.cosines_sq.is_empty() => {
+            Vec::from_iter(state.cosines_sq.iter().map(|&value| rounded(Some(value)))).join(", ")
+        }
+        _ => rounded(trial.value(result)),
     }
 }
 
@@ -282,7 +303,7 @@ impl Outcome for RunOutcome {
         if self.trials.len() > 1 {
             text += &format!(
                 "\n{}",
-                describe_trials(self.run.statistics(&self.trials), self.run.settings().goal)
+                describe_trials(self.run.statistics(&self.trials), self.run.settings())
             );
         }
         text
@@ -290,14 +311,19 @@ impl Outcome for RunOutcome {
 
     fn to_json(&self) -> Value {
         let mut json = self.run.to_json(&self.trials);
-        json["censored"] = self.run.statistics(&self.trials).censored().into();
+        let statistics = self.run.statistics(&self.trials);
+        json["censored"] = statistics.censored().into();
+        if self.run.settings().is_limit() {
+            json["limit"] = limit_to_json(statistics);
+        }
         json
     }
 
     fn notes(&self) -> Vec<String> {
         let mut notes = self.run.notes().to_vec();
         notes.extend(advice(&[(self.run.settings(), &self.trials)]));
-        notes.extend(self.mean_field.as_ref().and_then(MeanFieldPath::note));
+        let of_path = || self.mean_field.as_ref().and_then(MeanFieldPath::note);
+        notes.extend(self.run.statistics(&self.trials).note().or_else(of_path));
         notes.extend_from_slice(&self.folder_notes);
         notes
     }
@@ -305,6 +331,21 @@ impl Outcome for RunOutcome {
     fn is_failure(&self) -> bool {
         self.trials.iter().all(TrialResult::diverged)
     }
+}
+
+/// The mean of each result over the repeats, with the error that allows for their bias.
+fn limit_to_json(repeats: Trials) -> Value {
+    let names = ["overlap_sq", "norm", "error_sq", "loss", "risk"]
+        .into_iter()
+        .chain(repeats.observed_names());
+    let mean_of = |name: &str| {
+        let mean = repeats.sample_of(name).mean();
+        (
+            name.to_string(),
+            json!(mean.map(|mean| json!({ "mean": mean.value, "se": mean.standard_error() }))),
+        )
+    };
+    names.map(mean_of).collect()
 }
 
 /// On a user's data the risk is unknown, and M may be.

@@ -279,6 +279,12 @@ impl Outcome for SpectrumOutcome {
                 "decoupled weight decay is the gradient of no penalty, so this is the Hessian of the loss alone".into(),
             );
         }
+        if self.query.matrix() == MatrixKind::Hessian
+            && self.spectra.iter().any(|spectrum| !spectrum.eigenvalues.is_empty())
+        {
+            let reason = self.run.why_no_hessian_law();
+            notes.extend(reason.map(|reason| format!("no density at d = ∞ is given for this Hessian: {reason}")));
+        }
         notes.extend_from_slice(&self.folder_notes);
         notes
     }

@@ -75,7 +75,9 @@ fn depth(point: &PathPoint) -> Option<f64> {
 
 fn geometric_mean_errors(cell: &CellResults) -> impl Iterator<Item = Datum> {
     let error_at = |MeanAtStep { step, mean }| with_error(step, mean.negated().map(f64::exp));
-    let depths = mean_path(cell, cell.statistics(), Quantity::Other, depth);
+    let depths = mean_path(cell, cell.statistics(), Quantity::Other, |trial, index| {
+        depth(&trial.path[index])
+    });
     depths
         .into_iter()
         .map(error_at)

@@ -1,7 +1,7 @@
 //! A committee of two neurons waits on a plateau, and then specialises.
 
 use sindex_lab::stats::{Quantity, Sample};
-use sindex_lab::{CellResults, MeanFieldPath, NetworkState, PathPoint, Registry, TrialResult};
+use sindex_lab::{CellResults, MeanFieldPath, MeanFieldQuery, NetworkState, PathPoint, Registry, TrialResult};
 use sindex_report::{Axis, Color, Datum, Plot, Series, Table, significant};
 
 use crate::error::FigureError;
@@ -9,7 +9,7 @@ use crate::paper::figure::Figure;
 use crate::paper::panel::Panel;
 use crate::paper::shared::provenance::provenance;
 use crate::paper::sources::context::Context;
-use crate::plots::network::SAAD_SOLLA;
+use crate::plots::trajectory::SAAD_SOLLA;
 use crate::reduce::points::with_error;
 use crate::reduce::words::bracketed;
 
@@ -43,10 +43,10 @@ fn draw(context: &Context) -> Result<Panel, FigureError> {
     let mut distances = Vec::new();
 
     for (place, cell) in results.cells.iter().enumerate() {
-        let Some((first, last)) = cell.trials.first().and_then(|trial| Some((trial, trial.path.last()?))) else {
+        let Some(first) = cell.trials.first() else {
             continue;
         };
-        let limit = MeanFieldPath::follow_trial(&cell.settings, &Registry::builtin(), first, last, context.control)?;
+        let limit = MeanFieldQuery::new(&cell.settings, &Registry::builtin()).follow(first, first, context.control)?;
         if place + 1 == results.cells.len() {
             add_lines(&mut plot, cell, &limit);
         }

@@ -22,7 +22,7 @@ impl Keys {
     pub(super) fn new(results: &Results, varying: Vec<String>, grouped: Vec<String>, y_key: &str) -> Self {
         let mut free = varying.clone();
         // `steps` and `success` as y are results, though settings have those names too.
-        let is_y = |key: &str| key == y_key && Measure::from_key(y_key).is_none();
+        let is_y = |key: &str| key == y_key && Measure::from_key(y_key, results).is_none();
         free.retain(|key| is_numeric(results, key) && !grouped.contains(key) && !is_y(key));
         Self { varying, grouped, free }
     }
@@ -47,7 +47,7 @@ pub(super) fn named_horizontal(name: &str, results: &Results, keys: &Keys) -> Re
 /// names them, and otherwise the best axis among the settings that it depends on.
 pub(super) fn horizontal_of(formula: &AxisFormula, results: &Results, keys: &Keys) -> (Horizontal, String) {
     let named = formula.keys();
-    let has_paths = trials(results).any(|trial| !trial.path.is_empty());
+    let has_paths = has_paths(results);
     let is_step = |key: &&String| *key == "step" || (*key == "steps" && has_paths && !keys.varying.contains(key));
     if let Some(step) = named.iter().find(is_step) {
         return (Horizontal::Step, step.clone());
@@ -67,7 +67,7 @@ pub(super) fn horizontal_of(formula: &AxisFormula, results: &Results, keys: &Key
 }
 
 pub(super) fn automatic_horizontal(results: &Results, keys: &Keys) -> Horizontal {
-    let has_paths = trials(results).any(|trial| !trial.path.is_empty());
+    let has_paths = has_paths(results);
     match keys.free.first() {
         // Paths in several dimensions are compared as in Figure 2, with a curve for each.
         Some(key) if has_paths && key == "d" => Horizontal::Step,
@@ -75,6 +75,11 @@ pub(super) fn automatic_horizontal(results: &Results, keys: &Keys) -> Horizontal
         None if has_paths => Horizontal::Step,
         None => Horizontal::Trial,
     }
+}
+
+/// At d = ∞ a path is kept even where none was asked for.
+fn has_paths(results: &Results) -> bool {
+    results.cells.iter().any(|cell| cell.settings.record_every > 0)
 }
 
 pub(super) fn trials(results: &Results) -> impl Iterator<Item = &TrialResult> {

@@ -34,6 +34,27 @@ pub(super) fn lost_trials(results: &Results, measure: Measure) -> String {
     sentences
 }
 
+/// A sentence, after a space, for a fit in ln d.
+pub(super) fn limits_left_out(results: &Results) -> &'static str {
+    let has_limits = results.cells.iter().any(|cell| cell.settings.is_limit());
+    if has_limits {
+        " The cells at d = ∞ have no ln d, and are left out."
+    } else {
+        ""
+    }
+}
+
+/// A sentence, after a space, if some cell at d = ∞ has no value at its end.
+pub(super) fn unknown_limits(results: &Results) -> String {
+    let is_unknown = |cell: &&CellResults| cell.statistics().unknown_from().is_some();
+    match results.cells.iter().filter(is_unknown).count() {
+        0 => String::new(),
+        count => format!(
+            " In {count} cells the limit at d = ∞ ends early, where it is no longer known; more rows may go further."
+        ),
+    }
+}
+
 /// A sentence, after a space, if some cell of several trials has too few draws of X for what `bars` show.
 pub(super) fn lost_bars(results: &Results, measure: Measure, bars: Bars) -> &'static str {
     let is_open = |estimate: Estimate| estimate.low.is_infinite() && estimate.high.is_infinite();

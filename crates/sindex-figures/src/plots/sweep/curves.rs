@@ -5,11 +5,11 @@ use sindex_report::{Axis, Color, Datum, Plot, Series};
 
 use crate::error::FigureError;
 use crate::plots::sweep::bars::Bars;
-use crate::plots::sweep::caveats::{lost_bars, lost_trials};
+use crate::plots::sweep::caveats::{lost_bars, lost_trials, unknown_limits};
 use crate::plots::sweep::grid::coordinate;
 use crate::plots::sweep::laws::{self, CurveLaw};
 use crate::plots::sweep::layout::{Group, Horizontal, Layout, Placed};
-use crate::plots::sweep::limits::add_limits;
+use crate::plots::sweep::limits::{Overlay, add_limits};
 use crate::plots::sweep::marks::{ReadingAt, add_key, add_marks};
 use crate::plots::sweep::measure::{Measure, Reading};
 use crate::plots::sweep::picture::Picture;
@@ -31,7 +31,7 @@ const ABOVE_ONE: f64 = 1.02;
 pub(super) fn draw(
     layout: &Layout,
     measure: Measure,
-    mean_field: Option<bool>,
+    overlay: Overlay,
     law: Option<Law>,
 ) -> Result<Picture, FigureError> {
     let groups = layout.groups();
@@ -67,7 +67,7 @@ pub(super) fn draw(
     if has_theory {
         plot.add(Series::dashed([]).labelled("theory of v₁(A*)").colored(Color::Ink));
     }
-    let of_limits = add_limits(&mut plot, layout, &groups, measure, mean_field)?;
+    let of_limits = add_limits(&mut plot, layout, &groups, measure, overlay)?;
     add_key(&mut plot, &curves);
 
     let caption = caption(layout, measure, plot.title()) + &of_limits;
@@ -94,6 +94,7 @@ fn caption(layout: &Layout, measure: Measure, title: &str) -> String {
         ),
     };
     caption += &lost_trials(results, measure);
+    caption += &unknown_limits(results);
 
     if let Horizontal::Setting(key) = &layout.x {
         let unplaced = results.cells.iter().filter(|cell| coordinate(cell, key).is_none());
@@ -114,7 +115,12 @@ fn measured(layout: &Layout, group: &Group, measure: Measure) -> Result<Vec<Read
     // Against steps or trials every varying setting is a curve key, so a group is one cell.
     let cell = group.cells[0];
     let readings = match layout.x {
-        Horizontal::Step => against_steps(cell, measure)?,
+        Horizontal::Step => {
+            let readings = against_steps(cell, measure)?.into_iter();
+            readings
+                .filter(|at| at.reading == Reading::Diverged || layout.shows_step(at.x))
+                .collect()
+        }
         Horizontal::Trial => against_trials(cell, measure),
         Horizontal::Setting(_) => return Ok(against_setting(layout, &layout.along_x(&group.cells), measure)),
     };
@@ -126,18 +132,19 @@ fn measured(layout: &Layout, group: &Group, measure: Measure) -> Result<Vec<Read
 }
 
 fn against_steps(cell: &CellResults, measure: Measure) -> Result<Vec<ReadingAt>, FigureError> {
-    let is_recorded = cell.settings.record_every > 0;
-    let Some(field) = measure.along_path().filter(|_| is_recorded) else {
-        let problem =
-            "`step` needs record_every in the sweep, and one of overlap_sq, norm, error_sq, loss or risk as y";
+    if !measure.is_along_path() || cell.settings.record_every == 0 {
+        let problem = "`step` needs record_every in the sweep, and as y one of overlap_sq, norm, error_sq, loss, risk or \
+                       what it observes";
         return Err(FigureError::refusal("x", problem));
-    };
+    }
     if measure.of_cell(cell) == Reading::Diverged {
         let reading = Reading::Diverged;
         return Ok(vec![ReadingAt { x: 0.0, reading }]);
     }
 
-    let means = mean_path(cell, cell.statistics(), measure.quantity(), field);
+    let means = mean_path(cell, cell.statistics(), measure.quantity(), |trial, index| {
+        trial.value_along(index, measure.key())
+    });
     let reading_at = |(index, at): (usize, &MeanAtStep)| {
         // One mark at its end speaks for the whole path.
         let is_marked = index + 1 == means.len() && !measure.is_whole(cell);
@@ -233,6 +240,7 @@ pub(super) fn x_axis_for_law(layout: &Layout, values: Extent, law: Option<Law>) 
     let label = x_label(layout);
     match law {
         Some(_) => logarithmic(label, values),
+        None if layout.is_in_log_time() => logarithmic(label, values),
         None if layout.x_formula.is_some() => axis("", label, values),
         None => axis(layout.x.key(), label, values),
     }
@@ -259,7 +267,7 @@ fn x_label<'a>(layout: &'a Layout) -> &'a str {
 
 /// Logarithmic if the values are positive and span a wide range.
 fn axis(key: &str, label: &str, values: Extent) -> Axis {
-    if matches!(key, "overlap_sq" | "success") {
+    if matches!(key, "overlap_sq" | "hessian_overlap_sq" | "success") {
         return Axis::linear(label).between(0.0, ABOVE_ONE);
     }
     if values.low <= 0.0 || key == "overlap" {

@@ -1,8 +1,8 @@
 //! An axis that is a formula, such as `steps/ln(d)`, to test whether curves collapse.
 
 use sindex_formula::Formula;
-use sindex_lab::CellResults;
 use sindex_lab::stats::Estimate;
+use sindex_lab::{CellResults, DesignKind};
 
 use crate::error::FigureError;
 use crate::plots::sweep::grid::coordinate;
@@ -74,7 +74,11 @@ impl AxisFormula {
     pub(super) fn at(&self, cell: &CellResults, value: f64) -> f64 {
         let bound = |variable| match key_of(variable) {
             key if key == self.subject => Some((variable, value)),
-            key => Some((variable, coordinate(cell, &key)?)),
+            // At d = ∞ one pass counts its steps in the dimension that stands in, so that step/d is its time.
+            key if key == "d" && self.subject.starts_with("step") && cell.settings.design == DesignKind::Fresh => {
+                Some((variable, cell.settings.d as f64))
+            }
+            key => Some((variable, coordinate(cell, &key).filter(|value| value.is_finite())?)),
         };
         let values: Option<Vec<(&str, f64)>> = self.formula.variables().into_iter().map(bound).collect();
         values

@@ -74,6 +74,9 @@ pub(super) fn coordinate(cell: &CellResults, key: &str) -> Option<f64> {
     if key == "eta" && cell.settings.eta_schedule.is_some() {
         return None;
     }
+    if cell.settings.is_limit() && ["d", "n"].contains(&key) {
+        return Some(f64::INFINITY);
+    }
     cell.settings.value_of(key)?.as_f64()
 }
 

@@ -77,9 +77,12 @@ impl Ticks {
         cells.sort_by_cached_key(|cell| coordinate(cell, other_key).map(f64::to_bits));
         let groups = group_by(cells, |cell| name(cell, key));
 
-        let placed = groups
-            .iter()
-            .map(|(name, cells)| Some((coordinate(cells[0], key)?, name.clone())));
+        let placed = groups.iter().map(|(name, cells)| {
+            Some((
+                coordinate(cells[0], key).filter(|place| place.is_finite())?,
+                name.clone(),
+            ))
+        });
         let placed: Option<Vec<(f64, String)>> = placed.collect();
         let Some(mut placed) = placed.filter(|_| is_numeric(results, key)) else {
             return Self {

@@ -97,7 +97,18 @@ impl<'a> Layout<'a> {
         self.x_formula.as_ref().map_or(x, |formula| formula.at(cell, x))
     }
 
-    /// The same for a value of the result.
+    /// Whether it is against steps that were recorded evenly in ln t.
+    pub(super) fn is_in_log_time(&self) -> bool {
+        let is_in_log_time = |cell: &CellResults| cell.settings.record_per_doubling.is_some();
+        self.x == Horizontal::Step && self.results.cells.iter().all(is_in_log_time)
+    }
+
+    /// The start has no place in logarithmic time.
+    pub(super) fn shows_step(&self, step: f64) -> bool {
+        step > 0.0 || !self.is_in_log_time()
+    }
+
+    /// A value of the result on the vertical axis.
     pub(super) fn shown_y(&self, cell: &CellResults, y: f64) -> f64 {
         self.y_formula.as_ref().map_or(y, |formula| formula.at(cell, y))
     }

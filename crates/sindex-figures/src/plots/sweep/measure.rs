@@ -1,14 +1,13 @@
 //! The results of a sweep that can be plotted.
 
 use sindex_lab::stats::{Arrival, Estimate, Quantity, Steps};
-use sindex_lab::{CellResults, TrialResult};
+use sindex_lab::{CellResults, Results, TrialResult};
 
-use crate::reduce::paths::PathField;
 use crate::reduce::words::symbol;
 
 /// A result that each trial has.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Measure {
+pub(super) enum Measure<'a> {
     OverlapSq,
     /// With its sign.
     Overlap,
@@ -19,6 +18,8 @@ pub(super) enum Measure {
     Steps,
     /// 1 if the goal ended at the setting `success` or better, else 0.
     Success,
+    /// A result of the setting `observe`.
+    Observed(&'a str),
 }
 
 /// What a cell, or one trial, says of a measure.
@@ -43,8 +44,8 @@ impl Reading {
     }
 }
 
-impl Measure {
-    pub(super) const ALL: [Self; 8] = [
+impl<'a> Measure<'a> {
+    const BUILT_IN: [Self; 8] = [
         Self::OverlapSq,
         Self::Overlap,
         Self::Norm,
@@ -56,7 +57,7 @@ impl Measure {
     ];
 
     /// The name in a request.
-    pub(super) fn key(self) -> &'static str {
+    pub(super) fn key(self) -> &'a str {
         match self {
             Self::OverlapSq => "overlap_sq",
             Self::Overlap => "overlap",
@@ -66,14 +67,25 @@ impl Measure {
             Self::Risk => "risk",
             Self::Steps => "steps",
             Self::Success => "success",
+            Self::Observed(name) => name,
         }
     }
 
-    pub(super) fn from_key(key: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|measure| measure.key() == key)
+    fn all(results: &'a Results) -> impl Iterator<Item = Self> {
+        let observed = results.observed_names().into_iter().map(Self::Observed);
+        Self::BUILT_IN.into_iter().chain(observed)
     }
 
-    pub(super) fn symbol(self) -> &'static str {
+    pub(super) fn from_key(key: &str, results: &'a Results) -> Option<Self> {
+        Self::all(results).find(|measure| measure.key() == key)
+    }
+
+    /// The keys of all that `results` have, for a message.
+    pub(super) fn listed(results: &'a Results) -> String {
+        Vec::from_iter(Self::all(results).map(Self::key)).join(", ")
+    }
+
+    pub(super) fn symbol(self) -> &'a str {
         symbol(self.key())
     }
 
@@ -94,16 +106,9 @@ impl Measure {
         matches!(self, Self::ErrorSq | Self::Loss | Self::Risk | Self::Steps)
     }
 
-    /// Its value along a path, if paths record it.
-    pub(super) fn along_path(self) -> Option<PathField> {
-        match self {
-            Self::OverlapSq => Some(|point| point.overlap_sq),
-            Self::Norm => Some(|point| point.norm),
-            Self::ErrorSq => Some(|point| point.error_sq),
-            Self::Loss => Some(|point| point.loss),
-            Self::Risk => Some(|point| point.risk),
-            Self::Overlap | Self::Steps | Self::Success => None,
-        }
+    /// Whether paths record it.
+    pub(super) fn is_along_path(self) -> bool {
+        !matches!(self, Self::Overlap | Self::Steps | Self::Success)
     }
 
     /// Its value at the end of a trial of `cell`. One that diverged is a failure, and has no other value.
@@ -131,7 +136,7 @@ impl Measure {
         let sample = || trials.sample(self.quantity(), |trial| self.last_value(trial, cell));
         let estimate = match self {
             Self::Success => cell.success_fraction(),
-            Self::OverlapSq | Self::Overlap | Self::Norm => sample().mean(),
+            Self::OverlapSq | Self::Overlap | Self::Norm | Self::Observed(_) => sample().mean(),
             Self::ErrorSq | Self::Loss | Self::Risk => sample().median(),
             Self::Steps => match trials.median_steps() {
                 Some(Steps::AtLeast(bound)) => return Reading::AtLeast(bound.value),
@@ -153,16 +158,8 @@ impl Measure {
 
     fn last_value(self, trial: &TrialResult, cell: &CellResults) -> Option<f64> {
         match self {
-            Self::OverlapSq => trial.overlap_sq,
-            Self::Overlap => trial.overlap,
-            Self::Norm => trial.norm,
-            Self::ErrorSq => trial.error_sq,
-            Self::Loss => trial.loss,
-            Self::Risk => trial.risk,
-            Self::Steps => Some(trial.steps as f64),
-            Self::Success => trial
-                .has_reached(cell.settings.goal, cell.settings.success)
-                .map(f64::from),
+            Self::Success => trial.has_succeeded(&cell.settings).map(f64::from),
+            _ => trial.value(self.key()),
         }
     }
 }

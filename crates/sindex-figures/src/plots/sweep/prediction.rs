@@ -22,7 +22,7 @@ pub(super) fn predicted_overlap_sq(cell: &CellResults, registry: &Registry) -> O
     let link = registry.find_link(&settings.link).ok()?;
     let (_, largest_label) = link.range();
     // Unbounded labels have no limit that a finite d is close to.
-    let curve = if largest_label.is_infinite() {
+    let curve = if largest_label.is_infinite() && !settings.is_limit() {
         finite_overlap_curve(&*link, settings.d, &[settings.delta])
     } else {
         limit_curve(&*link, &[settings.delta], |limit| limit.overlap_sq)

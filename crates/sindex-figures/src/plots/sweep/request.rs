@@ -1,5 +1,7 @@
 //! What a user asks to see of a sweep, and the choice of whatever they leave out.
 
+use std::path::PathBuf;
+
 use sindex_lab::{Registry, Results};
 use sindex_report::Appearance;
 
@@ -12,6 +14,7 @@ use crate::plots::sweep::bars::Bars;
 use crate::plots::sweep::formula::AxisFormula;
 use crate::plots::sweep::grid::{is_numeric, varying_keys};
 use crate::plots::sweep::layout::{Horizontal, Layout};
+use crate::plots::sweep::limits::Overlay;
 use crate::plots::sweep::measure::Measure;
 use crate::plots::sweep::picture::Picture;
 use crate::plots::sweep::{curves, found, heat_map, neurons, panels, thresholds};
@@ -38,6 +41,8 @@ pub struct SweepView {
     pub registry: Registry,
     /// Whether to lay the path at d = ∞ over recorded paths. By default it is where trials start from a given overlap.
     pub mean_field: Option<bool>,
+    /// A folder in which those paths are kept, so that each is computed once.
+    pub limit_store: Option<PathBuf>,
     /// A setting, or `label`, that gets a panel for each value.
     pub panels: Option<String>,
     /// `power` or `log`: the law to fit to each curve.
@@ -72,7 +77,7 @@ impl SweepView {
         let Some(key) = self.panels.as_deref().map(tidy) else {
             return draw(self, results);
         };
-        self.check_panels(&key)?;
+        self.check_panels(&key, results)?;
         panels::draw(results, &key, |part| draw(self, part))
     }
 
@@ -116,7 +121,7 @@ impl SweepView {
             .map_or(Ok(()), |_| Err(FigureError::refusal("bars", problem)))
     }
 
-    fn check_panels(&self, key: &str) -> Result<(), FigureError> {
+    fn check_panels(&self, key: &str, results: &Results) -> Result<(), FigureError> {
         if key != "label" && !is_setting(key) {
             return Err(FigureError::refusal(
                 "panels",
@@ -124,7 +129,7 @@ impl SweepView {
             ));
         }
         let is_on_an_axis =
-            self.x.iter().chain(&self.y).any(|name| tidy(name) == key) && Measure::from_key(key).is_none();
+            self.x.iter().chain(&self.y).any(|name| tidy(name) == key) && Measure::from_key(key, results).is_none();
         if is_on_an_axis || (self.threshold.is_some() && key == "d") {
             return Err(FigureError::refusal(
                 "panels",
@@ -142,7 +147,7 @@ impl SweepView {
 
         if let Some(quantity) = self.network_quantity()? {
             self.refuse_bars()?;
-            return neurons::draw(results, quantity, &self.registry, self.mean_field);
+            return neurons::draw(results, quantity, self.overlay());
         }
 
         let varying = varying_keys(results);
@@ -165,17 +170,17 @@ impl SweepView {
         };
         self.check_all_is_used(&layout, &keys, &y_key)?;
 
-        match (Measure::from_key(&y_key), threshold) {
+        match (Measure::from_key(&y_key, results), threshold) {
             (Some(measure), Some(threshold)) => {
                 thresholds::draw(layout, measure, threshold.level, law.unwrap_or_default())
             }
             (Some(measure), None) => match self.automatic_rows(&layout, &keys) {
                 Some(row_key) => heat_map::draw(&layout, row_key, measure),
-                None => curves::draw(&layout, measure, self.mean_field, law),
+                None => curves::draw(&layout, measure, self.overlay(), law),
             },
             (None, None) if is_setting(&y_key) => heat_map::draw(&layout, &y_key, default_measure(results)),
             (None, threshold) => {
-                let measures = Measure::ALL.map(Measure::key).join(", ");
+                let measures = Measure::listed(results);
                 if threshold.is_some() {
                     return Err(FigureError::refusal(
                         "threshold",
@@ -188,16 +193,24 @@ impl SweepView {
         }
     }
 
+    fn overlay(&self) -> Overlay<'_> {
+        Overlay {
+            is_wanted: self.mean_field,
+            registry: &self.registry,
+            store: self.limit_store.as_deref(),
+        }
+    }
+
     /// The formula that y is, if it is one. Its subject is the one result that it names.
     fn y_formula(&self, results: &Results) -> Result<Option<AxisFormula>, FigureError> {
         let Some(formula) = AxisFormula::parse("y", self.y.as_deref().unwrap_or_default())? else {
             return Ok(None);
         };
         let mut named = formula.keys();
-        named.retain(|key| Measure::from_key(key).is_some());
+        named.retain(|key| Measure::from_key(key, results).is_some());
 
         let [result] = &distinct(named)[..] else {
-            let measures = Measure::ALL.map(Measure::key).join(", ");
+            let measures = Measure::listed(results);
             return Err(FigureError::refusal(
                 "y",
                 format!("a formula must name exactly one of the results {measures}"),
@@ -226,7 +239,7 @@ impl SweepView {
         let x_key = layout.x.key();
         let is_grouped = |key: &str| keys.grouped.iter().any(|grouped| grouped == key);
         let has_threshold = self.threshold.is_some();
-        let is_heat_map = !has_threshold && Measure::from_key(y_key).is_none() && is_setting(y_key);
+        let is_heat_map = !has_threshold && Measure::from_key(y_key, layout.results).is_none() && is_setting(y_key);
 
         if has_threshold || is_heat_map || layout.x == Horizontal::Trial {
             self.refuse_bars()?;
@@ -335,7 +348,7 @@ impl Threshold {
 }
 
 /// The overlap², or the loss where θ* is unknown.
-fn default_measure(results: &Results) -> Measure {
+fn default_measure(results: &Results) -> Measure<'static> {
     if trials(results).any(|trial| trial.overlap_sq.is_some()) {
         return Measure::OverlapSq;
     }

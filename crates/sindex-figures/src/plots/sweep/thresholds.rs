@@ -6,7 +6,7 @@ use sindex_report::{Axis, Plot};
 
 use crate::error::FigureError;
 use crate::plots::sweep::bars::Bars;
-use crate::plots::sweep::caveats::{lost_bars, lost_trials};
+use crate::plots::sweep::caveats::{limits_left_out, lost_bars, lost_trials};
 use crate::plots::sweep::grid::varying_keys;
 use crate::plots::sweep::layout::{Layout, Placed};
 use crate::plots::sweep::measure::{Measure, Reading};
@@ -46,6 +46,7 @@ pub(super) fn draw(mut layout: Layout, measure: Measure, level: f64, law: Law) -
     let caveats = [
         lost_bars(layout.results, measure, Bars::Interval),
         &lost_trials(layout.results, measure),
+        limits_left_out(layout.results),
     ]
     .concat();
     let caption = format!("{title}; bars are 95% intervals. {}{caveats}", summary.slopes);
@@ -55,7 +56,8 @@ pub(super) fn draw(mut layout: Layout, measure: Measure, level: f64, law: Law) -
 /// The crossing in each dimension of which something is known, in increasing d.
 fn crossings<'a>(layout: &Layout<'a>, cells: Vec<&'a CellResults>, measure: Measure, level: f64) -> Vec<NeededAt> {
     let read = |(d, cells): (usize, Vec<&'a CellResults>)| (d, Curve::of(&layout.along_x(&cells), measure));
-    let curves: Vec<(usize, Curve)> = group_by(cells, |cell| cell.settings.d).into_iter().map(read).collect();
+    let finite = cells.into_iter().filter(|cell| !cell.settings.is_limit());
+    let curves: Vec<(usize, Curve)> = group_by(finite, |cell| cell.settings.d).into_iter().map(read).collect();
 
     // More of most settings helps, and more noise harms; but a curve that crosses the level shows its own way.
     let expected = if measure.falls() == (layout.x.key() == "noise") {

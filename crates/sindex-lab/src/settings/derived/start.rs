@@ -30,8 +30,11 @@ impl Task<'_> {
         match init {
             Start::Random if is_wide && self.leaves_origin(Method::Gd) => two_digits(WIDE_RADIUS * unit),
             Start::Random if self.is_network => unit,
-            Start::Random if self.leaves_origin(paced.unwrap_or(Method::Gd)) => unit / (self.d as f64).powi(2),
+            Start::Random if !self.is_limit && self.leaves_origin(paced.unwrap_or(Method::Gd)) => {
+                unit / (self.d as f64).powi(2)
+            }
             Start::Random => two_digits(GROWN * self.length()),
+            Start::Own => 1.0,
             _ => unit,
         }
     }

@@ -12,6 +12,8 @@ use crate::settings::rules::Reach;
 /// The steps of Figure 2, and its level M.
 const USUAL_STEPS: f64 = 20_000.0;
 const USUAL_LEVEL: f64 = 8.0;
+/// The steps at d = ∞, but for the small ones of that figure.
+const STEPS_AT_LIMIT: f64 = 1000.0;
 /// The levels M at which the paper's step is stable, and arrives in a number of steps that one can wait for.
 const PAPERS_LEVELS: RangeInclusive<f64> = 1.0..=32.0;
 /// The sizes of entries, means of labels and anisotropies of data that could have been drawn from the paper's model.
@@ -72,6 +74,11 @@ impl Steps<'_> {
     pub(in crate::settings) fn count(&self, is_default_step: bool) -> f64 {
         let is_slowed = || is_default_step && self.pacing.level > Some(USUAL_LEVEL) && self.is_papers();
         match self.task.loss.kind {
+            _ if self.task.is_limit
+                && !(is_default_step && self.task.loss.kind == Loss::Squared && self.is_papers()) =>
+            {
+                STEPS_AT_LIMIT
+            }
             Loss::Correlation => 1000.0 * self.ln_d_sq(),
             Loss::Squared if is_slowed() => USUAL_STEPS * (self.level() / USUAL_LEVEL).powi(2),
             _ => USUAL_STEPS,
@@ -184,8 +191,13 @@ impl Steps<'_> {
         self.pacing.level.unwrap_or(USUAL_LEVEL)
     }
 
+    /// At d = ∞ no wait would let a random start escape, so there it counts as 1.
     fn ln_d_sq(&self) -> f64 {
-        (self.task.d as f64).ln().powi(2)
+        if self.task.is_limit {
+            1.0
+        } else {
+            (self.task.d as f64).ln().powi(2)
+        }
     }
 
     /// Whether one neuron learns a quadratic or truncated link, on one of the paper's losses and isotropic data.

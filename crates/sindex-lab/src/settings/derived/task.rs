@@ -35,6 +35,8 @@ pub(in crate::settings) struct Task<'a> {
     pub(in crate::settings) noise: f64,
     pub(in crate::settings) geometry: Geometry,
     pub(in crate::settings) d: usize,
+    /// Whether d only stands in for ∞.
+    pub(in crate::settings) is_limit: bool,
     pub(in crate::settings) indices: usize,
     /// The output weights.
     pub(in crate::settings) readout: Vec<f64>,

@@ -17,7 +17,16 @@ const MOST_STEPS: usize = 1024;
 /// The significant digits of a value.
 const DIGITS: usize = 9;
 /// Settings that are no part of the problem or the method.
-const UNSEARCHABLE: [&str; 6] = ["seed", "trials", "success", "record_every", "block", "memory"];
+const UNSEARCHABLE: [&str; 8] = [
+    "rows",
+    "observe",
+    "seed",
+    "trials",
+    "success",
+    "record_every",
+    "block",
+    "memory",
+];
 
 /// What a series asks to be found.
 #[derive(Debug, Clone)]

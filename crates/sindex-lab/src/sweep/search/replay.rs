@@ -50,7 +50,7 @@ impl<'a> Climb<'a> {
         let has_succeeded = |place: usize, trial: usize| {
             let Entry { digest, settings, .. } = &cells[self.rungs[place]];
             let result = finished.get(digest, trial)?;
-            Some(result.has_reached(settings.goal, settings.success) == Some(true))
+            Some(result.has_succeeded(settings) == Some(true))
         };
         while !self.round.is_empty() && self.search.advance(has_succeeded) {
             self.round = self.search.next_round();

@@ -39,7 +39,7 @@ impl Optimizer<'_> {
         one_pass.criteria.steps = self.criteria.steps.min(samples.n.div_ceil(samples.batch));
 
         match samples.link() {
-            Some(link) if self.network.is_none() && samples.repeat == 1 => {
+            Some(link) if self.network.is_none() && samples.repeat == 1 && !samples.hides_teacher => {
                 one_pass.chain_in_lanes(&OfLink { link, source: *samples }, rule, streams)
             }
             _ => one_pass.wide_chain(samples, rule, streams),

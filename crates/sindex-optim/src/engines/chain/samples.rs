@@ -26,6 +26,8 @@ pub struct FreshSamples<'a> {
     pub(super) noise: f64,
     pub(super) radius: f64,
     pub(super) overlap: Option<f64>,
+    /// Whether the samples' parts along the teacher's directions are kept from the student.
+    pub(super) hides_teacher: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -55,6 +57,7 @@ impl<'a> FreshSamples<'a> {
             noise: 0.0,
             radius,
             overlap: None,
+            hides_teacher: false,
         }
     }
 
@@ -73,6 +76,14 @@ impl<'a> FreshSamples<'a> {
         Self {
             overlap: Some(overlap.clamp(-1.0, 1.0)),
             ..self
+        }
+    }
+
+    /// Holds every overlap at exactly 0, as an even teacher does at d = ∞.
+    pub fn with_hidden_teacher(self) -> Self {
+        Self {
+            hides_teacher: true,
+            ..self.with_start_overlap(0.0)
         }
     }
 
@@ -109,6 +120,9 @@ impl<'a> FreshSamples<'a> {
             labels
                 .iter_mut()
                 .for_each(|label| *label += self.noise * stream.normal());
+        }
+        if self.hides_teacher {
+            z.entries_mut().fill(0.0);
         }
         (z, labels)
     }

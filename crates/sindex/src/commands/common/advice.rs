@@ -67,6 +67,9 @@ fn remedy(stop: Stop, settings: &Resolved) -> Option<String> {
              or another ⟦init_radius⟧"
         }
         Stop::Stalled => return Some(remedy_for_stalling(&settings.link)),
+        Stop::Memory if settings.is_limit() => {
+            "the rows' coordinates have filled up; use ⟦design=fast⟧, or fewer steps"
+        }
         Stop::Memory => "the lazy design's budget ended; raise ⟦memory⟧ or take fewer steps",
         _ => return None,
     };

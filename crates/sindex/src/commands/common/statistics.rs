@@ -1,20 +1,20 @@
 //! The statistics of a run's trials, in words.
 
-use sindex_lab::Goal;
-use sindex_lab::stats::{Estimate, Quantity, Steps, Trials};
+use sindex_lab::stats::{Estimate, Steps, Trials};
+use sindex_lab::{Goal, Resolved};
 use sindex_report::significant;
 
 use crate::commands::common::text::rounded;
 
 const ERROR_DIGITS: usize = 2;
 
-/// A line each for the goal, the steps, and what the intervals rest on.
-pub(crate) fn describe_trials(trials: Trials, goal: Goal) -> String {
-    let sample = trials.sample(Quantity::named(&goal.to_string()), |trial| trial.value_of(goal));
-    let (name, typical) = match goal {
+/// A line each for the goal, what was observed, the steps, and what the intervals rest on.
+pub(crate) fn describe_trials(trials: Trials, settings: &Resolved) -> String {
+    let sample = trials.sample_of(&settings.goal_name());
+    let (name, typical) = match settings.goal {
         Goal::Risk => ("median risk", sample.median()),
         Goal::Overlap => ("mean overlap", sample.mean()),
-        _ => ("mean overlap²", sample.mean()),
+        _ => ("mean overlap²", trials.sample_of("overlap_sq").mean()),
     };
 
     let mut text = String::new();
@@ -24,6 +24,18 @@ pub(crate) fn describe_trials(trials: Trials, goal: Goal) -> String {
             0 => text += "\n",
             diverged => text += &format!(", without the {diverged} that diverged\n"),
         }
+    }
+
+    for name in trials.observed_names() {
+        let mean = trials.sample_of(name).mean();
+        text.extend(mean.map(|mean| format!("mean {name} {}\n", with_interval(mean))));
+    }
+    if settings.is_limit() {
+        return text
+            + &format!(
+                "Trials are repeats on {} rows. The errors allow for the bias of so few.\n",
+                settings.n
+            );
     }
 
     let steps = match trials.median_steps() {

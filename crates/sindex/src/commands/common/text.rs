@@ -26,10 +26,9 @@ pub(crate) fn exact(value: Option<f64>) -> String {
 pub(crate) fn describe_problem(settings: &Resolved) -> String {
     let covariance = settings.covariance.iter().map(|name| format!(", covariance {name}"));
     format!(
-        "{}, d = {}, n = {}{}",
+        "{}, {}{}",
         settings.link,
-        settings.d,
-        settings.n,
+        settings.size_in_words(),
         String::from_iter(covariance)
     )
 }
