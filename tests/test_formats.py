@@ -43,6 +43,20 @@ def test_a_stored_search_is_whole_and_resumes(sindex):
     pd.testing.assert_frame_equal(pd.read_csv("old/sweep/thresholds.csv")[expected.columns], expected)
 
 
+def test_stored_observables_and_limits_are_whole(sindex):
+    shutil.copytree(STORED / "4", "old")
+    tables = ["results.csv", "summary.csv", "trajectory.csv"]
+    for table in tables:
+        Path("old/sweep", table).unlink()
+    merged = sindex("sweep old/sweep.toml --out old/sweep --merge")
+
+    assert merged["done"] == merged["trials"] == 4
+    for table in tables:
+        expected = pd.read_csv(STORED / "4/sweep" / table)
+        pd.testing.assert_frame_equal(pd.read_csv(Path("old/sweep", table))[expected.columns], expected)
+    assert sindex("plot old/sweep --x step --y hessian_lowest")["files"]
+
+
 def test_trials_of_earlier_engines_are_not_reused_in_silence(sindex):
     shutil.copytree(STORED / "2", "old")
     for words in ["sweep old/sweep.toml --out old/sweep", "plot old/sweep --format svg"] * 2:

@@ -109,7 +109,7 @@ def test_a_broken_estimate_is_not_printed(sindex, words, cause):
     ("words", "reason"),
     [
         ("--link tanh", "even links"),
-        ("--geometry euclidean", "on the sphere"),
+        ("--rule adam", "gradient"),
         ("--eta 10/d", "d and n are infinite"),
         ("--steps 2048 --rows 4e5 --memory 6", "the limit is `memory`"),
         ("--rows 10", "from 2000"),
@@ -147,18 +147,18 @@ def test_a_run_is_drawn_with_its_limit(sindex, words, is_drawn):
     assert Path("out/mean-field.csv").exists() == is_drawn
 
 
-def test_a_limit_has_a_band_and_ends_where_its_draws_disagree(sindex):
+def test_a_limit_has_a_band_and_ends_where_its_repeats_disagree(sindex):
     # Unbounded labels draw θ towards the largest row, and the sooner the fewer rows there are.
     words = "run --d 64 --link quadratic --loss correlation --delta 6 --init overlap:0.1 --steps 60 --out out"
     done = subprocess.run([PROGRAM, *words.split()], capture_output=True, text=True, check=True)
     with open("out/mean-field.csv") as file:
         *_, last = csv.DictReader(file)
 
-    assert 5 < int(last["step"]) < 15 and f"ends at step {last['step']}: its random draws disagree" in done.stderr
+    assert 5 < int(last["step"]) < 15 and f"ends at step {last['step']}: its repeats" in done.stderr
     assert 0.01 < float(last["overlap_sq"]) - float(last["overlap_sq_low"]) <= 0.05
 
 
-@pytest.mark.parametrize("words", ["--method sgd", "--init spectral"])
+@pytest.mark.parametrize("words", ["--covariance power:1", "--link quadratic --init spectral"])
 def test_a_limit_that_does_not_exist_is_refused(sindex, words):
     assert "`mean_field`" in sindex(f"run --d 16 --out out --mean-field {words}", status=2)
 

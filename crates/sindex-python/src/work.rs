@@ -24,7 +24,7 @@ pub(crate) struct Work<'py> {
     own: Own,
 }
 
-/// The attributes of `sindex._registry.Registry`.
+/// The attributes of `sindex._own.Registry`.
 #[derive(FromPyObject)]
 struct Own {
     links: Vec<LinkSpec>,

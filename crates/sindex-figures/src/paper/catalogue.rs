@@ -4,9 +4,10 @@ use crate::error::FigureError;
 use crate::paper::figure::Figure;
 use crate::paper::figures::{
     claims, escape_time, fig1_designs, fig1a, fig1b, fig1b_escaped, fig1b_smooth, fig1b_stop_rule, fig1c, fig2a, fig2b,
-    fig2c, fig2c_wide, fig2d, networks_committee, networks_indices, networks_repeat, recovery, recovery_complex,
-    recovery_overlap, spectral_threshold, spectrum_density, spectrum_eigenvalues, spectrum_gap, spectrum_overlap,
-    threshold_level, threshold_passes, threshold_samples, whole,
+    fig2c, fig2c_wide, fig2d, landscape_hessian, landscape_methods, landscape_transition, networks_committee,
+    networks_indices, networks_repeat, recovery, recovery_complex, recovery_overlap, spectral_threshold,
+    spectrum_density, spectrum_eigenvalues, spectrum_gap, spectrum_overlap, threshold_level, threshold_passes,
+    threshold_samples, whole,
 };
 use crate::reduce::group::distinct;
 
@@ -40,6 +41,9 @@ const CATALOGUE: &[Entry] = &[
     Entry::new(spectrum_gap::FIGURE, &["theory"]),
     Entry::new(spectral_threshold::FIGURE, &["theory"]),
     Entry::new(claims::FIGURE, &["theory"]),
+    Entry::new(landscape_hessian::FIGURE, &["landscape"]),
+    Entry::new(landscape_transition::FIGURE, &["landscape"]),
+    Entry::new(landscape_methods::FIGURE, &["landscape"]),
     Entry::new(recovery::FIGURE, &[]),
     Entry::new(recovery_overlap::FIGURE, &["recovery"]),
     Entry::new(recovery_complex::FIGURE, &["recovery"]),

@@ -41,6 +41,13 @@ pub(crate) fn mean_path(
     means
 }
 
+/// The [`mean_path`] of a result, by name.
+pub(crate) fn mean_path_of(cell: &CellResults, result: &str) -> Vec<MeanAtStep> {
+    mean_path(cell, cell.statistics(), Quantity::named(result), |trial, index| {
+        trial.value_along(index, result)
+    })
+}
+
 /// The step, interpolated, at which `field` first reaches `level`.
 pub(crate) fn first_passage(path: &[PathPoint], level: f64, field: PathField) -> Option<f64> {
     let has_reached = |point: &PathPoint| field(point).is_some_and(|value| value >= level);

@@ -17,12 +17,11 @@ from ._complex import ComplexFit
 from ._fit import fit
 from ._functions import Link, Loss, Rule, RuleState, Teacher
 from ._gaussian import FastGaussian, LazyGaussian
-from ._iterate import Iterate
 from ._native import VERSION
 from ._notes import Note
 from ._plot import Plot
 from ._records import Record, Table
-from ._results import Check, Claim, Fit, Gain, Growth, Run, Sample, Spectra, Spectrum, Trial
+from ._results import Check, Claim, Fit, Gain, Growth, Iterate, Run, Sample, Spectra, Spectrum, Trial
 from ._sweep import Sweep, sweep
 
 __version__ = VERSION

@@ -6,8 +6,8 @@ from typing import Any, Concatenate, ParamSpec
 
 from ._arrays import Floats
 from ._notes import warn
+from ._own import Registry, is_one_value
 from ._progress import Watcher, watching
-from ._registry import Registry, is_one_value
 from ._values import MOST_THREADS, count, given
 
 Arguments = ParamSpec("Arguments")

@@ -1,58 +1,27 @@
-"""A user's links, teachers and losses, as the native module calls them."""
+"""A user's links, teachers and losses, as the native module calls them, and the registry of a call."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ._arrays import Floats, real
-from ._portable import Portable
-from ._values import count, number
+from ._functions import Rule, Teacher
+from ._named import DEFAULT_NAME, Named, checked
+from ._steps import OwnObservable, OwnRule, OwnStart
+from ._values import NUMBER, count, is_list, number, spelled
 
 # The relative step of differences: about the cube root of the rounding error, which balances the two errors.
 DIFFERENCE_STEP = 6e-6
 # The differences on the two sides of a point have a kink between them if they disagree by this share.
 KINK_DISAGREEMENT = 0.5
-# What something without a name is called.
-DEFAULT_NAME = "custom"
 
 
 def is_own(value: object) -> bool:
     """Whether a value is meant as a link or loss written in Python, even if it lacks a part."""
     parts = (value, getattr(value, "value", None), getattr(value, "derivative", None))
     return not isinstance(value, str) and any(map(callable, parts))
-
-
-class Named(Portable):
-    """Something of the user's, under its own `name` if it has one."""
-
-    kind: ClassVar[str]
-
-    def __init__(self, source: Any, default_name: str = DEFAULT_NAME) -> None:
-        self.source = source
-        name = getattr(source, "name", None)
-        if not isinstance(name, str | None):
-            raise ValueError(f"the {self.kind}'s `name` must be text, not {name!r}")
-        self.name = default_name if name is None else name
-
-    @property
-    def subject(self) -> str:
-        return f"the {self.kind} `{self.name}`"
-
-
-def checked(subject: str, returned: Any, shape: tuple[int, ...], remedy: str = "") -> Floats:
-    """What a user's function returned, if it is real numbers of this shape."""
-    try:
-        values = real("result", returned)
-    except ValueError:
-        found = getattr(returned, "dtype", type(returned).__name__)
-        wanted = "an array of real numbers" if shape else "a real number"
-        raise ValueError(f"{subject} returned {found}; it must return {wanted}") from None
-    if np.shape(returned) != shape:
-        wanted = remedy or (f"; it must return shape {shape}" if shape else "; it must return one number")
-        raise ValueError(f"{subject} returned shape {np.shape(returned)}{wanted}")
-    return np.asarray(values, dtype=float).reshape(shape)
 
 
 class Function(Named):
@@ -157,3 +126,82 @@ class OwnTeacher(Named):
     def labels(self, fields: Floats) -> Floats:
         indices = fields.reshape(self.source.indices, -1)
         return checked(self.subject, self.source.labels(*indices), indices[0].shape)
+
+
+Own = TypeVar("Own", bound=Named)
+
+
+def is_one_value(keyword: str, value: Any) -> bool:
+    """Whether a value is one setting, and so neither an axis of a sweep nor a fault in a run."""
+    return not is_list(value) or is_own(value) or keyword == "observe" or (keyword == "init" and is_vector(value))
+
+
+def is_vector(value: Any) -> bool:
+    is_array = isinstance(value, np.ndarray) and value.dtype.kind in "fiu"
+    return is_array or (isinstance(value, list | tuple) and all(isinstance(entry, NUMBER) for entry in value))
+
+
+class Registry:
+    """The functions and arrays that come with one call, each under its name."""
+
+    def __init__(self) -> None:
+        self.links: list[OwnLink] = []
+        self.teachers: list[OwnTeacher] = []
+        self.losses: list[OwnLoss] = []
+        self.rules: list[OwnRule] = []
+        self.starts: list[OwnStart] = []
+        self.observables: list[OwnObservable] = []
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A sweep that a release pickled may lack some kinds.
+        vars(self).update(vars(Registry()) | state)
+
+    def spell(self, keyword: str, value: object) -> str:
+        """A keyword's value as text. What is written in Python is registered, and spelled as its name."""
+        if keyword == "observe" and isinstance(value, Mapping):
+            named = (add(self.observables, OwnObservable, function, str(name)) for name, function in value.items())
+            return ",".join(observable.name for observable in named)
+        if is_own(value) or isinstance(value, Rule | Teacher) or (keyword == "init" and is_vector(value)):
+            return self._register(keyword, value).name
+        if is_list(value):
+            return ",".join(self.spell(keyword, item) for item in value)
+        return spelled(value)
+
+    def _register(self, keyword: str, source: object) -> Named:
+        match keyword:
+            case "link" if isinstance(source, Teacher):
+                return add(self.teachers, OwnTeacher, source, usual_name(self.teachers, "teacher"))
+            case "link" | "student":
+                return add(self.links, OwnLink, source, usual_name(self.links))
+            case "loss":
+                return add(self.losses, OwnLoss, source, usual_name(self.losses))
+            case "rule":
+                return add(self.rules, OwnRule, source, name_of(getattr(source, "step", source), self.rules))
+            case "init":
+                return add(self.starts, OwnStart, source, name_of(source, self.starts))
+            case "observe":
+                return add(self.observables, OwnObservable, source, name_of(source, self.observables))
+        raise ValueError(
+            f"`{keyword}` takes no function; only `link`, `student`, `loss`, `rule`, `init` and `observe` do"
+        )
+
+
+def name_of(function: object, known: list[Own]) -> str:
+    """That of its `def`, if it has one."""
+    name = getattr(function, "__name__", "")
+    return usual_name(known, name.lower() if name[:1].isalpha() else DEFAULT_NAME)
+
+
+def usual_name(known: list[Own], stem: str = DEFAULT_NAME) -> str:
+    """The `stem`, with a number if it is taken."""
+    names = [stem, *(f"{stem}-{number + 2}" for number in range(len(known)))]
+    return next(name for name in names if all(own.name != name for own in known))
+
+
+def add(known: list[Own], wrap: Callable[[object, str], Own], source: object, name: str) -> Own:
+    """The entry of `known` for this very object, which is made if there is none."""
+    for own in known:
+        if own.source is source:
+            return own
+    known.append(wrap(source, name))
+    return known[-1]

@@ -10,6 +10,7 @@ from . import _native
 from ._arrays import Floats, Rows, raw, real
 from ._call import Reply
 from ._frames import in_order
+from ._iterate import Iterate as Iterate
 from ._own import OwnLink
 from ._plot import Drawn
 from ._records import Record, Table

@@ -11,7 +11,7 @@ from ._arrays import Floats
 from ._fingerprint import fingerprint
 from ._functions import Rule, RuleState
 from ._iterate import IterateParts, iterate_of
-from ._own import Named, checked
+from ._named import Named, checked
 
 START_ARGUMENTS = ("d", "width", "rng", "X", "y", "theta_star")
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from . import _native, _values
 from ._call import Call, Reply
+from ._own import Registry, is_one_value
 from ._plot import Appearance, Plot
 from ._progress import Progress
 from ._records import Record, Table
-from ._registry import Registry, is_one_value
 from ._results import Result, Trial
 from ._temporary import TemporaryFolder
 from ._values import given, spelled, text, words
@@ -21,7 +21,18 @@ from ._values import given, spelled, text, words
 if TYPE_CHECKING:
     import pandas
 
-TEXT_COLUMNS = {"label", "link", "student", "loss_name", "eta_schedule", "data", "labels", "target", "columns", "observe"}
+TEXT_COLUMNS = {
+    "label",
+    "link",
+    "student",
+    "loss_name",
+    "eta_schedule",
+    "data",
+    "labels",
+    "target",
+    "columns",
+    "observe",
+}
 
 
 def grid_table(settings: Mapping[str, object], registry: Registry) -> dict[str, object]:
@@ -109,7 +120,7 @@ class Sweep(Result):
     ) -> Plot:
         """Draws the sweep as `sindex plot` does, with spectral theory laid over runs that it describes.
 
-        `x` is a setting or "step"; `y` a result, one that was observed, "success", or a second setting for a heat map. A network also
+        `x` is a setting or "step"; `y` a result, "success", or a second setting for a heat map. A network also
         has "cosines_sq", "M", "Q" and "readouts" against steps. `group` names the settings that tell curves apart.
         `threshold`, such as "overlap_sq=0.25", plots the x that reaches it against d.
         `mean_field` says whether to lay the path at d = ∞ over recorded paths.

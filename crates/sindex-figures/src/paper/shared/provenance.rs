@@ -8,7 +8,11 @@ use crate::reduce::group::{distinct, group_by};
 pub(crate) fn provenance(results: &Results) -> String {
     format!(
         "d = {}. Trials a point: {}. Seed {}, precision {}, engine {}, design {}. Ends: {}.",
-        listed(results, |settings| settings.d),
+        listed(results, |settings| if settings.is_limit() {
+            "∞".into()
+        } else {
+            settings.d.to_string()
+        }),
         listed(results, |settings| settings.trials),
         listed(results, |settings| settings.seed),
         listed(results, |settings| settings.precision),

@@ -15,7 +15,7 @@ use crate::plots::sweep::measure::{Measure, Reading};
 use crate::plots::sweep::picture::Picture;
 use crate::plots::sweep::prediction::predicted_overlap_sq;
 use crate::reduce::law::Law;
-use crate::reduce::paths::{MeanAtStep, mean_path};
+use crate::reduce::paths::{MeanAtStep, mean_path_of};
 use crate::reduce::points::Extent;
 use crate::reduce::words::setting_symbol;
 
@@ -142,9 +142,7 @@ fn against_steps(cell: &CellResults, measure: Measure) -> Result<Vec<ReadingAt>,
         return Ok(vec![ReadingAt { x: 0.0, reading }]);
     }
 
-    let means = mean_path(cell, cell.statistics(), measure.quantity(), |trial, index| {
-        trial.value_along(index, measure.key())
-    });
+    let means = mean_path_of(cell, measure.key());
     let reading_at = |(index, at): (usize, &MeanAtStep)| {
         // One mark at its end speaks for the whole path.
         let is_marked = index + 1 == means.len() && !measure.is_whole(cell);

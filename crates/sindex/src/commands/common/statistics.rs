@@ -33,8 +33,8 @@ pub(crate) fn describe_trials(trials: Trials, settings: &Resolved) -> String {
     if settings.is_limit() {
         return text
             + &format!(
-                "Trials are repeats on {} rows. The errors allow for the bias of so few.\n",
-                settings.n
+                "Trials are repeats on {} rows, with d = {} in formulas. The errors allow for the bias of so few.\n",
+                settings.n, settings.d
             );
     }
 
