@@ -19,6 +19,7 @@ import numpy as np
 import phase
 import scaling
 import tables
+import watching
 from timing import RELEASE_COMMIT, Program, Timer, in_turns, peer, race, release, sindex
 
 
@@ -222,6 +223,8 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "fast-one": fast.one_trial,
     "fast-growth": fast.growth,
     "million": million,
+    "observing": watching.observing,
+    "infinite": watching.infinite,
     "gain": gain,
     "long-gain": long_gain,
     "lanczos": lanczos,

@@ -58,9 +58,7 @@ def test_each_kind_is_the_limit_of_gaussian_runs(kind):
 
 
 def test_both_designs_give_one_limit():
-    fast, coordinates = (
-        run(**WARM, d="inf", design=design).limit["overlap_sq"] for design in ("fast", "coordinates")
-    )
+    fast, coordinates = (run(**WARM, d="inf", design=design).limit["overlap_sq"] for design in ("fast", "coordinates"))
     assert abs(fast["mean"] - coordinates["mean"]) < 3.5 * np.hypot(fast["se"], coordinates["se"]) < 0.02
 
 

@@ -111,7 +111,8 @@ def test_a_folder_keeps_the_trials_of_a_function_only_while_it_is_the_same(tmp_p
     stored = set(tmp_path.glob("parts/*"))
     sweep(1)
     assert stored and set(tmp_path.glob("parts/*")) == stored
-    assert_close(sweep(2).size, 2 * sweep(1).norm)
+    with pytest.raises(ValueError, match="folder"):
+        sweep(2)
 
 
 def heavy_ball(theta, gradient, state):
@@ -119,7 +120,9 @@ def heavy_ball(theta, gradient, state):
     return theta - state.eta * state.velocity
 
 
-@pytest.mark.parametrize("more", [{}, {"geometry": "sphere", "init_radius": None}, {"link": "z1*z2", "student": "tanh", "width": 3}])
+@pytest.mark.parametrize(
+    "more", [{}, {"geometry": "sphere", "init_radius": None}, {"link": "z1*z2", "student": "tanh", "width": 3}]
+)
 def test_a_rule_with_state_takes_the_steps_of_the_built_in_one(more):
     settings = QUADRATIC | STEPS | {"trials": 3, "design": "stored"} | more
     expected = sindex.run(**settings, rule="momentum:0.5")

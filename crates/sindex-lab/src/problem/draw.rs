@@ -147,5 +147,21 @@ fn labels_of(plan: &Plan, trial: usize, z: &[f64], sharing: usize) -> Result<Vec
         let offset = if noise > 0.0 { noise * stream.normal() } else { 0.0 };
         rows.iter_mut().for_each(|label| *label += offset);
     }
+    if plan.is_coarse {
+        clip_tails(&mut labels);
+    }
     Ok(labels)
+}
+
+/// A limit may rest on labels so large that no repeat has any, and fewer rows alone hardly show that. So a coarse run also
+/// lacks its largest few.
+fn clip_tails(labels: &mut [f64]) {
+    const CLIPPED: usize = 8;
+
+    let mut sizes: Vec<f64> = labels.iter().map(|label| label.abs()).collect();
+    let Some(place) = sizes.len().checked_sub(CLIPPED + 1) else {
+        return;
+    };
+    let (_, &mut most, _) = sizes.select_nth_unstable_by(place, f64::total_cmp);
+    labels.iter_mut().for_each(|label| *label = label.min(most).max(-most));
 }

@@ -17,9 +17,9 @@ use super::given::Settings;
 use super::keys::{Resolved, default_of};
 use super::losses::Domain;
 use super::network::MOST_WIDTH;
-use super::own_start::OwnStart;
 use super::plan::{Asked, Plan};
 use super::readout::Readout;
+use super::registry::FoundStart;
 use super::registry::RuleRequest;
 use super::resolved::formula_variables;
 use super::rules::{BuiltInRule, Reach};
@@ -258,6 +258,7 @@ impl Settings {
             watched: Vec::new(),
             marked_steps: Vec::new(),
             own_start,
+            is_coarse: self.is_coarse,
             hides_teacher: false,
             given_at_limit: None,
         };
@@ -267,7 +268,7 @@ impl Settings {
     }
 
     /// The start, after its name, if it is a registered one.
-    fn own_start(&self, variables: Variables) -> Result<Option<(String, Arc<dyn OwnStart>)>, LabError> {
+    fn own_start(&self, variables: Variables) -> Result<Option<FoundStart>, LabError> {
         self.registry.find_start(&with_numbers(self.text("init"), variables))
     }
 

@@ -60,6 +60,8 @@ pub(crate) struct Plan {
     pub(crate) own_start: Option<Arc<dyn OwnStart>>,
     /// Whether the teacher's directions lie outside the space that is trained in, so that every overlap is exactly 0.
     pub(crate) hides_teacher: bool,
+    /// Whether it is the coarse run of a repeat at d = ∞.
+    pub(crate) is_coarse: bool,
     /// At d = ∞, what was asked for, from which it is planned on other rows.
     pub(super) given_at_limit: Option<Arc<Settings>>,
 }

@@ -74,6 +74,9 @@ pub(super) struct RuleRequest<'a> {
     pub(super) steps: u64,
 }
 
+/// A registered start, after its tidied name.
+pub(super) type FoundStart = (String, Arc<dyn OwnStart>);
+
 /// A step rule that settings named.
 pub(crate) struct FoundRule {
     pub(super) name: String,
@@ -249,8 +252,8 @@ impl Registry {
         Ok(Some((found.name, watched)))
     }
 
-    /// The registered start with this spelling, after its tidied name.
-    pub(super) fn find_start(&self, spelling: &str) -> Result<Option<(String, Arc<dyn OwnStart>)>, LabError> {
+    /// The registered start with this spelling.
+    pub(super) fn find_start(&self, spelling: &str) -> Result<Option<FoundStart>, LabError> {
         let found = self.starts.find("init", spelling)?;
         Ok(found.map(|found| (found.name, (found.make)(found.parameter))))
     }
