@@ -43,7 +43,7 @@ pub(super) const RUN: &str = "\
 Examples:
   sindex run --d 512 --out run
   sindex run --loss correlation --delta 6 --trials 16 --stop settled
-  sindex run --link smooth:8 --observe hessian,correlation:10 --record-every log --out watched
+  sindex run --link smooth:8 --observe hessian --record-every log --out watched
   sindex run --d inf --delta 4 --loss correlation --init overlap:0.2 --steps 200
   sindex run --data problem.npz --eta 0.01 --init-radius 'd^-15'
   sindex run --link 'z1*z2' --student quadratic --width 4 --readout alternating";
