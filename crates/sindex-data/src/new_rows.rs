@@ -161,7 +161,7 @@ fn is_numeral(name: &str) -> bool {
 }
 
 /// The file's table, or from an archive the variable that is named as X was.
-fn table_of_rows(source: Source, opened: Opened, origin: &Origin) -> Result<Table, DataError> {
+pub(super) fn table_of_rows(source: Source, opened: Opened, origin: &Origin) -> Result<Table, DataError> {
     let archive = match opened {
         Opened::Table(table) => return Ok(table),
         Opened::Archive(archive) => archive,

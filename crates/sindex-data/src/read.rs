@@ -5,13 +5,17 @@ use std::path::Path;
 use sindex_io::{Archive, Table};
 use sindex_model::vector::norm;
 
+use sindex_model::{Matrix, Precision};
+
 use super::annotations::{Annotations, RawAnnotations};
 use super::choice::find_chosen;
 use super::columns::Columns;
 use super::dataset::Dataset;
 use super::identifiers::add_guessed_groups;
 use super::labels::Labels;
+use super::memory::FreeMemory;
 use super::missing::{drop_incomplete, numbers_where};
+use super::new_rows::table_of_rows;
 use super::options::ReadOptions;
 use super::origin::{ChosenPlaces, Origin};
 use super::per_file::FileRole;
@@ -73,6 +77,70 @@ impl Dataset {
         notes.extend(transposed_note(&data));
         data.origin.files = files;
         Ok(Self { notes, ..data })
+    }
+}
+
+impl Dataset {
+    /// Reads X alone, from a file of any kind. Its labels are all 0.
+    pub fn read_unlabelled(file: &Path, options: &ReadOptions) -> Result<Self, DataError> {
+        let source = Source {
+            path: file,
+            role: FileRole::Data,
+            options,
+            is_among_others: false,
+        };
+        let opened = source.open()?;
+        options.check_used(&[source.as_read(&opened)])?;
+        let table = table_of_rows(source, opened, &Origin::default())?;
+
+        let mut notes = table.notes().to_vec();
+        let mut roles = Roles::assign(Columns { source, table: &table }, None, &options.columns)?;
+        let annotations = roles.take_annotations()?;
+        roles.keep_chosen()?;
+        roles.check_cells(None)?;
+        notes.extend(roles.left_out_note());
+        notes.extend(roles.dropped_counter_note());
+
+        let (kept, labels) = (roles.kept, vec![0.0; table.rows()]);
+        let data = complete_samples(source, table, &kept, labels, annotations, &mut notes)?;
+        Ok(Self { notes, ..data })
+    }
+
+    /// The same with each column's mean taken off, and all divided by one number so that their variances have the mean 1.
+    /// A note gives that number.
+    pub fn standardized(mut self, precision: Precision) -> Result<Self, DataError> {
+        let (n, d) = (self.x.n(), self.x.d());
+        let (mut row, mut means, mut squares) = (vec![0.0; d], vec![0.0; d], 0.0);
+        // Welford's updates keep their digits under a large mean.
+        for index in 0..n {
+            self.x.read_row(index, &mut row);
+            for (entry, mean) in row.iter().zip(&mut means) {
+                let before = entry - *mean;
+                *mean += before / (index + 1) as f64;
+                squares += before * (entry - *mean);
+            }
+        }
+        let deviation = (squares / (n as f64 * d as f64)).sqrt();
+        if !deviation.is_normal() {
+            return Err(DataError::setting(
+                "inputs",
+                "all rows of the file are alike, so no teacher can tell them apart",
+            ));
+        }
+
+        FreeMemory::now().check((n * d * precision.bytes()) as f64, || {
+            "use a file with fewer rows".to_string()
+        })?;
+        let x = Matrix::from_fn(n, d, precision, |index, row| {
+            self.x.read_row(index, row);
+            row.iter_mut()
+                .zip(&means)
+                .for_each(|(entry, mean)| *entry = (*entry - mean) / deviation);
+        })?;
+        self.notes.push(format!(
+            "the inputs are {n} rows of {d} columns, which were centred and divided by {deviation:.3e}"
+        ));
+        Ok(Self { x, ..self })
     }
 }
 

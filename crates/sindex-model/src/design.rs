@@ -56,6 +56,8 @@ pub enum ModelError {
     OutOfMemory { rows: usize, columns: usize },
     #[error("the memory budget holds only {capacity} directions; raise it or take fewer steps")]
     Exhausted { capacity: usize },
+    #[error("only a stored or streamed design has rows that are not Gaussian")]
+    NotGaussian,
     #[error("a lazy design has no covariance; store the matrix")]
     NotIsotropic,
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use crate::matrix::check_shape;
-use crate::vector::{normalize, project_out};
-use crate::{Covariance, FastGaussian, LazyGaussian, Matrix, ModelError, Precision, Stream};
+use crate::prior::{orthonormalize, stretch};
+use crate::{Covariance, FastGaussian, Inputs, LazyGaussian, Matrix, ModelError, Precision, Stream, TeacherPrior};
 
-/// An endless list of trials, each a Gaussian X, a unit teacher θ* and a unit start.
+/// An endless list of trials, each a Gaussian X, a unit teacher θ* and a unit start, unless other laws are given.
 ///
 /// Trials come in blocks that share X and have orthogonal teachers, which makes their labels independent.
 /// A trial depends only on n, d, the seed, the block size and its index.
@@ -18,6 +18,8 @@ pub struct GaussianModel {
     block: usize,
     indices: usize,
     covariance: Option<Covariance>,
+    inputs: Inputs,
+    prior: TeacherPrior,
 }
 
 impl GaussianModel {
@@ -31,6 +33,8 @@ impl GaussianModel {
             block: d.min(16),
             indices: 1,
             covariance: None,
+            inputs: Inputs::default(),
+            prior: TeacherPrior::default(),
         })
     }
 
@@ -57,6 +61,16 @@ impl GaussianModel {
         }
     }
 
+    /// The same with this law for the entries of X.
+    pub fn with_inputs(self, inputs: Inputs) -> Self {
+        Self { inputs, ..self }
+    }
+
+    /// The same with this law for θ*. Only under a uniform one are the teachers of a block orthogonal.
+    pub fn with_prior(self, prior: TeacherPrior) -> Self {
+        Self { prior, ..self }
+    }
+
     /// The stream for `purpose` that belongs to this model and `index`.
     pub fn stream(&self, purpose: &str, index: usize) -> Stream {
         Stream::new(
@@ -68,21 +82,42 @@ impl GaussianModel {
     /// The X of `trial` and the rest of its block. Entries are rounded to single precision, so that both
     /// precisions hold the same matrix.
     pub fn matrix(&self, trial: usize, precision: Precision) -> Result<Matrix<'static>, ModelError> {
-        let stream = self.stream("design", trial / self.block);
-        let variances = self.covariance.map(|covariance| covariance.variances(self.d));
-        let deviations: Vec<f64> = variances.into_iter().flatten().map(f64::sqrt).collect();
+        Matrix::from_fn(self.n, self.d, precision, self.rows(trial))
+    }
 
-        Matrix::from_fn(self.n, self.d, precision, |index, row| {
-            stream.branch(index as u64).fill_normal(row);
-            row.iter_mut()
-                .zip(&deviations)
-                .for_each(|(entry, deviation)| *entry *= deviation);
+    /// The same matrix in no memory: each row is drawn again whenever it is read.
+    pub fn streamed(&self, trial: usize, precision: Precision) -> Result<Matrix<'static>, ModelError> {
+        Matrix::on_demand(self.n, self.d, precision, self.rows(trial))
+    }
+
+    fn rows(&self, trial: usize) -> impl Fn(usize, &mut [f64]) + Send + Sync + use<> {
+        let (stream, inputs, deviations) = (
+            self.stream("design", trial / self.block),
+            self.inputs,
+            self.deviations(),
+        );
+        move |index, row| {
+            inputs.fill(&mut stream.branch(index as u64), row);
+            stretch(row, &deviations);
             row.iter_mut().for_each(|entry| *entry = f64::from(*entry as f32));
-        })
+        }
+    }
+
+    /// Of a row's entries; empty if all are 1.
+    fn deviations(&self) -> Vec<f64> {
+        let variances = self.covariance.map(|covariance| covariance.variances(self.d));
+        variances.into_iter().flatten().map(f64::sqrt).collect()
+    }
+
+    fn require_gaussian(&self) -> Result<(), ModelError> {
+        (self.inputs == Inputs::Gaussian)
+            .then_some(())
+            .ok_or(ModelError::NotGaussian)
     }
 
     /// A lazy X of `trial` alone, within `budget` bytes. It agrees with [`GaussianModel::matrix`] in law only.
     pub fn lazy(&self, trial: usize, precision: Precision, budget: u64) -> Result<LazyGaussian, ModelError> {
+        self.require_gaussian()?;
         if self.covariance.is_some() {
             return Err(ModelError::NotIsotropic);
         }
@@ -91,6 +126,7 @@ impl GaussianModel {
 
     /// A fast X of `trial` alone. It stands in for [`GaussianModel::matrix`], covariance included.
     pub fn fast(&self, trial: usize, precision: Precision) -> Result<FastGaussian, ModelError> {
+        self.require_gaussian()?;
         let x = FastGaussian::new(self.n, self.d, precision, &self.stream("fast", trial))?;
         Ok(match self.covariance {
             Some(covariance) => x.with_variances(covariance.variances(self.d)),
@@ -98,26 +134,40 @@ impl GaussianModel {
         })
     }
 
-    /// The θ* of `trial`: its orthonormal directions, one after another.
+    /// The θ* of `trial`: its directions, one after another.
     pub fn teacher(&self, trial: usize) -> Vec<f64> {
         self.teachers(trial..trial.saturating_add(1)).pop().unwrap_or_default()
     }
 
     /// The θ* of each of `trials`; faster than one at a time.
     pub fn teachers(&self, trials: Range<usize>) -> Vec<Vec<f64>> {
-        let first = trials.start - trials.start % self.block;
-        let per_block = self.block * self.indices;
+        let together = if self.prior.is_uniform() { self.block } else { 1 };
+        let first = trials.start - trials.start % together;
+        // Directions are made orthonormal in the coordinates in which x is isotropic.
+        let deviations = if self.prior == TeacherPrior::Unit {
+            Vec::new()
+        } else {
+            self.deviations()
+        };
 
         let mut directions: Vec<Vec<f64>> = Vec::new();
-        for number in first.saturating_mul(self.indices)..trials.end.saturating_mul(self.indices) {
-            let mut direction = self.stream("teacher", number).direction(self.d);
-            let earlier = &directions[directions.len() - number % per_block..];
-            for other in earlier.iter().chain(earlier) {
-                project_out(other, &mut direction);
+        for trial in first..trials.end {
+            let sizes = self.prior.sizes(self.d, self.indices, self.stream("support", trial));
+            for index in 0..self.indices {
+                let mut direction = self
+                    .stream("teacher", trial.saturating_mul(self.indices).saturating_add(index))
+                    .direction(self.d);
+                stretch(&mut direction, &sizes);
+                stretch(&mut direction, &deviations);
+                let earlier = trial % together * self.indices + index;
+                orthonormalize(&directions[directions.len() - earlier..], &mut direction);
+                directions.push(direction);
             }
-            normalize(&mut direction);
-            directions.push(direction);
         }
+        let inverses: Vec<f64> = deviations.iter().map(|deviation| deviation.recip()).collect();
+        directions
+            .iter_mut()
+            .for_each(|direction| stretch(direction, &inverses));
 
         let teachers = directions.chunks(self.indices).skip(trials.start - first);
         teachers.map(<[Vec<f64>]>::concat).collect()

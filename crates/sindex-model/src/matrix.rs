@@ -1,4 +1,4 @@
-//! A stored design matrix.
+//! A design matrix that has rows.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use crate::kernels::Rows;
 use crate::real::Real;
 use crate::{ModelError, Precision};
 
-/// An n × d matrix, owned or borrowed. Its products are the same bytes however it lies in memory, and fastest if it
+/// An n × d matrix, owned, borrowed or made on demand. Its products are the same bytes however it lies in memory, and fastest if it
 /// lies row by row in their precision.
 pub struct Matrix<'a> {
     n: usize,
@@ -22,7 +22,10 @@ pub struct Matrix<'a> {
 enum Entries<'a> {
     F64(Store<'a, f64>),
     F32(Store<'a, f32>),
+    OnDemand(Box<FillRow<'a>>),
 }
+
+type FillRow<'a> = dyn Fn(usize, &mut [f64]) + Send + Sync + 'a;
 
 enum Store<'a, T: Real> {
     Padded(Buffer<T>),
@@ -132,8 +135,30 @@ impl<'a> Matrix<'a> {
         }
     }
 
+    /// The same, but no row is kept: `fill` writes it whenever it is read, and must write the same each time.
+    pub fn on_demand(
+        n: usize,
+        d: usize,
+        precision: Precision,
+        fill: impl Fn(usize, &mut [f64]) + Send + Sync + 'a,
+    ) -> Result<Self, ModelError> {
+        Ok(Self::new(n, d, Entries::OnDemand(Box::new(fill)))?.with_precision(precision))
+    }
+
     /// Xᵀ, without a copy. This is how to hold an array that lies column by column.
     pub fn transposed(self) -> Self {
+        if matches!(self.entries, Entries::OnDemand(_)) {
+            let (n, d, precision) = (self.d, self.n, self.precision);
+            let fill =
+                move |column: usize, row: &mut [f64]| (0..d).for_each(|place| row[place] = self.entry(place, column));
+            return Self {
+                n,
+                d,
+                entries: Entries::OnDemand(Box::new(fill)),
+                is_column_major: false,
+                precision,
+            };
+        }
         Self {
             n: self.d,
             d: self.n,
@@ -168,6 +193,13 @@ impl<'a> Matrix<'a> {
         match &self.entries {
             Entries::F64(store) => store.copy(self, rows, to, stride),
             Entries::F32(store) => store.copy(self, rows, to, stride),
+            Entries::OnDemand(fill) => {
+                let mut wide = vec![0.0; self.d];
+                for (to, row) in to.chunks_mut(stride).zip(rows) {
+                    fill(row, &mut wide);
+                    to.iter_mut().zip(&wide).for_each(|(to, from)| *to = U::narrow(*from));
+                }
+            }
         }
     }
 
@@ -176,8 +208,11 @@ impl<'a> Matrix<'a> {
         if index >= self.n {
             return row.fill(0.0);
         }
-        self.copy_rows(index..index + 1, row, self.d);
-        if self.precision == Precision::F32 && matches!(self.entries, Entries::F64(_)) {
+        match &self.entries {
+            Entries::OnDemand(fill) if row.len() == self.d => fill(index, row),
+            _ => self.copy_rows(index..index + 1, row, self.d),
+        }
+        if self.precision == Precision::F32 && !matches!(self.entries, Entries::F32(_)) {
             row.iter_mut()
                 .take(self.d)
                 .for_each(|entry| *entry = f32::narrow(*entry).widen());
@@ -197,6 +232,11 @@ impl<'a> Matrix<'a> {
         let stored = match &self.entries {
             Entries::F64(store) => store.runs(count, length).row(run)[place],
             Entries::F32(store) => store.runs(count, length).row(run)[place].widen(),
+            Entries::OnDemand(fill) => {
+                let mut whole = vec![0.0; length];
+                fill(run, &mut whole);
+                whole[place]
+            }
         };
         match self.precision {
             Precision::F64 => stored,

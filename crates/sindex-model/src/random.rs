@@ -44,6 +44,25 @@ impl Stream {
         *self = local;
     }
 
+    /// Fills `values` with ±1.
+    pub(crate) fn fill_signs(&mut self, values: &mut [f64]) {
+        for values in values.chunks_mut(u64::BITS as usize) {
+            let bits = self.0.next_u64();
+            for (place, value) in values.iter_mut().enumerate() {
+                *value = if bits >> place & 1 == 1 { 1.0 } else { -1.0 };
+            }
+        }
+    }
+
+    /// Fills `values` with Student's t at the variance 1; with NaN if these `degrees` give it none.
+    pub(crate) fn fill_student(&mut self, degrees: f64, values: &mut [f64]) {
+        let scale = (1.0 - 2.0 / degrees).sqrt();
+        match rand_distr::StudentT::new(degrees) {
+            Ok(law) => values.fill_with(|| scale * self.0.sample(law)),
+            Err(_) => values.fill(f64::NAN),
+        }
+    }
+
     /// A χ² number; 0 for no degrees of freedom.
     #[inline]
     pub fn chi_squared(&mut self, degrees: f64) -> f64 {

@@ -30,23 +30,20 @@ impl Overlaps {
         Ok(Self::from_parts(m, weights.gram(), readout.to_vec()))
     }
 
-    /// The same for an x whose independent entries have these `variances`. They change the risk alone.
-    pub fn with_variances(
-        weights: &[f64],
-        readout: &[f64],
-        directions: &[f64],
-        variances: &[f64],
-    ) -> Result<Self, NetworkError> {
-        let overlaps = Self::of(weights, readout, directions)?;
-        let d = weights.len() / readout.len();
-        require_shape(variances.len() == d, "there must be a variance for each entry of x")?;
+    /// The same for an x whose independent entries have these `variances`, and whose indices are its products with
+    /// `directions` of the same span. They change the risk alone.
+    pub fn under(self, variances: &[f64], weights: &[f64], directions: &[f64]) -> Result<Self, NetworkError> {
+        let (rows, d) = (self.indices() + self.width(), variances.len());
+        require_shape(
+            rows * d == directions.len() + weights.len(),
+            "there must be a variance for each entry of x",
+        )?;
 
-        let rows = overlaps.indices() + overlaps.width();
         let mut stacked = Dense::from_slice(rows, d, &[directions, weights].concat());
         stacked.scale_columns(&Vec::from_iter(variances.iter().map(|variance| variance.sqrt())));
         Ok(Self {
             covariance: Some(stacked.gram()),
-            ..overlaps
+            ..self
         })
     }
 

@@ -1,9 +1,10 @@
-//! State evolution of Bayes-optimal message passing, for a Gaussian θ* (Barbier, Krzakala, Macris, Miolane and
+//! State evolution of Bayes-optimal message passing, for a Gaussian or sparse θ* (Barbier, Krzakala, Macris, Miolane and
 //! Zdeborová).
 //!
 //! At overlap² q the algorithm believes z ~ N(ω, 1 − q), where ω ~ N(0, q). A label moves the mean of that belief by
 //! some standard deviations, whose mean square is the information I(q). Then q is a fixed point at δ(q) = q/I(q), and
-//! grows wherever δ is larger. The searches are in the log-odds ln(q/(1 − q)), which resolves both ends.
+//! grows wherever δ is larger. The searches are in the log-odds ln(q/(1 − q)), which resolves both ends. A sparse θ*
+//! lowers δ(q) by a factor that `sparse` gives.
 
 use std::sync::OnceLock;
 
@@ -15,6 +16,7 @@ use crate::labels::information;
 use crate::labels::label::{Label, Moments};
 use crate::labels::{noiseless, noisy};
 use crate::solve::{Point, crossing, summit};
+use crate::sparse::log_saving;
 use crate::{LARGEST_THRESHOLD, LabelLaw, Quadrature, TheoryError};
 
 /// The standard deviations of z that are integrated.
@@ -27,6 +29,8 @@ const MOST_PARTS: usize = 300_000;
 const LEAST_INFORMATION: f64 = 1e-13;
 /// A bump in ln δ(q) below this is the error of the integrals too.
 const LEAST_BUMP: f64 = 1e-5;
+/// The overlap² at which sparsity begins to help is about the density, and must lie on the grid.
+const LEAST_DENSITY: f64 = 1e-4;
 /// The significant digits of a threshold, beyond which they mean nothing.
 const THRESHOLD_DIGITS: i32 = 7;
 
@@ -49,6 +53,8 @@ pub struct StateEvolution {
     second_information: f64,
     /// I(1), the share of labels that fix z exactly once it is nearly known.
     last_information: f64,
+    /// The share of θ*'s entries that are not 0.
+    density: f64,
     grid: Vec<GridPoint>,
 }
 
@@ -59,6 +65,15 @@ struct GridPoint {
     log_delta: OnceLock<f64>,
     /// The point itself, or if the curve peaks beside it, that peak.
     highest_nearby: OnceLock<Point>,
+}
+
+fn empty_grid() -> Vec<GridPoint> {
+    let grid_point = |index: i32| GridPoint {
+        log_odds: 3.0 * (f64::from(index) / 10.0).sinh(),
+        log_delta: OnceLock::new(),
+        highest_nearby: OnceLock::new(),
+    };
+    GRID.map(grid_point).collect()
 }
 
 fn logistic(log_odds: f64) -> f64 {
@@ -107,17 +122,25 @@ impl StateEvolution {
             first_information = 0.0;
         }
 
-        let grid_point = |index: i32| GridPoint {
-            log_odds: 3.0 * (f64::from(index) / 10.0).sinh(),
-            log_delta: OnceLock::new(),
-            highest_nearby: OnceLock::new(),
-        };
         Ok(Self {
             labels,
             first_information,
             second_information,
             last_information,
-            grid: GRID.map(grid_point).collect(),
+            density: 1.0,
+            grid: empty_grid(),
+        })
+    }
+
+    /// The same for a θ* with this share of Gaussian entries, and zeros elsewhere. The algorithm knows that.
+    pub fn with_density(self, density: f64) -> Result<Self, TheoryError> {
+        if !(LEAST_DENSITY..=1.0).contains(&density) {
+            return Err(TheoryError::Density(density));
+        }
+        Ok(Self {
+            density,
+            grid: empty_grid(),
+            ..self
         })
     }
 
@@ -151,7 +174,7 @@ impl StateEvolution {
     pub fn exact_threshold(&self) -> Option<f64> {
         let at_ends = self
             .weak_threshold()?
-            .max(as_threshold(self.last_information.abs().recip())?);
+            .max(as_threshold(self.density / self.last_information.abs())?);
         let barriers = (0..self.grid.len()).map(|index| self.highest_nearby(index).y.exp());
         as_threshold(barriers.fold(at_ends, f64::max))
     }
@@ -161,7 +184,13 @@ impl StateEvolution {
         let (overlap_sq, variance) = (logistic(log_odds), logistic(-log_odds));
         let terms = self.labels.iter().map(|label| label.information(overlap_sq, variance));
         // The floor keeps the logarithm finite, and is far too low for any δ to pass.
-        overlap_sq.ln() - terms.sum::<f64>().max(LEAST_INFORMATION.powi(2)).ln()
+        let of_gaussian = overlap_sq.ln() - terms.sum::<f64>().max(LEAST_INFORMATION.powi(2)).ln();
+        of_gaussian
+            + if self.density < 1.0 {
+                log_saving(self.density, log_odds)
+            } else {
+                0.0
+            }
     }
 
     /// The first point of the grid at which ln δ(q) reaches `target`.
@@ -173,7 +202,7 @@ impl StateEvolution {
                 return Some(index);
             }
 
-            // One step of the algorithm adds this to the log-odds, and never passes a fixed point.
+            // One step of the algorithm adds at least this to the log-odds, and never passes a fixed point.
             let reached = point.x + target - point.y;
             let passed = self.grid.partition_point(|point| point.log_odds <= reached);
             index = (index + 1).max(passed.saturating_sub(1));
@@ -221,7 +250,7 @@ impl StateEvolution {
     fn beyond_grid(&self, delta: f64) -> f64 {
         let [before, last] = [2, 1].map(|back| self.point(self.grid.len() - back));
         let slope = (last.y - before.y) / (last.x - before.x);
-        if delta * self.last_information > 1.0 || slope <= 0.0 {
+        if delta * self.last_information > self.density || slope <= 0.0 {
             return 1.0;
         }
         logistic(last.x + (delta.ln() - last.y) / slope)

@@ -5,6 +5,8 @@
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum TheoryError {
+    #[error("the density must be from 0.0001 to 1, not {0}")]
+    Density(f64),
     #[error("{what} must be {domain}, not {value}")]
     Domain {
         what: &'static str,

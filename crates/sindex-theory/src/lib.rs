@@ -24,12 +24,13 @@ mod quadrature;
 mod row_spectrum;
 mod saad_solla;
 mod solve;
+mod sparse;
 mod weak_recovery;
 
 pub use amp::StateEvolution;
 pub use bbp::{Bbp, best_truncation};
 pub use complex_amp::{ComplexEvolution, Ensemble};
-pub use constants::{Constants, hard_closed_form};
+pub use constants::{Constants, Transformation, hard_closed_form};
 pub use error::TheoryError;
 pub use finite::finite_bbp;
 pub use labels::information::LARGEST_THRESHOLD;

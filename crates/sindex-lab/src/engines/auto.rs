@@ -4,6 +4,7 @@ use super::batched::Batched;
 use super::chain::Chain;
 use super::design::{
     STORABLE, coordinates_serve, fast_serves, is_too_large_to_store, keeps_stored, lazy_serves, may_be_fast,
+    require_drawn, should_stream,
 };
 use super::engine::{Engine, Unfit, only_chain_is_fresh, require_fit};
 use super::krylov::Krylov;
@@ -49,7 +50,10 @@ pub(crate) fn choose(plan: Plan) -> Result<Plan, LabError> {
         _ if plan.settings.is_limit() => settle_at_limit(plan, engine),
         _ if engine == EngineKind::Chain => settle(plan, engine, DesignKind::Fresh),
         Some(design) => settle_unbatched(plan, engine, design),
-        None if keeps_stored(&plan) => settle(plan, engine, DesignKind::Stored),
+        None if keeps_stored(&plan) => {
+            let design = design_with_rows(&plan);
+            settle(plan, engine, design)
+        }
         None => settle_on_fastest_design(plan, engine),
     }
 }
@@ -87,9 +91,17 @@ pub(crate) fn coarse_plan(plan: &Plan) -> Result<Plan, LabError> {
     settle(plan.coarsened()?, plan.settings.engine, plan.settings.design)
 }
 
+fn design_with_rows(plan: &Plan) -> DesignKind {
+    if should_stream(plan) {
+        DesignKind::Streamed
+    } else {
+        DesignKind::Stored
+    }
+}
+
 fn settle_on_fastest_design(plan: Plan, engine: EngineKind) -> Result<Plan, LabError> {
     let on = |design| settle_unbatched(plan.clone(), engine, design);
-    let stored = on(DesignKind::Stored)?;
+    let stored = on(design_with_rows(&plan))?;
     let lazy = on(DesignKind::Lazy).ok();
 
     if may_be_fast(&plan) {
@@ -126,7 +138,7 @@ pub(crate) fn choose_for_spectra(plan: Plan) -> Result<Plan, LabError> {
 
 /// Where each trial has its own X, there is nothing to batch.
 fn settle_unbatched(plan: Plan, engine: EngineKind, design: DesignKind) -> Result<Plan, LabError> {
-    let is_alone = plan.asked.engine.is_none() && engine == EngineKind::Batched && design != DesignKind::Stored;
+    let is_alone = plan.asked.engine.is_none() && engine == EngineKind::Batched && !design.has_rows();
     settle(plan, if is_alone { EngineKind::Plain } else { engine }, design)
 }
 
@@ -148,6 +160,7 @@ pub(crate) fn settle(mut plan: Plan, engine: EngineKind, design: DesignKind) -> 
         DesignKind::Lazy => lazy_serves(&plan),
         DesignKind::Fast => fast_serves(&plan),
         DesignKind::Coordinates => coordinates_serve(&plan),
+        DesignKind::Streamed => require_drawn(&plan),
         DesignKind::Fresh if engine != EngineKind::Chain => return Err(only_chain_is_fresh()),
         DesignKind::Fresh | DesignKind::Stored => Ok(()),
     };
@@ -158,12 +171,7 @@ pub(crate) fn settle(mut plan: Plan, engine: EngineKind, design: DesignKind) -> 
 
     plan.settings.engine = engine;
     plan.settings.design = design;
-    // Only a stored X is shared between trials.
-    plan.settings.block = if design == DesignKind::Stored {
-        plan.asked.block
-    } else {
-        1
-    };
+    plan.settings.block = if design.has_rows() { plan.asked.block } else { 1 };
     plan.settings.memory = (design == DesignKind::Lazy).then_some(plan.asked.memory);
     Ok(plan)
 }

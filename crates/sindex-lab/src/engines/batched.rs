@@ -13,6 +13,8 @@ impl Engine for Batched {
     fn understands(&self) -> Option<&'static [&'static str]> {
         Some(&[
             "covariance",
+            "inputs",
+            "teacher_prior",
             "rows",
             "rule",
             "eta_schedule",

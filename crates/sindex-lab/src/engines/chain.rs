@@ -24,6 +24,7 @@ pub(super) struct Chain;
 impl Engine for Chain {
     fn understands(&self) -> Option<&'static [&'static str]> {
         Some(&[
+            "teacher_prior",
             "repeat",
             "rows",
             "rule",

@@ -28,6 +28,8 @@ const ROW_PADDING: f64 = 16.0;
 /// A stored X is swept in chunks of at least this many rows, each with a partial gradient of its own.
 const CHUNK_ROWS: f64 = 384.0;
 const MOST_CHUNKS: f64 = 64.0;
+/// The rows of a streamed X that a chunk holds at once, if they are long.
+const BLOCK_ROWS: f64 = 12.0;
 /// Vectors of length n that a trial holds: its labels, and Xθ.
 const ROW_VECTORS: f64 = 2.0;
 /// Vectors of length d that a trial holds: θ, θ*, the start, the gradient, and copies of them.
@@ -90,6 +92,7 @@ impl<'a> DesignCost<'a> {
             DesignKind::Lazy | DesignKind::Coordinates => 0.0,
             DesignKind::Fast => d * FAST_SECONDS_PER_COLUMN,
             DesignKind::Stored | DesignKind::Fresh => n * d * SECONDS_PER_NORMAL,
+            DesignKind::Streamed => n * d * SECONDS_PER_NORMAL * self.readings_outside_passes(),
         };
 
         Cost {
@@ -126,11 +129,17 @@ impl<'a> DesignCost<'a> {
                 let directions = self.products.min(most_gradients(&self.plan.settings) as f64);
                 n * (directions * entry_bytes / LAZY_BYTES_PER_SECOND + SECONDS_PER_NORMAL)
             }
+            DesignKind::Streamed => n * d * (SECONDS_PER_NORMAL + entry_bytes / BYTES_PER_SECOND * neurons / SHARING),
             DesignKind::Stored | DesignKind::Fresh => {
                 n * d * entry_bytes / BYTES_PER_SECOND * (neurons / SHARING).max(1.0)
             }
         };
         product_seconds + neurons * n * self.row_seconds() + SECONDS_TO_START_PASS
+    }
+
+    /// How often a streamed X is drawn for the labels and the ends of a trial, and by the batches of SGD.
+    fn readings_outside_passes(&self) -> f64 {
+        PRODUCTS_OUTSIDE_TRAINING + self.plan.settings.passes.unwrap_or(0) as f64
     }
 
     fn row_seconds(&self) -> f64 {
@@ -186,6 +195,7 @@ impl<'a> DesignCost<'a> {
         match settings.design {
             DesignKind::Fast => FastGaussian::bytes(settings.n, settings.d, settings.precision),
             DesignKind::Coordinates => AxisGaussian::bytes(settings.n, most_gradients(settings), settings.precision),
+            DesignKind::Streamed => (n / CHUNK_ROWS).clamp(1.0, MOST_CHUNKS) * BLOCK_ROWS * d * self.plan.entry_bytes(),
             // It is in memory already.
             _ if self.plan.data.is_some() => 0.0,
             _ => n * (d + ROW_PADDING) * self.plan.entry_bytes(),
@@ -195,7 +205,7 @@ impl<'a> DesignCost<'a> {
     fn vector_bytes(&self) -> f64 {
         let (n, d) = self.plan.shape();
         let partial_gradients = match self.plan.settings.design {
-            DesignKind::Stored => (n / CHUNK_ROWS).min(MOST_CHUNKS),
+            DesignKind::Stored | DesignKind::Streamed => (n / CHUNK_ROWS).min(MOST_CHUNKS),
             _ => 0.0,
         };
         let entries_per_trial = ROW_VECTORS * n + (COLUMN_VECTORS + partial_gradients) * d;

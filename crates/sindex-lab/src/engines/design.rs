@@ -12,13 +12,16 @@ use crate::settings::{Method, Plan, Start};
 pub(super) const STORABLE: usize = 4096;
 /// Bytes of X above which `auto` never stores it.
 const NEVER_STORED: f64 = 8e9;
+/// Bytes of X above which SGD draws its rows again instead. It takes the same steps either way.
+const STREAMED_FROM: f64 = 2e9;
 /// The δ at which the fast design has been compared with exact ones.
 const TESTED_DELTAS: RangeInclusive<f64> = 2.0 / 3.0..=30.0;
 /// Steps from which an engine's basis repays its making, on a stored X.
 const LONG_RUN: u64 = 50;
 
-/// The optional settings that each design follows. A stored X serves all.
+/// The optional settings that each design follows. A stored or streamed X serves all.
 const LAZY_UNDERSTANDS: &[&str] = &[
+    "teacher_prior",
     "rows",
     "rule",
     "eta_schedule",
@@ -31,6 +34,7 @@ const LAZY_UNDERSTANDS: &[&str] = &[
 ];
 const FAST_UNDERSTANDS: &[&str] = &[
     "covariance",
+    "teacher_prior",
     "repeat",
     "persistence",
     "rows",
@@ -69,8 +73,14 @@ pub(super) fn is_too_large_to_store(plan: &Plan) -> bool {
     n * d * plan.entry_bytes() > NEVER_STORED
 }
 
-fn require_drawn(plan: &Plan) -> Result<(), Unfit> {
-    require(plan.data.is_none(), "it draws a Gaussian X, and cannot use a data file")
+/// Whether `auto` streams an X that it would otherwise store.
+pub(super) fn should_stream(plan: &Plan) -> bool {
+    let (n, d) = plan.shape();
+    plan.settings.method == Method::Sgd && plan.data.is_none() && n * d * plan.entry_bytes() > STREAMED_FROM
+}
+
+pub(super) fn require_drawn(plan: &Plan) -> Result<(), Unfit> {
+    require(plan.data.is_none(), "it draws its own X, and cannot use a data file")
 }
 
 pub(super) fn lazy_serves(plan: &Plan) -> Result<(), Unfit> {
@@ -111,5 +121,7 @@ pub(super) fn coordinates_serve(plan: &Plan) -> Result<(), Unfit> {
 
 /// Where `auto` may take an approximate engine. Their accuracy has been measured on drawn, isotropic problems only.
 pub(super) fn is_long_drawn_run(plan: &Plan) -> bool {
-    plan.data.is_none() && plan.covariance.is_none() && (plan.settings.steps >= LONG_RUN || plan.settings.d > STORABLE)
+    plan.has_gaussian_rows()
+        && plan.laws.covariance.is_none()
+        && (plan.settings.steps >= LONG_RUN || plan.settings.d > STORABLE)
 }

@@ -22,7 +22,16 @@ pub(super) struct Krylov;
 
 impl Engine for Krylov {
     fn understands(&self) -> Option<&'static [&'static str]> {
-        Some(&["covariance", "rows", "rule", "eta_schedule", "weight_decay", "decay"])
+        Some(&[
+            "covariance",
+            "inputs",
+            "teacher_prior",
+            "rows",
+            "rule",
+            "eta_schedule",
+            "weight_decay",
+            "decay",
+        ])
     }
 
     fn serves(&self, plan: &Plan) -> Result<(), Unfit> {

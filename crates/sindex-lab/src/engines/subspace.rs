@@ -25,7 +25,16 @@ pub(super) struct Subspace;
 
 impl Engine for Subspace {
     fn understands(&self) -> Option<&'static [&'static str]> {
-        Some(&["covariance", "rows", "rule", "eta_schedule", "weight_decay", "decay"])
+        Some(&[
+            "covariance",
+            "inputs",
+            "teacher_prior",
+            "rows",
+            "rule",
+            "eta_schedule",
+            "weight_decay",
+            "decay",
+        ])
     }
 
     fn serves(&self, plan: &Plan) -> Result<(), Unfit> {

@@ -1,7 +1,7 @@
 //! `hessian`: the lowest eigenvalue, and the overlap² of its vector.
 
-use sindex_model::overlap_sq;
 use sindex_model::vector::dot;
+use sindex_model::{orthonormal_basis, overlap_sq};
 use sindex_spectral::{Eigenpair, Lanczos, SpectralError};
 
 use super::observable::{Needs, Observable, View};
@@ -61,6 +61,7 @@ pub(crate) fn share_along(teacher: &[f64], vector: &[f64], weights: usize, width
     let Some(d) = weights.checked_div(width) else {
         return overlap_sq(vector, teacher);
     };
+    let teacher = &orthonormal_basis(teacher, d);
     let neurons = vector.chunks(d).take(width);
     let products = neurons.flat_map(|neuron| teacher.chunks(d).map(move |direction| dot(neuron, direction)));
     products.map(|product| product * product).sum()

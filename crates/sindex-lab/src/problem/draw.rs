@@ -1,8 +1,8 @@
 //! The labels, teacher and start of each trial.
 
 use sindex_mean_field::stratified_normals;
-use sindex_model::Design;
 use sindex_model::vector::normalize;
+use sindex_model::{Design, orthonormal_basis};
 use sindex_optim::Trial;
 
 use super::start::{network_start, own_start, start};
@@ -44,13 +44,19 @@ impl Problem {
         };
         for (problem, &trial) in problems.iter_mut().zip(trials) {
             problem.seed = plan.model()?.stream("step rule", trial).index(usize::MAX) as u64;
-            if plan.settings.is_network() {
+            if plan.settings.is_network() && plan.data.is_some() {
                 // Overlaps are taken with unit vectors, and a file's θ* may have any length.
                 let directions = problem
                     .teacher
                     .iter_mut()
                     .flat_map(|teacher| teacher.chunks_mut(design.d()));
                 directions.for_each(|direction| _ = normalize(direction));
+            }
+            if plan.settings.is_network() && plan.inputs_file.is_some() {
+                problem.teacher = problem
+                    .teacher
+                    .as_ref()
+                    .map(|teacher| orthonormal_basis(teacher, design.d()));
             }
             let (labels, teacher) = (&problem.labels, problem.teacher.as_deref());
             problem.start = match &plan.own_start {
@@ -76,8 +82,7 @@ impl Problem {
         let (Some(&first), Some(&last)) = (trials.first(), trials.last()) else {
             return Ok(Vec::new());
         };
-        let model = plan.model()?;
-        let spanned = model.teachers(first..last + 1);
+        let spanned = plan.teachers(first..last + 1)?;
         let teachers: Vec<f64> = trials
             .iter()
             .flat_map(|trial| &spanned[trial - first])

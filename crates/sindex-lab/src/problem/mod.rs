@@ -1,6 +1,7 @@
 //! What a trial is given: its X, labels, teacher and start, and the risk that it is measured by.
 
 mod draw;
+mod planted;
 mod risk;
 mod source;
 mod start;

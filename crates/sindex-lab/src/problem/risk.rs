@@ -31,9 +31,9 @@ impl<R> Rules<R> {
 }
 
 impl<'a> Risks<'a> {
-    /// `None` on a user's data, whose law is unknown.
+    /// `None` on rows that are not known to be Gaussian.
     pub(crate) fn new(plan: &'a Plan) -> Option<Self> {
-        plan.data.is_none().then(|| Self {
+        plan.has_gaussian_rows().then(|| Self {
             plan,
             of_neuron: Rules::new(),
             of_network: Rules::new(),
@@ -70,7 +70,7 @@ impl<'a> Risks<'a> {
 
     /// At the end of one neuron's `trial`. Under a covariance that takes θ itself.
     pub(crate) fn of_last_theta(&self, trial: usize, point: &Point, theta: &[f64]) -> Result<Option<f64>, LabError> {
-        if self.plan.covariance.is_none() {
+        if self.plan.laws.covariance.is_none() {
             return Ok(self.fine(point, None));
         }
         let teacher = self.plan.model()?.teacher(trial);
@@ -78,7 +78,7 @@ impl<'a> Risks<'a> {
     }
 
     fn of_point(&self, rule: &NeuronRisk, point: &Point) -> Option<f64> {
-        let cosine = point.overlap.filter(|_| self.plan.covariance.is_none())?;
+        let cosine = point.overlap.filter(|_| self.plan.laws.covariance.is_none())?;
         let along = point.norm * cosine;
 
         // Near θ* the sine is lost in the rounding of the cosine, and the error still has it.

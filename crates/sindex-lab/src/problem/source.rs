@@ -5,6 +5,7 @@ use std::sync::Arc;
 use sindex_mean_field::in_coordinates;
 use sindex_model::{Design, GaussianModel, Matrix, Precision, Stream};
 
+use super::planted::rows_from;
 use crate::error::LabError;
 use crate::settings::{DesignKind, Plan, Resolved};
 use sindex_data::Dataset;
@@ -46,6 +47,9 @@ impl Source {
     /// The X of the block that holds `trial`.
     pub(crate) fn new(plan: &Plan, trial: usize) -> Result<Self, LabError> {
         let precision = plan.settings.precision;
+        if let Some(file) = &plan.inputs_file {
+            return rows_from(file, plan, trial).map(Self::Drawn);
+        }
         Ok(match (&plan.data, plan.settings.design) {
             (Some(data), _) => Self::File(data.clone()),
             (None, DesignKind::Lazy) => Self::Lazy {
@@ -66,6 +70,7 @@ impl Source {
                 precision,
                 stream: plan.model()?.stream("coordinates", trial),
             },
+            (None, DesignKind::Streamed) => Self::Drawn(plan.model()?.streamed(trial, precision)?),
             (None, _) => Self::Drawn(plan.model()?.matrix(trial, precision)?),
         })
     }

@@ -1,8 +1,8 @@
 //! How θ₀ is chosen.
 
 use sindex_losses::Geometry;
-use sindex_model::Design;
 use sindex_model::vector::{axpy, norm, normalize, project_out, scale};
+use sindex_model::{Design, orthonormal_basis};
 use sindex_spectral::{Lanczos, WeightedGram};
 use sindex_theory::LabelPosterior;
 
@@ -79,6 +79,7 @@ pub(super) fn network_start(plan: &Plan, trial: usize, directions: &[f64]) -> Re
     let mut neurons = plan.model()?.starts(trial, settings.width);
 
     if let Start::Overlap(cosine) = settings.init {
+        let directions = &orthonormal_basis(directions, settings.d)[..];
         for (neuron, own) in neurons.iter_mut().zip(directions.chunks(settings.d).cycle()) {
             orthonormalize(directions, neuron);
             scale((1.0 - cosine * cosine).sqrt(), neuron);

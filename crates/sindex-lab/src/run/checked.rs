@@ -27,7 +27,7 @@ impl Settings {
 
     /// The same for data that is in memory, in place of a data file.
     pub fn resolve_on(&self, data: Dataset) -> Result<Run, LabError> {
-        if let Some(key) = self.first_about_file()? {
+        if let Some(key) = self.first_about_file()?.or(self.inputs_file().map(|_| "inputs")) {
             return Err(LabError::setting(key, "the data is in memory; leave this out"));
         }
         self.resolve_alone(Some(self.in_precision(data)?))
@@ -82,10 +82,16 @@ impl Run {
         self.plan.data.is_none()
     }
 
+    /// Whether its trials have a risk, which takes Gaussian rows.
+    pub fn has_risk(&self) -> bool {
+        self.plan.has_gaussian_rows()
+    }
+
     /// Whether the data are drawn from the model that `sindex-theory` describes.
     pub fn is_noiseless_model(&self) -> bool {
-        // These concern the student alone.
+        // These concern the student alone, or the direction of θ*.
         const UNDERSTANDS: &[&str] = &[
+            "teacher_prior",
             "rule",
             "eta_schedule",
             "weight_decay",

@@ -78,6 +78,7 @@ impl Run {
             .data
             .iter()
             .chain(&settings.labels)
+            .chain(self.plan.inputs_file.as_ref().map(|_| &settings.inputs))
             .map(PathBuf::from)
             .collect()
     }
@@ -113,13 +114,12 @@ impl Run {
 
     /// Each θ* depends on those before it in its block, so a block's are drawn together.
     fn drawn_teachers(&self, trials: &[TrialResult]) -> Result<Vec<f64>, LabError> {
-        let model = self.plan.model()?;
         let block = self.settings().block;
 
         let mut entries = Vec::with_capacity(trials.len() * self.settings().d);
         for group in trials.chunk_by(|a, b| a.trial < b.trial && a.trial / block == b.trial / block) {
             let first = group[0].trial;
-            let spanned = model.teachers(first..group[group.len() - 1].trial + 1);
+            let spanned = self.plan.teachers(first..group[group.len() - 1].trial + 1)?;
             entries.extend(group.iter().flat_map(|trial| &spanned[trial.trial - first]));
         }
         Ok(entries)

@@ -91,7 +91,10 @@ impl Run {
             let trials = free.size_that_fits(settings.trials, |trials| needed(&self.with_trials(trials)));
             let d = free.size_that_fits(settings.d, |d| needed(&self.with_d(d)));
 
-            match (d.filter(|_| self.plan.data.is_none()), trials) {
+            match (
+                d.filter(|_| self.plan.data.is_none() && self.plan.inputs_file.is_none()),
+                trials,
+            ) {
                 (Some(d), Some(trials)) => format!("{}; so would trials = {trials}", self.advise_d(d)),
                 (Some(d), None) => self.advise_d(d),
                 (None, Some(trials)) => format!("trials = {trials} would fit"),

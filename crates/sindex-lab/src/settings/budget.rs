@@ -1,5 +1,7 @@
 //! How many rows there are, how far a method goes on them, and in what steps.
 
+use sindex_model::Matrix;
+
 use super::choices::{Loss, Method};
 use super::derived::Steps;
 use super::formula::Variables;
@@ -32,18 +34,23 @@ pub(super) struct Budget {
     pub(super) passes: Option<u64>,
 }
 
-impl Settings {
-    /// `usual_delta` takes the place of the fixed default.
-    pub(super) fn size(&self, data: Option<&Dataset>, usual_delta: Option<f64>) -> Result<Size, LabError> {
-        let of_shape = |n: usize, d: usize| Size {
+impl Size {
+    fn of_shape(n: usize, d: usize) -> Self {
+        Self {
             n,
             d,
             delta: n as f64 / d as f64,
-        };
+        }
+    }
+}
+
+impl Settings {
+    /// `usual_delta` takes the place of the fixed default.
+    pub(super) fn size(&self, data: Option<&Dataset>, usual_delta: Option<f64>) -> Result<Size, LabError> {
         if let Some(data) = data {
             return match self.first_given(&["d", "n", "delta"]) {
                 Some(key) => Err(LabError::setting(key, "the data file sets the size; leave this out")),
-                None => Ok(of_shape(data.x().n(), data.x().d())),
+                None => Ok(Size::of_shape(data.x().n(), data.x().d())),
             };
         }
 
@@ -52,12 +59,37 @@ impl Settings {
         }
 
         let d = self.count("d", 1..=MAX_SIZE, &[])? as usize;
+        self.size_in(d, usual_delta)
+    }
+
+    /// That of an X whose rows are taken from a `file`'s. By default it takes no more than there are.
+    pub(super) fn size_among(&self, file: &Matrix) -> Result<Size, LabError> {
+        if self.get("d").is_some() {
+            return Err(LabError::setting(
+                "d",
+                "the file of inputs sets it; leave this out, or choose its `columns`",
+            ));
+        }
+        let (rows, d) = (file.n(), file.d());
+        let (size, most_delta) = (self.size_in(d, None)?, rows as f64 / d as f64);
+        match self.first_given(&["n", "delta"]) {
+            _ if size.n <= rows => Ok(size),
+            Some(key) => Err(LabError::setting(
+                key,
+                format!("the file of inputs has {rows} rows, so δ is at most {most_delta:.4}"),
+            )),
+            None => self.size_in(d, Some(most_delta)),
+        }
+    }
+
+    fn size_in(&self, d: usize, usual_delta: Option<f64>) -> Result<Size, LabError> {
         let variables = &[("d", d as f64)];
         if self.get("n").is_some() {
             if self.get("delta").is_some() {
                 return Err(LabError::setting("n", "give `n` or `delta`, not both"));
             }
-            return Ok(of_shape(self.count("n", 1..=MAX_SIZE, variables)? as usize, d));
+            let n = self.count("n", 1..=MAX_SIZE, variables)? as usize;
+            return Ok(Size::of_shape(n, d));
         }
 
         let delta = usual_delta.map_or_else(|| self.positive("delta", variables), Ok)?;
@@ -142,7 +174,7 @@ impl Settings {
                 ..Budget::default()
             },
             Method::Sgd => {
-                let reuses_rows = usual.task.data.is_some() && self.leaves_samples_open(usual);
+                let reuses_rows = usual.task.has_fixed_rows() && self.leaves_samples_open(usual);
                 let usual_passes = if reuses_rows { usual.sgd_passes(n) } else { 1.0 };
 
                 let batch = self.batch(n, variables)? as u64;

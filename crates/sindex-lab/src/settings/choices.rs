@@ -123,6 +123,8 @@ choice! {
     DesignKind {
         /// Whole, in memory.
         Stored = "stored",
+        /// The same X, of which each row is drawn again whenever it is read.
+        Streamed = "streamed",
         /// Drawn only along the directions that are asked for.
         Lazy = "lazy",
         /// Not at all: the chain draws each sample as it is used.
@@ -131,6 +133,13 @@ choice! {
         Fast = "fast",
         /// At d = ∞, along the directions that a run has visited, with no vector of length d.
         Coordinates = "coordinates",
+    }
+}
+
+impl DesignKind {
+    /// Whether it is a matrix with rows, which the trials of a block share.
+    pub(crate) fn has_rows(self) -> bool {
+        matches!(self, Self::Stored | Self::Streamed)
     }
 }
 

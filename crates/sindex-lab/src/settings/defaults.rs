@@ -34,8 +34,18 @@ const MAX_REPEAT: u64 = 10_000;
 const USUAL_BLOCK: usize = 16;
 
 impl Settings {
-    /// The data that the settings name, if they name any.
+    /// The data or the inputs that the settings name, if they name any.
     pub(crate) fn load_data(&self) -> Result<Option<Arc<Dataset>>, LabError> {
+        if let Some(file) = self.inputs_file() {
+            if let Some(key) = self.first_given(&["data", "labels", "target"]) {
+                return Err(LabError::setting(
+                    key,
+                    "the labels of `inputs` come from a teacher; leave one of the two out",
+                ));
+            }
+            let rows = Dataset::read_unlabelled(Path::new(file), &self.read_options()?)?;
+            return Ok(Some(Arc::new(rows.standardized(self.choice("precision")?)?)));
+        }
         if let Some(file) = self.get("data") {
             let labels = self.get("labels").map(Path::new);
             let data = Dataset::read_with(Path::new(file), labels, self.get("target"), &self.read_options()?)?;
@@ -67,13 +77,22 @@ impl Settings {
     }
 
     /// The same with any other default of `delta`.
-    fn plan_with_delta(&self, data: Option<Arc<Dataset>>, usual_delta: Option<f64>) -> Result<Plan, LabError> {
+    fn plan_with_delta(&self, loaded: Option<Arc<Dataset>>, usual_delta: Option<f64>) -> Result<Plan, LabError> {
         if let Some(&idle) = self.idle_keys()?.first() {
             return Err(idle.into());
         }
 
+        let (data, inputs_file) = if self.inputs_file().is_some() {
+            (None, loaded)
+        } else {
+            (loaded, None)
+        };
+
         // What is learned. Formulas may use the size, and once the links are known their level.
-        let Size { n, d, delta } = self.size(data.as_deref(), usual_delta)?;
+        let Size { n, d, delta } = match &inputs_file {
+            Some(file) => self.size_among(file.x())?,
+            None => self.size(data.as_deref(), usual_delta)?,
+        };
         let width = self.count("width", 1..=MOST_WIDTH, &[("d", d as f64)])? as usize;
         let links = self.written_out(&["link", "student"], &formula_variables(n, d, delta, width, None));
         let teacher = links.teacher(data.as_deref())?;
@@ -90,16 +109,14 @@ impl Settings {
         let geometry = self.choice_or("geometry", usual_geometry)?;
 
         // What the other defaults follow from.
-        let covariance = self.covariance(variables)?;
-        if covariance.is_some() && data.is_some() {
-            return Err(LabError::setting("covariance", "the data file sets X; leave this out"));
-        }
+        let laws = self.laws(data.is_some(), variables)?;
         let mut task = Task {
             teacher: &teacher,
             student: &*student,
             loss: &loss,
             data: data.as_deref(),
-            covariance,
+            inputs_file: inputs_file.as_deref(),
+            laws,
             noise: self.noise(data.as_deref(), variables)?,
             geometry,
             d,
@@ -135,7 +152,7 @@ impl Settings {
             keeps_papers_step: self.keeps_papers_step,
         };
         let usual = Steps { task: &task, pacing };
-        if usual_delta.is_none() && data.is_none() && self.leaves_samples_open(&usual) {
+        if usual_delta.is_none() && !task.has_fixed_rows() && self.leaves_samples_open(&usual) {
             return self.plan_with_delta(None, Some(usual.sgd_delta()));
         }
 
@@ -220,7 +237,9 @@ impl Settings {
             weight_decay: request.weight_decay,
             decay: request.decay,
             repeat: self.count("repeat", 1..=MAX_REPEAT, variables)? as usize,
-            covariance: covariance.map(|covariance| covariance.to_string()),
+            covariance: laws.covariance.map(|covariance| covariance.to_string()),
+            inputs: self.inputs_file().map_or_else(|| laws.inputs.to_string(), String::from),
+            teacher_prior: laws.prior.to_string(),
             persistence: self.persistence(n, batch, with_batch)?,
             rows: self.is_limit().then_some(n),
             record_per_doubling: spacing.per_doubling,
@@ -239,12 +258,15 @@ impl Settings {
             readout_rule: self.readout_rule(request, settings.eta_readout)?,
             has_own_rule: rule.is_own,
             rule_fingerprint: rule.fingerprint,
-            covariance,
+            laws,
             options_set: settings.options_set(),
             settings,
             asked,
             own_links: own_links.cloned().collect(),
-            notes: self.notes_on(data.as_deref(), &teacher),
+            notes: inputs_file.as_ref().map_or_else(
+                || self.notes_on(data.as_deref(), &teacher),
+                |file| file.notes().to_vec(),
+            ),
             teacher,
             link,
             student,
@@ -253,6 +275,7 @@ impl Settings {
             goal_note: aim.note,
             rule: rule.step,
             data,
+            inputs_file,
             observer: self.observer.clone(),
             most_points: None,
             watched: Vec::new(),

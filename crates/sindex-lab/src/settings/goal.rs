@@ -128,12 +128,12 @@ fn usual_goal(task: &Task, link: Option<&dyn Link>, level: f64) -> Goal {
         };
     }
 
-    let is_drawn = task.data.is_none();
+    let has_risk = task.has_gaussian_rows();
     match link.map_or(0.0, |link| orientation(link, task.student)) {
-        _ if task.d == 1 && is_drawn => Goal::Risk,
+        _ if task.d == 1 && has_risk => Goal::Risk,
         correlation if correlation > LEAST_CORRELATION => Goal::Overlap,
         // The student is the teacher's mirror image, and fits at −θ*.
-        correlation if correlation < -LEAST_CORRELATION && is_drawn => Goal::Risk,
+        correlation if correlation < -LEAST_CORRELATION && has_risk => Goal::Risk,
         _ => Goal::OverlapSq,
     }
 }
@@ -162,7 +162,9 @@ fn risk_of_constant(task: &Task) -> f64 {
 fn check_goal(goal: Goal, task: &Task) -> Result<(), LabError> {
     let problem = match goal {
         Goal::Overlap if task.is_network => "a network's overlap has no sign; use risk or overlap_sq",
-        Goal::Risk if task.data.is_some() => "the risk is unknown on a data file; leave this out",
+        Goal::Risk if !task.has_gaussian_rows() => {
+            "the risk is unknown on a data file, and on rows that are not Gaussian; leave this out"
+        }
         _ => return Ok(()),
     };
     Err(LabError::setting(KEY, problem))
@@ -183,11 +185,11 @@ fn check_stop(stop: f64, unit: Goal, task: &Task) -> Result<(), LabError> {
 
 fn check_stop_at_risk(goal: Goal, task: &Task) -> Result<(), LabError> {
     let problem = match goal {
-        Goal::Risk if task.data.is_some() => {
-            "so many neurons have a high overlap² by chance, and the risk is unknown on a data file; leave this out, or \
+        Goal::Risk if !task.has_gaussian_rows() => {
+            "so many neurons have a high overlap² by chance, and the risk is unknown on these rows; leave this out, or \
              set `goal` to overlap_sq"
         }
-        Goal::Risk if task.covariance.is_some() && !task.is_network => {
+        Goal::Risk if task.laws.covariance.is_some() && !task.is_network => {
             "under a covariance one neuron's risk is known only at its end; leave this out, or set `goal` to overlap_sq"
         }
         _ => return Ok(()),
@@ -200,6 +202,9 @@ fn note_on_risk(is_given: bool, stop: Option<f64>, task: &Task) -> Option<String
         let caveat = match task.loss.kind {
             _ if task.data.is_some() => {
                 "; that is unknown on a data file, so no success is counted and `best_of` goes by the loss"
+            }
+            _ if !task.has_gaussian_rows() => {
+                "; that is known on Gaussian rows only, so no success is counted and `best_of` goes by the loss"
             }
             Loss::Squared | Loss::Amplitude => "",
             _ => "; this loss need not lower it, so `best_of` goes by the loss",

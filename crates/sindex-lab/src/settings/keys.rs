@@ -40,6 +40,17 @@ pub const KEYS: &[Key] = &[
     )
     .remark("identity")
     .optional(),
+    problem("inputs", "LAW", "Of a drawn row's entries, at the variance 1: gaussian, rademacher for ±1, or student:ν for heavy tails; or a file of rows, on which θ* is planted")
+        .default("gaussian")
+        .optional(),
+    problem(
+        "teacher_prior",
+        "LAW",
+        "Of θ*, whose index then has the variance 1: uniform, sparse:ρ for that share of entries, or power:α for variances that \
+         fall as i^-α; or unit, for the length 1 under any covariance",
+    )
+    .remark("uniform")
+    .neutral_at("unit"),
     problem(
         "data",
         "FILE",
@@ -90,7 +101,7 @@ pub const KEYS: &[Key] = &[
         "design",
         "KIND",
         "auto, stored, lazy (X drawn on demand, for short runs at large d), fast (nearly Gaussian, for any run \
-         at large d) or coordinates (at d = inf)",
+         at large d), streamed (rows drawn again when read) or coordinates (at d = inf)",
     )
     .default("auto"),
     problem("memory", "GB", "What a lazy design may take in one trial").default("8"),
@@ -310,6 +321,8 @@ pub struct Resolved {
     pub decay: Decay,
     pub repeat: usize,
     pub covariance: Option<String>,
+    pub inputs: String,
+    pub teacher_prior: String,
     pub persistence: Option<f64>,
     /// It is set at d = ∞, and only there.
     pub rows: Option<usize>,

@@ -133,13 +133,13 @@ fn step_of_correlation(formula: &str, plan: &Plan, variables: Variables) -> Resu
 
 /// `None` where the overlaps give it, as they do along every path.
 fn risk(plan: &Plan) -> Result<Option<Watched>, LabError> {
-    if plan.data.is_some() {
+    if !plan.has_gaussian_rows() {
         return Err(LabError::setting(
             KEY,
-            "the risk is unknown on a data file; leave it out",
+            "the risk is unknown on a data file, and on rows that are not Gaussian; leave it out",
         ));
     }
-    let is_extra = plan.covariance.is_some() || plan.student.is_costly_to_call();
+    let is_extra = plan.laws.covariance.is_some() || plan.student.is_costly_to_call();
     Ok((is_extra && !plan.settings.is_network()).then(|| watching("risk", plan.population_risk())))
 }
 
@@ -161,6 +161,7 @@ fn covariance_overlap(plan: &Plan) -> Result<CovarianceOverlap, LabError> {
         }
         Some(data) if data.teacher().is_none() => "overlap_cov needs `theta_star` in the data file",
         Some(_) => return Ok(CovarianceOverlap::OfRows),
+        None if plan.inputs_file.is_some() => return Ok(CovarianceOverlap::OfRows),
         None => return Ok(CovarianceOverlap::Drawn(plan.variances())),
     };
     Err(LabError::setting(KEY, problem))
@@ -169,7 +170,10 @@ fn covariance_overlap(plan: &Plan) -> Result<CovarianceOverlap, LabError> {
 impl Plan {
     /// Of a drawn row's entries; empty if all are 1.
     fn variances(&self) -> Vec<f64> {
-        let variances = self.covariance.map(|covariance| covariance.variances(self.settings.d));
+        let variances = self
+            .laws
+            .covariance
+            .map(|covariance| covariance.variances(self.settings.d));
         variances.unwrap_or_default()
     }
 
@@ -183,7 +187,7 @@ impl Plan {
     }
 
     pub(crate) fn row_hessian(&self) -> Result<RowHessian, NoLimit> {
-        if self.settings.is_network() || self.covariance.is_some() || self.data.is_some() {
+        if self.settings.is_network() || self.laws.covariance.is_some() || !self.has_gaussian_rows() {
             return Err(NoLimit::NotOneNeuron);
         }
         RowHessian::new(self.objective(), &*self.link, self.settings.noise)

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use sindex_links::Link;
 use sindex_losses::{Geometry, Objective, RowLoss};
-use sindex_model::{Covariance, GaussianModel};
+use sindex_model::{GaussianModel, Inputs};
 use sindex_network::Teacher;
 use sindex_optim::{BoxedStep, Network, Optimizer, Step};
 
 use super::choices::{DesignKind, EngineKind, Goal};
 use super::given::{IterateObserver, Settings};
 use super::keys::Resolved;
+use super::laws::Laws;
 use super::own_start::OwnStart;
 use super::resolved::OptionsSet;
 use super::start::Start;
@@ -45,8 +46,10 @@ pub(crate) struct Plan {
     /// The output weights at the start.
     pub(crate) readout: Vec<f64>,
     pub(crate) readout_rule: Option<BoxedStep>,
-    pub(crate) covariance: Option<Covariance>,
+    pub(crate) laws: Laws,
     pub(crate) data: Option<Arc<Dataset>>,
+    /// The rows of a user's on which a teacher is planted.
+    pub(crate) inputs_file: Option<Arc<Dataset>>,
     /// The choices made about the data that its owner should see.
     pub(crate) notes: Vec<String>,
     /// What its owner should know of the goal.
@@ -103,6 +106,11 @@ impl Plan {
         Objective::new(&*self.student, &*self.loss)
     }
 
+    /// Whether the rows are drawn and Gaussian, as the risk's integrals and all theory take them to be.
+    pub(crate) fn has_gaussian_rows(&self) -> bool {
+        self.data.is_none() && self.inputs_file.is_none() && self.laws.inputs == Inputs::Gaussian
+    }
+
     /// With an even link on either side, nothing tells θ* from −θ*.
     pub(crate) fn is_up_to_sign(&self) -> bool {
         self.link.is_even() || self.student.is_even()
@@ -114,7 +122,7 @@ impl Plan {
         if let Some(rule) = &self.readout_rule {
             network = network.with_readout_rule(rule);
         }
-        if let Some(covariance) = self.covariance {
+        if let Some(covariance) = self.laws.covariance {
             network = network.with_covariance(covariance);
         }
         Some(network)
@@ -171,7 +179,9 @@ impl Plan {
     pub(crate) fn model(&self) -> Result<GaussianModel, LabError> {
         let model = GaussianModel::new(self.settings.n, self.settings.d, self.settings.seed)?;
         let model = model.with_teachers(self.settings.block, self.settings.indices)?;
+        let model = model.with_inputs(self.laws.inputs).with_prior(self.laws.prior);
         Ok(self
+            .laws
             .covariance
             .map_or(model, |covariance| model.with_covariance(covariance)))
     }

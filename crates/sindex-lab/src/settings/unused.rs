@@ -3,7 +3,6 @@
 use sindex_losses::Geometry;
 use sindex_optim::StopRule;
 
-use super::choices::DesignKind;
 use super::given::Settings;
 use super::plan::Plan;
 
@@ -32,7 +31,7 @@ const CONDITIONAL: [Conditional; 5] = [
     },
     Conditional {
         key: "block",
-        is_used: |plan| plan.settings.design == DesignKind::Stored || plan.asked.block == 1,
+        is_used: |plan| plan.settings.design.has_rows() || plan.asked.block == 1,
         why_not: "only a stored X is shared between trials",
     },
     Conditional {

@@ -17,7 +17,7 @@ use crate::run::Run;
 use crate::settings::{Method, Resolved};
 
 /// The settings whose defaults follow from the problem or the rule.
-const DERIVED: [&str; 10] = [
+const DERIVED: [&str; 11] = [
     "eta",
     "init_radius",
     "readout",
@@ -28,6 +28,7 @@ const DERIVED: [&str; 10] = [
     "goal",
     "decay",
     "rows",
+    "teacher_prior",
 ];
 /// The settings that may change while a cell's trials stay the same.
 const OF_SUMMARY: [&str; 2] = ["trials", "success"];
@@ -130,7 +131,7 @@ impl Cell {
         let mut settings = (*self.asked).clone();
         settings.values.extend(values);
         let plan = settings
-            .plan(self.run.plan.data.clone())
+            .plan(self.run.plan.data.clone().or(self.run.plan.inputs_file.clone()))
             .and_then(engines::choose)
             .ok()?;
         Some(self.with_run(Run { plan }))

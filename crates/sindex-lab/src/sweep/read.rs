@@ -157,7 +157,7 @@ fn cell(settings: &Settings, series: &Series, files: &mut DataFiles) -> Result<C
 }
 
 /// The settings that say which data set a cell has, with those of [`ReadOptions`].
-const DATA_KEYS: [&str; 4] = ["data", "labels", "target", "precision"];
+const DATA_KEYS: [&str; 5] = ["data", "inputs", "labels", "target", "precision"];
 
 /// Reads each data set once, however many cells use it.
 struct DataFiles<'a> {
@@ -182,8 +182,13 @@ impl DataFiles<'_> {
         };
 
         let mut located = settings.clone();
-        for key in ["data", "labels"] {
-            if let Some(path) = settings.get(key) {
+        let files = [
+            ("data", settings.get("data")),
+            ("labels", settings.get("labels")),
+            ("inputs", settings.inputs_file()),
+        ];
+        for (key, path) in files {
+            if let Some(path) = path {
                 located = located.with(key, self.home.join(path).display())?;
                 self.paths.push(self.home.join(path));
             }

@@ -66,7 +66,7 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
     table("link", "σ, σ′ and σ″", &[("z", "-4:4:0.5")], rows::link_values),
     table(
         "constants",
-        "c¹σ, c²σ, Hermite coefficients and the information exponent",
+        "c¹σ, c²σ, Hermite coefficients and the information and generative exponents",
         &[("noise", "")],
         rows::constants,
     ),
@@ -138,7 +138,7 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
     table(
         "amp",
         "the error of Bayes-optimal message passing, by state evolution; also for complex data",
-        &[("delta", "0.4:1.3:0.05"), ("noise", "")],
+        &[("delta", "0.4:1.3:0.05"), ("noise", ""), ("density", "")],
         rows::amp,
     )
     .by_default("quadratic"),

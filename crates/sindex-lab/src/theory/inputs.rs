@@ -15,8 +15,8 @@ pub(super) const TIME: &str = "time";
 /// Parameters by name.
 pub(super) type Values = Vec<(&'static str, f64)>;
 
-/// The state evolutions of one link, each with its noise. They are slow to make, so rows share them.
-pub(super) type Evolutions = RefCell<Vec<(f64, Rc<StateEvolution>)>>;
+/// The state evolutions of one link, each with its noise and density. They are slow to make, so rows share them.
+pub(super) type Evolutions = RefCell<Vec<([f64; 2], Rc<StateEvolution>)>>;
 
 /// Each takes a few MB, so those of further noises are made anew for each row.
 const MOST_KEPT_EVOLUTIONS: usize = 32;
@@ -82,13 +82,14 @@ impl Inputs<'_> {
 
     pub(super) fn state_evolution(&self) -> Result<Rc<StateEvolution>, TheoryError> {
         let mut kept = self.evolutions.borrow_mut();
-        if let Some((_, evolution)) = kept.iter().find(|(noise, _)| *noise == self.noise()) {
+        let wanted @ [noise, density] = [self.noise(), self.optional("density").unwrap_or(1.0)];
+        if let Some((_, evolution)) = kept.iter().find(|(known, _)| *known == wanted) {
             return Ok(evolution.clone());
         }
 
-        let evolution = Rc::new(StateEvolution::noisy(self.link, self.noise())?);
+        let evolution = Rc::new(StateEvolution::noisy(self.link, noise)?.with_density(density)?);
         if kept.len() < MOST_KEPT_EVOLUTIONS {
-            kept.push((self.noise(), evolution.clone()));
+            kept.push((wanted, evolution.clone()));
         }
         Ok(evolution)
     }

@@ -235,8 +235,8 @@ fn labelled_row(inputs: &Inputs, columns: Value) -> Row {
     if let Value::Object(columns) = columns {
         row.extend(columns);
     }
-    if let Some(noise) = inputs.optional("noise") {
-        row.insert("noise".into(), json!(noise));
+    for name in ["noise", "density"] {
+        row.extend(inputs.optional(name).map(|value| (name.into(), json!(value))));
     }
     row
 }

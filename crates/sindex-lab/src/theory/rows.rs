@@ -38,7 +38,11 @@ pub(super) fn link_values(inputs: &Inputs) -> Rows {
 
 pub(super) fn constants(inputs: &Inputs) -> Rows {
     let law = LabelLaw::new(inputs.link)?;
-    let constants = law.constants();
+    let (constants, generative) = (law.constants(), law.generative_exponent());
+    if inputs.noise() > 0.0 {
+        inputs
+            .note("noise leaves the generative exponent as it is, but the transformation is that of labels without it");
+    }
     Ok(vec![json!({
         "c1": constants.c1,
         "c2": constants.c2,
@@ -48,6 +52,8 @@ pub(super) fn constants(inputs: &Inputs) -> Rows {
         "he4": law.hermite(4),
         "sigma_sq": constants.sigma_sq + inputs.noise().powi(2),
         "information_exponent": constants.information_exponent,
+        "generative_exponent": generative.map(|(exponent, _)| exponent),
+        "transformation": generative.map(|(_, function)| function.to_string()),
     })])
 }
 

@@ -4,6 +4,9 @@ use sindex_losses::{NetworkObjective, Objective, Workspace};
 use sindex_model::vector::{axpy, dot, scale};
 use sindex_model::{Design, Matrix, ModelError};
 
+/// From this many rows on, a network's batch repays the set-up of the tiled products.
+const LEAST_TILED_ROWS: usize = 16;
+
 /// The loss and the labels, and room for what a batch gives.
 pub(super) struct BatchGradient<'a> {
     objective: Objective<'a>,
@@ -25,12 +28,19 @@ impl<'a> BatchGradient<'a> {
         }
     }
 
-    pub(super) fn of_stored(&mut self, x: &Matrix, theta: &[f64], rows: &[usize]) -> &[f64] {
+    pub(super) fn of_stored(&mut self, x: &Matrix, theta: &[f64], rows: &[usize]) -> Result<&[f64], ModelError> {
         self.scratch.resize(x.d(), 0.0);
         self.gradient.clear();
         self.gradient.resize(theta.len(), 0.0);
+        if let Some(network) = self.network.filter(|_| rows.len() >= LEAST_TILED_ROWS) {
+            let read = |place: usize, row: &mut [f64]| x.read_row(rows[place], row);
+            let batch = Matrix::on_demand(rows.len(), x.d(), x.precision(), read)?;
+            let labels: Vec<f64> = rows.iter().map(|&index| self.labels[index]).collect();
+            network.gradients(&mut *batch.design(), &[&labels], theta, &mut [0.0], &mut self.gradient)?;
+            return Ok(&self.gradient);
+        }
         if self.network.is_some() || self.objective.is_costly_to_call() {
-            return self.reading_twice(x, theta, rows);
+            return Ok(self.reading_twice(x, theta, rows));
         }
 
         for &index in rows {
@@ -38,7 +48,7 @@ impl<'a> BatchGradient<'a> {
             let weight = self.objective.at(dot(&self.scratch, theta), self.labels[index])[1];
             axpy(weight / rows.len() as f64, &self.scratch, &mut self.gradient);
         }
-        &self.gradient
+        Ok(&self.gradient)
     }
 
     /// All rows are weighed in one call, at the price of reading each a second time.

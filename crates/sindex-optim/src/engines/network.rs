@@ -1,7 +1,7 @@
 //! What makes a student a two-layer network.
 
 use sindex_losses::{NetworkObjective, Objective};
-use sindex_model::Covariance;
+use sindex_model::{Covariance, orthonormal_basis};
 use sindex_network::{NetworkError, Overlaps};
 
 use crate::rules::BoxedStep;
@@ -35,7 +35,8 @@ impl<'a> Network<'a> {
         }
     }
 
-    /// Says that x has this covariance, so that the overlaps give the risk under it.
+    /// Says that x has this covariance, so that the overlaps give the risk under it. The teacher's directions then need not be
+    /// orthonormal.
     pub fn with_covariance(self, covariance: Covariance) -> Self {
         Self {
             covariance: Some(covariance),
@@ -60,8 +61,9 @@ impl<'a> Network<'a> {
     ) -> Result<Overlaps, NetworkError> {
         match self.covariance {
             Some(covariance) => {
-                let variances = covariance.variances(weights.len() / readout.len().max(1));
-                Overlaps::with_variances(weights, readout, directions, &variances)
+                let d = weights.len() / readout.len().max(1);
+                let overlaps = Overlaps::of(weights, readout, &orthonormal_basis(directions, d))?;
+                overlaps.under(&covariance.variances(d), weights, directions)
             }
             None => Overlaps::of(weights, readout, directions),
         }

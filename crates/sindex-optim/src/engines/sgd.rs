@@ -64,7 +64,7 @@ impl Optimizer<'_> {
             let rows = batches.next_rows();
             for _ in 0..repeat {
                 let gradient = match stored {
-                    Some(x) => gradient.of_stored(x, &theta, rows),
+                    Some(x) => gradient.of_stored(x, &theta, rows)?,
                     None => gradient.of_products(design, &theta, rows)?,
                 };
                 learner.advance(&mut theta, gradient);

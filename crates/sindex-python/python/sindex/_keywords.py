@@ -36,6 +36,8 @@ class Problem(Common, total=False):
     delta: Formula
     n: Formula
     covariance: str
+    inputs: Path
+    teacher_prior: str
     seed: int
     block: Formula
     precision: str

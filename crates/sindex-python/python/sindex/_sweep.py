@@ -28,6 +28,7 @@ TEXT_COLUMNS = {
     "loss_name",
     "eta_schedule",
     "data",
+    "inputs",
     "labels",
     "target",
     "columns",

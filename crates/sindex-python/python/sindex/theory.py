@@ -142,14 +142,16 @@ def amp(
     *,
     delta: _Values = None,
     noise: _Values = None,
+    density: _Values = None,
     complex: bool = False,
     **common: _Unpack[_Common],
 ) -> _Any:
     """The `mse` and `overlap_sq` of Bayes-optimal message passing. The link is quadratic by default.
 
+    `density` is the share of θ*'s entries that are not 0.
     With `complex`, X and θ* are complex, and `mse_haar` is for an X with orthonormal columns.
     """
-    return _table("amp", link=link, delta=delta, noise=noise, complex=bool(complex), **common)
+    return _table("amp", link=link, delta=delta, noise=noise, density=density, complex=bool(complex), **common)
 
 
 def saad_solla(

@@ -80,6 +80,11 @@ const OF_THEORY: &[Described] = &[
         "The cosine of each neuron with its direction, at the start",
     ),
     ("time", "TIME", "Samples per dimension, along one pass"),
+    (
+        "density",
+        "RHO",
+        "For amp: the share of θ*'s entries that are not 0 [default: 1]",
+    ),
     ("complex", "BOOL", "For amp: X and θ* are complex"),
 ];
 

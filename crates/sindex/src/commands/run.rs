@@ -353,7 +353,7 @@ fn has_plot_of(quantity: NetworkQuantity, run: &Run) -> bool {
     let settings = run.settings();
     match quantity {
         _ if !settings.is_network() => false,
-        NetworkQuantity::Risk => run.is_drawn(),
+        NetworkQuantity::Risk => run.has_risk(),
         NetworkQuantity::M => run.knows_teacher(),
         NetworkQuantity::Readout => settings.eta_readout > 0.0,
         _ => true,

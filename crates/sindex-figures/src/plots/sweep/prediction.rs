@@ -5,7 +5,7 @@ use sindex_lab::{CellResults, Loss, Method, Registry, Resolved, Start};
 use crate::reduce::spectral::{finite_overlap_curve, limit_curve};
 
 /// The optional settings under which the prediction may hold.
-const UNDERSTANDS: &[&str] = &["rule", "eta_schedule", "weight_decay", "decay"];
+const UNDERSTANDS: &[&str] = &["teacher_prior", "rule", "eta_schedule", "weight_decay", "decay"];
 
 /// The overlap² that spectral theory predicts for a cell, where its trials end at A*'s top eigenvector. There is none
 /// for a link that this program does not know.

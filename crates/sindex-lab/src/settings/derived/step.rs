@@ -223,7 +223,7 @@ impl Steps<'_> {
                 && task.anisotropy() <= PAPERS_ANISOTROPY
         };
 
-        let is_isotropic_neuron = !task.is_network && task.covariance.is_none();
+        let is_isotropic_neuron = !task.is_network && task.laws.covariance.is_none() && task.inputs_file.is_none();
         self.pacing.keeps_papers_step
             || (has_papers_links && is_isotropic_neuron && (task.foreign_data().is_none() || has_papers_data()))
     }

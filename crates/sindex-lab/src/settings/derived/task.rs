@@ -5,11 +5,12 @@ use std::cell::OnceCell;
 use sindex_links::Link;
 use sindex_losses::Geometry;
 use sindex_model::vector::{norm, normalize};
-use sindex_model::{Covariance, Matrix, Stream};
+use sindex_model::{Inputs, Matrix, Stream};
 use sindex_network::Teacher;
 
 use super::normal::Normal;
 use crate::settings::choices::Loss;
+use crate::settings::laws::Laws;
 use crate::settings::losses::FoundLoss;
 use sindex_data::Dataset;
 
@@ -31,7 +32,8 @@ pub(in crate::settings) struct Task<'a> {
     pub(in crate::settings) student: &'a dyn Link,
     pub(in crate::settings) loss: &'a FoundLoss,
     pub(in crate::settings) data: Option<&'a Dataset>,
-    pub(in crate::settings) covariance: Option<Covariance>,
+    pub(in crate::settings) inputs_file: Option<&'a Dataset>,
+    pub(in crate::settings) laws: Laws,
     pub(in crate::settings) noise: f64,
     pub(in crate::settings) geometry: Geometry,
     pub(in crate::settings) d: usize,
@@ -60,6 +62,16 @@ pub(super) struct Samples {
 }
 
 impl Task<'_> {
+    /// Only then is the risk known.
+    pub(in crate::settings) fn has_gaussian_rows(&self) -> bool {
+        !self.has_fixed_rows() && self.laws.inputs == Inputs::Gaussian
+    }
+
+    /// Whether they are a user's, so that no more can be drawn.
+    pub(in crate::settings) fn has_fixed_rows(&self) -> bool {
+        self.data.or(self.inputs_file).is_some()
+    }
+
     pub(super) fn student_values(&self, fields: &[f64]) -> Vec<f64> {
         self.student.at_each(fields).iter().map(|&[value, ..]| value).collect()
     }
@@ -108,7 +120,13 @@ impl Task<'_> {
 
     /// The largest variance of x along any direction, over that of an average direction.
     pub(super) fn anisotropy(&self) -> f64 {
-        match (self.foreign_data(), self.covariance) {
+        if let Some(file) = self.inputs_file {
+            return *self
+                .known
+                .anisotropy
+                .get_or_init(|| largest_variance_among_some(file.x()));
+        }
+        match (self.foreign_data(), self.laws.covariance) {
             (Some(data), _) => self.anisotropy_of(data),
             (None, Some(covariance)) => covariance.variances(self.d).into_iter().fold(1.0, f64::max),
             (None, None) => 1.0,
@@ -208,6 +226,15 @@ fn entry_size(x: &Matrix) -> f64 {
     };
     let lengths: Vec<f64> = (0..x.n()).step_by(x.n().div_ceil(SAMPLES).max(1)).map(length).collect();
     norm(&lengths) / (lengths.len() as f64 * x.d() as f64).sqrt()
+}
+
+/// From evenly spaced rows, since a sweep asks for each of its cells.
+fn largest_variance_among_some(x: &Matrix) -> f64 {
+    let spacing = x.n().div_ceil(SAMPLES);
+    let some = Matrix::from_fn(x.n() / spacing, x.d(), x.precision(), |index, row| {
+        x.read_row(index * spacing, row)
+    });
+    some.map_or(1.0, |some| largest_deviation(&some).powi(2).max(1.0))
 }
 
 /// X's largest singular value over √n, by power iteration.

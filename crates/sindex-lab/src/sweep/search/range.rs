@@ -78,7 +78,7 @@ impl Find {
     ) -> Result<Range, LabError> {
         let mut at_end = |end: &String| resolve(&settings.clone().with(self.key, end)?);
         let runs = [at_end(&self.ends[0])?, at_end(&self.ends[1])?];
-        check_trials(settings, &runs[0])?;
+        check_trials(&runs[0])?;
 
         let numbers = [0, 1].map(|end| Number::of(&runs[end], self.key, &self.ends[end]));
         let (first, last) = match numbers {
@@ -127,15 +127,15 @@ fn parse_within(text: &str) -> Result<Within, LabError> {
 }
 
 /// Refuses trials that are not independent, or whose success is unknown.
-fn check_trials(settings: &Settings, run: &Run) -> Result<(), LabError> {
+fn check_trials(run: &Run) -> Result<(), LabError> {
     if run.plan.asked.shares_x {
         let problem = "a search needs an X for each trial; leave this out";
         return Err(LabError::setting("block", problem));
     }
-    let is_risk_unknown = settings.get("data").is_some() && run.settings().goal == Goal::Risk;
+    let is_risk_unknown = !run.has_risk() && run.settings().goal == Goal::Risk;
     if !run.knows_teacher() || is_risk_unknown {
         return Err(refusal(
-            "success is unknown on this data file; it needs `theta_star`, and an overlap as the `goal`",
+            "success is unknown on these rows; it needs `theta_star` in a data file, and an overlap as the `goal`",
         ));
     }
     Ok(())

@@ -24,11 +24,18 @@ pub(crate) fn exact(value: Option<f64>) -> String {
 
 /// The link and the size, as in `hard:8, d = 256, n = 2560`.
 pub(crate) fn describe_problem(settings: &Resolved) -> String {
-    let covariance = settings.covariance.iter().map(|name| format!(", covariance {name}"));
+    let laws = [
+        settings.covariance.as_ref().map(|name| format!(", covariance {name}")),
+        (settings.inputs != "gaussian").then(|| format!(", inputs {}", settings.inputs)),
+        settings
+            .teacher_prior
+            .contains(':')
+            .then(|| format!(", θ* {}", settings.teacher_prior)),
+    ];
     format!(
         "{}, {}{}",
         settings.link,
         settings.size_in_words(),
-        String::from_iter(covariance)
+        String::from_iter(laws.into_iter().flatten())
     )
 }
