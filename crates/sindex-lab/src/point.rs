@@ -95,7 +95,8 @@ impl PathPoint {
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct NetworkState {
-    /// The squared principal cosines between the neurons' span and the teacher's, largest first.
+    /// The squared principal cosines between the neurons' span and the teacher's, largest first. Under a wide teacher
+    /// it is that of each direction with its nearest neuron, and M and Q are not kept.
     pub cosines_sq: Vec<f64>,
     /// W·W*ᵀ, a row for each neuron.
     #[serde(rename = "M")]
@@ -112,10 +113,11 @@ impl From<&Overlaps> for NetworkState {
         if !overlaps.is_finite() {
             return Self::default();
         }
+        let is_small = !overlaps.is_by_direction();
         Self {
             cosines_sq: overlaps.cosines_sq(),
-            m: overlaps.m(),
-            q: overlaps.q(),
+            m: if is_small { overlaps.m() } else { Vec::new() },
+            q: if is_small { overlaps.q() } else { Vec::new() },
             readout: overlaps.readout().to_vec(),
         }
     }

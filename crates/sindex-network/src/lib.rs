@@ -20,6 +20,7 @@ mod error;
 mod neuron_risk;
 mod overlaps;
 mod risk;
+mod series;
 mod symmetric;
 mod teacher;
 mod terms;

@@ -19,6 +19,7 @@ pub struct Overlaps {
     readout: Vec<f64>,
     /// The covariance of the indices and the fields together, where x is not isotropic.
     covariance: Option<Dense>,
+    is_by_direction: bool,
 }
 
 impl Overlaps {
@@ -69,7 +70,21 @@ impl Overlaps {
             s,
             readout,
             covariance: None,
+            is_by_direction: false,
         }
+    }
+
+    /// The same for a wide teacher, whose directions each matter and not only their span. See [`Overlaps::cosines_sq`].
+    pub fn by_direction(self) -> Self {
+        Self {
+            is_by_direction: true,
+            ..self
+        }
+    }
+
+    /// Whether that was asked for.
+    pub fn is_by_direction(&self) -> bool {
+        self.is_by_direction
     }
 
     /// M, and S = Q − M·Mᵀ.
@@ -115,8 +130,12 @@ impl Overlaps {
         q.entries().iter().chain(&self.readout).all(|entry| entry.is_finite())
     }
 
-    /// The min(K, k) squared principal cosines between the neurons' span and the teacher's, largest first.
+    /// The min(K, k) squared principal cosines between the neurons' span and the teacher's, largest first. Or
+    /// [by direction](Overlaps::by_direction): that of each of the k directions with its nearest neuron.
     pub fn cosines_sq(&self) -> Vec<f64> {
+        if self.is_by_direction {
+            return self.nearest_cosines_sq();
+        }
         let span = Pivoted::of(&self.gram(), SPANNED);
         let products = self.m.transposed();
         let projections = (0..self.indices()).flat_map(|index| span.coordinates(products.row(index)));
@@ -126,6 +145,18 @@ impl Overlaps {
         cosines_sq.sort_by(|a, b| b.total_cmp(a));
         cosines_sq.truncate(self.width());
         cosines_sq.into_iter().map(|value| value.clamp(0.0, 1.0)).collect()
+    }
+
+    fn nearest_cosines_sq(&self) -> Vec<f64> {
+        let mut nearest = vec![0.0; self.indices()];
+        for neuron in 0..self.width() {
+            let along = self.m.row(neuron);
+            let length_sq = self.s[(neuron, neuron)] + along.iter().map(|entry| entry * entry).sum::<f64>();
+            for (nearest, entry) in nearest.iter_mut().zip(along) {
+                *nearest = (entry * entry / length_sq).max(*nearest).min(1.0);
+            }
+        }
+        nearest
     }
 
     /// Their mean, which for one neuron and one index is the squared overlap. `None` without directions.
@@ -139,6 +170,21 @@ impl Overlaps {
         let mut q = self.m.gram();
         q.add(1.0, &self.s);
         q
+    }
+
+    /// That of the indices, followed by the fields.
+    pub(crate) fn joint_covariance(&self) -> Dense {
+        let (indices, q) = (self.indices(), self.gram());
+        let entry = |row: usize, column: usize| match [row, column].map(|place| place.checked_sub(indices)) {
+            [None, None] => f64::from(row == column),
+            [Some(neuron), None] => self.m[(neuron, column)],
+            [None, Some(neuron)] => self.m[(neuron, row)],
+            [Some(neuron), Some(other)] => q[(neuron, other)],
+        };
+        let order = indices + self.width();
+        self.covariance
+            .clone()
+            .unwrap_or_else(|| Dense::from_fn(order, order, entry))
     }
 
     /// The indices and the fields ⟨wⱼ, x⟩ as combinations of independent standard normals.

@@ -8,6 +8,7 @@ use sindex_links::Link;
 use crate::cubature::Cubature;
 use crate::error::{NetworkError, require_shape};
 use crate::overlaps::Overlaps;
+use crate::series::{Unit, mean_square};
 use crate::teacher::Teacher;
 
 const FINE_POINTS: usize = 1 << 14;
@@ -17,13 +18,14 @@ const KEPT_RULES: usize = 2;
 
 /// ½·E(f(x) − g(z))² for a Gaussian x, without label noise.
 ///
-/// The square itself is averaged over Sobol points, so its error is a share of the risk however small that is.
+/// The square itself is averaged over Sobol points, so its error is a share of the risk however small that is. Under a
+/// wide teacher it is a Hermite series in the overlaps.
 #[derive(Debug, Clone)]
 pub struct Risk<'a> {
     teacher: &'a Teacher,
     student: &'a dyn Link,
-    rule: Arc<Cubature>,
-    labels: Vec<f64>,
+    /// With the labels at its nodes. A wide teacher needs none.
+    rule: Option<(Arc<Cubature>, Vec<f64>)>,
 }
 
 impl<'a> Risk<'a> {
@@ -38,30 +40,32 @@ impl<'a> Risk<'a> {
     }
 
     fn new(teacher: &'a Teacher, student: &'a dyn Link, width: usize, points: usize) -> Self {
-        let rule = shared_rule(teacher.indices() + width, points);
-        Self {
-            teacher,
-            student,
-            labels: teacher.labels_at(&rule.nodes),
-            rule,
-        }
+        let rule = teacher.as_wide().is_none().then(|| {
+            let rule = shared_rule(teacher.indices() + width, points);
+            let labels = teacher.labels_at(&rule.nodes);
+            (rule, labels)
+        });
+        Self { teacher, student, rule }
     }
 
     /// The risk of one state; NaN if that has overflowed.
     pub fn at(&self, overlaps: &Overlaps) -> Result<f64, NetworkError> {
-        let nodes = &self.rule.nodes;
+        let has_width = |(rule, _): &(Arc<Cubature>, _)| overlaps.indices() + overlaps.width() == rule.nodes.rows();
         require_shape(
-            overlaps.indices() == self.teacher.indices() && overlaps.indices() + overlaps.width() == nodes.rows(),
+            overlaps.indices() == self.teacher.indices() && self.rule.as_ref().is_none_or(has_width),
             "the overlaps must have the teacher's indices and the width that the risk was made for",
         )?;
         if !overlaps.is_finite() {
             return Ok(f64::NAN);
         }
+        let Some((rule, labels)) = &self.rule else {
+            return Ok(self.by_series(overlaps));
+        };
 
-        let law = overlaps.law();
+        let (law, nodes) = (overlaps.law(), &rule.nodes);
         let labels = match &law.indices {
             Some(indices) => Cow::Owned(self.teacher.labels_at(&indices.times(nodes))),
-            None => Cow::Borrowed(&self.labels),
+            None => Cow::Borrowed(labels),
         };
 
         let fields = law.fields.times(nodes);
@@ -72,7 +76,22 @@ impl<'a> Risk<'a> {
         let predictions = activations.weighted_sum(overlaps.readout());
         let misses = predictions.iter().zip(labels.iter());
         let squares: Vec<f64> = misses.map(|(prediction, label)| (prediction - label).powi(2)).collect();
-        Ok(0.5 * self.rule.mean(&squares))
+        Ok(0.5 * rule.mean(&squares))
+    }
+
+    fn by_series(&self, overlaps: &Overlaps) -> f64 {
+        let (student, of_teacher) = (self.student, self.teacher.as_wide().into_iter());
+        let of_teacher = of_teacher.flat_map(|(link, readout)| {
+            readout.iter().map(|weight| Unit {
+                link: &**link,
+                weight: -weight,
+            })
+        });
+        let of_student = overlaps.readout().iter().map(|&weight| Unit { link: student, weight });
+        0.5 * mean_square(
+            &Vec::from_iter(of_teacher.chain(of_student)),
+            &overlaps.joint_covariance(),
+        )
     }
 }
 

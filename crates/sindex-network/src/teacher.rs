@@ -32,6 +32,10 @@ enum Form {
         indices: usize,
         labels: Labeller,
     },
+    Wide {
+        link: Arc<dyn Link>,
+        readout: Vec<f64>,
+    },
 }
 
 type Labels = dyn Fn(&[f64]) -> Vec<f64> + Send + Sync;
@@ -52,8 +56,33 @@ impl From<Arc<dyn Link>> for Teacher {
 }
 
 impl Teacher {
-    /// The largest k.
+    /// The largest k of a formula or a function.
     pub const MOST_INDICES: usize = 8;
+
+    /// Σ aⱼ·σ(zⱼ), with an index for each entry of the `readout` a. Its [name](Teacher::name) is that of its link.
+    pub fn wide(link: Arc<dyn Link>, readout: Vec<f64>) -> Result<Self, NetworkError> {
+        if readout.iter().all(|&weight| weight == 0.0) || !readout.iter().all(|weight| weight.is_finite()) {
+            let problem = "needs output weights that are finite, and not all 0".into();
+            return Err(NetworkError::Teacher {
+                name: link.name(),
+                problem,
+            });
+        }
+        Ok(Self(Form::Wide { link, readout }))
+    }
+
+    /// The link and the readout of a wide teacher.
+    pub fn as_wide(&self) -> Option<(&Arc<dyn Link>, &[f64])> {
+        match &self.0 {
+            Form::Wide { link, readout } => Some((link, readout)),
+            _ => None,
+        }
+    }
+
+    /// The link of each of its terms, if it has one index or is wide.
+    pub fn unit_link(&self) -> Option<&Arc<dyn Link>> {
+        self.link().or(self.as_wide().map(|(link, _)| link))
+    }
 
     /// A formula in z1 … zk, such as `z1*z2`, or any link that [`sindex_links::parse`] reads.
     pub fn parse(text: &str) -> Result<Self, NetworkError> {
@@ -129,7 +158,7 @@ impl Teacher {
     /// The spelling that [`Teacher::parse`] reads.
     pub fn name(&self) -> String {
         match &self.0 {
-            Form::Link(link) => link.name(),
+            Form::Link(link) | Form::Wide { link, .. } => link.name(),
             Form::Formula { name, .. } | Form::Function { name, .. } => name.clone(),
         }
     }
@@ -138,6 +167,7 @@ impl Teacher {
     pub fn indices(&self) -> usize {
         match self.0 {
             Form::Link(_) => 1,
+            Form::Wide { ref readout, .. } => readout.len(),
             Form::Formula { indices, .. } | Form::Function { indices, .. } => indices,
         }
     }
@@ -146,14 +176,14 @@ impl Teacher {
     pub fn link(&self) -> Option<&Arc<dyn Link>> {
         match &self.0 {
             Form::Link(link) => Some(link),
-            Form::Formula { .. } | Form::Function { .. } => None,
+            Form::Formula { .. } | Form::Function { .. } | Form::Wide { .. } => None,
         }
     }
 
     /// Whether it is known to have no kinks.
     pub fn is_smooth(&self) -> bool {
         match &self.0 {
-            Form::Link(link) => link.kinks().is_empty(),
+            Form::Link(link) | Form::Wide { link, .. } => link.kinks().is_empty(),
             Form::Formula { function, .. } => function.is_smooth(),
             Form::Function { .. } => false,
         }
@@ -166,7 +196,7 @@ impl Teacher {
 
     /// Whether g(−z) = g(z).
     pub fn is_even(&self) -> bool {
-        if let Some(link) = self.link() {
+        if let Some(link) = self.unit_link() {
             return link.is_even();
         }
         let probes = Cubature::sobol(self.indices(), PROBES, 0).nodes;
@@ -184,6 +214,16 @@ impl Teacher {
                 let (first, others) = z.split_at(count);
                 let others: Vec<&[f64]> = others.chunks(count.max(1)).collect();
                 function.block(first, &others, &mut labels, &mut slopes);
+            }
+            Form::Wide { link, readout } => {
+                let mut values = vec![0.0; count];
+                for (index, weight) in z.chunks(count.max(1)).zip(readout) {
+                    link.block(index, &mut values, &mut slopes);
+                    labels
+                        .iter_mut()
+                        .zip(&values)
+                        .for_each(|(label, value)| *label += weight * value);
+                }
             }
             Form::Function { labels: of, .. } => {
                 labels = of.0(z);

@@ -89,8 +89,8 @@ impl Teacher {
             });
         }
 
-        if self.is_opaque() {
-            let (name, problem) = (self.name(), "is known only by its values; write it as a formula".into());
+        if self.is_opaque() || self.as_wide().is_some() {
+            let (name, problem) = (self.name(), "has no formula in z1 … z8; write it as one".into());
             return Err(NetworkError::Teacher { name, problem });
         }
         let formula = Formula::parse(&self.name())?;

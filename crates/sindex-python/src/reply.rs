@@ -113,9 +113,12 @@ impl Reply {
         };
 
         let (width, indices) = (settings.width, settings.indices);
-        let reply = with_field(self, "cosines_sq", &[width.min(indices)], |state| {
+        let reply = with_field(self, "cosines_sq", &[settings.cosines()], |state| {
             state.cosines_sq.clone()
         });
+        if settings.has_wide_teacher() {
+            return with_field(reply, "readout", &[width], |state| state.readout.clone());
+        }
         let reply = with_field(reply, "M", &[width, indices], |state| state.m.concat());
         let reply = with_field(reply, "Q", &[width, width], |state| state.q.concat());
         with_field(reply, "readout", &[width], |state| state.readout.clone())

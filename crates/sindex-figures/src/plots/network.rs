@@ -75,14 +75,22 @@ impl NetworkQuantity {
         let (width, indices) = (state.readout.len(), state.m.first().map_or(0, Vec::len));
         let mut lines = Vec::new();
         let axis = match self {
-            Self::Cosines if indices > 0 => {
-                for place in 0..state.cosines_sq.len() {
+            Self::Cosines if !state.cosines_sq.is_empty() => {
+                // Of a wide teacher's directions, the first, second, fourth and so on.
+                let is_wide = state.cosines_sq.len() > COLORS;
+                let places = (0..state.cosines_sq.len()).filter(|place| !is_wide || (place + 1).is_power_of_two());
+                for (kind, place) in places.enumerate() {
                     let label = format!("cosine² {}", place + 1);
-                    lines.push(Line::new(place, label, move |_, state| {
+                    lines.push(Line::new(kind, label, move |_, state| {
                         state.cosines_sq.get(place).copied()
                     }));
                 }
-                Axis::linear("squared principal cosines").with_zero()
+                let of = if indices == 0 {
+                    "cosine² with the nearest neuron"
+                } else {
+                    "squared principal cosines"
+                };
+                Axis::linear(of).with_zero()
             }
             Self::Risk if point.risk.is_some() => {
                 lines.push(Line::new(0, "risk", |point, _| point.risk));

@@ -15,6 +15,8 @@ impl Engine for Batched {
             "covariance",
             "inputs",
             "teacher_prior",
+            "teacher_width",
+            "teacher_readout",
             "rows",
             "rule",
             "eta_schedule",

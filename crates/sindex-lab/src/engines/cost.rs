@@ -220,7 +220,12 @@ pub(super) fn risk_bytes(plan: &Plan) -> f64 {
         return 0.0;
     }
     let dimensions = plan.width() + plan.settings.indices as f64;
-    RISK_COPIES * F64_BYTES * RISK_POINTS * dimensions
+    let columns = if plan.settings.has_wide_teacher() {
+        dimensions
+    } else {
+        RISK_POINTS
+    };
+    RISK_COPIES * F64_BYTES * columns * dimensions
 }
 
 /// The most trials that a job holds at once.

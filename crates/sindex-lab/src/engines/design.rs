@@ -34,6 +34,8 @@ const LAZY_UNDERSTANDS: &[&str] = &[
 ];
 const FAST_UNDERSTANDS: &[&str] = &[
     "covariance",
+    "teacher_width",
+    "teacher_readout",
     "teacher_prior",
     "repeat",
     "persistence",

@@ -175,7 +175,15 @@ impl Run {
             arrays.push(("y", vec![n], problem.labels));
             let indices = self.settings().indices;
             let shape = if indices > 1 { vec![indices, d] } else { vec![d] };
-            arrays.extend(problem.teacher.map(|teacher| ("theta_star", shape, teacher)));
+            // A network is measured against a basis of the planted directions, which did not make the labels.
+            let planted = self
+                .plan
+                .inputs_file
+                .as_ref()
+                .map(|_| self.plan.teachers(0..1))
+                .transpose()?;
+            let teacher = planted.map(|teachers| teachers.concat()).or(problem.teacher);
+            arrays.extend(teacher.map(|teacher| ("theta_star", shape, teacher)));
         }
         let named = |(name, shape, values)| Some((name, Array::new(shape, values).ok()?));
         Ok(arrays.into_iter().filter_map(named).collect())

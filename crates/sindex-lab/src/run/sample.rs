@@ -13,6 +13,8 @@ impl Run {
         // Labels from a file were not drawn with this run's link.
         let provenance = match &self.plan.data {
             Some(data) => data.provenance().cloned(),
+            // Its link alone would be taken for the teacher.
+            None if self.settings().has_wide_teacher() => None,
             None => Some(Provenance {
                 link: self.settings().link.clone(),
                 noise: self.settings().noise,

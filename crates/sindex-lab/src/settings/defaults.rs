@@ -94,10 +94,11 @@ impl Settings {
             None => self.size(data.as_deref(), usual_delta)?,
         };
         let width = self.count("width", 1..=MOST_WIDTH, &[("d", d as f64)])? as usize;
-        let links = self.written_out(&["link", "student"], &formula_variables(n, d, delta, width, None));
-        let teacher = links.teacher(data.as_deref())?;
+        let of_size = &formula_variables(n, d, delta, width, None);
+        let links = self.written_out(&["link", "student"], of_size);
+        let teacher = self.widened(links.teacher(data.as_deref())?, data.is_some(), of_size)?;
         let student = links.student(&teacher)?;
-        let link = teacher.link().unwrap_or(&student).clone();
+        let link = teacher.unit_link().unwrap_or(&student).clone();
         let level = finite_level(&*student).or(finite_level(&*link));
         let variables = &formula_variables(n, d, delta, width, level)[..];
         let indices = count_indices(&teacher, data.as_deref(), d)?;
@@ -239,6 +240,8 @@ impl Settings {
             repeat: self.count("repeat", 1..=MAX_REPEAT, variables)? as usize,
             covariance: laws.covariance.map(|covariance| covariance.to_string()),
             inputs: self.inputs_file().map_or_else(|| laws.inputs.to_string(), String::from),
+            teacher_width: teacher.as_wide().map_or(1, |(_, readout)| readout.len()),
+            teacher_readout: self.get("teacher_readout").map(|formula| formula.trim().into()),
             teacher_prior: laws.prior.to_string(),
             persistence: self.persistence(n, batch, with_batch)?,
             rows: self.is_limit().then_some(n),
@@ -308,7 +311,7 @@ impl Settings {
     }
 
     fn student(&self, teacher: &Teacher) -> Result<Arc<dyn Link>, LabError> {
-        match (self.get("student"), teacher.link()) {
+        match (self.get("student"), teacher.unit_link()) {
             (Some(spelling), _) => self.registry.find_link_for("student", spelling),
             (None, Some(link)) => Ok(link.clone()),
             (None, None) => {

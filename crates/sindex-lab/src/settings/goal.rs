@@ -4,7 +4,8 @@
 //! 1 − x of the labels' variance unexplained, as a linear student with that overlap² does.
 
 use sindex_links::Link;
-use sindex_network::Cubature;
+use sindex_model::vector::dot;
+use sindex_network::{Cubature, Teacher};
 
 use super::choices::{Choice, Goal, Loss, not_one_of};
 use super::derived::{Normal, Task, two_digits};
@@ -153,10 +154,15 @@ fn orientation(link: &dyn Link, student: &dyn Link) -> f64 {
 
 /// Half the variance of the labels, without noise.
 fn risk_of_constant(task: &Task) -> f64 {
-    let rule = Cubature::sobol(task.teacher.indices(), VARIANCE_POINTS, 0);
-    let labels = task.teacher.labels_at(&rule.nodes);
+    // The neurons of a wide teacher are independent, so their variances add.
+    let (teacher, factor) = match task.teacher.as_wide() {
+        Some((link, readout)) => (&Teacher::from(link.clone()), dot(readout, readout)),
+        None => (task.teacher, 1.0),
+    };
+    let rule = Cubature::sobol(teacher.indices(), VARIANCE_POINTS, 0);
+    let labels = teacher.labels_at(&rule.nodes);
     let mean = rule.mean(&labels);
-    0.5 * rule.mean(&Vec::from_iter(labels.iter().map(|label| (label - mean).powi(2))))
+    0.5 * factor * rule.mean(&Vec::from_iter(labels.iter().map(|label| (label - mean).powi(2))))
 }
 
 fn check_goal(goal: Goal, task: &Task) -> Result<(), LabError> {

@@ -24,6 +24,8 @@ pub const KEYS: &[Key] = &[
     )
     .default("hard:8")
     .remark(", or the link of a sample"),
+    problem("teacher_width", "P", "Neurons of the teacher, up to 1024: y = Σ aⱼ·link(⟨wⱼ*, x⟩)").default("1").optional(),
+    problem("teacher_readout", "FORMULA", "Its weights aⱼ, in j from 1, such as j^-0.8").remark("1").optional(),
     problem("noise", "SD", "Standard deviation of Gaussian noise on the labels").default("0"),
     problem("d", "D", "Dimension, or inf for the limit, whose repeats the trials then are").default("256"),
     problem("delta", "X", "Samples per dimension, n/d")
@@ -107,7 +109,7 @@ pub const KEYS: &[Key] = &[
     problem("memory", "GB", "What a lazy design may take in one trial").default("8"),
     problem("precision", "P", "f64 or f32: how X is stored and multiplied").default("f64").remark(", and f32 at d = inf"),
     training("student", "LINK", "The link that is trained, if not the teacher's"),
-    training("width", "K", "Neurons of the student, up to 256")
+    training("width", "K", "Neurons of the student, up to 1024")
         .default("1")
         .optional(),
     training(
@@ -321,6 +323,8 @@ pub struct Resolved {
     pub decay: Decay,
     pub repeat: usize,
     pub covariance: Option<String>,
+    pub teacher_width: usize,
+    pub teacher_readout: Option<String>,
     pub inputs: String,
     pub teacher_prior: String,
     pub persistence: Option<f64>,

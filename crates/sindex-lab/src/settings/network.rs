@@ -1,18 +1,51 @@
 //! The settings that make the student a network, and those that a network cannot have.
 
 use sindex_losses::Geometry;
+use sindex_network::Teacher;
 use sindex_optim::StopRule;
 
 use super::choices::Method;
+use super::formula::{Variables, evaluate};
 use super::given::Settings;
 use super::keys::Resolved;
 use super::readout::Readout;
 use super::start::Start;
 use crate::error::LabError;
 
-pub(crate) const MOST_WIDTH: u64 = 256;
+pub(super) const MOST_WIDTH: u64 = 1024;
 
 impl Settings {
+    /// The `teacher` that the link names, or if `teacher_width` is above 1 a sum of so many.
+    pub(super) fn widened(&self, teacher: Teacher, has_data: bool, variables: Variables) -> Result<Teacher, LabError> {
+        let width = self.count("teacher_width", 1..=MOST_WIDTH, variables)?;
+        let readout = self.get("teacher_readout");
+        let (key, problem) = match teacher.link() {
+            _ if width == 1 && readout.is_none() => return Ok(teacher),
+            _ if width == 1 => (
+                "teacher_readout",
+                "it weighs several neurons; set `teacher_width`, or write the factor into the link",
+            ),
+            _ if has_data => ("teacher_width", "the data file sets the labels; leave this out"),
+            None => (
+                "teacher_width",
+                "each of its neurons has one index; give a link in z, or leave this out",
+            ),
+            Some(link) => {
+                let weight = |j: u64| {
+                    evaluate(
+                        "teacher_readout",
+                        readout.unwrap_or("1"),
+                        &[variables, &[("j", j as f64)]].concat(),
+                    )
+                };
+                let readout = (1..=width).map(weight).collect::<Result<_, _>>()?;
+                return Teacher::wide(link.clone(), readout)
+                    .map_err(|error| LabError::setting("teacher_readout", error));
+            }
+        };
+        Err(LabError::setting(key, problem))
+    }
+
     /// The same, for work that trains nothing. A teacher of several indices then needs no student.
     pub fn untrained(mut self) -> Self {
         let teacher = self.get("link").and_then(|link| self.registry.find_teacher(link).ok());

@@ -31,7 +31,7 @@ pub(crate) struct Plan {
     pub(crate) options_set: OptionsSet,
     pub(crate) asked: Asked,
     pub(crate) teacher: Teacher,
-    /// The teacher's link. A teacher of several indices has none, and this is then the student's.
+    /// The link of the teacher, or of its neurons. A formula in several indices has none, and this is then the student's.
     pub(crate) link: Arc<dyn Link>,
     pub(crate) student: Arc<dyn Link>,
     /// Those of the two links that came from the registry.
@@ -125,7 +125,11 @@ impl Plan {
         if let Some(covariance) = self.laws.covariance {
             network = network.with_covariance(covariance);
         }
-        Some(network)
+        Some(if self.settings.has_wide_teacher() {
+            network.with_wide_teacher()
+        } else {
+            network
+        })
     }
 
     pub(crate) fn optimizer(&self) -> Optimizer<'_> {

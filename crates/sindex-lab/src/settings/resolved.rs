@@ -42,9 +42,16 @@ impl Resolved {
         self.indices > 1 || self.width > 1 || self.readout != Readout::default() || self.eta_readout > 0.0
     }
 
-    /// How many principal cosines a network has; none for the single-index model.
-    pub(crate) fn cosines(&self) -> usize {
-        if self.is_network() {
+    /// Whether the teacher is a sum of several neurons, by the setting `teacher_width`.
+    pub fn has_wide_teacher(&self) -> bool {
+        self.teacher_width > 1
+    }
+
+    /// How many `cosines_sq` a network has; none for the single-index model.
+    pub fn cosines(&self) -> usize {
+        if self.has_wide_teacher() {
+            self.indices
+        } else if self.is_network() {
             self.width.min(self.indices)
         } else {
             0

@@ -100,7 +100,7 @@ fn largest_error_sq_on_sphere(settings: &Resolved) -> f64 {
     OPPOSITE_ERROR_SQ
 }
 
-/// Twice the loss of predicting 0: E y², or for amplitudes E|y|. It is unknown for a link that is not built in.
+/// Twice the loss of predicting 0: E y², or for amplitudes E|y|. It is unknown for a link that is not built in, and for a wide teacher.
 fn failed_loss(settings: &Resolved) -> f64 {
     let power = if settings.loss == Loss::Amplitude { 1 } else { 2 };
     label_moment(settings, power) + settings.noise.powi(power)
@@ -108,7 +108,10 @@ fn failed_loss(settings: &Resolved) -> f64 {
 
 /// E|g(z)|^power.
 fn label_moment(settings: &Resolved, power: i32) -> f64 {
-    let Ok(teacher) = Teacher::parse(&settings.link) else {
+    let Some(teacher) = Teacher::parse(&settings.link)
+        .ok()
+        .filter(|_| !settings.has_wide_teacher())
+    else {
         return f64::INFINITY;
     };
     if let Some(link) = teacher.link() {

@@ -8,7 +8,10 @@ use super::inputs::Inputs;
 use super::rows::Rows;
 use crate::error::LabError;
 use crate::point::NetworkState;
-use crate::settings::{MOST_WIDTH, Readout};
+use crate::settings::Readout;
+
+/// The equations have a variable for each pair of neurons.
+const MOST_WIDTH: usize = 256;
 
 /// Wider networks get no column for each entry of M and Q.
 const MOST_LISTED_WIDTH: usize = 8;

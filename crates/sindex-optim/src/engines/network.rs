@@ -15,6 +15,7 @@ pub struct Network<'a> {
     pub(super) readout: &'a [f64],
     pub(super) readout_rule: Option<&'a BoxedStep>,
     covariance: Option<Covariance>,
+    has_wide_teacher: bool,
 }
 
 impl<'a> Network<'a> {
@@ -24,6 +25,7 @@ impl<'a> Network<'a> {
             readout,
             readout_rule: None,
             covariance: None,
+            has_wide_teacher: false,
         }
     }
 
@@ -44,6 +46,14 @@ impl<'a> Network<'a> {
         }
     }
 
+    /// Says that the teacher is wide, so that overlaps go [by direction](Overlaps::by_direction).
+    pub fn with_wide_teacher(self) -> Self {
+        Self {
+            has_wide_teacher: true,
+            ..self
+        }
+    }
+
     /// The loss of the whole network, from that of a neuron.
     pub fn objective<'b>(&self, neuron: Objective<'b>) -> NetworkObjective<'b> {
         let fixed = NetworkObjective::new(neuron, self.readout.len());
@@ -59,13 +69,18 @@ impl<'a> Network<'a> {
         readout: &[f64],
         directions: &[f64],
     ) -> Result<Overlaps, NetworkError> {
-        match self.covariance {
+        let overlaps = match self.covariance {
             Some(covariance) => {
                 let d = weights.len() / readout.len().max(1);
                 let overlaps = Overlaps::of(weights, readout, &orthonormal_basis(directions, d))?;
                 overlaps.under(&covariance.variances(d), weights, directions)
             }
             None => Overlaps::of(weights, readout, directions),
+        };
+        if self.has_wide_teacher {
+            overlaps.map(Overlaps::by_direction)
+        } else {
+            overlaps
         }
     }
 }

@@ -38,6 +38,8 @@ class Problem(Common, total=False):
     covariance: str
     inputs: Path
     teacher_prior: str
+    teacher_width: Formula
+    teacher_readout: Formula
     seed: int
     block: Formula
     precision: str

@@ -25,6 +25,7 @@ use crate::commands::outcome::Outcome;
 
 /// Trials in a summary: about a screenful.
 const LISTED_TRIALS: usize = 32;
+const LISTED_COSINES: usize = 8;
 /// Points of a path in a file: every step of a run of the default length.
 const SAVED_POINTS: u64 = 50_000;
 const PLOT: PlotFiles = PlotFiles::new("trajectory");
@@ -284,7 +285,13 @@ impl RunOutcome {
 fn cell_of(trial: &TrialResult, result: &str) -> String {
     match &trial.network {
         Some(state) if result == COSINES && !state.cosines_sq.is_empty() => {
-            Vec::from_iter(state.cosines_sq.iter().map(|&value| rounded(Some(value)))).join(", ")
+            let listed = state
+                .cosines_sq
+                .iter()
+                .take(LISTED_COSINES)
+                .map(|&value| rounded(Some(value)));
+            let more = (state.cosines_sq.len() > LISTED_COSINES).then(|| "…".into());
+            Vec::from_iter(listed.chain(more)).join(", ")
         }
         _ => rounded(trial.value(result)),
     }
@@ -354,6 +361,7 @@ fn has_plot_of(quantity: NetworkQuantity, run: &Run) -> bool {
     match quantity {
         _ if !settings.is_network() => false,
         NetworkQuantity::Risk => run.has_risk(),
+        NetworkQuantity::M | NetworkQuantity::Q if settings.has_wide_teacher() => false,
         NetworkQuantity::M => run.knows_teacher(),
         NetworkQuantity::Readout => settings.eta_readout > 0.0,
         _ => true,

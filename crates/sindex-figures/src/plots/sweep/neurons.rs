@@ -15,6 +15,13 @@ pub(super) fn draw(results: &Results, quantity: NetworkQuantity, overlay: Overla
         return Err(FigureError::refusal("y", problem));
     };
 
+    if settings.has_wide_teacher() && matches!(quantity, NetworkQuantity::M | NetworkQuantity::Q) {
+        return Err(FigureError::refusal(
+            "y",
+            "M and Q are not kept under a wide teacher; plot cosines_sq",
+        ));
+    }
+
     let query = overlay.query(cell, "overlap_sq");
     let limit = query.map(|query| query.follow(&trials[0], &trials[0], &Control::new()));
     let limit = limit.transpose()?;

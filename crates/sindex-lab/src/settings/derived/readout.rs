@@ -3,6 +3,7 @@
 use sindex_model::Stream;
 use sindex_model::vector::{axpy, dot, norm, normalize};
 
+use super::step::two_digits;
 use super::task::{SAMPLES, Task, centred};
 use crate::settings::losses::Domain;
 use crate::settings::readout::Readout;
@@ -21,11 +22,21 @@ impl Task<'_> {
             _ if width == 1 => Readout::default(),
             Domain::Probabilities => Readout::Constant((width as f64).recip()),
             Domain::Intensities => Readout::default(),
-            Domain::Any | Domain::Signs => match self.common_sign() {
-                Some(sign) => self.constant_readout(sign, width),
-                None => Readout::Alternating,
-            },
+            Domain::Any | Domain::Signs => {
+                let by_sign = || Some(self.constant_readout(self.common_sign()?, width));
+                self.readout_like_teachers(width)
+                    .or_else(by_sign)
+                    .unwrap_or(Readout::Alternating)
+            }
         }
+    }
+
+    /// An equal share of a wide teacher's weights, if it has the student's link and those have one sign.
+    fn readout_like_teachers(&self, width: usize) -> Option<Readout> {
+        let (link, weights) = self.teacher.as_wide()?;
+        let total: f64 = weights.iter().sum();
+        let is_alike = link.name() == self.student.name() && weights.iter().all(|weight| weight * total >= 0.0);
+        is_alike.then(|| Readout::Constant(two_digits(total / width as f64)))
     }
 
     /// The sign that suits every neuron, if one does.

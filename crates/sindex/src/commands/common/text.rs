@@ -25,6 +25,9 @@ pub(crate) fn exact(value: Option<f64>) -> String {
 /// The link and the size, as in `hard:8, d = 256, n = 2560`.
 pub(crate) fn describe_problem(settings: &Resolved) -> String {
     let laws = [
+        settings
+            .has_wide_teacher()
+            .then(|| format!(", {} teacher neurons", settings.teacher_width)),
         settings.covariance.as_ref().map(|name| format!(", covariance {name}")),
         (settings.inputs != "gaussian").then(|| format!(", inputs {}", settings.inputs)),
         settings
