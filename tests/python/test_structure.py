@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import integrate, optimize, stats
+from scipy import integrate, optimize, special, stats
 
 import sindex
 
@@ -219,3 +219,36 @@ def test_the_generative_exponent_is_that_of_damian_and_others(link, exponents, t
     found = sindex.theory.constants(link)
     assert (found.information_exponent, found.generative_exponent) == exponents
     assert found.transformation == transformation
+
+
+@pytest.mark.parametrize(("delta", "expected"), [(0.5, 0), (1, 0.139), (2, 0.433)])
+def test_the_best_spectral_method_on_a_product(delta, expected):
+    found = sindex.theory.optimal_spectral("z1*z2", delta=delta)
+    assert [found.cosine_sq_1, found.cosine_sq_2] == pytest.approx([expected] * 2, abs=0.003)
+
+
+@pytest.mark.parametrize("link", ["z1*z2", "z1^2 + 0.3*z2^2", "z1^2 + z2^2 + z3^2"])
+def test_its_start_reaches_those_cosines(link):
+    predicted = sindex.theory.optimal_spectral(link, delta=6)
+    width = 3 if "z3" in link else 2
+    run = sindex.run(
+        link=link, student="quadratic", width=width, d=4000, delta=6, init="optimal-spectral", steps=0, design="fast"
+    )
+    expected = [predicted[f"cosine_sq_{number + 1}"] for number in range(width)]
+    assert run.trials[0].cosines_sq == pytest.approx(expected, abs=0.05)
+
+
+def test_its_top_eigenvalue_is_1():
+    problem = sindex.sample(link="z1*z2", d=1000, delta=4)
+    X, y = problem.X, problem.y
+    # Along (z₁ + z₂)/√2, E[z² | y] has this closed form.
+    moments = np.abs(y) * special.k1e(np.abs(y)) / special.k0e(np.abs(y)) + y
+    values, vectors = np.linalg.eigh(X.T * (1 - 1 / moments) @ X / 1000)
+    assert values[-1] == pytest.approx(1, abs=0.12)
+
+    start = sindex.run(data=problem, link="z1*z2", student="tanh", width=2, init="optimal-spectral", steps=0).theta[0]
+    assert np.sum((start @ vectors[:, -1]) ** 2) > 0.98
+
+
+def test_no_cosine_is_given_where_the_axes_turn_with_the_label():
+    assert sindex.theory.optimal_spectral("z1^2/(z1^2 + z2^2 + 0.1) + 3*sign(z1*z2)", delta=4).overlap_sq is None

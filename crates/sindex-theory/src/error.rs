@@ -5,6 +5,8 @@
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum TheoryError {
+    #[error("this is known for at most eight indices")]
+    TooManyIndices,
     #[error("the density must be from 0.0001 to 1, not {0}")]
     Density(f64),
     #[error("{what} must be {domain}, not {value}")]

@@ -95,18 +95,16 @@ impl<'a> LabelPosterior<'a> {
     /// The largest overlap² of any spectral method: 1/(1 + b), where E[(μ − 1)²/(1 + μ/b)] = 1/δ.
     pub fn optimal_overlap_sq(&self, delta: f64) -> Result<f64, TheoryError> {
         check_delta(delta)?;
-        let table = self.table()?;
-        let signal = |b: f64| {
-            let term =
-                |entry: &Tabulated| entry.mass * (entry.second_moment - 1.0).powi(2) / (1.0 + entry.second_moment / b);
-            delta * table.iter().map(term).sum::<f64>()
-        };
-
-        let information = information::about_square(table.iter().map(|entry| (entry.mass, entry.second_moment)));
-        Ok(if information == 0.0 || signal(f64::INFINITY) <= 1.0 + 1e-12 {
-            0.0
+        let moments: Vec<(f64, f64)> = self
+            .table()?
+            .iter()
+            .map(|entry| (entry.mass, entry.second_moment))
+            .collect();
+        let is_informative = information::about_square(moments.iter().copied()) != 0.0;
+        Ok(if is_informative {
+            overlap_sq_of_moments(&moments, delta)
         } else {
-            1.0 / (1.0 + bisect_positive(1.0, |b| signal(b) < 1.0))
+            0.0
         })
     }
 
@@ -125,6 +123,18 @@ impl<'a> LabelPosterior<'a> {
             Table::Noiseless(table) => table.get_or_init(noiseless).as_deref().map_err(Clone::clone),
         }
     }
+}
+
+/// That overlap², from the chance and the μ of each label.
+pub(crate) fn overlap_sq_of_moments(moments: &[(f64, f64)], delta: f64) -> f64 {
+    let signal = |b: f64| {
+        let term = |&(mass, moment): &(f64, f64)| mass * (moment - 1.0).powi(2) / (1.0 + moment / b);
+        delta * moments.iter().map(term).sum::<f64>()
+    };
+    if signal(f64::INFINITY) <= 1.0 + 1e-12 {
+        return 0.0;
+    }
+    1.0 / (1.0 + bisect_positive(1.0, |b| signal(b) < 1.0))
 }
 
 /// μ on the line between the two nearest labels of the table, and beyond its ends that of the end.

@@ -9,12 +9,9 @@ use sindex_network::{Cubature, Dense, Eigensystem, Teacher};
 
 use crate::amp::StateEvolution;
 use crate::error::TheoryError;
+use crate::labels::bins::{Bin, Labelled};
 use crate::labels::noisy::check_noise;
 
-/// The quantiles of y that part the bins.
-const EDGES: usize = 512;
-/// The Sobol sequences behind each of the four estimates.
-const SEQUENCES_PER_ESTIMATE: u32 = 6;
 /// Less information than this is the noise of the estimates.
 const LEAST_INFORMATION: f64 = 5e-4;
 /// Thresholds are rounded to one part in this many.
@@ -93,85 +90,6 @@ fn has_faint_mean(teacher: &Teacher) -> bool {
         let variance = values().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
         mean.abs() > SIGNIFICANT * (variance / count).sqrt() + ROUNDING * (1.0 + level.abs() / spread)
     })
-}
-
-#[derive(Clone, Copy)]
-struct Labelled<'a> {
-    teacher: &'a Teacher,
-    noise: f64,
-}
-
-/// Weighted sums over the points whose label lies in one bin.
-#[derive(Clone)]
-struct Bin {
-    mass: f64,
-    /// Of z.
-    first: Vec<f64>,
-    /// Of z·zᵀ − I.
-    second: Dense,
-}
-
-impl Labelled<'_> {
-    /// The points of one sequence, with their labels. The noise is one more coordinate.
-    fn points(self, seed: u32) -> (Cubature, Vec<f64>) {
-        let (indices, has_noise) = (self.teacher.indices(), self.noise > 0.0);
-        let rule = Cubature::sobol(indices + usize::from(has_noise), Cubature::MOST_POINTS, seed);
-
-        let mut labels = self.teacher.labels_at(&rule.nodes);
-        if has_noise {
-            let normals = rule.nodes.row(indices);
-            labels
-                .iter_mut()
-                .zip(normals)
-                .for_each(|(label, normal)| *label += self.noise * normal);
-        }
-        (rule, labels)
-    }
-
-    fn edges(self) -> Vec<f64> {
-        let (_, mut labels) = self.points(u32::MAX);
-        labels.sort_by(f64::total_cmp);
-
-        let spacing = labels.len() / EDGES;
-        let mut edges: Vec<f64> = labels.into_iter().skip(spacing / 2).step_by(spacing).collect();
-        edges.dedup();
-        edges
-    }
-
-    /// There is a bin between each two edges, and one on each edge, where the labels may have an atom.
-    fn bins(self, edges: &[f64], estimate: u32) -> Vec<Bin> {
-        let indices = self.teacher.indices();
-        let empty = Bin {
-            mass: 0.0,
-            first: vec![0.0; indices],
-            second: Dense::zeros(indices, indices),
-        };
-        let mut bins = vec![empty; 2 * edges.len() + 1];
-
-        for sequence in 0..SEQUENCES_PER_ESTIMATE {
-            let (rule, labels) = self.points(estimate * SEQUENCES_PER_ESTIMATE + sequence);
-            let points = rule.nodes.transposed();
-            for (node, (&label, &weight)) in labels.iter().zip(&rule.weights).enumerate() {
-                let below = edges.partition_point(|&edge| edge < label);
-                let bin = 2 * below + usize::from(edges.get(below) == Some(&label));
-                bins[bin].add(&points.row(node)[..indices], weight / f64::from(SEQUENCES_PER_ESTIMATE));
-            }
-        }
-        bins
-    }
-}
-
-impl Bin {
-    fn add(&mut self, z: &[f64], weight: f64) {
-        self.mass += weight;
-        for (row, &along) in z.iter().enumerate() {
-            self.first[row] += weight * along;
-            for (sum, other) in self.second.row_mut(row).iter_mut().zip(z) {
-                *sum += weight * along * other;
-            }
-            self.second[(row, row)] -= weight;
-        }
-    }
 }
 
 /// What the labels say about z.

@@ -6,8 +6,8 @@ use crate::paper::figures::{
     claims, escape_time, fig1_designs, fig1a, fig1b, fig1b_escaped, fig1b_smooth, fig1b_stop_rule, fig1c, fig2a, fig2b,
     fig2c, fig2c_wide, fig2d, landscape_hessian, landscape_methods, landscape_transition, networks_committee,
     networks_indices, networks_repeat, recovery, recovery_complex, recovery_overlap, spectral_threshold,
-    spectrum_density, spectrum_eigenvalues, spectrum_gap, spectrum_overlap, threshold_level, threshold_passes,
-    threshold_samples, whole,
+    spectrum_density, spectrum_eigenvalues, spectrum_gap, spectrum_overlap, structure_exponents, structure_inputs,
+    structure_scaling, threshold_level, threshold_passes, threshold_samples, whole,
 };
 use crate::reduce::group::distinct;
 
@@ -44,6 +44,9 @@ const CATALOGUE: &[Entry] = &[
     Entry::new(landscape_hessian::FIGURE, &["landscape"]),
     Entry::new(landscape_transition::FIGURE, &["landscape"]),
     Entry::new(landscape_methods::FIGURE, &["landscape"]),
+    Entry::new(structure_inputs::FIGURE, &["structure"]),
+    Entry::new(structure_exponents::FIGURE, &["structure"]),
+    Entry::new(structure_scaling::FIGURE, &["structure"]),
     Entry::new(recovery::FIGURE, &[]),
     Entry::new(recovery_overlap::FIGURE, &["recovery"]),
     Entry::new(recovery_complex::FIGURE, &["recovery"]),

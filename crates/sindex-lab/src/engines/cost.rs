@@ -34,6 +34,8 @@ const BLOCK_ROWS: f64 = 12.0;
 const ROW_VECTORS: f64 = 2.0;
 /// Vectors of length d that a trial holds: θ, θ*, the start, the gradient, and copies of them.
 const COLUMN_VECTORS: f64 = 8.0;
+/// The rows on which the end of SGD is judged.
+const JUDGED_ROWS: f64 = 65_536.0;
 /// Scratch space, counted in trials.
 const SPARE_TRIALS: f64 = 2.0;
 
@@ -208,9 +210,23 @@ impl<'a> DesignCost<'a> {
             DesignKind::Stored | DesignKind::Streamed => (n / CHUNK_ROWS).min(MOST_CHUNKS),
             _ => 0.0,
         };
-        let entries_per_trial = ROW_VECTORS * n + (COLUMN_VECTORS + partial_gradients) * d;
         let vectors = self.plan.settings.width.max(self.plan.settings.indices) as f64;
-        F64_BYTES * (trials_held(self.plan) + SPARE_TRIALS) * vectors * entries_per_trial
+        let of_rows = ROW_VECTORS * (n * self.whole_products(vectors) + n.min(JUDGED_ROWS) * vectors);
+        let of_columns = (COLUMN_VECTORS + partial_gradients) * d * vectors;
+        F64_BYTES * (trials_held(self.plan) + SPARE_TRIALS) * (of_rows.min(ROW_VECTORS * n * vectors) + of_columns)
+    }
+
+    /// How many products with a trial's `vectors` are held for all rows at once. SGD on rows holds only the indices of a
+    /// teacher that is not wide.
+    fn whole_products(&self, vectors: f64) -> f64 {
+        let (plan, settings) = (self.plan, &self.plan.settings);
+        let is_called_whole = plan.student.is_costly_to_call() || plan.loss.is_costly_to_call();
+        match settings.method {
+            _ if is_called_whole || !settings.design.has_rows() || plan.needs().is_some() => vectors,
+            Method::Sgd if settings.has_wide_teacher() => 1.0,
+            Method::Sgd => settings.indices as f64,
+            Method::Gd | Method::Flow => vectors,
+        }
     }
 }
 

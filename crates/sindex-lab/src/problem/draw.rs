@@ -5,6 +5,7 @@ use sindex_model::vector::normalize;
 use sindex_model::{Design, orthonormal_basis};
 use sindex_optim::Trial;
 
+use super::labels::{clean_labels, observed};
 use super::start::{network_start, own_start, start};
 use crate::error::LabError;
 use crate::settings::{DesignKind, Plan, Start};
@@ -61,7 +62,9 @@ impl Problem {
             let (labels, teacher) = (&problem.labels, problem.teacher.as_deref());
             problem.start = match &plan.own_start {
                 Some(own) => own_start(&**own, plan, design, trial, labels, teacher)?,
-                None if plan.settings.is_network() => network_start(plan, trial, teacher.unwrap_or_default())?,
+                None if plan.settings.is_network() => {
+                    network_start(plan, design, trial, labels, teacher.unwrap_or_default())?
+                }
                 None => start(plan, design, trial, labels, teacher)?,
             };
         }
@@ -89,17 +92,15 @@ impl Problem {
             .copied()
             .collect();
 
-        let entries = design.n() * plan.settings.indices;
-        let mut z = vec![0.0; entries * trials.len()];
-        design.mul(&teachers, &mut z)?;
-
-        let problem = |(&trial, z): (&usize, &[f64])| {
-            Ok(Self::unstarted(
-                labels_of(plan, trial, z, 1)?,
-                Some(spanned[trial - first].clone()),
-            ))
+        let problem = |(&trial, labels): (&usize, _)| {
+            let teacher = spanned[trial - first].clone();
+            Ok(Self::unstarted(observed(plan, trial, labels, 1)?, Some(teacher)))
         };
-        trials.iter().zip(z.chunks(entries)).map(problem).collect()
+        trials
+            .iter()
+            .zip(clean_labels(plan, design, &teachers)?)
+            .map(problem)
+            .collect()
     }
 
     /// The labels do not depend on X at all, which stands for its part at right angles to the teacher.
@@ -109,7 +110,10 @@ impl Problem {
         for _ in 0..settings.indices {
             z.extend(stratified_normals(settings.n, &mut stream)?);
         }
-        let (labels, teacher) = (labels_of(plan, trial, &z, 1)?, vec![0.0; settings.indices * settings.d]);
+        let (labels, teacher) = (
+            observed(plan, trial, plan.teacher.labels(&z), 1)?,
+            vec![0.0; settings.indices * settings.d],
+        );
         Ok(Self {
             hidden_fields: z,
             ..Self::unstarted(labels, Some(teacher))
@@ -130,7 +134,7 @@ impl Problem {
         let start = [cosine, (1.0 - cosine * cosine).sqrt()].map(|part| part * plan.settings.init_radius);
         Ok(Self {
             start: in_first_axes(&start),
-            ..Self::unstarted(labels_of(plan, trial, &z, 2)?, Some(teacher))
+            ..Self::unstarted(observed(plan, trial, plan.teacher.labels(&z), 2)?, Some(teacher))
         })
     }
 
@@ -141,32 +145,4 @@ impl Problem {
             None => trial,
         }
     }
-}
-
-/// The labels of rows with the indices `z`, of which so many successive ones are `sharing` each draw of the noise.
-fn labels_of(plan: &Plan, trial: usize, z: &[f64], sharing: usize) -> Result<Vec<f64>, LabError> {
-    let mut labels = plan.teacher.labels(z);
-    let (noise, mut stream) = (plan.settings.noise, plan.model()?.stream("noise", trial));
-    for rows in labels.chunks_mut(sharing) {
-        // Adding 0 turns a label of −0 into 0.
-        let offset = if noise > 0.0 { noise * stream.normal() } else { 0.0 };
-        rows.iter_mut().for_each(|label| *label += offset);
-    }
-    if plan.is_coarse {
-        clip_tails(&mut labels);
-    }
-    Ok(labels)
-}
-
-/// A limit may rest on labels so large that no repeat has any, and fewer rows alone hardly show that. So a coarse run also
-/// lacks its largest few.
-fn clip_tails(labels: &mut [f64]) {
-    const CLIPPED: usize = 8;
-
-    let mut sizes: Vec<f64> = labels.iter().map(|label| label.abs()).collect();
-    let Some(place) = sizes.len().checked_sub(CLIPPED + 1) else {
-        return;
-    };
-    let (_, &mut most, _) = sizes.select_nth_unstable_by(place, f64::total_cmp);
-    labels.iter_mut().for_each(|label| *label = label.min(most).max(-most));
 }

@@ -4,8 +4,9 @@ use sindex_losses::Geometry;
 use sindex_model::vector::{axpy, norm, normalize, project_out, scale};
 use sindex_model::{Design, orthonormal_basis};
 use sindex_spectral::{Lanczos, WeightedGram};
-use sindex_theory::LabelPosterior;
+use sindex_theory::{IndexPosterior, LabelPosterior};
 
+use super::spectral_span::spectral_span;
 use crate::error::LabError;
 use crate::settings::{OwnStart, Plan, Start, StartView};
 
@@ -73,8 +74,15 @@ pub(super) fn own_start(
     Err(LabError::setting("init", problem))
 }
 
-/// The rows of W₀. At a given overlap, neuron j has it with direction j mod k, and has none with the others.
-pub(super) fn network_start(plan: &Plan, trial: usize, directions: &[f64]) -> Result<Vec<f64>, LabError> {
+/// The rows of W₀. At a given overlap, neuron j has it with direction j mod k, and has none with the others. The
+/// optimal spectral method gives the first neurons, and leaves any others random.
+pub(super) fn network_start(
+    plan: &Plan,
+    design: &mut dyn Design,
+    trial: usize,
+    labels: &[f64],
+    directions: &[f64],
+) -> Result<Vec<f64>, LabError> {
     let settings = &plan.settings;
     let mut neurons = plan.model()?.starts(trial, settings.width);
 
@@ -87,9 +95,43 @@ pub(super) fn network_start(plan: &Plan, trial: usize, directions: &[f64]) -> Re
         }
     }
 
+    if settings.init == Start::OptimalSpectral {
+        for (neuron, found) in neurons.iter_mut().zip(optimal_directions(plan, design, labels)?) {
+            *neuron = found;
+        }
+    }
+
     let mut weights = neurons.concat();
     scale(settings.init_radius, &mut weights);
     Ok(weights)
+}
+
+fn optimal_directions(plan: &Plan, design: &mut dyn Design, labels: &[f64]) -> Result<Vec<Vec<f64>>, LabError> {
+    if plan.teacher.indices() == 1 {
+        return Ok(vec![top_eigenvector(
+            plan,
+            design,
+            labels,
+            optimal_weights(plan, labels)?,
+        )?]);
+    }
+    let posterior = plan
+        .index_posterior
+        .get_or_init(|| IndexPosterior::new(&plan.teacher, plan.settings.noise));
+    let posterior = posterior.as_ref().map_err(Clone::clone)?;
+    if !posterior.is_informative() {
+        return Err(LabError::setting(
+            "init",
+            "these labels say nothing about z·zᵀ, so every optimal weight is 0; start from `random`",
+        ));
+    }
+    spectral_span(
+        posterior,
+        &posterior.weights(LEAST_MOMENT),
+        design,
+        labels,
+        SPECTRAL_TOLERANCE,
+    )
 }
 
 /// Makes `vector` a unit vector orthogonal to the orthonormal `others`, which lie one after another.

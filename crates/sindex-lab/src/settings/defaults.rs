@@ -284,6 +284,7 @@ impl Settings {
             watched: Vec::new(),
             marked_steps: Vec::new(),
             own_start,
+            index_posterior: Arc::default(),
             is_coarse: self.is_coarse,
             hides_teacher: false,
             given_at_limit: None,

@@ -80,9 +80,13 @@ impl Resolved {
         }
 
         match self.init {
-            Start::Spectral | Start::OptimalSpectral => refuse(
+            Start::Spectral => refuse(
                 "init",
-                "a spectral start is one vector for one neuron; start a network from random or overlap:X",
+                "a spectral start is one vector for one neuron; start a network from optimal-spectral, random or overlap:X",
+            ),
+            Start::OptimalSpectral if self.has_wide_teacher() => refuse(
+                "init",
+                "its weights are not known for a wide teacher; use random or overlap:X",
             ),
             Start::File => refuse(
                 "init",
@@ -92,7 +96,7 @@ impl Resolved {
                 "init",
                 "the teacher's directions fill the space, so no overlap is free; raise d, or use random",
             ),
-            Start::Random | Start::Overlap(_) | Start::Own => Ok(()),
+            Start::Random | Start::Overlap(_) | Start::OptimalSpectral | Start::Own => Ok(()),
         }
     }
 

@@ -1,12 +1,13 @@
 //! Checked settings, with the things that they name.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use sindex_links::Link;
 use sindex_losses::{Geometry, Objective, RowLoss};
 use sindex_model::{GaussianModel, Inputs};
 use sindex_network::Teacher;
 use sindex_optim::{BoxedStep, Network, Optimizer, Step};
+use sindex_theory::{IndexPosterior, TheoryError};
 
 use super::choices::{DesignKind, EngineKind, Goal};
 use super::given::{IterateObserver, Settings};
@@ -63,6 +64,8 @@ pub(crate) struct Plan {
     pub(crate) own_start: Option<Arc<dyn OwnStart>>,
     /// Whether the teacher's directions lie outside the space that is trained in, so that every overlap is exactly 0.
     pub(crate) hides_teacher: bool,
+    /// For the optimal spectral start of several indices. It is slow to make, so all trials share it.
+    pub(crate) index_posterior: Arc<OnceLock<Result<IndexPosterior, TheoryError>>>,
     /// Whether it is the coarse run of a repeat at d = ∞.
     pub(crate) is_coarse: bool,
     /// At d = ∞, what was asked for, from which it is planned on other rows.

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::seal::Seal;
 use crate::engines::REVISION;
 use crate::error::LabError;
-use crate::settings::{Loss, Resolved, is_built_in_rule};
+use crate::settings::{DesignKind, Loss, Resolved, is_built_in_rule};
 use crate::stats::Within;
 
 pub(super) const MANIFEST: &str = "sweep.json";
@@ -241,7 +241,9 @@ impl Manifest {
 
 fn needs_format_4(settings: &Resolved) -> bool {
     let has_new_records = settings.is_limit() || settings.observe.is_some() || settings.record_per_doubling.is_some();
-    has_new_records || settings.persistence.is_some() || settings.own_init.is_some()
+    let has_new_data = settings.inputs != "gaussian" || settings.teacher_prior != "unit" || settings.has_wide_teacher();
+    let has_new_training = settings.persistence.is_some() || settings.own_init.is_some();
+    has_new_records || has_new_data || has_new_training || settings.design == DesignKind::Streamed
 }
 
 /// What these settings name that may not be built in.

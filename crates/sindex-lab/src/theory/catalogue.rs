@@ -102,6 +102,7 @@ pub const THEORY_TABLES: &[TheoryTable] = &[
         &[("delta", "10"), ("noise", "")],
         rows::optimal_spectral,
     )
+    .on(Links::Teachers)
     .by_default("quadratic"),
     table(
         "population",

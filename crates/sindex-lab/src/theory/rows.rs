@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 use sindex_links::{Hard, Smooth};
 use sindex_theory::{
-    ComplexEvolution, Ensemble, LARGEST_THRESHOLD, LabelLaw, LabelPosterior, PhaseBounds, Population, Quadrature,
-    TheoryError, weak_recovery_threshold,
+    ComplexEvolution, Ensemble, IndexPosterior, LARGEST_THRESHOLD, LabelLaw, LabelPosterior, PhaseBounds, Population,
+    Quadrature, TheoryError, weak_recovery_threshold,
 };
 
 use super::inputs::Inputs;
@@ -175,6 +175,9 @@ pub(super) fn best_truncation(inputs: &Inputs) -> Rows {
 
 pub(super) fn optimal_spectral(inputs: &Inputs) -> Rows {
     let delta = inputs.get("delta");
+    if inputs.teacher.indices() > 1 {
+        return optimal_spectral_of_several(inputs, delta);
+    }
     let posterior = LabelPosterior::new(inputs.link)?.with_noise(inputs.noise())?;
     let overlap_sq = posterior.optimal_overlap_sq(delta)?;
     let has_threshold = overlap_sq > 0.0 || posterior.optimal_overlap_sq(LARGEST_DELTA)? > 0.0;
@@ -186,6 +189,24 @@ pub(super) fn optimal_spectral(inputs: &Inputs) -> Rows {
     }
     let overlap_sq = if_resolved(overlap_sq, has_threshold, delta);
     Ok(vec![json!({ "delta": delta, "overlap_sq": overlap_sq })])
+}
+
+fn optimal_spectral_of_several(inputs: &Inputs, delta: f64) -> Rows {
+    let cosines_sq = IndexPosterior::new(inputs.teacher, inputs.noise())?.optimal_cosines_sq(delta)?;
+    if cosines_sq.is_none() {
+        inputs.note(
+            "the overlap is known only if E[z·zᵀ | y] has the same axes at every y; measure it with a run of no steps from \
+             ⟦init=optimal-spectral⟧",
+        );
+    }
+    let mean = cosines_sq
+        .as_ref()
+        .map(|each| each.iter().sum::<f64>() / each.len() as f64);
+    let mut row = json!({ "delta": delta, "overlap_sq": mean });
+    for (number, cosine_sq) in (1..).zip(cosines_sq.into_iter().flatten()) {
+        row[format!("cosine_sq_{number}")] = cosine_sq.into();
+    }
+    Ok(vec![row])
 }
 
 /// An overlap is not known beyond the δ up to which its threshold was sought in vain.

@@ -10,6 +10,9 @@ use crate::error::{OptimError, positive};
 use crate::rules::Step;
 use crate::watch::{Evidence, Outcome};
 
+/// A network's end is judged on so many evenly spaced rows, since that holds the field of each neuron at each.
+const MOST_JUDGED_ROWS: usize = 1 << 16;
+
 impl Optimizer<'_> {
     /// SGD for the whole step budget. One pass is ⌈n/batch⌉ steps.
     pub fn sgd<S: Step>(&self, x: &Matrix, rule: &S, schedule: Schedule, trial: &Trial) -> Result<Outcome, OptimError> {
@@ -74,6 +77,20 @@ impl Optimizer<'_> {
         };
 
         learner.judge.set_last_loss(loss_at(design, &theta)?);
+        let Some(x) = stored.filter(|x| self.network.is_some() && x.n() > MOST_JUDGED_ROWS) else {
+            return learner.conclude(stop, theta, Evidence::Data { design, labels });
+        };
+        let some = Matrix::on_demand(MOST_JUDGED_ROWS, x.d(), x.precision(), |index, row| {
+            x.read_row(index * (x.n() / MOST_JUDGED_ROWS), row)
+        })?;
+        let labels = &Vec::from_iter(
+            labels
+                .iter()
+                .step_by(x.n() / MOST_JUDGED_ROWS)
+                .take(MOST_JUDGED_ROWS)
+                .copied(),
+        );
+        let design = &mut *some.design();
         learner.conclude(stop, theta, Evidence::Data { design, labels })
     }
 }

@@ -3,6 +3,7 @@
 //! A link is cut into pieces that rise, fall or are flat. A noiseless label leaves a point of each sloped piece that
 //! reaches it, or else the plateaus at its level. A noisy one leaves a window of each piece that comes near it.
 
+pub(crate) mod bins;
 mod curve;
 pub(crate) mod graph;
 pub(crate) mod information;

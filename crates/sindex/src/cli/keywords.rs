@@ -45,7 +45,7 @@ const OF_THEORY: &[Described] = &[
     (
         "link",
         "LINK",
-        "The link, or for threshold and saad-solla a teacher in z1, z2, … [default: hard:8; for optimal-spectral \
+        "The link, or for threshold, optimal-spectral and saad-solla a teacher in z1, z2, … [default: hard:8; for optimal-spectral \
          and amp, quadratic; for saad-solla, a committee of two]",
     ),
     (
