@@ -13,12 +13,21 @@ const LEAST_SHARE: f64 = 0.5;
 /// It is new if so much of its length lies outside those that were found.
 const LEAST_NEW: f64 = 0.7;
 
-/// (1/d)·Σ T(yᵢ) ⊗ xᵢxᵢᵀ, on k vectors of length d.
+/// (1/d)·Σ T(yᵢ) ⊗ xᵢxᵢᵀ, on k vectors of length d, at right angles to the directions that have been `found`.
 struct BlockGram<'a> {
     design: &'a mut dyn Design,
     indices: usize,
     /// Each row's T.
     weights: Vec<&'a Dense>,
+    found: Vec<Vec<f64>>,
+}
+
+impl BlockGram<'_> {
+    fn deflate(&self, vectors: &mut [f64]) {
+        for vector in vectors.chunks_mut(self.design.d()) {
+            self.found.iter().for_each(|found| _ = project_out(found, vector));
+        }
+    }
 }
 
 impl SymmetricOperator for BlockGram<'_> {
@@ -29,7 +38,9 @@ impl SymmetricOperator for BlockGram<'_> {
     fn apply(&mut self, v: &[f64], product: &mut [f64]) -> Result<(), ModelError> {
         let (n, share) = (self.design.n(), (self.design.d() as f64).recip());
         let mut fields = vec![0.0; v.len() / self.design.d() * n];
-        self.design.mul(v, &mut fields)?;
+        let mut v = v.to_vec();
+        self.deflate(&mut v);
+        self.design.mul(&v, &mut fields)?;
 
         let weighed = |vector: usize, row: usize| {
             let index = vector % self.indices;
@@ -40,7 +51,9 @@ impl SymmetricOperator for BlockGram<'_> {
             share * terms.map(|(weight, field)| weight * field).sum::<f64>()
         };
         self.design
-            .mul_t(Dense::from_fn(fields.len() / n, n, weighed).entries(), product)
+            .mul_t(Dense::from_fn(fields.len() / n, n, weighed).entries(), product)?;
+        self.deflate(product);
+        Ok(())
     }
 
     fn precision(&self) -> Precision {
@@ -61,25 +74,28 @@ pub(super) fn spectral_span(
         .iter()
         .map(|&label| &weights[posterior.place_of(label)])
         .collect();
-    let pairs = Lanczos::new(indices).with_tolerance(tolerance).solve(&mut BlockGram {
+    let mut matrix = BlockGram {
         design,
         indices,
         weights,
-    })?;
+        found: Vec::new(),
+    };
 
-    // One eigenvector may hold all directions, or each may hold one.
-    let mut span: Vec<Vec<f64>> = Vec::new();
-    for mut direction in pairs
-        .iter()
-        .flat_map(|pair| main_directions(&Dense::from_slice(indices, d, &pair.vector)))
-    {
-        span.iter().for_each(|found| _ = project_out(found, &mut direction));
-        if span.len() < indices && norm(&direction) > LEAST_NEW {
-            normalize(&mut direction);
-            span.push(direction);
+    // One eigenvector may hold all directions, or k of them may hold the same one. So each is sought outside the last.
+    for _ in 0..indices {
+        let pairs = Lanczos::new(1).with_tolerance(tolerance).solve(&mut matrix)?;
+        for mut direction in main_directions(&Dense::from_slice(indices, d, &pairs[0].vector)) {
+            matrix.deflate(&mut direction);
+            if matrix.found.len() < indices && norm(&direction) > LEAST_NEW {
+                normalize(&mut direction);
+                matrix.found.push(direction);
+            }
+        }
+        if matrix.found.len() == indices {
+            break;
         }
     }
-    Ok(span)
+    Ok(matrix.found)
 }
 
 /// The right singular vectors that carry a unit eigenvector, read as k `rows`.
