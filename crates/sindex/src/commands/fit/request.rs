@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use sindex_data::{Annotation, DataError, Dataset, Measurements, ReadOptions};
 use sindex_fit::{Estimator, Family, Solver};
-use sindex_phase::{Retrieval, Sensing};
+use sindex_phase::Sensing;
 
 use crate::commands::common::fields::{path, word};
 use crate::commands::common::keywords::Keywords;
 use crate::commands::common::keywords::group::OfReading;
-use crate::commands::error::CommandError;
 
 /// Estimates θ in y ≈ σ(Xθ + c) + b, where X or θ may be complex: `sindex fit`.
 #[derive(Debug, Default, Deserialize)]
@@ -39,6 +38,20 @@ pub struct FitRequest {
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     #[serde(deserialize_with = "path")]
     pub masks: Option<PathBuf>,
+
+    /// The frames are as a camera sees them, with the frequency 0 at their centre
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub centred: bool,
+
+    /// Frames taken without light, whose mean is subtracted
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    #[serde(deserialize_with = "path")]
+    pub dark: Option<PathBuf>,
+
+    /// A frame that is not 0 at each pixel to leave out
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    #[serde(deserialize_with = "path")]
+    pub bad_pixels: Option<PathBuf>,
 
     /// θ is real, though X is complex
     #[cfg_attr(feature = "cli", arg(long, conflicts_with = "complex"))]
@@ -151,32 +164,6 @@ impl FitRequest {
         estimator
     }
 
-    /// The options of a complex fit. Those that only a real one has are refused.
-    pub(super) fn retrieval(&self) -> Result<Retrieval<'static>, CommandError> {
-        if self.intercept == Some(true) {
-            let problem = "a complex fit has none; for a reference beam, add a column of ones to X";
-            return Err(CommandError::option("intercept", problem));
-        }
-        if self.solver != Solver::Auto {
-            let problem = "a complex fit has only the solver auto; leave this out";
-            return Err(CommandError::option("solver", problem));
-        }
-
-        let mut retrieval = Retrieval::new()
-            .with_real(self.real)
-            .with_offset(self.offset)
-            .with_family(self.family)
-            .with_robust(self.robust)
-            .with_seed(self.seed);
-        if let Some(spelling) = &self.link {
-            retrieval = retrieval.with_link(spelling)?;
-        }
-        if let Some(restarts) = self.restarts {
-            retrieval = retrieval.with_restarts(restarts.into());
-        }
-        Ok(retrieval)
-    }
-
     /// How its files are read. An option that concerns none of them is refused.
     pub(super) fn read_options(&self) -> Result<ReadOptions, DataError> {
         let mut options = self.reading.fill(ReadOptions::new(), ReadOptions::with)?;
@@ -205,9 +192,16 @@ impl FitRequest {
 
     /// Every file that is read.
     pub(super) fn inputs(&self) -> impl Iterator<Item = &Path> {
-        [&self.file, &self.labels, &self.masks, &self.predict]
-            .into_iter()
-            .filter_map(Option::as_deref)
+        [
+            &self.file,
+            &self.labels,
+            &self.masks,
+            &self.dark,
+            &self.bad_pixels,
+            &self.predict,
+        ]
+        .into_iter()
+        .filter_map(Option::as_deref)
     }
 
     /// What the page of the fit calls its data.

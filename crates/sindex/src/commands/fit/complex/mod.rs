@@ -1,6 +1,7 @@
 //! Phase retrieval as laboratories do it: X or θ is complex.
 
 mod diagnostics;
+mod options;
 pub(super) mod outcome;
 mod page;
 mod pictures;
