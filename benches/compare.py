@@ -17,6 +17,7 @@ import limits
 import networks
 import numpy as np
 import phase
+import raw_tables
 import scaling
 import tables
 import watching
@@ -210,11 +211,13 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "learned-link": tables.speed,
     "chosen-link": tables.choice,
     "public-tables": tables.accuracy,
+    "raw-tables": raw_tables.accuracy,
     "picture": phase.picture,
     "large-picture": phase.large_picture,
     "formula": formula,
     "chain": chain,
     "network": networks.full_batch,
+    "network-wide": networks.wide_one_pass,
     "network-chain": networks.chain,
     "network-lazy": networks.lazy,
     "lazy-sphere": lazy_sphere,

@@ -39,6 +39,34 @@ def full_batch(d: int, delta: int, width: int, steps: int, eta: float) -> float:
     return time.perf_counter() - began
 
 
+def wide_one_pass(d: int, teacher_width: int, width: int, batch: int, steps: int, eta: float) -> float:
+    """Seconds for ReLU neurons on a wide ReLU teacher, with a fresh batch each step, without the time to compile.
+
+    This teacher has dense directions, as ours has.
+    """
+    from jax import jit, lax, random
+
+    rng = np.random.default_rng(0)
+    directions = np.linalg.qr(rng.standard_normal((d, teacher_width)))[0].astype(np.float32)
+    first = start(rng, width, d)[0].astype(np.float32)
+    of_teacher = np.arange(1, teacher_width + 1, dtype=np.float32) ** np.float32(-0.8)
+    readout = np.full(width, of_teacher.sum() / width, np.float32)
+
+    def train(first: Array, key: Any) -> Any:
+        def advance(step: int, weights: Array) -> Any:
+            x = random.normal(random.fold_in(key, step), (batch, d))
+            fields = x @ weights.T
+            misses = fields.clip(min=0) @ readout - (x @ directions).clip(min=0) @ of_teacher
+            return weights - (eta / batch) * ((misses[:, None] * readout * (fields > 0)).T @ x)
+
+        return lax.fori_loop(0, steps, advance, first)
+
+    program = jit(train).lower(first, random.key(0)).compile()
+    began = time.perf_counter()
+    program(first, random.key(0)).block_until_ready()
+    return time.perf_counter() - began
+
+
 def one_pass(d: int, width: int, samples: int, eta: float) -> float:
     """Seconds for the same network under SGD, with a fresh sample each step."""
     rng = np.random.default_rng(0)

@@ -19,6 +19,18 @@ def full_batch() -> None:
     )
 
 
+def wide_one_pass() -> None:
+    size: dict[str, Any] = {"d": 1024, "teacher_width": 64, "width": 128, "batch": 256, "eta": 0.5}
+    steps = 2000
+    problem: dict[str, Any] = {"link": "relu", "teacher_readout": "j^-0.8", "method": "sgd", "n": steps * size["batch"]}
+    race(
+        f"one pass with 64 teacher directions and 128 neurons, d = 1024, {steps} batches of 256",
+        lambda: sindex("run", **problem, **size, precision="f32").seconds,
+        {"jax": partial(peer, "wide_one_pass", **size, steps=steps)},
+        3,
+    )
+
+
 def chain() -> None:
     size: dict[str, Any] = {"d": 10**4, "width": 4, "eta": 1e-5}
     samples, peer_samples, trials = 10**6, 20_000, os.cpu_count() or 1

@@ -140,6 +140,10 @@ def network_full_batch(**size: Any) -> float:
     return network_peers.full_batch(**size)
 
 
+def wide_one_pass(**size: Any) -> float:
+    return network_peers.wide_one_pass(**size)
+
+
 def network_one_pass(**size: Any) -> float:
     return network_peers.one_pass(**size)
 

@@ -81,7 +81,7 @@ def test_auto_assumes_rotations_only_where_they_hold(sindex, flags, engine, desi
         ("--link z1*z3 --student relu", "skips z2"),
         ("--link z1*z9 --student relu", "z9"),
         ("--link z*z2 --student relu", "`z`"),
-        ("--link z1/z2 --student relu", "not finite"),
+        ("--link sqrt(z1*z2) --student relu", "not finite"),
         ("--link z1*z2*z3 --student relu --d 2", "do not fit"),
         ("--width 1025", "1024"),
         ("--width 2 --init spectral", "spectral start"),

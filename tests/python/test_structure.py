@@ -252,3 +252,42 @@ def test_its_top_eigenvalue_is_1():
 
 def test_no_cosine_is_given_where_the_axes_turn_with_the_label():
     assert sindex.theory.optimal_spectral("z1^2/(z1^2 + z2^2 + 0.1) + 3*sign(z1*z2)", delta=4).overlap_sq is None
+
+
+def test_a_teacher_with_a_pole_has_its_best_start_and_no_risk():
+    ratio = sindex.theory.optimal_spectral("z1/z2", delta=4)
+    problem = {"student": "quadratic", "width": 2, "d": 3000, "delta": 4, "steps": 0, "design": "fast"}
+    trial = sindex.run(link="z1/z2", init="optimal-spectral", **problem).trials[0]
+    assert trial.cosines_sq == pytest.approx([ratio.cosine_sq_1, ratio.cosine_sq_2], abs=0.05)
+    assert trial.risk is None
+    assert sindex.run(link="z1*z2/(z1^2 + z2^2)", **problem).trials[0].risk > 0
+
+
+def population_flow(folder, **settings):
+    run = sindex.run(method="sgd", covariance="power:1", d=24, out=folder, **settings)
+    return run, np.genfromtxt(folder / "mean-field.csv", delimiter=",", names=True)
+
+
+def test_the_population_flow_of_a_linear_student_has_its_closed_form(tmp_path):
+    problem = {"link": "linear", "n": 200_000, "batch": 10, "eta": 2e-4, "init_radius": 1e-9}
+    run, flow = population_flow(tmp_path, **problem)
+    variances = 1 / np.arange(1, 25) / np.mean(1 / np.arange(1, 25))
+    misses = run.theta_star[0] * np.exp(-2e-4 * np.outer(flow["step"], variances))
+    np.testing.assert_allclose(flow["error_sq"], np.sum(misses**2, axis=1), rtol=0.01)
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        {"link": "hard:8", "init": "overlap:0.3", "teacher_prior": "power:0.5", "noise": 0.2},
+        {"link": "tanh", "geometry": "sphere", "seed": 3},
+        {"link": "z1*z2", "student": "relu", "width": 4, "weight_decay": 0.01},
+    ],
+)
+def test_one_pass_with_small_steps_follows_the_population_flow(tmp_path, problem):
+    run, flow = population_flow(tmp_path, n=600_000, batch=20, eta=1e-4, **problem)
+    path = run.trials[0].path
+    for name in ("overlap_sq", "norm"):
+        assert flow[name][0] == pytest.approx(path[name][0], rel=1e-6)
+        np.testing.assert_allclose(flow[name], np.interp(flow["step"], path.step, path[name]), atol=0.02)
+    assert abs(flow["overlap_sq"][-1] - flow["overlap_sq"][0]) > 0.15

@@ -1,4 +1,4 @@
-//! What may be said of each row besides X and its label: its weight, its count and its group.
+//! What may be said of each row besides X and its label: its weight, its count, its group and its exposure.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
@@ -15,11 +15,13 @@ pub enum Annotation {
     Counts,
     /// Which rows belong together, in folds and in standard errors.
     Groups,
+    /// The time or the size over which a count was taken.
+    Exposure,
 }
 
 impl Annotation {
     /// Each of them.
-    pub const ALL: [Self; 3] = [Self::Weights, Self::Counts, Self::Groups];
+    pub const ALL: [Self; 4] = [Self::Weights, Self::Counts, Self::Groups, Self::Exposure];
 
     /// Its flag and its keyword.
     pub fn name(self) -> &'static str {
@@ -27,6 +29,7 @@ impl Annotation {
             Self::Weights => "weights",
             Self::Counts => "counts",
             Self::Groups => "groups",
+            Self::Exposure => "exposure",
         }
     }
 }
@@ -44,6 +47,8 @@ pub struct Annotations {
     pub counts: Option<Vec<f64>>,
     /// The group of each row, numbered from 0 in the order of their first rows.
     pub groups: Option<Vec<usize>>,
+    /// The exposure of each row's count.
+    pub exposure: Option<Vec<f64>>,
 }
 
 impl Annotations {
@@ -63,6 +68,7 @@ impl Annotations {
         match annotation {
             Annotation::Weights => self.weights = Some(values),
             Annotation::Counts => self.counts = Some(values),
+            Annotation::Exposure => self.exposure = Some(values),
             Annotation::Groups => self.groups = Some(numbered(values.into_iter().map(Key::of_number))),
         }
     }

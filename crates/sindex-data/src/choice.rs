@@ -9,16 +9,21 @@ const MOST_SPELLED_NAMES: usize = 8;
 
 /// The columns of these names, numbers from 1 and ranges, in this order. A name wins over a number.
 pub(super) fn find_chosen(columns: Columns, items: &[String]) -> Result<Vec<usize>, DataError> {
+    find_listed(columns, items, "columns")
+}
+
+/// The same for the option of this `key`.
+pub(super) fn find_listed(columns: Columns, items: &[String], key: &str) -> Result<Vec<usize>, DataError> {
     let mut chosen = Vec::new();
     let mut is_chosen = vec![false; columns.table.width()];
 
     for item in items {
-        for column in find_item(columns, item)? {
+        for column in find_item(columns, item, key)? {
             if std::mem::replace(&mut is_chosen[column], true) {
                 let column = columns.describe(column);
                 return Err(columns
                     .source
-                    .error(format!("⟦columns⟧ lists {column} twice; list it once")));
+                    .error(format!("⟦{key}⟧ lists {column} twice; list it once")));
             }
             chosen.push(column);
         }
@@ -26,7 +31,7 @@ pub(super) fn find_chosen(columns: Columns, items: &[String]) -> Result<Vec<usiz
     Ok(chosen)
 }
 
-fn find_item(columns: Columns, item: &str) -> Result<Vec<usize>, DataError> {
+fn find_item(columns: Columns, item: &str, key: &str) -> Result<Vec<usize>, DataError> {
     let table = columns.table;
     let all = 0..table.width();
 
@@ -36,7 +41,7 @@ fn find_item(columns: Columns, item: &str) -> Result<Vec<usize>, DataError> {
         item,
     );
     if named.len() > 1 {
-        let problem = format!("{} share a name; give one's number in ⟦columns⟧", columns.list(&named));
+        let problem = format!("{} share a name; give one's number in ⟦{key}⟧", columns.list(&named));
         return Err(columns.source.error(problem));
     }
     if !named.is_empty() {
@@ -47,7 +52,7 @@ fn find_item(columns: Columns, item: &str) -> Result<Vec<usize>, DataError> {
     let numbered = |number: &str| table.numbered(number.trim().parse().ok()?);
     match (numbered(first), numbered(last)) {
         (Some(first), Some(last)) if first <= last => Ok((first..=last).collect()),
-        _ => Err(columns.not_found(item, "each of ⟦columns⟧")),
+        _ => Err(columns.not_found(item, &format!("each of ⟦{key}⟧"))),
     }
 }
 

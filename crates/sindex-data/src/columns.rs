@@ -3,6 +3,7 @@
 use sindex_io::Table;
 
 use super::annotations::{Annotation, numbered};
+use super::choice::spell_chosen;
 use super::identifiers::{Identifier, Identifies};
 use super::names::{
     are_words_or_whole, identifies_things, is_default_name, is_label_name, is_remark_name, is_row_name,
@@ -17,6 +18,9 @@ const FEWEST_COUNTED_ROWS: usize = 4;
 const FEWEST_INDEX_NUMBERS: usize = 2;
 /// Numbers of rows, some of which were deleted, still fill this share of their range.
 const LEAST_FILLED_SHARE: f64 = 0.5;
+
+/// Of a cell in a message.
+const SHOWN_LETTERS: usize = 40;
 
 /// The columns of a table, counting from 0.
 #[derive(Clone, Copy)]
@@ -46,6 +50,18 @@ impl<'a> Columns<'a> {
     /// A column as messages name it.
     pub(super) fn describe(self, column: usize) -> String {
         self.table.describe(column)
+    }
+
+    /// What an option takes to mean this column.
+    pub(super) fn spell(self, column: usize) -> String {
+        spell_chosen(self, &[column]).unwrap_or_default()
+    }
+
+    /// The `problem` completes “line 3, column 2 holds `x`, …”.
+    pub(super) fn fault_at(self, row: usize, column: usize, problem: &str) -> DataError {
+        let cell: String = self.table.spellings(column)[row].chars().take(SHOWN_LETTERS).collect();
+        let problem = format!("holds `{}`, {problem}", cell.escape_debug());
+        self.source.error(self.table.fault_at(row, column, problem))
     }
 
     pub(super) fn list(self, columns: &[usize]) -> String {
@@ -225,7 +241,7 @@ impl<'a> Columns<'a> {
         })
     }
 
-    /// Any other column of words may be a feature that has to be coded, so it is a fault.
+    /// Any other column of words may be a category.
     pub(super) fn holds_remarks(self, column: usize) -> bool {
         is_remark_name(self.name(column)) && !self.has_numbers(column)
     }

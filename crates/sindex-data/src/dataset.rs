@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 use sindex_model::{Matrix, Precision};
 
 use super::annotations::Annotations;
+use super::identifiers::IdColumn;
 use super::origin::Origin;
 use super::provenance::Provenance;
 use crate::error::DataError;
@@ -30,6 +31,12 @@ pub struct Dataset {
     /// How the labels were drawn, if they are a sample's.
     pub(crate) provenance: Option<Provenance>,
     pub(super) origin: Origin,
+    /// The names of X's columns, if some are levels.
+    pub(super) coded_names: Option<Vec<String>>,
+    /// The words of the labels 0 and 1.
+    pub(super) outcomes: Option<Vec<String>>,
+    /// The columns that identify the rows, with a cell for each of the file's.
+    pub(super) ids: Vec<IdColumn>,
     pub(super) notes: Vec<String>,
     /// Says where the groups come from, if they were guessed. It concerns only fits.
     pub(super) groups_note: Option<String>,
@@ -49,6 +56,9 @@ impl Dataset {
             start: None,
             provenance: None,
             origin: Origin::default(),
+            coded_names: None,
+            outcomes: None,
+            ids: Vec::new(),
             notes: Vec::new(),
             groups_note: None,
         }
@@ -106,7 +116,18 @@ impl Dataset {
 
     /// The names of X's columns, if the file had a header.
     pub fn columns(&self) -> Option<&[String]> {
-        self.origin.columns.as_deref()
+        self.coded_names.as_deref().or(self.origin.columns.as_deref())
+    }
+
+    /// The words that the labels 0 and 1 stand for, if they were words.
+    pub fn outcomes(&self) -> Option<&[String]> {
+        self.outcomes.as_deref()
+    }
+
+    /// The columns that identify the rows, if it was read [with coding](crate::ReadOptions::with_coding). They still have
+    /// the rows that were dropped.
+    pub fn ids(&self) -> &[IdColumn] {
+        &self.ids
     }
 
     /// The link that drew the labels, as the setting `link` spells it, if they are those of a sample.
@@ -121,10 +142,7 @@ impl Dataset {
 
     /// Refuses names of X that could not be decoded. Only what reports or matches the names needs them.
     pub fn check_names(&self) -> Result<(), DataError> {
-        match self.origin.garbled_names.clone() {
-            Some((path, problem)) => Err(DataError::File { path, problem }),
-            None => Ok(()),
-        }
+        self.origin.check_names()
     }
 
     /// The choices made in reading the files that their owner should see.

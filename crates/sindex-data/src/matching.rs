@@ -18,7 +18,7 @@ pub(super) fn match_columns(columns: Columns, origin: &Origin, d: usize) -> Resu
     }
 
     match (&origin.columns, &origin.chosen) {
-        (Some(wanted), _) if columns.table.names().is_some() => match_by_name(&roles, origin, wanted),
+        (Some(wanted), _) if columns.table.names().is_some() => match_by_name(&roles, wanted),
         (_, Some(chosen)) => match_chosen(columns, chosen),
         _ => match_by_place(&roles, origin, d),
     }
@@ -52,8 +52,8 @@ fn match_chosen(columns: Columns, chosen: &ChosenPlaces) -> Result<Vec<usize>, D
     }
 }
 
-/// The columns with the `wanted` names, in that order.
-fn match_by_name(roles: &Roles, origin: &Origin, wanted: &[String]) -> Result<Vec<usize>, DataError> {
+/// The columns with the `wanted` names, in that order. Any others are ignored.
+fn match_by_name(roles: &Roles, wanted: &[String]) -> Result<Vec<usize>, DataError> {
     let columns = roles.columns;
 
     let key = if may_ignore_case(columns.table.names().unwrap_or_default(), wanted) {
@@ -87,9 +87,6 @@ fn match_by_name(roles: &Roles, origin: &Origin, wanted: &[String]) -> Result<Ve
         chosen.push(column);
     }
 
-    if origin.chosen.is_none() {
-        check_no_extra_features(roles, origin, unmatched.into_values().flatten().collect())?;
-    }
     Ok(chosen)
 }
 
@@ -100,26 +97,6 @@ fn may_ignore_case(names: &[String], wanted: &[String]) -> bool {
         names.iter().all(|name| seen.insert(name.to_uppercase()))
     };
     are_distinct(names) && are_distinct(wanted) && !wanted.iter().any(|name| name.eq_ignore_ascii_case("y"))
-}
-
-/// Only labels, indices and remarks may be left unmatched.
-fn check_no_extra_features(roles: &Roles, origin: &Origin, mut unmatched: Vec<usize>) -> Result<(), DataError> {
-    let columns = roles.columns;
-    let is_no_feature = |column: usize| columns.has_label_name(column) || roles.left_out.contains(&column);
-    let was_no_feature = |column: usize| {
-        let mut names = origin.label_name.iter().chain(&origin.left_out);
-        names.any(|name| name == columns.name(column))
-    };
-
-    unmatched.retain(|&column| !is_no_feature(column) && !was_no_feature(column));
-    if unmatched.is_empty() {
-        return Ok(());
-    }
-
-    unmatched.sort_unstable();
-    let extra = columns.list(&unmatched);
-    let problem = format!("X has nothing to match {extra}; keep only X's columns");
-    Err(columns.source.error(problem))
 }
 
 /// The `d` columns of data, in the file's order.

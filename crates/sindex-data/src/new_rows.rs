@@ -3,16 +3,21 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use sindex_io::{Array, Table};
+use serde::{Deserialize, Serialize};
+use sindex_io::{Array, Cell, Table, is_caption};
 use sindex_model::Matrix;
 
+use super::coding::{expand, recode, width_of};
 use super::columns::Columns;
 use super::dataset::Dataset;
+use super::identifiers::IdColumn;
 use super::matching::match_columns;
 use super::missing::{dropped_rows, keep_rows};
+use super::names::matching;
 use super::options::{Header, ReadOptions};
-use super::origin::Origin;
+use super::origin::{ChosenPlaces, Origin};
 use super::per_file::FileRole;
+use super::roles::Roles;
 use super::source::{Opened, Source};
 use super::variables::Variables;
 use crate::error::DataError;
@@ -24,7 +29,19 @@ pub struct NewRows {
     x: Matrix<'static>,
     /// For each row of the file, whether it is one of those.
     is_complete: Vec<bool>,
+    /// The exposure of each complete row, if the data had one and these have its column.
+    exposure: Option<Vec<f64>>,
+    ids: Vec<IdColumn>,
     notes: Vec<String>,
+}
+
+/// What is kept of a data set in order to read new rows: its columns' names and places, and how they were coded.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Layout {
+    /// The columns that X was made of.
+    width: usize,
+    #[serde(flatten)]
+    origin: Origin,
 }
 
 impl NewRows {
@@ -33,10 +50,20 @@ impl NewRows {
         &self.x
     }
 
-    /// From a value for each row of [`NewRows::x`], one for each row of the file: NaN for the others, so none is shifted.
-    pub fn with_gaps(&self, values: &[f64]) -> Vec<f64> {
+    /// The exposure of each of those, if the data had one and these rows have its column.
+    pub fn exposure(&self) -> Option<&[f64]> {
+        self.exposure.as_deref()
+    }
+
+    /// The columns that identify the rows, with a cell for each row of the file.
+    pub fn ids(&self) -> &[IdColumn] {
+        &self.ids
+    }
+
+    /// From a value for each row of [`NewRows::x`], one for each row of the file: `gap` for the others, so none is shifted.
+    pub fn with_gaps<T: Copy>(&self, values: &[T], gap: T) -> Vec<T> {
         let mut known = values.iter().copied();
-        let next = |&is_complete: &bool| if is_complete { known.next() } else { None }.unwrap_or(f64::NAN);
+        let next = |&is_complete: &bool| if is_complete { known.next() } else { None }.unwrap_or(gap);
         self.is_complete.iter().map(next).collect()
     }
 
@@ -47,10 +74,71 @@ impl NewRows {
 }
 
 impl Dataset {
-    /// Reads more rows with this data set's columns, from a file of any kind, with the options that it was read with.
-    ///
-    /// If both files have a header, columns are matched by name. A column of labels is ignored.
+    /// Reads more rows with this data set's columns, as its [`Layout`] does.
     pub fn read_new_rows(&self, file: &Path, options: &ReadOptions) -> Result<NewRows, DataError> {
+        self.layout().read(file, options)
+    }
+
+    /// What it takes to read more rows.
+    pub fn layout(&self) -> Layout {
+        let codings = &self.origin.codings;
+        Layout {
+            width: if codings.is_empty() { self.x.d() } else { codings.len() },
+            origin: self.origin.clone(),
+        }
+    }
+}
+
+impl Layout {
+    /// That of columns of numbers with these `names`. The names x1, x2, … stand for none.
+    pub fn of_names(names: &[String]) -> Self {
+        let are_numbered = names
+            .iter()
+            .zip(1..)
+            .all(|(name, number)| *name == format!("x{number}"));
+        Self {
+            width: names.len(),
+            origin: Origin {
+                columns: (!are_numbered).then(|| names.to_vec()),
+                ..Origin::default()
+            },
+        }
+    }
+
+    /// The columns of X that it gives; none if its parts do not agree, as those of a stored one may not.
+    pub fn columns_of_x(&self) -> Option<usize> {
+        let Origin {
+            columns,
+            codings,
+            chosen,
+            label_place,
+            ..
+        } = &self.origin;
+        let places_fit = |chosen: &ChosenPlaces| {
+            let are_inside = chosen
+                .columns
+                .iter()
+                .chain(&chosen.label)
+                .all(|&place| place < chosen.width);
+            are_inside && chosen.columns.len() == self.width
+        };
+        let is_sound = columns.as_ref().is_none_or(|names| names.len() == self.width)
+            && [0, self.width].contains(&codings.len())
+            && chosen.as_ref().is_none_or(places_fit)
+            && (chosen.is_some() || label_place.is_none_or(|place| place <= self.width));
+        is_sound.then(|| {
+            if codings.is_empty() {
+                self.width
+            } else {
+                width_of(codings)
+            }
+        })
+    }
+
+    /// Reads rows from a file of any kind.
+    ///
+    /// If both it and the data have a header, columns are matched by name, and any others are ignored.
+    pub fn read(&self, file: &Path, options: &ReadOptions) -> Result<NewRows, DataError> {
         if !options.columns.is_empty() && self.origin.chosen.is_none() {
             let problem = "chooses X from a data file, and new rows follow that; leave this out";
             return Err(DataError::setting("columns", problem));
@@ -66,37 +154,97 @@ impl Dataset {
         options.check_used(&[&self.origin.files[..], &[source.as_read(&opened)]].concat())?;
         let table = table_of_rows(source, opened, &self.origin)?;
         self.check_top(source, &table)?;
+        self.rows_in(source, table)
+    }
 
+    /// The same for a table in memory.
+    pub fn take(&self, table: Table, options: &ReadOptions) -> Result<NewRows, DataError> {
+        self.rows_in(Source::in_memory(FileRole::NewRows, options), table)
+    }
+
+    fn rows_in(&self, source: Source, table: Table) -> Result<NewRows, DataError> {
         let mut notes = table.notes().to_vec();
         notes.extend(spacers_note(&table));
         let (mut table, chosen) = self.with_columns_of_x(source, table)?;
-        source.check_cells(&table, &chosen)?;
 
-        let is_complete = table.complete_rows(&chosen);
+        let columns = Columns { source, table: &table };
+        let exposure = self.exposure_among(columns, &mut notes);
+        let ids = self.ids_among(columns, &chosen)?;
+        let mut recoded = Vec::new();
+        for (coding, &column) in self.origin.codings.iter().zip(&chosen) {
+            recoded.extend(coding.apply(columns, column, &mut notes)?);
+        }
+        recode(&mut table, &chosen, recoded);
+        let used = [&chosen[..], exposure.as_slice()].concat();
+        source.check_cells(&table, &used)?;
+
+        let is_complete = table.complete_rows(&used);
         if let Some(rows) = dropped_rows(&is_complete) {
             keep_rows(source, &mut table, &is_complete)?;
             notes.push(format!("left the prediction empty in {rows}"));
         }
         Ok(NewRows {
-            x: source.matrix(source.select(table, &chosen)?)?,
-            is_complete,
+            exposure: exposure.map(|column| table.column(column).collect()),
+            x: expand(source.matrix(source.select(table, &chosen)?)?, &self.origin.codings)?,
             notes: notes.iter().map(|note| source.note(note)).collect(),
+            is_complete,
+            ids,
         })
+    }
+
+    fn exposure_among(&self, columns: Columns, notes: &mut Vec<String>) -> Option<usize> {
+        let name = self.origin.exposure.as_deref()?;
+        let found = matching(0..columns.table.width(), |column| columns.name(column), name).pop();
+        if found.is_none() {
+            notes.push(format!(
+                "there is no column `{}`, so the predictions are for an exposure of 1",
+                name.escape_debug()
+            ));
+        }
+        found
+    }
+
+    /// Indices and identifiers, and the columns that were free text in the data.
+    fn ids_among(&self, columns: Columns, chosen: &[usize]) -> Result<Vec<IdColumn>, DataError> {
+        let mut ids = Roles::assign(columns, None, &[])?.left_out;
+        let was_text = |column: &usize| {
+            self.origin
+                .texts
+                .iter()
+                .any(|name| !name.is_empty() && name == columns.name(*column))
+        };
+        ids.extend((0..columns.table.width()).filter(was_text));
+        ids.retain(|column| !chosen.contains(column));
+        ids.sort_unstable();
+        ids.dedup();
+
+        // A row of totals would get a prediction of its own.
+        let is_summary = |cell: &Cell| matches!(cell, Cell::Word(word) if is_caption(word));
+        for &column in ids.iter().filter(|&&column| columns.table.has_words(column)) {
+            if let Some(row) = columns.table.cells(column).iter().position(is_summary) {
+                return Err(columns.fault_at(row, column, "so it is a summary and no sample; delete it"));
+            }
+        }
+        Ok(IdColumn::among(columns, ids))
+    }
+
+    fn columns(&self) -> Option<&[String]> {
+        self.origin.columns.as_deref()
     }
 
     /// The table, and the places of X's columns in it.
     fn with_columns_of_x(&self, source: Source, table: Table) -> Result<(Table, Vec<usize>), DataError> {
-        let d = self.x.d();
+        let d = self.width;
 
         // A vector of d values is one sample, whichever way it lies.
-        if table.names().is_none() && table.width() == 1 && table.rows() == d {
+        if table.names().is_none() && table.width() == 1 && table.rows() == d && !table.has_words(0) {
             let values = source.select(table, &[0])?.into_values();
             let row = Array::new(vec![1, d], values).map_err(|fault| source.error(fault))?;
             return Ok((row.into(), (0..d).collect()));
         }
 
         if table.names().is_some() {
-            self.check_names()?;
+            self.origin.check_names()?;
         }
         let chosen = match_columns(Columns { source, table: &table }, &self.origin, d)?;
         Ok((table, chosen))
@@ -217,6 +365,7 @@ mod tests {
         for text in [
             "b,a\n6,5",
             "B,A\n6,5",
+            "a,b,c\n5,6,7",
             "id,b,y,a\nq,6,NA,5",
             "a,b,y\n5,6,",
             "5,6",
@@ -248,7 +397,6 @@ mod tests {
     fn other_columns_are_refused() {
         for (text, cause) in [
             ("a,c\n5,6", "no column is named `b`"),
-            ("a,b,c\n5,6,7", "column 3 (`c`)"),
             ("5,6,7,8", "have 4 columns, but X has 2"),
             ("b,a\n6,NA", "line 2, column 2"),
         ] {

@@ -8,6 +8,7 @@ use serde_json::Value;
 use sindex_io::{Encoding, Reader};
 
 use super::annotations::Annotation;
+use super::coding::DateOrder;
 use super::per_file::{FileRole, PerFile, ReadFile};
 use crate::error::DataError;
 
@@ -39,6 +40,13 @@ pub struct ReadOptions {
     pub(super) drops_missing: bool,
     /// The column or variable that holds each annotation.
     annotations: BTreeMap<Annotation, String>,
+    /// Whether words and dates become numbers, as they do for a fit.
+    pub(super) codes: bool,
+    /// Columns of the data file that are no part of X, and those whose values are levels.
+    pub(super) excluded: Vec<String>,
+    pub(super) categorical: Vec<String>,
+    pub(super) dates: Option<DateOrder>,
+    sheet: Option<String>,
     /// Whether a file of new rows will be read with the same options.
     pub(super) expects_new_rows: bool,
 }
@@ -100,6 +108,35 @@ impl ReadOptions {
             .map(|column| column.to_string().trim().into())
             .collect();
         self
+    }
+
+    /// Turns words into indicators of their levels and dates into days, and leaves free text out, where all would be refused.
+    pub fn with_coding(mut self) -> Self {
+        self.codes = true;
+        self
+    }
+
+    /// Leaves these columns out of X. They are given as to [`ReadOptions::with_columns`].
+    pub fn with_excluded(self, excluded: Vec<String>) -> Self {
+        Self { excluded, ..self }
+    }
+
+    /// Takes the values of these columns as levels, be they numbers or many words.
+    pub fn with_categorical(self, categorical: Vec<String>) -> Self {
+        Self {
+            categorical,
+            ..self.with_coding()
+        }
+    }
+
+    /// Says whether the day or the month comes first in a date such as 01/02/2024.
+    pub fn with_dates(self, dates: Option<DateOrder>) -> Self {
+        Self { dates, ..self }
+    }
+
+    /// Reads the sheet of this name or number from the data file, if that is a workbook.
+    pub fn with_sheet(self, sheet: Option<String>) -> Self {
+        Self { sheet, ..self }
     }
 
     /// Leaves out each row that has a missing value in X or y, where it would be refused.
@@ -173,6 +210,17 @@ impl ReadOptions {
         }
         if self.drops_missing {
             reader = reader.with_empty_rows();
+        }
+        // A file of labels is never coded.
+        if self.codes && role != FileRole::Labels {
+            reader = reader.with_captions();
+        }
+        if let Some(sheet) = self
+            .sheet
+            .as_ref()
+            .filter(|_| role == FileRole::Data || !self.expects_new_rows)
+        {
+            reader = reader.with_sheet(sheet);
         }
         reader.with_skip(self.skip.of(role).unwrap_or(0))
     }

@@ -2,21 +2,32 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
+use super::annotations::Annotation;
+use super::coding::Coding;
 use super::columns::Columns;
 use super::names::is_garbled;
 use super::per_file::ReadFile;
 use super::roles::{LabelColumn, Roles};
+use crate::error::DataError;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Origin {
     /// Empty for data in memory.
+    #[serde(skip)]
     pub(super) files: Vec<ReadFile>,
     /// The name of X in its archive.
     pub(super) variable: Option<String>,
-    /// The names of X's columns.
+    /// The names of the columns that X was made of.
     pub(super) columns: Option<Vec<String>>,
-    /// The name of the labels' column, if they shared a table with a header.
-    pub(super) label_name: Option<String>,
+    /// How each became columns of X. It is empty if all are numbers.
+    pub(super) codings: Vec<Coding>,
+    /// The names of the columns of free text, which may identify the rows.
+    pub(super) texts: Vec<String>,
+    /// The name of the exposure's column.
+    pub(super) exposure: Option<String>,
     /// What the table's first column was taken for, if it counts the rows.
     pub(super) leading_counter: Option<Counter>,
     /// How many of X's columns came before the labels, if they shared a table.
@@ -26,18 +37,20 @@ pub(super) struct Origin {
     /// Where X's columns lay, if the user chose them.
     pub(super) chosen: Option<ChosenPlaces>,
     /// The file of X's names and what is wrong with them, if they could not be decoded.
+    #[serde(skip)]
     pub(super) garbled_names: Option<(PathBuf, String)>,
 }
 
 /// What a column that goes up by one in each row is.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum Counter {
     Index,
     Data,
 }
 
 /// Places in a table, from 0.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct ChosenPlaces {
     pub(super) width: usize,
     pub(super) columns: Vec<usize>,
@@ -45,6 +58,14 @@ pub(super) struct ChosenPlaces {
 }
 
 impl Origin {
+    /// Refuses names of X that could not be decoded.
+    pub(super) fn check_names(&self) -> Result<(), DataError> {
+        match self.garbled_names.clone() {
+            Some((path, problem)) => Err(DataError::File { path, problem }),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn of_table(roles: &Roles, label: Option<&LabelColumn>) -> Self {
         let columns = roles.columns;
         let Columns { source, table } = columns;
@@ -53,7 +74,8 @@ impl Origin {
 
         // New rows with one column fewer could lack the labels or an annotation, so their place decides nothing.
         let placed_label = label.filter(|_| !is_annotated);
-        let has_own_layout = !source.options.columns.is_empty() || (is_annotated && !has_header);
+        let has_own_layout =
+            !source.options.columns.is_empty() || (!has_header && (is_annotated || !roles.excluded.is_empty()));
         let chosen = has_own_layout.then(|| ChosenPlaces {
             width: table.width(),
             columns: roles.kept.clone(),
@@ -67,14 +89,25 @@ impl Origin {
             Counter::Index
         };
 
+        let annotated = source.options.annotations().zip(&roles.annotating);
+        let exposure = annotated
+            .filter(|((annotation, _), _)| *annotation == Annotation::Exposure)
+            .map(|(_, &column)| column)
+            .next();
+
         Self {
             columns: has_header.then(|| columns.names(&roles.kept)),
-            label_name: label
-                .filter(|_| has_header)
-                .map(|label| columns.name(label.column).into()),
             leading_counter: columns.counts_rows(0).then_some(counter),
-            label_place: placed_label.map(|label| label.place),
+            label_place: placed_label.filter(|_| roles.excluded.is_empty()).map(|label| label.place),
             left_out: columns.names(&[&roles.left_out[..], &roles.annotating].concat()),
+            texts: columns.names(&Vec::from_iter(
+                roles
+                    .excluded
+                    .iter()
+                    .copied()
+                    .filter(|&column| columns.holds_words(column)),
+            )),
+            exposure: exposure.and_then(|column| columns.sole_name(&[column])),
             chosen,
             garbled_names: garbled_names.map(|problem| (source.path.into(), problem.into())),
             ..Self::default()

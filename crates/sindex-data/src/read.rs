@@ -8,10 +8,11 @@ use sindex_model::vector::norm;
 use sindex_model::{Matrix, Precision};
 
 use super::annotations::{Annotations, RawAnnotations};
-use super::choice::find_chosen;
+use super::choice::{find_chosen, find_listed};
+use super::coding::{Coding, Survey, expand, names_of, prune, recode, width_of};
 use super::columns::Columns;
 use super::dataset::Dataset;
-use super::identifiers::add_guessed_groups;
+use super::identifiers::{IdColumn, add_guessed_groups};
 use super::labels::Labels;
 use super::memory::FreeMemory;
 use super::missing::{drop_incomplete, numbers_where};
@@ -81,6 +82,14 @@ impl Dataset {
 }
 
 impl Dataset {
+    /// X and y from a table in memory, whose column `target` holds the labels. Messages call it `X`.
+    pub fn of_table(table: Table, target: Option<&str>, options: &ReadOptions) -> Result<Self, DataError> {
+        let mut notes = Vec::new();
+        let source = Source::in_memory(FileRole::Data, options);
+        let data = from_table(source, table, LabelsFrom::SameFile { target }, &mut notes)?;
+        Ok(Self { notes, ..data })
+    }
+
     /// Reads X alone, from a file of any kind. Its labels are all 0.
     pub fn read_unlabelled(file: &Path, options: &ReadOptions) -> Result<Self, DataError> {
         let source = Source {
@@ -102,7 +111,7 @@ impl Dataset {
         notes.extend(roles.dropped_counter_note());
 
         let (kept, labels) = (roles.kept, vec![0.0; table.rows()]);
-        let data = complete_samples(source, table, &kept, labels, annotations, &mut notes)?;
+        let data = complete_samples(source, table, &kept, Vec::new(), labels, annotations, &mut notes)?;
         Ok(Self { notes, ..data })
     }
 
@@ -152,7 +161,12 @@ fn transposed_note(data: &Dataset) -> Option<String> {
     (is_bare_table && d > n).then(|| format!("X is {n} × {d}; if each column is a sample, the file is transposed"))
 }
 
-fn from_table(source: Source, table: Table, labels: LabelsFrom, notes: &mut Vec<String>) -> Result<Dataset, DataError> {
+fn from_table(
+    source: Source,
+    mut table: Table,
+    labels: LabelsFrom,
+    notes: &mut Vec<String>,
+) -> Result<Dataset, DataError> {
     notes.extend_from_slice(table.notes());
     let columns = Columns { source, table: &table };
     let chosen = &source.options.columns;
@@ -169,7 +183,7 @@ fn from_table(source: Source, table: Table, labels: LabelsFrom, notes: &mut Vec<
         LabelsFrom::SameFile { .. } => {
             let label = roles.take_label(notes)?;
             let target = columns.sole_name(&[label.column]);
-            (table.column(label.column).collect(), Some(label), target, None)
+            (Vec::new(), Some(label), target, None)
         }
         LabelsFrom::SecondFile(mut labels) => {
             labels.check_order(&identifiers)?;
@@ -186,20 +200,39 @@ fn from_table(source: Source, table: Table, labels: LabelsFrom, notes: &mut Vec<
         }
     };
     roles.keep_chosen()?;
-    roles.check_cells(label.as_ref().map(|label| label.column))?;
+    let label_column = label.as_ref().map(|label| label.column);
+    let survey = roles.survey(label_column, notes)?;
+    if survey.recoded.is_empty() {
+        roles.check_cells(label_column)?;
+    }
     notes.extend(roles.left_out_note());
     notes.extend(roles.dropped_counter_note());
     notes.extend(roles.counters_note());
 
     let groups_note = add_guessed_groups(source.options, &identifiers, &mut annotations);
     let origin = Origin::of_table(&roles, label.as_ref());
-    let kept = roles.kept;
+    let texts = survey.left_out.iter().filter(|&&column| columns.holds_words(column));
+    let id_columns = roles.left_out.iter().chain(texts).copied();
+    let ids = IdColumn::among(columns, id_columns.filter(|_| source.options.codes));
+
+    let (kept, is_recoded) = (roles.kept, !survey.recoded.is_empty());
+    let codings = recode(&mut table, &kept, survey.recoded);
+    if is_recoded {
+        source.check_cells(&table, &[&kept[..], label_column.as_slice()].concat())?;
+    }
+    let labels = label_column.map_or(labels, |label| table.column(label).collect());
+
+    let mut data = complete_samples(source, table, &kept, codings, labels, annotations, notes)?;
+    let codings = std::mem::take(&mut data.origin.codings);
     Ok(Dataset {
-        origin,
+        coded_names: (!codings.is_empty()).then(|| names_of(&codings, origin.columns.as_deref())),
+        origin: Origin { codings, ..origin },
+        outcomes: survey.outcomes,
         target,
         provenance,
         groups_note,
-        ..complete_samples(source, table, &kept, labels, annotations, notes)?
+        ids,
+        ..data
     })
 }
 
@@ -208,6 +241,7 @@ fn complete_samples(
     source: Source,
     mut table: Table,
     columns: &[usize],
+    mut codings: Vec<Coding>,
     mut labels: Vec<f64>,
     mut annotations: RawAnnotations,
     notes: &mut Vec<String>,
@@ -218,8 +252,17 @@ fn complete_samples(
         is_kept = Some(drop_incomplete(source, &mut table, columns, beside, notes)?);
     }
 
-    let x = source.matrix(source.select(table, columns)?)?;
+    prune(&mut table, columns, &mut codings);
+    if !codings.is_empty() && width_of(&codings) == 0 {
+        return Err(source.error("in the rows that are left, each category has one level; fill some missing values in"));
+    }
+
+    let x = expand(source.matrix(source.select(table, columns)?)?, &codings)?;
     Ok(Dataset {
+        origin: Origin {
+            codings,
+            ..Origin::default()
+        },
         annotations: Annotations::of(annotations),
         row_numbers: is_kept.as_ref().map(|is_kept| numbers_where(is_kept, true)),
         dropped_rows: numbers_where(&is_kept.unwrap_or_default(), false),
@@ -264,7 +307,11 @@ fn from_archive(
         return Err(source.error("theta_star is zero, so no overlap is defined; leave it out"));
     }
 
-    let mut data = if source.options.columns.is_empty() && !source.options.drops_missing {
+    let options = source.options;
+    let is_whole = [&options.columns, &options.excluded, &options.categorical]
+        .iter()
+        .all(|listed| listed.is_empty());
+    let mut data = if is_whole && !options.drops_missing {
         let x = source.matrix(variables.load_samples(x)?)?;
         Dataset {
             annotations: Annotations::of(annotations),
@@ -278,7 +325,7 @@ fn from_archive(
     data.provenance = provenance;
     data.groups_note = groups_note;
 
-    if data.origin.chosen.is_none() {
+    if is_whole {
         return Ok(Dataset { teacher, start, ..data });
     }
     if teacher.is_some() || start.is_some() {
@@ -292,22 +339,26 @@ fn from_archive(
 /// The chosen columns and the complete rows of a variable, in which no column is an index.
 fn part_of_matrix(
     source: Source,
-    table: Table,
+    mut table: Table,
     labels: Vec<f64>,
     annotations: RawAnnotations,
     notes: &mut Vec<String>,
 ) -> Result<Dataset, DataError> {
-    let width = table.width();
-    let chosen = find_chosen(Columns { source, table: &table }, &source.options.columns)?;
-    let columns = if chosen.is_empty() {
-        (0..width).collect()
-    } else {
-        chosen.clone()
-    };
+    let (width, all) = (table.width(), Columns { source, table: &table });
+    let mut columns = find_chosen(all, &source.options.columns)?;
+    let excluded = find_listed(all, &source.options.excluded, "exclude")?;
+    let is_chosen = !columns.is_empty() || !excluded.is_empty();
+    if columns.is_empty() {
+        columns.extend(0..width);
+    }
+    columns.retain(|column| !excluded.contains(column));
     source.check_cells(&table, &columns)?;
 
-    let mut data = complete_samples(source, table, &columns, labels, annotations, notes)?;
-    data.origin.chosen = (!chosen.is_empty()).then_some(ChosenPlaces {
+    let survey = Survey::new(all, &columns, None, notes)?;
+    let codings = recode(&mut table, &columns, survey.recoded);
+    let mut data = complete_samples(source, table, &columns, codings, labels, annotations, notes)?;
+    data.coded_names = (!data.origin.codings.is_empty()).then(|| names_of(&data.origin.codings, None));
+    data.origin.chosen = is_chosen.then_some(ChosenPlaces {
         width,
         columns,
         label: None,

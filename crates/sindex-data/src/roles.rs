@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 
 use super::annotations::{Annotation, RawAnnotations};
-use super::choice::find_chosen;
+use super::choice::{find_chosen, find_listed};
+use super::coding::Survey;
 use super::columns::Columns;
 use super::identifiers::Identifier;
 use super::names::matching;
+use super::per_file::FileRole;
 use crate::error::DataError;
 
 /// A table's columns, sorted into data and the rest.
@@ -23,6 +25,8 @@ pub(super) struct Roles<'a> {
     pub(super) left_out: Vec<usize>,
     /// The columns of weights, counts and groups, once those are taken.
     pub(super) annotating: Vec<usize>,
+    /// Those that the user left out, and then those of free text.
+    pub(super) excluded: Vec<usize>,
 }
 
 /// Where the labels lie in a table that also holds X.
@@ -37,9 +41,26 @@ impl<'a> Roles<'a> {
     pub(super) fn assign(columns: Columns<'a>, target: Option<&str>, chosen: &[String]) -> Result<Self, DataError> {
         let target = target.map(|target| columns.find_target(target.trim())).transpose()?;
         let chosen = find_chosen(columns, chosen)?;
+        let of_data = |items: &[String], key| match columns.source.role {
+            FileRole::Data => find_listed(columns, items, key),
+            _ => Ok(Vec::new()),
+        };
+        let options = columns.source.options;
+        let (excluded, categorical) = (
+            of_data(&options.excluded, "exclude")?,
+            of_data(&options.categorical, "categorical")?,
+        );
+        if let Some(target) = target.filter(|target| excluded.contains(target)) {
+            let problem = format!(
+                "{} holds the labels; leave it out of ⟦exclude⟧",
+                columns.describe(target)
+            );
+            return Err(columns.source.error(problem));
+        }
         let mut roles = Self {
             columns,
             target,
+            excluded,
             is_chosen: chosen.iter().copied().collect(),
             chosen,
             kept: Vec::new(),
@@ -47,8 +68,9 @@ impl<'a> Roles<'a> {
             annotating: Vec::new(),
         };
 
-        for column in 0..columns.table.width() {
-            if roles.is_data(column) {
+        let is_excluded: HashSet<usize> = roles.excluded.iter().copied().collect();
+        for column in (0..columns.table.width()).filter(|column| !is_excluded.contains(column)) {
+            if categorical.contains(&column) || roles.is_data(column) {
                 roles.kept.push(column);
             } else {
                 columns.check_no_summary(column)?;
@@ -218,6 +240,19 @@ impl<'a> Roles<'a> {
                 .error("⟦columns⟧ lists only the labels; list X's columns"));
         }
         Ok(())
+    }
+
+    /// Finds the columns that are no plain numbers, and leaves out those that are no data.
+    pub(super) fn survey(&mut self, label: Option<usize>, notes: &mut Vec<String>) -> Result<Survey, DataError> {
+        let survey = Survey::new(self.columns, &self.kept, label, notes)?;
+        self.kept.retain(|column| !survey.left_out.contains(column));
+        self.excluded.extend(&survey.left_out);
+        if self.kept.is_empty() {
+            let left_out = self.columns.list(&self.excluded);
+            let problem = format!("no column is left for X without {left_out}; ⟦categorical⟧ keeps one of text");
+            return Err(self.columns.source.error(problem));
+        }
+        Ok(survey)
     }
 
     fn single_column_error(&self) -> DataError {

@@ -30,7 +30,17 @@ pub(super) enum Opened {
     Archive(Archive),
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    /// Of a table that comes from no file.
+    pub(super) fn in_memory(role: FileRole, options: &'a ReadOptions) -> Self {
+        Self {
+            path: Path::new("X"),
+            role,
+            options,
+            is_among_others: false,
+        }
+    }
+
     pub(super) fn open(self) -> Result<Opened, DataError> {
         let mut reader = self
             .options

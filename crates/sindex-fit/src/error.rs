@@ -53,6 +53,14 @@ pub enum FitError {
     /// No family has this name.
     #[error("there is no family `{0}`; use gaussian, poisson or binomial")]
     UnknownFamily(String),
+    /// No penalty has this name.
+    #[error("there is no penalty `{0}`; use auto, none, ridge or sparse")]
+    UnknownPenalty(String),
+    /// A ridge was asked of a model that has none.
+    #[error(
+        "a ridge needs a link that only rises or falls, or a learned one, and no offset; change ⟦link⟧ or ⟦penalty⟧"
+    )]
+    NoRidge,
     /// A label or a weight is outside the values that it may take.
     #[error("{what} holds {value} in row {row} (counting from 1); {remedy}")]
     OutOfRange {

@@ -10,12 +10,14 @@ use crate::fit::Fit;
 use crate::observation::family::Family;
 use crate::observation::response::Response;
 use crate::observation::spline::Spline;
+use crate::penalty::Penalty;
 use crate::progress::{Progress, ProgressObserver};
 use crate::samples::given::Samples;
 use crate::samples::pooling::Pool;
 use crate::solve::most_default_starts;
 use crate::solve::solver::Solver;
-use crate::steps::choice::choose;
+use crate::steps::appraisal::Appraisal;
+use crate::steps::penalising::fit_and_choose;
 use crate::steps::pipeline::Pipeline;
 use crate::steps::request::{Intercept, LinkChoice, Request};
 
@@ -27,7 +29,7 @@ const MATRICES_HELD: f64 = 8.0;
 const VECTORS_HELD: f64 = 80.0;
 /// The copies of X in double precision that it holds: four fifths for a fold, and half of that again in single.
 const COPIES_HELD: f64 = 1.2;
-/// A learned link adds a whitened X and its Jacobian, and a robust fit the rows that it keeps, with those of a fold.
+/// A learned link or a penalty adds a whitened X and its Jacobian, and a robust fit the rows that it keeps, with those of a fold.
 const COPIES_OF_LEARNED: f64 = 2.0;
 const COPIES_OF_ROBUST: f64 = 2.0;
 
@@ -102,6 +104,12 @@ impl<'a> Estimator<'a> {
         self
     }
 
+    /// Sets what is assumed of θ where the rows alone do not determine it.
+    pub fn with_penalty(mut self, penalty: Penalty) -> Self {
+        self.request.penalty = penalty;
+        self
+    }
+
     /// Sets the algorithm.
     pub fn with_solver(mut self, solver: Solver) -> Self {
         self.request.solver = solver;
@@ -140,6 +148,7 @@ impl<'a> Estimator<'a> {
         let starts = request.restarts.unwrap_or_else(|| most_default_starts(n, d));
         let more_copies = match request.link {
             LinkChoice::Learned | LinkChoice::Open(_) => COPIES_OF_LEARNED,
+            LinkChoice::Known(_) if request.is_penalised() || request.with_ridge().is_some() => COPIES_OF_LEARNED,
             LinkChoice::Known(_) => f64::from(request.intercept != Intercept::Without),
         } + COPIES_OF_ROBUST * f64::from(request.is_robust);
         bytes_held(n, d, starts) + more_copies * bytes_of_copy(n, d)
@@ -157,14 +166,9 @@ impl<'a> Estimator<'a> {
             request: &request,
             progress: &Progress::new(self.observer),
         };
-        let (report, choice) = match &request.link {
-            LinkChoice::Open(intensities) => {
-                let (report, choice) = choose(&pipeline, intensities, pool.samples())?;
-                (report, Some(choice))
-            }
-            _ => (pipeline.report(pool.samples())?, None),
-        };
-        Ok(Fit::new(&request, samples.x, &pool, report, choice))
+        let chosen = fit_and_choose(&pipeline, pool.samples())?;
+        let appraisal = Appraisal::new(&request, pool.samples(), &chosen.report)?;
+        Ok(Fit::new(&request, samples.x, &pool, chosen, appraisal))
     }
 
     /// θ alone. With a link that is named, there are none of the checks behind a verdict, and no reweighting for
@@ -220,6 +224,7 @@ impl std::fmt::Debug for Estimator<'_> {
             .field("intercept", &request.intercept)
             .field("family", &request.family)
             .field("is_robust", &request.is_robust)
+            .field("penalty", &request.penalty)
             .field("solver", &request.solver)
             .field("seed", &request.seed)
             .field("restarts", &request.restarts)

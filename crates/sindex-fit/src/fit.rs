@@ -1,22 +1,27 @@
 //! The result of a fit: θ, its verdict and diagnostics, and predictions for new rows.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use sindex_model::Matrix;
 
 use crate::error::FitError;
 use crate::learned::band::LinkCurve;
+use crate::limits::Limits;
 use crate::observation::family::Family;
 use crate::observation::response::{Extras, Response};
 use crate::observation::spline::Spline;
+use crate::penalty::Penalty;
 use crate::predictor::{Prediction, Predictor};
 use crate::problem::stop::StopReason;
 use crate::samples::pooling::Pool;
 use crate::solve::solver::Solver;
-use crate::steps::choice::Choice;
+use crate::steps::appraisal::Appraisal;
 use crate::steps::named_link::NamedLink;
+use crate::steps::penalising::{Chosen, Need};
 use crate::steps::report::Report;
 use crate::steps::request::{Intercept, Request};
-use crate::vector::finite;
+use crate::vector::{entrywise, finite};
 use crate::verdict::grade::Verdict;
 
 /// θ, and how far to trust it. A value is `None` where it does not apply or is undefined.
@@ -95,6 +100,20 @@ pub struct Fit {
     pub spline: Option<Spline>,
     /// A link with a name that fits as well as the learned one.
     pub named_link: Option<NamedLink>,
+    /// The penalty that θ was fitted under, which is never `auto`.
+    pub penalty: Penalty,
+    /// A ridge's λ: it adds λ‖θ‖² to the deviance, for θ in standard units.
+    pub penalty_strength: Option<f64>,
+    /// How many directions of θ a ridge leaves to the rows, or how many entries of a sparse θ are not 0.
+    pub effective_columns: Option<f64>,
+    /// θ in standard units: by how many of its standard deviations z moves for one of each column's.
+    pub effects: Vec<f64>,
+    /// Their standard errors.
+    pub effect_errors: Option<Vec<f64>>,
+    /// The R² of plain least squares on held-out rows, to set beside the fit's own.
+    pub line_r_squared: Option<f64>,
+    /// What puts limits on predictions.
+    pub limits: Limits,
     #[serde(skip)]
     solver_kind: Solver,
     #[serde(skip)]
@@ -138,8 +157,21 @@ impl Constant {
     }
 }
 
+/// What a ridge leaves determined, to add to the reason.
+fn ridge_remark(need: Need, freedom: f64, d: usize) -> String {
+    format!(
+        ". {need} θ is shrunk by a ridge: the rows determine the predictions of rows like them, and about {freedom:.1} \
+         of θ's {d} directions, but not its single entries"
+    )
+}
+
 impl Fit {
-    pub(crate) fn new(request: &Request, x: &Matrix, pool: &Pool, report: Report, choice: Option<Choice>) -> Self {
+    pub(crate) fn new(request: &Request, x: &Matrix, pool: &Pool, chosen: Chosen, appraisal: Appraisal) -> Self {
+        let Chosen {
+            report,
+            link: choice,
+            need,
+        } = chosen;
         let Report {
             findings,
             quality,
@@ -166,10 +198,31 @@ impl Fit {
                 .map(|intercept| intercept.times(response.slopes(&[0.0], extras)[0]));
         }
 
+        let (penalty, effective_columns) = match (findings.shrinkage, request.penalty) {
+            (Some(shrinkage), _) => (Penalty::Ridge, Some(shrinkage.freedom)),
+            (None, Penalty::Sparse) => {
+                let nonzeros = predictor.theta.iter().filter(|&&entry| entry != 0.0);
+                (Penalty::Sparse, Some(nonzeros.count() as f64))
+            }
+            (None, _) => (Penalty::None, None),
+        };
+        let on_ridge = need
+            .zip(effective_columns)
+            .map(|(need, freedom)| ridge_remark(need, freedom, x.d()));
+
         Self {
+            penalty,
+            penalty_strength: findings.shrinkage.map(|shrinkage| shrinkage.strength),
+            effective_columns,
+            effects: entrywise(&predictor.theta, &appraisal.standard_units),
+            effect_errors: errors
+                .as_ref()
+                .map(|errors| entrywise(&errors.theta, &appraisal.standard_units)),
+            line_r_squared: finite(appraisal.line_r_squared),
+            limits: appraisal.limits,
             theta: predictor.theta.clone(),
             verdict: reason.verdict(),
-            reason: format!("{reason}{}", report.outliers.remark()),
+            reason: format!("{reason}{}{}", report.outliers.remark(), on_ridge.unwrap_or_default()),
             link: level.map_or_else(|| response.link_name(), |level| format!("hard:{level}")),
             link_choice: choice.map(|choice| choice.to_string()),
             solver: request.solver.name(),
@@ -223,20 +276,21 @@ impl Fit {
 
     /// The label that the fit predicts where ⟨x, θ⟩ = `z`.
     pub fn label_at(&self, z: f64) -> f64 {
-        self.current_predictor().label_at(z)
+        self.predictor().label_at(z)
     }
 
     /// Applies the fit to the rows of `x`.
     pub fn predict(&self, x: &Matrix) -> Result<Prediction, FitError> {
-        self.current_predictor().predict(x)
+        self.predictor().predict(x)
     }
 
-    /// The fields are public, and predictions follow any change to them.
-    fn current_predictor(&self) -> Predictor {
+    /// What makes its predictions. The fields are public, and this follows any change to them.
+    pub fn predictor(&self) -> Predictor {
         Predictor {
             theta: self.theta.clone(),
             intercept: self.intercept.unwrap_or(0.0),
             response: self.response.clone(),
+            spline: self.spline.clone().map(Arc::new),
             extras: Extras {
                 offset: self.offset.unwrap_or(Extras::NONE.offset),
                 level: self.level.unwrap_or(Extras::NONE.level),

@@ -30,8 +30,10 @@
 //! | `samples/`, `predictor.rs` | the rows that go in, pooled, and the function that comes out |
 //! | `problem/` | X with its labels, and the candidates that solvers hand to the verdict |
 //! | `solve/`, `learned/` | the solvers for a known link and for an unknown one; none judges what it finds |
+//! | `ridge/`, `sparse/` | the solvers under a penalty |
+//! | `limits/` | the 95% limits of predictions |
 //! | `verdict/` | uniqueness, standard errors, held-out rows and shuffled labels; it imports no solver |
-//! | `steps/` | the choice of link, outliers, the fit and the verdict, in order |
+//! | `steps/` | the choice of link and penalty, outliers, the fit and the verdict, in order |
 //! | `fit.rs`, `estimator.rs` | the result, and the request |
 
 pub mod common;
@@ -39,13 +41,17 @@ mod error;
 mod estimator;
 mod fit;
 mod learned;
+mod limits;
 mod observation;
 mod operator;
+mod penalty;
 mod predictor;
 mod problem;
 mod progress;
+mod ridge;
 mod samples;
 mod solve;
+pub mod sparse;
 mod steps;
 mod vector;
 mod verdict;
@@ -54,8 +60,10 @@ pub use error::FitError;
 pub use estimator::Estimator;
 pub use fit::{Fit, SecondSolution};
 pub use learned::band::LinkCurve;
+pub use limits::{Band, Limits};
 pub use observation::family::Family;
 pub use observation::spline::Spline;
+pub use penalty::Penalty;
 pub use predictor::{Prediction, Predictor};
 pub use problem::stop::StopReason;
 pub use progress::ProgressObserver;

@@ -8,6 +8,7 @@ use sindex_model::{Matrix, ModelError, Precision};
 
 use crate::error::{FitError, check_column};
 use crate::observation::response::{Extras, Response};
+use crate::observation::spline::Spline;
 use crate::operator::products::Products;
 use crate::vector::minus;
 
@@ -28,16 +29,32 @@ pub struct Predictor {
     pub(crate) intercept: f64,
     pub(crate) response: Response,
     pub(crate) extras: Extras,
+    /// The link again, if it was learned.
+    pub(crate) spline: Option<Arc<Spline>>,
 }
 
 impl Predictor {
     /// With c = b = 0.
     pub fn new(link: Arc<dyn Link>, theta: Vec<f64>) -> Self {
+        Self::of_response(Response::new(link), theta)
+    }
+
+    /// The same under a learned link.
+    pub fn of_spline(spline: Spline, theta: Vec<f64>) -> Self {
+        let spline = Arc::new(spline);
+        Self {
+            spline: Some(spline.clone()),
+            ..Self::new(spline, theta)
+        }
+    }
+
+    pub(crate) fn of_response(response: Response, theta: Vec<f64>) -> Self {
         Self {
             theta,
             intercept: 0.0,
-            response: Response::new(link),
+            response,
             extras: Extras::NONE,
+            spline: None,
         }
     }
 

@@ -27,6 +27,10 @@ impl<'a> Progress<'a> {
         }
     }
 
+    pub(crate) fn observer(&self) -> Option<ProgressObserver<'a>> {
+        self.observer
+    }
+
     /// Reports to the observer, and fails if it cancels. Every long loop calls this.
     pub(crate) fn check(&self) -> Result<(), FitError> {
         match self.observer.map(|observer| observer(self.share_done())) {

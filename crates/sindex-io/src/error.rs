@@ -65,9 +65,9 @@ pub enum Fault {
     Line { line: usize, problem: String },
 
     /// A cell of text is not a finite number.
-    #[error("line {line}, {column} {problem}")]
+    #[error("{place}, {column} {problem}")]
     Cell {
-        line: usize,
+        place: String,
         column: String,
         problem: String,
     },
@@ -79,6 +79,10 @@ pub enum Fault {
     /// No encoding has this name.
     #[error("no encoding is named `{name}`; use a name such as utf-8, windows-1252, latin1, shift_jis or utf-16le")]
     Encoding { name: String },
+
+    /// The sheet that was asked for is not there.
+    #[error("⟦sheet⟧ is `{name}`, and {known}")]
+    NoSheet { name: String, known: String },
 
     /// An option for text was given for a binary file.
     #[error("⟦{option}⟧ describes text, and this file is binary; leave it out")]

@@ -1,4 +1,4 @@
-//! Numeric arrays in and out of files: `.npy`, `.npz`, MAT 5 to 7.3, delimited text, and PNG and TIFF frames.
+//! Numeric arrays in and out of files: `.npy`, `.npz`, MAT 5 to 7.3, delimited text, spreadsheets, and PNG and TIFF frames.
 //!
 //! ```
 //! use sindex_io::{Array, Contents, Reader, write_npz};
@@ -30,12 +30,13 @@ pub use binary::archive::Archive;
 pub use binary::variable::Variable;
 pub use error::{Fault, IoError, Obstacle};
 pub use memory::array::{Array, Values};
+pub use memory::cell::{Cell, Column};
 pub use memory::facts::{EmptyRows, TextFacts};
 pub use memory::key::Key;
 pub use memory::table::Table;
 pub use memory::tensor::{Entries, Tensor};
 pub use open::reader::{Contents, Reader};
-pub use text::Encoding;
+pub use text::{Encoding, is_caption};
 pub use write::atomic::write_atomically;
 pub use write::csv::write_csv;
 pub use write::ledger::{RECORDS, checksum, is_recorded};

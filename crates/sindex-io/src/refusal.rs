@@ -3,7 +3,6 @@
 use crate::error::{Fault, excerpt};
 
 pub(crate) const EXPORT: &str = "save the numbers as CSV, .npy, .npz or MAT 7";
-pub(crate) const SAVE_AS_CSV: &str = "save the sheet as CSV";
 pub(crate) const UNPACK: &str = "unpack it first";
 
 pub(crate) const TOO_MANY_AXES: Refusal = Refusal::new(

@@ -29,7 +29,7 @@ pub use control::Control;
 pub use engines::REVISION;
 pub use error::LabError;
 pub use format::{FORMAT, csv_number, write_json};
-pub use limit::{CurveEnd, Gain, GainSeries, GainStudy, MeanFieldPath, MeanFieldQuery, PathEnd};
+pub use limit::{CurveEnd, Gain, GainSeries, GainStudy, MeanFieldPath, MeanFieldQuery, PathEnd, PathKind};
 pub use observe::{HessianLaw, Needs, NoLimit, Observable, View};
 pub use point::{Field, Iterate, NetworkState, PathPoint};
 pub use run::{Run, TrialResult};

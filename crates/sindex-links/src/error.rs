@@ -16,7 +16,7 @@ pub enum LinkError {
     Degree(String),
     #[error(
         "`{0}` has several indices, which only the teacher of run, sweep, sample, spectrum and the theory tables \
-         threshold and saad-solla may have; use a formula in z"
+         threshold, optimal-spectral and saad-solla may have; use a formula in z"
     )]
     SeveralIndices(String),
     #[error(transparent)]

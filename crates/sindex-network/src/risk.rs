@@ -26,6 +26,8 @@ pub struct Risk<'a> {
     student: &'a dyn Link,
     /// With the labels at its nodes. A wide teacher needs none.
     rule: Option<(Arc<Cubature>, Vec<f64>)>,
+    /// Without a variance of the labels it is not, whatever a rule would give.
+    is_finite: bool,
 }
 
 impl<'a> Risk<'a> {
@@ -45,7 +47,12 @@ impl<'a> Risk<'a> {
             let labels = teacher.labels_at(&rule.nodes);
             (rule, labels)
         });
-        Self { teacher, student, rule }
+        Self {
+            teacher,
+            student,
+            rule,
+            is_finite: teacher.has_variance(),
+        }
     }
 
     /// The risk of one state; NaN if that has overflowed.
@@ -57,6 +64,9 @@ impl<'a> Risk<'a> {
         )?;
         if !overlaps.is_finite() {
             return Ok(f64::NAN);
+        }
+        if !self.is_finite {
+            return Ok(f64::INFINITY);
         }
         let Some((rule, labels)) = &self.rule else {
             return Ok(self.by_series(overlaps));

@@ -12,6 +12,10 @@ use crate::error::NetworkError;
 pub(crate) const INDICES: [&str; Teacher::MOST_INDICES] = ["z1", "z2", "z3", "z4", "z5", "z6", "z7", "z8"];
 /// The points at which a formula is tried.
 const PROBES: usize = 512;
+/// The power of a tail is found from the largest 128 of so many labels, to about a tenth.
+const TAIL_PROBES: usize = 1 << 14;
+const TAIL_LABELS: usize = 128;
+const LEAST_TAIL_POWER: f64 = 2.3;
 /// A smaller share of the labels is their rounding.
 const ROUNDING: f64 = 1e-13;
 
@@ -138,15 +142,14 @@ impl Teacher {
             Err(NetworkError::Teacher { name, problem })
         };
 
-        // Poles and roots lie at 0 as a rule, where no random point does.
-        let mut probes = Cubature::sobol(self.indices(), PROBES, 0).nodes;
-        (0..self.indices()).for_each(|index| probes[(index, 0)] = 0.0);
+        // A pole at a single point does no harm, since no sample lies there.
+        let probes = Cubature::sobol(self.indices(), PROBES, 0).nodes;
         let labels = self.labels_at(&probes);
 
         if let Some(probe) = labels.iter().position(|label| !label.is_finite()) {
             let z = probes.transposed().row(probe).to_vec();
             return refuse(format!(
-                "is not finite at z = {z:.2?}, and a Gaussian z takes every value; guard it, as in sqrt(abs(z1*z2))"
+                "is not finite at z = {z:.2?}, and a Gaussian z may lie there; guard it, as in sqrt(abs(z1*z2))"
             ));
         }
         if labels.iter().all(|&label| label == labels[0]) {
@@ -178,6 +181,19 @@ impl Teacher {
             Form::Link(link) => Some(link),
             Form::Formula { .. } | Form::Function { .. } | Form::Wide { .. } => None,
         }
+    }
+
+    /// Whether its labels have a finite variance, as those of z1/z2 have not. Only one with a pole at 0 is doubted, and
+    /// then Hill's estimate of the power of its tail must be clearly above 2.
+    pub fn has_variance(&self) -> bool {
+        if self.unit_link().is_some() || self.labels(&vec![0.0; self.indices()])[0].is_finite() {
+            return true;
+        }
+        let labels = self.labels_at(&Cubature::sobol(self.indices(), TAIL_PROBES, 0).nodes);
+        let mut logs: Vec<f64> = labels.iter().map(|label| label.abs().ln()).collect();
+        logs.sort_by(|a, b| b.total_cmp(a));
+        let excess: f64 = logs[..TAIL_LABELS].iter().map(|log| log - logs[TAIL_LABELS]).sum();
+        LEAST_TAIL_POWER * excess < TAIL_LABELS as f64
     }
 
     /// Whether it is known to have no kinks.

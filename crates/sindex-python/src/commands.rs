@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use sindex::commands::{
     CheckRequest, CommandError, ComplexOutcome, FitData, FitOutcome, FitRequest, GrowthRequest, PlotRequest,
-    RunRequest, SampleRequest, SpectrumRequest, SweepRequest, TheoryRequest,
+    PredictRequest, RunRequest, SampleRequest, SpectrumRequest, SweepRequest, TheoryRequest,
 };
 use sindex::io::Array;
 use sindex::lab::Shard;
@@ -15,6 +15,7 @@ use crate::arrays::Data;
 use crate::errors::value_error;
 use crate::own::observer::observer;
 use crate::reply::Reply;
+use crate::tables::Frame;
 use crate::tensors::ComplexArrays;
 use crate::work::Work;
 
@@ -140,6 +141,7 @@ pub(crate) fn plot(py: Python, work: Work, #[pyo3(from_py_with = request)] reque
 pub(crate) enum Arrays {
     Complex(ComplexArrays),
     Real(Data),
+    Table(Frame),
 }
 
 #[pyfunction]
@@ -149,17 +151,36 @@ pub(crate) fn fit(
     #[pyo3(from_py_with = request)] mut request: FitRequest,
     data: Option<Arrays>,
 ) -> PyResult<Reply> {
+    let data = match data {
+        Some(Arrays::Table(frame)) => {
+            request.data = Some(FitData::Table(frame.into_table()?));
+            None
+        }
+        other => other,
+    };
     work.execute(py, move |context, caller| {
         request.data = match data {
             Some(Arrays::Real(data)) => Some(FitData::Real(data.into_dataset()?)),
             Some(Arrays::Complex(data)) => Some(data.into_data(caller)?),
-            None => None,
+            Some(Arrays::Table(_)) | None => request.data,
         };
         match request.execute(&context)? {
             FitOutcome::Real(outcome) => Reply::new(&outcome).with_plot(Some(outcome.plot())),
             FitOutcome::Complex(outcome) => complex_reply(&outcome),
         }
     })
+}
+
+/// The command `predict`.
+#[pyfunction]
+pub(crate) fn apply(
+    py: Python,
+    work: Work,
+    #[pyo3(from_py_with = request)] mut request: PredictRequest,
+    rows: Option<Frame>,
+) -> PyResult<Reply> {
+    request.rows = rows.map(Frame::into_new_rows).transpose()?;
+    work.execute(py, move |context, _| Ok(Reply::new(&request.execute(&context)?)))
 }
 
 /// θ comes as the array of its real and imaginary parts, and not among the fields.

@@ -9,6 +9,7 @@ mod own;
 mod predict;
 mod reply;
 mod spelling;
+mod tables;
 mod tensors;
 mod utilities;
 mod waiting;
@@ -17,7 +18,7 @@ mod work;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::commands::{check, fit, growth, plot, run, sample, spectrum, sweep, theory};
+    use crate::commands::{apply, check, fit, growth, plot, run, sample, spectrum, sweep, theory};
     #[pymodule_export]
     use crate::gaussian::Gaussian;
     #[pymodule_export]

@@ -42,5 +42,5 @@ pub use phases::{LinearPhase, PhaseBounds};
 pub use population::{Landscape, Population};
 pub use quadrature::Quadrature;
 pub use row_spectrum::{Outlier, RowSpectrum};
-pub use saad_solla::{NetworkEnd, NetworkMoment, NetworkPath, SaadSolla};
+pub use saad_solla::{FlowPath, FlowStart, NetworkEnd, NetworkMoment, NetworkPath, SaadSolla};
 pub use weak_recovery::weak_recovery_threshold;

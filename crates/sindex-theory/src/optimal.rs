@@ -126,7 +126,7 @@ impl<'a> LabelPosterior<'a> {
 }
 
 /// That overlap², from the chance and the μ of each label.
-pub(crate) fn overlap_sq_of_moments(moments: &[(f64, f64)], delta: f64) -> f64 {
+fn overlap_sq_of_moments(moments: &[(f64, f64)], delta: f64) -> f64 {
     let signal = |b: f64| {
         let term = |&(mass, moment): &(f64, f64)| mass * (moment - 1.0).powi(2) / (1.0 + moment / b);
         delta * moments.iter().map(term).sum::<f64>()

@@ -1,7 +1,13 @@
 //! The best spectral method for several indices (Defilippis et al.; Kovačević, Zhang and Mondelli).
 //!
-//! It takes the top eigenvectors of Σ T(yᵢ) ⊗ xᵢxᵢᵀ, where T = I − C⁻¹ and C(y) = E[z·zᵀ | y]. If all C(y) have the same
-//! axes, that falls apart into a problem of one index along each.
+//! It takes the top eigenvectors of Σ T(yᵢ) ⊗ xᵢxᵢᵀ, where T = I − C⁻¹ and C(y) = E[z·zᵀ | y].
+//!
+//! The top eigenvalue is 1, and leaving one row out gives its eigenvector. With G = C − I and B = G·(I + P·G)⁻¹, its k
+//! directions have the overlaps P with the teacher's, and the Gram matrix S outside them:
+//!
+//! ```text
+//! P·(I − P)⁻¹ = δ·E[G − B],    S = δ·(I − P)·E[B·(P·C·P + S)·B]·(I − P).
+//! ```
 
 use sindex_network::{Dense, Eigensystem, Teacher};
 
@@ -9,11 +15,13 @@ use crate::TheoryError;
 use crate::error::check_delta;
 use crate::labels::bins::{Labelled, bin_of};
 use crate::labels::noisy::check_noise;
-use crate::optimal::overlap_sq_of_moments;
 
 const ESTIMATES: u32 = 4;
-/// The axes are common if they leave less than this share of the information off the diagonal.
-const MOST_OFF_DIAGONAL: f64 = 0.02;
+/// These steps reach a fixed point unless δ is within a percent of a threshold, where the overlap is below 0.01.
+const MOST_STEPS: usize = 2000;
+const ROUNDING: f64 = 1e-10;
+/// A smaller overlap is on its way to 0.
+const LEAST_OVERLAP: f64 = 2e-3;
 /// Less information than this is the noise of the estimates.
 const LEAST_INFORMATION: f64 = 2e-3;
 
@@ -71,51 +79,100 @@ impl IndexPosterior {
         self.mean(|excess| excess.entries().iter().map(|entry| entry * entry).sum()) > LEAST_INFORMATION
     }
 
-    /// The squared principal cosines that the method reaches as d → ∞, largest first, to about 0.003. `None` unless the
-    /// C(y) have common axes.
-    pub fn optimal_cosines_sq(&self, delta: f64) -> Result<Option<Vec<f64>>, TheoryError> {
+    /// The squared principal cosines that the method reaches as d → ∞, largest first, to about 0.003.
+    pub fn optimal_cosines_sq(&self, delta: f64) -> Result<Vec<f64>, TheoryError> {
         check_delta(delta)?;
-        let axes = self.likely_axes();
-        let along = |axis: &[f64], excess: &Dense| -> f64 {
-            excess.times_vector(axis).iter().zip(axis).map(|(a, b)| a * b).sum()
-        };
-        let information: Vec<f64> = axes
-            .iter()
-            .map(|axis| self.mean(|excess| along(axis, excess).powi(2)))
-            .collect();
-
-        let whole = self.mean(|excess| excess.entries().iter().map(|entry| entry * entry).sum());
-        if whole - information.iter().sum::<f64>() > MOST_OFF_DIAGONAL * whole + LEAST_INFORMATION {
-            return Ok(None);
+        let indices = self.bins[0].1.rows();
+        if !self.is_informative() {
+            return Ok(vec![0.0; indices]);
         }
-        let of_axis = |(axis, information): (&Vec<f64>, f64)| {
-            let moments = self
-                .bins
-                .iter()
-                .map(|(mass, excess)| (*mass, 1.0 + along(axis, excess)));
-            if information > LEAST_INFORMATION {
-                overlap_sq_of_moments(&Vec::from_iter(moments), delta)
-            } else {
-                0.0
-            }
-        };
-        let mut cosines_sq: Vec<f64> = axes.iter().zip(information).map(of_axis).collect();
+        let overlap = self.overlap(delta);
+        let mut gram = self.outside(&overlap, delta);
+        gram.add(1.0, &overlap.times(&overlap));
+
+        let inverse = Eigensystem::of(&gram).map(|value| if value > ROUNDING { value.recip() } else { 0.0 });
+        let mut cosines_sq = Eigensystem::of(&sandwich(&overlap, &inverse)).values;
+        cosines_sq.iter_mut().for_each(|cosine_sq| *cosine_sq = cosine_sq.clamp(0.0, 1.0));
         cosines_sq.sort_by(|a, b| b.total_cmp(a));
-        Ok(Some(cosines_sq))
+        Ok(cosines_sq)
     }
 
-    /// Those of a mixture of the C(y) that has no symmetry in y.
-    fn likely_axes(&self) -> Vec<Vec<f64>> {
-        let indices = self.bins[0].1.rows();
-        let (mut mixture, mut quantile) = (Dense::zeros(indices, indices), 0.0);
-        for (mass, excess) in &self.bins {
-            quantile += mass;
-            mixture.add(mass * quantile * quantile * quantile, excess);
-        }
-        Eigensystem::of(&mixture).vectors.to_rows()
+    /// P.
+    fn overlap(&self, delta: f64) -> Dense {
+        let start = Eigensystem::of(&self.bins[0].1).map(|_| 0.5);
+        let found = fixed_point(start, |overlap| {
+            let lost = Losses::new(overlap);
+            let gain = self.matrix_mean(delta, |excess| lost.of(excess));
+            Eigensystem::of(&gain).map(|value| value / (1.0 + value))
+        });
+        Eigensystem::of(&found).map(|value| if value > LEAST_OVERLAP { value } else { 0.0 })
+    }
+
+    /// S.
+    fn outside(&self, overlap: &Dense, delta: f64) -> Dense {
+        let (lost, resolvent) = (Losses::new(overlap), Eigensystem::of(overlap).map(|value| 1.0 - value));
+        let of_bin = |(mass, excess): &(f64, Dense)| {
+            let (mut response, mut signal) = (excess.clone(), overlap.times(overlap));
+            response.add(-1.0, &lost.of(excess));
+            signal.add(1.0, &sandwich(overlap, excess));
+            (delta * mass, resolvent.times(&response), signal)
+        };
+        let terms: Vec<(f64, Dense, Dense)> = self.bins.iter().map(of_bin).collect();
+
+        let zero = Dense::zeros(overlap.rows(), overlap.rows());
+        fixed_point(zero.clone(), |outside| {
+            let mut next = zero.clone();
+            for (weight, factor, signal) in &terms {
+                let mut variance = signal.clone();
+                variance.add(1.0, outside);
+                next.add(*weight, &sandwich(factor, &variance));
+            }
+            next
+        })
+    }
+
+    /// `factor` times the mean of a function of G.
+    fn matrix_mean(&self, factor: f64, of: impl Fn(&Dense) -> Dense) -> Dense {
+        let mut mean = Dense::zeros(self.bins[0].1.rows(), self.bins[0].1.rows());
+        self.bins.iter().for_each(|(mass, excess)| mean.add(factor * mass, &of(excess)));
+        mean
     }
 
     fn mean(&self, of: impl Fn(&Dense) -> f64) -> f64 {
         self.bins.iter().map(|(mass, excess)| mass * of(excess)).sum()
     }
+}
+
+/// G − B = G·P^½·(I + P^½·G·P^½)⁻¹·P^½·G, in a form that keeps every matrix symmetric.
+struct Losses {
+    root: Dense,
+}
+
+impl Losses {
+    fn new(overlap: &Dense) -> Self {
+        let root = Eigensystem::of(overlap).map(|value| value.max(0.0).sqrt());
+        Self { root }
+    }
+
+    fn of(&self, excess: &Dense) -> Dense {
+        let inverse = Eigensystem::of(&sandwich(&self.root, excess)).map(|value| (1.0 + value).max(ROUNDING).recip());
+        sandwich(&excess.times(&self.root), &inverse)
+    }
+}
+
+/// A·M·Aᵀ.
+fn sandwich(outer: &Dense, middle: &Dense) -> Dense {
+    outer.times(middle).times_transposed(outer)
+}
+
+fn fixed_point(mut matrix: Dense, next: impl Fn(&Dense) -> Dense) -> Dense {
+    for _ in 0..MOST_STEPS {
+        let last = matrix.clone();
+        matrix = next(&last);
+        let mut changes = matrix.entries().iter().zip(last.entries());
+        if changes.all(|(entry, last)| (entry - last).abs() < ROUNDING) {
+            break;
+        }
+    }
+    matrix
 }

@@ -31,7 +31,7 @@ pub fn font_warning(plot: &Plot) -> Option<String> {
 }
 
 /// A plot among the files of a folder.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct PlotFiles {
     stem: &'static str,
     formats: &'static [Format],

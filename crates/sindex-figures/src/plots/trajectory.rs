@@ -1,6 +1,6 @@
 //! The pictures of one run.
 
-use sindex_lab::{MeanFieldPath, Resolved, TrialResult};
+use sindex_lab::{MeanFieldPath, PathKind, Resolved, TrialResult};
 use sindex_report::{Axis, Color, Datum, Plot, Series};
 
 use crate::reduce::words::symbol;
@@ -67,10 +67,12 @@ fn label(result: &str) -> &str {
     if result == "norm" { "‖θ‖" } else { symbol(result) }
 }
 
-/// The equations of one pass have no error, and so no band.
 pub(crate) fn limit_name(limit: &MeanFieldPath) -> &'static str {
-    let is_of_equations = limit.low.is_empty() && !limit.network_path.is_empty();
-    if is_of_equations { SAAD_SOLLA } else { MEAN_FIELD }
+    match limit.kind {
+        PathKind::Repeats => MEAN_FIELD,
+        PathKind::SaadSolla => SAAD_SOLLA,
+        PathKind::PopulationFlow => "population flow, η → 0",
+    }
 }
 
 fn along(trial: &TrialResult, result: &str) -> impl Iterator<Item = Datum> {

@@ -1,7 +1,8 @@
 //! What real and complex fits both decide, so that they decide it alike. Nothing here knows of X.
 
 pub mod agreement;
-pub(crate) mod chance;
+pub mod bessel;
+pub mod chance;
 pub mod exactness;
 pub mod noise;
 pub mod outliers;

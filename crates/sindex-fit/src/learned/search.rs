@@ -43,6 +43,11 @@ pub(crate) struct Learned {
 }
 
 impl Learned {
+    /// λ, for weights of mean 1.
+    pub(crate) fn roughness_penalty(&self) -> f64 {
+        self.index.smooth.penalty
+    }
+
     /// The link as a function of ⟨x, θ⟩, for X as it was given.
     pub(crate) fn spline(&self, white: &White) -> Spline {
         let (axis, smooth) = (white.axis(&self.index.direction), &self.index.smooth);

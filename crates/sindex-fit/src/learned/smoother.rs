@@ -27,7 +27,7 @@ const PENALTY_QUARTERS: RangeInclusive<i32> = -16..=36;
 pub(super) const UNPENALISED: f64 = 2.0;
 /// Q is a difference of sums of size n, so below this share of n it is rounding.
 const LEAST_LOSS: f64 = 1e-12;
-const SECOND_DIFFERENCE: [f64; 3] = [1.0, -2.0, 1.0];
+pub(crate) const SECOND_DIFFERENCE: [f64; 3] = [1.0, -2.0, 1.0];
 
 /// How far a spline may bend.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

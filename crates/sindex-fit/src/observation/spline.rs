@@ -1,5 +1,7 @@
 //! A link that is a cubic spline on equal knots, and goes on along its tangents outside them, within any bounds.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use sindex_links::Link;
 
@@ -131,6 +133,14 @@ impl Outer {
         }
     }
 
+    pub(crate) fn link(self) -> Arc<dyn Link> {
+        match self {
+            Self::Linear => Arc::new(sindex_links::Linear),
+            Self::Exp => Arc::new(sindex_links::Exp),
+            Self::Logistic => Arc::new(sindex_links::Logistic),
+        }
+    }
+
     /// The mean and its first two derivatives in η.
     pub(crate) fn at(self, eta: f64) -> [f64; 3] {
         match self {
@@ -189,6 +199,44 @@ impl Spline {
     }
 
     /// The same, held between a least and a greatest η.
+    /// `outer` of `level` + `slope`·z.
+    pub(crate) fn straight(level: f64, slope: f64, outer: Outer) -> Self {
+        let knots = Knots {
+            low: 0.0,
+            high: 1.0,
+            size: ORDER,
+        };
+        // The B-splines of one cell are centred on −1, 0, 1 and 2.
+        Self::new(knots, [-1.0, 0.0, 1.0, 2.0].map(|z| level + slope * z).into(), outer)
+    }
+
+    /// The link whose value at z is this one's at `factor`·z, for a positive factor.
+    pub(crate) fn of_multiple(self, factor: f64) -> Self {
+        let (low, high) = (self.0.low / factor, self.0.high / factor);
+        Self(Stored { low, high, ..self.0 })
+    }
+
+    pub(crate) fn knots(&self) -> Knots {
+        let Stored { low, high, .. } = self.0;
+        let size = self.0.coefficients.len();
+        Knots { low, high, size }
+    }
+
+    pub(crate) fn outer(&self) -> Outer {
+        self.0.outer
+    }
+
+    /// η and its two derivatives, within any bounds.
+    pub(crate) fn inner_at(&self, z: f64) -> [f64; 3] {
+        let knots = self.knots();
+        let bases = [knots.values(z), knots.slopes(z), knots.second_derivatives(z)];
+        let free @ [eta, ..] = bases.map(|basis| basis.combine(&self.0.coefficients));
+        match self.0.bounds.map(|(least, greatest)| eta.max(least).min(greatest)) {
+            Some(held) if held != eta && !eta.is_nan() => [held, 0.0, 0.0],
+            _ => free,
+        }
+    }
+
     pub(crate) fn within(self, bounds: Option<(f64, f64)>) -> Self {
         Self(Stored { bounds, ..self.0 })
     }
@@ -196,22 +244,8 @@ impl Spline {
 
 impl Link for Spline {
     fn at(&self, z: f64) -> [f64; 3] {
-        let Stored { low, high, outer, .. } = self.0;
-        let coefficients = &self.0.coefficients;
-        let size = coefficients.len();
-        let knots = Knots { low, high, size };
-
-        let [eta, slope, second] =
-            [knots.values(z), knots.slopes(z), knots.second_derivatives(z)].map(|basis| basis.combine(coefficients));
-        let held = self
-            .0
-            .bounds
-            .map_or(eta, |(least, greatest)| eta.max(least).min(greatest));
-        if held != eta && !eta.is_nan() {
-            return [outer.at(held)[0], 0.0, 0.0];
-        }
-
-        let [mean, outer_slope, outer_second] = outer.at(eta);
+        let [eta, slope, second] = self.inner_at(z);
+        let [mean, outer_slope, outer_second] = self.0.outer.at(eta);
         [
             mean,
             outer_slope * slope,

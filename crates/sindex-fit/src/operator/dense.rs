@@ -68,6 +68,30 @@ impl Dense {
         product
     }
 
+    /// Σᵢ wᵢ·Aᵢⱼ² for each column j, over the rows that have a weight.
+    pub(crate) fn weighted_squares(&self, weights: &[f64]) -> Vec<f64> {
+        let mut sums = vec![0.0; self.d];
+        for (row, weight) in self.rows().zip(weights) {
+            sums.iter_mut()
+                .zip(row)
+                .for_each(|(sum, entry)| *sum += weight * entry * entry);
+        }
+        sums
+    }
+
+    pub(crate) fn scale_columns(&mut self, factors: &[f64]) {
+        for row in self.entries.chunks_mut(self.d.max(1)) {
+            row.iter_mut().zip(factors).for_each(|(entry, factor)| *entry *= factor);
+        }
+    }
+
+    pub(crate) fn transposed(&self) -> Result<Self, FitError> {
+        let mut other = Self::from_fn(self.d, self.n, |_, _| ())?;
+        let own = MatRef::from_row_major_slice(&self.entries, self.n, self.d);
+        MatMut::from_column_major_slice_mut(&mut other.entries, self.n, self.d).copy_from(own);
+        Ok(other)
+    }
+
     /// Σ wᵢaᵢaᵢᵀ over the rows and weights that `terms` lists.
     pub(crate) fn gram(&self, terms: impl IntoIterator<Item = (usize, f64)>) -> Symmetric {
         let mut lower = Mat::<f64>::zeros(self.d, self.d);

@@ -12,6 +12,7 @@ pub(crate) mod intercept;
 pub(crate) mod inverse;
 pub(crate) mod jacobian;
 pub(crate) mod moments;
+pub(crate) mod principal;
 pub(crate) mod products;
 pub(crate) mod scaled;
 pub(crate) mod terms;

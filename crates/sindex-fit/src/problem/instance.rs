@@ -163,6 +163,7 @@ impl Problem<'_> {
             intercept: intercept.unwrap_or(0.0),
             response: self.response.clone(),
             extras: candidate.extras,
+            spline: None,
         }
     }
 }

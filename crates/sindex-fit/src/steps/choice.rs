@@ -24,7 +24,7 @@ const LEAST_POSITIVE_MEAN: f64 = 0.1;
 /// Where fewer rows than this share have the rarer sign of z, the square is only one more rising link.
 const LEAST_FOLDED_SHARE: f64 = 0.1;
 /// An X with this many columns is a set of measurements, and no ordinary table.
-const MANY_COLUMNS: usize = 50;
+pub(super) const MANY_COLUMNS: usize = 50;
 /// With fewer rows than this for each column, a learned link can find no more than a trend.
 const SCARCE_ROWS_PER_COLUMN: usize = 3;
 /// The likelier model stays unless the other predicts better by this many standard errors.
@@ -43,6 +43,7 @@ pub(crate) enum Choice {
     NeitherPredicts,
     NotIntensities,
     LearnedPredicts,
+    LearnedWithRidge,
 }
 
 impl fmt::Display for Choice {
@@ -58,6 +59,7 @@ impl fmt::Display for Choice {
             Self::NeitherPredicts => {
                 "the labels are taken as intensities, since no other link has rows enough or does better"
             }
+            Self::LearnedWithRidge => "the link is learned, since intensities do not explain the labels as well",
             Self::NotIntensities => "the link is learned, since the labels are too often negative for intensities",
             Self::LearnedPredicts => {
                 "the link is learned, which predicts held-out rows at least as well as intensities do"
@@ -185,7 +187,7 @@ fn beats_a_plane(examined: &Examined) -> Result<bool, FitError> {
 /// Whether X is large, the rows are scarce, and the labels have no trend: learning would take long, and fail.
 fn is_beyond_learning(open: &Pipeline, samples: Pooled) -> Result<bool, FitError> {
     let d = samples.x.d();
-    if d < MANY_COLUMNS || samples.n() >= SCARCE_ROWS_PER_COLUMN * d {
+    if open.request.is_penalised() || d < MANY_COLUMNS || samples.n() >= SCARCE_ROWS_PER_COLUMN * d {
         return Ok(false);
     }
     Ok(trend_of_plane(samples)?.p_value(samples, open.request.family, 1.0) >= BELIEVED_BELOW)

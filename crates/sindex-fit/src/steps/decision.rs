@@ -99,7 +99,8 @@ impl Decision<'_> {
             _ => None,
         };
         // A link that bends can follow a few large labels, so it is the plane that is tested.
-        let may_follow_plane = self.findings.spline.is_some() || self.is_monotone();
+        let has_room = self.samples.n() > self.samples.x.d();
+        let may_follow_plane = has_room && (self.findings.spline.is_some() || self.is_monotone());
         let plane = may_follow_plane.then(|| trend_of_plane(self.samples)).transpose()?;
         let trends = plane.into_iter().chain(among_points);
         let p_values = trends.map(|trend| trend.p_value(self.samples, self.family, design_effect));

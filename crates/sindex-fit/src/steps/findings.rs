@@ -7,6 +7,7 @@ use crate::observation::spline::Spline;
 use crate::predictor::Predictor;
 use crate::problem::stop::StopReason;
 use crate::problem::trained::Trained;
+use crate::ridge::Shrinkage;
 use crate::verdict::reason::Standing;
 use crate::verdict::standard_errors::StandardErrors;
 
@@ -27,4 +28,7 @@ pub(crate) struct Findings {
     pub(crate) rival: Option<Predictor>,
     pub(crate) spline: Option<Spline>,
     pub(crate) link_curve: Option<LinkCurve>,
+    /// The spline's, for weights of mean 1.
+    pub(crate) roughness_penalty: f64,
+    pub(crate) shrinkage: Option<Shrinkage>,
 }

@@ -6,6 +6,7 @@ use crate::error::FitError;
 use crate::observation::response::{Extras, Response};
 use crate::operator::factored::Factored;
 use crate::operator::intercept::WithIntercept;
+use crate::penalty::Penalty;
 use crate::problem::candidate::Candidate;
 use crate::problem::estimate::{Closeness, Estimate};
 use crate::problem::instance::{Goal, Problem};
@@ -80,7 +81,7 @@ impl KnownLink<'_> {
                 search: &solved.search,
                 most_starts: solved.most_starts,
                 refit: &|problem, effort| best_of_starts(problem, self.request.solver, effort),
-                may_shuffle: !leaves_a_trend,
+                may_shuffle: !leaves_a_trend && self.request.penalty != Penalty::Sparse,
             };
             Ok(Findings {
                 leaves_a_trend,
@@ -252,5 +253,7 @@ fn findings(problem: &Problem, estimate: &Estimate, judgement: Judgement) -> Res
         rival: judgement.rival.map(|rival| problem.predictor(&rival)),
         spline: None,
         link_curve: None,
+        roughness_penalty: 0.0,
+        shrinkage: None,
     })
 }

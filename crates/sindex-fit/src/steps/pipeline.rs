@@ -6,6 +6,7 @@ use sindex_links::Linear;
 
 use crate::error::FitError;
 use crate::observation::response::Response;
+use crate::penalty::Penalty;
 use crate::problem::trained::Trained;
 use crate::progress::Progress;
 use crate::samples::pooled::{Pooled, Subset};
@@ -18,6 +19,8 @@ use crate::steps::named_link;
 use crate::steps::outliers::{resistant_fit, ruinous_row};
 use crate::steps::report::{Outliers, Quality, Report};
 use crate::steps::request::{LinkChoice, Request};
+use crate::steps::shrunk::Shrunk;
+use crate::steps::sparse::SparseTheta;
 use crate::steps::unknown::UnknownLink;
 use crate::vector::gathered;
 use crate::verdict::grade::Verdict;
@@ -60,15 +63,24 @@ impl Pipeline<'_> {
     pub(super) fn examine<'s>(&self, samples: Pooled<'s>) -> Result<Examined<'s>, FitError> {
         let inliers = self.without_outliers(samples)?;
         let rows = inliers.samples();
-        let is_too_wide = self.request.solver == Solver::Auto && rows.n() < rows.x.d() && rows.x.d() >= COSTLY_COLUMNS;
+        let Self { request, progress } = *self;
+        let findings = match request.penalty {
+            Penalty::Ridge => Shrunk { request, progress }.examine(rows),
+            Penalty::Sparse => SparseTheta { pipeline: self }.examine(rows),
+            Penalty::Auto | Penalty::None => self.examine_plainly(rows),
+        }?;
+        Ok(Examined { inliers, findings })
+    }
 
-        let findings = match (self.request.link.response(), is_too_wide) {
+    /// Without a penalty.
+    pub(super) fn examine_plainly(&self, rows: Pooled) -> Result<Findings, FitError> {
+        let is_too_wide = self.request.solver == Solver::Auto && rows.n() < rows.x.d() && rows.x.d() >= COSTLY_COLUMNS;
+        match (self.request.link.response(), is_too_wide) {
             (Some(response), false) => self.known(response).examine(rows),
             (Some(response), true) => self.known(response).give_up(rows),
             (None, false) => self.unknown().examine(rows),
             (None, true) => self.known(&Response::new(Arc::new(Linear))).give_up(rows),
-        }?;
-        Ok(Examined { inliers, findings })
+        }
     }
 
     pub(super) fn conclude(&self, samples: Pooled, examined: Examined) -> Result<Report, FitError> {
@@ -90,7 +102,7 @@ impl Pipeline<'_> {
         });
         let (reason, held_out_r_squared) = match (decision, findings.standing) {
             (Some(decision), _) => (decision.reason()?, decision.scores().held_out_r_squared),
-            (None, Standing::Settled(Reason::ExactAndUnique)) => (Reason::ExactAndUnique, quality.r_squared),
+            (None, Standing::Settled(reason)) if reason.verdict() == Verdict::Recovered => (reason, quality.r_squared),
             (None, Standing::Settled(reason)) => (reason, f64::NAN),
             (None, Standing::Open(_)) => (Reason::SingleGroup, f64::NAN),
         };
@@ -105,7 +117,7 @@ impl Pipeline<'_> {
         }
 
         let mut named_link = None;
-        if findings.spline.is_some() && reason.verdict() != Verdict::Failed {
+        if findings.spline.is_some() && !self.request.is_penalised() && reason.verdict() != Verdict::Failed {
             named_link = named_link::find(rows, family, &findings.trained, &fitted, self.progress)?;
         }
 
@@ -129,6 +141,15 @@ impl Pipeline<'_> {
     }
 
     fn train_on_all(&self, samples: Pooled) -> Result<Trained, FitError> {
+        let Self { request, progress } = *self;
+        match request.penalty {
+            Penalty::Ridge => Shrunk { request, progress }.train(samples),
+            Penalty::Sparse => SparseTheta { pipeline: self }.train(samples),
+            Penalty::Auto | Penalty::None => self.train_plainly(samples),
+        }
+    }
+
+    pub(super) fn train_plainly(&self, samples: Pooled) -> Result<Trained, FitError> {
         match self.request.link.response() {
             Some(response) => self.known(response).train(samples),
             None => self.unknown().train(samples),
@@ -151,7 +172,7 @@ impl Pipeline<'_> {
 
     fn without_far_rows<'s>(&self, samples: Pooled<'s>) -> Result<Subset<'s>, FitError> {
         let mut is_kept = vec![true; samples.n()];
-        if matches!(self.request.link, LinkChoice::Learned) {
+        if matches!(self.request.link, LinkChoice::Learned) && !self.request.is_penalised() {
             is_kept = sound_rows(samples, self.request.family, &|rows| self.train(rows))?;
         }
         samples.subset(|row| is_kept[row])
@@ -159,7 +180,7 @@ impl Pipeline<'_> {
 
     fn without_outliers<'s>(&self, samples: Pooled<'s>) -> Result<Subset<'s>, FitError> {
         let mut is_kept = vec![true; samples.n()];
-        if self.request.is_robust && samples.n() > samples.x.d() {
+        if self.request.is_robust && (samples.n() > samples.x.d() || self.request.is_penalised()) {
             is_kept = resistant_fit(samples, self.request.family, &|rows| self.train_on_all(rows))?.is_kept;
         }
         samples.subset(|row| is_kept[row])
@@ -169,7 +190,8 @@ impl Pipeline<'_> {
     fn hold_out(&self, samples: Pooled, findings: &Findings) -> Result<Option<HeldOut>, FitError> {
         let (n, rank) = (samples.n(), findings.trained.rank);
         let folds = match findings.standing {
-            Standing::Settled(Reason::ExactAndUnique | Reason::Hopeless(Defect::TooFewRows { .. })) => return Ok(None),
+            Standing::Settled(reason) if reason.verdict() == Verdict::Recovered => return Ok(None),
+            Standing::Settled(Reason::Hopeless(Defect::TooFewRows { .. })) => return Ok(None),
             // Shuffles have shown that the fit is no chance, which the few rows of small folds could not.
             Standing::Open(Some(Reason::Significant(..))) if n < SCARCE_ROWS_PER_UNKNOWN * rank => {
                 Folds::small(n, rank)

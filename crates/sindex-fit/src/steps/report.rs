@@ -54,6 +54,11 @@ impl Outliers {
         [&self.far[..], &self.rejected, self.ruinous.as_slice()].concat()
     }
 
+    /// Whether the row of this number is no part of the fit.
+    pub(crate) fn leaves_out(&self, number: usize) -> bool {
+        self.far.contains(&number) || self.rejected.contains(&number)
+    }
+
     /// What to add to the reason.
     pub(crate) fn remark(&self) -> String {
         let far = match self.far[..] {

@@ -7,7 +7,9 @@ use sindex_links::{Exp, Linear, Link, Logistic, Quadratic, Softplus};
 use crate::error::FitError;
 use crate::observation::family::Family;
 use crate::observation::response::Response;
+use crate::observation::shape::Shape;
 use crate::observation::spline::Spline;
+use crate::penalty::Penalty;
 use crate::solve::solver::Solver;
 
 /// The links of generalised linear models, which have an intercept by default.
@@ -53,6 +55,9 @@ pub(crate) struct Request {
     pub(crate) is_robust: bool,
     /// Whether noise that grows with the signal is looked for.
     pub(crate) reweights: bool,
+    pub(crate) penalty: Penalty,
+    /// Whether no link but `auto` was named, though one may have been settled since.
+    pub(crate) is_link_free: bool,
     pub(crate) solver: Solver,
     pub(crate) seed: u64,
     pub(crate) restarts: Option<usize>,
@@ -61,6 +66,8 @@ pub(crate) struct Request {
 impl Request {
     pub(crate) fn new(link: LinkChoice) -> Self {
         Self {
+            penalty: Penalty::Auto,
+            is_link_free: !matches!(link, LinkChoice::Known(_)),
             link,
             family: Family::Gaussian,
             intercept: Intercept::Default,
@@ -74,6 +81,25 @@ impl Request {
 
     pub(crate) fn with_link(&self, link: LinkChoice) -> Self {
         Self { link, ..self.clone() }
+    }
+
+    pub(crate) fn is_penalised(&self) -> bool {
+        matches!(self.penalty, Penalty::Ridge | Penalty::Sparse)
+    }
+
+    /// The same under a ridge, if its link allows one. An open link is then learned.
+    pub(crate) fn with_ridge(&self) -> Option<Self> {
+        let link = match &self.link {
+            LinkChoice::Known(response) if response.shape != Shape::Monotone || response.fitted_extras() > 0 => {
+                return None;
+            }
+            LinkChoice::Known(_) => self.link.clone(),
+            LinkChoice::Learned | LinkChoice::Open(_) => LinkChoice::Learned,
+        };
+        Some(Self {
+            penalty: Penalty::Ridge,
+            ..self.with_link(link)
+        })
     }
 
     pub(crate) fn link_name(&self) -> String {
@@ -106,6 +132,9 @@ impl Request {
             logistic.fits_offset = intensities.fits_offset;
             return LinkChoice::Known(logistic);
         }
+        if self.penalty == Penalty::Ridge {
+            return LinkChoice::Learned;
+        }
         // A learned link has an intercept, and only one solver.
         if self.intercept == Intercept::Without || self.solver != Solver::Auto {
             return LinkChoice::Known(intensities.clone());
@@ -115,6 +144,12 @@ impl Request {
 
     /// Refuses choices that do not go together.
     pub(crate) fn check(&self, has_precisions: bool) -> Result<(), FitError> {
+        if self.is_penalised() {
+            self.solver.refuse_unless_auto("no penalty")?;
+        }
+        if self.penalty == Penalty::Ridge && self.with_ridge().is_none() {
+            return Err(FitError::NoRidge);
+        }
         let Some(response) = self.link.response() else {
             return self.solver.refuse_unless_auto("a known link");
         };

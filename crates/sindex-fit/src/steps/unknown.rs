@@ -72,6 +72,8 @@ impl UnknownLink<'_> {
             saturated_rows: 0,
             rival: None,
             spline: Some(learned.spline(&white)),
+            roughness_penalty: learned.roughness_penalty(),
+            shrinkage: None,
             link_curve: uncertainty.map(|uncertainty| LinkCurve::new(&white, &learned, &uncertainty)),
         })
     }
@@ -158,7 +160,7 @@ fn decides_all(samples: Pooled, trained: &Trained) -> Result<bool, FitError> {
 fn trained(white: &White, learned: &Learned) -> Trained {
     let theta = white.axis(&learned.index.direction).theta;
     Trained {
-        predictor: Predictor::new(Arc::new(learned.spline(white)), theta),
+        predictor: Predictor::of_spline(learned.spline(white), theta),
         rank: white.rank(),
         unknowns: learned.index.unknowns(),
     }

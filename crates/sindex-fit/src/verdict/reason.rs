@@ -11,6 +11,7 @@ const ADVICE: &str = "add rows, or check the link, the offset and the labels";
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Reason {
     ExactAndUnique,
+    ExactAndSparsest { nonzeros: usize },
     Predicts(Scores),
     HasTrend { scores: Scores, p_value: f64 },
     Significant(Comparison, Agreement),
@@ -58,6 +59,13 @@ pub(crate) enum Defect {
     EqualLabels,
 }
 
+impl Defect {
+    /// Whether no choice among the columns, and no penalty, could mend it.
+    pub(crate) fn is_of_labels(self) -> bool {
+        matches!(self, Self::EqualLabels | Self::ConstantColumns)
+    }
+}
+
 /// Why another θ may fit as well as the one found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ambiguity {
@@ -87,6 +95,13 @@ pub(crate) enum Ambiguity {
     RivalSigns,
     TwoLabelValues,
     FlatDirection,
+    OnSupport {
+        nonzeros: usize,
+    },
+    ColumnInSpan {
+        column: usize,
+    },
+    RivalSupport,
 }
 
 impl Ambiguity {
@@ -112,7 +127,7 @@ pub(crate) struct Comparison {
 impl Reason {
     pub(crate) fn verdict(self) -> Verdict {
         match self {
-            Self::ExactAndUnique => Verdict::Recovered,
+            Self::ExactAndUnique | Self::ExactAndSparsest { .. } => Verdict::Recovered,
             Self::Predicts(_) | Self::HasTrend { .. } | Self::Significant(..) => Verdict::Approximate,
             _ => Verdict::Failed,
         }
@@ -123,6 +138,11 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::ExactAndUnique => f.write_str("the fit is exact, and these rows determine θ"),
+            Self::ExactAndSparsest { nonzeros } => write!(
+                f,
+                "the fit is exact with {nonzeros} entries that are not 0, and is unique among θ with no more than that; \
+                 one with more may fit too"
+            ),
             Self::Significant(comparison, Agreement { starts, agreeing }) => {
                 write!(f, "{comparison}, and {agreeing} of {starts} restarts agree")
             }
@@ -230,6 +250,16 @@ impl fmt::Display for Ambiguity {
                 "the labels are perfectly separated: a plane in X decides {rows} of them, so θ grows without bound \
                  and has no estimate; leave out the columns that separate them, or add rows"
             ),
+            Self::OnSupport { nonzeros } => write!(
+                f,
+                "the rows do not determine θ on the {nonzeros} columns that it was given; add rows"
+            ),
+            Self::ColumnInSpan { column } => write!(
+                f,
+                "column {} is a combination of those that θ uses, and could stand in for one; leave it out",
+                column + 1
+            ),
+            Self::RivalSupport => f.write_str("a θ on other columns, and no more of them, fits as exactly; add rows"),
             Self::RivalSigns => f.write_str("another θ, with other signs of ⟨x, θ⟩, fits as exactly; add rows"),
             Self::TwoLabelValues => {
                 f.write_str("the labels take at most two values, which a different θ may give too; use other rows")

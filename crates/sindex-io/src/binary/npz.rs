@@ -9,7 +9,7 @@ use super::layout::{BEST_COMPRESSION, BUFFER_BYTES, Limits};
 use super::npy::{self, Header};
 use super::variable::{MOST_VARIABLES, TOO_MANY_VARIABLES, Variable};
 use crate::error::Fault;
-use crate::refusal::{EXPORT, Refusal, SAVE_AS_CSV, UNPACK};
+use crate::refusal::{EXPORT, Refusal, UNPACK};
 
 const FORMAT: &str = ".npz";
 
@@ -17,8 +17,10 @@ const SPARSE: Refusal = Refusal::new(
     "a sparse matrix from scipy.sparse.save_npz",
     "only dense data is supported; numpy.save its .toarray()",
 );
-const EXCEL: Refusal = Refusal::new("an Excel .xlsx workbook", SAVE_AS_CSV);
-const OPEN_DOCUMENT: Refusal = Refusal::new("an OpenDocument spreadsheet", SAVE_AS_CSV);
+const OFFICE: Refusal = Refusal::new(
+    "an Office file, and no .xlsx workbook",
+    "save the table as .xlsx or CSV",
+);
 const PYTORCH: Refusal = Refusal::new(
     "a PyTorch file",
     "load it and use numpy.savez(file, X=X.numpy(), y=y.numpy())",
@@ -27,12 +29,7 @@ const EMPTY: Refusal = Refusal::new("an empty archive", EXPORT);
 const NO_ARRAYS: Refusal = Refusal::new("a ZIP archive with no NumPy arrays", UNPACK);
 
 /// Other formats that are ZIP archives, each known by the end of a member's name.
-const TELLTALE_MEMBERS: [(&str, Refusal); 4] = [
-    ("[Content_Types].xml", EXCEL),
-    ("xl/workbook.xml", EXCEL),
-    ("content.xml", OPEN_DOCUMENT),
-    ("data.pkl", PYTORCH),
-];
+const TELLTALE_MEMBERS: [(&str, Refusal); 2] = [("[Content_Types].xml", OFFICE), ("data.pkl", PYTORCH)];
 
 type Zip<'a> = ZipArchive<BufReader<&'a File>>;
 

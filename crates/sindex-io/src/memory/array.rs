@@ -24,6 +24,12 @@ impl From<Vec<f32>> for Values {
     }
 }
 
+impl Default for Values {
+    fn default() -> Self {
+        Self::F64(Vec::new())
+    }
+}
+
 impl Values {
     /// The entries in double precision.
     pub fn into_f64(self) -> Vec<f64> {

@@ -24,6 +24,13 @@ impl Key {
         (!value.is_nan()).then(|| Self(Spelling::Number((value + 0.0).to_bits())))
     }
 
+    pub(crate) fn text(&self) -> Option<&str> {
+        match &self.0 {
+            Spelling::Text(text) => Some(text),
+            Spelling::Number(_) => None,
+        }
+    }
+
     pub(crate) fn of_text(text: &str) -> Self {
         Self(Spelling::Text(text.into()))
     }

@@ -8,7 +8,7 @@ use crate::error::{Fault, excerpt};
 /// A matrix with what its file says about the columns, which count from 0 here and from 1 in messages.
 ///
 /// A cell that is not a number reads as NaN, and is a fault only in a column that is [checked](Table::check).
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Table {
     pub(crate) rows: usize,
     pub(crate) width: usize,
@@ -19,6 +19,8 @@ pub struct Table {
     pub(crate) notes: Vec<String>,
     pub(crate) may_start_with_header: bool,
     pub(crate) facts: Option<TextFacts>,
+    /// Each row that is not on the line after that of the row above, with its line.
+    pub(crate) lines: Vec<(usize, usize)>,
 }
 
 /// What is known about a column of a text file.
@@ -32,12 +34,14 @@ pub(crate) struct TextColumn {
     pub(crate) first_wrong_cell: Option<BadCell>,
     /// The cells that a number cannot stand for, each after its row: words, and whole numbers too long for an `f64`.
     pub(crate) texts: Vec<(usize, Key)>,
+    /// Those that its value does not spell: numbers with zeros in front, and the word `none`.
+    pub(crate) spellings: Vec<(usize, Key)>,
 }
 
 impl TextColumn {
     fn first_fault(&self, missing: Missing) -> Option<&BadCell> {
         let missing_cell = self.first_missing_cell.iter().filter(|_| missing == Missing::Refused);
-        missing_cell.chain(&self.first_wrong_cell).min_by_key(|cell| cell.line)
+        missing_cell.chain(&self.first_wrong_cell).min_by_key(|cell| cell.row)
     }
 }
 
@@ -51,7 +55,7 @@ enum Missing {
 /// A cell that is not a finite number.
 #[derive(Debug, Clone)]
 pub(crate) struct BadCell {
-    pub(crate) line: usize,
+    pub(crate) row: usize,
     pub(crate) problem: String,
 }
 
@@ -69,11 +73,7 @@ impl From<Array> for Table {
             rows,
             width,
             values: array.into_values(),
-            text_columns: Vec::new(),
-            names: None,
-            notes: Vec::new(),
-            may_start_with_header: false,
-            facts: None,
+            ..Self::default()
         }
     }
 }
@@ -194,6 +194,7 @@ impl Table {
             column.first_missing_cell = None;
             let moved = |(row, key)| Some((old_rows.binary_search(&row).ok()?, key));
             column.texts = column.texts.drain(..).filter_map(moved).collect();
+            column.spellings = column.spellings.drain(..).filter_map(moved).collect();
         }
     }
 
@@ -212,15 +213,25 @@ impl Table {
             Some((column, cell))
         };
         let bad_cells = columns.iter().filter_map(bad_cell);
-        let Some((column, cell)) = bad_cells.min_by_key(|&(column, cell)| (cell.line, column)) else {
+        let Some((column, cell)) = bad_cells.min_by_key(|&(column, cell)| (cell.row, column)) else {
             return Ok(());
         };
 
-        Err(Fault::Cell {
-            line: cell.line,
+        Err(self.fault_at(cell.row, column, &cell.problem))
+    }
+
+    /// The fault of one cell, named by its line if it has one. The `problem` completes “line 3, column 2 …”.
+    pub fn fault_at(&self, row: usize, column: usize, problem: impl ToString) -> Fault {
+        let before = &self.lines[..self.lines.partition_point(|(first, _)| *first <= row)];
+        let place = match before.last() {
+            Some((first, line)) => format!("line {}", line + row - first),
+            None => format!("row {}", row + 1),
+        };
+        Fault::Cell {
+            place,
             column: self.describe(column),
-            problem: cell.problem.clone(),
-        })
+            problem: problem.to_string(),
+        }
     }
 
     fn check_values(&self, columns: &[usize], missing: Missing) -> Result<(), Fault> {
@@ -231,6 +242,15 @@ impl Table {
         let Some((index, value)) = bad_values.find(|(index, _)| is_wanted[index % self.width]) else {
             return Ok(());
         };
+        if !self.text_columns.is_empty() {
+            let what = if value.is_nan() {
+                "has no value"
+            } else {
+                "is not finite"
+            };
+            let problem = format!("{what}; remove that row or fill the value in");
+            return Err(self.fault_at(index / self.width, index % self.width, problem));
+        }
         Err(Fault::NotFinite {
             name: "array".into(),
             value,

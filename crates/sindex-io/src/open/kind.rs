@@ -7,13 +7,14 @@ use crate::binary::npy;
 use crate::binary::scalar::ByteOrder;
 use crate::error::Fault;
 use crate::frames::PictureFormat;
-use crate::refusal::{EXPORT, Refusal, SAVE_AS_CSV, UNPACK};
+use crate::refusal::{EXPORT, Refusal, UNPACK};
 
 /// The bytes that are looked at. They reach past the HDF5 signature of a MAT 7.3 file.
 pub(super) const HEAD_BYTES: u64 = 520;
 
 /// A ZIP archive opens with its first member, or if it is empty with the end of its directory.
 const ZIP_SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
+const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
 /// A MAT file's banner is free text. These bytes follow it: the version, then `MI` as a number of 16 bits.
 const MAT_VERSION_AND_ORDER: Range<usize> = 124..128;
 /// A pickle opens with this opcode, and then the number of its protocol.
@@ -45,12 +46,7 @@ const FOREIGN: &[Foreign] = &[
     Foreign {
         signature: b"\xd0\xcf\x11\xe0",
         kind: "an Excel .xls workbook",
-        remedy: SAVE_AS_CSV,
-    },
-    Foreign {
-        signature: b"\x1f\x8b",
-        kind: "a gzip file",
-        remedy: "unpack it with gunzip; if it is R's .rds or .RData, use write.csv",
+        remedy: "save the sheet as .xlsx or CSV",
     },
     Foreign {
         signature: b"BZh91AY",
@@ -113,6 +109,8 @@ pub(super) enum Kind {
     MatHdf5,
     Picture(PictureFormat),
     Text,
+    /// Only text is read through it.
+    Gzip,
 }
 
 impl Kind {
@@ -123,6 +121,9 @@ impl Kind {
         }
         if head.starts_with(npy::SIGNATURE) {
             return Ok(Self::Npy);
+        }
+        if head.starts_with(GZIP_SIGNATURE) {
+            return Ok(Self::Gzip);
         }
         if ZIP_SIGNATURES.iter().any(|signature| head.starts_with(signature)) {
             return Ok(Self::Zip);
@@ -138,7 +139,7 @@ impl Kind {
             Self::Zip => Some(Format::Npz),
             Self::Mat(order) => Some(Format::Mat(order)),
             Self::MatHdf5 => Some(Format::MatHdf5),
-            Self::Npy | Self::Picture(_) | Self::Text => None,
+            Self::Npy | Self::Picture(_) | Self::Text | Self::Gzip => None,
         }
     }
 }

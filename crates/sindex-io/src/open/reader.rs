@@ -4,7 +4,10 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
+use flate2::read::MultiGzDecoder;
+
 use super::kind::{HEAD_BYTES, Kind};
+use super::sheet::Workbook;
 use crate::binary::archive::Archive;
 use crate::binary::layout::Limits;
 use crate::binary::npy;
@@ -21,6 +24,11 @@ const DEFAULT_MEMORY: u64 = 64_000_000_000;
 
 /// A binary file's promises are checked against its length, which a pipe does not have.
 const BINARY_PIPE: Refusal = Refusal::new("binary data in a pipe", "save it to a file first");
+
+const PACKED: Refusal = Refusal::new(
+    "a gzip file that holds no text",
+    "unpack it with gunzip; if it is R's .rds or .RData, use write.csv",
+);
 
 const PICTURE: Refusal = Refusal::new(
     "a picture",
@@ -39,6 +47,7 @@ enum Wanted {
 pub struct Reader {
     memory: u64,
     text: TextOptions,
+    sheet: Option<String>,
 }
 
 /// What a file holds.
@@ -49,7 +58,7 @@ pub enum Contents {
     Array(Array),
     /// The variables of an `.npz` or MAT file, not yet loaded.
     Archive(Archive),
-    /// The rows of a text file.
+    /// The rows of a text file, or of a sheet.
     Table(Table),
     /// An `.npy` file or a stack of frames, from [`Reader::open_tensor`].
     Tensor(Tensor),
@@ -67,6 +76,7 @@ impl Reader {
         Self {
             memory: DEFAULT_MEMORY,
             text: TextOptions::default(),
+            sheet: None,
         }
     }
 
@@ -97,6 +107,18 @@ impl Reader {
     pub fn with_empty_rows(mut self) -> Self {
         self.text.keeps_empty_rows = true;
         self
+    }
+
+    /// Reads a word such as `Total` as any other, where its row would be refused. The caller must then judge it.
+    pub fn with_captions(mut self) -> Self {
+        self.text.keeps_captions = true;
+        self
+    }
+
+    /// Reads the sheet of this name, or number from 1, from a workbook. The default is the first that holds anything.
+    pub fn with_sheet(self, name: &str) -> Self {
+        let sheet = Some(name.into());
+        Self { sheet, ..self }
     }
 
     /// Reads one of several files that share their options, so a binary file is not refused for those of text.
@@ -140,10 +162,19 @@ impl Reader {
 
         let metadata = file.metadata()?;
         let kind = Kind::of(&head)?;
-        if kind != Kind::Text && !metadata.is_file() {
+        let is_text = matches!(kind, Kind::Text | Kind::Gzip);
+        if !is_text && !metadata.is_file() {
             return Err(BINARY_PIPE.of_file());
         }
-        if kind != Kind::Text
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if let Some(workbook) = (kind == Kind::Zip).then(|| Workbook::of(&file)).flatten() {
+            return self.sheet_of(&name, workbook, &file).map(Contents::Table);
+        }
+        if let Some(sheet) = self.sheet.as_ref().filter(|_| self.text.scope.is_empty()) {
+            let (name, known) = (sheet.clone(), "this file is no workbook; leave it out".into());
+            return Err(Fault::NoSheet { name, known });
+        }
+        if !is_text
             && self.text.scope.is_empty()
             && let Some(option) = self.text.first_given()
         {
@@ -157,7 +188,6 @@ impl Reader {
 
         // A pipe cannot be rewound, so the head is put back in front of the rest.
         let stream = head.as_slice().chain(&file);
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
         let stored = metadata.len();
         let limits = Limits { stored, memory };
         match (kind, wanted) {
@@ -169,13 +199,41 @@ impl Reader {
             }
             (Kind::Picture(_), Wanted::RealMatrix) => Err(PICTURE.of_file()),
             (Kind::Picture(format), Wanted::AnyTensor) => frames::read_file(path, format, memory).map(Contents::Tensor),
+            (Kind::Gzip, _) => self.unpacked(&name, MultiGzDecoder::new(stream)).map(Contents::Table),
             _ => text::read(&name, stream, memory, self.text).map(Contents::Table),
         }
     }
+
+    fn unpacked(&self, name: &str, mut stream: impl Read) -> Result<Table, Fault> {
+        let mut read = || {
+            let head = head_of(&mut stream)?;
+            let is_of_r = head.starts_with(b"X\n\0") || head.starts_with(b"RDX");
+            if Kind::of(&head)? != Kind::Text || is_of_r {
+                return Err(PACKED.of_file());
+            }
+            text::read(name, head.as_slice().chain(&mut stream), self.memory, self.text)
+        };
+        read().map_err(|fault| match fault {
+            Fault::System(cause) => Fault::damaged("gzip", cause),
+            other => other,
+        })
+    }
+
+    fn sheet_of(&self, name: &str, workbook: Workbook, file: &File) -> Result<Table, Fault> {
+        let sheet = workbook.read(file, self.sheet.as_deref(), self.memory)?;
+        let options = TextOptions {
+            delimiter: Some(sheet.delimiter),
+            encoding: None,
+            ..self.text
+        };
+        let mut table = text::read(name, &sheet.text[..], self.memory, options)?;
+        table.notes.splice(..0, sheet.note);
+        Ok(table)
+    }
 }
 
-fn head_of(file: &File) -> std::io::Result<Vec<u8>> {
+fn head_of(stream: impl Read) -> std::io::Result<Vec<u8>> {
     let mut head = Vec::new();
-    file.take(HEAD_BYTES).read_to_end(&mut head)?;
+    stream.take(HEAD_BYTES).read_to_end(&mut head)?;
     Ok(head)
 }

@@ -69,10 +69,11 @@ fn is_failed_sample(row: &Row, layout: &Layout) -> bool {
 
 /// Whether a row is a few words, and not a sample with bad cells.
 fn is_remark(row: &Row, layout: &Layout) -> bool {
-    let is_row_name = row.extent == 1 && layout.starts_with_word;
+    let is_in_place = |(at, cell): (usize, &str)| cell.is_empty() || layout.has_words.get(at) == Some(&true);
+    let is_sample = || (row.extent == 1 || layout.fits(row)) && row.cells().enumerate().all(is_in_place);
     let has_gaps = row.extent != layout.fewest_cells || row.cell(0).is_empty();
     let are_words = || row.is_words() && row.words() == row.filled_cells().count();
-    has_gaps && !is_row_name && are_words() && (layout.delimiter == BLANKS || 2 * row.words() <= layout.fewest_cells)
+    has_gaps && !is_sample() && are_words() && (layout.delimiter == BLANKS || 2 * row.words() <= layout.fewest_cells)
 }
 
 /// A `first` sample that does not fit casts doubt on what was taken for the heading.

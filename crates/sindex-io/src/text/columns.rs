@@ -1,6 +1,6 @@
 //! Gathering samples into a table, within a limit on memory.
 
-use super::content::{Content, complaint};
+use super::content::{Content, complaint, is_none};
 use super::layout::Layout;
 use super::notation::Notation;
 use super::row::Row;
@@ -23,6 +23,8 @@ pub(super) struct Columns<'a> {
     values: Vec<f64>,
     /// Each with whether it has a name or a filled cell.
     columns: Vec<(TextColumn, bool)>,
+    /// As a table holds them.
+    lines: Vec<(usize, usize)>,
 }
 
 impl<'a> Columns<'a> {
@@ -39,6 +41,7 @@ impl<'a> Columns<'a> {
             memory,
             values: Vec::new(),
             columns: columns.collect(),
+            lines: Vec::new(),
         }
     }
 
@@ -56,12 +59,24 @@ impl<'a> Columns<'a> {
             });
         }
         self.grow_to((index + 1).saturating_mul(layout.width))?;
+        if self
+            .lines
+            .last()
+            .is_none_or(|(first, line)| line + index - first != row.line.number)
+        {
+            self.lines.push((index, row.line.number));
+        }
 
         for (value, (column, is_used)) in self.values[index * layout.width..].iter_mut().zip(&mut self.columns) {
             let cell = row.cell(column.place);
             *is_used |= !cell.is_empty();
             *value = self.notation.read(cell).unwrap_or(f64::NAN);
             let is_rounded = *value >= Key::FIRST_ROUNDED && cell.bytes().all(|byte| byte.is_ascii_digit());
+            let is_padded = matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]) && value.fract() == 0.0;
+            if is_padded || (value.is_nan() && is_none(cell)) {
+                column.spellings.push((index, Key::of_text(cell)));
+                self.memory = self.memory.saturating_sub(BYTES_PER_TEXT);
+            }
             if value.is_finite() && !is_rounded {
                 continue;
             }
@@ -71,15 +86,15 @@ impl<'a> Columns<'a> {
                 column.texts.push((index, Key::of_text(cell)));
                 self.memory = self.memory.saturating_sub(BYTES_PER_TEXT + cell.len() as u64);
             }
-            if totals::is_caption(cell) {
+            if !layout.options.keeps_captions && totals::is_caption(cell) {
                 return Err(row.fault(format!("is a summary (`{}`), not a sample; delete it", excerpt(cell))));
             }
             // A bad cell is only remembered, since its column may turn out to be an index or remarks.
             let (missing, wrong) = (&mut column.first_missing_cell, &mut column.first_wrong_cell);
             let first = if is_missing { missing } else { wrong };
             if first.is_none() && !is_rounded {
-                let (line, problem) = (row.line.number, complaint(cell, layout.options));
-                *first = Some(BadCell { line, problem });
+                let problem = complaint(cell, layout.options);
+                *first = Some(BadCell { row: index, problem });
             }
         }
         Ok(())
@@ -123,6 +138,7 @@ impl<'a> Columns<'a> {
             notes: layout.notes,
             may_start_with_header: layout.may_start_with_header,
             facts: Some(layout.facts),
+            lines: self.lines,
         }
     }
 }

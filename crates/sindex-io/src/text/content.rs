@@ -3,6 +3,7 @@
 use super::notation::{parse, parse_with_either_mark};
 use super::options::TextOptions;
 use crate::error::excerpt;
+use crate::memory::cell::Cell;
 
 /// How spreadsheets, R, pandas and people write that there is no value.
 const NOTHING: [&str; 12] = [
@@ -55,12 +56,37 @@ fn is_too_narrow(cell: &str) -> bool {
     cell.len() > 1 && cell.bytes().all(|byte| byte == b'#')
 }
 
+/// Whether it is the one word for a missing value that is also a usual level.
+pub(super) fn is_none(cell: &str) -> bool {
+    cell.eq_ignore_ascii_case("none")
+}
+
+fn is_complex(cell: &str) -> bool {
+    let number = cell
+        .trim_matches(['(', ')'])
+        .strip_suffix(['i', 'j'])
+        .unwrap_or_default();
+    number.ends_with(char::is_numeric)
+        && number
+            .chars()
+            .all(|letter| letter.is_numeric() || "+-.eE ".contains(letter))
+}
+
+/// What a cell holds, if it was not read as a number.
+pub(crate) fn cell_of_text(text: &str) -> Cell<'_> {
+    let is_damaged = text.contains(char::REPLACEMENT_CHARACTER) || is_complex(text);
+    match Content::of(text) {
+        _ if is_none(text) => Cell::Nothing(text),
+        Content::Number => Cell::Malformed(text),
+        _ if is_damaged => Cell::Malformed(text),
+        Content::Word | Content::Missing => Cell::Word(text),
+    }
+}
+
 /// Why a cell was not read, and what to do about it. Completes “line 3, column 2 …”.
 pub(super) fn complaint(cell: &str, options: TextOptions) -> String {
     const FILL_IN: &str = "remove that row or fill the value in";
     const SAVE_PLAINLY: &str = "write the numbers with decimal points, no thousands separators and commas between";
-    let before_unit = cell.trim_end_matches(')').strip_suffix(['i', 'j']);
-    let is_complex = before_unit.is_some_and(|number| number.ends_with(char::is_numeric));
 
     let problem = match Content::of(cell) {
         Content::Missing if cell.is_empty() => return format!("is empty; {FILL_IN}"),
@@ -72,7 +98,7 @@ pub(super) fn complaint(cell: &str, options: TextOptions) -> String {
             _ => "whose decimal mark differs from that of other cells; use one mark throughout".into(),
         },
         Content::Word if cell.contains(char::REPLACEMENT_CHARACTER) => format!("with {}", options.undecoded_bytes()),
-        Content::Word if is_complex => "which is complex; save complex data as .npy, .npz or MAT".into(),
+        Content::Word if is_complex(cell) => "which is complex; save complex data as .npy, .npz or MAT".into(),
         Content::Word => "which is not a number; correct it, or remove that row or column".into(),
     };
     format!("holds `{}`, {problem}", excerpt(cell))

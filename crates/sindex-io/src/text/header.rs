@@ -7,8 +7,11 @@ use super::content::{Content, complaint};
 use super::delimiter::DELIMITERS;
 use super::numerals;
 use super::options::TextOptions;
-use super::row::{Row, Splitter};
+use super::row::{BLANKS, Row, Splitter};
 use crate::error::Fault;
+
+/// In a shorter file, rows of words may be a title, names and units.
+const FEWEST_WORDY_ROWS: usize = 8;
 
 /// The places of the names and of any units under them, below the titles. `typical` shows what a sample looks like.
 pub(super) fn find(rows: &[&Row], typical: &Row, options: TextOptions) -> Result<Range<usize>, Fault> {
@@ -32,6 +35,18 @@ pub(super) fn find(rows: &[&Row], typical: &Row, options: TextOptions) -> Result
         check_guess(rows, &(names..places.end - plain_units), typical, options)?;
     }
     Ok(places)
+}
+
+/// The same for a table in which most rows have no number, so that only their width tells them from titles.
+pub(super) fn of_words(rows: &[&Row], delimiter: u8, options: TextOptions) -> Option<Range<usize>> {
+    let width = rows.get(rows.len() / 2)?.extent;
+    let is_wordy = |row: &&&Row| row.extent == width && row.is_words();
+    let is_table = width > 1
+        && delimiter != BLANKS
+        && 2 * rows.iter().filter(is_wordy).count() > rows.len().max(FEWEST_WORDY_ROWS);
+
+    let first = rows.iter().position(|row| row.extent == width).filter(|_| is_table)?;
+    Some(first..first + usize::from(options.header != Some(false)))
 }
 
 /// Numbers that are names above the first sample, or else the last row of words that could name the typical one.

@@ -1,6 +1,6 @@
 //! What the first rows say about a table: its names, its shape, and where its samples start.
 
-use super::content::complaint;
+use super::content::{Content, complaint};
 use super::options::TextOptions;
 use super::row::Row;
 use super::{header, numerals};
@@ -23,8 +23,8 @@ pub(super) struct Layout {
     pub(super) fewest_cells: usize,
     pub(super) width: usize,
     pub(super) model_line: usize,
-    /// Whether a sample starts with a word, so that a word alone may be a sample whose values are missing.
-    pub(super) starts_with_word: bool,
+    /// For each column, whether a sample has a word there. Words in those alone are a sample whose numbers are missing.
+    pub(super) has_words: Vec<bool>,
     pub(super) may_start_with_header: bool,
     pub(super) notes: Vec<String>,
     pub(super) facts: TextFacts,
@@ -33,12 +33,15 @@ pub(super) struct Layout {
 impl Layout {
     pub(super) fn of(top: &[Row], delimiter: u8, options: TextOptions) -> Result<Self, Fault> {
         let rows: Vec<&Row> = top.iter().filter(|row| row.is_filled()).collect();
-        let typical = typical_row(&rows, options)?;
+        let of_words = header::of_words(&rows, delimiter, options);
+        let typical = of_words
+            .as_ref()
+            .map_or_else(|| typical_row(&rows, options), |places| Ok(rows[places.end]))?;
         let comment = header::in_comments(top, typical, delimiter, options);
         // Above a row like any other, the header that the user speaks of is the comment.
         let is_sample = !rows[0].is_words() && !numerals::may_be_names(rows[0], &rows[1..], typical);
         let header = options.header.filter(|_| comment.is_none() || !is_sample);
-        let places = header::find(&rows, typical, TextOptions { header, ..options })?;
+        let places = of_words.map_or_else(|| header::find(&rows, typical, TextOptions { header, ..options }), Ok)?;
         let (heading, samples) = rows.split_at(places.end);
         let (titles, header) = heading.split_at(places.start);
         let is_usual = |row: &&&Row| row.len() == typical.len() || row.extent == typical.extent;
@@ -50,7 +53,7 @@ impl Layout {
         let mut layout = Self {
             options,
             delimiter,
-            starts_with_word: typical.starts_with_word(),
+            has_words: typical.cells().map(|cell| Content::of(cell) == Content::Word).collect(),
             last_heading_line: heading.last().copied().or(last_rule).map_or(0, |row| row.line.number),
             ..Self::default()
         };

@@ -37,6 +37,10 @@ pub(crate) struct TextOptions {
     pub(crate) header: Option<bool>,
     /// Whether an empty row above the last is a row of missing values, and not a spacer.
     pub(crate) keeps_empty_rows: bool,
+    /// Whether a word such as `Total` is left for the caller to judge, since it may be a level.
+    pub(crate) keeps_captions: bool,
+    /// That of text which was made from a spreadsheet.
+    pub(crate) delimiter: Option<u8>,
     /// What an option's value starts with to concern this file alone, such as `labels:`.
     pub(crate) scope: &'static str,
 }

@@ -28,7 +28,8 @@ pub(crate) fn read(name: &str, stream: impl Read, memory: u64, options: TextOpti
     }
 
     let mut preview = read_preview(&mut lines)?;
-    let delimiter = delimiter::take_declared(&mut preview).unwrap_or_else(|| delimiter::guess(&preview));
+    let declared = options.delimiter.or_else(|| delimiter::take_declared(&mut preview));
+    let delimiter = declared.unwrap_or_else(|| delimiter::guess(&preview));
     let mut splitter = Splitter::new(delimiter);
     let top_length = preview.len();
     let mut lines = preview.into_iter().map(Ok).chain(lines);

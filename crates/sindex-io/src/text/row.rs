@@ -16,7 +16,7 @@ const MOST_JOINED_LINES: usize = 100;
 /// As a delimiter, any run of spaces and tabs.
 pub(super) const BLANKS: u8 = b' ';
 /// The delimiter of a single column, since no line holds it.
-pub(super) const NO_DELIMITER: u8 = 0;
+pub(crate) const NO_DELIMITER: u8 = 0;
 
 #[derive(Default)]
 pub(super) struct Row {

@@ -10,8 +10,8 @@ const ROUNDING: f64 = 0.01;
 /// A total stands out if it is this many times the largest value above it.
 const STANDS_OUT: f64 = 1.5;
 
-/// Whether a cell announces a summary.
-pub(super) fn is_caption(cell: &str) -> bool {
+/// Whether a cell announces a summary, as `Total` or `mean` does.
+pub fn is_caption(cell: &str) -> bool {
     let word = cell.trim_end_matches(':');
     CAPTIONS.split(',').any(|caption| caption.eq_ignore_ascii_case(word))
 }

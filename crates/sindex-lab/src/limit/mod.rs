@@ -3,6 +3,7 @@
 mod end;
 mod one_pass;
 mod path;
+mod population;
 mod query;
 mod repeats;
 mod scaled;
@@ -10,7 +11,7 @@ mod series;
 mod study;
 
 pub use end::PathEnd;
-pub use path::MeanFieldPath;
+pub use path::{MeanFieldPath, PathKind};
 pub use query::MeanFieldQuery;
 pub use series::{CurveEnd, Gain, GainSeries};
 pub use study::GainStudy;

@@ -14,10 +14,24 @@ use crate::stats::{Estimate, Quantity, Trials};
 /// More than a picture resolves.
 const MOST_POINTS: usize = 2000;
 
-/// A path at d = ∞: the mean of some repeats, or for one pass of a network the solution of its equations.
+/// Where a path comes from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum PathKind {
+    /// The mean of some repeats at d = ∞.
+    #[default]
+    Repeats,
+    /// The equations of one pass of a network at d = ∞.
+    SaadSolla,
+    /// The limit of small steps, for one pass under a covariance.
+    PopulationFlow,
+}
+
+/// A path that trials follow in a limit.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct MeanFieldPath {
+    /// Which limit it is.
+    pub kind: PathKind,
     /// Its states, the first and last among them.
     pub points: Vec<PathPoint>,
     /// The lower ends of their 95% intervals, which allow for the bias of finitely many rows. Equations have none.

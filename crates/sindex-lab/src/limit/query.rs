@@ -6,9 +6,9 @@ use serde_json::{Map, Value};
 use sindex_optim::{Step, StepClass};
 
 use super::end::PathEnd;
-use super::one_pass;
-use super::path::MeanFieldPath;
+use super::path::{MeanFieldPath, PathKind};
 use super::scaled::{keys_at_limit, refuse};
+use super::{one_pass, population};
 use crate::control::Control;
 use crate::engines::REVISION;
 use crate::error::LabError;
@@ -71,24 +71,31 @@ impl<'a> MeanFieldQuery<'a> {
         Self { store, ..self }
     }
 
-    /// Whether it is the solution of Saad and Solla's equations, which starts where one trial does.
-    pub fn is_of_equations(&self) -> bool {
-        self.result.is_none() && one_pass::serves(self.settings, self.registry)
+    /// Which limit it is. Any but the mean of repeats starts where one trial does.
+    pub fn kind(&self) -> PathKind {
+        match self.result {
+            None if one_pass::serves(self.settings, self.registry) => PathKind::SaadSolla,
+            None if population::serves(self.settings, self.registry) => PathKind::PopulationFlow,
+            _ => PathKind::Repeats,
+        }
     }
 
     /// Whether each trial follows a path that is known from its start, and is quick to find.
     pub fn is_usual(&self) -> bool {
         let settings = self.settings;
-        if self.is_of_equations() {
-            return settings.width <= MOST_UNASKED_WIDTH;
+        match self.kind() {
+            PathKind::SaadSolla => settings.width <= MOST_UNASKED_WIDTH,
+            PathKind::PopulationFlow => population::has_small_steps(settings),
+            PathKind::Repeats => {
+                let is_quick = !settings.is_network() && settings.method != Method::Sgd;
+                is_quick && matches!(settings.init, Start::Overlap(_)) && self.check().is_ok()
+            }
         }
-        let is_quick = !settings.is_network() && settings.method != Method::Sgd;
-        is_quick && matches!(settings.init, Start::Overlap(_)) && self.check().is_ok()
     }
 
     /// Refuses settings that have no such path.
     pub fn check(&self) -> Result<(), LabError> {
-        if self.is_of_equations() {
+        if self.kind() != PathKind::Repeats {
             return Ok(());
         }
         self.sweep(self.settings.steps, self.settings.time).map(drop)
@@ -102,10 +109,18 @@ impl<'a> MeanFieldQuery<'a> {
         last: &TrialResult,
         control: &Control,
     ) -> Result<MeanFieldPath, LabError> {
-        let Some(last) = last.path.last() else {
+        let recorded = &last.path;
+        let Some(last) = recorded.last() else {
             return Ok(MeanFieldPath::default());
         };
-        if let Some(first) = first.network_path.first().filter(|_| self.is_of_equations()) {
+        if self.kind() == PathKind::PopulationFlow {
+            return population::follow(self.settings, self.registry, first.trial, recorded, control);
+        }
+        if let Some(first) = first
+            .network_path
+            .first()
+            .filter(|_| self.kind() == PathKind::SaadSolla)
+        {
             return one_pass::follow(self.settings, self.registry, first, last.step, control);
         }
 

@@ -141,13 +141,16 @@ fn plan_at(settings: &Settings, delta: f64) -> Result<Plan, LabError> {
         .map(|link| settings.registry().find_link(link))
         .transpose()?;
 
+    // The default step of some rules shrinks with d, and it is the rule that must be refused.
+    let has_own_step = settings.get("eta").is_some();
     let settings = settings.clone().with_papers_step().with("delta", delta)?;
     let [plan, other] = STAND_IN_DIMENSIONS.map(|d| settings.clone().with("d", d)?.plan(None));
     let (plan, other) = (plan?, other?);
 
     let (values, others) = (plan.settings.to_map(), other.settings.to_map());
     let uses_d = |&key: &&str| {
-        values.get(key) != others.get(key) || (key == "memory" && plan.asked.memory != other.asked.memory)
+        let is_asked = key != "eta" || has_own_step;
+        (is_asked && values.get(key) != others.get(key)) || (key == "memory" && plan.asked.memory != other.asked.memory)
     };
     if let Some(key) = GainStudy::KEYS.iter().copied().find(uses_d) {
         return Err(LabError::setting(

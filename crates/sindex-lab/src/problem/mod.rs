@@ -11,4 +11,4 @@ mod start;
 pub(crate) use draw::Problem;
 pub(crate) use risk::Risks;
 pub(crate) use source::{Source, most_gradients};
-pub(crate) use start::{in_plane, orthonormalize};
+pub(crate) use start::{in_plane, orthonormalize, start_without_data};

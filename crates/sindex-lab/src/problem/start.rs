@@ -46,6 +46,15 @@ pub(super) fn start(
     Ok(start)
 }
 
+/// θ₀ or the rows of W₀, for a start that is random or has a given overlap, and so reads no row.
+pub(crate) fn start_without_data(plan: &Plan, trial: usize, directions: &[f64]) -> Result<Vec<f64>, LabError> {
+    let unread = plan.model()?.streamed(trial, plan.settings.precision)?;
+    match plan.settings.is_network() {
+        true => network_start(plan, &mut *unread.design(), trial, &[], directions),
+        false => start(plan, &mut *unread.design(), trial, &[], Some(directions)),
+    }
+}
+
 /// What a registered start gives, if that is a start.
 pub(super) fn own_start(
     own: &dyn OwnStart,

@@ -193,18 +193,10 @@ pub(super) fn optimal_spectral(inputs: &Inputs) -> Rows {
 
 fn optimal_spectral_of_several(inputs: &Inputs, delta: f64) -> Rows {
     let cosines_sq = IndexPosterior::new(inputs.teacher, inputs.noise())?.optimal_cosines_sq(delta)?;
-    if cosines_sq.is_none() {
-        inputs.note(
-            "the overlap is known only if E[z·zᵀ | y] has the same axes at every y; measure it with a run of no steps from \
-             ⟦init=optimal-spectral⟧",
-        );
-    }
-    let mean = cosines_sq
-        .as_ref()
-        .map(|each| each.iter().sum::<f64>() / each.len() as f64);
+    let mean = cosines_sq.iter().sum::<f64>() / cosines_sq.len() as f64;
     let mut row = json!({ "delta": delta, "overlap_sq": mean });
-    for (number, cosine_sq) in (1..).zip(cosines_sq.into_iter().flatten()) {
-        row[format!("cosine_sq_{number}")] = cosine_sq.into();
+    for (number, cosine_sq) in (1..).zip(cosines_sq) {
+        row[format!("cosine_sq_{number}")] = json!(cosine_sq);
     }
     Ok(vec![row])
 }

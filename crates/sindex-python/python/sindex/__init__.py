@@ -20,8 +20,9 @@ from ._gaussian import FastGaussian, LazyGaussian
 from ._native import VERSION
 from ._notes import Note
 from ._plot import Plot
+from ._predict import load, predict
 from ._records import Record, Table
-from ._results import Check, Claim, Fit, Gain, Growth, Iterate, Run, Sample, Spectra, Spectrum, Trial
+from ._results import Check, Claim, Fit, Gain, Growth, Iterate, Predictions, Run, Sample, Spectra, Spectrum, Trial
 from ._sweep import Sweep, sweep
 
 __version__ = VERSION
@@ -39,6 +40,7 @@ __all__ = [
     "Loss",
     "Note",
     "Plot",
+    "Predictions",
     "Record",
     "Rule",
     "RuleState",
@@ -55,6 +57,8 @@ __all__ = [
     "check_loss",
     "fit",
     "growth",
+    "load",
+    "predict",
     "run",
     "sample",
     "spectrum",

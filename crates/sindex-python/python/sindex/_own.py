@@ -133,7 +133,11 @@ Own = TypeVar("Own", bound=Named)
 
 def is_one_value(keyword: str, value: Any) -> bool:
     """Whether a value is one setting, and so neither an axis of a sweep nor a fault in a run."""
-    return not is_list(value) or is_own(value) or keyword == "observe" or (keyword == "init" and is_vector(value))
+    return not is_list(value) or is_own(value) or keyword == "observe" or is_array_for(keyword, value)
+
+
+def is_array_for(keyword: str, value: Any) -> bool:
+    return keyword in ("init", "inputs") and is_vector(value)
 
 
 def is_vector(value: Any) -> bool:
@@ -163,6 +167,8 @@ class Registry:
             return ",".join(observable.name for observable in named)
         if is_own(value) or isinstance(value, Rule | Teacher) or (keyword == "init" and is_vector(value)):
             return self._register(keyword, value).name
+        if keyword == "inputs" and (is_vector(value) or hasattr(value, "columns")):
+            raise ValueError("`inputs` reads its rows from a file; save them with numpy.save, and give its path")
         if is_list(value):
             return ",".join(self.spell(keyword, item) for item in value)
         return spelled(value)

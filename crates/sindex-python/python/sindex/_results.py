@@ -4,21 +4,23 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import Floats, Rows, raw, real
-from ._call import Reply
-from ._frames import in_order
+from ._call import Call, Reply
+from ._frames import column_names, in_order
 from ._iterate import Iterate as Iterate
-from ._own import OwnLink
+from ._own import OwnLink, Registry
 from ._plot import Drawn
 from ._records import Record, Table
+from ._tables import Frame
 
 if TYPE_CHECKING:
     import pandas
 
 NETWORK_ARRAYS = ("cosines_sq", "M", "Q", "readout")
+PREDICTED = ("predictions", "low", "high", "mean_low", "mean_high", "z")
 
 
 class Result(Record, Drawn):
@@ -237,18 +239,34 @@ class Fit(Result):
     p_values: Floats | None = None
     target: str | None = None
     dropped_rows: Sequence[int] = ()
+    penalty: str = "none"
+    penalty_strength: float | None = None
+    effective_columns: float | None = None
+    effects: Floats | None = None
+    effect_errors: Floats | None = None
+    line_r_squared: float | None = None
+    target_levels: list[str] | None = None
+    layout: dict[str, Any] | None = None
+    limits: dict[str, Any] | None = None
     _own_link: OwnLink | None = None
 
     def __init__(self, reply: Reply, own_link: OwnLink | None = None) -> None:
         self._own_link = own_link
-        names = ("theta", "standard_errors", "p_values", "predictions")
-        vectors = (name for name in names if reply.fields.get(name) is not None)
-        super().__init__(reply, **{name: np.array(reply.fields[name], dtype=float) for name in vectors})
+        names = ("theta", "standard_errors", "p_values", "effects", "effect_errors")
+        super().__init__(reply, **as_arrays(reply.fields, names), **predicted_arrays(reply.fields))
         if self.link_curve is not None:
             self.link_curve = {name: np.array(values, dtype=float) for name, values in self.link_curve.items()}
 
     def predict(self, X: ArrayLike) -> Floats:
-        """The labels predicted for the rows of `X`. The columns of a data frame or series are matched by name."""
+        """The labels predicted for the rows of `X`. The columns of a data frame or series are matched by name.
+
+        `sindex.predict` gives their limits too.
+        """
+        layout = self.layout or {}
+        if layout.get("codings") or (layout.get("exposure") and column_names(X)):
+            reply = Call({"progress": False}, registry=self._registry()).execute(_native.apply, {"model": self._model()}, Frame.of(X))
+            return Predictions(reply).predictions
+
         array = np.atleast_2d(real("X", in_order("X", X, self.columns)))
         rows = Rows.of(array)
         if rows.shape[1] != len(self.theta):
@@ -264,7 +282,58 @@ class Fit(Result):
         }
         return _native.predict(self._own_link or self.spline or self.link, coefficients, rows)
 
+    def _model(self) -> dict[str, Any]:
+        """Its fields as those of fit.json, which holds no predictions."""
+        return {name: plain(value) for name, value in self.to_dict().items() if name not in (*PREDICTED, "outside", "ids")}
+
+    def _registry(self) -> Registry:
+        registry = Registry()
+        registry.links.extend([] if self._own_link is None else [self._own_link])
+        return registry
+
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each entry of θ, as in theta.csv."""
-        errors = np.full_like(self.theta, np.nan) if self.standard_errors is None else self.standard_errors
-        return Table({"column": self.columns, "theta": self.theta, "standard_error": errors}).to_pandas()
+        names = {"standard_error": "standard_errors", "p_value": "p_values", "effect": "effects", "effect_error": "effect_errors"}
+        lists = {name: getattr(self, field) for name, field in names.items()}
+        filled = {name: np.full_like(self.theta, np.nan) if values is None else values for name, values in lists.items()}
+        return Table({"column": self.columns, "theta": self.theta, **filled}).to_pandas()
+
+
+class Predictions(Result):
+    """What a fit predicts for new rows. `low` and `high` are the 95% limits of a new label, or of an outcome's chance,
+    and `mean_low` and `mean_high` those of its mean. `outside` marks a z beyond the fitted range, and `ids` has the
+    columns that identify the rows.
+    """
+
+    predictions: Floats
+    low: Floats
+    high: Floats
+    mean_low: Floats
+    mean_high: Floats
+    z: Floats
+    outside: NDArray[np.bool_]
+    ids: dict[str, list[str]]
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__(reply, **predicted_arrays(reply.fields))
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each new row."""
+        return Table({**self.ids, **{name: self[name] for name in (*PREDICTED, "outside")}}).to_pandas()
+
+
+def as_arrays(fields: dict[str, Any], names: Sequence[str], dtype: type = float) -> dict[str, NDArray[Any]]:
+    return {name: np.array(fields[name], dtype=dtype) for name in names if fields.get(name) is not None}
+
+
+def predicted_arrays(fields: dict[str, Any]) -> dict[str, NDArray[Any]]:
+    return as_arrays(fields, PREDICTED) | as_arrays(fields, ["outside"], bool)
+
+
+def plain(value: Any) -> Any:
+    """Arrays as lists, with None for NaN."""
+    if isinstance(value, np.ndarray):
+        return np.where(np.isfinite(value), value, np.array(None)).tolist()
+    if isinstance(value, dict) and any(isinstance(entry, np.ndarray) for entry in value.values()):
+        return {name: plain(entry) for name, entry in value.items()}
+    return value

@@ -37,6 +37,7 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     intercept: bool | None = False
     family: str = "gaussian"
     robust: bool = False
+    penalty: str = "auto"
 
     def __init__(
         self,
@@ -45,6 +46,7 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         offset: bool = False,
         intercept: bool | None = None,
         family: str = "gaussian",
+        penalty: str = "auto",
         robust: bool = False,
         solver: str = "auto",
         restarts: int | None = None,
@@ -55,6 +57,7 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.offset = offset
         self.intercept = intercept
         self.family = family
+        self.penalty = penalty
         self.robust = robust
         self.solver = solver
         self.restarts = restarts
@@ -103,6 +106,7 @@ class SingleIndexRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             offset=self.offset,
             intercept=self.intercept,
             family=self.family,
+            penalty=self.penalty,
             counts=counts,
             groups=groups,
             robust=self.robust,

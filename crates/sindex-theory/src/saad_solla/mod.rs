@@ -5,6 +5,7 @@
 //!
 //! M′ = γ·E[c·zᵀ],  S′ = γ·E[c·vᵀ + v·cᵀ] + γ²·E[c·cᵀ],  a′ = −γₐ·E[ℓ′·σ(h)].
 
+mod covariance;
 mod drift;
 mod joint;
 mod pairs;
@@ -13,5 +14,6 @@ mod rules;
 mod solve;
 mod symmetry;
 
+pub use covariance::{FlowPath, FlowStart};
 pub use problem::SaadSolla;
 pub use solve::{NetworkEnd, NetworkMoment, NetworkPath};

@@ -106,6 +106,13 @@ impl<'a> SaadSolla<'a> {
     }
 
     pub(super) fn check(&self) -> Result<(), TheoryError> {
+        let has_variance = self.teacher.has_variance();
+        require(
+            has_variance,
+            "the variance of the teacher's labels",
+            "finite",
+            f64::INFINITY,
+        )?;
         positive("eta", self.rate)?;
         positive("the batch size", self.batch as f64)?;
         positive("repeat", self.repeat as f64)?;

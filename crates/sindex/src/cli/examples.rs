@@ -11,6 +11,11 @@ Examples:
   sindex check --claim lem-d.7 --d 1024
   sindex check --claim prop-d.14 --link hard:16 --delta 20";
 
+pub(super) const PREDICT: &str = "\
+Examples:
+  sindex predict fit new.csv
+  sindex predict fit/fit.json new.csv --drop-missing --out predicted";
+
 pub(super) const FIT: &str = "\
 The exit status is 1 if the verdict is `failed`.
 

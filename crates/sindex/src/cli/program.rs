@@ -17,8 +17,8 @@ use crate::cli::reproduce::ReproduceFlags;
 use crate::cli::streams::print_result;
 use crate::cli::sweep::SweepFlags;
 use crate::commands::{
-    CheckRequest, CommandError, Context, FitRequest, GrowthRequest, PlotRequest, RunRequest, SampleRequest,
-    SpectrumRequest, TheoryRequest, thread_pool, wanted_threads,
+    CheckRequest, CommandError, Context, FitRequest, GrowthRequest, PlotRequest, PredictRequest, RunRequest,
+    SampleRequest, SpectrumRequest, TheoryRequest, thread_pool, wanted_threads,
 };
 
 /// More threads than any machine has cores; a larger number is a slip.
@@ -83,6 +83,9 @@ enum Command {
     /// Estimate θ from your own X and y
     #[command(after_help = examples::FIT)]
     Fit(FitRequest),
+    /// Apply a saved fit to new rows
+    #[command(after_help = examples::PREDICT)]
+    Predict(PredictRequest),
     Completions(CompletionsFlags),
 }
 
@@ -155,6 +158,7 @@ impl Program {
             Command::Growth(request) => Output::new(request.execute(context)?),
             Command::Check(request) => Output::new(request.execute(context)?),
             Command::Fit(request) => Output::new(request.execute(context)?),
+            Command::Predict(request) => Output::new(request.execute(context)?),
             Command::Completions(flags) => flags.execute(self.grammar(), &self.name),
         })
     }

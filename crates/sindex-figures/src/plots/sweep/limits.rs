@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sindex_lab::{CellResults, Control, MeanFieldQuery, Registry, Start};
+use sindex_lab::{CellResults, Control, MeanFieldQuery, PathKind, Registry, Start};
 use sindex_report::{Color, Datum, Plot, Series};
 
 use crate::error::FigureError;
@@ -99,8 +99,8 @@ fn add_paths(
         plot.add(Series::dashed(data.map(shown)).colored(group.color));
 
         names.push(limit_name(&path));
-        if query.is_of_equations() {
-            remarks.push(" The limit of a network starts where its first trial does.".into());
+        if path.kind != PathKind::Repeats {
+            remarks.push(" The limit of one pass starts where its first trial does.".into());
         } else if cell.settings.init == Start::Random {
             remarks.push(" For a random start the mean field starts from the overlap 1/√d.".into());
         }

@@ -85,7 +85,7 @@ impl Task<'_> {
         let origin = vec![0.0; self.teacher.indices()];
         match (self.student_values(&[0.0])[0], self.teacher.labels(&origin)[0]) {
             (0.0, _) => Readout::Constant(sign),
-            (_, 0.0) => Readout::Alternating,
+            (_, label) if label == 0.0 || !label.is_finite() => Readout::Alternating,
             (value, label) => Readout::Constant(label / value / width as f64),
         }
     }

@@ -11,6 +11,11 @@ pub(crate) fn word<'a, D: Deserializer<'a>, T: FromStr<Err: Display>>(from: D) -
     String::deserialize(from)?.parse().map_err(de::Error::custom)
 }
 
+/// The same where it may be left out.
+pub(crate) fn optional_word<'a, D: Deserializer<'a>, T: FromStr<Err: Display>>(from: D) -> Result<Option<T>, D::Error> {
+    word(from).map(Some)
+}
+
 /// A path as text or, since a Unix path need not be text, as a list of bytes.
 pub(crate) fn path<'a, D: Deserializer<'a>>(from: D) -> Result<Option<PathBuf>, D::Error> {
     #[derive(Deserialize)]

@@ -33,6 +33,11 @@ impl FitRequest {
                     .fit_real(|| Ok(data.grouped_by_identifier(&options)), &options, context)
                     .map(FitOutcome::Real);
             }
+            (Some(FitData::Table(table)), None) => {
+                return self
+                    .fit_real(|| Dataset::of_table(table, target, &options), &options, context)
+                    .map(FitOutcome::Real);
+            }
             (Some(FitData::Complex(data)), None) => {
                 return self
                     .fit_complex(None, || Ok(data), &options, context)

@@ -6,11 +6,12 @@ mod files;
 mod real;
 mod remarks;
 mod request;
-mod text;
+pub(super) mod text;
 
 pub use choice::FitOutcome;
 pub use complex::outcome::ComplexOutcome;
 pub use complex::retrieved::Retrieved;
+pub(super) use files::JSON;
 pub use real::fitted::Fitted;
 pub use real::outcome::RealOutcome;
 pub use remarks::Remarks;

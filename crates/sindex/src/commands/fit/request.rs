@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use sindex_data::{Annotation, DataError, Dataset, Measurements, ReadOptions};
-use sindex_fit::{Estimator, Family, Solver};
+use sindex_data::{Annotation, DataError, Dataset, DateOrder, Measurements, ReadOptions};
+use sindex_fit::{Estimator, Family, Penalty, Solver};
+use sindex_io::Table;
 use sindex_phase::Sensing;
 
-use crate::commands::common::fields::{path, word};
+use crate::commands::common::fields::{optional_word, path, word};
 use crate::commands::common::keywords::Keywords;
 use crate::commands::common::keywords::group::OfReading;
+use crate::commands::error::CommandError;
 
 /// Estimates θ in y ≈ σ(Xθ + c) + b, where X or θ may be complex: `sindex fit`.
 #[derive(Debug, Default, Deserialize)]
@@ -20,7 +22,7 @@ use crate::commands::common::keywords::group::OfReading;
     reason = "the fields' comments are the program's help"
 )]
 pub struct FitRequest {
-    /// CSV, TSV, .npy, .npz or .mat, with X (one row for each sample) and y. With --masks, the frames: also a TIFF,
+    /// CSV, TSV, .xlsx, .ods, .npy, .npz or .mat, with X (one row for each sample) and y. With --masks, the frames: also a TIFF,
     /// or a folder of PNG or TIFF files
     #[cfg_attr(feature = "cli", arg(required = true))]
     #[serde(deserialize_with = "path")]
@@ -33,6 +35,23 @@ pub struct FitRequest {
     /// The column or variable that holds the labels [default: y, else the last column]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub target: Option<String>,
+
+    /// Columns to leave out of X, by name, number or range
+    #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ','))]
+    pub exclude: Vec<String>,
+
+    /// Columns whose values are levels, though they are numbers or many words
+    #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ','))]
+    pub categorical: Vec<String>,
+
+    /// day-first or month-first, for dates such as 01/02/2024
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ORDER"))]
+    #[serde(deserialize_with = "optional_word")]
+    pub dates: Option<DateOrder>,
+
+    /// The sheet of a workbook, by name or number [default: the first that holds anything]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub sheet: Option<String>,
 
     /// X is these masks (L × h × w, or L × d), each followed by a unitary FFT
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
@@ -77,10 +96,20 @@ pub struct FitRequest {
     #[cfg_attr(feature = "cli", arg(long))]
     pub offset: bool,
 
-    /// gaussian (least squares), poisson (counts) or binomial (0 or 1)
-    #[cfg_attr(feature = "cli", arg(long, default_value = "gaussian"))]
+    /// gaussian (least squares), poisson (counts) or binomial (0 or 1) [default: binomial for yes and no, poisson with
+    /// an exposure, else gaussian]
+    #[cfg_attr(feature = "cli", arg(long))]
+    #[serde(deserialize_with = "optional_word")]
+    pub family: Option<Family>,
+
+    /// auto (a ridge for wide, collinear or separated data), none, ridge, or sparse (most entries of θ are 0)
+    #[cfg_attr(feature = "cli", arg(long, default_value = "auto"))]
     #[serde(deserialize_with = "word")]
-    pub family: Family,
+    pub penalty: Penalty,
+
+    /// The column or variable that holds the time or size over which each count was taken
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN", conflicts_with = "weights"))]
+    pub exposure: Option<String>,
 
     /// The column or variable that says how much each row weighs
     #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
@@ -116,7 +145,7 @@ pub struct FitRequest {
     #[serde(deserialize_with = "path")]
     pub predict: Option<PathBuf>,
 
-    /// Write θ, fit.json, pictures, index.html and any predictions here
+    /// Write θ, the model as fit.json, fitted values, pictures, index.html and any predictions here
     #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
     #[serde(deserialize_with = "path")]
     pub out: Option<PathBuf>,
@@ -140,6 +169,8 @@ pub struct FitRequest {
 pub enum FitData {
     /// A real X for a real θ.
     Real(Dataset),
+    /// The same as a table, whose column `target` holds the labels, and which may have words and dates.
+    Table(Table),
     /// A matrix or masks, for a complex fit.
     Complex(Measurements),
     /// The same for an X that is known by its products.
@@ -147,11 +178,37 @@ pub enum FitData {
 }
 
 impl FitRequest {
+    /// The family that was named, or else the one that the labels of `data` call for.
+    pub(super) fn family_for(&self, data: &Dataset) -> Result<Family, CommandError> {
+        let annotations = data.annotations();
+        if annotations.exposure.is_some() {
+            let is_of_counts =
+                self.family.is_none_or(|family| family == Family::Poisson) && annotations.weights.is_none();
+            let problem = "belongs to counts, and is their weight; leave out any other ⟦family⟧, and ⟦weights⟧";
+            return is_of_counts
+                .then_some(Family::Poisson)
+                .ok_or(CommandError::option("exposure", problem));
+        }
+
+        // Numbers are outcomes only if no option speaks of another model.
+        let labels = data.labels();
+        let is_open = self.link.is_none() && data.link().is_none() && self.solver == Solver::Auto;
+        let are_binary =
+            labels.iter().all(|&label| label == 0.0 || label == 1.0) && labels.contains(&0.0) && labels.contains(&1.0);
+        let are_outcomes = data.outcomes().is_some() || (are_binary && is_open && !self.offset);
+        Ok(self.family.unwrap_or(if are_outcomes {
+            Family::Binomial
+        } else {
+            Family::Gaussian
+        }))
+    }
+
     /// `estimator`, which has its link, with the other options.
-    pub(super) fn configure<'a>(&self, estimator: Estimator<'a>) -> Estimator<'a> {
+    pub(super) fn configure<'a>(&self, estimator: Estimator<'a>, family: Family) -> Estimator<'a> {
         let mut estimator = estimator
             .with_offset(self.offset)
-            .with_family(self.family)
+            .with_family(family)
+            .with_penalty(self.penalty)
             .with_robust(self.robust)
             .with_solver(self.solver)
             .with_seed(self.seed);
@@ -166,17 +223,27 @@ impl FitRequest {
 
     /// How its files are read. An option that concerns none of them is refused.
     pub(super) fn read_options(&self) -> Result<ReadOptions, DataError> {
-        let mut options = self.reading.fill(ReadOptions::new(), ReadOptions::with)?;
-        for (annotation, column) in Annotation::ALL
-            .into_iter()
-            .zip([&self.weights, &self.counts, &self.groups])
+        let trimmed = |names: &[String]| names.iter().map(|name| name.trim().into()).collect();
+        let mut options = self
+            .reading
+            .fill(ReadOptions::new(), ReadOptions::with)?
+            .with_coding()
+            .with_excluded(trimmed(&self.exclude))
+            .with_categorical(trimmed(&self.categorical))
+            .with_dates(self.dates)
+            .with_sheet(self.sheet.clone());
+        for (annotation, column) in
+            Annotation::ALL
+                .into_iter()
+                .zip([&self.weights, &self.counts, &self.groups, &self.exposure])
         {
             if let Some(column) = column {
                 options = options.with_annotation(annotation, column);
             }
         }
 
-        if let (None, Some((annotation, _))) = (&self.file, options.annotations().next()) {
+        let has_columns = self.file.is_some() || matches!(self.data, Some(FitData::Table(_)));
+        if let (false, Some((annotation, _))) = (has_columns, options.annotations().next()) {
             let name = annotation.name();
             let problem = format!("names a column of a file, and the data is in memory; give the {name} themselves");
             return Err(DataError::setting(name, problem));
@@ -184,7 +251,10 @@ impl FitRequest {
         if self.predict.is_some() {
             return Ok(options.before_new_rows());
         }
-        match (&self.file, options.first_given()) {
+        let of_text = options
+            .first_given()
+            .filter(|key| !has_columns || !["columns", "drop_missing"].contains(key));
+        match (&self.file, of_text.or(self.sheet.as_ref().map(|_| "sheet"))) {
             (None, Some(key)) => Err(DataError::setting(key, "the data is in memory; leave this out")),
             _ => Ok(options),
         }

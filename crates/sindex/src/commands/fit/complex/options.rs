@@ -21,7 +21,7 @@ impl FitRequest {
         let mut retrieval = Retrieval::new()
             .with_real(self.real)
             .with_offset(self.offset)
-            .with_family(self.family)
+            .with_family(self.family.unwrap_or_default())
             .with_robust(self.robust)
             .with_seed(self.seed);
         if let Some(spelling) = &self.link {

@@ -1,6 +1,6 @@
 //! What a fit's residuals suggest about its model.
 
-use sindex_fit::{Family, Solver, StopReason, Verdict};
+use sindex_fit::{Family, Penalty, Solver, StopReason, Verdict};
 use sindex_lab::stats;
 use sindex_model::vector::{dot, sum};
 
@@ -46,7 +46,11 @@ impl Fitted {
 
     fn background_advice(&self) -> Option<String> {
         let fit = &self.fit;
-        let stays_positive = fit.link_curve.iter().flat_map(|curve| &curve.low).all(|&low| low > 0.0);
+        let stays_positive = fit
+            .link_curve
+            .iter()
+            .flat_map(|curve| curve.low.iter().chain(&curve.value))
+            .all(|&low| low > 0.0);
         if self.has_chosen_a_valley() && stays_positive && ceiling_advice(&self.labels).is_none() {
             return Some(
                 "the learned link is a valley above 0; if the labels are intensities on a background, fit an offset"
@@ -55,7 +59,11 @@ impl Fitted {
         }
 
         let has_background = fit.offset.is_some() || fit.spline.is_some();
-        if has_background || fit.solver_kind() != Solver::Auto || fit.family == Family::Binomial {
+        if has_background
+            || fit.solver_kind() != Solver::Auto
+            || fit.family == Family::Binomial
+            || fit.penalty == Penalty::Ridge
+        {
             return None;
         }
 

@@ -1,6 +1,6 @@
 //! What a reader needs to judge a fit.
 
-use sindex_fit::{Family, Fit, StopReason};
+use sindex_fit::{Family, Fit, Penalty, StopReason};
 use sindex_model::vector::norm;
 use sindex_report::{Table, significant};
 
@@ -24,6 +24,14 @@ pub(super) fn fit_diagnostics(fitted: &Fitted) -> Vec<Diagnostic> {
             "Family",
             (fit.family != Family::Gaussian).then(|| fit.family.to_string()),
         ),
+        (
+            "Outcome",
+            fitted
+                .outcomes
+                .as_ref()
+                .map(|words| format!("the chance of `{}`, against `{}`", words[1], words[0])),
+        ),
+        ("Penalty", penalty(fit)),
         ("Outliers", outliers(fit)),
         ("Saturated", saturated(fit)),
         ("Intercept", with_error(fit.intercept, fit.intercept_error)),
@@ -46,31 +54,40 @@ pub(super) fn fit_diagnostics(fitted: &Fitted) -> Vec<Diagnostic> {
         .collect()
 }
 
-/// The first `most` entries of θ, with their columns' names, their standard errors and, under noise, their p-values.
+/// The first `most` entries of θ, with their columns' names and any standard errors; under noise, with their effects in
+/// standard units and any p-values too. Of a sparse θ, those that are not 0 come first.
 pub(super) fn fit_table(fitted: &Fitted, most: usize) -> Table {
-    let errors = fitted.fit.standard_errors.as_deref().unwrap_or_default();
-    let entries = fitted.columns.iter().zip(&fitted.fit.theta).take(most);
+    let fit = &fitted.fit;
+    let is_noisy = fit.stop_reason() != StopReason::Exact;
+    let listed = |list: Option<&Vec<f64>>, spell: fn(f64) -> String| {
+        list.map(|list| Vec::from_iter(list.iter().copied().map(spell)))
+    };
+    let columns = [
+        ("column", Some(fitted.columns.clone())),
+        (
+            "theta",
+            listed(Some(&fit.theta), |entry| significant(entry, ENTRY_DIGITS)),
+        ),
+        (
+            "standard error",
+            listed(fit.standard_errors.as_ref(), |error| significant(error, ERROR_DIGITS)),
+        ),
+        (
+            "effect",
+            listed(is_noisy.then_some(&fit.effects), |effect| format!("{effect:.3}")),
+        ),
+        ("p-value", listed(fit.p_values.as_ref().filter(|_| is_noisy), p_value)),
+    ];
+    let columns: Vec<_> = columns
+        .into_iter()
+        .filter_map(|(heading, cells)| Some((heading, cells?)))
+        .collect();
 
-    let p_values = fitted
-        .fit
-        .p_values
-        .as_ref()
-        .filter(|_| fitted.fit.stop_reason() != StopReason::Exact);
-
-    let headings = ["column", "theta", "standard error"];
-    let mut table = Table::new(headings.into_iter().chain(p_values.map(|_| "p-value")));
-    for (index, (name, &entry)) in entries.enumerate() {
-        let error = errors.get(index).map(|&error| significant(error, ERROR_DIGITS));
-        let cells = [
-            name.clone(),
-            significant(entry, ENTRY_DIGITS),
-            error.unwrap_or_default(),
-        ];
-        table.push(
-            cells
-                .into_iter()
-                .chain(p_values.map(|p_values| p_value(p_values[index]))),
-        );
+    let mut order: Vec<usize> = (0..fit.theta.len()).collect();
+    order.sort_by_key(|&entry| fit.penalty == Penalty::Sparse && fit.theta[entry] == 0.0);
+    let mut table = Table::new(columns.iter().map(|(heading, _)| *heading));
+    for entry in order.into_iter().take(most) {
+        table.push(columns.iter().map(|(_, cells)| cells[entry].clone()));
     }
     table
 }
@@ -85,6 +102,17 @@ fn p_value(p: f64) -> String {
 fn size(fit: &Fit) -> String {
     let delta = significant(fit.n as f64 / fit.d as f64, SUMMARY_DIGITS);
     format!("{} rows, {} columns (δ = {delta})", fit.n, fit.d)
+}
+
+fn penalty(fit: &Fit) -> Option<String> {
+    let columns = fit.effective_columns?;
+    Some(match fit.penalty_strength {
+        Some(strength) => format!(
+            "a ridge of {}, which leaves {columns:.1} degrees of freedom",
+            significant(strength, SUMMARY_DIGITS)
+        ),
+        None => format!("sparse, with {columns} of {} entries not 0", fit.d),
+    })
 }
 
 fn saturated(fit: &Fit) -> Option<String> {
@@ -130,7 +158,15 @@ fn r_squared(fit: &Fit) -> Option<String> {
     let held_out = fit
         .held_out_r_squared
         .map(|value| format!(", and {value:.4} on held-out rows"));
-    Some(format!("{:.4}{}", fit.r_squared?, held_out.unwrap_or_default()))
+    let of_line = fit
+        .line_r_squared
+        .map(|value| format!(", where a straight line has {value:.4}"));
+    Some(format!(
+        "{:.4}{}{}",
+        fit.r_squared?,
+        held_out.unwrap_or_default(),
+        of_line.unwrap_or_default()
+    ))
 }
 
 /// It is shown by where it differs from θ, or from −θ if that is nearer.

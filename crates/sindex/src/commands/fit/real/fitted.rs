@@ -3,20 +3,21 @@
 use std::iter::once;
 use std::path::Path;
 
-use serde_json::{Value, json};
-use sindex_data::{Annotations, Dataset, FreeMemory, OutOfMemory};
-use sindex_fit::{Estimator, Fit, Prediction, Samples};
+use serde_json::{Map, Value, json};
+use sindex_data::{Annotations, Dataset, FreeMemory, IdColumn, Layout, OutOfMemory};
+use sindex_fit::{Estimator, Family, Fit, Prediction, Samples};
 use sindex_io::{Array, IoError, Outputs, write_csv, write_npy};
 use sindex_lab::{Control, FORMAT, csv_number, write_json};
 use sindex_model::error_sq;
-use sindex_model::vector::normalize;
+use sindex_model::vector::{norm, normalize, scale};
 
 use crate::commands::error::CommandError;
-use crate::commands::fit::files::{JSON, PREDICTION_TABLE, THETA_ARRAY, THETA_TABLE};
+use crate::commands::fit::files::{FITTED_TABLE, JSON, THETA_ARRAY, THETA_TABLE};
 use crate::commands::fit::remarks::Remarks;
+use crate::commands::predict::with_ids;
 
-const THETA_COLUMNS: [&str; 3] = ["column", "theta", "standard_error"];
-const PREDICTION_COLUMNS: [&str; 2] = ["z", "y"];
+const THETA_COLUMNS: [&str; 6] = ["column", "theta", "standard_error", "p_value", "effect", "effect_error"];
+const FITTED_COLUMNS: [&str; 7] = ["row", "z", "y", "fitted", "residual", "standardised", "outlier"];
 
 /// A fit with the names of its columns, and its values on the rows that it was made from.
 #[derive(Debug, Clone)]
@@ -26,7 +27,7 @@ pub struct Fitted {
     pub fit: Fit,
     /// The name of each entry of θ: from the file's header, or else x1, x2, ….
     pub columns: Vec<String>,
-    /// The labels.
+    /// The labels; with an exposure, the counts over it.
     pub labels: Vec<f64>,
     /// What the fit predicts for the same rows.
     pub fitted: Prediction,
@@ -37,7 +38,14 @@ pub struct Fitted {
     pub is_outlier: Vec<bool>,
     /// The name of the labels, the rows that were dropped, and the notes.
     pub remarks: Remarks,
+    /// With any exposure as the weights too.
     pub(super) annotations: Annotations,
+    /// The words of the labels 0 and 1.
+    pub(super) outcomes: Option<Vec<String>>,
+    layout: Layout,
+    ids: Vec<IdColumn>,
+    /// Each row's number in its file, from 1.
+    numbers: Vec<usize>,
 }
 
 impl Fitted {
@@ -45,8 +53,12 @@ impl Fitted {
     pub(super) fn of(data: &Dataset, estimator: &Estimator, control: &Control) -> Result<Self, CommandError> {
         check_memory(estimator, data.x().n(), data.x().d())?;
 
-        let fit =
-            control.following(|observer| estimator.clone().with_observer(observer).fit_samples(samples_of(data)))??;
+        let (labels, annotations) = as_rates(data)?;
+        let numbers = data
+            .row_numbers()
+            .map_or_else(|| (1..=labels.len()).collect(), <[usize]>::to_vec);
+        let samples = samples_of(data, &labels, &annotations);
+        let fit = control.following(|observer| estimator.clone().with_observer(observer).fit_samples(samples))??;
         let error_to = |teacher: &[f64]| {
             let (mut theta, mut teacher) = (fit.theta.clone(), teacher.to_vec());
             if fit.spline.is_some() {
@@ -57,23 +69,46 @@ impl Fitted {
         };
         Ok(Self {
             columns: column_names(data),
-            labels: data.labels().to_vec(),
+            labels,
             fitted: fit.predict(data.x())?,
-            is_outlier: outlier_marks(data, &fit),
+            is_outlier: numbers
+                .iter()
+                .map(|number| fit.outliers.binary_search(number).is_ok())
+                .collect(),
             remarks: Remarks {
                 target: data.target().map(String::from),
                 dropped_rows: data.dropped_rows().to_vec(),
                 notes: data.notes_for_fit(),
             },
-            annotations: data.annotations().clone(),
+            annotations,
+            outcomes: data.outcomes().map(<[String]>::to_vec),
+            layout: data.layout(),
+            ids: data.ids().to_vec(),
+            numbers,
             error_sq: data.teacher().map(error_to),
             fit,
         })
     }
 }
 
-fn samples_of(data: &Dataset) -> Samples<'_> {
-    let (mut samples, annotations) = (Samples::new(data.x(), data.labels()), data.annotations());
+/// Counts over their exposure, with that as their weight, have the same likelihood. Other labels stay as they are.
+fn as_rates(data: &Dataset) -> Result<(Vec<f64>, Annotations), CommandError> {
+    let (mut labels, mut annotations) = (data.labels().to_vec(), data.annotations().clone());
+    for (row, (label, &exposure)) in labels.iter_mut().zip(annotations.exposure.iter().flatten()).enumerate() {
+        if exposure < 0.0 || (exposure == 0.0 && *label != 0.0) {
+            let number = data.row_numbers().map_or(row + 1, |numbers| numbers[row]);
+            let problem =
+                format!("is {exposure} in row {number} (counting from 1), whose count is {label}; it must be positive");
+            return Err(CommandError::option("exposure", problem));
+        }
+        *label /= if exposure > 0.0 { exposure } else { 1.0 };
+    }
+    annotations.weights = annotations.exposure.clone().or(annotations.weights);
+    Ok((labels, annotations))
+}
+
+fn samples_of<'a>(data: &'a Dataset, labels: &'a [f64], annotations: &'a Annotations) -> Samples<'a> {
+    let mut samples = Samples::new(data.x(), labels);
     if let Some(weights) = &annotations.weights {
         samples = samples.with_weights(weights);
     }
@@ -87,13 +122,6 @@ fn samples_of(data: &Dataset) -> Samples<'_> {
         samples = samples.with_row_numbers(numbers);
     }
     samples
-}
-
-/// Whether each row is one that the fit lists as an outlier.
-fn outlier_marks(data: &Dataset, fit: &Fit) -> Vec<bool> {
-    let number_of = |row: usize| data.row_numbers().map_or(row + 1, |numbers| numbers[row]);
-    let is_outlier = |row: usize| fit.outliers.binary_search(&number_of(row)).is_ok();
-    (0..data.x().n()).map(is_outlier).collect()
 }
 
 fn column_names(data: &Dataset) -> Vec<String> {
@@ -120,9 +148,9 @@ fn check_memory(estimator: &Estimator, n: usize, d: usize) -> Result<(), OutOfMe
 }
 
 impl Fitted {
-    /// The fit as one JSON value.
-    pub fn to_json(&self) -> Value {
-        let mut object = serde_json::Map::new();
+    /// The fit as a JSON object, which is also the model that `predict` reads.
+    pub fn to_json(&self) -> Map<String, Value> {
+        let mut object = Map::new();
 
         object.insert("format".into(), json!(FORMAT));
         if let Value::Object(fields) = json!(self.fit) {
@@ -130,37 +158,94 @@ impl Fitted {
         }
         object.insert("columns".into(), json!(self.columns));
         object.insert("error_sq".into(), json!(self.error_sq));
+        object.insert("target_levels".into(), json!(self.outcomes));
         object.extend(self.remarks.to_json());
-
-        Value::Object(object)
+        object.insert("layout".into(), json!(self.layout));
+        object
     }
 
-    /// Drafts θ, the JSON and any predictions.
-    pub(super) fn draft(&self, outputs: &mut Outputs, predictions: Option<&Prediction>) -> Result<(), IoError> {
+    /// Drafts θ, the fitted values and the JSON.
+    pub(super) fn draft(&self, outputs: &mut Outputs) -> Result<(), IoError> {
         let theta = Array::vector(self.fit.theta.clone());
         outputs.draft(THETA_ARRAY, |path| write_npy(path, &theta))?;
         outputs.draft(THETA_TABLE, |path| self.write_theta_table(path))?;
-        if let Some(predictions) = predictions {
-            outputs.draft(PREDICTION_TABLE, |path| write_predictions(path, predictions))?;
-        }
+        outputs.draft(FITTED_TABLE, |path| self.write_fitted_table(path))?;
         outputs.draft(JSON, |path| write_json(path, &self.to_json()))
     }
 
     fn write_theta_table(&self, path: &Path) -> Result<(), IoError> {
-        let standard_errors = self.fit.standard_errors.as_deref().unwrap_or_default();
-
-        let entries = self.columns.iter().zip(&self.fit.theta).enumerate();
-        let rows = entries.map(|(index, (name, &entry))| {
-            let standard_error = standard_errors.get(index).copied();
-            [name.clone(), csv_number(Some(entry)), csv_number(standard_error)]
-        });
-        write_csv(path, once(THETA_COLUMNS.map(String::from)).chain(rows))
+        let fit = &self.fit;
+        let lists = [
+            Some(&fit.theta),
+            fit.standard_errors.as_ref(),
+            fit.p_values.as_ref(),
+            Some(&fit.effects),
+            fit.effect_errors.as_ref(),
+        ];
+        let line = |(index, name): (usize, &String)| {
+            let numbers = lists.map(|list| csv_number(list.map(|list| list[index])));
+            Vec::from_iter(once(name.clone()).chain(numbers))
+        };
+        let header = THETA_COLUMNS.map(String::from).to_vec();
+        write_csv(path, once(header).chain(self.columns.iter().enumerate().map(line)))
     }
-}
 
-fn write_predictions(path: &Path, predictions: &Prediction) -> Result<(), IoError> {
-    let pairs = predictions.z.iter().zip(&predictions.y);
-    let rows = pairs.map(|(&z, &y)| [csv_number(Some(z)), csv_number(Some(y))]);
+    fn write_fitted_table(&self, path: &Path) -> Result<(), IoError> {
+        let standardised = self.standardised_residuals();
+        let cells = |(row, &number): (usize, &usize)| {
+            let exposure = self.annotations.exposure.as_ref().map_or(1.0, |exposure| exposure[row]);
+            let (label, fitted) = (self.counted(row, exposure), exposure * self.fitted.y[row]);
+            let is_outlier = f64::from(self.is_outlier[row]);
+            let numbers = [
+                number as f64,
+                self.fitted.z[row],
+                label,
+                fitted,
+                label - fitted,
+                standardised[row],
+                is_outlier,
+            ];
+            (number - 1, numbers.map(|value| csv_number(Some(value))).to_vec())
+        };
+        write_csv(
+            path,
+            with_ids(&self.ids, &FITTED_COLUMNS, self.numbers.iter().enumerate().map(cells)),
+        )
+    }
 
-    write_csv(path, once(PREDICTION_COLUMNS.map(String::from)).chain(rows))
+    /// The label as it was given, without the rounding of its rate.
+    fn counted(&self, row: usize, exposure: f64) -> f64 {
+        let count = exposure * self.labels[row];
+        let is_whole = exposure != 1.0 && (count - count.round()).abs() <= 2.0 * f64::EPSILON * count;
+        if is_whole { count.round() } else { count }
+    }
+
+    /// Each residual over the standard deviation that the family and the row's weight give it, or that the fit has found.
+    pub(super) fn standardised_residuals(&self) -> Vec<f64> {
+        let pearson = |(row, (&label, &mean)): (usize, (&f64, &f64))| {
+            let variance = match self.fit.family {
+                Family::Poisson => mean,
+                Family::Binomial => mean * (1.0 - mean),
+                _ => 1.0,
+            };
+            let weight = self.annotations.weights.as_ref().map_or(1.0, |weights| weights[row]);
+            (label - mean) * (weight / variance).sqrt()
+        };
+        let mut residuals: Vec<f64> = self
+            .labels
+            .iter()
+            .zip(&self.fitted.y)
+            .enumerate()
+            .map(pearson)
+            .collect();
+        if self.fit.family == Family::Gaussian {
+            let kept = residuals
+                .iter()
+                .zip(&self.is_outlier)
+                .filter(|(_, is_outlier)| !**is_outlier);
+            let kept: Vec<f64> = kept.map(|(&residual, _)| residual).collect();
+            scale((kept.len() as f64).sqrt() / norm(&kept), &mut residuals);
+        }
+        residuals
+    }
 }

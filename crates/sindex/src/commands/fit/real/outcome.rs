@@ -1,13 +1,14 @@
 //! A real fit from start to end, and its summary.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use sindex_data::{DataError, Dataset, NewRows, ReadOptions};
 use sindex_figures::font_warning;
-use sindex_fit::{Estimator, Fit, FitError, Prediction, Verdict};
+use sindex_fit::{Estimator, Penalty, Verdict};
 use sindex_io::Outputs;
 use sindex_lab::Registry;
-use sindex_report::{Plot, Table, significant};
+use sindex_report::Plot;
 
+use super::checks::Check;
 use super::diagnostics::{fit_diagnostics, fit_table};
 use super::fitted::Fitted;
 use super::page::fit_page;
@@ -16,12 +17,14 @@ use crate::commands::common::context::Context;
 use crate::commands::common::lookup::find_link;
 use crate::commands::common::remedy::spelled;
 use crate::commands::error::CommandError;
-use crate::commands::fit::files::{PAGE, PLOT, PREDICTION_TABLE, THETA_TABLE};
+use crate::commands::fit::files::{FITTED_TABLE, PAGE, PLOT, THETA_TABLE};
 use crate::commands::fit::request::FitRequest;
-use crate::commands::fit::text::{ENTRY_DIGITS, LISTED_ROWS, headed_lines, listing};
+use crate::commands::fit::text::{LISTED_ROWS, headed_lines, listing};
 use crate::commands::outcome::Outcome;
+use crate::commands::predict::{Predictions, TABLE as PREDICTION_TABLE};
 
 const LINK_ADVICE: &str = "the default link leaves much unexplained; to learn the link from the data, give ⟦link=auto⟧";
+const RIDGE_ADVICE: &str = "a penalised θ has no standard errors or tests; ⟦penalty=none⟧ gives the plain fit";
 
 impl FitRequest {
     pub(in crate::commands::fit) fn fit_real(
@@ -39,7 +42,8 @@ impl FitRequest {
             .transpose()?;
         let data = read()?;
         data.check_names()?;
-        let estimator = self.configure(asked.map_or_else(|| default_estimator(registry, &data), Ok)?);
+        let family = self.family_for(&data)?;
+        let estimator = self.configure(asked.map_or_else(|| default_estimator(registry, &data), Ok)?, family);
         let new_rows = self
             .predict
             .as_deref()
@@ -50,19 +54,26 @@ impl FitRequest {
                 .is_some()
                 .then_some(PREDICTION_TABLE)
                 .into_iter()
-                .chain([THETA_TABLE]),
+                .chain([THETA_TABLE, FITTED_TABLE]),
         );
-        let outputs = self.claim(&due)?;
+        let outputs = self.claim_with_plots(
+            &due,
+            &Vec::from_iter(Check::of(family).iter().map(|check| check.files())),
+        )?;
 
         let mut fitted = Fitted::of(&data, &estimator, context.control)?;
-        fitted
-            .remarks
-            .notes
-            .extend(self.notes_on(&fitted, &data, new_rows.as_ref()));
+        let predict = |rows| Predictions::new(&fitted.fit.predictor(), Some(&fitted.fit.limits), rows);
+        let predictions = new_rows.as_ref().map(predict).transpose()?;
+        let notes = self.notes_on(&fitted, &data, new_rows.as_ref());
+        fitted.remarks.notes.extend(
+            notes
+                .into_iter()
+                .chain(predictions.as_ref().and_then(Predictions::note)),
+        );
         fitted.remarks.spell_notes(context.spelling);
         fitted.fit.reason = spelled(&fitted.fit.reason, context.spelling);
         let mut outcome = RealOutcome {
-            predictions: new_rows.map(|rows| predict(&fitted.fit, &rows)).transpose()?,
+            predictions,
             file_notes: Vec::new(),
             fitted,
         };
@@ -79,17 +90,14 @@ impl FitRequest {
         let mut notes = Vec::from_iter(data.link_note(self.link.is_some().then_some(&fitted.fit.link)));
         notes.extend_from_slice(new_rows.map_or(&[], NewRows::notes));
         notes.extend(fitted.advice());
+        notes.extend(
+            (self.penalty == Penalty::Auto && fitted.fit.penalty == Penalty::Ridge).then(|| RIDGE_ADVICE.into()),
+        );
 
         let is_link_a_guess = self.link.is_none() && data.link().is_none() && fitted.fit.link_choice.is_none();
         notes.extend((is_link_a_guess && fitted.doubts_link()).then(|| LINK_ADVICE.into()));
         notes
     }
-}
-
-fn predict(fit: &Fit, rows: &NewRows) -> Result<Prediction, FitError> {
-    let mut prediction = fit.predict(rows.x())?;
-    (prediction.z, prediction.y) = (rows.with_gaps(&prediction.z), rows.with_gaps(&prediction.y));
-    Ok(prediction)
 }
 
 fn estimator_of<'a>(registry: &Registry, spelling: &str) -> Result<Estimator<'a>, CommandError> {
@@ -113,7 +121,7 @@ pub struct RealOutcome {
     /// θ, with its verdict and diagnostics.
     pub fitted: Fitted,
     /// The fit applied to the new rows, if there were any.
-    pub predictions: Option<Prediction>,
+    pub predictions: Option<Predictions>,
     /// About the files that were written.
     file_notes: Vec<String>,
 }
@@ -129,7 +137,13 @@ impl RealOutcome {
         let plot = self.plot();
         PLOT.draft(&plot, outputs)?;
         self.file_notes.extend(font_warning(&plot));
-        self.fitted.draft(outputs, self.predictions.as_ref())?;
+        for check in Check::of(self.fitted.fit.family) {
+            check.files().draft(&check.plot(&self.fitted), outputs)?;
+        }
+        self.predictions
+            .iter()
+            .try_for_each(|predictions| predictions.draft(outputs))?;
+        self.fitted.draft(outputs)?;
         outputs.draft_bytes(PAGE, page.as_bytes())?;
         Ok(())
     }
@@ -139,16 +153,14 @@ impl Outcome for RealOutcome {
     fn summary(&self) -> String {
         let mut text = headed_lines(fit_diagnostics(&self.fitted));
         text += &listing(&fit_table(&self.fitted, LISTED_ROWS), self.fitted.fit.d, "theta");
-        if let Some(predictions) = &self.predictions {
-            text += &listing(&prediction_table(predictions), predictions.y.len(), "predictions");
-        }
+        text.extend(self.predictions.as_ref().map(Predictions::listing));
         text
     }
 
     fn to_json(&self) -> Value {
         let mut json = self.fitted.to_json();
-        json["predictions"] = json!(self.predictions.as_ref().map(|predictions| &predictions.y));
-        json
+        json.extend(Predictions::to_json(self.predictions.as_ref()));
+        json.into()
     }
 
     fn notes(&self) -> Vec<String> {
@@ -158,17 +170,4 @@ impl Outcome for RealOutcome {
     fn is_failure(&self) -> bool {
         self.fitted.fit.verdict == Verdict::Failed
     }
-}
-
-fn prediction_table(predictions: &Prediction) -> Table {
-    let mut table = Table::new(["new row", "⟨x, θ⟩", "predicted y"]);
-    let rows = predictions.z.iter().zip(&predictions.y).take(LISTED_ROWS);
-    for (index, (&z, &y)) in rows.enumerate() {
-        table.push([
-            (index + 1).to_string(),
-            significant(z, ENTRY_DIGITS),
-            significant(y, ENTRY_DIGITS),
-        ]);
-    }
-    table
 }

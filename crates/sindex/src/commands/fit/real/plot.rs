@@ -7,7 +7,7 @@ use sindex_report::{Axis, Color, Datum, Plot, Series, significant};
 use super::fitted::Fitted;
 
 /// More dots would add to the file, and not to the picture.
-const MOST_ROWS: usize = 3000;
+pub(super) const MOST_ROWS: usize = 3000;
 /// The straight pieces of the link's curve.
 const LINK_SEGMENTS: u32 = 300;
 
@@ -41,7 +41,7 @@ pub(super) fn fit_plot(fitted: &Fitted) -> Plot {
 }
 
 fn link_series(fit: &Fit, Extent { low, high }: Extent) -> Series {
-    if let Some(curve) = &fit.link_curve {
+    if let Some(curve) = fit.link_curve.as_ref().filter(|curve| !curve.low.is_empty()) {
         let points = curve.z.iter().zip(&curve.value).zip(curve.low.iter().zip(&curve.high));
         let points = points.map(|((&z, &value), (&low, &high))| Datum::new(z, value).within(low, high));
         return Series::curve(points).labelled("learned link, with its 95% band");
@@ -49,6 +49,7 @@ fn link_series(fit: &Fit, Extent { low, high }: Extent) -> Series {
 
     let name = match fit.level {
         Some(level) => format!("hard:{}", significant(level, 4)),
+        None if fit.spline.is_some() => "learned link".into(),
         None => fit.link.clone(),
     };
     let zs = spaced(low, high, LINK_SEGMENTS);

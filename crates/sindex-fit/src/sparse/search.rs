@@ -1,0 +1,222 @@
+//! The best support of several starts, and the search for a second one.
+
+use rayon::prelude::*;
+use sindex_model::vector::{dot, norm, sum};
+
+use super::log_supports;
+use super::messages::{Estimate, Reading};
+use super::sensors::{Parts, Sensors, Stored, equalise_columns, equalise_rows, has_ties};
+use super::start::Start;
+use crate::error::FitError;
+use crate::operator::dense::Dense;
+use crate::progress::{Progress, ProgressObserver};
+use crate::vector::{LEAST_SCALE, ascending_order, gathered, positive_rms};
+
+const DEFAULT_STARTS: usize = 16;
+/// Starts are tried so many at a time, whatever the threads, so that those do not change the result.
+const STARTS_AT_ONCE: usize = 2;
+/// Below this root mean square of the residuals, in units of z, a support explains the labels exactly.
+const EXACT_RESIDUAL: f64 = 1e-5;
+/// Two starts agree if their |z| differ by less than the best one's residuals times this, and those are below
+/// [`CLOSE_RESIDUAL`]. Starts that have found nothing can agree too, but leave more.
+const AGREEING_SHARE: f64 = 0.5;
+const CLOSE_RESIDUAL: f64 = 0.2;
+/// The search for a second support forbids so many entries of the first in turn.
+const MOST_FORBIDDEN: usize = 12;
+/// It goes on from θ without that entry, and assumes this overlap; then it tries so many fresh starts.
+const RIVAL_OVERLAP: f64 = 0.9;
+const RIVAL_STARTS: usize = 2;
+
+/// X and what the labels say about Xθ, in units that give both θ and z parts of mean square 1.
+pub struct Sparse<'a> {
+    pub(super) x: Box<dyn Sensors + 'a>,
+    /// What A is multiplied by.
+    pub(super) gain: f64,
+    pub(super) readings: Vec<Reading>,
+    pub(super) parts: Parts,
+    pub(super) d: usize,
+    pub(super) seed: u64,
+    pub(super) progress: Progress<'a>,
+    starts: usize,
+    has_ties: bool,
+}
+
+/// The entries of θ that are not 0.
+#[derive(Debug, Clone)]
+pub struct Support {
+    /// In order, counting from 0. There is at least one.
+    pub entries: Vec<usize>,
+    theta: Vec<f64>,
+    /// |z| for each row.
+    sizes: Vec<f64>,
+    /// The root mean square of the residuals.
+    residual: f64,
+    /// The length of the code that gives the labels by way of this θ, times 2, in nats.
+    cost: f64,
+}
+
+impl<'a> Sparse<'a> {
+    /// For a θ of `d` entries, and an X that may have ties.
+    pub fn new(x: Box<dyn Sensors + 'a>, d: usize, parts: Parts, readings: &[Reading]) -> Self {
+        let numbers: Vec<f64> = readings.iter().map(|reading| reading.number()).collect();
+        let unit = positive_rms(&numbers) / (parts.of_row as f64).sqrt();
+        Self {
+            gain: ((readings.len() * parts.of_row) as f64 / sum(x.spectrum()).max(LEAST_SCALE)).sqrt(),
+            readings: readings.iter().map(|reading| reading.times(unit.recip())).collect(),
+            x,
+            parts,
+            d,
+            seed: 0,
+            progress: Progress::new(None),
+            starts: DEFAULT_STARTS,
+            has_ties: true,
+        }
+    }
+
+    /// For a matrix that is stored. `fill(index, row)` writes a row of A, of which each reading has one for each part.
+    pub fn stored(
+        d: usize,
+        parts: Parts,
+        readings: &[Reading],
+        fill: impl FnMut(usize, &mut [f64]),
+    ) -> Result<Self, FitError> {
+        let mut a = Dense::from_fn(readings.len() * parts.of_row, d * parts.of_entry, fill)?;
+        let had_ties = has_ties(&a, parts);
+        equalise_columns(&mut a, parts);
+        let has_ties = had_ties || has_ties(&a, parts);
+
+        // Values come with even noise, which a scale would make uneven.
+        let mut readings = readings.to_vec();
+        if are_signs_lost(&readings) {
+            let scales = readings.iter_mut().zip(equalise_rows(&mut a, parts));
+            scales.for_each(|(reading, scale)| *reading = reading.times(scale));
+        }
+        Ok(Self {
+            has_ties,
+            ..Self::new(Box::new(Stored::new(a)?), d, parts, &readings)
+        })
+    }
+
+    /// Sets the seed of the starts, the most that are tried, and who may cancel.
+    pub fn searched(self, seed: u64, starts: Option<usize>, observer: Option<ProgressObserver<'a>>) -> Self {
+        Self {
+            seed,
+            starts: starts.unwrap_or(DEFAULT_STARTS),
+            progress: Progress::new(observer),
+            ..self
+        }
+    }
+
+    /// Starts end when one is exact, or two agree.
+    pub fn support(&self) -> Result<Support, FitError> {
+        let starts = if self.are_signs_lost() { self.starts } else { 1 };
+        let run = |index: usize| self.support_from(&self.start(index, None)?, None);
+
+        let mut ends: Vec<Support> = Vec::new();
+        loop {
+            let batch = ends.len()..starts.max(1).min(ends.len() + STARTS_AT_ONCE);
+            ends.extend(batch.into_par_iter().map(run).collect::<Result<Vec<_>, _>>()?);
+            ends.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+
+            let best = &ends[0];
+            if ends.len() >= starts || best.is_exact() || ends[1..].iter().any(|other| best.agrees_with(other)) {
+                return Ok(ends.swap_remove(0));
+            }
+        }
+    }
+
+    /// Another support, no larger, that explains the labels exactly too. It is sought only if X has ties, with one
+    /// entry of `support` after another held at 0. Finding none is evidence, and no proof.
+    pub fn rival(&self, support: &Support) -> Result<Option<Support>, FitError> {
+        if !self.has_ties {
+            return Ok(None);
+        }
+        let without = |&entry: &usize| {
+            let mut theta = support.theta.clone();
+            theta[entry * self.parts.of_entry..][..self.parts.of_entry].fill(0.0);
+            let warm = Start {
+                theta,
+                overlap: RIVAL_OVERLAP,
+                density: support.entries.len() as f64 / (self.d + 1) as f64,
+            };
+            let fresh = (0..RIVAL_STARTS).map(|index| self.start(index, Some(entry)));
+            for start in [Ok(warm)].into_iter().chain(fresh) {
+                let found = self.support_from(&start?, Some(entry))?;
+                if found.is_exact() && found.entries.len() <= support.entries.len() {
+                    return Ok(Some(found));
+                }
+            }
+            Ok(None)
+        };
+        let forbidden = support.entries.par_iter().take(MOST_FORBIDDEN);
+        let rivals: Vec<Option<Support>> = forbidden.map(without).collect::<Result<_, FitError>>()?;
+        Ok(rivals.into_iter().flatten().next())
+    }
+
+    pub(super) fn are_signs_lost(&self) -> bool {
+        are_signs_lost(&self.readings)
+    }
+
+    fn support_from(&self, start: &Start, forbidden: Option<usize>) -> Result<Support, FitError> {
+        let Estimate { means, chances, .. } = self.pass(start, forbidden)?;
+        let (n, parts) = (self.readings.len(), self.parts.of_entry);
+
+        // Entries that are likelier than not, but no more than the rows could check.
+        let likely = chances.iter().filter(|&&chance| chance > 0.5).count();
+        let smallness: Vec<f64> = means.chunks(parts).map(|entry| -norm(entry)).collect();
+        let mut entries = ascending_order(&smallness);
+        entries.truncate(likely.min((n - 1) / parts).max(1));
+        entries.sort_unstable();
+
+        let mut theta = vec![0.0; means.len()];
+        let columns: Vec<usize> = entries
+            .iter()
+            .flat_map(|entry| entry * parts..(entry + 1) * parts)
+            .collect();
+        for (&column, part) in columns.iter().zip(gathered(&means, &columns)) {
+            theta[column] = part;
+        }
+        let z = self.forward(&theta);
+        let rows = || z.chunks(self.parts.of_row);
+        let residuals: Vec<f64> = rows().zip(&self.readings).map(|(z, row)| row.residual(z)).collect();
+        let variance = dot(&residuals, &residuals) / n as f64;
+
+        let of_labels = n as f64 * variance.max(EXACT_RESIDUAL.powi(2)).ln();
+        let of_theta = columns.len() as f64 * (n as f64).ln() + 2.0 * log_supports(entries.len(), self.d);
+        Ok(Support {
+            sizes: rows().map(norm).collect(),
+            residual: variance.sqrt(),
+            cost: if variance.is_nan() {
+                f64::INFINITY
+            } else {
+                of_labels + of_theta
+            },
+            entries,
+            theta,
+        })
+    }
+}
+
+fn are_signs_lost(readings: &[Reading]) -> bool {
+    !matches!(readings.first(), Some(Reading::Value(_)))
+}
+
+impl Support {
+    fn is_exact(&self) -> bool {
+        self.residual < EXACT_RESIDUAL
+    }
+
+    fn agrees_with(&self, other: &Self) -> bool {
+        let distance = sindex_model::error_sq(&self.sizes, &other.sizes, false) / self.sizes.len() as f64;
+        self.residual < CLOSE_RESIDUAL && distance.sqrt() < AGREEING_SHARE * self.residual
+    }
+}
+
+/// Shows the shape in place of the numbers.
+impl std::fmt::Debug for Sparse<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut shape = out.debug_struct("Sparse");
+        shape.field("n", &self.readings.len()).field("d", &self.d);
+        shape.finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,149 @@
+//! Where no penalty is named: whether the data needs a ridge.
+//!
+//! The plain fit comes first, since only it has standard errors and tests. A ridge replaces it if θ is not determined,
+//! or if the rows are scarce or collinear, no link was named, and the ridge clearly predicts better.
+
+use std::fmt;
+
+use crate::error::FitError;
+use crate::observation::family::{Family, Likelihood};
+use crate::penalty::Penalty;
+use crate::samples::pooled::Pooled;
+use crate::solve::solver::Solver;
+use crate::steps::choice::{Choice, choose};
+use crate::steps::pipeline::Pipeline;
+use crate::steps::report::Report;
+use crate::steps::request::{LinkChoice, Request};
+use crate::verdict::grade::Verdict;
+use crate::verdict::reason::{Ambiguity, Defect, Reason};
+
+/// With fewer rows than this for each column, or a larger condition number, a ridge may be worth its loss of tests.
+const SCARCE_ROWS_PER_COLUMN: usize = 20;
+const COLLINEAR_CONDITION: f64 = 100.0;
+/// It is then worth this share of what a constant leaves unexplained, on held-out rows.
+const CLEAR_GAIN: f64 = 0.01;
+
+/// Why a ridge was taken.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Need {
+    Asked,
+    Wide,
+    Dependent,
+    Separated,
+    Overfit,
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Asked => "As asked,",
+            Self::Wide => "The rows are too few for the columns, so",
+            Self::Dependent => "Some columns are combinations of others, so",
+            Self::Separated => "A plane separates some of the labels, so",
+            Self::Overfit => "The plain fit predicts worse, so",
+        })
+    }
+}
+
+/// A report, and the choices that led to it.
+pub(crate) struct Chosen {
+    pub(crate) report: Report,
+    pub(crate) link: Option<Choice>,
+    /// None if there is no ridge.
+    pub(crate) need: Option<Need>,
+}
+
+pub(crate) fn fit_and_choose(pipeline: &Pipeline, samples: Pooled) -> Result<Chosen, FitError> {
+    let request = pipeline.request;
+    let Some(shrunk) = &request.with_ridge().filter(|_| request.penalty == Penalty::Auto) else {
+        return as_requested(pipeline, samples);
+    };
+    let with_ridge = |need: Need| {
+        Ok::<_, FitError>(Chosen {
+            report: Pipeline {
+                request: shrunk,
+                ..*pipeline
+            }
+            .report(samples)?,
+            link: matches!(request.link, LinkChoice::Open(_)).then_some(Choice::LearnedWithRidge),
+            need: Some(need),
+        })
+    };
+
+    let plain = as_requested(pipeline, samples)?;
+    let Some(need) = need_of(request, samples, &plain.report) else {
+        return Ok(plain);
+    };
+    let ridge = with_ridge(need)?;
+    let gain = gain_of(samples, request.family, &ridge.report, &plain.report);
+
+    let is_better = match (passes(&ridge.report), passes(&plain.report)) {
+        (true, false) => true,
+        (_, true) => passes(&ridge.report) && gain > CLEAR_GAIN,
+        // Of two failures, that of intensities says more, and otherwise the one that predicts is of more use.
+        (false, false) if is_of_intensities(request, &plain.report) => false,
+        (false, false) => need != Need::Overfit || (request.is_link_free && gain > CLEAR_GAIN),
+    };
+    let has_held_out = ridge.report.held_out_r_squared.is_finite() && samples.n() >= LEAST_ROWS;
+    Ok(if is_better && has_held_out { ridge } else { plain })
+}
+
+/// With fewer rows nothing can be held out twice, to choose a strength and to judge it.
+const LEAST_ROWS: usize = crate::common::pass::LEAST_ORDERED_ROWS;
+
+fn as_requested(pipeline: &Pipeline, samples: Pooled) -> Result<Chosen, FitError> {
+    let (report, link) = match &pipeline.request.link {
+        LinkChoice::Open(intensities) => {
+            let (report, choice) = choose(pipeline, intensities, samples)?;
+            (report, Some(choice))
+        }
+        _ => (pipeline.report(samples)?, None),
+    };
+    let need = (pipeline.request.penalty == Penalty::Ridge).then_some(Need::Asked);
+    Ok(Chosen { report, link, need })
+}
+
+/// What a ridge might mend.
+fn need_of(request: &Request, samples: Pooled, plain: &Report) -> Option<Need> {
+    let (n, d) = (samples.n(), samples.x.d());
+    let is_hard =
+        n < SCARCE_ROWS_PER_COLUMN * d || plain.findings.condition.is_none_or(|found| found > COLLINEAR_CONDITION);
+    let has_room = plain.quality.r_squared - plain.held_out_r_squared > CLEAR_GAIN;
+
+    match plain.reason {
+        _ if request.solver != Solver::Auto => None,
+        Reason::Hopeless(defect) if defect.is_of_labels() => None,
+        Reason::Hopeless(Defect::TooFewRows { .. }) => Some(Need::Wide),
+        Reason::Hopeless(_) => Some(Need::Dependent),
+        Reason::NotUnique(Ambiguity::Separated { .. }) => Some(Need::Separated),
+        _ if n <= d + 1 => Some(Need::Wide),
+        _ if is_of_intensities(request, plain) && plain.findings.stop == crate::StopReason::Exact => None,
+        _ if passes(plain) && !request.is_link_free => None,
+        _ => (is_hard && has_room).then_some(Need::Overfit),
+    }
+}
+
+fn passes(report: &Report) -> bool {
+    report.reason.verdict() != Verdict::Failed
+}
+
+fn is_of_intensities(request: &Request, report: &Report) -> bool {
+    matches!(request.link, LinkChoice::Open(_)) && report.findings.trained.predictor.response.is_even()
+}
+
+/// How much more of the deviance `own` explains than `other`, on the held-out rows of both; or NaN.
+fn gain_of(samples: Pooled, family: Family, own: &Report, other: &Report) -> f64 {
+    let mean = samples.mean_label();
+    let likelihood = Likelihood::new(family, mean, Likelihood::FINEST);
+    let [own, other] = [own, other].map(|report| report.unseen_predictions.iter().flatten());
+
+    let (mut gain, mut total) = (0.0, 0.0);
+    for (row, (&own, &other)) in own.zip(other).enumerate() {
+        if !own.is_nan() && !other.is_nan() {
+            let loss = |mean: f64| samples.weight_of(row) * likelihood.deviance(samples.labels[row], mean);
+            gain += loss(other) - loss(own);
+            total += loss(mean);
+        }
+    }
+    gain / total
+}
