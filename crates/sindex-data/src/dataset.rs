@@ -119,6 +119,11 @@ impl Dataset {
         self.coded_names.as_deref().or(self.origin.columns.as_deref())
     }
 
+    /// Whether some columns were words or dates.
+    pub fn is_coded(&self) -> bool {
+        self.coded_names.is_some()
+    }
+
     /// The words that the labels 0 and 1 stand for, if they were words.
     pub fn outcomes(&self) -> Option<&[String]> {
         self.outcomes.as_deref()

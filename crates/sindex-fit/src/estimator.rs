@@ -60,7 +60,7 @@ impl<'a> Estimator<'a> {
     /// `auto`, which learns the link.
     pub fn parse(link: &str) -> Result<Self, FitError> {
         match link.replace(' ', "").to_lowercase().as_str() {
-            Spline::NAME => Ok(Self::of(LinkChoice::Learned)),
+            Spline::NAME => Ok(Self::learning()),
             "hard:auto" => {
                 let mut response = Response::new(Arc::new(Quadratic));
                 response.fits_level = true;
@@ -68,6 +68,11 @@ impl<'a> Estimator<'a> {
             }
             _ => Ok(Self::new(sindex_links::parse(link)?)),
         }
+    }
+
+    /// Learns the link, as `auto` does.
+    pub fn learning() -> Self {
+        Self::of(LinkChoice::Learned)
     }
 
     fn of(link: LinkChoice) -> Self {

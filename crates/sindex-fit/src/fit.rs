@@ -64,7 +64,8 @@ pub struct Fit {
     pub noise_power: u32,
     /// The standard error of each entry of θ, if the fit is one of least squares or of the greatest likelihood.
     pub standard_errors: Option<Vec<f64>>,
-    /// For each column, the two-sided p-value against its having no effect. No column's unit changes it.
+    /// For each column, the two-sided p-value against its having no effect. No column's unit changes it. Under a
+    /// ridge it is that of the plain fit, if that determines θ.
     pub p_values: Option<Vec<f64>>,
     /// Whether −θ fits as well.
     pub sign_ambiguous: bool,
@@ -171,6 +172,7 @@ impl Fit {
             report,
             link: choice,
             need,
+            plain_p_values,
         } = chosen;
         let Report {
             findings,
@@ -238,7 +240,7 @@ impl Fit {
             noise_power: findings.noise_growth.power(),
             intercept: intercept.map(|intercept| intercept.value),
             intercept_error: intercept.and_then(|intercept| intercept.error),
-            p_values: errors.as_ref().map(|errors| errors.p_values.clone()),
+            p_values: errors.as_ref().map(|errors| errors.p_values.clone()).or(plain_p_values),
             standard_errors: errors.map(|errors| errors.theta),
             sign_ambiguous: response.is_even() || findings.spline.is_some(),
             rank: findings.trained.rank.saturating_sub(has_intercept.into()),

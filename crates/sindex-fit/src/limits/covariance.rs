@@ -4,7 +4,7 @@
 //! covariance of Aᵀ times the noise. A penalty counts as noise too, which allows for the bias that it brings.
 
 use sindex_model::Stream;
-use sindex_model::vector::{axpy, dot, sum};
+use sindex_model::vector::{axpy, dot};
 use sindex_spectral::Symmetric;
 
 use super::Basis;
@@ -153,9 +153,12 @@ impl<'a> Linearised<'a> {
 
         // The standard deviation of each row of A's noise. Mere copies weigh more, and are no new evidence.
         let copies = |row: usize| samples.weight_of(row) / (samples.precision_of(row) * samples.count_of(row));
-        let mut deviations: Vec<f64> = (0..n)
-            .map(|row| (scatter.dispersion(fitted.y[row]) * copies(row)).sqrt())
-            .collect();
+        // Where the noise is uneven, the rows that weigh most may have more of it than any curve shows.
+        let variance = |row: usize| match noises[row] {
+            own if scatter.is_uneven() && own.is_finite() => own * own,
+            _ => scatter.dispersion(fitted.y[row]),
+        };
+        let mut deviations: Vec<f64> = (0..n).map(|row| (variance(row) * copies(row)).sqrt()).collect();
         let pooled = (0..n).map(|row| scatter.dispersion(fitted.y[row])).sum::<f64>() / n as f64;
         deviations.resize(self.a.n(), pooled.sqrt());
 
@@ -167,7 +170,8 @@ impl<'a> Linearised<'a> {
             deviations[row] = 0.0;
         }
 
-        let roots = self.roots_of_meat(&deviations, &pulls, pooled * self.shift)?;
+        let mut roots = self.roots_of_meat(&deviations, &pulls, pooled * self.shift)?;
+        roots.extend(self.pull_of_ridge());
         let direction = |root: Vec<f64>| {
             let mut direction = vec![0.0; self.unknowns];
             let entries = entrywise(&self.principal.solve(1.0, self.shift, &root), &self.scales);
@@ -181,6 +185,16 @@ impl<'a> Linearised<'a> {
             roots.into_iter().map(direction).collect(),
             has_groups.then_some(groups as f64 - 1.0),
         ))
+    }
+
+    /// A ridge's strength is known only to within a factor of about e, by which its pull on θ may be off.
+    fn pull_of_ridge(&self) -> Option<Vec<f64>> {
+        let theta = &self.basis.trained.predictor.theta;
+        let scaled = |(&place, &scale): (&usize, &f64)| match theta.get(place) {
+            Some(entry) if scale > 0.0 => entry / scale,
+            _ => 0.0,
+        };
+        (self.shift > 0.0).then(|| self.places.iter().zip(&self.scales).map(scaled).collect())
     }
 
     /// Vectors whose outer products add up to M: exactly, or with many unknowns on average.
@@ -205,9 +219,6 @@ impl<'a> Linearised<'a> {
             let at = row * order + column;
             of_rows.entries()[at] + of_groups.entries()[at] + if row == column { of_ridge } else { 0.0 }
         });
-        if !sum(meat.entries()).is_finite() {
-            return Ok(vec![vec![f64::NAN; order]]);
-        }
         let pairs = meat.eigenpairs()?.into_iter().filter(|pair| pair.value > 0.0);
         Ok(pairs.map(|pair| times(&pair.vector, pair.value.sqrt())).collect())
     }

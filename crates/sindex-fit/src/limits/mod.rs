@@ -94,7 +94,11 @@ impl Limits {
                 quantile: 0.0,
                 scatter: Scatter::NONE,
             }),
-            Some(unseen) if is_sound => Errors::new(basis, unseen)?,
+            // A link whose slope has overflowed leaves a fit without limits, and is no error.
+            Some(unseen) if is_sound => match Errors::new(basis, unseen) {
+                Err(FitError::Spectral(_)) => None,
+                errors => errors?,
+            },
             _ => None,
         };
         let (least, greatest) = extremes(&basis.fitted.z);

@@ -73,7 +73,9 @@ impl Scatter {
         };
         if !is_of_family {
             scatter.dispersions = dispersions(&means, &noises).unwrap_or(vec![(0.0, pooled)]);
-            scatter.freedom = (samples.observations() - basis.trained.unknowns).max(1.0);
+            // A ridge may leave few rows to spare, but its held-out rows measure its whole error.
+            let least = basis.strength.map_or(1.0, |_| samples.observations() / 2.0);
+            scatter.freedom = (samples.observations() - basis.trained.unknowns).max(least);
         }
 
         let is_whole = |row: usize| {
@@ -106,6 +108,10 @@ impl Scatter {
             between(ordered[low], ordered[low + 1]),
             between(ordered[high], ordered[high - 1]),
         )
+    }
+
+    pub(super) fn is_uneven(&self) -> bool {
+        self.dispersions.len() > 1
     }
 
     pub(super) fn is_finite(&self) -> bool {

@@ -18,17 +18,13 @@ const DAMPING: f64 = 0.7;
 const CERTAIN_PRECISION: f64 = 1e13;
 /// θ is at a fixed point when a step's squared length is below this share of its own variance.
 const FIXED_POINT_TOLERANCE: f64 = 1e-5;
-/// Up to this step θ has hardly left its start, and says nothing of the density.
-const WARM_UP_STEPS: usize = 6;
-/// The variance of the noise that the first step assumes.
-const FIRST_NOISE: f64 = 0.01;
 
 impl Sparse<'_> {
     pub(super) fn pass(&self, start: &Start, forbidden: Option<usize>) -> Result<Estimate, FitError> {
         let mut labels = Labels {
             readings: &self.readings,
             parts: self.parts.of_row,
-            noise: FIRST_NOISE,
+            noise: start.noise,
         };
         let mut prior = Prior {
             density: start.density,
@@ -56,12 +52,12 @@ impl Sparse<'_> {
             about_theta.approach(&to_prior, if step == 0 { 1.0 } else { DAMPING });
             about_z.approach(&to_labels, DAMPING);
 
-            if step >= WARM_UP_STEPS {
+            if step >= start.held_steps {
                 prior.learn(&prior.estimate(&about_theta));
             }
             let last = std::mem::replace(&mut estimate, prior.estimate(&about_theta));
             let change = error_sq(&estimate.means, &last.means, false) / means.len() as f64;
-            let is_still = step > WARM_UP_STEPS && change < FIXED_POINT_TOLERANCE * estimate.variance;
+            let is_still = step > start.held_steps && change < FIXED_POINT_TOLERANCE * estimate.variance;
             if is_still || about_z.precision > CERTAIN_PRECISION {
                 break;
             }

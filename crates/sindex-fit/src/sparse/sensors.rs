@@ -22,7 +22,7 @@ impl Parts {
 }
 
 /// A, whose columns have about equal lengths.
-pub trait Sensors: Sync {
+pub trait Sensors: Send + Sync {
     /// A·θ.
     fn forward(&self, theta: &[f64]) -> Vec<f64>;
 
@@ -40,7 +40,7 @@ pub trait Sensors: Sync {
 }
 
 pub(super) struct Stored {
-    a: Dense,
+    pub(super) a: Dense,
     principal: Principal,
 }
 

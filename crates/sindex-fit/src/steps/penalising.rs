@@ -1,13 +1,15 @@
 //! Where no penalty is named: whether the data needs a ridge.
 //!
 //! The plain fit comes first, since only it has standard errors and tests. A ridge replaces it if θ is not determined,
-//! or if the rows are scarce or collinear, no link was named, and the ridge clearly predicts better.
+//! or if the rows are scarce or collinear and the plain fit pays for that on held-out rows.
 
 use std::fmt;
 
+use crate::common::pass::LEAST_ORDERED_ROWS;
 use crate::error::FitError;
 use crate::observation::family::{Family, Likelihood};
 use crate::penalty::Penalty;
+use crate::problem::stop::StopReason;
 use crate::samples::pooled::Pooled;
 use crate::solve::solver::Solver;
 use crate::steps::choice::{Choice, choose};
@@ -17,11 +19,17 @@ use crate::steps::request::{LinkChoice, Request};
 use crate::verdict::grade::Verdict;
 use crate::verdict::reason::{Ambiguity, Defect, Reason};
 
-/// With fewer rows than this for each column, or a larger condition number, a ridge may be worth its loss of tests.
+/// With fewer rows than this for each column, or a larger condition number, a ridge may be worth its loss of errors.
 const SCARCE_ROWS_PER_COLUMN: usize = 20;
 const COLLINEAR_CONDITION: f64 = 100.0;
-/// It is then worth this share of what a constant leaves unexplained, on held-out rows.
+/// A link that was named keeps its plain fit down to this many, and below that if it passes.
+const FEW_ROWS_PER_COLUMN: usize = 3;
+/// A clear gain, as a share of what a constant leaves unexplained on held-out rows.
 const CLEAR_GAIN: f64 = 0.01;
+/// From this many columns on, a tuned ridge is seldom worse than none, and five folds too noisy to overrule that by less
+/// than this loss.
+const MANY_COLUMNS: usize = 10;
+const CLEAR_LOSS: f64 = -0.03;
 
 /// Why a ridge was taken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,7 +48,7 @@ impl fmt::Display for Need {
             Self::Wide => "The rows are too few for the columns, so",
             Self::Dependent => "Some columns are combinations of others, so",
             Self::Separated => "A plane separates some of the labels, so",
-            Self::Overfit => "The plain fit predicts worse, so",
+            Self::Overfit => "The rows are few for the columns, or those are nearly dependent, so",
         })
     }
 }
@@ -51,6 +59,8 @@ pub(crate) struct Chosen {
     pub(crate) link: Option<Choice>,
     /// None if there is no ridge.
     pub(crate) need: Option<Need>,
+    /// Those of the plain fit that a ridge has replaced.
+    pub(crate) plain_p_values: Option<Vec<f64>>,
 }
 
 pub(crate) fn fit_and_choose(pipeline: &Pipeline, samples: Pooled) -> Result<Chosen, FitError> {
@@ -67,6 +77,7 @@ pub(crate) fn fit_and_choose(pipeline: &Pipeline, samples: Pooled) -> Result<Cho
             .report(samples)?,
             link: matches!(request.link, LinkChoice::Open(_)).then_some(Choice::LearnedWithRidge),
             need: Some(need),
+            plain_p_values: None,
         })
     };
 
@@ -74,22 +85,25 @@ pub(crate) fn fit_and_choose(pipeline: &Pipeline, samples: Pooled) -> Result<Cho
     let Some(need) = need_of(request, samples, &plain.report) else {
         return Ok(plain);
     };
-    let ridge = with_ridge(need)?;
-    let gain = gain_of(samples, request.family, &ridge.report, &plain.report);
+    let mut ridge = with_ridge(need)?;
+    let least_gain = if samples.x.d() >= MANY_COLUMNS { CLEAR_LOSS } else { CLEAR_GAIN };
+    let predicts_better = gain_of(samples, request.family, &ridge.report, &plain.report) > least_gain;
 
     let is_better = match (passes(&ridge.report), passes(&plain.report)) {
         (true, false) => true,
-        (_, true) => passes(&ridge.report) && gain > CLEAR_GAIN,
+        (_, true) => passes(&ridge.report) && predicts_better,
         // Of two failures, that of intensities says more, and otherwise the one that predicts is of more use.
         (false, false) if is_of_intensities(request, &plain.report) => false,
-        (false, false) => need != Need::Overfit || (request.is_link_free && gain > CLEAR_GAIN),
+        (false, false) => need != Need::Overfit || (request.is_link_free && predicts_better),
     };
-    let has_held_out = ridge.report.held_out_r_squared.is_finite() && samples.n() >= LEAST_ROWS;
-    Ok(if is_better && has_held_out { ridge } else { plain })
+    if !is_better || !ridge.report.held_out_r_squared.is_finite() {
+        return Ok(plain);
+    }
+    // Whether a column has any effect does not depend on how θ is shrunk.
+    let plain_errors = plain.report.findings.standard_errors.filter(|_| need == Need::Overfit);
+    ridge.plain_p_values = plain_errors.map(|errors| errors.p_values);
+    Ok(ridge)
 }
-
-/// With fewer rows nothing can be held out twice, to choose a strength and to judge it.
-const LEAST_ROWS: usize = crate::common::pass::LEAST_ORDERED_ROWS;
 
 fn as_requested(pipeline: &Pipeline, samples: Pooled) -> Result<Chosen, FitError> {
     let (report, link) = match &pipeline.request.link {
@@ -100,7 +114,7 @@ fn as_requested(pipeline: &Pipeline, samples: Pooled) -> Result<Chosen, FitError
         _ => (pipeline.report(samples)?, None),
     };
     let need = (pipeline.request.penalty == Penalty::Ridge).then_some(Need::Asked);
-    Ok(Chosen { report, link, need })
+    Ok(Chosen { report, link, need, plain_p_values: None })
 }
 
 /// What a ridge might mend.
@@ -111,14 +125,16 @@ fn need_of(request: &Request, samples: Pooled, plain: &Report) -> Option<Need> {
     let has_room = plain.quality.r_squared - plain.held_out_r_squared > CLEAR_GAIN;
 
     match plain.reason {
-        _ if request.solver != Solver::Auto => None,
+        // With fewer rows nothing can be held out twice, to choose a strength and to judge it.
+        _ if request.solver != Solver::Auto || n < LEAST_ORDERED_ROWS => None,
         Reason::Hopeless(defect) if defect.is_of_labels() => None,
         Reason::Hopeless(Defect::TooFewRows { .. }) => Some(Need::Wide),
         Reason::Hopeless(_) => Some(Need::Dependent),
         Reason::NotUnique(Ambiguity::Separated { .. }) => Some(Need::Separated),
         _ if n <= d + 1 => Some(Need::Wide),
-        _ if is_of_intensities(request, plain) && plain.findings.stop == crate::StopReason::Exact => None,
-        _ if passes(plain) && !request.is_link_free => None,
+        _ if plain.findings.stop == StopReason::Exact => None,
+        _ if is_of_intensities(request, plain) && passes(plain) => None,
+        _ if !request.is_link_free && (passes(plain) || n >= FEW_ROWS_PER_COLUMN * d) => None,
         _ => (is_hard && has_room).then_some(Need::Overfit),
     }
 }

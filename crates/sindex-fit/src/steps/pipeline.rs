@@ -191,7 +191,7 @@ impl Pipeline<'_> {
         let (n, rank) = (samples.n(), findings.trained.rank);
         let folds = match findings.standing {
             Standing::Settled(reason) if reason.verdict() == Verdict::Recovered => return Ok(None),
-            Standing::Settled(Reason::Hopeless(Defect::TooFewRows { .. })) => return Ok(None),
+            Standing::Settled(Reason::Hopeless(Defect::TooFewRows { .. }) | Reason::NoSparseFit) => return Ok(None),
             // Shuffles have shown that the fit is no chance, which the few rows of small folds could not.
             Standing::Open(Some(Reason::Significant(..))) if n < SCARCE_ROWS_PER_UNKNOWN * rank => {
                 Folds::small(n, rank)

@@ -14,11 +14,11 @@ use crate::predictor::Predictor;
 use crate::problem::stop::StopReason;
 use crate::problem::trained::Trained;
 use crate::samples::pooled::Pooled;
-use crate::sparse::{Parts, Reading, Sparse, Support, accident};
+use crate::sparse::{Parts, Reading, Sparse, Support};
 use crate::steps::findings::Findings;
 use crate::steps::pipeline::Pipeline;
 use crate::steps::request::Intercept;
-use crate::vector::{differences, gathered};
+use crate::vector::{differences, entrywise, gathered};
 use crate::verdict::reason::{Ambiguity, Reason, Standing};
 
 /// A column is a combination of others if they leave less than this share of its length.
@@ -38,16 +38,28 @@ impl SparseTheta<'_> {
 
     pub(super) fn examine(&self, samples: Pooled) -> Result<Findings, FitError> {
         let problem = self.problem(samples)?;
-        let support = problem.support()?;
-        let chosen = Chosen::new(samples, &support)?;
+        let mut support = problem.support()?;
+        let mut chosen = Chosen::new(samples, &support)?;
         let mut findings = self.pipeline.examine_plainly(samples.with_x(&chosen.x))?;
+
+        // Message passing may keep an entry that the exact fit then sets to 0.
+        let sizes = Moments::of(&chosen.x, &vec![1.0; samples.n()])?.about_zero().deviations;
+        let pruned = support.without_zeros(&entrywise(&findings.trained.predictor.theta, &sizes));
+        if findings.stop == StopReason::Exact && pruned.entries.len() < chosen.columns.len() {
+            (chosen, support) = (Chosen::new(samples, &pruned)?, pruned);
+            findings = self.pipeline.examine_plainly(samples.with_x(&chosen.x))?;
+        }
         chosen.scatter(&mut findings.trained.predictor);
         findings.rival.iter_mut().for_each(|rival| chosen.scatter(rival));
 
         let nonzeros = chosen.columns.len();
+        let explains_nothing = || {
+            let fitted = findings.trained.predictor.apply(samples.x)?.y;
+            Ok::<_, FitError>(samples.r_squared_at(samples.residual_norm(&fitted)) <= 0.0)
+        };
         findings.standing = match findings.standing {
             Standing::Settled(Reason::ExactAndUnique) => {
-                let doubt = self.doubt(samples, &findings, &chosen, || problem.rival(&support))?;
+                let doubt = doubt(samples, &findings, &chosen, &problem, &support)?;
                 Standing::Settled(doubt.map_or(Reason::ExactAndSparsest { nonzeros }, Reason::ExactButNotUnique))
             }
             Standing::Settled(Reason::Hopeless(defect)) if defect.is_of_labels() => findings.standing,
@@ -57,33 +69,14 @@ impl SparseTheta<'_> {
             }
             Standing::Settled(Reason::NotUnique(Ambiguity::Separated { .. })) => findings.standing,
             Standing::Settled(_) => Standing::Settled(Reason::NotUnique(Ambiguity::OnSupport { nonzeros })),
+            // Its folds would take five times as long, to no end.
+            Standing::Open(_) if explains_nothing()? => Standing::Settled(Reason::NoSparseFit),
             Standing::Open(_) => Standing::Open(None),
         };
         // They would take the columns as given, though the same rows chose them.
         findings.standard_errors = None;
         findings.link_curve.iter_mut().for_each(|curve| curve.drop_band());
         Ok(findings)
-    }
-
-    /// Why an exact fit that is unique on its own columns may not be the only one that is so sparse.
-    fn doubt(
-        &self,
-        samples: Pooled,
-        findings: &Findings,
-        chosen: &Chosen,
-        rival: impl FnOnce() -> Result<Option<Support>, FitError>,
-    ) -> Result<Option<Ambiguity>, FitError> {
-        let (rows, unknowns) = (
-            samples.n() - findings.saturated_rows,
-            findings.trained.unknowns as usize,
-        );
-        if let Some(needed) = accident(rows, unknowns, samples.x.d().max(unknowns), Parts::REAL) {
-            return Ok(Some(Ambiguity::MayBeAccident { unknowns, rows, needed }));
-        }
-        if let Some(column) = chosen.column_in_span(samples.x, findings.has_intercept)? {
-            return Ok(Some(Ambiguity::ColumnInSpan { column }));
-        }
-        Ok(rival()?.map(|_| Ambiguity::RivalSupport))
     }
 
     fn problem(&self, samples: Pooled) -> Result<Sparse<'_>, FitError> {
@@ -94,6 +87,19 @@ impl SparseTheta<'_> {
         }?;
         Ok(problem.searched(request.seed, request.restarts, self.pipeline.progress.observer()))
     }
+}
+
+/// Why an exact fit that is unique on its own columns may not be the only one that is so sparse.
+fn doubt(samples: Pooled, findings: &Findings, chosen: &Chosen, problem: &Sparse, support: &Support) -> Result<Option<Ambiguity>, FitError> {
+    let (rows, unknowns) = (samples.n() - findings.saturated_rows, findings.trained.unknowns as usize);
+    let needed = problem.rows_needed(chosen.columns.len(), unknowns);
+    if rows < needed {
+        return Ok(Some(Ambiguity::MayBeAccident { unknowns, rows, needed }));
+    }
+    if let Some(column) = chosen.column_in_span(samples.x, findings.has_intercept)? {
+        return Ok(Some(Ambiguity::ColumnInSpan { column }));
+    }
+    Ok(problem.has_rival(support)?.then_some(Ambiguity::RivalSupport))
 }
 
 /// Under a folded link. An intercept is one more column.

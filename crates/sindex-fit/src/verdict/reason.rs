@@ -21,6 +21,7 @@ pub(crate) enum Reason {
     ExactButNotUnique(Ambiguity),
     DoesNotPredict(Scores),
     TooFewToHoldOut(Scores),
+    NoSparseFit,
     SingleGroup,
     SingleStart,
     StartsDisagree { agreement: Agreement, r_squared: f64 },
@@ -158,6 +159,7 @@ impl fmt::Display for Reason {
             Self::TooFewToHoldOut(scores) => {
                 write!(f, "so few rows cannot tell this fit from chance: {scores}; add some")
             }
+            Self::NoSparseFit => write!(f, "no θ with few entries was found that explains the labels; {ADVICE}"),
             Self::SingleGroup => f.write_str(
                 "all rows are of one group or have one x, so none can be held out; add others, or check the groups",
             ),

@@ -2,7 +2,7 @@
 
 use crate::common::{Case, angle, bernoulli, link, logistic, poisson, square};
 use rayon::prelude::*;
-use sindex_fit::{Family, Fit, FitError, Samples, Verdict};
+use sindex_fit::{Penalty, Family, Fit, FitError, Samples, Verdict};
 use sindex_model::Matrix;
 use sindex_model::vector::dot;
 
@@ -210,6 +210,7 @@ fn separation_is_named_where_it_is_and_only_there() {
         let fit = link(spelling)
             .with_family(family)
             .with_intercept(true)
+            .with_penalty(Penalty::None)
             .fit(&case.x(), &labels)
             .unwrap();
         let found = [

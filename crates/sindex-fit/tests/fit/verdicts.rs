@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::common::{Case, link, square};
 use rayon::prelude::*;
-use sindex_fit::{Estimator, FitError, Samples, Solver, StopReason, Verdict};
+use sindex_fit::{Penalty, Estimator, FitError, Samples, Solver, StopReason, Verdict};
 use sindex_links::{Link, Quadratic};
 use sindex_model::Matrix;
 
@@ -293,7 +293,7 @@ fn an_observer_cancels_every_solver_by_asking_once() {
 fn a_large_x_with_too_few_rows_fails_with_its_rank() {
     for spelling in ["quadratic", "hard:auto", "z"] {
         let label = |z: f64, _| if spelling == "z" { z } else { z * z };
-        let fit = Case::gaussian(200, 600, 0).fit(&link(spelling), label);
+        let fit = Case::gaussian(200, 600, 0).fit(&link(spelling).with_penalty(Penalty::None), label);
         assert!(
             fit.verdict == Verdict::Failed && fit.reason.contains("too few"),
             "{}",

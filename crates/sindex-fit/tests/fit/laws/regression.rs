@@ -1,7 +1,7 @@
 //! A generalised linear model is the one that Newton's method finds.
 
 use rayon::prelude::*;
-use sindex_fit::{Family, StopReason, Verdict};
+use sindex_fit::{Penalty, Family, StopReason, Verdict};
 use sindex_model::Stream;
 use sindex_model::vector::{axpy, dot, norm};
 
@@ -136,7 +136,7 @@ fn distance(seed: u64) -> Option<f64> {
         (0..d).for_each(|column| row[column] = scales[column] * (row[column] + shifts[column]));
     }
     let (spelling, family) = kind.model();
-    let fit = table.fit(&link(spelling).with_family(family));
+    let fit = table.fit(&link(spelling).with_family(family).with_penalty(Penalty::None));
 
     assert!(
         fit.stop_reason() != StopReason::Exact || right.is_none(),

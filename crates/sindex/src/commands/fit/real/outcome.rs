@@ -3,7 +3,7 @@
 use serde_json::Value;
 use sindex_data::{DataError, Dataset, NewRows, ReadOptions};
 use sindex_figures::font_warning;
-use sindex_fit::{Estimator, Penalty, Verdict};
+use sindex_fit::{Estimator, Family, Penalty, Solver, Verdict};
 use sindex_io::Outputs;
 use sindex_lab::Registry;
 use sindex_report::Plot;
@@ -24,7 +24,7 @@ use crate::commands::outcome::Outcome;
 use crate::commands::predict::{Predictions, TABLE as PREDICTION_TABLE};
 
 const LINK_ADVICE: &str = "the default link leaves much unexplained; to learn the link from the data, give ⟦link=auto⟧";
-const RIDGE_ADVICE: &str = "a penalised θ has no standard errors or tests; ⟦penalty=none⟧ gives the plain fit";
+const RIDGE_ADVICE: &str = "a penalised θ has no standard errors; ⟦penalty=none⟧ gives the plain fit";
 
 impl FitRequest {
     pub(in crate::commands::fit) fn fit_real(
@@ -43,7 +43,7 @@ impl FitRequest {
         let data = read()?;
         data.check_names()?;
         let family = self.family_for(&data)?;
-        let estimator = self.configure(asked.map_or_else(|| default_estimator(registry, &data), Ok)?, family);
+        let estimator = self.configure(asked.map_or_else(|| self.default_estimator(registry, &data, family), Ok)?, family);
         let new_rows = self
             .predict
             .as_deref()
@@ -85,6 +85,16 @@ impl FitRequest {
         Ok(outcome)
     }
 
+    /// A sample says how its labels were drawn, and that was with no intercept. Words and dates measure no intensities.
+    fn default_estimator<'a>(&self, registry: &Registry, data: &Dataset, family: Family) -> Result<Estimator<'a>, CommandError> {
+        if let Some(link) = registry.find_link_of(data)? {
+            return Ok(Estimator::new(link).with_intercept(false));
+        }
+        let means_intensities = self.offset || self.intercept == Some(false) || self.solver != Solver::Auto;
+        let is_table = data.is_coded() && family != Family::Binomial && !means_intensities;
+        Ok(if is_table { Estimator::learning() } else { Estimator::default() })
+    }
+
     /// On the link, on the new rows, and on a better model.
     fn notes_on(&self, fitted: &Fitted, data: &Dataset, new_rows: Option<&NewRows>) -> Vec<String> {
         let mut notes = Vec::from_iter(data.link_note(self.link.is_some().then_some(&fitted.fit.link)));
@@ -94,7 +104,7 @@ impl FitRequest {
             (self.penalty == Penalty::Auto && fitted.fit.penalty == Penalty::Ridge).then(|| RIDGE_ADVICE.into()),
         );
 
-        let is_link_a_guess = self.link.is_none() && data.link().is_none() && fitted.fit.link_choice.is_none();
+        let is_link_a_guess = self.link.is_none() && data.link().is_none() && fitted.fit.link_choice.is_none() && fitted.fit.spline.is_none();
         notes.extend((is_link_a_guess && fitted.doubts_link()).then(|| LINK_ADVICE.into()));
         notes
     }
@@ -106,12 +116,6 @@ fn estimator_of<'a>(registry: &Registry, spelling: &str) -> Result<Estimator<'a>
         // `auto` and `hard:auto` are families of links, which only the estimator reads.
         Err(error) => Estimator::parse(spelling).map_err(|_| error),
     }
-}
-
-/// A sample says how its labels were drawn, and that was with no intercept.
-fn default_estimator<'a>(registry: &Registry, data: &Dataset) -> Result<Estimator<'a>, CommandError> {
-    let of_sample = |link| Estimator::new(link).with_intercept(false);
-    Ok(registry.find_link_of(data)?.map(of_sample).unwrap_or_default())
 }
 
 /// A real fit, and what it predicts.
