@@ -106,7 +106,9 @@ def complete_rows(package: str, name: str) -> Frame:
 
 def labels_of(column: Frame) -> Floats:
     """Of two words, the later in the alphabet is 1."""
-    values: Floats = column.to_numpy(float) if column.dtype.kind in "biuf" else 1.0 * (column == column.max()).to_numpy()
+    values: Floats = (
+        column.to_numpy(float) if column.dtype.kind in "biuf" else 1.0 * (column == column.max()).to_numpy()
+    )
     return values
 
 
@@ -151,7 +153,9 @@ def design_of(frame: Frame) -> Floats:
 
     if "date" in frame:
         frame = frame.assign(date=pandas.to_datetime(frame["date"]).astype("int64"))
-    names = [name for name, column in frame.items() if column.dtype.kind not in "biuf" and column.nunique() > len(frame) / 2]
+    names = [
+        name for name, column in frame.items() if column.dtype.kind not in "biuf" and column.nunique() > len(frame) / 2
+    ]
     design: Floats = pandas.get_dummies(frame.drop(columns=names), drop_first=True).to_numpy(float)
     return design
 

@@ -92,11 +92,12 @@ def test_repeated_noise_fails(name, link):
 @pytest.mark.filterwarnings("ignore")
 def test_separation_is_named_under_a_learned_link():
     for link in (None, "auto", "exp"):
-        assert "separated" in failure("empty-group", family="poisson", link=link).reason
+        assert "separated" in failure("empty-group", family="poisson", link=link, penalty="none").reason
 
     X, y = load_breast_cancer(return_X_y=True)
     separable, overlapping = (package.fit(X[:, :d], y, link="auto", family="binomial") for d in (30, 10))
-    assert separable.verdict == "failed" and "separated" in separable.reason and separable.r_squared > 0.9
+    assert separable.penalty == "ridge" and "separates" in separable.reason and separable.held_out_r_squared > 0.88
+    assert "separated" in package.fit(X, y, link="auto", family="binomial", penalty="none").reason
     assert overlapping.verdict == "approximate" and overlapping.held_out_r_squared > 0.75
 
 

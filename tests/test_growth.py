@@ -109,7 +109,7 @@ def test_a_broken_estimate_is_not_printed(sindex, words, cause):
     ("words", "reason"),
     [
         ("--link tanh", "even links"),
-        ("--rule adam", "gradient"),
+        ("--rule adam", "commutes with rotations"),
         ("--eta 10/d", "d and n are infinite"),
         ("--steps 2048 --rows 4e5 --memory 6", "the limit is `memory`"),
         ("--rows 10", "from 2000"),

@@ -163,8 +163,8 @@ def test_an_input_is_neither_replaced_nor_removed(sindex, link):
 
     assert "an input" in refusal(sindex, f"sample --data {sample} --out sample.npz")
     put("new.csv", b"z\n1\n")
-    assert "an input" in refusal(sindex, f"fit {table} --predict new.csv --out out")
-    sindex(f"fit {table} --out out")
+    assert "an input" in refusal(sindex, f"fit {table} --columns z --predict new.csv --out out")
+    sindex(f"fit {table} --columns z --out out")
     assert Path("out/predictions.csv").exists()
 
 

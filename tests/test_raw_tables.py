@@ -136,13 +136,19 @@ def test_a_level_of_dropped_rows_alone_gets_no_column(sindex):
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
 def test_a_table_of_words_alone_with_yes_and_no_is_a_logistic_regression(sindex, separator):
-    cells = [("first class", "Yes")] * 30 + [("first class", "No")] * 10 + [("third", "Yes")] * 10 + [("third", "No")] * 50
+    cells = (
+        [("first class", "Yes")] * 30 + [("first class", "No")] * 10 + [("third", "Yes")] * 10 + [("third", "No")] * 50
+    )
     lines = ["Who lived", f"class{separator}deck{separator}survived"]
     lines += [separator.join([kind, "AB"[row % 2], outcome]) for row, (kind, outcome) in enumerate(cells)]
     Path("table.csv").write_text("\n".join(lines))
 
     fit = sindex("fit table.csv --out fit")
-    assert (fit["family"], fit["target_levels"], fit["columns"]) == ("binomial", ["no", "yes"], ["class=third", "deck=B"])
+    assert (fit["family"], fit["target_levels"], fit["columns"]) == (
+        "binomial",
+        ["no", "yes"],
+        ["class=third", "deck=B"],
+    )
     assert [fit["intercept"], *fit["theta"]] == pytest.approx([np.log(3), np.log(1 / 5 / 3), 0], abs=1e-7)
     assert Path("fit/calibration.png").exists() and not Path("fit/residuals.png").exists()
 
@@ -195,7 +201,9 @@ def test_an_unseen_level_is_named(sindex):
     new.to_csv("new.csv", index=False)
     sindex("fit table.csv --target crop --out fit")
 
-    assert "line 3, column 2 (`soil`) holds `peat`, a level that the fit has not seen" in sindex("predict fit new.csv", status=2)
+    assert "line 3, column 2 (`soil`) holds `peat`, a level that the fit has not seen" in sindex(
+        "predict fit new.csv", status=2
+    )
     assert [value is None for value in sindex("predict fit new.csv --drop-missing")["predictions"]] == [0, 1, 0, 0]
 
 

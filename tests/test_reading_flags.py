@@ -120,7 +120,9 @@ REMEDIES = {
 def test_each_flag_that_a_message_recommends_works(name):
     cause, content, expected = REMEDIES[name]
     write({"data": content})
-    found = remedies("fit data", cause)
+    # A fit codes words and dates, or leaves them out.
+    is_of_words = expected[0].startswith("--columns")
+    found = remedies("run --data data" if is_of_words else "fit data", cause)
     assert found == expected
     for flags in found:
         fitted(f"data {flags}")

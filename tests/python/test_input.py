@@ -87,7 +87,7 @@ def holed():
         (lambda: package.fit(X.T, Y), "transposed"),
         (lambda: package.fit(X, Y + 0j), "complex"),
         (lambda: package.fit(scipy.sparse.csr_array(X), Y), "sparse"),
-        (lambda: package.fit(X.astype(str), Y), "not an array of numbers"),
+        (lambda: package.run(data={"X": X.astype(str), "y": Y}), "not an array of numbers"),
         (lambda: package.fit([[1, 2], [3]], [1, 2]), "not an array of numbers"),
         (lambda: package.fit(X[:0], Y[:0]), "must be a matrix"),
         (lambda: package.fit(X, Y.reshape(2, -1)), "one row or one column"),

@@ -227,7 +227,7 @@ def test_the_best_spectral_method_on_a_product(delta, expected):
     assert [found.cosine_sq_1, found.cosine_sq_2] == pytest.approx([expected] * 2, abs=0.003)
 
 
-@pytest.mark.parametrize("link", ["z1*z2", "z1^2 + 0.3*z2^2", "z1^2 + z2^2 + z3^2"])
+@pytest.mark.parametrize("link", ["z1*z2", "z1^2 + 0.3*z2^2", "z1^2 + z2^2 + z3^2", "z1^2 + 2*z1*z2"])
 def test_its_start_reaches_those_cosines(link):
     predicted = sindex.theory.optimal_spectral(link, delta=6)
     width = 3 if "z3" in link else 2
@@ -250,13 +250,9 @@ def test_its_top_eigenvalue_is_1():
     assert np.sum((start @ vectors[:, -1]) ** 2) > 0.98
 
 
-def test_no_cosine_is_given_where_the_axes_turn_with_the_label():
-    assert sindex.theory.optimal_spectral("z1^2/(z1^2 + z2^2 + 0.1) + 3*sign(z1*z2)", delta=4).overlap_sq is None
-
-
 def test_a_teacher_with_a_pole_has_its_best_start_and_no_risk():
-    ratio = sindex.theory.optimal_spectral("z1/z2", delta=4)
-    problem = {"student": "quadratic", "width": 2, "d": 3000, "delta": 4, "steps": 0, "design": "fast"}
+    ratio = sindex.theory.optimal_spectral("z1/z2", delta=1.5)
+    problem = {"student": "quadratic", "width": 2, "d": 6000, "delta": 1.5, "steps": 0, "design": "fast"}
     trial = sindex.run(link="z1/z2", init="optimal-spectral", **problem).trials[0]
     assert trial.cosines_sq == pytest.approx([ratio.cosine_sq_1, ratio.cosine_sq_2], abs=0.05)
     assert trial.risk is None

@@ -3,7 +3,6 @@
 use sindex_io::Table;
 
 use super::annotations::{Annotation, numbered};
-use super::choice::spell_chosen;
 use super::identifiers::{Identifier, Identifies};
 use super::names::{
     are_words_or_whole, identifies_things, is_default_name, is_label_name, is_remark_name, is_row_name,
@@ -50,11 +49,6 @@ impl<'a> Columns<'a> {
     /// A column as messages name it.
     pub(super) fn describe(self, column: usize) -> String {
         self.table.describe(column)
-    }
-
-    /// What an option takes to mean this column.
-    pub(super) fn spell(self, column: usize) -> String {
-        spell_chosen(self, &[column]).unwrap_or_default()
     }
 
     /// The `problem` completes “line 3, column 2 holds `x`, …”.

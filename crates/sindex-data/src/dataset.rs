@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use sindex_model::{Matrix, Precision};
 
 use super::annotations::Annotations;
-use super::identifiers::IdColumn;
+use super::id_column::IdColumn;
 use super::origin::Origin;
 use super::provenance::Provenance;
 use crate::error::DataError;

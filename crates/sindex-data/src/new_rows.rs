@@ -10,7 +10,7 @@ use sindex_model::Matrix;
 use super::coding::{expand, recode, width_of};
 use super::columns::Columns;
 use super::dataset::Dataset;
-use super::identifiers::IdColumn;
+use super::id_column::IdColumn;
 use super::matching::match_columns;
 use super::missing::{dropped_rows, keep_rows};
 use super::names::matching;

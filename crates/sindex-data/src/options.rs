@@ -8,7 +8,7 @@ use serde_json::Value;
 use sindex_io::{Encoding, Reader};
 
 use super::annotations::Annotation;
-use super::coding::DateOrder;
+use super::date_order::DateOrder;
 use super::per_file::{FileRole, PerFile, ReadFile};
 use crate::error::DataError;
 

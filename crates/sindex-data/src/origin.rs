@@ -98,7 +98,9 @@ impl Origin {
         Self {
             columns: has_header.then(|| columns.names(&roles.kept)),
             leading_counter: columns.counts_rows(0).then_some(counter),
-            label_place: placed_label.filter(|_| roles.excluded.is_empty()).map(|label| label.place),
+            label_place: placed_label
+                .filter(|_| roles.excluded.is_empty())
+                .map(|label| label.place),
             left_out: columns.names(&[&roles.left_out[..], &roles.annotating].concat()),
             texts: columns.names(&Vec::from_iter(
                 roles

@@ -65,10 +65,9 @@ pub enum Fault {
     Line { line: usize, problem: String },
 
     /// A cell of text is not a finite number.
-    #[error("{place}, {column} {problem}")]
+    #[error("{place} {problem}")]
     Cell {
         place: String,
-        column: String,
         problem: String,
     },
 

@@ -92,7 +92,9 @@ impl IndexPosterior {
 
         let inverse = Eigensystem::of(&gram).map(|value| if value > ROUNDING { value.recip() } else { 0.0 });
         let mut cosines_sq = Eigensystem::of(&sandwich(&overlap, &inverse)).values;
-        cosines_sq.iter_mut().for_each(|cosine_sq| *cosine_sq = cosine_sq.clamp(0.0, 1.0));
+        cosines_sq
+            .iter_mut()
+            .for_each(|cosine_sq| *cosine_sq = cosine_sq.clamp(0.0, 1.0));
         cosines_sq.sort_by(|a, b| b.total_cmp(a));
         Ok(cosines_sq)
     }
@@ -134,7 +136,9 @@ impl IndexPosterior {
     /// `factor` times the mean of a function of G.
     fn matrix_mean(&self, factor: f64, of: impl Fn(&Dense) -> Dense) -> Dense {
         let mut mean = Dense::zeros(self.bins[0].1.rows(), self.bins[0].1.rows());
-        self.bins.iter().for_each(|(mass, excess)| mean.add(factor * mass, &of(excess)));
+        self.bins
+            .iter()
+            .for_each(|(mass, excess)| mean.add(factor * mass, &of(excess)));
         mean
     }
 

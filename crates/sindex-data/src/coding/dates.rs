@@ -1,14 +1,11 @@
 //! Dates and times in the usual spellings, as days since 1970-01-01.
 
-use std::fmt;
-use std::str::FromStr;
-
 use chrono::format::{Item, Parsed, StrftimeItems, parse_and_remainder};
 use chrono::{Datelike, NaiveDate, Timelike};
-use serde::{Deserialize, Serialize};
 use sindex_io::Cell;
 
 use crate::columns::Columns;
+use crate::date_order::DateOrder;
 use crate::error::DataError;
 
 /// Spellings with one meaning. Points between numbers always follow the day.
@@ -39,35 +36,6 @@ const ZONES: &[&str] = &["%#z", "UTC"];
 /// `%Y` also reads two digits, which are `%y`'s.
 const YEARS: std::ops::RangeInclusive<i32> = 1000..=9999;
 const SECONDS_PER_DAY: f64 = 86_400.0;
-
-/// How to read a date such as 01/02/2024.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum DateOrder {
-    /// As the first of February.
-    DayFirst,
-    /// As the second of January.
-    MonthFirst,
-}
-
-impl FromStr for DateOrder {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let is_named = |order: &Self| order.to_string().eq_ignore_ascii_case(&text.trim().replace('_', "-"));
-        let named = [Self::DayFirst, Self::MonthFirst].into_iter().find(is_named);
-        named.ok_or_else(|| format!("dates are day-first or month-first, not `{text}`"))
-    }
-}
-
-impl fmt::Display for DateOrder {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Self::DayFirst => "day-first",
-            Self::MonthFirst => "month-first",
-        })
-    }
-}
 
 /// Reads cells, under each order of day and month.
 pub(super) struct Calendar {

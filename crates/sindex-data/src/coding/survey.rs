@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use sindex_io::{Cell, is_caption};
 
+use super::column::{Coding, Recoded};
 use super::dates::{self, Calendar};
 use super::levels::Levels;
-use super::{Coding, Recoded};
-use crate::choice::find_listed;
+use crate::choice::{find_listed, spell_chosen};
 use crate::columns::Columns;
 use crate::error::DataError;
 use crate::names::{is_one_of, listed};
@@ -119,7 +119,10 @@ impl Survey {
             let is_summary = |cell: &Cell| matches!(cell, Cell::Word(word) if is_caption(word) && !is_level(word));
 
             if let Some(row) = table.cells(column).iter().position(is_summary) {
-                let as_level = format!(", or if that is a level, give ⟦categorical={}⟧", columns.spell(column));
+                let as_level = format!(
+                    ", or if that is a level, give ⟦categorical={}⟧",
+                    spell_chosen(columns, &[column]).unwrap_or_default()
+                );
                 let remedy = if is_category { &as_level[..] } else { "" };
                 return Err(columns.fault_at(
                     row,
@@ -263,7 +266,7 @@ fn stray_word(columns: Columns, column: usize) -> DataError {
         .check_present(&[column])
         .err()
         .map(|fault| fault.to_string());
-    let name = columns.spell(column);
+    let name = spell_chosen(columns, &[column]).unwrap_or_default();
     columns.source.error(format!(
         "{}; ⟦exclude={name}⟧ leaves the column out, and ⟦categorical={name}⟧ takes its values as levels",
         fault.unwrap_or_default()

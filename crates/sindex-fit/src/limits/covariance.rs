@@ -7,7 +7,7 @@ use sindex_model::Stream;
 use sindex_model::vector::{axpy, dot};
 use sindex_spectral::Symmetric;
 
-use super::Basis;
+use super::basis::Basis;
 use super::scatter::Scatter;
 use super::tangent::Tangents;
 use crate::error::FitError;

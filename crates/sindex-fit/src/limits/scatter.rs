@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sindex_model::vector::{dot, sum};
 
-use super::Basis;
+use super::basis::Basis;
 use crate::common::chance::{KNOWN_VARIANCE, NORMAL_QUANTILE, t_quantile};
 use crate::observation::family::Family;
 use crate::vector::{ascending_order, centred, gathered, mean, quantile, sorted};

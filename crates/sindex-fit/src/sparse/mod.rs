@@ -5,11 +5,13 @@
 
 mod messages;
 mod passing;
+mod problem;
 mod search;
 mod sensors;
 mod start;
 mod twins;
 
 pub use messages::Reading;
-pub use search::{Sparse, Support};
+pub use problem::Sparse;
+pub use search::Support;
 pub use sensors::{Parts, Sensors};

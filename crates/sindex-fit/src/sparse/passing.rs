@@ -6,7 +6,7 @@ use sindex_model::error_sq;
 use sindex_model::vector::{axpy, dot};
 
 use super::messages::{Belief, Estimate, Labels, Prior};
-use super::search::Sparse;
+use super::problem::Sparse;
 use super::start::Start;
 use crate::error::FitError;
 use crate::vector::times;

@@ -3,19 +3,16 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use sindex_model::vector::{dot, norm, sum};
+use sindex_model::vector::{dot, norm};
 
-use super::messages::{Estimate, Reading};
-use super::sensors::{Parts, Sensors, Stored, equalise_columns, equalise_rows, has_ties};
+use super::messages::Estimate;
+use super::problem::{Sparse, log_supports};
+use super::sensors::Stored;
 use super::start::{FIRST_NOISE, Start, WARM_UP_STEPS};
 use super::twins::has_twin;
-use crate::common::exactness::EXACT_MISFIT;
 use crate::error::FitError;
-use crate::operator::dense::Dense;
-use crate::progress::{Progress, ProgressObserver};
-use crate::vector::{LEAST_SCALE, ascending_order, gathered, positive_rms, sorted};
+use crate::vector::{ascending_order, gathered};
 
-const DEFAULT_STARTS: usize = 24;
 /// Starts are tried so many at a time, whatever the threads, so that those do not change the result.
 const STARTS_AT_ONCE: usize = 2;
 /// Below this root mean square of the residuals, in units of z, a support explains the labels exactly.
@@ -26,33 +23,11 @@ const NEGLIGIBLE_ENTRY: f64 = 1e-7;
 /// [`CLOSE_RESIDUAL`]. Starts that have found nothing can agree too, but leave more.
 const AGREEING_SHARE: f64 = 0.5;
 const CLOSE_RESIDUAL: f64 = 0.2;
-/// An exact fit counts only if chance would give one less often than once in 2 to this power.
-const SAFETY_BITS: f64 = 30.0;
-/// Readings within this share of their size differ by rounding alone.
-const TIE: f64 = 1e-7;
 /// The search for a second support forbids so many entries of the first in turn.
 const MOST_FORBIDDEN: usize = 12;
 /// It goes on from θ without that entry, and assumes this overlap; then it tries so many fresh starts.
 const RIVAL_OVERLAP: f64 = 0.9;
 const RIVAL_STARTS: usize = 2;
-
-/// X and what the labels say about Xθ, in units that give both θ and z parts of mean square 1.
-pub struct Sparse<'a> {
-    pub(super) x: Arc<dyn Sensors + 'a>,
-    /// The same, if it is a matrix.
-    stored: Option<Arc<Stored>>,
-    /// What A is multiplied by.
-    pub(super) gain: f64,
-    pub(super) readings: Vec<Reading>,
-    pub(super) parts: Parts,
-    pub(super) d: usize,
-    pub(super) seed: u64,
-    pub(super) progress: Progress<'a>,
-    starts: usize,
-    has_ties: bool,
-    /// The chance that two labels are the same.
-    chance_of_tie: f64,
-}
 
 /// The entries of θ that are not 0.
 #[derive(Debug, Clone)]
@@ -68,65 +43,7 @@ pub struct Support {
     cost: f64,
 }
 
-impl<'a> Sparse<'a> {
-    /// For a θ of `d` entries, and an X that may have ties.
-    pub fn new(x: Arc<dyn Sensors + 'a>, d: usize, parts: Parts, readings: &[Reading]) -> Self {
-        let numbers: Vec<f64> = readings.iter().map(|reading| reading.number()).collect();
-        let unit = positive_rms(&numbers) / (parts.of_row as f64).sqrt();
-        Self {
-            gain: ((readings.len() * parts.of_row) as f64 / sum(x.spectrum()).max(LEAST_SCALE)).sqrt(),
-            readings: readings.iter().map(|reading| reading.times(unit.recip())).collect(),
-            x,
-            stored: None,
-            parts,
-            d,
-            seed: 0,
-            progress: Progress::new(None),
-            starts: DEFAULT_STARTS,
-            has_ties: true,
-            chance_of_tie: chance_of_tie(readings),
-        }
-    }
-
-    /// For a matrix that is stored. `fill(index, row)` writes a row of A, of which each reading has one for each part.
-    pub fn stored(
-        d: usize,
-        parts: Parts,
-        readings: &[Reading],
-        fill: impl FnMut(usize, &mut [f64]),
-    ) -> Result<Self, FitError> {
-        let mut a = Dense::from_fn(readings.len() * parts.of_row, d * parts.of_entry, fill)?;
-        let had_ties = has_ties(&a, parts);
-        equalise_columns(&mut a, parts);
-        let has_ties = had_ties || has_ties(&a, parts);
-
-        let chance_of_tie = chance_of_tie(readings);
-
-        // Values come with even noise, which a scale would make uneven.
-        let mut readings = readings.to_vec();
-        if are_signs_lost(&readings) {
-            let scales = readings.iter_mut().zip(equalise_rows(&mut a, parts));
-            scales.for_each(|(reading, scale)| *reading = reading.times(scale));
-        }
-        let stored = Arc::new(Stored::new(a)?);
-        Ok(Self {
-            has_ties,
-            chance_of_tie,
-            stored: Some(stored.clone()),
-            ..Self::new(stored, d, parts, &readings)
-        })
-    }
-
-    /// Sets the seed of the starts, the most that are tried, and who may cancel.
-    pub fn searched(self, seed: u64, starts: Option<usize>, observer: Option<ProgressObserver<'a>>) -> Self {
-        Self {
-            seed,
-            starts: starts.unwrap_or(DEFAULT_STARTS),
-            progress: Progress::new(observer),
-            ..self
-        }
-    }
-
+impl Sparse<'_> {
     /// Starts end when one is exact, or two agree.
     pub fn support(&self) -> Result<Support, FitError> {
         let starts = if self.are_signs_lost() { self.starts } else { 1 };
@@ -143,16 +60,6 @@ impl<'a> Sparse<'a> {
                 return Ok(ends.swap_remove(0));
             }
         }
-    }
-
-    /// The rows it takes for an exact fit of so many real `unknowns`, on so many `nonzeros`, to be no accident.
-    ///
-    /// Each support and each pattern of signs is another try. Each spare row is met with the chance of the misfit, or
-    /// that of a tie if the labels take few values.
-    pub fn rows_needed(&self, nonzeros: usize, unknowns: usize) -> usize {
-        let bits_of_row = -(2.0 * EXACT_MISFIT).max(self.chance_of_tie).log2();
-        let tries = unknowns as f64 + log_supports(nonzeros, self.d) / std::f64::consts::LN_2;
-        unknowns.saturating_add(((tries + SAFETY_BITS) / bits_of_row.abs()).ceil() as usize)
     }
 
     /// Whether another support, no larger, explains the labels exactly too. It is sought only if X has ties: among twins
@@ -187,10 +94,6 @@ impl<'a> Sparse<'a> {
         let forbidden = support.entries.par_iter().take(MOST_FORBIDDEN);
         let found: Vec<bool> = forbidden.map(without).collect::<Result<_, FitError>>()?;
         Ok(found.contains(&true))
-    }
-
-    pub(super) fn are_signs_lost(&self) -> bool {
-        are_signs_lost(&self.readings)
     }
 
     fn support_from(&self, start: &Start, forbidden: Option<usize>) -> Result<Support, FitError> {
@@ -233,26 +136,6 @@ impl<'a> Sparse<'a> {
     }
 }
 
-/// Among the rows that are not saturated.
-fn chance_of_tie(readings: &[Reading]) -> f64 {
-    let known = readings.iter().filter(|reading| !matches!(reading, Reading::AtLeast(_)));
-    let numbers = sorted(known.map(|reading| reading.number()).collect());
-    let tolerance = TIE * positive_rms(&numbers);
-    let pairs = |count: usize| count as f64 * (count as f64 - 1.0);
-    let runs = numbers.chunk_by(|a, b| b - a <= tolerance);
-    runs.map(|run| pairs(run.len())).sum::<f64>() / pairs(numbers.len()).max(1.0)
-}
-
-/// The logarithm of the number of ways to choose `nonzeros` of `d` entries.
-fn log_supports(nonzeros: usize, d: usize) -> f64 {
-    let factor = |chosen: usize| (d.saturating_sub(chosen) as f64 / (chosen + 1) as f64).ln();
-    (0..nonzeros).map(factor).sum()
-}
-
-fn are_signs_lost(readings: &[Reading]) -> bool {
-    !matches!(readings.first(), Some(Reading::Value(_)))
-}
-
 impl Support {
     /// The same without the entries whose `sizes`, in standard units, are rounding beside the others.
     pub fn without_zeros(&self, sizes: &[f64]) -> Self {
@@ -271,14 +154,5 @@ impl Support {
     fn agrees_with(&self, other: &Self) -> bool {
         let distance = sindex_model::error_sq(&self.sizes, &other.sizes, false) / self.sizes.len() as f64;
         self.residual < CLOSE_RESIDUAL && distance.sqrt() < AGREEING_SHARE * self.residual
-    }
-}
-
-/// Shows the shape in place of the numbers.
-impl std::fmt::Debug for Sparse<'_> {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let mut shape = out.debug_struct("Sparse");
-        shape.field("n", &self.readings.len()).field("d", &self.d);
-        shape.finish_non_exhaustive()
     }
 }

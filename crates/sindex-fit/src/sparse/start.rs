@@ -5,7 +5,7 @@ use sindex_model::vector::{axpy, normalize, scale};
 use sindex_model::{ModelError, Stream};
 use sindex_spectral::{Lanczos, SymmetricOperator};
 
-use super::search::Sparse;
+use super::problem::Sparse;
 use crate::error::FitError;
 use crate::vector::{ascending_order, centred, entrywise};
 
@@ -111,7 +111,9 @@ impl Sparse<'_> {
         let parts = self.parts.of_entry;
         let mut is_kept = vec![0.0; self.d * parts];
         let allowed = self.by_promise().into_iter().filter(|&entry| Some(entry) != forbidden);
-        allowed.take(kept).for_each(|entry| is_kept[entry * parts..][..parts].fill(1.0));
+        allowed
+            .take(kept)
+            .for_each(|entry| is_kept[entry * parts..][..parts].fill(1.0));
         is_kept
     }
 

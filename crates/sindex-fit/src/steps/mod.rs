@@ -10,6 +10,7 @@ pub(crate) mod named_link;
 mod outliers;
 pub(crate) mod penalising;
 pub(crate) mod pipeline;
+mod plain;
 mod plane;
 pub(crate) mod report;
 pub(crate) mod request;

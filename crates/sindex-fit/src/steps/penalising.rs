@@ -12,7 +12,7 @@ use crate::penalty::Penalty;
 use crate::problem::stop::StopReason;
 use crate::samples::pooled::Pooled;
 use crate::solve::solver::Solver;
-use crate::steps::choice::{Choice, choose};
+use crate::steps::choice::{Choice, MANY_COLUMNS, choose};
 use crate::steps::pipeline::Pipeline;
 use crate::steps::report::Report;
 use crate::steps::request::{LinkChoice, Request};
@@ -28,7 +28,7 @@ const FEW_ROWS_PER_COLUMN: usize = 3;
 const CLEAR_GAIN: f64 = 0.01;
 /// From this many columns on, a tuned ridge is seldom worse than none, and five folds too noisy to overrule that by less
 /// than this loss.
-const MANY_COLUMNS: usize = 10;
+const FAVOURING_COLUMNS: usize = 10;
 const CLEAR_LOSS: f64 = -0.03;
 
 /// Why a ridge was taken.
@@ -86,7 +86,8 @@ pub(crate) fn fit_and_choose(pipeline: &Pipeline, samples: Pooled) -> Result<Cho
         return Ok(plain);
     };
     let mut ridge = with_ridge(need)?;
-    let least_gain = if samples.x.d() >= MANY_COLUMNS { CLEAR_LOSS } else { CLEAR_GAIN };
+    let is_favoured = samples.x.d() >= FAVOURING_COLUMNS && !is_of_intensities(request, &plain.report);
+    let least_gain = if is_favoured { CLEAR_LOSS } else { CLEAR_GAIN };
     let predicts_better = gain_of(samples, request.family, &ridge.report, &plain.report) > least_gain;
 
     let is_better = match (passes(&ridge.report), passes(&plain.report)) {
@@ -114,7 +115,12 @@ fn as_requested(pipeline: &Pipeline, samples: Pooled) -> Result<Chosen, FitError
         _ => (pipeline.report(samples)?, None),
     };
     let need = (pipeline.request.penalty == Penalty::Ridge).then_some(Need::Asked);
-    Ok(Chosen { report, link, need, plain_p_values: None })
+    Ok(Chosen {
+        report,
+        link,
+        need,
+        plain_p_values: None,
+    })
 }
 
 /// What a ridge might mend.
@@ -133,7 +139,7 @@ fn need_of(request: &Request, samples: Pooled, plain: &Report) -> Option<Need> {
         Reason::NotUnique(Ambiguity::Separated { .. }) => Some(Need::Separated),
         _ if n <= d + 1 => Some(Need::Wide),
         _ if plain.findings.stop == StopReason::Exact => None,
-        _ if is_of_intensities(request, plain) && passes(plain) => None,
+        _ if is_of_intensities(request, plain) && passes(plain) && d >= MANY_COLUMNS => None,
         _ if !request.is_link_free && (passes(plain) || n >= FEW_ROWS_PER_COLUMN * d) => None,
         _ => (is_hard && has_room).then_some(Need::Overfit),
     }

@@ -1,34 +1,25 @@
 //! From rows to a verdict: leave out outliers, fit, hold rows out, and decide.
 
-use std::sync::Arc;
-
-use sindex_links::Linear;
-
 use crate::error::FitError;
-use crate::observation::response::Response;
 use crate::penalty::Penalty;
 use crate::problem::trained::Trained;
 use crate::progress::Progress;
 use crate::samples::pooled::{Pooled, Subset};
-use crate::solve::solver::Solver;
 use crate::steps::decision::Decision;
 use crate::steps::far_rows::sound_rows;
 use crate::steps::findings::Findings;
-use crate::steps::known::KnownLink;
 use crate::steps::named_link;
 use crate::steps::outliers::{resistant_fit, ruinous_row};
+use crate::steps::plain::Plain;
 use crate::steps::report::{Outliers, Quality, Report};
 use crate::steps::request::{LinkChoice, Request};
 use crate::steps::shrunk::Shrunk;
 use crate::steps::sparse::SparseTheta;
-use crate::steps::unknown::UnknownLink;
 use crate::vector::gathered;
 use crate::verdict::grade::Verdict;
 use crate::verdict::held_out::{Folds, HeldOut};
 use crate::verdict::reason::{Defect, Reason, Standing};
 
-/// From this many columns a fit with fewer rows than that, which must fail, gets no solver.
-const COSTLY_COLUMNS: usize = 500;
 /// With fewer rows than this for each unknown, a link that is not monotone cannot spare a fifth of them.
 const SCARCE_ROWS_PER_UNKNOWN: usize = 2;
 
@@ -66,21 +57,10 @@ impl Pipeline<'_> {
         let Self { request, progress } = *self;
         let findings = match request.penalty {
             Penalty::Ridge => Shrunk { request, progress }.examine(rows),
-            Penalty::Sparse => SparseTheta { pipeline: self }.examine(rows),
-            Penalty::Auto | Penalty::None => self.examine_plainly(rows),
+            Penalty::Sparse => SparseTheta { request, progress }.examine(rows),
+            Penalty::Auto | Penalty::None => Plain { request, progress }.examine(rows),
         }?;
         Ok(Examined { inliers, findings })
-    }
-
-    /// Without a penalty.
-    pub(super) fn examine_plainly(&self, rows: Pooled) -> Result<Findings, FitError> {
-        let is_too_wide = self.request.solver == Solver::Auto && rows.n() < rows.x.d() && rows.x.d() >= COSTLY_COLUMNS;
-        match (self.request.link.response(), is_too_wide) {
-            (Some(response), false) => self.known(response).examine(rows),
-            (Some(response), true) => self.known(response).give_up(rows),
-            (None, false) => self.unknown().examine(rows),
-            (None, true) => self.known(&Response::new(Arc::new(Linear))).give_up(rows),
-        }
     }
 
     pub(super) fn conclude(&self, samples: Pooled, examined: Examined) -> Result<Report, FitError> {
@@ -144,30 +124,9 @@ impl Pipeline<'_> {
         let Self { request, progress } = *self;
         match request.penalty {
             Penalty::Ridge => Shrunk { request, progress }.train(samples),
-            Penalty::Sparse => SparseTheta { pipeline: self }.train(samples),
-            Penalty::Auto | Penalty::None => self.train_plainly(samples),
+            Penalty::Sparse => SparseTheta { request, progress }.train(samples),
+            Penalty::Auto | Penalty::None => Plain { request, progress }.train(samples),
         }
-    }
-
-    pub(super) fn train_plainly(&self, samples: Pooled) -> Result<Trained, FitError> {
-        match self.request.link.response() {
-            Some(response) => self.known(response).train(samples),
-            None => self.unknown().train(samples),
-        }
-    }
-
-    fn known<'a>(&'a self, response: &'a Response) -> KnownLink<'a> {
-        let Self { request, progress } = *self;
-        KnownLink {
-            request,
-            response,
-            progress,
-        }
-    }
-
-    fn unknown(&self) -> UnknownLink<'_> {
-        let Self { request, progress } = *self;
-        UnknownLink { request, progress }
     }
 
     fn without_far_rows<'s>(&self, samples: Pooled<'s>) -> Result<Subset<'s>, FitError> {

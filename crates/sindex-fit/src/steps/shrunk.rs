@@ -3,8 +3,6 @@
 //! A learned link starts as the family's own. It bends only if a curve clearly fits the indices that rows get when they
 //! are left out, since a row's own index has been pulled towards its label.
 
-use std::sync::Arc;
-
 use sindex_model::Matrix;
 
 use crate::common::agreement::Agreement;
@@ -118,16 +116,26 @@ impl Shrunk<'_> {
 
         let index = Matrix::from_f64(samples.n(), 1, unseen)?;
         let curved = UnknownLink { request, progress }.train(samples.with_x(&index))?;
-        let likelihood = Likelihood::new(request.family, samples.mean_label(), Likelihood::FINEST);
-        let deviance = samples.deviance(
-            likelihood,
-            &differences(&curved.predictor.apply(&index)?.y, samples.labels),
-        );
-
-        let gain = (ridge.unseen_deviance - deviance) / deviance * samples.observations();
-        let bends = curved.unknowns > LEAST_CURVED_UNKNOWNS && gain > GAIN_OF_AN_UNKNOWN * curved.unknowns;
         let factor = curved.predictor.theta[0];
-        let curve = curved.predictor.spline.filter(|_| bends && factor > 0.0);
-        Ok(curve.map_or(straight, |curve| Arc::unwrap_or_clone(curve).of_multiple(factor)))
+        let Some(curve) = curved.predictor.spline.as_deref().filter(|_| factor > 0.0) else {
+            return Ok(straight);
+        };
+        let curve = curve.clone().of_multiple(factor);
+
+        let likelihood = Likelihood::new(request.family, samples.mean_label(), Likelihood::FINEST);
+        let deviance = |link: &Spline, x: &Matrix, theta: Vec<f64>| {
+            let means = Predictor::of_spline(link.clone(), theta).apply(x)?.y;
+            Ok::<_, FitError>(samples.deviance(likelihood, &differences(&means, samples.labels)))
+        };
+        let unseen_deviance = deviance(&curve, &index, vec![1.0])?;
+        let gain = (ridge.unseen_deviance - unseen_deviance) / unseen_deviance * samples.observations();
+        let bends = curved.unknowns > LEAST_CURVED_UNKNOWNS && gain > GAIN_OF_AN_UNKNOWN * curved.unknowns;
+
+        // Among rows that share their x, a left-out index falls as the label rises. A curve that follows that is no
+        // better on the fit's own indices.
+        let on_own = |link: &Spline| deviance(link, samples.x, times(&ridge.theta, length.recip()));
+        let is_real =
+            bends && (ridge.shrinkage.freedom > samples.n() as f64 / 2.0 || on_own(&curve)? < on_own(&straight)?);
+        Ok(if is_real { curve } else { straight })
     }
 }

@@ -3,7 +3,7 @@
 use sindex_model::vector::{axpy, dot, norm, scale};
 use sindex_model::{Matrix, Precision};
 
-use crate::error::FitError;
+use crate::error::{FitError, check_entries};
 use crate::observation::amplitudes::{Amplitude, Amplitudes};
 use crate::observation::guess::Guess;
 use crate::observation::response::Response;
@@ -13,11 +13,12 @@ use crate::operator::moments::Moments;
 use crate::predictor::Predictor;
 use crate::problem::stop::StopReason;
 use crate::problem::trained::Trained;
+use crate::progress::Progress;
 use crate::samples::pooled::Pooled;
 use crate::sparse::{Parts, Reading, Sparse, Support};
 use crate::steps::findings::Findings;
-use crate::steps::pipeline::Pipeline;
-use crate::steps::request::Intercept;
+use crate::steps::plain::Plain;
+use crate::steps::request::{Intercept, Request};
 use crate::vector::{differences, entrywise, gathered};
 use crate::verdict::reason::{Ambiguity, Reason, Standing};
 
@@ -25,13 +26,14 @@ use crate::verdict::reason::{Ambiguity, Reason, Standing};
 const DEPENDENT_SHARE: f64 = 1e-6;
 
 pub(super) struct SparseTheta<'a> {
-    pub(super) pipeline: &'a Pipeline<'a>,
+    pub(super) request: &'a Request,
+    pub(super) progress: &'a Progress<'a>,
 }
 
 impl SparseTheta<'_> {
     pub(super) fn train(&self, samples: Pooled) -> Result<Trained, FitError> {
         let chosen = Chosen::new(samples, &self.problem(samples)?.support()?)?;
-        let mut trained = self.pipeline.train_plainly(samples.with_x(&chosen.x))?;
+        let mut trained = self.plain().train(samples.with_x(&chosen.x))?;
         chosen.scatter(&mut trained.predictor);
         Ok(trained)
     }
@@ -40,14 +42,14 @@ impl SparseTheta<'_> {
         let problem = self.problem(samples)?;
         let mut support = problem.support()?;
         let mut chosen = Chosen::new(samples, &support)?;
-        let mut findings = self.pipeline.examine_plainly(samples.with_x(&chosen.x))?;
+        let mut findings = self.plain().examine(samples.with_x(&chosen.x))?;
 
         // Message passing may keep an entry that the exact fit then sets to 0.
         let sizes = Moments::of(&chosen.x, &vec![1.0; samples.n()])?.about_zero().deviations;
         let pruned = support.without_zeros(&entrywise(&findings.trained.predictor.theta, &sizes));
         if findings.stop == StopReason::Exact && pruned.entries.len() < chosen.columns.len() {
             (chosen, support) = (Chosen::new(samples, &pruned)?, pruned);
-            findings = self.pipeline.examine_plainly(samples.with_x(&chosen.x))?;
+            findings = self.plain().examine(samples.with_x(&chosen.x))?;
         }
         chosen.scatter(&mut findings.trained.predictor);
         findings.rival.iter_mut().for_each(|rival| chosen.scatter(rival));
@@ -79,19 +81,33 @@ impl SparseTheta<'_> {
         Ok(findings)
     }
 
+    fn plain(&self) -> Plain<'_> {
+        let Self { request, progress } = *self;
+        Plain { request, progress }
+    }
+
     fn problem(&self, samples: Pooled) -> Result<Sparse<'_>, FitError> {
-        let request = self.pipeline.request;
+        let request = self.request;
         let problem = match request.link.response().filter(|link| link.shape == Shape::Folded) {
             Some(response) => of_sizes(samples, response, request.intercept == Intercept::With),
             None => of_trend(samples),
         }?;
-        Ok(problem.searched(request.seed, request.restarts, self.pipeline.progress.observer()))
+        Ok(problem.searched(request.seed, request.restarts, self.progress.observer()))
     }
 }
 
 /// Why an exact fit that is unique on its own columns may not be the only one that is so sparse.
-fn doubt(samples: Pooled, findings: &Findings, chosen: &Chosen, problem: &Sparse, support: &Support) -> Result<Option<Ambiguity>, FitError> {
-    let (rows, unknowns) = (samples.n() - findings.saturated_rows, findings.trained.unknowns as usize);
+fn doubt(
+    samples: Pooled,
+    findings: &Findings,
+    chosen: &Chosen,
+    problem: &Sparse,
+    support: &Support,
+) -> Result<Option<Ambiguity>, FitError> {
+    let (rows, unknowns) = (
+        samples.n() - findings.saturated_rows,
+        findings.trained.unknowns as usize,
+    );
     let needed = problem.rows_needed(chosen.columns.len(), unknowns);
     if rows < needed {
         return Ok(Some(Ambiguity::MayBeAccident { unknowns, rows, needed }));
@@ -116,7 +132,7 @@ fn of_sizes(samples: Pooled, response: &Response, has_intercept: bool) -> Result
     let readings: Vec<Reading> = amplitudes.rows.into_iter().map(reading).collect();
 
     let x = samples.x;
-    crate::error::check_entries(x, 0..x.n())?;
+    check_entries(x, 0..x.n())?;
     Sparse::stored(
         x.d() + usize::from(has_intercept),
         Parts::REAL,

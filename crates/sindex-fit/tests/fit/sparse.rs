@@ -49,7 +49,11 @@ fn a_thousand_columns_need_400_rows_for_8_entries_and_850_for_300() {
 #[test]
 fn other_links_designs_and_units_are_recovered() {
     let drawn = || thinned(Case::gaussian(150, 200, 1), 6);
-    for (name, case) in [("±1", drawn().signs()), ("0/1", drawn().masks()), ("units", drawn().column_scales(1e6))] {
+    for (name, case) in [
+        ("±1", drawn().signs()),
+        ("0/1", drawn().masks()),
+        ("units", drawn().column_scales(1e6)),
+    ] {
         let fit = case.fit(&sparse("quadratic"), |z, _| 1e4 * z * z);
         let scaled: Vec<f64> = case.theta.iter().map(|entry| 100.0 * entry).collect();
         let error = error_sq(&fit.theta, &scaled, true) / dot(&scaled, &scaled);
@@ -57,7 +61,10 @@ fn other_links_designs_and_units_are_recovered() {
     }
     let case = drawn();
     assert!(is_recovered(&case, &case.fit(&sparse("abs"), |z, _| z.abs())));
-    assert!(is_recovered(&case, &case.fit(&sparse("hard:3"), |z, _| (z * z).min(3.0))));
+    assert!(is_recovered(
+        &case,
+        &case.fit(&sparse("hard:3"), |z, _| (z * z).min(3.0))
+    ));
     assert!(is_recovered(&case, &case.fit(&sparse("linear"), |z, _| z + 5.0)));
     let open = Estimator::default().with_penalty(Penalty::Sparse);
     assert!(is_recovered(&case, &case.fit(&open, |z, _| z * z)));
@@ -67,12 +74,18 @@ fn other_links_designs_and_units_are_recovered() {
 fn noise_gives_an_approximate_theta_and_unrelated_labels_fail() {
     let case = thinned(Case::gaussian(200, 250, 2), 5);
     let fit = case.fit(&sparse("quadratic"), |z, noise| z * z + 0.1 * noise);
-    assert!(fit.verdict == Verdict::Approximate && error_sq(&fit.theta, &case.theta, true) < 0.01, "{fit:?}");
+    assert!(
+        fit.verdict == Verdict::Approximate && error_sq(&fit.theta, &case.theta, true) < 0.01,
+        "{fit:?}"
+    );
     assert!(fit.effective_columns.unwrap() <= 8.0 && fit.p_values.is_none());
 
     for seed in 0..6 {
         let case = Case::gaussian(40, 60, seed);
-        assert_eq!(case.fit(&sparse("quadratic"), |_, noise| noise * noise).verdict, Verdict::Failed);
+        assert_eq!(
+            case.fit(&sparse("quadratic"), |_, noise| noise * noise).verdict,
+            Verdict::Failed
+        );
         assert_eq!(case.fit(&sparse("linear"), |_, noise| noise).verdict, Verdict::Failed);
     }
 }
@@ -82,7 +95,10 @@ fn hard_case(seed: u64) -> Case {
     let mut stream = Stream::new("hard sparse case", &[seed]);
     let (n, d, nonzeros) = (6 + stream.index(30), 8 + 2 * stream.index(3), 1 + stream.index(4));
     let mut case = Case::gaussian(n, d, seed);
-    let (plain, flips) = (case.rows.clone(), Vec::from_iter((0..n).map(|_| stream.normal().signum())));
+    let (plain, flips) = (
+        case.rows.clone(),
+        Vec::from_iter((0..n).map(|_| stream.normal().signum())),
+    );
 
     case = match seed % 10 {
         0 => case,
@@ -92,7 +108,13 @@ fn hard_case(seed: u64) -> Case {
         4 => case.map(|row, column, _| plain[row][column % (d - 3)]),
         5 => case.map(|row, column, _| plain[row][column / 2] * if column % 2 == 0 { 1.0 } else { flips[row] }),
         6 => case.map(|row, column, _| f64::from((plain[row][column / 2] > 0.0) == (column % 2 == 0))),
-        7 => case.map(|row, column, own| if column % 3 == 2 { plain[row][column - 1] + plain[row][column - 2] } else { own }),
+        7 => case.map(|row, column, own| {
+            if column % 3 == 2 {
+                plain[row][column - 1] + plain[row][column - 2]
+            } else {
+                own
+            }
+        }),
         8 => case.map(|_, _, own| if own.abs() > 1.1 { own.signum() } else { 0.0 }),
         _ => case.map(|_, _, own| own.round()),
     };
@@ -118,8 +140,12 @@ fn solutions_on(support: &[usize], rows: &[Vec<f64>], sizes: &[f64]) -> Vec<Vec<
         }
         let mut entries: Vec<f64> = support.iter().map(|&column| row[column]).collect();
         entries.extend((0..k).map(|place| f64::from(place == pivots.len())));
-        pivots.iter().for_each(|(at, pivot)| axpy(-entries[*at], pivot, &mut entries));
-        let Some(at) = (0..k).find(|&at| entries[at].abs() > 1e-9) else { continue };
+        pivots
+            .iter()
+            .for_each(|(at, pivot)| axpy(-entries[*at], pivot, &mut entries));
+        let Some(at) = (0..k).find(|&at| entries[at].abs() > 1e-9) else {
+            continue;
+        };
         let pivot: Vec<f64> = entries.iter().map(|entry| entry / entries[at]).collect();
         pivots.iter_mut().for_each(|(_, other)| axpy(-other[at], &pivot, other));
         pivots.push((at, pivot));
@@ -127,12 +153,20 @@ fn solutions_on(support: &[usize], rows: &[Vec<f64>], sizes: &[f64]) -> Vec<Vec<
     }
 
     let solution = |signs: usize| {
-        let z: Vec<f64> = (0..k).map(|place| firsts[place] * if signs >> place & 1 == 1 { -1.0 } else { 1.0 }).collect();
+        let z: Vec<f64> = (0..k)
+            .map(|place| firsts[place] * if signs >> place & 1 == 1 { -1.0 } else { 1.0 })
+            .collect();
         let mut theta = vec![0.0; rows[0].len()];
-        pivots.iter().for_each(|(at, pivot)| theta[support[*at]] = dot(&pivot[k..], &z));
+        pivots
+            .iter()
+            .for_each(|(at, pivot)| theta[support[*at]] = dot(&pivot[k..], &z));
         theta
     };
-    let fits = |theta: &Vec<f64>| rows.iter().zip(sizes).all(|(row, size)| (dot(row, theta).abs() - size).abs() < 1e-8);
+    let fits = |theta: &Vec<f64>| {
+        rows.iter()
+            .zip(sizes)
+            .all(|(row, size)| (dot(row, theta).abs() - size).abs() < 1e-8)
+    };
     let patterns = if pivots.len() == k { 1 << k } else { 0 };
     (0..patterns).map(solution).filter(fits).collect()
 }
@@ -141,7 +175,10 @@ fn solutions_on(support: &[usize], rows: &[Vec<f64>], sizes: &[f64]) -> Vec<Vec<
 fn judged(cases: u64) -> (usize, usize, Vec<u64>) {
     let judge = |seed: u64| {
         let case = hard_case(seed);
-        let (fit, sizes) = (case.fit(&sparse("quadratic"), |z, _| z * z), case.labels(|z, _| z.abs()));
+        let (fit, sizes) = (
+            case.fit(&sparse("quadratic"), |z, _| z * z),
+            case.labels(|z, _| z.abs()),
+        );
         let (d, nonzeros) = (case.theta.len(), fit.effective_columns.unwrap() as u32);
 
         let subsets = (1..1_usize << d).filter(|subset| fit.stop == "exact" && subset.count_ones() <= nonzeros);
@@ -151,7 +188,9 @@ fn judged(cases: u64) -> (usize, usize, Vec<u64>) {
         (seed, has_rival, fit.verdict == Verdict::Recovered)
     };
     let all: Vec<_> = (0..cases).into_par_iter().map(judge).collect();
-    let false_ones = all.iter().filter(|(_, has_rival, is_recovered)| *has_rival && *is_recovered);
+    let false_ones = all
+        .iter()
+        .filter(|(_, has_rival, is_recovered)| *has_rival && *is_recovered);
     (
         all.iter().filter(|case| case.1).count(),
         all.iter().filter(|case| case.2).count(),
@@ -162,7 +201,10 @@ fn judged(cases: u64) -> (usize, usize, Vec<u64>) {
 #[test]
 fn no_theta_with_a_rival_is_recovered() {
     let (rivalled, recovered, false_ones) = judged(150);
-    assert!(rivalled > 30 && recovered > 15 && false_ones.is_empty(), "{rivalled} {recovered} {false_ones:?}");
+    assert!(
+        rivalled > 30 && recovered > 15 && false_ones.is_empty(),
+        "{rivalled} {recovered} {false_ones:?}"
+    );
 }
 
 #[test]

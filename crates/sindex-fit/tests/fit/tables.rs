@@ -2,7 +2,7 @@
 
 use crate::common::{Case, angle, bernoulli, link, logistic, poisson, square};
 use rayon::prelude::*;
-use sindex_fit::{Penalty, Family, Fit, FitError, Samples, Verdict};
+use sindex_fit::{Family, Fit, FitError, Penalty, Samples, Verdict};
 use sindex_model::Matrix;
 use sindex_model::vector::dot;
 

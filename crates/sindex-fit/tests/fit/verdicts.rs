@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::common::{Case, link, square};
 use rayon::prelude::*;
-use sindex_fit::{Penalty, Estimator, FitError, Samples, Solver, StopReason, Verdict};
+use sindex_fit::{Estimator, FitError, Penalty, Samples, Solver, StopReason, Verdict};
 use sindex_links::{Link, Quadratic};
 use sindex_model::Matrix;
 

@@ -3,7 +3,6 @@
 use super::key::Key;
 use super::table::{BadCell, Table, TextColumn};
 use crate::error::Fault;
-use crate::text::cell_of_text;
 
 /// What a cell holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -81,22 +80,6 @@ impl Table {
         Self { names: None, ..self }
     }
 
-    /// The cells down a column.
-    pub fn cells(&self, column: usize) -> Vec<Cell<'_>> {
-        let of_number = |value: f64| match value {
-            _ if value.is_nan() => Cell::Missing,
-            _ if value.is_infinite() => Cell::Malformed("inf"),
-            _ => Cell::Number(value),
-        };
-        let mut cells: Vec<Cell> = self.column(column).map(of_number).collect();
-        for (row, text) in self.written(column) {
-            if cells[row] == Cell::Missing {
-                cells[row] = cell_of_text(text);
-            }
-        }
-        cells
-    }
-
     /// Whether any cell of a column holds text that is no missing value and no number.
     pub fn has_words(&self, column: usize) -> bool {
         self.text_columns
@@ -137,7 +120,7 @@ impl Table {
         }
     }
 
-    fn written(&self, column: usize) -> impl Iterator<Item = (usize, &str)> {
+    pub(crate) fn written(&self, column: usize) -> impl Iterator<Item = (usize, &str)> {
         let text = self.text_columns.get(column).into_iter();
         let keys = text.flat_map(|column| column.texts.iter().chain(&column.spellings));
         keys.filter_map(|(row, key)| Some((*row, key.text()?)))

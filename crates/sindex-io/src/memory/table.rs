@@ -228,8 +228,7 @@ impl Table {
             None => format!("row {}", row + 1),
         };
         Fault::Cell {
-            place,
-            column: self.describe(column),
+            place: format!("{place}, {}", self.describe(column)),
             problem: problem.to_string(),
         }
     }

@@ -3,7 +3,6 @@
 use super::notation::{parse, parse_with_either_mark};
 use super::options::TextOptions;
 use crate::error::excerpt;
-use crate::memory::cell::Cell;
 
 /// How spreadsheets, R, pandas and people write that there is no value.
 const NOTHING: [&str; 12] = [
@@ -61,7 +60,7 @@ pub(super) fn is_none(cell: &str) -> bool {
     cell.eq_ignore_ascii_case("none")
 }
 
-fn is_complex(cell: &str) -> bool {
+pub(super) fn is_complex(cell: &str) -> bool {
     let number = cell
         .trim_matches(['(', ')'])
         .strip_suffix(['i', 'j'])
@@ -69,18 +68,7 @@ fn is_complex(cell: &str) -> bool {
     number.ends_with(char::is_numeric)
         && number
             .chars()
-            .all(|letter| letter.is_numeric() || "+-.eE ".contains(letter))
-}
-
-/// What a cell holds, if it was not read as a number.
-pub(crate) fn cell_of_text(text: &str) -> Cell<'_> {
-    let is_damaged = text.contains(char::REPLACEMENT_CHARACTER) || is_complex(text);
-    match Content::of(text) {
-        _ if is_none(text) => Cell::Nothing(text),
-        Content::Number => Cell::Malformed(text),
-        _ if is_damaged => Cell::Malformed(text),
-        Content::Word | Content::Missing => Cell::Word(text),
-    }
+            .all(|letter| letter.is_numeric() || "+-.eE ()ij".contains(letter))
 }
 
 /// Why a cell was not read, and what to do about it. Completes “line 3, column 2 …”.

@@ -5,8 +5,8 @@ from ._arrays import Bytes, Data, Floats, Rows
 from ._call import NativeReply, Work
 from ._complex import Measured
 from ._iterate import IterateParts
-from ._tables import Frame
 from ._own import OwnLink, OwnLoss
+from ._tables import Frame
 
 __all__ = [
     "VERSION",

@@ -264,7 +264,9 @@ class Fit(Result):
         """
         layout = self.layout or {}
         if layout.get("codings") or (layout.get("exposure") and column_names(X)):
-            reply = Call({"progress": False}, registry=self._registry()).execute(_native.apply, {"model": self._model()}, Frame.of(X))
+            reply = Call({"progress": False}, registry=self._registry()).execute(
+                _native.apply, {"model": self._model()}, Frame.of(X)
+            )
             return Predictions(reply).predictions
 
         array = np.atleast_2d(real("X", in_order("X", X, self.columns)))
@@ -284,7 +286,9 @@ class Fit(Result):
 
     def _model(self) -> dict[str, Any]:
         """Its fields as those of fit.json, which holds no predictions."""
-        return {name: plain(value) for name, value in self.to_dict().items() if name not in (*PREDICTED, "outside", "ids")}
+        return {
+            name: plain(value) for name, value in self.to_dict().items() if name not in (*PREDICTED, "outside", "ids")
+        }
 
     def _registry(self) -> Registry:
         registry = Registry()
@@ -293,9 +297,16 @@ class Fit(Result):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each entry of θ, as in theta.csv."""
-        names = {"standard_error": "standard_errors", "p_value": "p_values", "effect": "effects", "effect_error": "effect_errors"}
+        names = {
+            "standard_error": "standard_errors",
+            "p_value": "p_values",
+            "effect": "effects",
+            "effect_error": "effect_errors",
+        }
         lists = {name: getattr(self, field) for name, field in names.items()}
-        filled = {name: np.full_like(self.theta, np.nan) if values is None else values for name, values in lists.items()}
+        filled = {
+            name: np.full_like(self.theta, np.nan) if values is None else values for name, values in lists.items()
+        }
         return Table({"column": self.columns, "theta": self.theta, **filled}).to_pandas()
 
 

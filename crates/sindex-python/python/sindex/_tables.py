@@ -67,7 +67,9 @@ class Frame:
         """Appends a column under this name, or one like it that is free, which it returns."""
         column = Column.of(name, values)
         if self.table and len(column) != len(self.table[0]):
-            raise ValueError(f"`{name}` has {len(column)} values, and X has {len(self.table[0])} rows; give one for each")
+            raise ValueError(
+                f"`{name}` has {len(column)} values, and X has {len(self.table[0])} rows; give one for each"
+            )
         while any(other.name.lower() == name.lower() for other in self.table):
             name += "'"
         self.table.append(Column(name, column.words, column.values))

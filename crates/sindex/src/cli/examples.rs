@@ -22,6 +22,7 @@ The exit status is 1 if the verdict is `failed`.
 Examples:
   sindex fit harvest.csv --out fit
   sindex fit harvest.csv --link linear --robust
+  sindex fit claims.xlsx --target claims --exposure years --categorical zone
   sindex fit intensities.csv --out fit
   sindex fit X.npy y.npy --link hard:auto --offset
   sindex fit train.csv --target counts --predict new.csv

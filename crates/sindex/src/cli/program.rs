@@ -82,7 +82,7 @@ enum Command {
     Check(CheckRequest),
     /// Estimate θ from your own X and y
     #[command(after_help = examples::FIT)]
-    Fit(FitRequest),
+    Fit(Box<FitRequest>),
     /// Apply a saved fit to new rows
     #[command(after_help = examples::PREDICT)]
     Predict(PredictRequest),

@@ -1,7 +1,7 @@
 //! A generalised linear model is the one that Newton's method finds.
 
 use rayon::prelude::*;
-use sindex_fit::{Penalty, Family, StopReason, Verdict};
+use sindex_fit::{Family, Penalty, StopReason, Verdict};
 use sindex_model::Stream;
 use sindex_model::vector::{axpy, dot, norm};
 

@@ -6,7 +6,6 @@ use sindex_io::Outputs;
 use super::request::FitRequest;
 use crate::commands::common::files::{Contents, claim_folder};
 use crate::commands::error::CommandError;
-use crate::commands::predict::TABLE as PREDICTION_TABLE;
 
 pub(super) const PLOT: PlotFiles = PlotFiles::new("fit");
 /// A real fit has those of these that check its kind of labels.
@@ -17,6 +16,7 @@ pub(super) const PAGE: &str = "index.html";
 pub(crate) const JSON: &str = "fit.json";
 pub(super) const THETA_ARRAY: &str = "theta.npy";
 pub(super) const THETA_TABLE: &str = "theta.csv";
+pub(crate) const PREDICTION_TABLE: &str = "predictions.csv";
 pub(super) const FITTED_TABLE: &str = "fitted.csv";
 pub(super) const PREDICTION_ARRAY: &str = "predictions.npy";
 pub(super) const PICTURES_OF_THETA: [&str; 2] = ["magnitude.png", "phase.png"];

@@ -3,15 +3,17 @@
 mod choice;
 mod complex;
 mod files;
+mod predictions;
 mod real;
 mod remarks;
 mod request;
-pub(super) mod text;
+mod text;
 
 pub use choice::FitOutcome;
 pub use complex::outcome::ComplexOutcome;
 pub use complex::retrieved::Retrieved;
-pub(super) use files::JSON;
+pub(super) use files::{JSON, PREDICTION_TABLE};
+pub use predictions::Predictions;
 pub use real::fitted::Fitted;
 pub use real::outcome::RealOutcome;
 pub use remarks::Remarks;

@@ -5,13 +5,13 @@ use sindex_report::{Section, Table};
 use super::remarks::Remarks;
 
 /// Entries of θ, and predictions, in a summary.
-pub(crate) const LISTED_ROWS: usize = 20;
+pub(super) const LISTED_ROWS: usize = 20;
 /// Rows or entries in one line.
 const LISTED_ITEMS: usize = 12;
 /// Characters given to the heading of each line of diagnostics.
 const HEADING_WIDTH: usize = 12;
 /// Significant digits of an entry of θ.
-pub(crate) const ENTRY_DIGITS: usize = 7;
+pub(super) const ENTRY_DIGITS: usize = 7;
 /// Of other fitted values.
 pub(super) const VALUE_DIGITS: usize = 6;
 /// Of a ratio or a level that describes the data.
@@ -36,14 +36,14 @@ pub(super) fn headed_lines(diagnostics: Vec<Diagnostic>) -> String {
 }
 
 /// A paragraph with the first rows of `total`, which says how many are left out, and where the whole `part` is.
-pub(crate) fn listing(first_rows: &Table, total: usize, part: &str) -> String {
+pub(super) fn listing(first_rows: &Table, total: usize, part: &str) -> String {
     match total.saturating_sub(LISTED_ROWS) {
         0 => format!("\n{first_rows}"),
         unlisted => format!("\n{first_rows}… and {unlisted} more; ⟦show={part}⟧\n"),
     }
 }
 
-pub(crate) fn first_few(items: impl ExactSizeIterator<Item = String>) -> String {
+pub(super) fn first_few(items: impl ExactSizeIterator<Item = String>) -> String {
     let unlisted = items.len().saturating_sub(LISTED_ITEMS);
     let listed = items.take(LISTED_ITEMS).collect::<Vec<_>>().join(", ");
     if unlisted == 0 {

@@ -8,13 +8,13 @@ use sindex_data::{DateOrder, ReadOptions};
 use sindex_io::{Outputs, Table};
 
 use super::model::Saved;
-use super::predictions::{Predictions, TABLE};
 use crate::commands::common::context::Context;
 use crate::commands::common::fields::{optional_word, path};
 use crate::commands::common::files::{Contents, claim_folder};
 use crate::commands::common::keywords::Keywords;
 use crate::commands::common::keywords::group::OfReading;
 use crate::commands::error::CommandError;
+use crate::commands::fit::{PREDICTION_TABLE, Predictions};
 use crate::commands::outcome::Outcome;
 
 /// Applies a saved fit to new rows: `sindex predict`.
@@ -116,7 +116,9 @@ impl PredictRequest {
     fn claim(&self, saved: &Saved) -> Result<Option<Outputs>, CommandError> {
         let claim = |folder: &PathBuf| {
             let inputs = self.new.iter().chain([&saved.path]);
-            let outputs = Outputs::new(folder, "predict").with_inputs(inputs).with_files([TABLE]);
+            let outputs = Outputs::new(folder, "predict")
+                .with_inputs(inputs)
+                .with_files([PREDICTION_TABLE]);
             claim_folder(outputs, &[Contents::Sweep], self.force)
         };
         self.out.as_ref().map(claim).transpose()

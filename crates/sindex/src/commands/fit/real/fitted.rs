@@ -13,8 +13,8 @@ use sindex_model::vector::{norm, normalize, scale};
 
 use crate::commands::error::CommandError;
 use crate::commands::fit::files::{FITTED_TABLE, JSON, THETA_ARRAY, THETA_TABLE};
+use crate::commands::fit::predictions::with_ids;
 use crate::commands::fit::remarks::Remarks;
-use crate::commands::predict::with_ids;
 
 const THETA_COLUMNS: [&str; 6] = ["column", "theta", "standard_error", "p_value", "effect", "effect_error"];
 const FITTED_COLUMNS: [&str; 7] = ["row", "z", "y", "fitted", "residual", "standardised", "outlier"];
@@ -195,17 +195,12 @@ impl Fitted {
         let cells = |(row, &number): (usize, &usize)| {
             let exposure = self.annotations.exposure.as_ref().map_or(1.0, |exposure| exposure[row]);
             let (label, fitted) = (self.counted(row, exposure), exposure * self.fitted.y[row]);
-            let is_outlier = f64::from(self.is_outlier[row]);
-            let numbers = [
-                number as f64,
-                self.fitted.z[row],
-                label,
-                fitted,
-                label - fitted,
-                standardised[row],
-                is_outlier,
-            ];
-            (number - 1, numbers.map(|value| csv_number(Some(value))).to_vec())
+            let numbers = [self.fitted.z[row], label, fitted, label - fitted, standardised[row]];
+            let cells = once(number.to_string()).chain(numbers.map(|value| csv_number(Some(value))));
+            (
+                number - 1,
+                cells.chain([u8::from(self.is_outlier[row]).to_string()]).collect(),
+            )
         };
         write_csv(
             path,

@@ -17,11 +17,11 @@ use crate::commands::common::context::Context;
 use crate::commands::common::lookup::find_link;
 use crate::commands::common::remedy::spelled;
 use crate::commands::error::CommandError;
-use crate::commands::fit::files::{FITTED_TABLE, PAGE, PLOT, THETA_TABLE};
+use crate::commands::fit::files::{FITTED_TABLE, PAGE, PLOT, PREDICTION_TABLE, THETA_TABLE};
+use crate::commands::fit::predictions::Predictions;
 use crate::commands::fit::request::FitRequest;
 use crate::commands::fit::text::{LISTED_ROWS, headed_lines, listing};
 use crate::commands::outcome::Outcome;
-use crate::commands::predict::{Predictions, TABLE as PREDICTION_TABLE};
 
 const LINK_ADVICE: &str = "the default link leaves much unexplained; to learn the link from the data, give ⟦link=auto⟧";
 const RIDGE_ADVICE: &str = "a penalised θ has no standard errors; ⟦penalty=none⟧ gives the plain fit";
@@ -43,7 +43,10 @@ impl FitRequest {
         let data = read()?;
         data.check_names()?;
         let family = self.family_for(&data)?;
-        let estimator = self.configure(asked.map_or_else(|| self.default_estimator(registry, &data, family), Ok)?, family);
+        let estimator = self.configure(
+            asked.map_or_else(|| self.default_estimator(registry, &data, family), Ok)?,
+            family,
+        );
         let new_rows = self
             .predict
             .as_deref()
@@ -86,13 +89,22 @@ impl FitRequest {
     }
 
     /// A sample says how its labels were drawn, and that was with no intercept. Words and dates measure no intensities.
-    fn default_estimator<'a>(&self, registry: &Registry, data: &Dataset, family: Family) -> Result<Estimator<'a>, CommandError> {
+    fn default_estimator<'a>(
+        &self,
+        registry: &Registry,
+        data: &Dataset,
+        family: Family,
+    ) -> Result<Estimator<'a>, CommandError> {
         if let Some(link) = registry.find_link_of(data)? {
             return Ok(Estimator::new(link).with_intercept(false));
         }
         let means_intensities = self.offset || self.intercept == Some(false) || self.solver != Solver::Auto;
         let is_table = data.is_coded() && family != Family::Binomial && !means_intensities;
-        Ok(if is_table { Estimator::learning() } else { Estimator::default() })
+        Ok(if is_table {
+            Estimator::learning()
+        } else {
+            Estimator::default()
+        })
     }
 
     /// On the link, on the new rows, and on a better model.
@@ -104,7 +116,10 @@ impl FitRequest {
             (self.penalty == Penalty::Auto && fitted.fit.penalty == Penalty::Ridge).then(|| RIDGE_ADVICE.into()),
         );
 
-        let is_link_a_guess = self.link.is_none() && data.link().is_none() && fitted.fit.link_choice.is_none() && fitted.fit.spline.is_none();
+        let is_link_a_guess = self.link.is_none()
+            && data.link().is_none()
+            && fitted.fit.link_choice.is_none()
+            && fitted.fit.spline.is_none();
         notes.extend((is_link_a_guess && fitted.doubts_link()).then(|| LINK_ADVICE.into()));
         notes
     }

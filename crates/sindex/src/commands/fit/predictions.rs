@@ -9,9 +9,9 @@ use sindex_io::{IoError, Outputs, write_csv};
 use sindex_lab::csv_number;
 use sindex_report::{Table, significant};
 
-use crate::commands::fit::text::{ENTRY_DIGITS, LISTED_ROWS, first_few, listing};
+use super::files::PREDICTION_TABLE;
+use super::text::{ENTRY_DIGITS, LISTED_ROWS, first_few, listing};
 
-pub(in crate::commands) const TABLE: &str = "predictions.csv";
 const COLUMNS: [&str; 7] = ["z", "y", "low", "high", "mean_low", "mean_high", "outside"];
 /// Significant digits of a limit in a summary.
 const LIMIT_DIGITS: usize = 4;
@@ -84,18 +84,11 @@ impl Predictions {
                 is_outside,
                 ..
             } = self.bands[row];
-            let numbers = [
-                self.z[row],
-                self.y[row],
-                label.0,
-                label.1,
-                mean.0,
-                mean.1,
-                f64::from(is_outside),
-            ];
-            (row, numbers.map(|number| csv_number(Some(number))).to_vec())
+            let numbers = [self.z[row], self.y[row], label.0, label.1, mean.0, mean.1];
+            let cells = numbers.into_iter().map(|number| csv_number(Some(number)));
+            (row, cells.chain([u8::from(is_outside).to_string()]).collect())
         };
-        outputs.draft(TABLE, |path| {
+        outputs.draft(PREDICTION_TABLE, |path| {
             write_csv(path, with_ids(&self.ids, &COLUMNS, (0..self.y.len()).map(cells)))
         })
     }
@@ -129,7 +122,7 @@ impl Predictions {
 }
 
 /// The lines of a table with this `header`, with the `ids` in front. Each of the `rows` comes after its place among those.
-pub(in crate::commands) fn with_ids(
+pub(super) fn with_ids(
     ids: &[IdColumn],
     header: &[&str],
     rows: impl Iterator<Item = (usize, Vec<String>)>,

@@ -32,7 +32,10 @@ def test_a_frame_is_fitted_as_its_file_is(sindex):
     frame.to_csv("table.csv", index=False)
     expected = sindex("fit table.csv --target ill --categorical ward --predict table.csv")
 
-    for fit in [package.fit(frame, target="ill", predict=frame), package.fit(frame.drop(columns="ill"), frame.ill, predict=frame)]:
+    for fit in [
+        package.fit(frame, target="ill", predict=frame),
+        package.fit(frame.drop(columns="ill"), frame.ill, predict=frame),
+    ]:
         assert fit.columns == expected["columns"] == ["ward=7", "ward=10", "smokes", "sex=M", "seen", "age"]
         assert fit.family == "binomial"
         for key in ("theta", "predictions", "low", "high"):
@@ -77,5 +80,7 @@ def test_arrays_take_words_as_labels_levels_by_number_and_an_exposure():
 
     counts = rng.poisson(years * np.exp(0.5 * x[:, 1]))
     exposed = package.fit(x, counts, exposure=years, link="exp")
-    np.testing.assert_allclose(exposed.theta, package.fit(x, counts / years, weights=years, link="exp", family="poisson").theta)
+    np.testing.assert_allclose(
+        exposed.theta, package.fit(x, counts / years, weights=years, link="exp", family="poisson").theta
+    )
     assert package.predict(exposed, x[:3]).high.shape == (3,)
