@@ -18,8 +18,8 @@ GRID = "d = [4, 5]\ndelta = [4, 8]\nsteps = 4\ntrials = 2\nrecord_every = 2\n"
 COMMANDS = {
     "run --d 4 --steps 2 --out out": "settings.json theta.npy theta_star.npy "
     "trajectory.csv trajectory.png trajectory.svg",
-    "fit data.csv --predict data.csv --out out": "fit.json fit.png fit.svg index.html "
-    "predictions.csv theta.csv theta.npy",
+    "fit data.csv --predict data.csv --out out": "fit.json fit.png fit.svg fitted.csv index.html predictions.csv "
+    "quantiles.png quantiles.svg residuals.png residuals.svg theta.csv theta.npy",
     "spectrum --d 4 --all --link abs --noise 0.1 --out out": "eigenvalues.csv spectrum.csv spectrum.png spectrum.svg",
     "sweep grid.toml --out out": "results.csv summary.csv sweep.json trajectory.csv",
     "reproduce spectral-threshold --quick --out out": "index.html sections/spectral-threshold.json "

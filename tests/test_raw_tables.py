@@ -44,6 +44,7 @@ def with_dates(frame, spelling):
 
 def shouting(frame):
     is_loud = np.arange(len(frame)) % 3 == 0
+    frame = frame.assign(soil=np.where(is_loud, frame.soil.replace({"clay": "ｃｌａｙ."}), frame.soil))
     return frame.assign(irrigated=np.where(is_loud, frame.irrigated.str.upper().str[0], frame.irrigated + " "))
 
 

@@ -126,7 +126,7 @@ def test_photon_counts_get_a_stationary_point_of_the_poisson_likelihood(sindex):
 
 
 def test_separation_is_named():
-    fit, _ = attempt(CASES / "separated.csv", "--link logistic --family binomial")
+    fit, _ = attempt(CASES / "separated.csv", "--link logistic --family binomial --penalty none")
     assert "perfectly separated" in fit["reason"] and fit["standard_errors"] is None
 
 
@@ -184,7 +184,7 @@ def test_a_text_column_is_named_with_the_flag_that_leaves_it_out(sindex):
     frame = pd.read_csv(CASES / "positive-columns.csv")
     frame.insert(1, "species", ["oak", "ash"] * 15)
     frame.to_csv("trees.csv", index=False)
-    message = sindex("fit trees.csv --link auto", status=2)
+    message = sindex("run --data trees.csv", status=2)
     assert "species" in message and "--columns girth,height" in message
 
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use sindex_io::Cell;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::columns::Columns;
 use crate::error::DataError;
@@ -84,9 +85,10 @@ fn rank_of(cell: &Cell, word: &str) -> Rank {
 
 /// What all spellings of a level share.
 fn key_of(word: &str) -> String {
-    let word = word.split_whitespace().collect::<Vec<_>>().join(" ");
+    let composed: String = word.nfkc().collect();
+    let word = composed.split_whitespace().collect::<Vec<_>>().join(" ");
     match word.chars().filter(|letter| letter.is_alphabetic()).count() {
-        LEAST_CASELESS_LETTERS.. => word.to_lowercase(),
+        LEAST_CASELESS_LETTERS.. => word.trim_end_matches('.').to_lowercase(),
         _ => word,
     }
 }
