@@ -2,10 +2,13 @@
 
 mod folder;
 mod format;
+mod imagej;
 mod order;
+mod palette;
 mod png;
 mod stack;
 mod tiff;
+mod view;
 
 pub(crate) use folder::read_folder;
 pub(crate) use format::{PictureFormat, read_file};

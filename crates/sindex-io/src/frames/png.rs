@@ -2,8 +2,9 @@
 
 use std::io::Read;
 
-use png::{BitDepth, ColorType, Decoder, Transformations};
+use png::{BitDepth, ColorType, Decoder, Info, Transformations};
 
+use super::palette::{self, Colour};
 use super::stack::Stack;
 use crate::error::Fault;
 use crate::refusal::Refusal;
@@ -27,7 +28,11 @@ pub(super) fn read(name: &str, stream: impl Read, stack: &mut Stack) -> Result<(
         ColorType::Grayscale if (header.bit_depth as u8) < 8 => u8::MAX / ((1 << header.bit_depth as u8) - 1),
         _ => 1,
     };
-    decoder.set_transformations(Transformations::EXPAND);
+    // Only a palette of this size can be a lookup table, whose numbers are needed.
+    let keeps_numbers = (header.color_type, header.bit_depth) == (ColorType::Indexed, BitDepth::Eight);
+    if !keeps_numbers {
+        decoder.set_transformations(Transformations::EXPAND);
+    }
     let mut reader = decoder.read_info().map_err(damaged)?;
     if reader.info().is_animated() {
         return Err(ANIMATED.of_file());
@@ -45,5 +50,23 @@ pub(super) fn read(name: &str, stream: impl Read, stack: &mut Stack) -> Result<(
             .collect(),
         _ => bytes.iter().map(|byte| (byte / stretch).into()).collect(),
     };
-    stack.push_pixels(&samples, frame.color_type.samples())
+    match keeps_numbers {
+        true => palette::push(&samples, &palette_of(reader.info()), stack),
+        false => stack.push_pixels(&samples, frame.color_type.samples()),
+    }
+}
+
+fn palette_of(info: &Info) -> Vec<Colour> {
+    let alphas = info
+        .trns
+        .as_deref()
+        .unwrap_or_default()
+        .iter()
+        .copied()
+        .chain(std::iter::repeat(u8::MAX));
+    let colours = info.palette.as_deref().unwrap_or_default().as_chunks().0.iter();
+    colours
+        .zip(alphas)
+        .map(|(&[red, green, blue], alpha)| [red, green, blue, alpha])
+        .collect()
 }
