@@ -5,11 +5,12 @@ use sindex_fit::{Family, StopReason, Verdict};
 
 use crate::error::PhaseError;
 use crate::observation::model::{Detector, Saturation};
-use crate::operator::design::Field;
+use crate::operator::design::{Design, Field, Structure};
 use crate::operator::sensing::Sensing;
 use crate::problem::Problem;
 use crate::steps::{Evidence, Trained};
 use crate::vector::{Complex, modulus, phase};
+use crate::verdict::reason::{Convention, Reason};
 
 /// θ's entries have a mean phase if their sum is at least this share of the sum of their sizes.
 const COHERENT: f64 = 0.3;
@@ -26,6 +27,11 @@ pub struct ComplexFit {
     pub verdict: Verdict,
     /// Why, and for a failure what to do.
     pub reason: String,
+    /// The other convention under which the data fits, if that is why the fit has failed.
+    pub convention: Option<Convention>,
+    /// Whether it is one of several fits, and has failed only because its labels hardly vary beside the others, or are
+    /// those of a bad pixel.
+    pub dark_pixel: bool,
     /// The link, with the level that `hard:auto` found.
     pub link: String,
     /// The law of the labels.
@@ -41,10 +47,12 @@ pub struct ComplexFit {
     pub n: usize,
     /// The number of θ's entries.
     pub d: usize,
-    /// The fitted background.
+    /// The fitted background, above any dark level. It is fitted if it is asked for, or if the residuals show it.
     pub offset: Option<f64>,
     /// The saturation level that `hard:auto` found.
     pub level: Option<f64>,
+    /// The label at which the detector saturates, whether it was given or found.
+    pub ceiling: Option<f64>,
     /// The rows at or above the level.
     pub saturated_rows: usize,
     /// The rows that a robust fit left out. They count from 1.
@@ -65,14 +73,18 @@ pub struct ComplexFit {
     pub noise_power: u32,
     /// The standard error of θ as a whole, as a share of its length.
     pub relative_standard_error: Option<f64>,
+    /// Under masks, the rough error of each entry, which is largest where they pass the least light; otherwise empty.
+    #[serde(skip)]
+    pub entry_errors: Vec<f64>,
     /// The starts that were tried.
     pub restarts: usize,
     /// Those that ended within 10% of the best, itself among them.
     pub agreeing_restarts: usize,
+    /// The standard deviation of the labels.
+    #[serde(skip)]
+    pub(crate) label_spread: f64,
     #[serde(skip)]
     detector: Detector,
-    #[serde(skip)]
-    clipped_at: f64,
 }
 
 fn as_word<S: Serializer>(stop: &StopReason, serializer: S) -> Result<S::Ok, S::Error> {
@@ -85,17 +97,22 @@ fn finite(value: f64) -> Option<f64> {
 
 impl ComplexFit {
     pub(crate) fn new(problem: &Problem, trained: &Trained, evidence: Evidence) -> Self {
+        let z = problem.products().image(&trained.refined.candidate.coordinates);
+        Self::with_image(problem, trained, evidence, &z)
+    }
+
+    /// The same if its z is known.
+    pub(crate) fn with_image(problem: &Problem, trained: &Trained, evidence: Evidence, z: &[Complex]) -> Self {
         let (design, readings, model) = (problem.design, problem.readings, problem.readings.model);
         let candidate = &trained.refined.candidate;
         let response = candidate.response;
 
-        let z = problem.products().image(&candidate.coordinates);
         let rows: Vec<usize> = problem
             .used_rows()
             .filter(|row| candidate.outliers.binary_search(row).is_err())
             .collect();
-        let residuals = problem.residuals(&rows, &z, response);
-        let is_saturated = |&row: &usize| readings.signal(row, modulus(z[row])) >= response.level();
+        let residuals = problem.residuals(&rows, z, response);
+        let is_saturated = |&row: &usize| readings.signal(row, modulus(z[row])) >= readings.level(row, response);
         let saturated: Vec<usize> = rows.iter().copied().filter(is_saturated).collect();
 
         // Each sum is over the observations that the rows stand for.
@@ -110,19 +127,31 @@ impl ComplexFit {
         let residual_squares = sum(&|place| residuals[place].powi(2));
         let label_squares =
             sum(&|place| (readings.unscaled(readings.labels[rows[place]]) / readings.label_unit).powi(2));
+        let label_at = |place: usize| readings.labels[rows[place]];
+        let mean_label = sum(&label_at) / sum(&|_| 1.0);
+        let label_variance = sum(&|place| (label_at(place) - mean_label).powi(2)) / sum(&|_| 1.0);
         let spare_rows = (sum(&|_| 1.0) - design.unknowns() as f64).max(0.0);
 
-        let clipped_at = response.level() * readings.label_unit;
-        let level = finite(clipped_at).filter(|_| model.saturation == Saturation::Somewhere);
-        let link = match (model.saturation, level, model.detector) {
-            (Saturation::At(level), ..) | (_, Some(level), _) => format!("hard:{level}"),
-            (.., Detector::Intensity) => "quadratic".into(),
-            (.., Detector::Amplitude) => "abs".into(),
+        let ceiling = match model.saturation {
+            Saturation::At(level) => Some(level),
+            _ => finite(readings.unscaled(response.ceiling)),
         };
+        let link = match (ceiling, model.detector) {
+            (Some(level), _) => format!("hard:{level}"),
+            (None, Detector::Intensity) => "quadratic".into(),
+            (None, Detector::Amplitude) => "abs".into(),
+        };
+
+        let theta = theta_of(problem, &candidate.coordinates);
+        // A fit that has failed has no error, and its misfit is of the same order.
+        let error = evidence.errors.map_or(candidate.misfit, |errors| errors.of_coordinates);
         Self {
-            theta: theta_of(problem, &candidate.coordinates),
+            entry_errors: entry_errors(design, &theta, error),
+            theta,
             verdict: evidence.reason.verdict(),
             reason: evidence.reason.to_string(),
+            convention: None,
+            dark_pixel: false,
             link,
             family: model.family,
             robust: model.is_robust,
@@ -135,7 +164,8 @@ impl ComplexFit {
             n: design.n(),
             d: design.d(),
             offset: model.fits_offset.then_some(readings.unscaled(response.offset)),
-            level,
+            level: ceiling.filter(|_| model.saturation == Saturation::Somewhere),
+            ceiling,
             saturated_rows: pool.with_copies(&saturated).len(),
             outliers: pool
                 .with_copies(&candidate.outliers)
@@ -149,23 +179,73 @@ impl ComplexFit {
             held_out_r_squared: evidence.held_out.and_then(|held_out| finite(held_out.r_squared)),
             noise: finite(readings.label_unit * (residual_squares / spare_rows).sqrt()),
             noise_power: trained.refined.growth.power(),
-            relative_standard_error: evidence.standard_error,
+            relative_standard_error: evidence.errors.map(|errors| errors.of_theta),
             restarts: trained.agreement.starts,
             agreeing_restarts: trained.agreement.agreeing,
+            label_spread: readings.label_unit * label_variance.sqrt(),
             detector: model.detector,
-            clipped_at,
         }
     }
 
-    /// The label that the fit predicts where |⟨x, θ⟩| = `modulus`.
-    pub fn label_at(&self, modulus: f64) -> f64 {
-        self.detector.signal(modulus).min(self.clipped_at) + self.offset.unwrap_or(0.0)
+    /// The same, but failed if the data has another convention. Its residuals then do not show its error.
+    pub(crate) fn under(self, convention: Option<Convention>) -> Self {
+        let Some(other) = convention else {
+            return self;
+        };
+        Self {
+            verdict: Verdict::Failed,
+            reason: Reason::OtherConvention(other).to_string(),
+            convention,
+            relative_standard_error: None,
+            ..self
+        }
     }
 
-    /// The labels that it predicts for the rows of `x`.
-    pub fn predict(&self, x: &Sensing) -> Result<Vec<f64>, PhaseError> {
-        Ok(x.apply(&self.theta)?.iter().map(|z| self.label_at(z.norm())).collect())
+    /// Marks one of several fits as that of a bad pixel, whose θ is 0.
+    pub fn fail_as_bad_pixel(&mut self) {
+        self.theta.fill(Complex::ZERO);
+        self.verdict = Verdict::Failed;
+        self.reason = Reason::BadPixel.to_string();
+        self.dark_pixel = true;
+        self.offset = None;
     }
+
+    pub(crate) fn fail_as_dark(&mut self) {
+        self.reason = Reason::Dark.to_string();
+        self.dark_pixel = true;
+    }
+
+    /// The label that the fit predicts where |⟨x, θ⟩| = `modulus`, on top of this `dark` level.
+    pub fn label_at(&self, modulus: f64, dark: f64) -> f64 {
+        let label = self.detector.signal(modulus) + self.offset.unwrap_or(0.0) + dark;
+        label.min(self.ceiling.unwrap_or(f64::INFINITY))
+    }
+
+    /// The labels that it predicts for the rows of `x`, at a dark level of 0.
+    pub fn predict(&self, x: &Sensing) -> Result<Vec<f64>, PhaseError> {
+        Ok(x.apply(&self.theta)?
+            .iter()
+            .map(|z| self.label_at(z.norm(), 0.0))
+            .collect())
+    }
+}
+
+/// The coordinates share their relative `error` evenly, and a pixel is its coordinate over its light.
+fn entry_errors(design: &Design, theta: &[Complex], error: f64) -> Vec<f64> {
+    if design.structure != Structure::Masks {
+        return Vec::new();
+    }
+    let lengths = &design.column_lengths;
+    let squares: f64 = theta
+        .iter()
+        .zip(lengths)
+        .map(|(entry, length)| (entry * length).norm_sqr())
+        .sum();
+    let of_coordinate = error * (squares / design.rank() as f64).sqrt();
+    lengths
+        .iter()
+        .map(|&length| if length > 0.0 { of_coordinate / length } else { 0.0 })
+        .collect()
 }
 
 /// θ in the user's units, with the global phase of [`ComplexFit::theta`].

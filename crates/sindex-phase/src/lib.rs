@@ -26,19 +26,27 @@
 //! | `operator/` | each kind of X as products, in coordinates where XᴴX is simple |
 //! | `rows/` | weights, counts and groups, and the rows that repeat |
 //! | `observation/` | how a label follows from z = ⟨x, θ⟩, and what it says about z |
-//! | `problem.rs` | X with its labels, and the candidates that solvers hand to the verdict |
+//! | `problem.rs`, `shared.rs` | X with its labels, and the candidates that solvers hand to the verdict |
 //! | `solve/` | the solvers; none judges what it finds |
+//! | `batch/` | the same for many lists of labels at once, as products of matrices |
 //! | `verdict/` | uniqueness, the standard error and held-out rows; it imports no solver |
-//! | `steps.rs`, `fit.rs`, `retrieval.rs` | the steps in order, the result, and the request |
+//! | `steps.rs`, `conventions.rs` | the steps in order, and the other ways to read the data |
+//! | `fit.rs` | the result |
+//! | `many/` | the steps for many lists of labels |
+//! | `retrieval.rs` | the request |
 
+mod batch;
+mod conventions;
 mod error;
 mod fit;
+mod many;
 mod observation;
 mod operator;
 mod problem;
 mod progress;
 mod retrieval;
 mod rows;
+mod shared;
 mod solve;
 mod steps;
 mod vector;
@@ -46,10 +54,12 @@ mod verdict;
 
 pub use error::PhaseError;
 pub use fit::ComplexFit;
+pub use operator::camera::Camera;
 pub use operator::own::Operator;
 pub use operator::sensing::Sensing;
 pub use retrieval::Retrieval;
-pub use rows::given::Rows;
+pub use rows::given::{Dark, Rows};
 pub use sindex_fit::{Family, ProgressObserver, StopReason, Verdict};
 pub use solve::peers::Peer;
 pub use vector::{Complex, relative_error};
+pub use verdict::reason::Convention;

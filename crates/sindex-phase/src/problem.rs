@@ -4,11 +4,12 @@ use sindex_fit::StopReason;
 use sindex_fit::common::exactness::{EXACT_MISFIT, misfit};
 
 use crate::observation::amplitudes::Amplitudes;
-use crate::observation::model::Response;
+use crate::observation::model::{Model, Response};
 use crate::observation::readings::Readings;
 use crate::operator::design::Design;
 use crate::operator::products::Products;
 use crate::progress::Progress;
+use crate::rows::labels::Labels;
 use crate::rows::pool::Pool;
 use crate::vector::{Complex, conjugate, modulus, relative_error};
 
@@ -18,6 +19,7 @@ const CONSTANT_LABELS: f64 = 1e-12;
 #[derive(Clone, Copy)]
 pub(crate) struct Problem<'a> {
     pub(crate) design: &'a Design<'a>,
+    pub(crate) labels: &'a Labels<'a>,
     pub(crate) readings: &'a Readings,
     pub(crate) pool: &'a Pool<'a>,
     /// Those of the pool, with 0 for any rows that are left out.
@@ -39,6 +41,17 @@ pub(crate) struct Candidate {
 }
 
 impl Candidate {
+    /// One that has not been measured yet.
+    pub(crate) fn at(coordinates: Vec<Complex>, response: Response) -> Self {
+        Self {
+            coordinates,
+            response,
+            outliers: Vec::new(),
+            misfit: f64::INFINITY,
+            stop: StopReason::Steps,
+        }
+    }
+
     pub(crate) fn is_exact(&self) -> bool {
         self.misfit <= EXACT_MISFIT
     }
@@ -47,6 +60,17 @@ impl Candidate {
 impl<'a> Problem<'a> {
     pub(crate) fn products(&self) -> Products<'a> {
         Products::new(self.design, self.progress)
+    }
+
+    /// The same labels, as another model reads them.
+    pub(crate) fn readings_under(&self, model: Model) -> Readings {
+        Readings::new(model, self.labels, self.pool, &self.design.gains)
+    }
+
+    /// The same with other readings, if there are any.
+    pub(crate) fn read_as(&self, readings: Option<&'a Readings>) -> Self {
+        let readings = readings.unwrap_or(self.readings);
+        Self { readings, ..*self }
     }
 
     /// The weights, with 0 for these rows.

@@ -4,10 +4,11 @@ use rayon::prelude::*;
 use sindex_fit::{Family, ProgressObserver};
 use sindex_model::ModelError;
 
-use crate::error::{PhaseError, check_each, check_finite};
+use crate::conventions;
+use crate::error::{PhaseError, check_finite};
 use crate::fit::{ComplexFit, theta_of};
+use crate::many::{dark, rounds};
 use crate::observation::model::Model;
-use crate::observation::readings::Readings;
 use crate::operator::design::Field;
 use crate::operator::products::Products;
 use crate::operator::sensing::Sensing;
@@ -15,7 +16,7 @@ use crate::problem::Problem;
 use crate::progress::Progress;
 use crate::rows::given::{CheckedRows, Rows};
 use crate::rows::points;
-use crate::rows::pool::Pool;
+use crate::shared::Shared;
 use crate::solve::peers::Peer;
 use crate::solve::search::default_starts;
 use crate::steps::Steps;
@@ -56,7 +57,7 @@ impl<'a> Retrieval<'a> {
         }
     }
 
-    /// Sets the link: `quadratic` for intensities, `abs` for amplitudes, `hard:M` for intensities that saturate at M,
+    /// Sets the link: `quadratic` for intensities, `abs` for amplitudes, `hard:M` for intensities whose labels saturate at M,
     /// or `hard:auto` to find M too.
     pub fn with_link(mut self, spelling: &str) -> Result<Self, PhaseError> {
         self.model = self.model.with_link(spelling)?;
@@ -69,13 +70,13 @@ impl<'a> Retrieval<'a> {
         self
     }
 
-    /// Sets whether a constant background b is fitted too: y ≈ |Xθ|² + b.
+    /// Sets whether a constant background b is always fitted: y ≈ |Xθ|² + b. Otherwise it is if the residuals show one.
     pub fn with_offset(mut self, offset: bool) -> Self {
         self.model.fits_offset = offset;
         self
     }
 
-    /// Sets the law of the labels: Gaussian or Poisson.
+    /// Sets the law of the labels: Gaussian or Poisson. Read noise may make counts negative.
     pub fn with_family(mut self, family: Family) -> Self {
         self.model.family = family;
         self
@@ -110,7 +111,12 @@ impl<'a> Retrieval<'a> {
         let (n, d) = (x.n() as f64, x.d() as f64);
         let at_once = fits.min(FITS_PER_THREAD * rayon::current_num_threads()) as f64;
         let numbers = at_once * (LONG_VECTORS * n + SHORT_VECTORS * d) + fits as f64 * d;
-        x.design_bytes() + numbers * size_of::<Complex>() as f64
+        let together = if x.is_stored() {
+            rounds::memory(x.n(), x.d(), fits)
+        } else {
+            0.0
+        };
+        x.design_bytes() + together + numbers * size_of::<Complex>() as f64
     }
 
     /// θ, with a verdict and diagnostics.
@@ -118,20 +124,33 @@ impl<'a> Retrieval<'a> {
         Ok(self.fit_rows(x, &[labels], Rows::new())?.remove(0))
     }
 
-    /// One fit for each list of labels, in parallel. X is factored once.
+    /// One fit for each list of labels, in parallel. X is factored once, and if it is stored, eight lists or more are
+    /// solved together.
     ///
-    /// `rows` holds any weights, counts and groups.
+    /// `rows` holds any weights, counts, groups and dark levels.
     pub fn fit_rows(&self, x: &Sensing, labels: &[&[f64]], rows: Rows) -> Result<Vec<ComplexFit>, PhaseError> {
-        self.run(x, labels, rows, &|steps, problem| {
-            let trained = steps.train(problem)?;
-            Ok(ComplexFit::new(problem, &trained, steps.judge(problem, &trained)?))
-        })
+        let solve = |steps: &Steps, problem: &Problem| {
+            let (trained, readings) = steps.train_finding_offset(problem)?;
+            let problem = &problem.read_as(readings.as_ref());
+            let evidence = steps.judge(problem, &trained)?;
+            let convention = conventions::find(steps, problem, &trained, &evidence.reason)?;
+            Ok(ComplexFit::new(problem, &trained, evidence).under(convention))
+        };
+        let mut fits = self.prepared(x, labels, rows, &|shared, steps| {
+            fill_in(rounds::run(shared, steps)?, shared, &|problem| solve(steps, problem))
+        })?;
+        dark::mark(&mut fits);
+        Ok(fits)
     }
 
     /// θ alone, with none of the checks behind a verdict.
     pub fn estimate(&self, x: &Sensing, labels: &[f64]) -> Result<Vec<Complex>, PhaseError> {
         let solve = |steps: &Steps, problem: &Problem| {
-            Ok(theta_of(problem, &steps.train(problem)?.refined.candidate.coordinates))
+            let (trained, readings) = steps.train_finding_offset(problem)?;
+            Ok(theta_of(
+                &problem.read_as(readings.as_ref()),
+                &trained.refined.candidate.coordinates,
+            ))
         };
         Ok(self.run(x, &[labels], Rows::new(), &solve)?.remove(0))
     }
@@ -145,7 +164,7 @@ impl<'a> Retrieval<'a> {
             .remove(0))
     }
 
-    /// Refuses what can be refused, factors X, and hands each problem to `solve`.
+    /// Hands each problem to `solve`.
     fn run<T: Send>(
         &self,
         x: &Sensing,
@@ -153,10 +172,25 @@ impl<'a> Retrieval<'a> {
         rows: Rows,
         solve: &(dyn Fn(&Steps, &Problem) -> Result<T, PhaseError> + Sync),
     ) -> Result<Vec<T>, PhaseError> {
+        self.prepared(x, labels, rows, &|shared, steps| {
+            fill_in(labels.iter().map(|_| None).collect(), shared, &|problem| {
+                solve(steps, problem)
+            })
+        })
+    }
+
+    /// Refuses what can be refused, and factors X for `work`.
+    fn prepared<T>(
+        &self,
+        x: &Sensing,
+        labels: &[&[f64]],
+        rows: Rows,
+        work: &dyn Fn(&Shared, &Steps) -> Result<T, PhaseError>,
+    ) -> Result<T, PhaseError> {
         for labels in labels {
             ModelError::check_length("y", labels.len(), x.n())?;
         }
-        let rows = &rows.checked(x.n())?;
+        let rows = &rows.checked(x.n(), labels.len())?;
         labels.iter().try_for_each(|labels| self.check_labels(labels, rows))?;
         let steps = Steps {
             sensing: x,
@@ -166,31 +200,16 @@ impl<'a> Retrieval<'a> {
 
         let progress = &Progress::new(self.observer, labels.len());
         let design = &x.prepare(self.field, progress)?;
-        let points = &points::find(&mut Products::new(design, progress));
-        let solve_one = |labels: &&[f64]| {
-            let pool = &Pool::new(rows, points, &design.gains, labels);
-            let problem = Problem {
-                design,
-                readings: &Readings::new(self.model, labels, pool, &design.gains),
-                pool,
-                weights: &pool.weights,
-                progress,
-                seed: self.seed,
-            };
-            solve(&steps, &problem).inspect(|_| progress.finish_fit())
+        let shared = Shared {
+            design,
+            labels,
+            rows,
+            points: &points::find(&mut Products::new(design, progress)),
+            model: self.model,
+            progress,
+            seed: self.seed,
         };
-
-        let mut results = Vec::new();
-        for batch in labels.chunks(FITS_PER_THREAD * rayon::current_num_threads()) {
-            results.extend(
-                batch
-                    .par_iter()
-                    .with_max_len(1)
-                    .map(solve_one)
-                    .collect::<Result<Vec<T>, PhaseError>>()?,
-            );
-        }
-        Ok(results)
+        work(&shared, &steps)
     }
 
     fn check_labels(&self, labels: &[f64], rows: &CheckedRows) -> Result<(), PhaseError> {
@@ -198,14 +217,33 @@ impl<'a> Retrieval<'a> {
         check_finite("y", used())?;
 
         match self.model.family {
-            Family::Gaussian => Ok(()),
-            Family::Poisson => {
-                let remedy = "counts cannot be negative, so use the family gaussian, or the counts before any background is subtracted";
-                check_each("y", used(), |label| label >= 0.0, remedy)
-            }
+            Family::Gaussian | Family::Poisson => Ok(()),
             other => Err(PhaseError::Family(other)),
         }
     }
+}
+
+/// Solves each list of labels that has no result yet, on its own.
+fn fill_in<T: Send>(
+    mut results: Vec<Option<T>>,
+    shared: &Shared,
+    solve: &(dyn Fn(&Problem) -> Result<T, PhaseError> + Sync),
+) -> Result<Vec<T>, PhaseError> {
+    let solve_one = |(place, result): &mut (usize, &mut Option<T>)| {
+        **result = Some(solve(&shared.problem(&shared.read(*place, shared.model)))?);
+        shared.progress.finish_fit();
+        Ok::<(), PhaseError>(())
+    };
+
+    let mut open: Vec<_> = results
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, result)| result.is_none())
+        .collect();
+    for batch in open.chunks_mut(FITS_PER_THREAD * rayon::current_num_threads()) {
+        batch.par_iter_mut().with_max_len(1).try_for_each(solve_one)?;
+    }
+    Ok(results.into_iter().flatten().collect())
 }
 
 impl std::fmt::Debug for Retrieval<'_> {

@@ -1,16 +1,19 @@
 //! The steps of one fit, in order: the search, the refinement, and then the evidence for a verdict.
 
+use sindex_fit::StopReason;
 use sindex_fit::common::agreement::{AGREEING_DISTANCE, Agreement};
 use sindex_model::Stream;
 
 use crate::error::PhaseError;
-use crate::operator::design::Structure;
+use crate::observation::model::Model;
+use crate::observation::readings::Readings;
+use crate::operator::design::{Design, Field, Structure};
 use crate::operator::products::Products;
 use crate::operator::sensing::Sensing;
 use crate::problem::{Candidate, Problem};
-use crate::solve::refine::{self, Refined};
-use crate::solve::{search, start};
-use crate::vector::{conjugate, relative_error};
+use crate::solve::refine::{self, Refined, Refinement};
+use crate::solve::{background, search, start};
+use crate::vector::{conjugate, relative_error, zeros};
 use crate::verdict::held_out::{self, HeldOut};
 use crate::verdict::reason::Reason;
 use crate::verdict::rivals::{self, Pattern, Rival};
@@ -40,11 +43,39 @@ pub(crate) struct Trained {
     pub(crate) agreement: Agreement,
 }
 
+impl Trained {
+    /// θ = 0.
+    fn of_nothing(problem: &Problem) -> Self {
+        let (guess, z) = (problem.readings.guess, &zeros(problem.design.n()));
+        let candidate = Candidate {
+            misfit: problem.misfit(z, guess),
+            stop: StopReason::Converged,
+            ..Candidate::at(zeros(problem.design.d()), guess)
+        };
+        Self {
+            refined: Refinement::new(problem, &candidate, z, false).finish(problem, z),
+            agreement: Agreement { starts: 1, agreeing: 1 },
+        }
+    }
+}
+
 /// What was found out about it.
 pub(crate) struct Evidence {
     pub(crate) reason: Reason,
     pub(crate) held_out: Option<HeldOut>,
-    pub(crate) standard_error: Option<f64>,
+    pub(crate) errors: Option<Errors>,
+}
+
+impl Evidence {
+    /// A column of zeros leaves its entry undetermined. A pixel that no mask lights is only outside the support.
+    pub(crate) fn with_unlit(mut self, design: &Design) -> Self {
+        let entries = design.unlit.len();
+        if entries > 0 && design.structure != Structure::Masks {
+            let rest = Box::new(self.reason);
+            self.reason = Reason::Unlit { entries, rest };
+        }
+        self
+    }
 }
 
 impl From<Reason> for Evidence {
@@ -52,15 +83,57 @@ impl From<Reason> for Evidence {
         Self {
             reason,
             held_out: None,
-            standard_error: None,
+            errors: None,
         }
     }
 }
 
 impl Steps<'_> {
+    /// Trains with an offset if one is asked for or shows. Returns the readings that have it, if those given do not.
+    pub(crate) fn train_finding_offset(&self, problem: &Problem) -> Result<(Trained, Option<Readings>), PhaseError> {
+        let model = problem.readings.model;
+        if model.fits_offset {
+            return Ok((self.train(problem)?, None));
+        }
+        let with_offset = || {
+            problem.readings_under(Model {
+                fits_offset: true,
+                ..model
+            })
+        };
+
+        if background::is_suggested(problem) {
+            let readings = with_offset();
+            let raised = &Problem {
+                readings: &readings,
+                ..*problem
+            };
+            let trained = self.train(raised)?;
+            return match background::is_shown(raised, &trained.refined)? {
+                true => Ok((trained, Some(readings))),
+                false => Ok((self.train(problem)?, None)),
+            };
+        }
+
+        let plain = self.train(problem)?;
+        if plain.refined.candidate.is_exact() || !background::is_shown(problem, &plain.refined)? {
+            return Ok((plain, None));
+        }
+        let readings = with_offset();
+        let trained = self.train(&Problem {
+            readings: &readings,
+            ..*problem
+        })?;
+        Ok((trained, Some(readings)))
+    }
+
     pub(crate) fn train(&self, problem: &Problem) -> Result<Trained, PhaseError> {
-        // With at most one row to spare, the verdict fails whatever is found.
-        let is_hopeless = problem.pool.points.among(problem.used_rows()).len() <= problem.design.unknowns() + 1;
+        if has_no_signal(problem) {
+            return Ok(Trained::of_nothing(problem));
+        }
+        // With at most one row to spare, or one mask, the verdict fails whatever is found.
+        let is_hopeless = problem.pool.points.among(problem.used_rows()).len() <= problem.design.unknowns() + 1
+            || has_one_mask(problem.design);
         let search = search::run(problem, if is_hopeless { 1 } else { self.most_starts })?;
 
         Ok(Trained {
@@ -70,14 +143,7 @@ impl Steps<'_> {
     }
 
     pub(crate) fn judge(&self, problem: &Problem, trained: &Trained) -> Result<Evidence, PhaseError> {
-        let mut evidence = self.judge_lit_entries(problem, trained)?;
-
-        let entries = problem.design.unlit.len();
-        if entries > 0 {
-            let rest = Box::new(evidence.reason);
-            evidence.reason = Reason::Unlit { entries, rest };
-        }
-        Ok(evidence)
+        Ok(self.judge_lit_entries(problem, trained)?.with_unlit(problem.design))
     }
 
     fn judge_lit_entries(&self, problem: &Problem, trained: &Trained) -> Result<Evidence, PhaseError> {
@@ -127,7 +193,7 @@ impl Steps<'_> {
         Ok(Evidence {
             reason,
             held_out,
-            standard_error: errors.map(|errors| errors.of_theta),
+            errors,
         })
     }
 
@@ -140,8 +206,7 @@ impl Steps<'_> {
         stream: &mut Stream,
     ) -> Result<Option<Reason>, PhaseError> {
         let (design, candidate) = (kept.design, &trained.refined.candidate);
-        let is_real = relative_error(&conjugate(&candidate.coordinates), &candidate.coordinates) < NEARLY_REAL;
-        if design.has_twin && is_real && design.rank() > 1 {
+        if is_real_after_all(design, candidate) {
             return Ok(Some(Reason::RealAfterAll));
         }
 
@@ -176,6 +241,12 @@ impl Steps<'_> {
     }
 }
 
+/// Whether X is real, and so is θ but for its global phase.
+pub(crate) fn is_real_after_all(design: &Design, candidate: &Candidate) -> bool {
+    let coordinates = &candidate.coordinates;
+    design.has_twin && design.rank() > 1 && relative_error(&conjugate(coordinates), coordinates) < NEARLY_REAL
+}
+
 /// Whether θ was found again: by other starts, or within its error by the fits that were made without some rows.
 fn is_confirmed(trained: &Trained, held_out: HeldOut, errors: Option<Errors>) -> bool {
     let reach = errors
@@ -184,13 +255,25 @@ fn is_confirmed(trained: &Trained, held_out: HeldOut, errors: Option<Errors>) ->
     trained.agreement.has_quorum() || held_out.distance <= reach
 }
 
-/// What rules a verdict out before any test.
-fn hopeless(kept: &Problem, candidate: &Candidate, rows: usize) -> Option<Reason> {
-    let (design, readings) = (kept.design, kept.readings);
-    if kept
+/// And a complex θ of several pixels.
+fn has_one_mask(design: &Design) -> bool {
+    design.frame.is_some()
+        && design.n() == design.rows_of_frame()
+        && design.field == Field::Complex
+        && design.rank() > 1
+}
+
+pub(crate) fn has_no_signal(problem: &Problem) -> bool {
+    let readings = problem.readings;
+    problem
         .used_rows()
         .all(|row| readings.labels[row] <= readings.guess.offset)
-    {
+}
+
+/// What rules a verdict out before any test.
+pub(crate) fn hopeless(kept: &Problem, candidate: &Candidate, rows: usize) -> Option<Reason> {
+    let (design, readings) = (kept.design, kept.readings);
+    if has_no_signal(kept) {
         return Some(Reason::NoSignal);
     }
 
@@ -204,5 +287,8 @@ fn hopeless(kept: &Problem, candidate: &Candidate, rows: usize) -> Option<Reason
         return Some(Reason::TooFewRows { rows, unknowns, needed });
     }
 
+    if has_one_mask(design) {
+        return Some(Reason::OneMask);
+    }
     (rank < lit).then_some(Reason::DependentColumns { rank, lit })
 }

@@ -24,21 +24,21 @@ pub(crate) struct Amplitudes {
 impl Amplitudes {
     pub(crate) fn new(readings: &Readings, response: Response, is_used: impl Fn(usize) -> bool) -> Self {
         // Noise that comes after the clipping lifts some labels above the ceiling, and lowers as many below it.
-        let level = response.level();
         let rows = 0..readings.labels.len();
         let top = rows
             .clone()
             .filter(|&row| is_used(row))
-            .map(|row| readings.labels[row])
+            .map(|row| readings.labels[row] + readings.dark(row))
             .fold(f64::MIN, f64::max);
         let overshoot = if readings.model.is_robust {
             0.0
         } else {
-            top - response.offset - level
+            (top - response.ceiling).max(0.0)
         };
-        let lowest_clipped = level * (1.0 - AT_CEILING) - overshoot.clamp(0.0, level / 2.0);
 
         let of_row = |row: usize| {
+            let level = readings.level(row, response);
+            let lowest_clipped = level * (1.0 - AT_CEILING) - overshoot.min(level.max(0.0) / 2.0);
             let signal = readings.labels[row] - response.offset;
             let knowledge = match is_used(row) {
                 false => Knowledge::Nothing,

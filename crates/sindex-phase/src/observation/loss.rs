@@ -1,11 +1,8 @@
 //! Losses of a row, as functions of |z| and the offset.
 
 use super::amplitudes::{Amplitudes, Knowledge};
-use super::model::{Clip, Response};
+use super::model::Response;
 use super::readings::Readings;
-
-/// Counts and their means are raised by this share of a typical count, so that a mean of 0 has a finite loss.
-pub(crate) const DARK_COUNT: f64 = 0.01;
 
 /// A loss ℓ(m) of a prediction m, at one row.
 #[derive(Debug, Clone, Copy)]
@@ -62,27 +59,26 @@ impl ModulusLoss for LabelLoss<'_> {
     fn at(&self, row: usize, modulus: f64, response: Response) -> Term {
         let readings = self.readings;
         let signal = readings.signal(row, modulus);
-        let residual = response.label(signal) - readings.labels[row];
+        let residual = readings.residual(row, modulus, response);
 
         let (value, precision) = match self.law {
             Law::Normal(precisions) => (0.5 * precisions[row] * residual * residual, precisions[row]),
             Law::Poisson(weights) if weights[row] == 0.0 => (0.0, 0.0),
             Law::Poisson(weights) => {
                 // A mean below 0 makes this NaN, which no step accepts.
-                let count = readings.labels[row] + DARK_COUNT * readings.units[row];
+                let count = readings.labels[row] + readings.count_floor(row);
                 let deviance = residual - count * (residual / count).ln_1p();
                 (weights[row] * deviance, weights[row] / (count + residual))
             }
         };
 
-        let is_clipped = signal >= response.level();
-        let is_pinned = is_clipped && matches!(response.clip, Clip::Ceiling(_));
+        let is_clipped = signal >= readings.level(row, response);
         Term {
             value,
             slope: precision * residual,
             precision,
             along_modulus: f64::from(!is_clipped) * readings.units[row] * readings.detector().slope(modulus),
-            along_offset: f64::from(readings.model.fits_offset && !is_pinned),
+            along_offset: f64::from(readings.model.fits_offset && !is_clipped),
         }
     }
 }

@@ -46,6 +46,7 @@ impl Detector {
 pub(crate) enum Saturation {
     #[default]
     Never,
+    /// At this label.
     At(f64),
     /// At a level that is to be found.
     Somewhere,
@@ -81,36 +82,10 @@ impl Model {
     }
 }
 
-/// Where labels stop growing.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Clip {
-    None,
-    /// At this signal, wherever the offset puts its label.
-    Level(f64),
-    /// At this label.
-    Ceiling(f64),
-}
-
-/// The numbers besides θ that a label depends on: y = min(signal, level) + offset.
+/// The numbers besides θ that a label depends on: y = min(signal + offset + dark level, ceiling).
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Response {
     pub(crate) offset: f64,
-    pub(crate) clip: Clip,
-}
-
-impl Response {
-    /// The signal at which labels stop growing; infinite if they do not.
-    #[inline]
-    pub(crate) fn level(self) -> f64 {
-        match self.clip {
-            Clip::None => f64::INFINITY,
-            Clip::Level(level) => level,
-            Clip::Ceiling(ceiling) => ceiling - self.offset,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn label(self, signal: f64) -> f64 {
-        signal.min(self.level()) + self.offset
-    }
+    /// Infinite if the detector does not saturate.
+    pub(crate) ceiling: f64,
 }

@@ -1,6 +1,6 @@
 //! What the solvers know of X.
 
-use sindex_model::Stream;
+use sindex_model::{Matrix, Stream};
 
 use crate::vector::{Complex, normals, sweep, zeros};
 
@@ -72,6 +72,11 @@ pub(crate) trait Factors: Sync {
 
     /// The coordinates of the part of θ that is measured.
     fn coordinates(&self, theta: &[Complex]) -> Vec<Complex>;
+
+    /// U's rows if they are stored: for each its real part, and then its imaginary part unless U is real.
+    fn stored_parts(&self) -> Option<&Matrix<'static>> {
+        None
+    }
 }
 
 /// What is known of UᴴU.
@@ -93,6 +98,14 @@ pub(crate) enum Structure {
     Arbitrary,
 }
 
+/// The frames of masks.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Frame {
+    pub(crate) shape: [usize; 2],
+    /// The height and the width of a speckle in pixels: those of the frame over those of what the masks light.
+    pub(crate) speckle: [f64; 2],
+}
+
 /// X, ready for any number of fits.
 pub(crate) struct Design<'a> {
     pub(crate) factors: Box<dyn Factors + 'a>,
@@ -109,6 +122,7 @@ pub(crate) struct Design<'a> {
     /// Whether U is real and θ is not, so that θ's conjugate gives the same labels.
     pub(crate) has_twin: bool,
     pub(crate) structure: Structure,
+    pub(crate) frame: Option<Frame>,
 }
 
 impl Design<'_> {
@@ -118,6 +132,11 @@ impl Design<'_> {
 
     pub(crate) fn d(&self) -> usize {
         self.is_measured.len()
+    }
+
+    /// The pixels of a frame. Any other X may be masks in disguise, with frames of θ's size.
+    pub(crate) fn rows_of_frame(&self) -> usize {
+        self.frame.map_or(self.d(), |frame| frame.shape[0] * frame.shape[1])
     }
 
     /// The coordinates that are measured. Of a user's operator, this is only a bound on the rank.

@@ -2,7 +2,8 @@
 //!
 //! A picture is held transposed, as columns. The first stage transforms a band of its columns and lays them down as
 //! tiles; the second gathers a band of rows from the tiles and transforms those. So rows come out in their own order,
-//! and the inverse takes the same steps backwards. No stage scales its result.
+//! and the inverse takes the same steps backwards. No stage scales its result. A picture that is smaller than the frame
+//! is padded with zeros, and its missing columns are never transformed.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -48,9 +49,14 @@ impl Lines {
         }
     }
 
-    /// Does `work` on each band of `frame` in parallel, and adds up what it returns.
+    /// The entries of all lines.
+    pub(super) fn entries(&self) -> usize {
+        self.count * self.length
+    }
+
+    /// Does `work` on each band of `frame` in parallel, and adds up what it returns. Its lines may be cut short.
     pub(super) fn each_band(&self, frame: &mut [Complex], work: BandWork) -> f64 {
-        let entries = self.band * self.length;
+        let entries = self.band * (frame.len() / self.count);
         let on_band = |(index, band): (usize, &mut [Complex])| {
             let thread = rayon::current_thread_index().unwrap_or(0) % self.scratch.len();
             let mut scratch = self.scratch[thread].lock().unwrap_or_else(PoisonError::into_inner);
@@ -91,12 +97,15 @@ impl Lines {
         vectorized(
             #[inline(always)]
             || {
-                for (index, laid) in tiles.chunks(across.band * self.count).enumerate() {
-                    let width = laid.len() / self.count;
+                for (index, laid) in tiles.chunks(across.band * across.length).enumerate() {
+                    let width = laid.len() / across.length;
                     let pieces = laid[first_line * width..].chunks_exact(width);
                     for (line, piece) in lines.chunks_exact_mut(self.length).zip(pieces) {
                         copy(piece, &mut line[index * across.band..][..width]);
                     }
+                }
+                for line in lines.chunks_exact_mut(self.length) {
+                    line[across.count..].fill(Complex::ZERO);
                 }
             },
         );

@@ -2,7 +2,8 @@
 
 use pulp::Arch;
 
-use super::design::{Design, Factors, Field, Gram, Kernel, RowMap, Structure, empty_places, reciprocal};
+use super::camera::MaskStack;
+use super::design::{Design, Factors, Field, Frame, Gram, Kernel, RowMap, Structure, empty_places, reciprocal};
 use super::fourier::{Lines, Scratch, transpose};
 use super::masking::{Direction, Masking};
 use crate::vector::{Complex, modulus, norm, quantile, zeros};
@@ -14,7 +15,9 @@ const WIDEST_ILLUMINATION: f64 = 8.0;
 /// The masks of U. They and the coordinates are transposed, as the FFT takes a picture.
 pub(super) struct Masks {
     height: usize,
-    /// With the FFT's factor 1/√d.
+    /// The height of a frame.
+    padded_height: usize,
+    /// With the factor that makes the FFT unitary, and the tilt that centres it.
     masks: Vec<Complex>,
     /// What each coordinate is multiplied by to give its pixel.
     to_theta: Vec<f64>,
@@ -24,24 +27,35 @@ pub(super) struct Masks {
 
 impl Masks {
     /// U, with a factor for each mask and one for each pixel.
-    fn new(given: &[Complex], height: usize, width: usize, mask_factors: &[f64], pixel_factors: &[f64]) -> Self {
-        let d = height * width;
+    fn new(stack: &MaskStack, mask_factors: &[f64], pixel_factors: &[f64]) -> Self {
+        let MaskStack {
+            height, width, camera, ..
+        } = *stack;
         let to_theta = transposed(pixel_factors, width);
+        let (down, across) = (camera.tilt(0, height), camera.tilt(1, width));
 
-        let mut masks = zeros(given.len());
-        for ((given, mask), factor) in given.chunks(d).zip(masks.chunks_mut(d)).zip(mask_factors) {
+        let mut masks = zeros(stack.entries.len());
+        let pairs = stack
+            .entries
+            .chunks(stack.pixels())
+            .zip(masks.chunks_mut(stack.pixels()));
+        for ((given, mask), factor) in pairs.zip(mask_factors) {
             transpose(given, width, mask);
-            let unitary = factor / (d as f64).sqrt();
-            mask.iter_mut()
-                .zip(&to_theta)
-                .for_each(|(entry, of_pixel)| *entry = *entry * unitary * of_pixel);
+            let unitary = factor / (camera.pixels() as f64).sqrt();
+            let tilts = across
+                .iter()
+                .flat_map(|across| down.iter().map(move |down| across * down));
+            for ((entry, of_pixel), tilt) in mask.iter_mut().zip(&to_theta).zip(tilts) {
+                *entry = *entry * unitary * of_pixel * tilt;
+            }
         }
         Self {
             height,
+            padded_height: camera.frame[0],
             masks,
             to_theta,
-            columns: Lines::new(width, height),
-            rows: Lines::new(height, width),
+            columns: Lines::new(width, camera.frame[0]),
+            rows: Lines::new(camera.frame[0], camera.frame[1]),
         }
     }
 }
@@ -53,24 +67,18 @@ fn transposed<T: Copy>(frame: &[T], width: usize) -> Vec<T> {
 }
 
 /// Xθ, with nothing scaled.
-pub(super) fn apply(masks: &[Complex], height: usize, width: usize, theta: &[Complex]) -> Vec<Complex> {
-    let (of_masks, of_pixels) = (vec![1.0; masks.len() / theta.len()], vec![1.0; theta.len()]);
-    let mut z = zeros(masks.len());
-    Masks::new(masks, height, width, &of_masks, &of_pixels)
+pub(super) fn apply(stack: &MaskStack, theta: &[Complex]) -> Vec<Complex> {
+    let (of_masks, of_pixels) = (vec![1.0; stack.entries.len() / theta.len()], vec![1.0; theta.len()]);
+    let mut z = zeros(stack.rows());
+    Masks::new(stack, &of_masks, &of_pixels)
         .kernel()
-        .forward(&transposed(theta, width), &mut z);
+        .forward(&transposed(theta, stack.width), &mut z);
     z
 }
 
 /// The pixels outside `support` count as unlit.
-pub(super) fn prepare(
-    masks: &[Complex],
-    height: usize,
-    width: usize,
-    support: &[bool],
-    field: Field,
-) -> Design<'static> {
-    let d = height * width;
+pub(super) fn prepare(stack: &MaskStack, support: &[bool], field: Field) -> Design<'static> {
+    let (masks, d) = (&stack.entries, stack.pixels());
     let balance = pixel_balance(masks, support);
     let balanced_length = |mask: &[Complex]| {
         let balanced: Vec<Complex> = mask
@@ -91,14 +99,14 @@ pub(super) fn prepare(
     }
     let column_lengths: Vec<f64> = illumination.iter().map(|light| light.sqrt()).collect();
     let pixel_factors: Vec<f64> = column_lengths.iter().copied().map(reciprocal).collect();
-    let variances = transposed(&prior_variances(&illumination), width);
+    let variances = transposed(&prior_variances(&illumination), stack.width);
 
     Design {
-        factors: Box::new(Masks::new(masks, height, width, &mask_factors, &pixel_factors)),
+        factors: Box::new(Masks::new(stack, &mask_factors, &pixel_factors)),
         field,
         gains: lengths
             .iter()
-            .flat_map(|&length| std::iter::repeat_n(length, d))
+            .flat_map(|&length| std::iter::repeat_n(length, stack.camera.pixels()))
             .collect(),
         is_measured: variances.iter().map(|&variance| variance > 0.0).collect(),
         column_lengths,
@@ -106,6 +114,24 @@ pub(super) fn prepare(
         unlit: empty_places(&illumination),
         has_twin: false,
         structure: Structure::Masks,
+        frame: Some(frame_of(stack, &illumination)),
+    }
+}
+
+fn frame_of(stack: &MaskStack, illumination: &[f64]) -> Frame {
+    let lit_lines = |light: &[f64], length: usize| {
+        let lit = light
+            .chunks(length)
+            .filter(|line| line.iter().any(|&light| light > 0.0));
+        lit.count().max(1) as f64
+    };
+    let shape = stack.camera.frame;
+    Frame {
+        shape,
+        speckle: [
+            shape[0] as f64 / lit_lines(illumination, stack.width),
+            shape[1] as f64 / lit_lines(&transposed(illumination, stack.width), stack.height),
+        ],
     }
 }
 
@@ -135,8 +161,8 @@ impl Factors for Masks {
     fn kernel(&self) -> Box<dyn Kernel + '_> {
         Box::new(MasksKernel {
             masks: self,
-            outward: zeros(self.to_theta.len()),
-            inward: zeros(self.to_theta.len()),
+            outward: zeros(self.columns.entries()),
+            inward: zeros(self.rows.entries()),
         })
     }
 
@@ -168,20 +194,31 @@ struct MasksKernel<'a> {
 
 impl<'a> MasksKernel<'a> {
     fn each_mask(&self) -> std::slice::Chunks<'a, Complex> {
-        self.masks.masks.chunks(self.outward.len())
+        self.masks.masks.chunks(self.masks.to_theta.len())
     }
 
     /// The first stage: the columns of mask ⊙ c, transformed, as `outward` tiles.
     fn start_frame(&mut self, mask: &[Complex], coordinates: &[Complex]) {
-        let columns = &self.masks.columns;
+        let Masks {
+            columns,
+            height,
+            padded_height,
+            ..
+        } = self.masks;
         columns.each_band(&mut self.outward, &|first, tiles, Scratch { band, transform }| {
             let band = &mut band[..tiles.len()];
-            Arch::new().dispatch(Masking {
-                direction: Direction::Outward,
-                mask: &mask[first..][..band.len()],
-                input: &coordinates[first..][..band.len()],
-                output: band,
-            });
+            let first = first / padded_height * height;
+            let given = mask[first..].chunks(*height).zip(coordinates[first..].chunks(*height));
+            for (column, (mask, input)) in band.chunks_mut(*padded_height).zip(given) {
+                let (output, padding) = column.split_at_mut(*height);
+                Arch::new().dispatch(Masking {
+                    direction: Direction::Outward,
+                    mask,
+                    input,
+                    output,
+                });
+                padding.fill(Complex::ZERO);
+            }
             columns.transform(band, transform);
             columns.lay_down(band, tiles);
             0.0
@@ -191,20 +228,29 @@ impl<'a> MasksKernel<'a> {
     /// The last stage: the columns of the `inward` tiles, transformed back, times the mask's conjugate.
     /// They replace `pulled` for the first mask, and are added to it for the others.
     fn add_frame(&self, index: usize, mask: &[Complex], pulled: &mut [Complex]) {
-        let (Masks { columns, rows, .. }, inward) = (self.masks, &self.inward);
+        let Masks {
+            columns,
+            rows,
+            height,
+            padded_height,
+            ..
+        } = self.masks;
         columns.each_band(pulled, &|first, pulled, Scratch { band, transform }| {
-            let band = &mut band[..pulled.len()];
-            columns.gather(rows, inward, first, band);
+            let band = &mut band[..pulled.len() / height * padded_height];
+            columns.gather(rows, &self.inward, first / height * padded_height, band);
             columns.transform_back(band, transform);
             if index == 0 {
                 pulled.fill(Complex::ZERO);
             }
-            Arch::new().dispatch(Masking {
-                direction: Direction::Inward,
-                mask: &mask[first..][..band.len()],
-                input: band,
-                output: pulled,
-            });
+            let given = mask[first..].chunks(*height).zip(band.chunks(*padded_height));
+            for (output, (mask, column)) in pulled.chunks_mut(*height).zip(given) {
+                Arch::new().dispatch(Masking {
+                    direction: Direction::Inward,
+                    mask,
+                    input: &column[..*height],
+                    output,
+                });
+            }
             0.0
         });
     }
@@ -212,12 +258,12 @@ impl<'a> MasksKernel<'a> {
 
 impl Kernel for MasksKernel<'_> {
     fn rows(&self) -> usize {
-        self.masks.masks.len()
+        self.each_mask().len() * self.inward.len()
     }
 
     fn forward(&mut self, coordinates: &[Complex], z: &mut [Complex]) {
         let Masks { columns, rows, .. } = self.masks;
-        for (mask, frame) in self.each_mask().zip(z.chunks_mut(coordinates.len())) {
+        for (mask, frame) in self.each_mask().zip(z.chunks_mut(rows.entries())) {
             self.start_frame(mask, coordinates);
             rows.each_band(frame, &|first, band, scratch| {
                 rows.gather(columns, &self.outward, first, band);
@@ -229,7 +275,7 @@ impl Kernel for MasksKernel<'_> {
 
     fn adjoint(&mut self, z: &[Complex], pulled: &mut [Complex]) {
         let rows = &self.masks.rows;
-        for (index, (mask, frame)) in self.each_mask().zip(z.chunks(pulled.len())).enumerate() {
+        for (index, (mask, frame)) in self.each_mask().zip(z.chunks(rows.entries())).enumerate() {
             rows.each_band(&mut self.inward, &|first, tiles, Scratch { band, transform }| {
                 let band = &mut band[..tiles.len()];
                 band.copy_from_slice(&frame[first..][..tiles.len()]);
@@ -252,7 +298,7 @@ impl Kernel for MasksKernel<'_> {
                 let band = &mut band[..tiles.len()];
                 rows.gather(columns, &self.outward, first, band);
                 rows.transform(band, transform);
-                let sum = map(index * coordinates.len() + first, band);
+                let sum = map(index * rows.entries() + first, band);
                 rows.transform_back(band, transform);
                 rows.lay_down(band, tiles);
                 sum

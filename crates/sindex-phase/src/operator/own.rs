@@ -134,6 +134,7 @@ pub(super) fn prepare<'a>(
         unlit: empty_places(&columns),
         column_lengths: columns,
         structure: Structure::Arbitrary,
+        frame: None,
     })
 }
 

@@ -19,6 +19,42 @@ pub(crate) enum Prior {
     Whitened,
 }
 
+/// The linear half of message passing where UᴴU is the identity; see [`Products::posterior`].
+pub(crate) struct Shrinkage<'a> {
+    /// The prior variance of each coordinate is `unit` times this; or without them, `unit` if it is measured.
+    variances: Option<&'a [f64]>,
+    unit: f64,
+    design: &'a Design<'a>,
+}
+
+impl<'a> Shrinkage<'a> {
+    pub(crate) fn new(design: &'a Design<'a>, prior: Prior) -> Self {
+        let variances = match (&design.gram, prior) {
+            (Gram::Identity { variances }, Prior::Isotropic) => Some(&variances[..]),
+            _ => None,
+        };
+        let total = variances.map_or_else(|| design.rank() as f64, |variances| variances.iter().sum());
+        Self {
+            variances,
+            unit: design.n() as f64 / total,
+            design,
+        }
+    }
+
+    /// Turns Uᴴh into the coordinates' mean, and returns the mean variance of z's rows.
+    pub(crate) fn apply(&self, precision: f64, pulled: &mut [Complex]) -> f64 {
+        let freedom = self.design.field.parts() as f64 / 2.0;
+        let mut total = 0.0;
+        for (place, (coordinate, &is_measured)) in pulled.iter_mut().zip(&self.design.is_measured).enumerate() {
+            let variance = self.unit * self.variances.map_or(is_measured.into(), |variances| variances[place]);
+            let factor = variance / (precision * variance + freedom);
+            *coordinate *= factor;
+            total += factor;
+        }
+        freedom * total / self.design.n() as f64
+    }
+}
+
 /// A design with working space. Each adjoint product counts as a step, and fails if the fit is cancelled.
 pub(crate) struct Products<'a> {
     pub(crate) design: &'a Design<'a>,
@@ -94,16 +130,9 @@ impl<'a> Products<'a> {
                 self.solve(message, shrinkage(mean_variance).recip(), 0.0, coordinates)?;
                 shrinkage(mean_variance) * design.rank() as f64
             }
-            (Gram::Identity { variances }, Prior::Isotropic) => {
+            (Gram::Identity { .. }, Prior::Isotropic) => {
                 self.adjoint(message, coordinates)?;
-                let unit = n / variances.iter().sum::<f64>();
-                let mut total = 0.0;
-                for (coordinate, variance) in coordinates.iter_mut().zip(variances) {
-                    let factor = shrinkage(unit * variance);
-                    *coordinate *= factor;
-                    total += factor;
-                }
-                total
+                return Ok(Shrinkage::new(design, prior).apply(precision, coordinates));
             }
             (Gram::Estimated { nodes, counts }, Prior::Isotropic) => {
                 self.solve(message, precision, freedom / mean_variance, coordinates)?;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use sindex_model::ModelError;
 
+use super::camera::{Camera, MaskChange, MaskStack};
 use super::design::{Design, Field};
 use super::own::Operator;
 use super::stored::Entries;
@@ -14,6 +15,8 @@ use crate::vector::{Complex, zeros};
 
 /// With this many columns, each complex d × d matrix takes 6 GB.
 const MOST_STORED_COLUMNS: usize = 20_000;
+/// Each vector of so many pixels takes 64 GB.
+const MOST_PIXELS: usize = 4_000_000_000;
 /// The d × d matrices that factoring a stored X holds at once: XᴴX, its eigenvectors and their working space.
 const MATRICES_HELD: f64 = 7.0;
 
@@ -26,7 +29,7 @@ pub struct Sensing {
 
 enum Kind {
     Stored(Entries),
-    Masks { height: usize, masks: Vec<Complex> },
+    Masks(MaskStack),
     Own(Arc<dyn Operator>),
 }
 
@@ -50,10 +53,43 @@ impl Sensing {
     /// The masks, θ and each frame of Xθ lie row by row, with the frequency 0 first, as in NumPy's
     /// `fft2(masks * theta, norm="ortho")`.
     pub fn masks(count: usize, height: usize, width: usize, masks: Vec<Complex>) -> Result<Self, PhaseError> {
+        let camera = Camera {
+            frame: [height, width],
+            is_centred: false,
+        };
+        Self::masks_with_camera(count, height, width, masks, camera)
+    }
+
+    /// The same with frames that may be centred, or larger than the masks.
+    pub fn masks_with_camera(
+        count: usize,
+        height: usize,
+        width: usize,
+        masks: Vec<Complex>,
+        camera: Camera,
+    ) -> Result<Self, PhaseError> {
         let d = height.saturating_mul(width);
         ModelError::check_length("the stack of masks", masks.len(), count.saturating_mul(d))?;
         check_finite("the stack of masks", masks.iter().map(Complex::l1_norm))?;
-        Self::new(masks.len(), d, Kind::Masks { height, masks })
+
+        let frame = camera.frame;
+        let n = count.saturating_mul(frame[0]).saturating_mul(frame[1]);
+        if frame[0] < height || frame[1] < width || n > MOST_PIXELS {
+            return Err(PhaseError::Frame {
+                frame,
+                mask: [height, width],
+            });
+        }
+        Self::new(
+            n,
+            d,
+            Kind::Masks(MaskStack {
+                height,
+                width,
+                entries: masks,
+                camera,
+            }),
+        )
     }
 
     /// Your own products. A fit first checks that they are linear, and each other's adjoints.
@@ -94,7 +130,7 @@ impl Sensing {
                 };
                 (0..self.n).map(of_row).collect()
             }
-            Kind::Masks { height, masks } => masks::apply(masks, *height, self.d / height, theta),
+            Kind::Masks(stack) => masks::apply(stack, theta),
             Kind::Own(operator) => {
                 let mut z = zeros(self.n);
                 operator.forward(theta, &mut z);
@@ -105,7 +141,28 @@ impl Sensing {
 
     /// Whether X is masks under which a θ with this `support` may shift or reflect unseen.
     pub(crate) fn lets_move(&self, support: &[bool]) -> bool {
-        matches!(&self.kind, Kind::Masks { height, masks } if self.d > 1 && symmetry::can_move(masks, *height, support))
+        let Kind::Masks(stack) = &self.kind else {
+            return false;
+        };
+        self.d > 1
+            && symmetry::can_move(
+                &stack.padded(&stack.entries),
+                stack.camera.frame[0],
+                &stack.padded(support),
+            )
+    }
+
+    /// `None` unless X is masks that the change alters.
+    pub(crate) fn with_masks_changed(&self, change: MaskChange) -> Option<Self> {
+        let Kind::Masks(stack) = &self.kind else {
+            return None;
+        };
+        let kind = Kind::Masks(stack.changed(change)?);
+        Some(Self { kind, ..*self })
+    }
+
+    pub(crate) fn is_stored(&self) -> bool {
+        matches!(self.kind, Kind::Stored(_))
     }
 
     /// The most bytes of the designs that a fit makes of this X: one whole, and one on θ's support.
@@ -113,7 +170,7 @@ impl Sensing {
         let (n, d) = (self.n as f64, self.d as f64);
         let numbers = match self.kind {
             Kind::Stored(_) => 2.0 * n * d + MATRICES_HELD * d * d,
-            Kind::Masks { .. } | Kind::Own(_) => 3.0 * n,
+            Kind::Masks(_) | Kind::Own(_) => 3.0 * n,
         };
         numbers * size_of::<Complex>() as f64
     }
@@ -140,7 +197,7 @@ impl Sensing {
     ) -> Result<Design<'_>, PhaseError> {
         let design = match &self.kind {
             Kind::Stored(entries) => stored::prepare(entries, self.n, support, field, progress)?,
-            Kind::Masks { height, masks } => masks::prepare(masks, *height, self.d / height, support, field),
+            Kind::Masks(stack) => masks::prepare(stack, support, field),
             Kind::Own(operator) => own::prepare(&**operator, (self.n, self.d), support, field, progress)?,
         };
         if design.rank() == 0 {

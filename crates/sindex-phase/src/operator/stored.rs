@@ -203,6 +203,7 @@ pub(super) fn prepare(
         unlit: empty_places(&balanced.column_factors),
         has_twin: is_real && field == Field::Complex,
         structure: balanced.structure(),
+        frame: None,
     })
 }
 
@@ -264,6 +265,10 @@ impl Factors for Stored {
             short: vec![0.0; vectors * self.parts.d()],
             long: vec![0.0; vectors * self.parts.n()],
         })
+    }
+
+    fn stored_parts(&self) -> Option<&Matrix<'static>> {
+        Some(&self.parts)
     }
 
     fn theta(&self, coordinates: &[Complex]) -> Vec<Complex> {

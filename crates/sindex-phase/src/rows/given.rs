@@ -5,7 +5,16 @@ use sindex_model::ModelError;
 use super::partition::Partition;
 use crate::error::{PhaseError, check_each, check_finite};
 
-/// A weight, a count and a group for each row, any of which may be left out.
+/// What the detector shows without light. It is subtracted from the labels, and the level of saturation includes it.
+#[derive(Debug, Clone, Copy)]
+pub enum Dark<'a> {
+    /// A level for each row, as for the pixels of frames.
+    OfRows(&'a [f64]),
+    /// A level for each list of labels, as for the pixels behind a transmission matrix.
+    OfLists(&'a [f64]),
+}
+
+/// A weight, a count, a group and a dark level for each row, any of which may be left out.
 ///
 /// A row of weight or count 0 is left out, and its labels may be NaN.
 #[derive(Debug, Clone, Copy, Default)]
@@ -13,6 +22,7 @@ pub struct Rows<'a> {
     weights: Option<&'a [f64]>,
     counts: Option<&'a [f64]>,
     groups: Option<&'a [usize]>,
+    dark: Option<Dark<'a>>,
 }
 
 impl<'a> Rows<'a> {
@@ -39,7 +49,22 @@ impl<'a> Rows<'a> {
         self
     }
 
-    pub(crate) fn checked(self, n: usize) -> Result<CheckedRows<'a>, PhaseError> {
+    /// The labels were recorded on top of these levels.
+    pub fn with_dark(mut self, dark: Dark<'a>) -> Self {
+        self.dark = Some(dark);
+        self
+    }
+
+    /// For so many `lists` of `n` labels.
+    pub(crate) fn checked(self, n: usize, lists: usize) -> Result<CheckedRows<'a>, PhaseError> {
+        if let Some(dark) = self.dark {
+            let (levels, expected) = match dark {
+                Dark::OfRows(levels) => (levels, n),
+                Dark::OfLists(levels) => (levels, lists),
+            };
+            ModelError::check_length("the dark level", levels.len(), expected)?;
+            check_finite("the dark level", levels.iter().copied())?;
+        }
         for (what, factors) in [("weights", self.weights), ("counts", self.counts)] {
             let Some(factors) = factors else { continue };
             ModelError::check_length(what, factors.len(), n)?;
@@ -72,7 +97,11 @@ pub(crate) struct CheckedRows<'a> {
     pub(crate) groups: Partition,
 }
 
-impl CheckedRows<'_> {
+impl<'a> CheckedRows<'a> {
+    pub(crate) fn dark(&self) -> Option<Dark<'a>> {
+        self.given.dark
+    }
+
     /// Of one label.
     pub(crate) fn precision(&self, row: usize) -> f64 {
         let fractions = self.given.counts.filter(|_| !self.are_counts_whole);

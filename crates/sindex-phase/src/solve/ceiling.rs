@@ -1,6 +1,6 @@
 //! The ceiling of `hard:auto`, where noise hides it.
 
-use crate::observation::model::{Clip, Saturation};
+use crate::observation::model::Saturation;
 use crate::problem::{Candidate, Problem};
 use crate::vector::{Complex, modulus, quantile};
 
@@ -11,7 +11,7 @@ const CEILING_GAIN: f64 = 25.0;
 
 /// Without noise, the labels on a ceiling are equal, and it is known from the start.
 fn is_sought(problem: &Problem) -> bool {
-    problem.readings.model.saturation == Saturation::Somewhere && problem.readings.guess.clip == Clip::None
+    problem.readings.model.saturation == Saturation::Somewhere && problem.readings.guess.ceiling.is_infinite()
 }
 
 /// A start knows of no ceiling, and takes the rows on it for outliers. They are bright, and darker than predicted.
@@ -50,10 +50,11 @@ pub(super) fn adjust(
         return false;
     }
 
-    let unclipped = |row: usize| readings.signal(row, modulus(z[row])) + candidate.response.offset;
+    let unclipped = |row: usize| readings.signal(row, modulus(z[row])) + candidate.response.offset + readings.dark(row);
+    let recorded = |row: usize| readings.labels[row] + readings.dark(row);
     let mut rows: Vec<usize> = kept.used_rows().collect();
     rows.sort_by(|&a, &b| unclipped(b).total_cmp(&unclipped(a)));
-    let square = |row: usize, label: f64| precisions[row] * (label - readings.labels[row]).powi(2);
+    let square = |row: usize, label: f64| precisions[row] * (label - recorded(row)).powi(2);
     let residual_squares: f64 = rows.iter().map(|&row| square(row, unclipped(row))).sum();
 
     let least_gain = match standard {
@@ -62,10 +63,10 @@ pub(super) fn adjust(
     };
 
     // Clipping the brightest rows replaces their predictions by the weighted mean of their labels.
-    let (mut best_gain, mut clip) = (least_gain, Clip::None);
+    let (mut best_gain, mut best) = (least_gain, f64::INFINITY);
     let [mut weight, mut first_moment, mut second_moment, mut replaced] = [0.0; 4];
     for pair in rows.windows(2) {
-        let (row, label) = (pair[0], readings.labels[pair[0]]);
+        let (row, label) = (pair[0], recorded(pair[0]));
         weight += precisions[row];
         first_moment += precisions[row] * label;
         second_moment += precisions[row] * label * label;
@@ -74,12 +75,13 @@ pub(super) fn adjust(
         let ceiling = (first_moment / weight).max(unclipped(pair[1])).min(unclipped(row));
         let gain = replaced - (second_moment - 2.0 * ceiling * first_moment + weight * ceiling * ceiling);
         if gain > best_gain && row != rows[0] {
-            (best_gain, clip) = (gain, Clip::Ceiling(ceiling));
+            (best_gain, best) = (gain, ceiling);
         }
     }
 
-    match (std::mem::replace(&mut candidate.response.clip, clip), clip) {
-        (Clip::Ceiling(old), Clip::Ceiling(new)) => (new - old).abs() > SETTLED_CEILING * candidate.response.level(),
-        (old, new) => old != new,
+    let old = std::mem::replace(&mut candidate.response.ceiling, best);
+    if old.is_infinite() || best.is_infinite() {
+        return old != best;
     }
+    (best - old).abs() > SETTLED_CEILING * readings.level(rows[0], candidate.response)
 }

@@ -18,7 +18,7 @@ const WINDOW: usize = 10;
 /// A step is halved at most this many times.
 const MOST_HALVINGS: usize = 20;
 /// The curvature along a step is taken to be at least this share of Gauss and Newton's.
-const LEAST_CURVATURE: f64 = 0.25;
+pub(crate) const LEAST_CURVATURE: f64 = 0.25;
 
 /// The loss at a point, and what scales its gradient.
 #[derive(Clone, Copy)]

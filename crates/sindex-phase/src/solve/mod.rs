@@ -1,7 +1,8 @@
 //! The solvers. None judges what it finds.
 
+pub(crate) mod background;
 mod ceiling;
-mod descent;
+pub(crate) mod descent;
 mod noise;
 mod outliers;
 pub(crate) mod peers;
@@ -9,4 +10,4 @@ mod raar;
 pub(crate) mod refine;
 pub(crate) mod search;
 pub(crate) mod start;
-mod vamp;
+pub(crate) mod vamp;

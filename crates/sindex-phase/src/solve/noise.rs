@@ -3,7 +3,6 @@
 use sindex_fit::Family;
 use sindex_fit::common::noise::{NoiseLaw, Residuals};
 
-use crate::observation::loss::DARK_COUNT;
 use crate::observation::model::Response;
 use crate::problem::Problem;
 use crate::vector::{Complex, modulus};
@@ -12,15 +11,15 @@ use crate::vector::{Complex, modulus};
 pub(super) type Image<'a> = (&'a [Complex], Response);
 
 fn signals(problem: &Problem, rows: &[usize], (z, response): Image) -> Vec<f64> {
-    let signal = |&row: &usize| problem.readings.signal(row, modulus(z[row])).min(response.level());
+    let readings = problem.readings;
+    let signal = |&row: &usize| readings.signal(row, modulus(z[row])).min(readings.level(row, response));
     rows.iter().map(signal).collect()
 }
 
 /// The law that the residuals of these fits show. Labels on a ceiling have no noise to show.
 pub(super) fn likeliest_law(kept: &Problem, fits: [Image; 2]) -> NoiseLaw {
     let readings = kept.readings;
-    let is_below_ceiling = |&row: &usize| readings.labels[row] < readings.guess.label(f64::MAX);
-    let rows: Vec<usize> = kept.used_rows().filter(is_below_ceiling).collect();
+    let rows: Vec<usize> = kept.used_rows().filter(|&row| !readings.is_on_ceiling(row)).collect();
     let labels: Vec<f64> = rows.iter().map(|&row| readings.labels[row]).collect();
     let counts: Vec<f64> = rows.iter().map(|&row| kept.pool.observations(row)).collect();
 
@@ -40,7 +39,7 @@ pub(super) fn precisions(problem: &Problem, law: NoiseLaw, fit: Image) -> Vec<f6
     let signals = signals(problem, &rows, fit);
 
     let inverse_variances: Vec<f64> = if readings.model.family == Family::Poisson {
-        let mean = |(signal, &row): (&f64, &usize)| (signal + fit.1.offset).max(0.0) + DARK_COUNT * readings.units[row];
+        let mean = |(signal, &row): (&f64, &usize)| (signal + fit.1.offset).max(0.0) + readings.count_floor(row);
         signals.iter().zip(&rows).map(mean).map(f64::recip).collect()
     } else {
         law.weights(&signals).iter().map(|weight| weight * weight).collect()

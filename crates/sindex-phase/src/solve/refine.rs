@@ -8,6 +8,7 @@ use super::outliers::{Deviation, LEAST_RESIDUAL, far_from_fit};
 use super::{descent, noise};
 use crate::error::PhaseError;
 use crate::observation::loss::{LabelLoss, Law, ModulusLoss};
+use crate::observation::model::Response;
 use crate::problem::{Candidate, Problem};
 use crate::vector::{Complex, modulus};
 
@@ -27,93 +28,133 @@ pub(crate) struct Refined {
 /// Rows are reweighted only if `may_reweight`: a user's own weights already say how noisy they are.
 pub(crate) fn run(problem: &Problem, start: &Candidate, may_reweight: bool) -> Result<Refined, PhaseError> {
     let readings = problem.readings;
-    let is_poisson = readings.model.family == Family::Poisson;
     let products = &mut problem.products();
-    let mut candidate = start.clone();
-    let mut z = products.image(&candidate.coordinates);
-    let (mut noise_law, mut is_law_settled) = (NoiseLaw::CONSTANT, false);
-    if !candidate.is_exact() {
-        ceiling::readmit_clipped_rows(problem, &mut candidate, &z);
-    }
+    let mut z = products.image(&start.coordinates);
+    let mut refinement = Refinement::new(problem, start, &z, may_reweight);
 
-    for round in 0..MOST_ROUNDS {
-        if candidate.is_exact() {
-            break;
-        }
-        let precisions = precisions(problem, &candidate, noise_law, &z);
+    while !refinement.candidate.is_exact() {
+        let precisions = refinement.precisions(problem, &z);
+        let candidate = &mut refinement.candidate;
         let weights = &problem.weights_without(&candidate.outliers);
-        let kept = Problem { weights, ..*problem };
 
-        let law = if is_poisson {
+        let law = if readings.model.family == Family::Poisson {
+            // A lower background would give dark rows a negative mean.
+            candidate.response.offset = candidate.response.offset.max(-readings.read_noise);
             Law::Poisson(weights)
         } else {
             Law::Normal(&precisions)
         };
-        let Candidate {
-            coordinates, response, ..
-        } = &mut candidate;
-        if is_poisson {
-            // A background below 0 would give dark rows a negative mean.
-            response.offset = response.offset.max(0.0);
-        }
-        candidate.stop = descent::run(products, &LabelLoss { readings, law }, coordinates, response, TOLERANCE)?;
+        let loss = &LabelLoss { readings, law };
+        candidate.stop = descent::run(
+            products,
+            loss,
+            &mut candidate.coordinates,
+            &mut candidate.response,
+            TOLERANCE,
+        )?;
         z = products.image(&candidate.coordinates);
-        candidate.misfit = kept.misfit(&z, candidate.response);
-        if round + 1 == MOST_ROUNDS {
+        candidate.misfit = Problem { weights, ..*problem }.misfit(&z, candidate.response);
+
+        if !refinement.review(problem, &precisions, &z, &mut || products.image(&start.coordinates)) {
             break;
         }
+    }
+    Ok(refinement.finish(problem, &z))
+}
+
+/// What changes from round to round. Its owner descends under its precisions, and then has it review the result.
+pub(crate) struct Refinement {
+    pub(crate) candidate: Candidate,
+    start_response: Response,
+    noise_law: NoiseLaw,
+    may_reweight: bool,
+    is_law_settled: bool,
+    rounds: usize,
+}
+
+impl Refinement {
+    /// `z` is that of `start`.
+    pub(crate) fn new(problem: &Problem, start: &Candidate, z: &[Complex], may_reweight: bool) -> Self {
+        let mut candidate = start.clone();
+        if !candidate.is_exact() {
+            ceiling::readmit_clipped_rows(problem, &mut candidate, z);
+        }
+        Self {
+            candidate,
+            start_response: start.response,
+            noise_law: NoiseLaw::CONSTANT,
+            may_reweight: may_reweight && problem.readings.model.family != Family::Poisson,
+            is_law_settled: false,
+            rounds: 0,
+        }
+    }
+
+    /// With 0 for the candidate's outliers.
+    pub(crate) fn precisions(&self, problem: &Problem, z: &[Complex]) -> Vec<f64> {
+        let mut precisions = noise::precisions(problem, self.noise_law, (z, self.candidate.response));
+        self.candidate.outliers.iter().for_each(|&row| precisions[row] = 0.0);
+        precisions
+    }
+
+    /// Looks again at the ceiling, the outliers and the noise. True if that calls for another round.
+    pub(crate) fn review(
+        &mut self,
+        problem: &Problem,
+        precisions: &[f64],
+        z: &[Complex],
+        start_image: &mut dyn FnMut() -> Vec<Complex>,
+    ) -> bool {
+        let (candidate, round) = (&mut self.candidate, self.rounds);
+        self.rounds += 1;
+        if self.rounds >= MOST_ROUNDS {
+            return false;
+        }
+        let weights = &problem.weights_without(&candidate.outliers);
+        let kept = Problem { weights, ..*problem };
 
         let standard = if round == 0 && !candidate.is_exact() {
             Standard::Trial
         } else {
             Standard::Proof
         };
-        let mut has_changed = ceiling::adjust(&kept, &mut candidate, &precisions, &z, standard);
+        let mut has_changed = ceiling::adjust(&kept, candidate, precisions, z, standard);
         // Clipped rows pass for growing noise as long as there is no ceiling.
-        is_law_settled &= !has_changed;
+        self.is_law_settled &= !has_changed;
 
-        if !has_changed && readings.model.is_robust {
-            let outliers = outliers(problem, &candidate, noise_law, &z);
+        if !has_changed && problem.readings.model.is_robust {
+            let outliers = outliers(problem, candidate, self.noise_law, z);
             has_changed = outliers != candidate.outliers;
             candidate.outliers = outliers;
             let weights = &problem.weights_without(&candidate.outliers);
-            candidate.misfit = Problem { weights, ..*problem }.misfit(&z, candidate.response);
+            candidate.misfit = Problem { weights, ..*problem }.misfit(z, candidate.response);
         }
         // One outlier would pass for growing noise, so they go first, unless they never settle.
         let are_rows_settled = !has_changed || round == MOST_ROUNDS / 2;
-        if are_rows_settled && may_reweight && !is_poisson && !is_law_settled {
-            let of_amplitudes = products.image(&start.coordinates);
-            let likeliest = noise::likeliest_law(&kept, [(&of_amplitudes, start.response), (&z, candidate.response)]);
-            has_changed |= likeliest != noise_law;
-            (noise_law, is_law_settled) = (likeliest, true);
+        if are_rows_settled && self.may_reweight && !self.is_law_settled {
+            let likeliest =
+                noise::likeliest_law(&kept, [(&start_image(), self.start_response), (z, candidate.response)]);
+            has_changed |= likeliest != self.noise_law;
+            self.noise_law = likeliest;
+            self.is_law_settled = true;
         }
-        if !has_changed {
-            break;
-        }
+        has_changed
     }
 
-    if candidate.is_exact() {
-        let response = candidate.response;
-        candidate
-            .outliers
-            .retain(|&row| problem.relative_residual(row, &z, response).abs() > LEAST_RESIDUAL);
+    pub(crate) fn finish(mut self, problem: &Problem, z: &[Complex]) -> Refined {
+        if self.candidate.is_exact() {
+            let response = self.candidate.response;
+            let is_visible = |&row: &usize| problem.relative_residual(row, z, response).abs() > LEAST_RESIDUAL;
+            self.candidate.outliers.retain(is_visible);
+        }
+        Refined {
+            precisions: self.precisions(problem, z),
+            growth: match problem.readings.model.family {
+                Family::Poisson => NoiseGrowth::Linear,
+                _ => self.noise_law.growth,
+            },
+            candidate: self.candidate,
+        }
     }
-    Ok(Refined {
-        precisions: precisions(problem, &candidate, noise_law, &z),
-        candidate,
-        growth: if is_poisson {
-            NoiseGrowth::Linear
-        } else {
-            noise_law.growth
-        },
-    })
-}
-
-/// With 0 for the candidate's outliers.
-fn precisions(problem: &Problem, candidate: &Candidate, noise_law: NoiseLaw, z: &[Complex]) -> Vec<f64> {
-    let mut precisions = noise::precisions(problem, noise_law, (z, candidate.response));
-    candidate.outliers.iter().for_each(|&row| precisions[row] = 0.0);
-    precisions
 }
 
 fn outliers(problem: &Problem, candidate: &Candidate, noise_law: NoiseLaw, z: &[Complex]) -> Vec<usize> {

@@ -1,6 +1,5 @@
 //! One start: from a random field to the bottom of a valley.
 
-use sindex_fit::StopReason;
 use sindex_model::Stream;
 
 use super::vamp::{Noise, PAST_PLATEAU, Vamp};
@@ -11,6 +10,9 @@ use crate::operator::products::{Prior, Products};
 use crate::problem::{Candidate, Problem};
 use crate::vector::{Complex, modulus, norm, scale};
 
+const PASSING_STEPS: usize = 300;
+/// Message passing that is going to find θ has usually done so by then.
+const BRIEF_STEPS: usize = 120;
 const RAAR_STEPS: usize = 500;
 /// From this error in the amplitudes on, descent is faster than RAAR.
 const RAAR_HANDOVER: f64 = 1e-3;
@@ -28,12 +30,24 @@ enum Plan {
 }
 
 const fn pass(prior: Prior, damping: f64, noise: Noise) -> Plan {
-    Plan::Pass(Vamp { prior, damping, noise })
+    Plan::Pass(Vamp {
+        prior,
+        damping,
+        noise,
+        most_steps: PASSING_STEPS,
+    })
 }
+
+const FIRST_PASS: Vamp = Vamp {
+    prior: Prior::Isotropic,
+    damping: 0.7,
+    noise: Noise::Learned,
+    most_steps: PASSING_STEPS,
+};
 
 /// In the order tried. Slow damping serves rows of 0 and 1, and whitening a θ in X's weak directions.
 const PLANS: [Plan; 6] = [
-    pass(Prior::Isotropic, 0.7, Noise::Learned),
+    Plan::Pass(FIRST_PASS),
     pass(Prior::Isotropic, 0.3, Noise::None),
     pass(Prior::Whitened, 0.7, Noise::Learned),
     pass(Prior::Isotropic, 0.7, Noise::None),
@@ -45,25 +59,14 @@ const PLANS: [Plan; 6] = [
 pub(crate) fn run(problem: &Problem, index: usize) -> Result<Candidate, PhaseError> {
     let products = &mut problem.products();
     let stream = &mut Stream::new("phase start", &[problem.seed, index as u64]);
-    let mut candidate = Candidate {
-        coordinates: Vec::new(),
-        response: problem.readings.guess,
-        outliers: Vec::new(),
-        misfit: f64::INFINITY,
-        stop: StopReason::Steps,
-    };
-
     let Plan::Pass(vamp) = PLANS[index % PLANS.len()] else {
-        candidate.coordinates = random_point(products, stream);
+        let candidate = Candidate::at(random_point(products, stream), problem.readings.guess);
         return reflect(problem, products, candidate);
     };
-    let is_robust = problem.readings.model.is_robust;
-    let estimate = vamp.run(products, &problem.amplitudes(candidate.response), is_robust, stream)?;
-    candidate.coordinates = estimate.coordinates;
-    candidate.outliers = outliers::worst(problem, estimate.suspects);
+    let (candidate, variance) = pass_messages(problem, products, vamp, stream)?;
 
     let settled = settle(problem, products, candidate.clone())?;
-    let is_sure_of_valley = vamp.noise == Noise::Learned && estimate.variance < PAST_PLATEAU;
+    let is_sure_of_valley = vamp.noise == Noise::Learned && variance < PAST_PLATEAU;
     if settled.is_exact() || is_sure_of_valley {
         return Ok(settled);
     }
@@ -75,8 +78,36 @@ pub(crate) fn run(problem: &Problem, index: usize) -> Result<Candidate, PhaseErr
     })
 }
 
+/// The first start, cut short.
+pub(crate) fn brief(problem: &Problem) -> Result<Candidate, PhaseError> {
+    let products = &mut problem.products();
+    let stream = &mut Stream::new("phase start", &[problem.seed, 0]);
+    let vamp = Vamp {
+        most_steps: BRIEF_STEPS,
+        ..FIRST_PASS
+    };
+    let (candidate, _) = pass_messages(problem, products, vamp, stream)?;
+    settle(problem, products, candidate)
+}
+
+/// Where message passing ends, and the variance that it leaves.
+fn pass_messages(
+    problem: &Problem,
+    products: &mut Products,
+    vamp: Vamp,
+    stream: &mut Stream,
+) -> Result<(Candidate, f64), PhaseError> {
+    let (guess, is_robust) = (problem.readings.guess, problem.readings.model.is_robust);
+    let estimate = vamp.run(products, &problem.amplitudes(guess), is_robust, stream)?;
+    let candidate = Candidate {
+        outliers: outliers::worst(problem, estimate.suspects),
+        ..Candidate::at(estimate.coordinates, guess)
+    };
+    Ok((candidate, estimate.variance))
+}
+
 /// Coordinates for which |z|² has a mean of about 1.
-pub(super) fn random_point(products: &Products, stream: &mut Stream) -> Vec<Complex> {
+pub(crate) fn random_point(products: &Products, stream: &mut Stream) -> Vec<Complex> {
     let mut coordinates = products.design.random_coordinates(stream);
     scale(
         (products.design.n() as f64).sqrt() / norm(&coordinates),
@@ -99,7 +130,11 @@ fn reflect(problem: &Problem, products: &mut Products, mut candidate: Candidate)
 }
 
 /// Least squares on the amplitudes. They depend on any offset, so that is then fitted on the labels.
-fn settle(problem: &Problem, products: &mut Products, mut candidate: Candidate) -> Result<Candidate, PhaseError> {
+pub(crate) fn settle(
+    problem: &Problem,
+    products: &mut Products,
+    mut candidate: Candidate,
+) -> Result<Candidate, PhaseError> {
     let weights = &problem.weights_without(&candidate.outliers);
     let kept = Problem { weights, ..*problem };
     let Candidate {

@@ -11,11 +11,10 @@ use crate::observation::posterior::Belief;
 use crate::operator::products::{Prior, Products};
 use crate::vector::{Complex, modulus, norm, scale, update, zeros};
 
-const MOST_STEPS: usize = 300;
 /// The root mean square of the first field: a weak hint, in a random direction.
-const FIRST_FIELD: f64 = 0.3;
+pub(crate) const FIRST_FIELD: f64 = 0.3;
 /// The labels' half says at least this much, which keeps the linear half defined.
-const LEAST_PRECISION: f64 = 1e-3;
+pub(crate) const LEAST_PRECISION: f64 = 1e-3;
 /// From this variance on, descent is faster.
 const HANDOVER: f64 = 1e-3;
 /// With outliers it goes on to this one, by which even slight ones stand out.
@@ -28,18 +27,19 @@ const STALL_SHARE: f64 = 0.98;
 
 /// Whether the amplitudes are taken to be exact.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Noise {
+pub(crate) enum Noise {
     None,
     /// The noise is whatever scatter the variance does not explain.
     Learned,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Vamp {
-    pub(super) prior: Prior,
+pub(crate) struct Vamp {
+    pub(crate) prior: Prior,
     /// The weight of each new message against the last.
-    pub(super) damping: f64,
-    pub(super) noise: Noise,
+    pub(crate) damping: f64,
+    pub(crate) noise: Noise,
+    pub(crate) most_steps: usize,
 }
 
 /// Where message passing ended.
@@ -70,7 +70,7 @@ impl Vamp {
 
         let (mut message, mut z, mut coordinates) = (zeros(n), zeros(n), zeros(d));
         let mut watch = Watch::new(if allows_outliers { ROBUST_HANDOVER } else { HANDOVER });
-        for _ in 0..MOST_STEPS {
+        for _ in 0..self.most_steps {
             let precision = belief.variance.recip();
             let labelled = belief.posterior(amplitudes, &field, &mut message);
             let gained = (labelled.variance.recip() - precision).max(LEAST_PRECISION);

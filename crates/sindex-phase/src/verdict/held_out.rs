@@ -2,13 +2,16 @@
 
 use sindex_fit::common::pass::{LEAST_ORDERED_ROWS, Scores, Unseen};
 
-use super::folds::Folds;
+use super::folds::{Enough, Fold, Folds};
 use super::mask_blind::Advantages;
 use crate::error::PhaseError;
 use crate::operator::design::Structure;
 use crate::problem::{Candidate, Problem};
 use crate::rows::partition::Partition;
 use crate::vector::{Complex, modulus, quantile};
+
+/// One fold serves if it is large.
+const FOLDS: Enough = Enough { folds: 1, points: 100 };
 
 /// A whole new fit, with its own starts and outliers.
 pub(crate) type Train<'a> = &'a dyn Fn(&Problem) -> Result<Candidate, PhaseError>;
@@ -46,54 +49,86 @@ pub(crate) fn assess(
     z: &[Complex],
     train: Train,
 ) -> Result<Option<HeldOut>, PhaseError> {
-    let design = problem.design;
-    let is_fitted = |row: &usize| candidate.outliers.binary_search(row).is_err();
-    let fitted: Vec<usize> = problem.used_rows().filter(is_fitted).collect();
-    let r_squared = problem.r_squared(&fitted, &problem.residuals(&fitted, z, candidate.response));
-
-    // Any θ predicts a row of zeros.
-    let lit: Vec<usize> = fitted.into_iter().filter(|&row| design.gains[row] > 0.0).collect();
-    let Folds { folds, units } = Folds::new(problem, &lit);
-    let used = problem.used_rows().count();
-    if folds.iter().any(|fold| used - fold.unseen.len() <= design.unknowns()) {
+    let folds = Folds::of_lit_rows(problem, &fitted_rows(problem, candidate), FOLDS);
+    if !folds.leave_enough_rows(problem) {
         return Ok(None);
     }
 
-    let (mut predictions, mut distances) = (Predictions::default(), Vec::new());
-    let mut advantages = (design.structure == Structure::Masks && design.d() > 1).then(|| Advantages::new(problem));
-    for fold in folds {
+    let mut tally = Tally::new(problem, candidate, z);
+    for fold in &folds.folds {
         let weights = &problem.weights_without(&fold.unseen);
-        let training = Problem { weights, ..*problem };
-        let refit = train(&training)?;
-        let z = problem.products().image(&refit.coordinates);
-        distances.push(problem.distance(&refit.coordinates, &candidate.coordinates));
+        let refit = train(&Problem { weights, ..*problem })?;
+        tally.add(fold, &refit, &problem.products().image(&refit.coordinates));
+    }
+    Ok(Some(tally.finish(&folds.units)))
+}
 
-        predictions
-            .residuals
-            .extend(problem.residuals(&fold.held, &z, refit.response));
-        predictions.moduli.extend(fold.held.iter().map(|&row| modulus(z[row])));
-        predictions.rows.extend(&fold.held);
-        if let Some(advantages) = &mut advantages {
-            let weights = &training.weights_without(&candidate.outliers);
-            advantages.add(&Problem { weights, ..training }, &fold.held, &z, refit.response);
+fn fitted_rows(problem: &Problem, candidate: &Candidate) -> Vec<usize> {
+    let is_fitted = |row: &usize| candidate.outliers.binary_search(row).is_err();
+    problem.used_rows().filter(is_fitted).collect()
+}
+
+/// What the folds have shown so far about a candidate.
+pub(crate) struct Tally<'a> {
+    problem: &'a Problem<'a>,
+    candidate: &'a Candidate,
+    /// On its own rows.
+    r_squared: f64,
+    predictions: Predictions,
+    distances: Vec<f64>,
+    advantages: Option<Advantages>,
+}
+
+impl<'a> Tally<'a> {
+    /// `z` is that of the `candidate`.
+    pub(crate) fn new(problem: &'a Problem<'a>, candidate: &'a Candidate, z: &[Complex]) -> Self {
+        let (design, fitted) = (problem.design, fitted_rows(problem, candidate));
+        Self {
+            problem,
+            candidate,
+            r_squared: problem.r_squared(&fitted, &problem.residuals(&fitted, z, candidate.response)),
+            predictions: Predictions::default(),
+            distances: Vec::new(),
+            advantages: (design.structure == Structure::Masks && design.d() > 1).then(|| Advantages::new(problem)),
         }
     }
 
-    let scores = Scores {
-        r_squared,
-        held_out_r_squared: problem.r_squared(&predictions.rows, &predictions.residuals),
-    };
-    let outcome = match predictions.pass(problem, units, scores) {
-        false if predictions.rows.len() < LEAST_ORDERED_ROWS => Outcome::TooFewRows,
-        false => Outcome::NoBetterThanChance,
-        true if advantages.as_ref().is_some_and(Advantages::are_lacking) => Outcome::NoBetterWithMasks,
-        true => Outcome::Passes,
-    };
-    Ok(Some(HeldOut {
-        r_squared: scores.held_out_r_squared,
-        outcome,
-        distance: quantile(distances, 0.5),
-    }))
+    /// `refit` has not seen the fold, and `z` is its own.
+    pub(crate) fn add(&mut self, fold: &Fold, refit: &Candidate, z: &[Complex]) {
+        let (problem, predictions) = (self.problem, &mut self.predictions);
+        self.distances
+            .push(problem.distance(&refit.coordinates, &self.candidate.coordinates));
+
+        predictions
+            .residuals
+            .extend(problem.residuals(&fold.held, z, refit.response));
+        predictions.moduli.extend(fold.held.iter().map(|&row| modulus(z[row])));
+        predictions.rows.extend(&fold.held);
+        if let Some(advantages) = &mut self.advantages {
+            let weights = &problem.weights_without(&[&fold.unseen[..], &self.candidate.outliers].concat());
+            advantages.add(&Problem { weights, ..*problem }, &fold.held, z, refit.response);
+        }
+    }
+
+    /// `units` are the sets of rows that were held out whole.
+    pub(crate) fn finish(self, units: &Partition) -> HeldOut {
+        let (problem, predictions) = (self.problem, &self.predictions);
+        let scores = Scores {
+            r_squared: self.r_squared,
+            held_out_r_squared: problem.r_squared(&predictions.rows, &predictions.residuals),
+        };
+        let outcome = match predictions.pass(problem, units, scores) {
+            false if predictions.rows.len() < LEAST_ORDERED_ROWS => Outcome::TooFewRows,
+            false => Outcome::NoBetterThanChance,
+            true if self.advantages.as_ref().is_some_and(Advantages::are_lacking) => Outcome::NoBetterWithMasks,
+            true => Outcome::Passes,
+        };
+        HeldOut {
+            r_squared: scores.held_out_r_squared,
+            outcome,
+            distance: quantile(self.distances, 0.5),
+        }
+    }
 }
 
 impl Predictions {

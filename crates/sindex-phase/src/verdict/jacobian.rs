@@ -13,9 +13,9 @@ pub(super) const MOST_STEPS: usize = 3000;
 
 pub(super) struct Jacobian {
     /// sᵢzᵢ.
-    directions: Vec<Complex>,
+    pub(super) directions: Vec<Complex>,
     /// sᵢkᵢ, scaled to length 1; empty if there is no offset.
-    offset_column: Vec<f64>,
+    pub(super) offset_column: Vec<f64>,
 }
 
 impl Jacobian {

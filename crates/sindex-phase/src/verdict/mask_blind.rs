@@ -16,12 +16,12 @@ pub(super) struct Advantages(Vec<Option<f64>>);
 
 impl Advantages {
     pub(super) fn new(problem: &Problem) -> Self {
-        Self(vec![None; problem.design.n() / problem.design.d()])
+        Self(vec![None; problem.design.n() / problem.design.rows_of_frame()])
     }
 
     /// Adds the rows that were `held` out of a fit. `training` has only the rows that it was made from.
     pub(super) fn add(&mut self, training: &Problem, held: &[usize], z: &[Complex], response: Response) {
-        let (frames, pixels) = (Frames::new(training, z, response), training.design.d());
+        let (frames, pixels) = (Frames::new(training, z, response), training.design.rows_of_frame());
 
         for rows in held.chunk_by(|a, b| a / pixels == b / pixels) {
             let frame = rows[0] / pixels;
@@ -64,7 +64,7 @@ struct Frames<'a> {
 
 impl<'a> Frames<'a> {
     fn new(training: &'a Problem<'a>, z: &'a [Complex], response: Response) -> Self {
-        let pixels = training.design.d();
+        let pixels = training.design.rows_of_frame();
         let mut frames = Self {
             training,
             z,
@@ -96,7 +96,7 @@ impl<'a> Frames<'a> {
     fn at(&self, row: usize) -> Option<Amplitude> {
         let readings = self.training.readings;
         let measured = self.amplitude_of(row, readings.labels[row]);
-        let predicted = self.response.label(readings.signal(row, modulus(self.z[row])));
+        let predicted = readings.prediction(row, modulus(self.z[row]), self.response);
 
         let (sum, count) = self.totals[row % self.totals.len()];
         let own = u32::from(self.is_seen(row));

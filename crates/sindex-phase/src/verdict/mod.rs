@@ -1,6 +1,6 @@
 //! How far a candidate can be trusted. Whatever must be fitted again is fitted by a function that is handed in.
 
-mod folds;
+pub(crate) mod folds;
 pub(crate) mod held_out;
 mod jacobian;
 mod mask_blind;

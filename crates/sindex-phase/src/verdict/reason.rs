@@ -2,11 +2,53 @@
 
 use std::fmt;
 
+use serde::Serialize;
 use sindex_fit::Verdict;
 
 use super::held_out::{HeldOut, Outcome};
 use super::rivals::Rival;
 use super::uniqueness::Doubt;
+
+/// Another reading of the data, under which it fits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Convention {
+    /// The labels are |z|.
+    Amplitudes,
+    /// The labels are |z|².
+    Intensities,
+    /// The detector saturates.
+    Saturated,
+    /// The masks' phases have the other sign, or the transform is the inverse one.
+    ConjugateMasks,
+    /// The masks' open and shut pixels are swapped.
+    InvertedMasks,
+    /// The masks' rows are their columns.
+    TransposedMasks,
+    /// The masks' left is their right.
+    MirroredMasks,
+    /// The masks' top is their bottom.
+    FlippedMasks,
+}
+
+impl Convention {
+    fn advice(self) -> &'static str {
+        match self {
+            Self::Amplitudes => "as amplitudes; use the link abs",
+            Self::Intensities => "as intensities; use the link quadratic",
+            Self::Saturated => "as those of a detector that saturates; use the link hard:auto",
+            Self::ConjugateMasks => {
+                "with the conjugate masks, or with the inverse transform, which no intensity tells apart; \
+                 conjugate the masks, and if the transform was the inverse one, then θ too"
+            }
+            Self::InvertedMasks => "with the masks' open and shut pixels swapped; invert the masks",
+            Self::TransposedMasks => "with each mask transposed; transpose the masks or the frames",
+            Self::MirroredMasks => "with each mask mirrored left to right; mirror the masks or the frames",
+            Self::FlippedMasks => "with each mask upside down; flip the masks or the frames",
+        }
+    }
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Reason {
@@ -21,11 +63,13 @@ pub(crate) enum Reason {
         unknowns: usize,
         needed: usize,
     },
+    /// However finely its frame is sampled.
+    OneMask,
     DependentColumns {
         rank: usize,
         lit: usize,
     },
-    /// `rest` is the reason that the lit entries alone would have.
+    /// Columns of zeros. `rest` is the reason that the lit entries alone would have.
     Unlit {
         entries: usize,
         rest: Box<Reason>,
@@ -43,6 +87,10 @@ pub(crate) enum Reason {
     UnrelatedMasks,
     /// It predicts, but so do other θ.
     Unconfirmed,
+    OtherConvention(Convention),
+    /// One list of many has failed, and hardly varies beside the others.
+    Dark,
+    BadPixel,
 }
 
 impl Reason {
@@ -54,6 +102,10 @@ impl Reason {
             Outcome::NoBetterThanChance => Some(Self::NoPrediction),
             Outcome::NoBetterWithMasks => Some(Self::UnrelatedMasks),
         }
+    }
+
+    pub(crate) fn is_failure(&self) -> bool {
+        self.verdict() == Verdict::Failed
     }
 
     pub(crate) fn verdict(&self) -> Verdict {
@@ -83,6 +135,20 @@ impl fmt::Display for Reason {
                 out,
                 "the fit is exact and unique, but X is so ill conditioned that rounding moves θ by {error:.0e} of its length"
             ),
+            Self::OtherConvention(convention) => write!(
+                out,
+                "the labels do not fit as they were given, but they do {}",
+                convention.advice()
+            ),
+            Self::Dark => write!(
+                out,
+                "these labels vary too little beside the others to be fitted, so their pixel is dark or stuck"
+            ),
+            Self::BadPixel => write!(out, "this is a bad pixel, so it was left out"),
+            Self::OneMask => write!(
+                out,
+                "under one mask, the light that leaves the specimen can be reflected and conjugated unseen, so a complex θ is not determined; measure a second mask"
+            ),
             Self::NoSignal => write!(out, "no label is above the background, so θ is 0 or was not measured"),
             Self::TooFewRows { rows, unknowns, needed } => write!(
                 out,
@@ -94,7 +160,7 @@ impl fmt::Display for Reason {
             ),
             Self::Unlit { entries, rest } => write!(
                 out,
-                "no mask or row lights {entries} of θ's entries, so those cannot be known, and are given as 0; on the \
+                "no row lights {entries} of θ's entries, so those cannot be known, and are given as 0; on the \
                  others alone the verdict is {}: {rest}",
                 rest.verdict()
             ),

@@ -68,7 +68,7 @@ impl Pattern {
         Self {
             support,
             has_ties,
-            has_few_values: design.d() > 1 && amplitudes.distinct <= design.n() / design.d(),
+            has_few_values: design.d() > 1 && amplitudes.distinct <= design.n() / design.rows_of_frame(),
         }
     }
 

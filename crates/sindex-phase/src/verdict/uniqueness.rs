@@ -52,10 +52,16 @@ pub(super) fn label_slope(problem: &Problem, row: usize, z: Complex) -> f64 {
 impl<'a> Solution<'a> {
     /// The problem's weights are 0 for any outliers.
     pub(crate) fn new(problem: &Problem, candidate: &'a Candidate) -> Self {
-        let z = problem.products().image(&candidate.coordinates);
+        Self::with_image(problem, candidate, problem.products().image(&candidate.coordinates))
+    }
+
+    /// The same if its z is known.
+    pub(crate) fn with_image(problem: &Problem, candidate: &'a Candidate, z: Vec<Complex>) -> Self {
         let rows = 0..z.len();
 
-        let is_below_level = |row: usize| problem.readings.signal(row, modulus(z[row])) < candidate.response.level();
+        let is_below_level = |row: usize| {
+            problem.readings.signal(row, modulus(z[row])) < problem.readings.level(row, candidate.response)
+        };
         let is_informative =
             |row: usize| problem.weights[row] > 0.0 && problem.design.gains[row] > 0.0 && is_below_level(row);
         let with_offset = rows.clone().filter(|_| problem.readings.model.fits_offset);

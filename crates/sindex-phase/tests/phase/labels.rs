@@ -48,7 +48,7 @@ fn amplitudes_offsets_and_saturation_are_fitted_exactly() {
         ("quadratic", 5.0, |y| y),
         ("quadratic", -0.3, |y| y),
         ("hard:1.5", 0.0, |y| y.min(1.5)),
-        ("hard:1.5", 0.4, |y| y.min(1.5)),
+        ("hard:1.9", 0.4, |y| y.min(1.5)),
         ("hard:auto", 0.0, |y| y.min(1.5)),
         ("hard:auto", 0.4, |y| y.min(1.5)),
     ];
@@ -59,7 +59,7 @@ fn amplitudes_offsets_and_saturation_are_fitted_exactly() {
                 "{link} + {offset}: {fit:?}"
             );
             assert!(offset == 0.0 || is_near(fit.offset, offset, 1e-8));
-            assert_eq!(is_near(fit.level, 1.5, 1e-8), link == "hard:auto");
+            assert_eq!(is_near(fit.level, 1.5 + offset, 1e-8), link == "hard:auto");
             assert_eq!(fit.saturated_rows > 0, link.starts_with("hard"));
         }
     }
@@ -72,7 +72,7 @@ fn single_precision_is_exact_and_a_wrong_model_is_not() {
             .iter()
             .all(|(fit, _)| fit.verdict == Verdict::Recovered)
     );
-    for wrong in [|y: f64| y + 0.01, |y: f64| y.min(3.0), f64::sqrt] {
+    for wrong in [|y: f64| y.powf(1.01), |y: f64| y.min(3.0), f64::sqrt] {
         assert!(
             fits(Retrieval::new(), |_, y, _| wrong(y))
                 .iter()
@@ -136,7 +136,8 @@ fn the_standard_error_is_the_size_of_the_error() {
                 is_near(fit.relative_standard_error, error, 0.35 * error),
                 "case {index}: {error}"
             );
-            assert_eq!(is_near(fit.level, 2.0, 0.05), index >= 7, "case {index}");
+            let level = if index == 8 { 2.5 } else { 2.0 };
+            assert_eq!(is_near(fit.level, level, 0.05), index >= 7, "case {index}");
         }
     }
 }

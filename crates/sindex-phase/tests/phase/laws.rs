@@ -74,7 +74,7 @@ impl Data {
             model,
             entries,
             labels: Vec::new(),
-            level: 2.0,
+            level: if model.has_offset { 2.3 } else { 2.0 },
         };
 
         let intensities = intensities(&data.x(), &theta);
@@ -94,12 +94,13 @@ impl Data {
     }
 
     fn label(&self, intensity: f64, random: &mut Stream) -> f64 {
+        let offset = 0.3 * f64::from(self.model.has_offset);
         let signal = match self.model.link {
             "quadratic" => intensity,
             "abs" => intensity.sqrt(),
-            _ => intensity.min(self.level),
+            _ => intensity.min(self.level - offset),
         };
-        let mean = signal + 0.3 * f64::from(self.model.has_offset);
+        let mean = signal + offset;
         match (self.model.is_noisy, self.model.family) {
             (false, _) => mean,
             (true, Family::Poisson) => poisson(1000.0 * mean, random) / 1000.0,
@@ -246,7 +247,7 @@ const LABELS_SCALED_AND_SHIFTED: Law = |data, plain| {
         .labels
         .iter_mut()
         .for_each(|label| *label = factor * (*label + shift));
-    moved.level *= factor;
+    moved.level = factor * (moved.level + shift);
 
     let mut fit = moved.fit(Rows::new());
     let of_theta = if model.link == "abs" { factor } else { factor.sqrt() };

@@ -110,6 +110,10 @@ fn hard_case(seed: usize) -> (ComplexFit, bool) {
         .with_offset(random.index(8) == 0)
         .with_robust(random.index(8) == 0);
     let fit = retrieval.fit(&x, &intensities(&x, &theta)).unwrap();
+    // Under masks, a pixel that none lights is outside the support.
+    if DESIGNS[seed % DESIGNS.len()].ends_with("masks") {
+        fit.unlit.iter().for_each(|pixel| theta[pixel - 1] = Complex::ZERO);
+    }
     let is_right = error(&fit, &theta) < 1e-6;
     (fit, is_right)
 }
@@ -235,13 +239,22 @@ fn unlit_pixels_are_named_and_the_others_found() {
     let x = Sensing::masks(4, 12, 12, masks).unwrap();
 
     let fit = Retrieval::new().fit(&x, &intensities(&x, &theta)).unwrap();
-    assert_eq!((fit.verdict, &fit.unlit[..]), (Verdict::Failed, &[18][..]));
-    assert!(
-        fit.reason.contains("on the others alone the verdict is recovered"),
-        "{fit:?}"
-    );
+    assert_eq!((fit.verdict, &fit.unlit[..]), (Verdict::Recovered, &[18][..]));
     theta[17] = Complex::ZERO;
     assert!(error(&fit, &theta) < 1e-9);
+}
+
+#[test]
+fn a_column_of_zeros_leaves_its_entry_unknown() {
+    let random = &mut Stream::new("zeros", &[]);
+    let entries = (0..60 * 8)
+        .map(|index| normal(random) * f64::from(index % 8 != 2))
+        .collect();
+    let reason = reason(&Sensing::complex(60, 8, entries).unwrap(), &normals(8, random));
+    assert!(
+        reason.contains("on the others alone the verdict is recovered"),
+        "{reason}"
+    );
 }
 
 #[test]
