@@ -39,8 +39,43 @@ def test_masks_from_arrays_and_files(tmp_path):
     np.testing.assert_allclose(fit.predictions, 4 * FRAMES[:1])
     np.testing.assert_array_equal(sindex.fit(tmp_path / "data.npz", masks=tmp_path / "data.npz").theta, fit.theta)
 
-    with pytest.warns(sindex.Note, match="ifftshift"):
-        sindex.fit(y=np.fft.fftshift(FRAMES, axes=(1, 2)), masks=MASKS)
+
+def test_a_camera_from_arrays_and_files(tmp_path):
+    def seen(masks):
+        light = abs(np.fft.fft2(masks * PICTURE, s=(13, 20), norm="ortho")) ** 2
+        return np.minimum(np.fft.fftshift(light, axes=(1, 2)) + dark + 2, 65)
+
+    rng = np.random.default_rng(1)
+    dark, bad = 50 + rng.random((13, 20)), rng.random((13, 20)) < 0.03
+    frames = np.where(bad, np.nan, seen(MASKS))
+    np.save(tmp_path / "bad.npy", bad)
+    with pytest.raises(ValueError, match="holds NaN.*bad_pixels"):
+        sindex.fit(frames, masks=MASKS)
+
+    for marks in bad, tmp_path / "bad.npy":
+        with pytest.warns(sindex.Note) as notes:
+            fit = sindex.fit(
+                frames, masks=MASKS, centred=True, dark=[dark - 1, dark + 1], bad_pixels=marks, link="hard:65"
+            )
+        assert "constant background" in str(notes[-1].message) and fit.offset == pytest.approx(2)
+        assert fit.verdict == "recovered" and fit.saturated_rows > 0 and is_same(fit.theta, PICTURE)
+    np.testing.assert_allclose(pickle.loads(pickle.dumps(fit)).predict(MASKS.conj()), seen(MASKS.conj()))
+
+    with pytest.raises(ValueError, match="`dark` is for a complex fit"):
+        sindex.fit(X.real, Y, dark=0)
+    with pytest.raises(ValueError, match="`dark` must be a file too"):
+        sindex.fit("frames.npy", masks="masks.npy", dark=dark)
+
+
+def test_a_stack_of_patterns_and_their_frames():
+    rng = np.random.default_rng(2)
+    patterns, matrix = np.exp(2j * np.pi * rng.random((90, 3, 3))), rng.standard_normal((4, 5, 18)).view(complex)
+    frames = abs(np.einsum("np,hwp->nhw", patterns.reshape(90, 9), matrix)) ** 2 + 7
+    fit = sindex.fit(patterns[5:], frames[5:] + 0.01 * rng.standard_normal((85, 4, 5)), dark=7, predict=patterns[:5])
+
+    assert fit.theta.shape == (4, 5, 9) and list(fit.fits.verdict) == ["approximate"] * 20
+    assert 0 < fit.fits.relative_standard_error.max() < 0.01 and fit.unknowable == ["the phase of each row of θ"]
+    np.testing.assert_allclose(fit.predictions, frames[:5], atol=0.05)
 
 
 def test_a_real_operator_with_several_columns_of_labels():

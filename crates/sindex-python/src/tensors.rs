@@ -55,6 +55,8 @@ pub(crate) struct ComplexArrays {
     columns: Option<Vec<String>>,
     annotations: Annotated<Numbers>,
     theta_star: Option<Numbers>,
+    dark: Option<Numbers>,
+    bad_pixels: Option<Numbers>,
 }
 
 impl ComplexArrays {
@@ -78,6 +80,12 @@ impl ComplexArrays {
         }
         for (annotation, values) in self.annotations.0 {
             data = data.with_annotation(annotation, values.into_tensor()?)?;
+        }
+        if let Some(marks) = self.bad_pixels {
+            data = data.with_bad_pixels(marks.into_tensor()?)?;
+        }
+        if let Some(dark) = self.dark {
+            data = data.with_dark(dark.into_tensor()?)?;
         }
         if let Some(teacher) = self.theta_star {
             data = data.with_teacher(teacher.into_tensor()?)?;

@@ -1,4 +1,4 @@
-//! Which array of a file is X, the masks or the labels.
+//! Which array of a file is X, the masks, the labels or a camera's frame.
 
 use sindex_io::{Archive, Entries, Table, Tensor, Variable};
 
@@ -15,6 +15,8 @@ use crate::source::Source;
 use crate::variables::{Form, START, TEACHER, Variables};
 
 const MASK_NAMES: [&str; 2] = ["masks", "mask"];
+const DARK_NAMES: [&str; 2] = ["dark", "darks"];
+const BAD_PIXEL_NAMES: [&str; 2] = ["bad_pixels", "bad"];
 const FRAME_NAMES: [&str; 5] = ["y", "intensities", "frames", "counts", "amplitudes"];
 
 /// What an array is wanted as.
@@ -23,14 +25,20 @@ pub(super) enum Part {
     X,
     Masks,
     Labels,
+    Dark,
+    BadPixels,
 }
 
 impl Part {
+    const ALL: [Self; 5] = [Self::X, Self::Masks, Self::Labels, Self::Dark, Self::BadPixels];
+
     fn name(self) -> &'static str {
         match self {
             Self::X => "X",
             Self::Masks => "masks",
             Self::Labels => "y",
+            Self::Dark => "dark",
+            Self::BadPixels => "bad_pixels",
         }
     }
 
@@ -41,12 +49,14 @@ impl Part {
             Self::X => name == "X" || (name == "x" && Form::of(variable.shape()) == Form::Matrix),
             Self::Masks => is_one_of(name, &MASK_NAMES),
             Self::Labels => is_one_of(name, &FRAME_NAMES) || is_label_name(name),
+            Self::Dark => is_one_of(name, &DARK_NAMES),
+            Self::BadPixels => is_one_of(name, &BAD_PIXEL_NAMES),
         }
     }
 
     fn could_be(self, variable: &Variable) -> bool {
         match (self, Form::of(variable.shape())) {
-            (Self::Labels, form) => form != Form::Scalar && !variable.is_complex(),
+            (Self::Labels | Self::Dark | Self::BadPixels, form) => form != Form::Scalar && !variable.is_complex(),
             (_, form) => form == Form::Matrix,
         }
     }
@@ -64,9 +74,7 @@ pub(super) fn candidates<'a>(archive: &'a Archive, part: Part, taken: &[&str]) -
     let named: Vec<&Variable> = all().filter(|variable| part.is_named_by(variable)).collect();
 
     let is_claimed = |variable: &Variable| {
-        let has_other_name = [Part::X, Part::Masks, Part::Labels]
-            .iter()
-            .any(|other| other.is_named_by(variable));
+        let has_other_name = Part::ALL.iter().any(|other| other.is_named_by(variable));
         has_other_name || is_one_of(variable.name(), &[TEACHER, START])
     };
     let guessed = all().filter(|variable| variable.is_numeric() && part.could_be(variable) && !is_claimed(variable));
@@ -189,7 +197,7 @@ impl Arrays<'_> {
         match part {
             Part::Labels => marked = roles.marked_label(&mut own_notes)?,
             Part::X if source.role == FileRole::Data => self.margins.annotations = roles.take_annotations()?,
-            Part::X | Part::Masks => {}
+            Part::X | Part::Masks | Part::Dark | Part::BadPixels => {}
         }
         own_notes.extend(roles.left_out_note());
         notes.extend(own_notes.iter().map(|note| source.note(note)));

@@ -1,14 +1,15 @@
 //! An X with one list of labels or several, and whether their shapes agree.
 
+use std::path::PathBuf;
+
 use num_complex::Complex64;
 use sindex_io::{Entries, Tensor};
 
+use super::shapes::{check_finite, real_entries, spelled, squeezed};
 use crate::annotations::{Annotation, Annotations};
 use crate::error::DataError;
 use crate::origin::Origin;
-
-/// A label such as z·z̄ is stored as complex, with an imaginary part below this share of it.
-const ROUNDING: f64 = 1e-6;
+use crate::source::DROP_MISSING;
 
 /// What θ is seen through. Its entries are finite.
 #[derive(Debug)]
@@ -24,18 +25,6 @@ pub enum Sensors {
         width: usize,
         entries: Vec<Complex64>,
     },
-}
-
-impl Sensors {
-    /// The rows and the columns of X.
-    fn shape(&self) -> (usize, usize) {
-        match *self {
-            Self::Matrix { n, d, .. } => (n, d),
-            Self::Masks {
-                count, height, width, ..
-            } => (count * height * width, height * width),
-        }
-    }
 }
 
 /// The data of a complex fit.
@@ -62,6 +51,14 @@ pub struct Measurements {
     pub teacher: Option<Vec<Complex64>>,
     /// Whether X is masks.
     pub has_masks: bool,
+    /// The shape of the labels of one mask, or of one row of X; empty for a single number.
+    pub frame_shape: Vec<usize>,
+    /// What each pixel of such a frame shows without light.
+    pub dark: Option<Vec<f64>>,
+    /// Its pixels that are left out, from 0 and in order.
+    pub bad_pixels: Vec<usize>,
+    /// The file of the labels.
+    pub(super) label_file: Option<PathBuf>,
     /// The shape of one θ, and of its labels.
     pub(super) theta_shape: Vec<usize>,
     pub(super) label_shape: Vec<usize>,
@@ -69,52 +66,41 @@ pub struct Measurements {
     pub(super) notes: Vec<String>,
 }
 
-/// A shape as a message gives it.
-fn spelled(shape: &[usize]) -> String {
-    let sizes: Vec<String> = shape.iter().map(usize::to_string).collect();
-    if sizes.is_empty() {
-        "one number".into()
-    } else {
-        sizes.join(" × ")
-    }
-}
-
-/// MATLAB stores a vector as a matrix, and one frame is a stack of one.
-fn squeezed(shape: &[usize]) -> Vec<usize> {
-    shape.iter().copied().filter(|&size| size != 1).collect()
-}
-
-fn real_entries(name: &'static str, tensor: Tensor) -> Result<Vec<f64>, DataError> {
-    match tensor.into_entries() {
-        Entries::Real(values) => Ok(values),
-        Entries::Complex(values) if values.iter().all(|value| value.im.abs() <= ROUNDING * value.re.abs()) => {
-            Ok(values.iter().map(|value| value.re).collect())
-        }
-        Entries::Complex(_) => Err(DataError::setting(
-            name,
-            "is complex, and must be real; for intensities give |z|²",
-        )),
-    }
-}
-
-fn check_finite(name: &'static str, tensor: &Tensor) -> Result<(), DataError> {
-    tensor
-        .check_finite(name)
-        .map_err(|fault| DataError::setting("data", fault))
-}
-
+/// `x` is n × d, or a stack of n patterns.
 fn matrix_of(x: Tensor) -> Result<Sensors, DataError> {
-    let &[n @ (1..), d @ (1..)] = x.shape() else {
-        let problem = format!(
-            "is {}, and must be a matrix with one row for each sample; masks go in ⟦masks⟧",
-            spelled(x.shape())
-        );
-        return Err(DataError::setting("X", problem));
+    let (n, d) = match *x.shape() {
+        [n @ (1..), d @ (1..)] => (n, d),
+        [n @ (1..), height @ (1..), width @ (1..)] => (n, height * width),
+        _ => return Err(not_a_matrix(&x)),
     };
     check_finite("X", &x)?;
 
     let entries = x.into_entries();
     Ok(Sensors::Matrix { n, d, entries })
+}
+
+fn not_a_matrix(x: &Tensor) -> DataError {
+    let problem = format!(
+        "is {}, and must be a matrix with one row for each sample; masks go in ⟦masks⟧",
+        spelled(x.shape())
+    );
+    DataError::setting("X", problem)
+}
+
+/// The shape of one of the `frames`, if there is one for each of the `masks`, and it is at least as large.
+fn frame_shape(masks: &[usize], frames: &[usize]) -> Option<Vec<usize>> {
+    let mask = &masks[1..];
+    if squeezed(frames) == squeezed(masks) {
+        return Some(mask.to_vec());
+    }
+    let frames = if frames.len() > masks.len() {
+        squeezed(frames)
+    } else {
+        frames.to_vec()
+    };
+    let (count, frame) = frames.split_at(frames.len().checked_sub(mask.len())?);
+    let is_large_enough = frame.iter().zip(mask).all(|(frame, mask)| frame >= mask);
+    (count.iter().product::<usize>() == masks[0] && is_large_enough).then(|| frame.to_vec())
 }
 
 fn stack_of(masks: Tensor) -> Result<Sensors, DataError> {
@@ -139,22 +125,30 @@ fn stack_of(masks: Tensor) -> Result<Sensors, DataError> {
 }
 
 impl Measurements {
-    /// A real or complex matrix of n × d. `y` has n entries, or is n × K for K fits.
+    /// A real or complex matrix of n × d, or n patterns of d pixels. `y` has n entries, or is n × K or n × h × w for a fit
+    /// of each pixel.
     pub fn of_matrix(x: Tensor, y: Tensor) -> Result<Self, DataError> {
+        let n = x.shape().first().copied().unwrap_or(0);
+        let d = x.shape().iter().skip(1).product();
+        // Patterns outnumber their pixels, and masks do not.
+        if x.shape().len() > 2 && n <= d {
+            return Err(not_a_matrix(&x));
+        }
         let x = matrix_of(x)?;
-        let labels = Self::of_shape(x.shape(), y)?;
+        let labels = Self::of_shape((n, d), y)?;
         Ok(Self { x: Some(x), ..labels })
     }
 
-    /// Masks of L × h × w or L × d, each followed by a unitary FFT, and their frames in the same shape.
+    /// Masks of L × h × w or L × d, each followed by a unitary FFT, and a frame for each. Larger frames are oversampled.
     pub fn of_masks(masks: Tensor, frames: Tensor) -> Result<Self, DataError> {
         let shape = masks.shape().to_vec();
         let x = stack_of(masks)?;
-        if squeezed(frames.shape()) != squeezed(&shape) {
+        let Some(frame_shape) = frame_shape(&shape, frames.shape()) else {
             let (frames, masks) = (spelled(frames.shape()), spelled(&shape));
-            let problem = format!("is {frames}, but the masks are {masks}; give one frame for each mask, of its size");
+            let problem =
+                format!("is {frames}, but the masks are {masks}; give one frame for each mask, of its size or larger");
             return Err(DataError::setting("y", problem));
-        }
+        };
 
         let has_masks_last = matches!(shape[..], [count, height, width] if width < count.min(height));
         let note = format!(
@@ -162,7 +156,13 @@ impl Measurements {
             shape[0],
             spelled(&shape[1..])
         );
-        let of_frames = Self::unchecked(x.shape(), shape[1..].to_vec(), shape, vec![real_entries("y", frames)?]);
+        let label_shape = [&shape[..1], &frame_shape].concat();
+        let of_frames = Self::unchecked(
+            shape[1..].to_vec(),
+            label_shape,
+            frame_shape,
+            vec![real_entries("y", frames)?],
+        );
         Ok(Self {
             x: Some(x),
             has_masks: true,
@@ -172,15 +172,19 @@ impl Measurements {
     }
 
     fn unchecked(
-        (n, d): (usize, usize),
         theta_shape: Vec<usize>,
         label_shape: Vec<usize>,
+        frame_shape: Vec<usize>,
         labels: Vec<Vec<f64>>,
     ) -> Self {
         Self {
             x: None,
-            n,
-            d,
+            n: label_shape.iter().product(),
+            d: theta_shape.iter().product(),
+            frame_shape,
+            dark: None,
+            bad_pixels: Vec::new(),
+            label_file: None,
             theta_shape,
             label_shape,
             labels,
@@ -197,12 +201,14 @@ impl Measurements {
 
     /// The labels of an n × d matrix that is known only by its products.
     pub fn of_shape((n, d): (usize, usize), y: Tensor) -> Result<Self, DataError> {
-        let columns = match *y.shape() {
-            [rows, columns @ (1..)] if rows == n => columns,
-            ref shape if squeezed(shape) == squeezed(&[n]) => 1,
+        let frame_shape = match *y.shape() {
+            ref shape if squeezed(shape) == squeezed(&[n]) => Vec::new(),
+            [rows, columns @ (1..)] if rows == n => vec![columns],
+            [rows, height @ (1..), width @ (1..)] if rows == n => vec![height, width],
             ref shape => {
                 let remedy = match squeezed(shape)[..] {
                     [_, columns] if columns == n => "y looks transposed",
+                    [_, _, last] if last == n => "count the frames along the first axis",
                     [rows, ..] if rows == d => "X looks transposed",
                     _ => "make the shapes agree",
                 };
@@ -215,11 +221,12 @@ impl Measurements {
         };
 
         let entries = real_entries("y", y)?;
+        let columns: usize = frame_shape.iter().product();
         let column = |column: usize| entries[column..].iter().step_by(columns).copied().collect();
         Ok(Self::unchecked(
-            (n, d),
             vec![d],
             vec![n],
+            frame_shape,
             (0..columns).map(column).collect(),
         ))
     }
@@ -232,8 +239,8 @@ impl Measurements {
         let (name, n) = (annotation.name(), self.n);
         let shape = squeezed(values.shape());
         let (short_shape, repeats) = match annotation {
-            Annotation::Groups => (&self.label_shape[..1], self.d),
-            _ => (&self.theta_shape[..], 1),
+            Annotation::Groups => (&self.label_shape[..1], self.frame_pixels()),
+            _ => (&self.frame_shape[..], 1),
         };
 
         let repeats = if shape == squeezed(&self.label_shape) {
@@ -280,7 +287,8 @@ impl Measurements {
         let (shape, wanted) = (squeezed(teacher.shape()), self.shape_of_all());
         // An array of one axis is NumPy's, and lies row by row. A column or a row may be MATLAB's, which does not.
         let is_flattened = self.labels.len() == 1 && shape == [self.d];
-        if shape != squeezed(&wanted) && !(is_flattened && teacher.shape().len() == 1) {
+        let has_a_row_each = self.labels.len() > 1 && shape == squeezed(&[self.labels.len(), self.d]);
+        if shape != squeezed(&wanted) && !has_a_row_each && !(is_flattened && teacher.shape().len() == 1) {
             let remedy = match is_flattened {
                 true => "save it in that shape, since a picture can be flattened by rows or, as x(:) does, by columns",
                 false => "make the shapes agree",
@@ -298,8 +306,17 @@ impl Measurements {
         Ok(self)
     }
 
-    /// The same with the weight 0 for each row in which a label is NaN.
+    /// The same with the weight 0 for each row in which a label is NaN. One of several lists that has no label at all is
+    /// a bad pixel.
     pub fn without_missing(mut self) -> Self {
+        let is_empty = |list: &usize| self.labels[*list].iter().all(|label| label.is_nan());
+        let empty: Vec<usize> = (0..self.labels.len()).filter(is_empty).collect();
+        if (1..self.labels.len()).contains(&empty.len()) {
+            self.notes
+                .push(format!("left out {} pixels that have no label", empty.len()));
+            self.leave_out_pixels(&empty);
+        }
+
         let is_missing = |row: &usize| self.labels.iter().any(|labels| labels[*row].is_nan());
         let missing: Vec<usize> = (0..self.n).filter(is_missing).collect();
         if !missing.is_empty() {
@@ -312,9 +329,41 @@ impl Measurements {
         self
     }
 
+    /// Refuses the first label that is not finite, unless its row has no weight.
+    pub fn check_labels(&self) -> Result<(), DataError> {
+        let is_used = |row: usize| self.annotations.share_of(row) > 0.0;
+        let is_faulty = |labels: &Vec<f64>| (0..self.n).any(|row| !labels[row].is_finite() && is_used(row));
+        if !self.labels.iter().any(is_faulty) {
+            return Ok(());
+        }
+
+        let as_given = (0..self.n).flat_map(|row| {
+            self.labels
+                .iter()
+                .map(move |labels| if is_used(row) { labels[row] } else { 0.0 })
+        });
+        let shape = [&self.label_shape[..1], &self.frame_shape].concat();
+        let checked = Tensor::new(shape, Entries::Real(as_given.collect())).and_then(|labels| labels.check_finite("y"));
+        checked.map_err(|fault| match &self.label_file {
+            Some(path) => DataError::File {
+                path: path.clone(),
+                problem: format!("{fault}; {DROP_MISSING}"),
+            },
+            None => DataError::setting(
+                "data",
+                format!("{fault}; give such rows the weight 0, or such pixels as ⟦bad_pixels⟧"),
+            ),
+        })
+    }
+
+    pub(super) fn frame_pixels(&self) -> usize {
+        self.frame_shape.iter().product()
+    }
+
     /// New rows of X, or new masks, to predict for. They must take the same θ.
     pub fn new_rows(&self, rows: Tensor) -> Result<Sensors, DataError> {
-        if rows.shape().get(1..) != Some(&self.theta_shape) {
+        let are_patterns = matches!(*rows.shape(), [_, height, width] if !self.has_masks && height * width == self.d);
+        if rows.shape().get(1..) != Some(&self.theta_shape) && !are_patterns {
             let (rows, theta) = (spelled(rows.shape()), spelled(&self.theta_shape));
             return Err(DataError::setting(
                 "predict",
@@ -333,9 +382,9 @@ impl Measurements {
         &self.notes
     }
 
-    /// The shape of θ, or for several lists of labels that of the matrix with a θ in each row.
+    /// The shape of θ, or for several lists of labels that of a frame with a θ in each pixel.
     pub fn shape_of_all(&self) -> Vec<usize> {
-        let count = Some(self.labels.len()).filter(|&count| count > 1);
-        count.into_iter().chain(self.theta_shape.iter().copied()).collect()
+        let lists = if self.has_masks { &[][..] } else { &self.frame_shape };
+        [lists, &self.theta_shape].concat()
     }
 }

@@ -6,7 +6,6 @@ use sindex_io::{Array, Contents, Reader, Tensor};
 
 use super::arrays::{Arrays, Held, Margins, Part, candidates, tensor_of};
 use super::measurements::{Measurements, Sensors};
-use crate::annotations::Annotation;
 use crate::columns::Columns;
 use crate::dataset::Dataset;
 use crate::error::DataError;
@@ -15,7 +14,7 @@ use crate::matching::match_columns;
 use crate::memory::{available_memory, reading_error};
 use crate::options::ReadOptions;
 use crate::per_file::{FileRole, ReadFile};
-use crate::source::{DROP_MISSING, Source};
+use crate::source::Source;
 use crate::variables::TEACHER;
 
 /// Where the data of a complex fit lie.
@@ -62,7 +61,8 @@ impl MeasurementFiles {
         [&self.data].into_iter().chain(others).map(PathBuf::as_path).collect()
     }
 
-    /// Reads them. Rows with a missing label get the weight 0, if the options drop such rows.
+    /// Reads them. Rows with a missing label get the weight 0, if the options drop such rows; any others are left to
+    /// [`Measurements::check_labels`], since they may lie on bad pixels.
     pub fn read(&self, options: &ReadOptions) -> Result<Measurements, DataError> {
         let is_real_table = !self.are_complex() && Reader::new().list(&self.data).is_none();
         if is_real_table && self.labels.is_none() {
@@ -84,6 +84,7 @@ impl MeasurementFiles {
         let mut measurements = self.arrays(&mut data, &mut reading)?;
         measurements = annotated(measurements, &mut data, &mut reading.notes)?;
         measurements.target = reading.target;
+        measurements.label_file = Some(self.labels.as_ref().unwrap_or(&self.data).clone());
         if let Some(teacher) = data.named(TEACHER)? {
             measurements = measurements.with_teacher(teacher)?;
         }
@@ -223,17 +224,6 @@ impl<'a> Reading<'a> {
     fn labels(&mut self, arrays: &mut Arrays, target: Option<&str>) -> Result<Tensor, DataError> {
         let labels = arrays.take(Part::Labels, target, &mut self.notes)?;
         self.target = arrays.last_name.clone();
-
-        // A row of weight or count 0 needs no label.
-        let may_have_gaps = self
-            .options
-            .annotations()
-            .any(|(annotation, _)| annotation != Annotation::Groups);
-        if !self.options.drops_missing && !may_have_gaps {
-            labels
-                .check_finite("y")
-                .map_err(|fault| arrays.source.error(format!("{fault}; {DROP_MISSING}")))?;
-        }
         Ok(labels)
     }
 }
@@ -261,6 +251,39 @@ fn of_real_table(data: Dataset) -> Result<Measurements, DataError> {
 }
 
 impl Measurements {
+    /// [`Measurements::with_dark`] from a file.
+    pub fn with_dark_file(mut self, file: &Path) -> Result<Self, DataError> {
+        let dark = self.read_frames(file, Part::Dark)?;
+        self.with_dark(dark)
+    }
+
+    /// [`Measurements::with_bad_pixels`] from a file.
+    pub fn with_bad_pixel_file(mut self, file: &Path) -> Result<Self, DataError> {
+        let marks = self.read_frames(file, Part::BadPixels)?;
+        self.with_bad_pixels(marks)
+    }
+
+    /// Every cell of a table is a pixel, though it may look like an index.
+    fn read_frames(&mut self, file: &Path, part: Part) -> Result<Tensor, DataError> {
+        let options = ReadOptions::new();
+        let mut arrays = Reading::new(&options).open(file, FileRole::Data)?;
+        match &arrays.held {
+            Held::Table(table) => {
+                // A gap may lie on a bad pixel, and no row of pixels can be dropped for it.
+                let options = &ReadOptions::new().with_drop_missing();
+                tensor_of(
+                    Source {
+                        options,
+                        ..arrays.source
+                    },
+                    table,
+                    &Vec::from_iter(0..table.width()),
+                )
+            }
+            _ => arrays.take(part, None, &mut self.notes),
+        }
+    }
+
     /// [`Measurements::new_rows`] from a file that holds X's rows, or masks. A table's columns are matched as
     /// in a real fit.
     pub fn read_new_rows(&self, file: &Path, options: &ReadOptions) -> Result<Sensors, DataError> {

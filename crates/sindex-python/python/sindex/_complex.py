@@ -1,6 +1,6 @@
 """Complex fits: their data as the native module takes it, and their result."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from ._call import Reply
 from ._frames import check_indexes, column_names, in_order, series_name
 from ._records import Record, Table
 from ._results import Fit, Result
+from ._values import is_path, path
 
 if TYPE_CHECKING:
     import pandas
@@ -91,6 +92,14 @@ def product(x: Any, method: str, vector: Complexes) -> Complexes:
     return np.ascontiguousarray(image, dtype=np.complex128).reshape(-1)
 
 
+def camera_files(camera: Mapping[str, Any], is_in_files: bool) -> dict[str, object]:
+    """Those of `dark` and `bad_pixels` that are files. They may lie beside frames in memory, but not the reverse."""
+    for name, frames in camera.items():
+        if is_in_files and not is_path(frames):
+            raise ValueError(f"the frames are in a file, so `{name}` must be a file too; save it, or load the frames")
+    return {name: path(name, frames) for name, frames in camera.items() if is_path(frames)}
+
+
 @dataclass(frozen=True)
 class Measured:
     """What the native module reads the data of a complex fit from."""
@@ -102,9 +111,11 @@ class Measured:
     columns: list[str] | None
     annotations: dict[str, Numbers]
     theta_star: Numbers | None
+    dark: Numbers | None
+    bad_pixels: Numbers | None
 
     @classmethod
-    def of(cls, x: Any, y: Any, masks: Any, annotations: Mapping[str, Any]) -> "Measured":
+    def of(cls, x: Any, y: Any, masks: Any, annotations: Mapping[str, Any], camera: Mapping[str, Any]) -> "Measured":
         """From X and y, from a mapping that holds them, or from masks and either of X and y as their frames."""
         teacher = None
         if y is None and hasattr(x, "keys") and column_names(x) is None:
@@ -119,6 +130,7 @@ class Measured:
         check_indexes(X=x, y=y, **annotations)
 
         columns = column_names(x) if masks is None else None
+        frames = {name: Numbers.of(name, values) for name, values in camera.items() if not is_path(values)}
         return cls(
             x=Products.of(x) if is_operator(x) else Numbers.of("X" if masks is None else "masks", x),
             are_masks=masks is not None,
@@ -127,14 +139,23 @@ class Measured:
             columns=columns,
             annotations={name: Numbers.of(name, values) for name, values in as_numbers(annotations).items()},
             theta_star=None if teacher is None else Numbers.of("theta_star", in_order("theta_star", teacher, columns)),
+            dark=frames.get("dark"),
+            bad_pixels=frames.get("bad_pixels"),
         )
+
+
+def ceiling_of(fit: Record) -> float:
+    """The label at which a fit saturates. One stored without a `ceiling` has the signal's level in its link."""
+    if not fit.link.startswith("hard:"):
+        return np.inf
+    return float(getattr(fit, "ceiling", float(fit.link.removeprefix("hard:")) + (fit.offset or 0.0)))
 
 
 class ComplexFit(Fit):
     """A complex θ, and how far to trust it. A value that does not apply is None.
 
-    `theta` has the shape of a mask, or of a row of X. For a matrix of labels it has a row for each of their columns,
-    `verdict` is the worst, and `fits` has the other diagnostics of each column.
+    `theta` has the shape of a mask, or of a row of X. For labels of n × K or n × h × w it is K × d or h × w × d,
+    `verdict` is the worst but for dark pixels, and `fits` has the verdict, error and other diagnostics of each pixel.
     """
 
     theta: NDArray[Any]
@@ -145,43 +166,59 @@ class ComplexFit(Fit):
     unlit: list[int]
     relative_standard_error: float | None
     relative_error: float | None
+    # A fit that was pickled without the fields below gets these values.
+    frame_shape: Sequence[int] = ()
+    centred: bool = False
+    dark: Floats | None = None
+    bad_pixels: Sequence[int] = ()
+    unknowable: Sequence[str] = ()
 
     def __init__(self, reply: Reply) -> None:
         fields = reply.fields
         each = fields.get("fits", [fields])
         theta = reply.arrays["theta"].view(np.complex128).reshape(fields["shape"])
-        predictions = None if fields["predictions"] is None else np.array(fields["predictions"])
+        frame = fields["frame_shape"]
+        predictions = None if fields["predictions"] is None else np.reshape(fields["predictions"], (-1, *frame))
+        dark = None if fields["dark"] is None else np.reshape(fields["dark"], frame)
 
         estimate = theta.real.copy() if each[0]["real"] else theta
-        Result.__init__(self, reply, theta=estimate, fits=Table.of_rows(each), predictions=predictions)
+        Result.__init__(self, reply, theta=estimate, fits=Table.of_rows(each), predictions=predictions, dark=dark)
 
     def predict(self, X: Any) -> Floats:
         """The labels predicted for the rows of a matrix or an operator; or for other masks, if it had `masks`.
 
-        The columns of a data frame or series are matched by name.
+        They are what the camera would record, with its dark level. The columns of a data frame or series are matched by
+        name.
         """
         if self.masks:
             return self._frames(X)
         rows = X if is_operator(X) else np.atleast_2d(numbers("X", in_order("X", X, getattr(self, "columns", None))))
-        if rows.shape[1:] != self.theta.shape[-1:]:
-            raise ValueError(f"`X` has shape {rows.shape}, and θ has {self.theta.shape[-1]} entries; make them agree")
+        *frame, entries = self.theta.shape
+        if len(rows.shape) > 3 or np.prod(rows.shape[1:]) != entries:
+            raise ValueError(f"`X` has shape {rows.shape}, and θ has {entries} entries; make them agree")
+
+        thetas = self.theta.reshape(-1, entries)
         if is_operator(rows):
-            images = [product(rows, "matvec", theta) for theta in np.atleast_2d(self.theta).astype(np.complex128)]
-            return self._labels(images[0] if self.theta.ndim == 1 else np.column_stack(images))
-        return self._labels(rows @ self.theta.T)
+            z = np.column_stack([product(rows, "matvec", theta) for theta in thetas.astype(np.complex128)])
+        else:
+            z = rows.reshape(-1, entries) @ thetas.T
+        return self._labels(z.reshape(-1, *frame), frame)
 
     def _frames(self, masks: ArrayLike) -> Floats:
         stack = numbers("masks", masks)
         if stack.shape[1:] != self.theta.shape:
             raise ValueError(f"`masks` has shape {stack.shape}, and θ has {self.theta.shape}; make them agree")
-        return self._labels(np.fft.fftn(stack * self.theta, axes=range(1, stack.ndim), norm="ortho"))
+        axes = range(1, stack.ndim)
+        z = np.fft.fftn(stack * self.theta, self.frame_shape or self.theta.shape, axes, norm="ortho")
+        return self._labels(np.fft.fftshift(z, tuple(axes)) if self.centred else z, [])
 
-    def _labels(self, z: Complexes) -> Floats:
-        """The last axis of `z` runs over the fits, if there are several."""
+    def _labels(self, z: Complexes, shape_of_fits: Sequence[int]) -> Floats:
+        """The last axes of `z` run over the fits, if there are several."""
         fits = list(self.fits)
-        levels = [float(fit.link.removeprefix("hard:")) if fit.link.startswith("hard:") else np.inf for fit in fits]
+        offsets = np.reshape([fit.offset or 0.0 for fit in fits], shape_of_fits)
+        ceilings = np.reshape([ceiling_of(fit) for fit in fits], shape_of_fits)
         signal = np.abs(z) ** (1 if fits[0].link == "abs" else 2)
-        labels: Floats = np.minimum(signal, levels) + [fit.offset or 0.0 for fit in fits]
+        labels: Floats = np.minimum(signal + offsets + (0.0 if self.dark is None else self.dark), ceilings)
         return labels
 
     def to_pandas(self) -> "pandas.DataFrame":

@@ -4,6 +4,7 @@ use sindex_phase::{ComplexFit, Family};
 use sindex_report::{Table, significant};
 
 use super::retrieved::Retrieved;
+use super::unknowable::unknowable;
 use crate::commands::fit::text::{Diagnostic, ENTRY_DIGITS, ERROR_DIGITS, SUMMARY_DIGITS, VALUE_DIGITS, first_few};
 
 /// The verdict first. Of several fits, only what they share; [`complex_table`] has a row for each.
@@ -13,7 +14,10 @@ pub(super) fn complex_diagnostics(retrieved: &Retrieved) -> Vec<Diagnostic> {
         Some(format!("{}: {}", retrieved.verdict(), retrieved.reason())),
     )];
     if let Some(fit) = retrieved.fits.first() {
-        lines.push(("Unknowable", Some(unknowable(fit))));
+        lines.push((
+            "Unknowable",
+            Some(unknowable(&retrieved.fits, &retrieved.recording).join("; ")),
+        ));
         lines.push(("Data", Some(size(fit, &retrieved.shape))));
         lines.push((
             "Family",
@@ -28,6 +32,8 @@ pub(super) fn complex_diagnostics(retrieved: &Retrieved) -> Vec<Diagnostic> {
                 .as_ref()
                 .and_then(|errors| errors.first().copied()),
         ));
+    } else {
+        lines.push(("Error", spread_of_errors(&retrieved.fits)));
     }
 
     lines
@@ -77,25 +83,15 @@ fn of_single_fit(fit: &ComplexFit, true_error: Option<f64>) -> [(&'static str, O
     ]
 }
 
-fn unknowable(fit: &ComplexFit) -> String {
-    let mut parts = vec![
-        if fit.real {
-            "the sign of θ"
-        } else {
-            "the global phase of θ"
-        }
-        .to_string(),
-    ];
-    if fit.conjugate_ambiguous {
-        parts.push("whether θ or its conjugate twin is meant, since X is real".into());
-    }
-    if !fit.unlit.is_empty() {
-        parts.push(format!(
-            "the entries that no mask or row lights: {}",
-            first_few(fit.unlit.iter().map(usize::to_string))
-        ));
-    }
-    parts.join("; ")
+/// Of the fits that have one.
+fn spread_of_errors(fits: &[ComplexFit]) -> Option<String> {
+    let mut errors: Vec<f64> = fits.iter().filter_map(|fit| fit.relative_standard_error).collect();
+    errors.sort_by(f64::total_cmp);
+    let [median, largest] =
+        [errors.get(errors.len() / 2)?, errors.last()?].map(|&error| significant(error, ERROR_DIGITS));
+    Some(format!(
+        "about {median} of a row's length in the median row, and {largest} in the worst"
+    ))
 }
 
 fn size(fit: &ComplexFit, shape: &[usize]) -> String {

@@ -5,4 +5,7 @@ mod options;
 pub(super) mod outcome;
 mod page;
 mod pictures;
+pub(super) mod recording;
 pub(super) mod retrieved;
+mod shading;
+mod unknowable;

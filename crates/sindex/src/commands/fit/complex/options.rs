@@ -1,5 +1,6 @@
 //! What the options of a fit ask of the complex fitter.
 
+use sindex_data::Measurements;
 use sindex_fit::Solver;
 use sindex_phase::Retrieval;
 
@@ -31,5 +32,37 @@ impl FitRequest {
             retrieval = retrieval.with_restarts(restarts.into());
         }
         Ok(retrieval)
+    }
+
+    /// A real fit has no camera.
+    pub(in crate::commands::fit) fn refuse_camera(&self) -> Result<(), CommandError> {
+        let given = [
+            ("centred", self.centred),
+            ("dark", self.dark.is_some()),
+            ("bad_pixels", self.bad_pixels.is_some()),
+        ];
+        match given.into_iter().find(|&(_, is_given)| is_given) {
+            Some((key, _)) => Err(CommandError::option(
+                key,
+                "is for the frames of a complex fit; give ⟦masks⟧ or ⟦complex⟧, or leave this out",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// `data` with what the options say of its camera, and with its labels checked.
+    pub(super) fn with_camera(&self, mut data: Measurements) -> Result<Measurements, CommandError> {
+        if self.centred && !data.has_masks {
+            let problem = "only the frames of ⟦masks⟧ have a centre; leave this out";
+            return Err(CommandError::option("centred", problem));
+        }
+        if let Some(file) = &self.bad_pixels {
+            data = data.with_bad_pixel_file(file)?;
+        }
+        if let Some(file) = &self.dark {
+            data = data.with_dark_file(file)?;
+        }
+        data.check_labels()?;
+        Ok(data)
     }
 }

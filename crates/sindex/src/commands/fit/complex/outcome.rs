@@ -1,14 +1,15 @@
 //! A complex fit from start to end, and its summary.
 
 use serde_json::{Value, json};
-use sindex_data::{DataError, Measurements, ReadOptions, Sensors};
+use sindex_data::{DataError, Measurements, ReadOptions};
 use sindex_io::{Entries, Outputs, Tensor};
-use sindex_phase::{PhaseError, Sensing, Verdict};
+use sindex_phase::{Sensing, Verdict};
 use sindex_report::{Format, Plot};
 
 use super::diagnostics::{complex_diagnostics, complex_table};
 use super::page::complex_page;
 use super::pictures::{ThetaPart, complex_plot};
+use super::recording::Recording;
 use super::retrieved::Retrieved;
 use crate::commands::common::context::Context;
 use crate::commands::error::CommandError;
@@ -28,7 +29,9 @@ impl FitRequest {
     ) -> Result<ComplexOutcome, CommandError> {
         // Whatever can be refused is looked at before the fit, which may take long.
         let retrieval = self.retrieval()?;
-        let mut data = read()?;
+        let mut data = self.with_camera(read()?)?;
+        let recording = Recording::of(&data, self.centred);
+        let sensing = |x| recording.sensing(x);
         let x = data.x.take().map(sensing).transpose()?.or(products);
         let x = x.ok_or_else(|| CommandError::option("X", "is missing; give its entries or its products"))?;
         let new_rows = self
@@ -42,7 +45,10 @@ impl FitRequest {
             .chain(new_rows.is_some().then_some(PREDICTION_ARRAY));
         let outputs = self.claim(&Vec::from_iter(due))?;
 
-        let mut retrieved = Retrieved::of(&x, &data, &retrieval, context.control)?;
+        let mut retrieved = Retrieved::of(&x, &data, recording, &retrieval, context.control)?;
+        if !self.offset {
+            retrieved.note_background();
+        }
         drop((x, data));
         retrieved.remarks.spell_notes(context.spelling);
         let mut outcome = ComplexOutcome {
@@ -56,21 +62,6 @@ impl FitRequest {
             outcome.file_notes = outputs.commit()?;
         }
         Ok(outcome)
-    }
-}
-
-fn sensing(x: Sensors) -> Result<Sensing, PhaseError> {
-    match x {
-        Sensors::Matrix { n, d, entries } => match entries {
-            Entries::Real(entries) => Sensing::real(n, d, entries),
-            Entries::Complex(entries) => Sensing::complex(n, d, entries),
-        },
-        Sensors::Masks {
-            count,
-            height,
-            width,
-            entries,
-        } => Sensing::masks(count, height, width, entries),
     }
 }
 
@@ -111,13 +102,12 @@ impl ComplexOutcome {
 
     /// The `predictions` of the JSON.
     pub fn predictions_as_json(&self) -> Value {
-        match self
-            .predictions
-            .as_ref()
-            .map(|tensor| (tensor.shape(), tensor.entries()))
-        {
-            Some((&[_, columns], Entries::Real(labels))) => labels.chunks(columns).collect(),
-            Some((_, Entries::Real(labels))) => json!(labels),
+        match (
+            self.predictions.as_ref().map(Tensor::entries),
+            self.retrieved.fits.len(),
+        ) {
+            (Some(Entries::Real(labels)), 1) => json!(labels),
+            (Some(Entries::Real(labels)), lists) => labels.chunks(lists).collect(),
             _ => Value::Null,
         }
     }
@@ -131,11 +121,8 @@ impl Outcome for ComplexOutcome {
         // The first pixels of a picture tell nothing.
         text += &match (&retrieved.fits[..], &retrieved.shape[..]) {
             ([_], [_, _]) => "\n⟦show=picture⟧\n".into(),
-            (_, shape) => listing(
-                &complex_table(retrieved, LISTED_ROWS),
-                shape.first().copied().unwrap_or(0),
-                "theta",
-            ),
+            ([fit], _) => listing(&complex_table(retrieved, LISTED_ROWS), fit.d, "theta"),
+            (fits, _) => listing(&complex_table(retrieved, LISTED_ROWS), fits.len(), "theta"),
         };
         if self.predictions.is_some() {
             text += "\n⟦show=predictions⟧\n";

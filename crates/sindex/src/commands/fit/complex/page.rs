@@ -3,7 +3,7 @@
 use sindex_report::{Format, Section, page};
 
 use super::diagnostics::{complex_diagnostics, complex_table};
-use super::pictures::{ThetaPart, complex_plot};
+use super::pictures::{ThetaPart, complex_plot, error_map};
 use super::retrieved::Retrieved;
 use crate::commands::error::CommandError;
 use crate::commands::fit::text::{diagnostics_section, remarks_section};
@@ -21,6 +21,9 @@ pub(super) fn complex_page(retrieved: &Retrieved, source: &str) -> Result<String
             Section::new(part.name(), part.title()),
             Some(part.render(retrieved, Format::Svg)?),
         ));
+    }
+    if let Some(map) = error_map(retrieved) {
+        sections.push((Section::new("errors", "The error at each pixel"), Some(map.svg()?)));
     }
     if retrieved.fits.len() > 1 {
         let columns = Section::new("columns", "Each column of labels").with_table(complex_table(retrieved, usize::MAX));

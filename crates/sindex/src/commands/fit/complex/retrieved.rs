@@ -4,16 +4,16 @@ use serde_json::{Map, Value, json};
 use sindex_data::{FreeMemory, Measurements};
 use sindex_io::{Entries, Fault, Outputs, Tensor, write_npy_tensor};
 use sindex_lab::{Control, FORMAT, write_json};
-use sindex_phase::{Complex, ComplexFit, Retrieval, Rows, Sensing, Verdict, relative_error};
+use sindex_phase::{Complex, ComplexFit, Dark, Retrieval, Rows, Sensing, Verdict, relative_error};
 
+use super::recording::Recording;
+use super::unknowable::{own_to_each_row, unknowable};
 use crate::commands::error::CommandError;
 use crate::commands::fit::files::{JSON, PREDICTION_ARRAY, THETA_ARRAY};
 use crate::commands::fit::remarks::{Remarks, ceiling_advice};
 
 /// So many rows of the first fit are kept, to be drawn.
 const ROWS_KEPT: usize = 3000;
-/// Neighbouring pixels of a picture are alike. A correlation below this says that their signs alternate.
-const ALTERNATING: f64 = -0.5;
 
 /// A fit for each list of labels.
 #[derive(Debug, Clone)]
@@ -21,13 +21,13 @@ const ALTERNATING: f64 = -0.5;
 pub struct Retrieved {
     /// One fit, or one for each column of a matrix of labels.
     pub fits: Vec<ComplexFit>,
-    /// The shape of θ: d, or a picture's height and width, or for K fits K × d.
+    /// The shape of θ: d, or a picture's height and width, or for several fits a frame's shape and then d.
     pub shape: Vec<usize>,
-    /// Whether X was masks and an FFT.
-    pub has_masks: bool,
+    /// Whether X was masks, and how the labels were recorded.
+    pub recording: Recording,
     /// For each fit ‖θ − θ*‖/‖θ*‖, up to what cannot be known, if the data holds θ*.
     pub relative_errors: Option<Vec<f64>>,
-    /// |⟨x, θ⟩| and the label of evenly spaced rows of the first fit, without its outliers.
+    /// |⟨x, θ⟩| and the label of evenly spaced rows of the [shown](Self::shown) fit, less their dark level and without outliers.
     pub rows: Vec<(f64, f64)>,
     /// The names of X's columns, if it had any.
     pub columns: Option<Vec<String>>,
@@ -40,6 +40,7 @@ impl Retrieved {
     pub(super) fn of(
         x: &Sensing,
         data: &Measurements,
+        recording: Recording,
         retrieval: &Retrieval,
         control: &Control,
     ) -> Result<Self, CommandError> {
@@ -47,26 +48,42 @@ impl Retrieved {
         FreeMemory::for_dense_algebra().check(needed, || "use fewer rows, columns or threads".into())?;
 
         let labels: Vec<&[f64]> = data.labels.iter().map(Vec::as_slice).collect();
-        let fits =
-            control.following(|observer| retrieval.with_observer(observer).fit_rows(x, &labels, rows_of(data)))??;
+        // Under masks each row has its dark level, and otherwise each list does.
+        let of_rows = data
+            .dark
+            .as_ref()
+            .filter(|_| data.has_masks)
+            .map(|frame| frame.repeat(data.n / frame.len()));
+        let dark = of_rows
+            .as_deref()
+            .map(Dark::OfRows)
+            .or(data.dark.as_deref().map(Dark::OfLists));
+        let rows = dark.into_iter().fold(rows_of(data), Rows::with_dark);
+        let mut fits = control.following(|observer| retrieval.with_observer(observer).fit_rows(x, &labels, rows))??;
+        if !data.has_masks {
+            data.bad_pixels
+                .iter()
+                .for_each(|&pixel| fits[pixel].fail_as_bad_pixel());
+        }
 
         let errors = |teacher: &Vec<Complex>| {
             fits.iter()
                 .zip(teacher.chunks(data.d))
-                .map(|(fit, truth)| error_of(fit, truth))
+                .map(|(fit, truth)| error_of(data, fit, truth))
                 .collect()
         };
-        let may_be_clipped = fits[0].link == "quadratic" && fits[0].held_out_r_squared.is_some();
-        let advice = [
-            centring_advice(data, &fits[0]),
-            ceiling_advice(&data.labels[0]).filter(|_| may_be_clipped),
-        ];
-        let advice: Vec<String> = advice.into_iter().flatten().collect();
+        let shown = shown_place(&fits);
+        let may_be_clipped = fits[shown].link == "quadratic" && fits[shown].held_out_r_squared.is_some();
+        let advice = Vec::from_iter(
+            may_be_clipped
+                .then(|| ceiling_advice(&used_labels(data, &fits)))
+                .flatten(),
+        );
         Ok(Self {
             shape: data.shape_of_all(),
-            has_masks: data.has_masks,
             relative_errors: data.teacher.as_ref().map(errors),
-            rows: some_rows(x, data, &fits[0])?,
+            rows: some_rows(x, data, &recording, shown, &fits[shown])?,
+            recording,
             columns: data.columns().map(<[String]>::to_vec),
             remarks: Remarks {
                 target: data.target.clone(),
@@ -76,6 +93,35 @@ impl Retrieved {
             fits: fits.into_iter().map(|fit| numbered_as_in_file(data, fit)).collect(),
         })
     }
+
+    /// Says so if a background was fitted, which nobody has asked for.
+    pub(super) fn note_background(&mut self) {
+        let counted = self.fits.iter().filter(|fit| !fit.dark_pixel);
+        let note = match (counted.filter(|fit| fit.offset.is_some()).count(), self.fits.len()) {
+            (0, _) => return,
+            (_, 1) => "the residuals showed a constant background, so it was fitted as the offset".into(),
+            (count, _) => format!(
+                "the residuals of {count} columns showed a constant background, so it was fitted as their offset"
+            ),
+        };
+        self.remarks.notes.push(note);
+    }
+}
+
+/// The first fit that is not of a dark pixel.
+fn shown_place(fits: &[ComplexFit]) -> usize {
+    fits.iter().position(|fit| !fit.dark_pixel).unwrap_or(0)
+}
+
+/// Those of all fits, without the rows of weight 0 and the dark pixels, either of which may be stuck at the top.
+fn used_labels(data: &Measurements, fits: &[ComplexFit]) -> Vec<f64> {
+    let rows: Vec<usize> = (0..data.n)
+        .filter(|&row| data.annotations.share_of(row) > 0.0)
+        .collect();
+    let lists = data.labels.iter().zip(fits).filter(|(_, fit)| !fit.dark_pixel);
+    lists
+        .flat_map(|(labels, _)| rows.iter().map(|&row| labels[row]))
+        .collect()
 }
 
 fn numbered_as_in_file(data: &Measurements, mut fit: ComplexFit) -> ComplexFit {
@@ -102,26 +148,29 @@ fn rows_of(data: &Measurements) -> Rows<'_> {
     rows
 }
 
-fn some_rows(x: &Sensing, data: &Measurements, fit: &ComplexFit) -> Result<Vec<(f64, f64)>, CommandError> {
+fn some_rows(
+    x: &Sensing,
+    data: &Measurements,
+    recording: &Recording,
+    list: usize,
+    fit: &ComplexFit,
+) -> Result<Vec<(f64, f64)>, CommandError> {
     let z = x.apply(&fit.theta)?;
     let has_weight = |row: usize| data.annotations.share_of(row) > 0.0;
     let is_fitted = |&row: &usize| has_weight(row) && fit.outliers.binary_search(&(row + 1)).is_err();
 
     let rows = (0..z.len()).step_by(z.len().div_ceil(ROWS_KEPT)).filter(is_fitted);
-    Ok(rows.map(|row| (z[row].norm(), data.labels[0][row])).collect())
+    Ok(rows
+        .map(|row| (z[row].norm(), data.labels[list][row] - recording.dark_at(list, row)))
+        .collect())
 }
 
-/// Frames that are shifted by half their size fit exactly, with θ times a pattern of alternating signs.
-fn centring_advice(data: &Measurements, fit: &ComplexFit) -> Option<String> {
-    let neighbours: f64 = fit.theta.windows(2).map(|pair| (pair[0].conj() * pair[1]).re).sum();
-    let energy: f64 = fit.theta.iter().map(Complex::norm_sqr).sum();
-
-    let advice = "the sign of θ alternates from pixel to pixel; if the frames have the frequency 0 at their centre, \
-                      as a camera sees them, move it to the first pixel with ifftshift";
-    (data.has_masks && neighbours < ALTERNATING * energy).then(|| advice.into())
-}
-
-fn error_of(fit: &ComplexFit, truth: &[Complex]) -> f64 {
+/// Under masks, on their support.
+fn error_of(data: &Measurements, fit: &ComplexFit, truth: &[Complex]) -> f64 {
+    let truth = &mut truth.to_vec();
+    if data.has_masks {
+        fit.unlit.iter().for_each(|pixel| truth[pixel - 1] = Complex::ZERO);
+    }
     let direct = relative_error(&fit.theta, truth);
     if !fit.conjugate_ambiguous {
         return direct;
@@ -131,9 +180,14 @@ fn error_of(fit: &ComplexFit, truth: &[Complex]) -> f64 {
 }
 
 impl Retrieved {
-    /// The worst of the fits' verdicts.
+    /// The place of the fit that the plot shows, and the fit.
+    pub fn shown(&self) -> Option<(usize, &ComplexFit)> {
+        self.fits.iter().enumerate().nth(shown_place(&self.fits))
+    }
+
+    /// The worst of the fits' verdicts. A dark or bad pixel fails only itself.
     pub fn verdict(&self) -> Verdict {
-        let is_given = |verdict: &Verdict| self.count(*verdict) > 0;
+        let is_given = |verdict: &Verdict| self.fits.iter().any(|fit| fit.verdict == *verdict && !fit.dark_pixel);
         [Verdict::Failed, Verdict::Approximate]
             .into_iter()
             .find(is_given)
@@ -147,14 +201,23 @@ impl Retrieved {
     /// The reason of a single fit; or how many have each verdict, and the reason of the first that has the worst.
     pub fn reason(&self) -> String {
         let verdict = self.verdict();
-        match (1..).zip(&self.fits).find(|(_, fit)| fit.verdict == verdict) {
+        match (1..)
+            .zip(&self.fits)
+            .find(|(_, fit)| fit.verdict == verdict && !fit.dark_pixel)
+        {
             Some((column, fit)) if self.fits.len() > 1 => {
                 let [recovered, approximate, failed] =
                     [Verdict::Recovered, Verdict::Approximate, Verdict::Failed].map(|verdict| self.count(verdict));
                 let columns = self.fits.len();
+                let dark = match self.fits.iter().filter(|fit| fit.dark_pixel).count() {
+                    0 => String::new(),
+                    count => format!(" ({count} as dark or bad pixels, which fail only themselves)"),
+                };
                 format!(
-                    "of {columns} columns of labels, {recovered} are recovered, {approximate} approximate and {failed} failed; in column {column}, {}",
-                    fit.reason
+                    "of {columns} columns of labels, {recovered} are recovered, {approximate} approximate and {failed} failed{dark}; \
+                     in column {column}, {}; each row of θ has {}",
+                    fit.reason,
+                    own_to_each_row(fit)
                 )
             }
             found => found.map(|(_, fit)| fit.reason.clone()).unwrap_or_default(),
@@ -180,20 +243,24 @@ impl Retrieved {
         Tensor::new(self.shape.clone(), entries)
     }
 
-    /// The labels that each fit predicts for `rows`: a vector, or a column for each fit.
+    /// What the camera would record for `rows`, with its dark level: a frame for each row, or for each mask.
     pub fn predict(&self, rows: &Sensing) -> Result<Tensor, CommandError> {
-        let columns = self
-            .fits
-            .iter()
-            .map(|fit| fit.predict(rows))
-            .collect::<Result<Vec<_>, _>>()?;
+        let mut columns = Vec::new();
+        for (list, fit) in self.fits.iter().enumerate() {
+            let label = |(row, z): (usize, &Complex)| fit.label_at(z.norm(), self.recording.dark_at(list, row));
+            columns.push(
+                rows.apply(&fit.theta)?
+                    .iter()
+                    .enumerate()
+                    .map(label)
+                    .collect::<Vec<f64>>(),
+            );
+        }
         let entries = (0..rows.n()).flat_map(|row| columns.iter().map(move |column| column[row]));
 
-        let shape = if columns.len() > 1 {
-            vec![rows.n(), columns.len()]
-        } else {
-            vec![rows.n()]
-        };
+        let frame = &self.recording.frame_shape[..];
+        let frames = rows.n() * columns.len() / frame.iter().product::<usize>();
+        let shape = [&[frames], frame].concat();
         Tensor::new(shape, Entries::Real(entries.collect())).map_err(|fault| CommandError::option("predict", fault))
     }
 
@@ -234,15 +301,18 @@ impl Retrieved {
 
         let fields = match fits.len() {
             1 => fits.remove(0),
-            _ => json!({ "verdict": self.verdict(), "reason": self.reason(), "fits": fits }),
+            _ => {
+                let mut all = json!({ "verdict": self.verdict(), "reason": self.reason() });
+                all["fits"] = Value::Array(fits);
+                all
+            }
         };
-        let mut object = Map::from_iter([
-            ("shape".into(), json!(self.shape)),
-            ("masks".into(), json!(self.has_masks)),
-            ("columns".into(), json!(self.columns)),
-        ]);
-        if let Value::Object(fields) = fields {
-            object.extend(fields);
+        let mut object = Map::from_iter([("shape".into(), json!(self.shape))]);
+        let after = json!({ "unknowable": unknowable(&self.fits, &self.recording) });
+        for part in [json!(self.recording), json!({ "columns": self.columns }), fields, after] {
+            if let Value::Object(keys) = part {
+                object.extend(keys);
+            }
         }
         object.extend(self.remarks.to_json());
         object
