@@ -10,7 +10,7 @@ from ._annotations import as_numbers, split_off
 from ._arrays import Data, vector
 from ._call import Call
 from ._commands import DataSource
-from ._complex import ComplexFit, Measured, is_complex, is_real_operator
+from ._complex import ComplexFit, Measured, camera_files, is_complex, is_real_operator
 from ._frames import check_indexes, column_names, without_columns
 from ._functions import LinkLike
 from ._keywords import Reading, documented
@@ -28,6 +28,9 @@ def fit(
     *,
     target: str | int | None = None,
     masks: ArrayLike | Path | None = None,
+    centred: bool = False,
+    dark: ArrayLike | Path | None = None,
+    bad_pixels: ArrayLike | Path | None = None,
     real: bool = False,
     complex: bool = False,
     link: str | LinkLike | None = None,
@@ -65,6 +68,8 @@ def fit(
     The result is a `ComplexFit` if X is complex or a SciPy `LinearOperator`, if `complex` says that θ is complex under
     a real X, or if `masks` (L × h × w, or L × d) and a unitary FFT stand for X: `fit(frames, masks=masks)`. `real` then
     says that θ is real, `link` is "quadratic", "abs", "hard:M" or "hard:auto", and each column of a matrix y is fitted.
+    Frames may be larger than the masks, and `centred` as a camera sees them. `dark` is frames taken without light, and
+    `bad_pixels` a frame that is not 0 at each pixel to leave out.
 
     >>> fit([[1, 0], [1, 1], [1, -2], [3, 1], [2, 5]], [4, 9, 0, 49, 81]).theta.round(9)
     array([2., 1.])
@@ -86,7 +91,10 @@ def fit(
         raise ValueError("one of the frames and `masks` is a file and the other is not; pass two files or two arrays")
 
     X, columns, values = located(X, annotations, is_in_files)
+    camera = given({"dark": dark, "bad_pixels": bad_pixels})
     request = {
+        "centred": bool(centred),
+        **camera_files(camera, is_in_files),
         "real": bool(real),
         "complex": bool(complex),
         "link": call.spelled_link(link),
@@ -107,7 +115,9 @@ def fit(
     if is_in_files:
         request |= {"file": path("X", X), "labels": path("y", y), "target": text(target), "masks": path("masks", masks)}
     elif complex or masks is not None or is_complex(X):
-        data = Measured.of(*with_labels(X, y, target, masks), masks, values)
+        data = Measured.of(*with_labels(X, y, target, masks), masks, values, camera)
+    elif camera:
+        raise ValueError(f"`{next(iter(camera))}` is for a complex fit; give `masks` or complex=True")
     else:
         data = annotated(X, y, target, values)
 
