@@ -29,6 +29,7 @@ impl FitRequest {
         let file = match (self.data.take(), &self.file) {
             (None, Some(file)) => file,
             (Some(FitData::Real(data)), None) => {
+                self.refuse_camera()?;
                 return self
                     .fit_real(|| Ok(data.grouped_by_identifier(&options)), &options, context)
                     .map(FitOutcome::Real);
@@ -53,6 +54,7 @@ impl FitRequest {
                 .fit_complex(None, || files.read(&options), &options, context)
                 .map(FitOutcome::Complex);
         }
+        self.refuse_camera()?;
         let read = || Dataset::read_with(file, labels, target, &options);
         self.fit_real(read, &options, context).map(FitOutcome::Real)
     }

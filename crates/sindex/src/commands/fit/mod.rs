@@ -10,6 +10,7 @@ mod text;
 
 pub use choice::FitOutcome;
 pub use complex::outcome::ComplexOutcome;
+pub use complex::recording::Recording;
 pub use complex::retrieved::Retrieved;
 pub use real::fitted::Fitted;
 pub use real::outcome::RealOutcome;
