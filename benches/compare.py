@@ -19,6 +19,7 @@ import numpy as np
 import phase
 import scaling
 import tables
+import transmission
 import watching
 from timing import RELEASE_COMMIT, Program, Timer, in_turns, peer, race, release, sindex
 
@@ -212,6 +213,7 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "public-tables": tables.accuracy,
     "picture": phase.picture,
     "large-picture": phase.large_picture,
+    "transmission": transmission.matrix,
     "formula": formula,
     "chain": chain,
     "network": networks.full_batch,

@@ -3,6 +3,7 @@
 
 mod common;
 mod corruption;
+mod frames;
 mod kinds;
 mod mat;
 mod npy;
