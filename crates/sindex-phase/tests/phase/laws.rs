@@ -189,7 +189,8 @@ fn disagreement([one, other]: &[ComplexFit; 2]) -> Option<String> {
 
     // Two solves end within a small part of the error of each other. It is largest where a ceiling puts kinks in the loss.
     let error = one.relative_standard_error.unwrap_or(0.0);
-    let (tolerance, distance) = (0.1 * error + 1e-8, relative_error(&one.theta, &other.theta));
+    let share = if one.ceiling.is_some() { 0.15 } else { 0.1 };
+    let (tolerance, distance) = (share * error + 1e-8, relative_error(&one.theta, &other.theta));
     let do_agree = one.verdict != Verdict::Failed
         && decisions(one) == decisions(other)
         && distance <= tolerance
