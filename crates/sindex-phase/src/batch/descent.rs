@@ -95,14 +95,15 @@ impl Descent {
             true => (precision_unit / precisions.iter().sum::<f64>()).sqrt(),
             false => 0.0,
         };
-        let labels = Lanes::of_rows(n, |row| (readings.labels[row] - response.offset) / units[row]);
-        let tops = Lanes::of_rows(n, |row| readings.level(row, response) / units[row]);
-        let along_offset = Lanes::of_rows(n, |row| offset_unit / units[row]);
-        let precisions = Lanes::of_rows(n, |row| precisions[row] * units[row].powi(2) / precision_unit);
-        let rows = (0..labels.len()).map(|place| Rows {
-            labels: labels[place],
-            tops: tops[place],
-            along_offset: along_offset[place],
+        let labels = Lanes::of_rows(n, |row| readings.labels[row] - response.offset);
+        let tops = Lanes::of_rows(n, |row| readings.level(row, response));
+        let scale = precision_unit.recip();
+        let precisions = Lanes::of_rows(n, |row| precisions[row] * units[row].powi(2) * scale);
+        let inverse_units = Lanes::of_rows(n, |row| units[row].recip());
+        let rows = inverse_units.iter().enumerate().map(|(place, &inverse_unit)| Rows {
+            labels: labels[place] * inverse_unit,
+            tops: tops[place] * inverse_unit,
+            along_offset: inverse_unit * offset_unit as f32,
             precisions: precisions[place],
             z: ComplexLanes::default(),
             motion: ComplexLanes::default(),

@@ -7,6 +7,7 @@ use sindex_fit::common::agreement::{AGREEING_DISTANCE, Agreement, LEAST_AGREEING
 use sindex_model::Stream;
 
 use super::list::{Judged, List, OffsetChoice, Standing};
+use super::usual_noise::UsualNoise;
 use crate::batch::descent::{Bottom, Descent};
 use crate::batch::least_squares::LeastSquares;
 use crate::batch::products::BatchProducts;
@@ -39,6 +40,8 @@ const NEARLY_EXACT: f64 = 1e-5;
 /// A first start need only show which valley it is in. Other descents leave θ within a tenth of its error of the optimum.
 const START_TOLERANCE: f64 = 0.03;
 const TOLERANCE: f64 = 2e-3;
+/// Valleys lie much farther apart than this.
+const WELL_WITHIN_VALLEY: f64 = 0.3;
 /// Before the noise is known, its variance is taken to grow with the intensity, from this share of the mean on.
 const EVEN_NOISE_SHARE: f64 = 0.3;
 /// Among thousands of lists, chance passes one now and then. So the R² of m held-out rows must also exceed this over √m;
@@ -77,6 +80,7 @@ pub(super) struct Block<'a> {
     pub(super) shared: &'a Shared<'a>,
     pub(super) products: &'a BatchProducts<'a>,
     pub(super) may_reweight: bool,
+    pub(super) usual_noise: Option<UsualNoise>,
     /// What speaks against the uniqueness of a generic θ under this X, without an offset and with one.
     pub(super) doubts: [Option<Doubt>; 2],
 }
@@ -107,17 +111,7 @@ struct Whole {
 impl Block<'_> {
     pub(super) fn round(&self, lists: &mut [&mut List]) -> Result<(), PhaseError> {
         let owns: Vec<Own> = lists.iter_mut().map(|list| self.read(list)).collect();
-        let mut members = Vec::new();
-        for (list, own) in lists.iter_mut().zip(&owns) {
-            let problem = self.shared.problem(own);
-            if steps::has_no_signal(&problem) {
-                list.standing = Standing::Blank;
-                continue;
-            }
-            let folds = Folds::of_lit_rows(&problem, &Vec::from_iter(problem.used_rows()), FOLDS);
-            members.push(Member { list, problem, folds });
-        }
-
+        let mut members = self.members(lists, &owns);
         self.start(&mut members)?;
         let wholes = self.refine(&members)?;
         let are_overruled = self.test_offsets(&members, &wholes)?;
@@ -136,6 +130,46 @@ impl Block<'_> {
             }
         }
         self.judge(fitted)
+    }
+
+    /// What the first starts of these lists show, where they have found θ.
+    pub(super) fn usual_noise(&self, lists: &mut [&mut List]) -> Result<Option<UsualNoise>, PhaseError> {
+        let owns: Vec<Own> = lists.iter_mut().map(|list| self.read(list)).collect();
+        let mut members = self.members(lists, &owns);
+        self.start(&mut members)?;
+        let wholes = Self {
+            may_reweight: false,
+            ..*self
+        }
+        .refine(&members)?;
+
+        let mut witnesses = Vec::new();
+        for (Member { list, problem, .. }, Whole { refined, z }) in members.iter().zip(&wholes) {
+            let (start, whole) = (list.best_start(), &refined.candidate);
+            let is_near = |end: &Vec<Complex>| problem.distance(end, &whole.coordinates) <= WELL_WITHIN_VALLEY;
+            if whole.misfit >= NEARLY_EXACT && list.ends.iter().all(is_near) {
+                witnesses.push((
+                    problem,
+                    [(&start.z[..], start.candidate.response), (&z[..], whole.response)],
+                ));
+            }
+        }
+        Ok(UsualNoise::of(witnesses))
+    }
+
+    /// The lists that have a signal.
+    fn members<'a>(&'a self, lists: &'a mut [&mut List], owns: &'a [Own]) -> Vec<Member<'a>> {
+        let mut members = Vec::new();
+        for (list, own) in lists.iter_mut().zip(owns) {
+            let problem = self.shared.problem(own);
+            if steps::has_no_signal(&problem) {
+                list.standing = Standing::Blank;
+                continue;
+            }
+            let folds = Folds::of_lit_rows(&problem, &Vec::from_iter(problem.used_rows()), FOLDS);
+            members.push(Member { list, problem, folds });
+        }
+        members
     }
 
     fn read(&self, list: &mut List) -> Own<'_> {
@@ -207,7 +241,14 @@ impl Block<'_> {
         let starts: Vec<&Bottom> = members.iter().map(|member| member.list.best_start()).collect();
         let mut images: Vec<Vec<Complex>> = starts.iter().map(|start| start.z.clone()).collect();
         let begin = |(member, start): (&Member, &&Bottom)| {
-            Refinement::new(&member.problem, &start.candidate, &start.z, self.may_reweight)
+            let refinement = Refinement::new(&member.problem, &start.candidate, &start.z, self.may_reweight);
+            match self
+                .usual_noise
+                .and_then(|usual| usual.law_of(&member.problem, start.candidate.response))
+            {
+                Some(law) => refinement.under(law),
+                None => refinement,
+            }
         };
         let mut refinements: Vec<Refinement> = members.iter().zip(&starts).map(begin).collect();
 
@@ -417,9 +458,8 @@ impl Block<'_> {
 }
 
 /// How far a fold's start may be from the whole fit, and still be in its valley. Two fits with their own weights differ
-/// by √2 errors, which is allowed for as long as that is far less than the distance between valleys.
+/// by √2 errors, which is allowed for as long as that is well within a valley.
 fn reach(errors: Option<Errors>) -> f64 {
-    const WELL_WITHIN_VALLEY: f64 = 0.3;
     let error = errors.map_or(0.0, |errors| errors.of_coordinates);
     (SQRT_2 * error).clamp(AGREEING_DISTANCE, WELL_WITHIN_VALLEY).max(error)
 }

@@ -7,3 +7,4 @@ mod block;
 pub(crate) mod dark;
 mod list;
 pub(crate) mod rounds;
+mod usual_noise;

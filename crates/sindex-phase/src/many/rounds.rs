@@ -1,6 +1,7 @@
 //! Which lists get another round.
 
 use rayon::prelude::*;
+use sindex_fit::Family;
 use sindex_model::Stream;
 
 use super::block::{Block, FOLDS};
@@ -50,12 +51,18 @@ pub(crate) fn run(shared: &Shared, steps: &Steps) -> Result<Vec<Option<ComplexFi
     let Some(parts) = shared.design.factors.stored_parts().filter(|_| can_serve(shared)) else {
         return Ok(vec![None; count]);
     };
-    let block = Block {
+    let mut block = Block {
         shared,
         products: &BatchProducts::new(shared.design, parts, shared.progress),
-        may_reweight: !steps.has_weights,
+        may_reweight: !steps.has_weights && shared.model.family == Family::Gaussian,
+        usual_noise: None,
         doubts: [generic_doubt(shared, false)?, generic_doubt(shared, true)?],
     };
+    if block.may_reweight {
+        let places = (0..count).step_by(count.div_ceil(BLOCK_LISTS));
+        let mut sample: Vec<List> = places.map(|place| List::new(place, shared.model)).collect();
+        block.usual_noise = block.usual_noise(&mut Vec::from_iter(&mut sample))?;
+    }
 
     let mut lists: Vec<List> = (0..count).map(|place| List::new(place, shared.model)).collect();
     loop {

@@ -3,7 +3,7 @@
 pub(crate) mod background;
 mod ceiling;
 pub(crate) mod descent;
-mod noise;
+pub(crate) mod noise;
 mod outliers;
 pub(crate) mod peers;
 mod raar;

@@ -89,6 +89,15 @@ impl Refinement {
         }
     }
 
+    /// The same under a law that is already known.
+    pub(crate) fn under(self, noise_law: NoiseLaw) -> Self {
+        Self {
+            noise_law,
+            is_law_settled: true,
+            ..self
+        }
+    }
+
     /// With 0 for the candidate's outliers.
     pub(crate) fn precisions(&self, problem: &Problem, z: &[Complex]) -> Vec<f64> {
         let mut precisions = noise::precisions(problem, self.noise_law, (z, self.candidate.response));
@@ -131,8 +140,9 @@ impl Refinement {
         // One outlier would pass for growing noise, so they go first, unless they never settle.
         let are_rows_settled = !has_changed || round == MOST_ROUNDS / 2;
         if are_rows_settled && self.may_reweight && !self.is_law_settled {
-            let likeliest =
-                noise::likeliest_law(&kept, [(&start_image(), self.start_response), (z, candidate.response)]);
+            let of_start = start_image();
+            let fits = [(&of_start[..], self.start_response), (z, candidate.response)];
+            let likeliest = noise::likeliest_law(&[(&kept, fits)]);
             has_changed |= likeliest != self.noise_law;
             self.noise_law = likeliest;
             self.is_law_settled = true;
