@@ -20,6 +20,7 @@ import phase
 import raw_tables
 import scaling
 import tables
+import transmission
 import watching
 from timing import RELEASE_COMMIT, Program, Timer, in_turns, peer, race, release, sindex
 
@@ -214,6 +215,7 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "raw-tables": raw_tables.accuracy,
     "picture": phase.picture,
     "large-picture": phase.large_picture,
+    "transmission": transmission.matrix,
     "formula": formula,
     "chain": chain,
     "network": networks.full_batch,

@@ -1,12 +1,13 @@
 //! The solvers. None judges what it finds.
 
+pub(crate) mod background;
 mod ceiling;
-mod descent;
-mod noise;
+pub(crate) mod descent;
+pub(crate) mod noise;
 mod outliers;
 pub(crate) mod peers;
 mod raar;
 pub(crate) mod refine;
 pub(crate) mod search;
 pub(crate) mod start;
-mod vamp;
+pub(crate) mod vamp;

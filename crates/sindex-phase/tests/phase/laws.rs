@@ -74,7 +74,7 @@ impl Data {
             model,
             entries,
             labels: Vec::new(),
-            level: 2.0,
+            level: if model.has_offset { 2.3 } else { 2.0 },
         };
 
         let intensities = intensities(&data.x(), &theta);
@@ -94,12 +94,13 @@ impl Data {
     }
 
     fn label(&self, intensity: f64, random: &mut Stream) -> f64 {
+        let offset = 0.3 * f64::from(self.model.has_offset);
         let signal = match self.model.link {
             "quadratic" => intensity,
             "abs" => intensity.sqrt(),
-            _ => intensity.min(self.level),
+            _ => intensity.min(self.level - offset),
         };
-        let mean = signal + 0.3 * f64::from(self.model.has_offset);
+        let mean = signal + offset;
         match (self.model.is_noisy, self.model.family) {
             (false, _) => mean,
             (true, Family::Poisson) => poisson(1000.0 * mean, random) / 1000.0,
@@ -188,7 +189,8 @@ fn disagreement([one, other]: &[ComplexFit; 2]) -> Option<String> {
 
     // Two solves end within a small part of the error of each other. It is largest where a ceiling puts kinks in the loss.
     let error = one.relative_standard_error.unwrap_or(0.0);
-    let (tolerance, distance) = (0.1 * error + 1e-8, relative_error(&one.theta, &other.theta));
+    let share = if one.ceiling.is_some() { 0.15 } else { 0.1 };
+    let (tolerance, distance) = (share * error + 1e-8, relative_error(&one.theta, &other.theta));
     let do_agree = one.verdict != Verdict::Failed
         && decisions(one) == decisions(other)
         && distance <= tolerance
@@ -246,7 +248,7 @@ const LABELS_SCALED_AND_SHIFTED: Law = |data, plain| {
         .labels
         .iter_mut()
         .for_each(|label| *label = factor * (*label + shift));
-    moved.level *= factor;
+    moved.level = factor * (moved.level + shift);
 
     let mut fit = moved.fit(Rows::new());
     let of_theta = if model.link == "abs" { factor } else { factor.sqrt() };

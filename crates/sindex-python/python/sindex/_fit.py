@@ -11,7 +11,7 @@ from ._annotations import as_numbers, split_off
 from ._arrays import Data, vector
 from ._call import Call
 from ._commands import DataSource
-from ._complex import ComplexFit, Measured, is_complex, is_real_operator
+from ._complex import ComplexFit, Measured, camera_files, is_complex, is_real_operator
 from ._frames import check_indexes, column_names, series_name, without_columns
 from ._functions import LinkLike
 from ._keywords import Reading, documented
@@ -37,6 +37,9 @@ def fit(
     dates: str | None = None,
     sheet: str | int | None = None,
     masks: ArrayLike | Path | None = None,
+    centred: bool = False,
+    dark: ArrayLike | Path | None = None,
+    bad_pixels: ArrayLike | Path | None = None,
     real: bool = False,
     complex: bool = False,
     link: str | LinkLike | None = None,
@@ -81,6 +84,8 @@ def fit(
     The result is a `ComplexFit` if X is complex or a SciPy `LinearOperator`, if `complex` says that θ is complex under
     a real X, or if `masks` (L × h × w, or L × d) and a unitary FFT stand for X: `fit(frames, masks=masks)`. `real` then
     says that θ is real, `link` is "quadratic", "abs", "hard:M" or "hard:auto", and each column of a matrix y is fitted.
+    Frames may be larger than the masks, and `centred` as a camera sees them. `dark` is frames taken without light, and
+    `bad_pixels` a frame that is not 0 at each pixel to leave out.
 
     >>> fit([[1, 0], [1, 1], [1, -2], [3, 1], [2, 5]], [4, 9, 0, 49, 81]).theta.round(9)
     array([2., 1.])
@@ -103,10 +108,16 @@ def fit(
         raise ValueError("one of the frames and `masks` is a file and the other is not; pass two files or two arrays")
 
     is_of_complex = not is_in_files and (complex or masks is not None or is_complex(X))
+    camera = given({"dark": dark, "bad_pixels": bad_pixels})
+    if camera and not (is_in_files or is_of_complex):
+        raise ValueError(f"`{next(iter(camera))}` is for a complex fit; give `masks` or complex=True")
+
     needs_table = exclude or categorical or reading.keys() & {"columns", "drop_missing"} or isinstance(exposure, str)
     is_table = not (is_in_files or is_of_complex) and is_tabular(X, y, bool(needs_table))
     X, columns, values = (X, {}, {}) if is_table else located(X, annotations, is_in_files)
     request = {
+        "centred": bool(centred),
+        **camera_files(camera, is_in_files),
         "real": bool(real),
         "complex": bool(complex),
         "link": call.spelled_link(link),
@@ -135,7 +146,7 @@ def fit(
         data, names = as_table(X, y, target, annotations)
         request |= names
     elif is_of_complex:
-        data = Measured.of(*with_labels(X, y, target, masks), masks, values)
+        data = Measured.of(*with_labels(X, y, target, masks), masks, values, camera)
     else:
         data = annotated(X, y, target, values)
 

@@ -11,6 +11,7 @@ mod text;
 
 pub use choice::FitOutcome;
 pub use complex::outcome::ComplexOutcome;
+pub use complex::recording::Recording;
 pub use complex::retrieved::Retrieved;
 pub(super) use files::{JSON, PREDICTION_TABLE};
 pub use predictions::Predictions;
