@@ -66,10 +66,7 @@ pub enum Fault {
 
     /// A cell of text is not a finite number.
     #[error("{place} {problem}")]
-    Cell {
-        place: String,
-        problem: String,
-    },
+    Cell { place: String, problem: String },
 
     /// The frames of a stack differ in size. Each is given by its name, height and width.
     #[error("{first}, but {other}; the frames of a stack must have one size")]

@@ -130,4 +130,8 @@ impl Design for Guarded<'_> {
     fn pass_groups(&mut self, v: &[f64], f: &dyn GroupMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
         self.live()?.pass_groups(v, f, g, sums)
     }
+
+    fn scan_groups(&mut self, v: &[f64], f: &dyn GroupMap, sums: &mut [f64]) -> Result<(), ModelError> {
+        self.live()?.scan_groups(v, f, sums)
+    }
 }

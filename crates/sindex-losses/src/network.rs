@@ -3,6 +3,8 @@
 //! Its θ is the rows of W, one after another, and then the readout a. The fields ⟨wⱼ, xᵢ⟩ of some rows are laid out
 //! likewise, neuron by neuron.
 
+use std::borrow::Cow;
+
 use sindex_model::vector::{scale, sum};
 use sindex_model::{Design, GroupMap, ModelError};
 
@@ -133,23 +135,29 @@ impl<'a> NetworkObjective<'a> {
         }
 
         let (weights, readouts): (Vec<_>, Vec<_>) = thetas.chunks(length).map(|theta| self.layers(theta)).unzip();
-        let weights = weights.concat();
+        let weights = match weights[..] {
+            [only] => Cow::Borrowed(only),
+            _ => Cow::Owned(weights.concat()),
+        };
         let map = Weighing {
             objective: *self,
             labels,
             readouts,
         };
-        let (mut pulled, mut sums) = (vec![0.0; weights.len()], vec![0.0; labels.len() * map.sum_count()]);
+        let (pulled, mut sums) = (
+            &mut gradients[..weights.len()],
+            vec![0.0; labels.len() * map.sum_count()],
+        );
         if self.neuron.is_costly_to_call() {
-            design.pass_groups_whole(&weights, &map, &mut pulled, &mut sums)?;
+            design.pass_groups_whole(&weights, &map, pulled, &mut sums)?;
         } else {
-            design.pass_groups(&weights, &map, &mut pulled, &mut sums)?;
+            design.pass_groups(&weights, &map, pulled, &mut sums)?;
         }
 
-        for (trial, (pulled, sums)) in pulled.chunks(entries).zip(sums.chunks(map.sum_count())).enumerate() {
-            let (of_weights, of_readout) = self.layers_mut(&mut gradients[trial * length..][..length]);
-            of_weights.copy_from_slice(pulled);
-            of_readout.copy_from_slice(&sums[1..]);
+        // From the last trial on, each moves up to make room for the readouts before it.
+        for (trial, sums) in sums.chunks(map.sum_count()).enumerate().rev() {
+            gradients.copy_within(trial * entries..(trial + 1) * entries, trial * length);
+            gradients[trial * length + entries..][..self.width].copy_from_slice(&sums[1..]);
             losses[trial] = sums[0];
         }
 

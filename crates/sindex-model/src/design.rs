@@ -176,6 +176,11 @@ pub trait Design: Send {
         self.mul_t(&z, g)
     }
 
+    /// Shows `f` the groups of Xv, for its sums alone. A stored X spares the product with Xᵀ.
+    fn scan_groups(&mut self, v: &[f64], f: &dyn GroupMap, sums: &mut [f64]) -> Result<(), ModelError> {
+        self.pass_groups(v, f, &mut vec![0.0; v.len()], sums)
+    }
+
     /// A way to keep images Xv without memory of their own, if the design has one and memory is short.
     fn image_keeper(&mut self) -> Option<&mut dyn ImageKeeper> {
         None

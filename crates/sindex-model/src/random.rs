@@ -2,7 +2,7 @@
 
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt, SeedableRng};
-use rand_distr::StandardNormal;
+use rand_distr::{Distribution, StandardNormal};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
 use crate::vector::normalize;
@@ -38,10 +38,13 @@ impl Stream {
 
     /// Fills `values` with standard normal numbers.
     pub fn fill_normal(&mut self, values: &mut [f64]) {
-        // A local copy stays in registers.
-        let mut local = self.clone();
-        values.fill_with(|| local.normal());
-        *self = local;
+        // Nothing else samples through a reference, so this sampler is inlined, and the local copy stays in registers.
+        let mut local = self.0.clone();
+        let mut generator = &mut local;
+        for value in values {
+            *value = StandardNormal.sample::<&mut Xoshiro256PlusPlus>(&mut generator);
+        }
+        self.0 = local;
     }
 
     /// Fills `values` with ±1.

@@ -108,6 +108,13 @@ impl<'a, T: Real> Stored<'a, T> {
         }
     }
 
+    /// Those of the last sweep.
+    fn collect_sums(&self, sums: &mut [f64]) {
+        for (place, sum) in sums.iter_mut().enumerate() {
+            *sum = self.chunks.iter().map(|chunk| chunk.sums[place]).sum();
+        }
+    }
+
     fn sweep(&mut self, count: usize, v: Option<&[f64]>, map: &dyn GroupMap, g: Option<&mut [f64]>) {
         if count == 0 {
             return;
@@ -286,9 +293,14 @@ impl<T: Real> Design for Stored<'_, T> {
     fn pass_groups(&mut self, v: &[f64], f: &dyn GroupMap, g: &mut [f64], sums: &mut [f64]) -> Result<(), ModelError> {
         let groups = group_count(self.d(), v, f, g, sums)?;
         self.sweep(groups * f.width(), Some(v), f, Some(g));
-        for (place, sum) in sums.iter_mut().enumerate() {
-            *sum = self.chunks.iter().map(|chunk| chunk.sums[place]).sum();
-        }
+        self.collect_sums(sums);
+        Ok(())
+    }
+
+    fn scan_groups(&mut self, v: &[f64], f: &dyn GroupMap, sums: &mut [f64]) -> Result<(), ModelError> {
+        let groups = group_count(self.d(), v, f, v, sums)?;
+        self.sweep(groups * f.width(), Some(v), f, None);
+        self.collect_sums(sums);
         Ok(())
     }
 }

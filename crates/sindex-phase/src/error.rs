@@ -1,5 +1,7 @@
 //! Why no estimate was made.
 
+use sindex_fit::FitError;
+
 /// Values must be smaller than this, so that sums of their squares cannot overflow.
 const VALUE_LIMIT: f64 = 1e100;
 
@@ -43,6 +45,14 @@ pub enum PhaseError {
     /// The d × d matrices of a stored X would be too large.
     #[error("X has {d} columns, and at most {most} can be stored; give masks or an operator in its place")]
     TooWide { d: usize, most: usize },
+    /// A sparse fit needs the entries of an operator.
+    #[error(
+        "a sparse fit stores an operator, and {n} × {d} is more than {most} entries; give masks as masks, or fit without the penalty"
+    )]
+    TooLargeForSparse { n: usize, d: usize, most: usize },
+    /// The support of a sparse θ could not be sought.
+    #[error("the nonzero entries could not be sought: {0}")]
+    Selection(String),
     /// The two products of an [`Operator`](crate::Operator) do not belong together.
     #[error(
         "the adjoint is not that of the forward product: for random v and w, ⟨w, Xv⟩ is {forward:.4} and ⟨Xᴴw, v⟩ is \
@@ -62,6 +72,16 @@ pub enum PhaseError {
     /// The observer asked to stop.
     #[error("cancelled")]
     Cancelled,
+}
+
+impl From<FitError> for PhaseError {
+    fn from(error: FitError) -> Self {
+        match error {
+            FitError::Cancelled => Self::Cancelled,
+            FitError::Model(error) => Self::Model(error),
+            other => Self::Selection(other.to_string()),
+        }
+    }
 }
 
 /// Refuses the first of `values` that `is_allowed` does not.

@@ -1,10 +1,10 @@
 //! The result of a fit: θ, its verdict and diagnostics.
 
 use serde::{Serialize, Serializer};
-use sindex_fit::{Family, StopReason, Verdict};
+use sindex_fit::{Family, Penalty, StopReason, Verdict};
 
 use crate::error::PhaseError;
-use crate::observation::model::{Detector, Saturation};
+use crate::observation::model::{Detection, Detector, Saturation};
 use crate::operator::design::{Design, Field, Structure};
 use crate::operator::sensing::Sensing;
 use crate::problem::Problem;
@@ -38,6 +38,8 @@ pub struct ComplexFit {
     pub family: Family,
     /// Whether outliers were sought and left out.
     pub robust: bool,
+    /// `Sparse` or `None`.
+    pub penalty: Penalty,
     /// Whether θ was taken to be real.
     pub real: bool,
     /// Why the solver ended.
@@ -155,6 +157,7 @@ impl ComplexFit {
             link,
             family: model.family,
             robust: model.is_robust,
+            penalty: Penalty::None,
             real: design.field == Field::Real,
             stop: if candidate.is_exact() {
                 StopReason::Exact
@@ -215,10 +218,18 @@ impl ComplexFit {
         self.dark_pixel = true;
     }
 
+    /// How its labels follow from z.
+    pub fn detection(&self) -> Detection {
+        Detection {
+            detector: self.detector,
+            offset: self.offset,
+            ceiling: self.ceiling,
+        }
+    }
+
     /// The label that the fit predicts where |⟨x, θ⟩| = `modulus`, on top of this `dark` level.
     pub fn label_at(&self, modulus: f64, dark: f64) -> f64 {
-        let label = self.detector.signal(modulus) + self.offset.unwrap_or(0.0) + dark;
-        label.min(self.ceiling.unwrap_or(f64::INFINITY))
+        self.detection().label_at(modulus, dark)
     }
 
     /// The labels that it predicts for the rows of `x`, at a dark level of 0.

@@ -33,6 +33,7 @@
 //! | `steps.rs`, `conventions.rs` | the steps in order, and the other ways to read the data |
 //! | `fit.rs` | the result |
 //! | `many/` | the steps for many lists of labels |
+//! | `sparse/` | the steps for a θ whose entries are mostly 0 |
 //! | `retrieval.rs` | the request |
 
 mod batch;
@@ -48,12 +49,14 @@ mod retrieval;
 mod rows;
 mod shared;
 mod solve;
+mod sparse;
 mod steps;
 mod vector;
 mod verdict;
 
 pub use error::PhaseError;
 pub use fit::ComplexFit;
+pub use observation::model::Detection;
 pub use operator::camera::Camera;
 pub use operator::own::Operator;
 pub use operator::sensing::Sensing;

@@ -19,6 +19,7 @@ use crate::rows::points;
 use crate::shared::Shared;
 use crate::solve::peers::Peer;
 use crate::solve::search::default_starts;
+use crate::sparse::steps::SparseSteps;
 use crate::steps::Steps;
 use crate::vector::Complex;
 
@@ -34,6 +35,7 @@ const FITS_PER_THREAD: usize = 8;
 pub struct Retrieval<'a> {
     model: Model,
     field: Field,
+    is_sparse: bool,
     seed: u64,
     restarts: Option<usize>,
     observer: Option<ProgressObserver<'a>>,
@@ -51,6 +53,7 @@ impl<'a> Retrieval<'a> {
         Self {
             model: Model::default(),
             field: Field::Complex,
+            is_sparse: false,
             seed: 0,
             restarts: None,
             observer: None,
@@ -67,6 +70,12 @@ impl<'a> Retrieval<'a> {
     /// Sets whether θ is real.
     pub fn with_real(mut self, is_real: bool) -> Self {
         self.field = if is_real { Field::Real } else { Field::Complex };
+        self
+    }
+
+    /// Sets whether most entries of θ are 0. The fit then finds the others, and needs far fewer rows.
+    pub fn with_sparse(mut self, is_sparse: bool) -> Self {
+        self.is_sparse = is_sparse;
         self
     }
 
@@ -136,15 +145,37 @@ impl<'a> Retrieval<'a> {
             let convention = conventions::find(steps, problem, &trained, &evidence.reason)?;
             Ok(ComplexFit::new(problem, &trained, evidence).under(convention))
         };
-        let mut fits = self.prepared(x, labels, rows, &|shared, steps| {
-            fill_in(rounds::run(shared, steps)?, shared, &|problem| solve(steps, problem))
-        })?;
+        let mut fits = match self.is_sparse {
+            true => self.fit_sparse(x, labels, rows)?,
+            false => self.prepared(x, labels, rows, &|shared, steps| {
+                fill_in(rounds::run(shared, steps)?, shared, &|problem| solve(steps, problem))
+            })?,
+        };
         dark::mark(&mut fits);
         Ok(fits)
     }
 
-    /// θ alone, with none of the checks behind a verdict.
+    fn fit_sparse(&self, x: &Sensing, labels: &[&[f64]], rows: Rows) -> Result<Vec<ComplexFit>, PhaseError> {
+        let (rows, plain) = self.checked(x, labels, rows)?;
+        let steps = SparseSteps {
+            plain,
+            labels,
+            rows: &rows,
+            model: self.model,
+            field: self.field,
+            seed: self.seed,
+            restarts: self.restarts,
+            observer: self.observer,
+            progress: &Progress::new(self.observer, labels.len()),
+        };
+        steps.fit_all()
+    }
+
+    /// θ alone. Unless it is sparse, none of the checks behind a verdict are made.
     pub fn estimate(&self, x: &Sensing, labels: &[f64]) -> Result<Vec<Complex>, PhaseError> {
+        if self.is_sparse {
+            return Ok(self.fit(x, labels)?.theta);
+        }
         let solve = |steps: &Steps, problem: &Problem| {
             let (trained, readings) = steps.train_finding_offset(problem)?;
             Ok(theta_of(
@@ -179,7 +210,7 @@ impl<'a> Retrieval<'a> {
         })
     }
 
-    /// Refuses what can be refused, and factors X for `work`.
+    /// Factors X for `work`.
     fn prepared<T>(
         &self,
         x: &Sensing,
@@ -187,17 +218,7 @@ impl<'a> Retrieval<'a> {
         rows: Rows,
         work: &dyn Fn(&Shared, &Steps) -> Result<T, PhaseError>,
     ) -> Result<T, PhaseError> {
-        for labels in labels {
-            ModelError::check_length("y", labels.len(), x.n())?;
-        }
-        let rows = &rows.checked(x.n(), labels.len())?;
-        labels.iter().try_for_each(|labels| self.check_labels(labels, rows))?;
-        let steps = Steps {
-            sensing: x,
-            most_starts: self.restarts.unwrap_or_else(|| default_starts(x.n())),
-            has_weights: rows.state_noise(x.n()),
-        };
-
+        let (rows, steps) = &self.checked(x, labels, rows)?;
         let progress = &Progress::new(self.observer, labels.len());
         let design = &x.prepare(self.field, progress)?;
         let shared = Shared {
@@ -209,7 +230,27 @@ impl<'a> Retrieval<'a> {
             progress,
             seed: self.seed,
         };
-        work(&shared, &steps)
+        work(&shared, steps)
+    }
+
+    /// Refuses what can be refused.
+    fn checked<'b>(
+        &self,
+        x: &'b Sensing,
+        labels: &[&[f64]],
+        rows: Rows<'b>,
+    ) -> Result<(CheckedRows<'b>, Steps<'b>), PhaseError> {
+        for labels in labels {
+            ModelError::check_length("y", labels.len(), x.n())?;
+        }
+        let rows = rows.checked(x.n(), labels.len())?;
+        labels.iter().try_for_each(|labels| self.check_labels(labels, &rows))?;
+        let steps = Steps {
+            sensing: x,
+            most_starts: self.restarts.unwrap_or_else(|| default_starts(x.n())),
+            has_weights: rows.state_noise(x.n()),
+        };
+        Ok((rows, steps))
     }
 
     fn check_labels(&self, labels: &[f64], rows: &CheckedRows) -> Result<(), PhaseError> {

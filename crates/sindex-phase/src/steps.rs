@@ -14,7 +14,7 @@ use crate::problem::{Candidate, Problem};
 use crate::solve::refine::{self, Refined, Refinement};
 use crate::solve::{background, search, start};
 use crate::vector::{conjugate, relative_error, zeros};
-use crate::verdict::held_out::{self, HeldOut};
+use crate::verdict::held_out::{self, HeldOut, Train};
 use crate::verdict::reason::Reason;
 use crate::verdict::rivals::{self, Pattern, Rival};
 use crate::verdict::standard_error::{self, Errors};
@@ -143,10 +143,22 @@ impl Steps<'_> {
     }
 
     pub(crate) fn judge(&self, problem: &Problem, trained: &Trained) -> Result<Evidence, PhaseError> {
-        Ok(self.judge_lit_entries(problem, trained)?.with_unlit(problem.design))
+        let refit = |fold: &Problem| {
+            let found = self.train(fold)?.refined.candidate;
+            let z = fold.products().image(&found.coordinates);
+            Ok((found, z))
+        };
+        Ok(self
+            .judge_lit_entries(problem, trained, &refit)?
+            .with_unlit(problem.design))
     }
 
-    fn judge_lit_entries(&self, problem: &Problem, trained: &Trained) -> Result<Evidence, PhaseError> {
+    pub(crate) fn judge_lit_entries(
+        &self,
+        problem: &Problem,
+        trained: &Trained,
+        refit: Train,
+    ) -> Result<Evidence, PhaseError> {
         let candidate = &trained.refined.candidate;
         let weights = &problem.weights_without(&candidate.outliers);
         let kept = &Problem { weights, ..*problem };
@@ -157,9 +169,7 @@ impl Steps<'_> {
 
         let mut held_out = None;
         if !candidate.is_exact() {
-            held_out = held_out::assess(problem, candidate, solution.z(), &|fold| {
-                Ok(self.train(fold)?.refined.candidate)
-            })?;
+            held_out = held_out::assess(problem, candidate, solution.z(), refit)?;
             if let Some(reason) = Reason::against(held_out) {
                 return Ok(Evidence {
                     held_out,

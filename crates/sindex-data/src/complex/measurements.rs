@@ -199,6 +199,14 @@ impl Measurements {
         }
     }
 
+    /// No rows, but what a saved fit knows of them, so that new ones can be read.
+    pub fn of_saved_fit(theta_shape: Vec<usize>, has_masks: bool) -> Self {
+        Self {
+            has_masks,
+            ..Self::unchecked(theta_shape, vec![0], Vec::new(), Vec::new())
+        }
+    }
+
     /// The labels of an n × d matrix that is known only by its products.
     pub fn of_shape((n, d): (usize, usize), y: Tensor) -> Result<Self, DataError> {
         let frame_shape = match *y.shape() {

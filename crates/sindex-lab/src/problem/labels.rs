@@ -23,12 +23,7 @@ pub(super) fn clean_labels(plan: &Plan, design: &mut dyn Design, teachers: &[f64
         teacher: &plan.teacher,
         labels,
     };
-    design.pass_groups(
-        teachers,
-        &by_blocks,
-        &mut vec![0.0; teachers.len()],
-        &mut vec![0.0; count],
-    )?;
+    design.scan_groups(teachers, &by_blocks, &mut vec![0.0; count])?;
     Ok(by_blocks.labels.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
 

@@ -1,11 +1,17 @@
 //! The gradient of the loss on some of the rows: from those rows, or from products with all of X.
 
+use std::ops::Range;
+
 use sindex_losses::{NetworkObjective, Objective, Workspace};
 use sindex_model::vector::{axpy, dot, scale};
 use sindex_model::{Design, Matrix, ModelError};
 
 /// From this many rows on, a network's batch repays the set-up of the tiled products.
 const LEAST_TILED_ROWS: usize = 16;
+/// Such a batch goes to two threads. The products share out a larger one by themselves.
+const HALVED_ROWS: Range<usize> = 64..768;
+/// The rows times the weights that repay waking a thread.
+const LEAST_HALVED_WORK: usize = 1 << 22;
 
 /// The loss and the labels, and room for what a batch gives.
 pub(super) struct BatchGradient<'a> {
@@ -15,6 +21,7 @@ pub(super) struct BatchGradient<'a> {
     /// A row of a stored X, or else X times each neuron.
     scratch: Vec<f64>,
     gradient: Vec<f64>,
+    other_half: Vec<f64>,
 }
 
 impl<'a> BatchGradient<'a> {
@@ -25,20 +32,17 @@ impl<'a> BatchGradient<'a> {
             labels,
             scratch: Vec::new(),
             gradient: Vec::new(),
+            other_half: Vec::new(),
         }
     }
 
     pub(super) fn of_stored(&mut self, x: &Matrix, theta: &[f64], rows: &[usize]) -> Result<&[f64], ModelError> {
         self.scratch.resize(x.d(), 0.0);
-        self.gradient.clear();
         self.gradient.resize(theta.len(), 0.0);
         if let Some(network) = self.network.filter(|_| rows.len() >= LEAST_TILED_ROWS) {
-            let read = |place: usize, row: &mut [f64]| x.read_row(rows[place], row);
-            let batch = Matrix::on_demand(rows.len(), x.d(), x.precision(), read)?;
-            let labels: Vec<f64> = rows.iter().map(|&index| self.labels[index]).collect();
-            network.gradients(&mut *batch.design(), &[&labels], theta, &mut [0.0], &mut self.gradient)?;
-            return Ok(&self.gradient);
+            return self.tiled(network, x, theta, rows);
         }
+        self.gradient.fill(0.0);
         if self.network.is_some() || self.objective.is_costly_to_call() {
             return Ok(self.reading_twice(x, theta, rows));
         }
@@ -47,6 +51,40 @@ impl<'a> BatchGradient<'a> {
             x.read_row(index, &mut self.scratch);
             let weight = self.objective.at(dot(&self.scratch, theta), self.labels[index])[1];
             axpy(weight / rows.len() as f64, &self.scratch, &mut self.gradient);
+        }
+        Ok(&self.gradient)
+    }
+
+    fn tiled(
+        &mut self,
+        network: NetworkObjective,
+        x: &Matrix,
+        theta: &[f64],
+        rows: &[usize],
+    ) -> Result<&[f64], ModelError> {
+        let all_labels = self.labels;
+        let of_rows = |rows: &[usize], gradient: &mut [f64]| {
+            let read = |place: usize, row: &mut [f64]| x.read_row(rows[place], row);
+            let batch = Matrix::on_demand(rows.len(), x.d(), x.precision(), read)?;
+            let labels: Vec<f64> = rows.iter().map(|&index| all_labels[index]).collect();
+            network.gradients(&mut *batch.design(), &[&labels], theta, &mut [0.0], gradient)
+        };
+        if !HALVED_ROWS.contains(&rows.len()) || rows.len() * theta.len() < LEAST_HALVED_WORK {
+            of_rows(rows, &mut self.gradient)?;
+            return Ok(&self.gradient);
+        }
+
+        self.other_half.resize(theta.len(), 0.0);
+        let (first, second) = rows.split_at(rows.len() / 2);
+        let (one, other) = rayon::join(
+            || of_rows(first, &mut self.gradient),
+            || of_rows(second, &mut self.other_half),
+        );
+        one.and(other)?;
+
+        let [of_first, of_second] = [first, second].map(|half| half.len() as f64 / rows.len() as f64);
+        for (entry, other) in self.gradient.iter_mut().zip(&self.other_half) {
+            *entry = of_first * *entry + of_second * other;
         }
         Ok(&self.gradient)
     }

@@ -10,7 +10,7 @@ use crate::error::{OptimError, positive};
 use crate::rules::Step;
 use crate::watch::{Evidence, Outcome};
 
-/// A network's end is judged on so many evenly spaced rows, since that holds the field of each neuron at each.
+/// A network's loss is taken, and its end judged, on so many evenly spaced rows. More would cost as much as a pass of training.
 const MOST_JUDGED_ROWS: usize = 1 << 16;
 
 impl Optimizer<'_> {
@@ -46,9 +46,13 @@ impl Optimizer<'_> {
         let mut theta = self.start(trial, design.n(), design.d(), rule.geometry())?;
 
         let labels = trial.labels;
+        let too_many = stored.filter(|x| self.network.is_some() && x.n() > MOST_JUDGED_ROWS);
+        let sample = too_many.map(|x| evenly_spaced(x, labels)).transpose()?;
+        let mut of_sample = sample.as_ref().map(|(x, _)| x.design());
+        let judged_labels = sample.as_ref().map_or(labels, |(_, labels)| labels);
         let loss_at = |design: &mut dyn Design, theta: &[f64]| {
             let mut loss = [0.0];
-            let evaluated = self.gradients(design, &[labels], theta, &mut loss, &mut vec![0.0; theta.len()]);
+            let evaluated = self.gradients(design, &[judged_labels], theta, &mut loss, &mut vec![0.0; theta.len()]);
             evaluated.map(|()| loss[0])
         };
         let mut batches = Batches::new(schedule, design.n());
@@ -56,6 +60,10 @@ impl Optimizer<'_> {
         let mut gradient = BatchGradient::new(self.objective, network, labels);
         let mut learner = self.learner(0, rule, trial, design.precision(), repeat);
 
+        let design: &mut dyn Design = match &mut of_sample {
+            Some(sample) => &mut **sample,
+            None => design,
+        };
         let wants_overlaps = |step| self.criteria.wants_overlaps_of_sgd(step);
         let mut point = learner
             .point(0, &theta, wants_overlaps(0))?
@@ -77,20 +85,16 @@ impl Optimizer<'_> {
         };
 
         learner.judge.set_last_loss(loss_at(design, &theta)?);
-        let Some(x) = stored.filter(|x| self.network.is_some() && x.n() > MOST_JUDGED_ROWS) else {
-            return learner.conclude(stop, theta, Evidence::Data { design, labels });
-        };
-        let some = Matrix::on_demand(MOST_JUDGED_ROWS, x.d(), x.precision(), |index, row| {
-            x.read_row(index * (x.n() / MOST_JUDGED_ROWS), row)
-        })?;
-        let labels = &Vec::from_iter(
-            labels
-                .iter()
-                .step_by(x.n() / MOST_JUDGED_ROWS)
-                .take(MOST_JUDGED_ROWS)
-                .copied(),
-        );
-        let design = &mut *some.design();
+        let labels = judged_labels;
         learner.conclude(stop, theta, Evidence::Data { design, labels })
     }
+}
+
+/// [`MOST_JUDGED_ROWS`] of the rows of `x`, with their labels.
+fn evenly_spaced<'a>(x: &'a Matrix, labels: &[f64]) -> Result<(Matrix<'a>, Vec<f64>), OptimError> {
+    let row_at = move |place: usize| place * x.n() / MOST_JUDGED_ROWS;
+    let rows = Matrix::on_demand(MOST_JUDGED_ROWS, x.d(), x.precision(), move |place, row| {
+        x.read_row(row_at(place), row)
+    })?;
+    Ok((rows, (0..MOST_JUDGED_ROWS).map(|place| labels[row_at(place)]).collect()))
 }

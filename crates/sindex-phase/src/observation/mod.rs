@@ -1,7 +1,6 @@
 //! How a label follows from z = ⟨x, θ⟩, and what it says about z.
 
 pub(crate) mod amplitudes;
-mod bessel;
 pub(crate) mod loss;
 pub(crate) mod model;
 pub(crate) mod posterior;

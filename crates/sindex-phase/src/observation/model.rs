@@ -89,3 +89,33 @@ pub(crate) struct Response {
     /// Infinite if the detector does not saturate.
     pub(crate) ceiling: f64,
 }
+
+/// How a fit's labels follow from z, in the user's units.
+#[derive(Debug, Clone, Copy)]
+pub struct Detection {
+    pub(crate) detector: Detector,
+    pub(crate) offset: Option<f64>,
+    pub(crate) ceiling: Option<f64>,
+}
+
+impl Detection {
+    /// From the keys of a saved fit. Without a `ceiling`, the level in the `link` is that of the signal alone.
+    pub fn of_saved(link: &str, offset: Option<f64>, ceiling: Option<f64>) -> Result<Self, PhaseError> {
+        let model = Model::default().with_link(link)?;
+        let of_link = match model.saturation {
+            Saturation::At(level) => Some(level + offset.unwrap_or(0.0)),
+            _ => None,
+        };
+        Ok(Self {
+            detector: model.detector,
+            offset,
+            ceiling: ceiling.or(of_link),
+        })
+    }
+
+    /// The label where |⟨x, θ⟩| = `modulus`, on top of this `dark` level.
+    pub fn label_at(&self, modulus: f64, dark: f64) -> f64 {
+        let label = self.detector.signal(modulus) + self.offset.unwrap_or(0.0) + dark;
+        label.min(self.ceiling.unwrap_or(f64::INFINITY))
+    }
+}

@@ -7,8 +7,9 @@ use std::f64::consts::SQRT_2;
 
 use sindex_links::normal_density;
 
+use sindex_fit::common::bessel::{ratio_over_argument, rough_scaled_i0};
+
 use super::amplitudes::{Amplitudes, Knowledge};
-use super::bessel::{ratio_over_argument, rough_scaled_i0};
 use crate::vector::{CHUNK, Complex, Sums, modulus, sweep, vectorized};
 
 /// The share of outliers that a robust fit expects.

@@ -17,6 +17,8 @@ use crate::vector::{Complex, zeros};
 const MOST_STORED_COLUMNS: usize = 20_000;
 /// Each vector of so many pixels takes 64 GB.
 const MOST_PIXELS: usize = 4_000_000_000;
+/// A sparse fit holds so many entries of an operator in 1.6 GB.
+const MOST_LISTED_ENTRIES: usize = 1 << 25;
 /// The d × d matrices that factoring a stored X holds at once: XᴴX, its eigenvectors and their working space.
 const MATRICES_HELD: f64 = 7.0;
 
@@ -175,7 +177,40 @@ impl Sensing {
         numbers * size_of::<Complex>() as f64
     }
 
+    pub(crate) fn is_masks(&self) -> bool {
+        matches!(self.kind, Kind::Masks(_))
+    }
+
+    /// Those of an operator take a product each.
+    pub(crate) fn columns(&self, field: Field, progress: &Progress) -> Result<Vec<Vec<Complex>>, PhaseError> {
+        let (n, d) = (self.n, self.d);
+        if let Kind::Stored(entries) = &self.kind {
+            let column = |column: usize| (0..n).map(|row| entries.at(row * d + column)).collect();
+            return Ok((0..d).map(column).collect());
+        }
+        if n.saturating_mul(d) > MOST_LISTED_ENTRIES {
+            return Err(PhaseError::TooLargeForSparse {
+                n,
+                d,
+                most: MOST_LISTED_ENTRIES,
+            });
+        }
+        // For its checks of the operator.
+        self.prepare(field, progress)?;
+        let column = |column: usize| {
+            let mut axis = zeros(d);
+            axis[column] = Complex::ONE;
+            progress.step().and_then(|()| self.apply(&axis))
+        };
+        (0..d).map(column).collect()
+    }
+
     pub(crate) fn prepare(&self, field: Field, progress: &Progress) -> Result<Design<'_>, PhaseError> {
+        self.check(field)?;
+        self.prepare_on(&vec![true; self.d], field, progress)
+    }
+
+    pub(crate) fn check(&self, field: Field) -> Result<(), PhaseError> {
         if let Kind::Stored(entries) = &self.kind {
             if self.d > MOST_STORED_COLUMNS {
                 let (d, most) = (self.d, MOST_STORED_COLUMNS);
@@ -185,7 +220,7 @@ impl Sensing {
                 return Err(PhaseError::NothingComplex);
             }
         }
-        self.prepare_on(&vec![true; self.d], field, progress)
+        Ok(())
     }
 
     /// The design of the columns in `support`, with zeros for the others.

@@ -13,8 +13,8 @@ use crate::vector::{Complex, modulus, quantile};
 /// One fold serves if it is large.
 const FOLDS: Enough = Enough { folds: 1, points: 100 };
 
-/// A whole new fit, with its own starts and outliers.
-pub(crate) type Train<'a> = &'a dyn Fn(&Problem) -> Result<Candidate, PhaseError>;
+/// A whole new fit, with its own starts and outliers, and its z.
+pub(crate) type Train<'a> = &'a dyn Fn(&Problem) -> Result<(Candidate, Vec<Complex>), PhaseError>;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct HeldOut {
@@ -57,8 +57,8 @@ pub(crate) fn assess(
     let mut tally = Tally::new(problem, candidate, z);
     for fold in &folds.folds {
         let weights = &problem.weights_without(&fold.unseen);
-        let refit = train(&Problem { weights, ..*problem })?;
-        tally.add(fold, &refit, &problem.products().image(&refit.coordinates));
+        let (refit, z) = train(&Problem { weights, ..*problem })?;
+        tally.add(fold, &refit, &z);
     }
     Ok(Some(tally.finish(&folds.units)))
 }

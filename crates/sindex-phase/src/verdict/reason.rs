@@ -50,9 +50,42 @@ impl Convention {
     }
 }
 
+/// Why another θ may fit with as few nonzero entries.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum SparseDoubt {
+    Accident {
+        rows: usize,
+        needed: usize,
+    },
+    /// It counts from 1.
+    ColumnInSpan(usize),
+    Rival,
+}
+
+impl fmt::Display for SparseDoubt {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Accident { rows, needed } => write!(
+                out,
+                "with {rows} distinct rows some support may fit by chance, and it takes {needed} to rule that out"
+            ),
+            Self::ColumnInSpan(column) => write!(
+                out,
+                "column {column} is a combination of the chosen ones, and could replace one"
+            ),
+            Self::Rival => write!(
+                out,
+                "another support gives the same labels, or this one can move unseen"
+            ),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Reason {
     Unique,
+    /// Among those with at most so many nonzero entries.
+    Sparsest(usize),
     Predicts(HeldOut),
     /// Exact and unique, but a rounding of the labels moves θ by this share.
     Imprecise(f64),
@@ -81,6 +114,7 @@ pub(crate) enum Reason {
     /// A real X, and a θ that is real but for its global phase.
     RealAfterAll,
     Rival(Rival),
+    NotSparsest(SparseDoubt),
     /// Not exact, and no rows can be held out.
     Untested,
     NoPrediction,
@@ -110,7 +144,7 @@ impl Reason {
 
     pub(crate) fn verdict(&self) -> Verdict {
         match self {
-            Self::Unique => Verdict::Recovered,
+            Self::Unique | Self::Sparsest(_) => Verdict::Recovered,
             Self::Predicts(_) | Self::Imprecise(_) => Verdict::Approximate,
             _ => Verdict::Failed,
         }
@@ -123,6 +157,14 @@ impl fmt::Display for Reason {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Unique => write!(out, "the fit is exact, and no other θ gives these labels"),
+            Self::Sparsest(nonzeros) => write!(
+                out,
+                "the fit is exact with {nonzeros} nonzero entries, and no other θ with so few gives these labels; one with more may"
+            ),
+            Self::NotSparsest(doubt) => write!(
+                out,
+                "θ fits exactly and may not be the only one so sparse: {doubt}; {MORE_ROWS}"
+            ),
             Self::Predicts(HeldOut { r_squared, .. }) => write!(
                 out,
                 "the fit predicts rows that it has not seen, with an R² of {r_squared:.4}"

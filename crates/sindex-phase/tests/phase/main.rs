@@ -8,5 +8,6 @@ mod laws;
 mod many;
 mod operators;
 mod recovery;
+mod sparse;
 mod unseen;
 mod verdicts;

@@ -5,6 +5,8 @@ import os
 import pathlib
 from typing import Any, Unpack
 
+import numpy as np
+
 from . import _native
 from ._call import Call, Reply
 from ._complex import ComplexFit
@@ -32,8 +34,14 @@ def load(file: Path) -> Fit:
         raise ValueError(f"{source}: has format {fields['format']}, and this package reads {FORMAT}; upgrade sindex")
 
     summary = f"Fit of {source}, with the verdict {fields['verdict']}"
-    reply = Reply({"predictions": None, **fields}, summary, fields.get("notes", []), {}, None, None)
-    return ComplexFit(reply) if "masks" in fields else Fit(reply)
+    notes, fields = fields.get("notes", []), {"predictions": None, **fields}
+    if "masks" not in fields:
+        return Fit(Reply(fields, summary, notes, {}, None, None))
+
+    theta = np.ravel(fields.pop("theta")) + 1j * np.ravel(fields.pop("theta_imag") or 0.0)
+    # The fits of release 0.1.0 have no camera.
+    fields = {"frame_shape": fields["shape"][: None if fields["masks"] else -1], "dark": None, **fields}
+    return ComplexFit(Reply(fields, summary, notes, {"theta": theta.view(np.float64)}, None, None))
 
 
 @documented({"force", *Reading.__optional_keys__})
@@ -57,6 +65,8 @@ def predict(
     >>> predict(line, [[2.5]]).predictions.round(9)
     array([6.])
     """
+    if isinstance(fit, ComplexFit):
+        raise TypeError("a complex fit has no limits; its own `predict` gives the labels of new rows or masks")
     call = Call(common, registry=fit._registry() if isinstance(fit, Fit) else None)
     reading = {name: call.keywords.pop(name) for name in Reading.__annotations__ if name in call.keywords}
     call.refuse_keywords("predict")

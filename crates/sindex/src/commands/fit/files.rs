@@ -18,7 +18,7 @@ pub(super) const THETA_ARRAY: &str = "theta.npy";
 pub(super) const THETA_TABLE: &str = "theta.csv";
 pub(crate) const PREDICTION_TABLE: &str = "predictions.csv";
 pub(super) const FITTED_TABLE: &str = "fitted.csv";
-pub(super) const PREDICTION_ARRAY: &str = "predictions.npy";
+pub(in crate::commands) const PREDICTION_ARRAY: &str = "predictions.npy";
 pub(super) const PICTURES_OF_THETA: [&str; 2] = ["magnitude.png", "phase.png"];
 
 impl FitRequest {

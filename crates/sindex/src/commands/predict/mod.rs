@@ -1,6 +1,7 @@
 //! Applying a saved fit to new rows.
 
+mod complex;
 mod model;
 mod request;
 
-pub use request::{PredictOutcome, PredictRequest};
+pub use request::{PredictOutcome, PredictRequest, Predicted};

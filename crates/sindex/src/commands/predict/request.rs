@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use sindex_data::{DateOrder, ReadOptions};
-use sindex_io::{Outputs, Table};
+use sindex_io::{Outputs, Table, Tensor, write_npy_tensor};
 
+use super::complex::ComplexModel;
 use super::model::Saved;
 use crate::commands::common::context::Context;
 use crate::commands::common::fields::{optional_word, path};
@@ -14,7 +15,7 @@ use crate::commands::common::files::{Contents, claim_folder};
 use crate::commands::common::keywords::Keywords;
 use crate::commands::common::keywords::group::OfReading;
 use crate::commands::error::CommandError;
-use crate::commands::fit::{PREDICTION_TABLE, Predictions};
+use crate::commands::fit::{PREDICTION_ARRAY, PREDICTION_TABLE, Predictions, frames_as_json};
 use crate::commands::outcome::Outcome;
 
 /// Applies a saved fit to new rows: `sindex predict`.
@@ -69,8 +70,17 @@ pub struct PredictRequest {
 #[non_exhaustive]
 pub struct PredictOutcome {
     /// For each new row.
-    pub predictions: Predictions,
+    pub predictions: Predicted,
     notes: Vec<String>,
+}
+
+/// The labels of new rows.
+#[derive(Debug, Clone)]
+pub enum Predicted {
+    /// Those of a real fit, with their limits.
+    Rows(Box<Predictions>),
+    /// What the camera of so many complex fits would record.
+    Frames(Tensor, usize),
 }
 
 impl PredictRequest {
@@ -86,6 +96,9 @@ impl PredictRequest {
         };
         saved.check_format()?;
         let options = self.reading.fill(ReadOptions::new(), ReadOptions::with)?;
+        if saved.json.get("masks").is_some() {
+            return self.of_complex_fit(&saved, &options);
+        }
         let options = options
             .with_coding()
             .with_dates(self.dates)
@@ -97,7 +110,7 @@ impl PredictRequest {
             (None, Some(file)) => model.layout.read(file, &options)?,
             _ => return Err(CommandError::option("new", "give either a file, or rows in memory")),
         };
-        let outputs = self.claim(&saved)?;
+        let outputs = self.claim(&saved, PREDICTION_TABLE)?;
 
         let predictions = Predictions::new(&model.predictor, model.limits.as_ref(), &rows)?;
         let without_limits = model
@@ -110,15 +123,30 @@ impl PredictRequest {
             predictions.draft(&mut outputs)?;
             notes.extend(outputs.commit()?);
         }
+        let predictions = Predicted::Rows(Box::new(predictions));
         Ok(PredictOutcome { predictions, notes })
     }
 
-    fn claim(&self, saved: &Saved) -> Result<Option<Outputs>, CommandError> {
+    fn of_complex_fit(&self, saved: &Saved, options: &ReadOptions) -> Result<PredictOutcome, CommandError> {
+        let Some(file) = &self.new else {
+            return Err(CommandError::option("new", "must be a file for a complex fit"));
+        };
+        let model = ComplexModel::of(saved)?;
+        let frames = model.frames(file, options)?;
+
+        let mut notes = Vec::from_iter(saved.note());
+        if let Some(mut outputs) = self.claim(saved, PREDICTION_ARRAY)? {
+            outputs.draft(PREDICTION_ARRAY, |path| write_npy_tensor(path, &frames))?;
+            notes.extend(outputs.commit()?);
+        }
+        let predictions = Predicted::Frames(frames, model.detections.len());
+        Ok(PredictOutcome { predictions, notes })
+    }
+
+    fn claim(&self, saved: &Saved, file: &'static str) -> Result<Option<Outputs>, CommandError> {
         let claim = |folder: &PathBuf| {
             let inputs = self.new.iter().chain([&saved.path]);
-            let outputs = Outputs::new(folder, "predict")
-                .with_inputs(inputs)
-                .with_files([PREDICTION_TABLE]);
+            let outputs = Outputs::new(folder, "predict").with_inputs(inputs).with_files([file]);
             claim_folder(outputs, &[Contents::Sweep], self.force)
         };
         self.out.as_ref().map(claim).transpose()
@@ -127,11 +155,20 @@ impl PredictRequest {
 
 impl Outcome for PredictOutcome {
     fn summary(&self) -> String {
-        self.predictions.listing().trim_start().into()
+        match &self.predictions {
+            Predicted::Rows(rows) => rows.listing().trim_start().into(),
+            Predicted::Frames(frames, _) => {
+                let sides: Vec<String> = frames.shape().iter().map(usize::to_string).collect();
+                format!("{} labels are predicted\n⟦show=predictions⟧\n", sides.join(" × "))
+            }
+        }
     }
 
     fn to_json(&self) -> Value {
-        Predictions::to_json(Some(&self.predictions)).into()
+        match &self.predictions {
+            Predicted::Rows(rows) => Predictions::to_json(Some(rows)).into(),
+            Predicted::Frames(frames, fits) => json!({ "predictions": frames_as_json(frames, *fits) }),
+        }
     }
 
     fn notes(&self) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! What a reader needs to judge a complex fit.
 
+use sindex_fit::Penalty;
 use sindex_phase::{ComplexFit, Family};
 use sindex_report::{Table, significant};
 
@@ -19,6 +20,11 @@ pub(super) fn complex_diagnostics(retrieved: &Retrieved) -> Vec<Diagnostic> {
             Some(unknowable(&retrieved.fits, &retrieved.recording).join("; ")),
         ));
         lines.push(("Data", Some(size(fit, &retrieved.shape))));
+        let nonzeros = || retrieved.entries().filter(|entry| entry.norm() > 0.0).count();
+        lines.push((
+            "Penalty",
+            (fit.penalty == Penalty::Sparse).then(|| format!("sparse: {} entries are not 0", nonzeros())),
+        ));
         lines.push((
             "Family",
             (fit.family != Family::Gaussian).then(|| fit.family.to_string()),

@@ -1,7 +1,7 @@
 //! What the options of a fit ask of the complex fitter.
 
 use sindex_data::Measurements;
-use sindex_fit::Solver;
+use sindex_fit::{Penalty, Solver};
 use sindex_phase::Retrieval;
 
 use crate::commands::error::CommandError;
@@ -19,7 +19,23 @@ impl FitRequest {
             return Err(CommandError::option("solver", problem));
         }
 
+        if self.penalty == Penalty::Ridge {
+            return Err(CommandError::option("penalty", "a complex fit takes sparse or none"));
+        }
+        let of_tables = [
+            ("exclude", !self.exclude.is_empty()),
+            ("categorical", !self.categorical.is_empty()),
+            ("exposure", self.exposure.is_some()),
+        ];
+        if let Some((key, _)) = of_tables.into_iter().find(|&(_, is_given)| is_given) {
+            return Err(CommandError::option(
+                key,
+                "is for the table of a real fit; leave this out",
+            ));
+        }
+
         let mut retrieval = Retrieval::new()
+            .with_sparse(self.penalty == Penalty::Sparse)
             .with_real(self.real)
             .with_offset(self.offset)
             .with_family(self.family.unwrap_or_default())

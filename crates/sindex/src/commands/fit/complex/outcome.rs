@@ -1,15 +1,15 @@
 //! A complex fit from start to end, and its summary.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use sindex_data::{DataError, Measurements, ReadOptions};
-use sindex_io::{Entries, Outputs, Tensor};
+use sindex_io::{Outputs, Tensor};
 use sindex_phase::{Sensing, Verdict};
 use sindex_report::{Format, Plot};
 
 use super::diagnostics::{complex_diagnostics, complex_table};
 use super::page::complex_page;
 use super::pictures::{ThetaPart, complex_plot};
-use super::recording::Recording;
+use super::recording::{Recording, frames_as_json};
 use super::retrieved::Retrieved;
 use crate::commands::common::context::Context;
 use crate::commands::error::CommandError;
@@ -102,14 +102,8 @@ impl ComplexOutcome {
 
     /// The `predictions` of the JSON.
     pub fn predictions_as_json(&self) -> Value {
-        match (
-            self.predictions.as_ref().map(Tensor::entries),
-            self.retrieved.fits.len(),
-        ) {
-            (Some(Entries::Real(labels)), 1) => json!(labels),
-            (Some(Entries::Real(labels)), lists) => labels.chunks(lists).collect(),
-            _ => Value::Null,
-        }
+        let of_frames = |frames| frames_as_json(frames, self.retrieved.fits.len());
+        self.predictions.as_ref().map_or(Value::Null, of_frames)
     }
 }
 

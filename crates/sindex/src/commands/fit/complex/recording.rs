@@ -1,9 +1,12 @@
 //! How the labels were recorded, which a prediction must repeat.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use sindex_data::{Measurements, Sensors};
-use sindex_io::Entries;
-use sindex_phase::{Camera, PhaseError, Sensing};
+use sindex_io::{Entries, Tensor};
+use sindex_phase::{Camera, Complex, Detection, PhaseError, Sensing};
+
+use crate::commands::error::CommandError;
 
 /// The camera of a complex fit. Its fields are keys of the fit's JSON.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -61,6 +64,24 @@ impl Recording {
         }
     }
 
+    /// What this camera would record for `rows` under each of the `fits`: a frame for each row, or for each mask.
+    pub(in crate::commands) fn frames<'a>(
+        &self,
+        rows: &Sensing,
+        fits: impl Iterator<Item = (&'a [Complex], Detection)>,
+    ) -> Result<Tensor, CommandError> {
+        let mut columns: Vec<Vec<f64>> = Vec::new();
+        for (list, (theta, detection)) in fits.enumerate() {
+            let label = |(row, z): (usize, &Complex)| detection.label_at(z.norm(), self.dark_at(list, row));
+            columns.push(rows.apply(theta)?.iter().enumerate().map(label).collect());
+        }
+        let entries = (0..rows.n()).flat_map(|row| columns.iter().map(move |column| column[row]));
+
+        let frames = rows.n() * columns.len() / self.frame_shape.iter().product::<usize>().max(1);
+        let shape = [&[frames], &self.frame_shape[..]].concat();
+        Tensor::new(shape, Entries::Real(entries.collect())).map_err(|fault| CommandError::option("predict", fault))
+    }
+
     /// The dark level of a row, in the list of labels at this place.
     pub fn dark_at(&self, list: usize, row: usize) -> f64 {
         let Some(levels) = &self.dark else {
@@ -72,5 +93,14 @@ impl Recording {
             list
         };
         levels.get(pixel).copied().unwrap_or(0.0)
+    }
+}
+
+/// A list of labels, or for several `fits` a list for each row.
+pub(in crate::commands) fn frames_as_json(frames: &Tensor, fits: usize) -> Value {
+    match (frames.entries(), fits) {
+        (Entries::Real(labels), 0 | 1) => json!(labels),
+        (Entries::Real(labels), _) => labels.chunks(fits).collect(),
+        _ => Value::Null,
     }
 }

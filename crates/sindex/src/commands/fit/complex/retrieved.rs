@@ -243,25 +243,10 @@ impl Retrieved {
         Tensor::new(self.shape.clone(), entries)
     }
 
-    /// What the camera would record for `rows`, with its dark level: a frame for each row, or for each mask.
+    /// What the camera would record for `rows`.
     pub fn predict(&self, rows: &Sensing) -> Result<Tensor, CommandError> {
-        let mut columns = Vec::new();
-        for (list, fit) in self.fits.iter().enumerate() {
-            let label = |(row, z): (usize, &Complex)| fit.label_at(z.norm(), self.recording.dark_at(list, row));
-            columns.push(
-                rows.apply(&fit.theta)?
-                    .iter()
-                    .enumerate()
-                    .map(label)
-                    .collect::<Vec<f64>>(),
-            );
-        }
-        let entries = (0..rows.n()).flat_map(|row| columns.iter().map(move |column| column[row]));
-
-        let frame = &self.recording.frame_shape[..];
-        let frames = rows.n() * columns.len() / frame.iter().product::<usize>();
-        let shape = [&[frames], frame].concat();
-        Tensor::new(shape, Entries::Real(entries.collect())).map_err(|fault| CommandError::option("predict", fault))
+        let fits = self.fits.iter().map(|fit| (&fit.theta[..], fit.detection()));
+        self.recording.frames(rows, fits)
     }
 
     /// The fits as one JSON value.
