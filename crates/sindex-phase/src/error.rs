@@ -27,7 +27,8 @@ pub enum PhaseError {
     },
     /// The frames cannot be those of the masks.
     #[error(
-        "frames of {} × {} cannot be those of masks of {} × {}; give frames of at least the masks' size, with at most 4·10⁹ pixels in all",
+        "frames of {} × {} cannot be those of masks of {} × {}; give frames of at least the masks' size, \
+         with at most 4·10⁹ pixels in all",
         frame[0], frame[1], mask[0], mask[1]
     )]
     Frame { frame: [usize; 2], mask: [usize; 2] },

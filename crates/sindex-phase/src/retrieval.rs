@@ -57,8 +57,8 @@ impl<'a> Retrieval<'a> {
         }
     }
 
-    /// Sets the link: `quadratic` for intensities, `abs` for amplitudes, `hard:M` for intensities whose labels saturate at M,
-    /// or `hard:auto` to find M too.
+    /// Sets the link: `quadratic` for intensities, `abs` for amplitudes, `hard:M` for intensities whose labels saturate
+    /// at M, or `hard:auto` to find M too.
     pub fn with_link(mut self, spelling: &str) -> Result<Self, PhaseError> {
         self.model = self.model.with_link(spelling)?;
         Ok(self)

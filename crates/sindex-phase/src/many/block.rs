@@ -48,8 +48,6 @@ const EVEN_NOISE_SHARE: f64 = 0.3;
 /// and more after the quick rounds, since each round is another try at the same rows.
 const MARGIN: f64 = 2.0;
 const LATE_MARGIN: f64 = 3.0;
-/// However few the rows are.
-const HIGHEST_NEEDED: f64 = 0.9;
 /// The draws of the bootstrap have about this many entries in all, which gives the error to a tenth.
 const ENTRIES_DRAWN: usize = 100;
 
@@ -384,17 +382,16 @@ impl Block<'_> {
             tally.add(fold, &start.candidate, &start.z);
         }
         let held_out = tally.finish(&folds.units);
-        let held: usize = folds.folds.iter().map(|fold| fold.held.len()).sum();
         let margin = if list.rounds() > QUICK_PLANS.len() {
             LATE_MARGIN
         } else {
             MARGIN
         };
-        let needed = margin / (held as f64).sqrt();
+        let needed = margin / (folds.held_rows() as f64).sqrt();
 
         let reason = match Reason::against(Some(held_out)) {
             Some(reason) => reason,
-            None if held_out.r_squared < needed.min(HIGHEST_NEEDED) => Reason::NoPrediction,
+            None if held_out.r_squared < needed => Reason::NoPrediction,
             None if steps::is_real_after_all(problem.design, candidate) => Reason::RealAfterAll,
             None => match self.doubt(problem, solution)? {
                 Some(doubt) => Reason::NotUnique { doubt, is_exact: false },

@@ -22,6 +22,9 @@ use crate::verdict::uniqueness::{Doubt, Solution};
 
 /// Fewer lists would not fill the products.
 const FEWEST_LISTS: usize = 8;
+/// Message passing needs a few entries to average over, and a test some held-out rows. Smaller fits are quick alone.
+const FEWEST_ENTRIES: usize = 4;
+const FEWEST_HELD_ROWS: usize = 16;
 /// With fewer rows for each real unknown, a start cannot spare a fold.
 const FEWEST_ROWS_PER_UNKNOWN: f64 = 1.5;
 /// The lists of one task, whose vectors stay in the second cache level if X is small.
@@ -108,7 +111,7 @@ fn deserves_own_fit(list: &List, are_exact: bool) -> bool {
 }
 
 fn can_serve(shared: &Shared) -> bool {
-    if shared.labels.len() < FEWEST_LISTS || shared.model.is_robust {
+    if shared.labels.len() < FEWEST_LISTS || shared.design.rank() < FEWEST_ENTRIES || shared.model.is_robust {
         return false;
     }
     let own = shared.read(0, shared.model);
@@ -119,6 +122,7 @@ fn can_serve(shared: &Shared) -> bool {
     let points = shared.points.among(rows.into_iter()).len();
     points as f64 >= FEWEST_ROWS_PER_UNKNOWN * shared.design.unknowns() as f64
         && folds.folds.len() >= FOLDS.folds
+        && folds.held_rows() >= FEWEST_HELD_ROWS
         && folds.leave_enough_rows(problem)
 }
 

@@ -67,6 +67,10 @@ impl<'a> Folds<'a> {
         )
     }
 
+    pub(crate) fn held_rows(&self) -> usize {
+        self.folds.iter().map(|fold| fold.held.len()).sum()
+    }
+
     /// Whether each leaves more rows than there are unknowns.
     pub(crate) fn leave_enough_rows(&self, problem: &Problem) -> bool {
         let used = problem.used_rows().count();

@@ -147,7 +147,8 @@ impl fmt::Display for Reason {
             Self::BadPixel => write!(out, "this is a bad pixel, so it was left out"),
             Self::OneMask => write!(
                 out,
-                "under one mask, the light that leaves the specimen can be reflected and conjugated unseen, so a complex θ is not determined; measure a second mask"
+                "under one mask, the light that leaves the specimen can be reflected and conjugated unseen, so \
+                 a complex θ is not determined; measure a second mask"
             ),
             Self::NoSignal => write!(out, "no label is above the background, so θ is 0 or was not measured"),
             Self::TooFewRows { rows, unknowns, needed } => write!(

@@ -27,7 +27,8 @@ pub struct Retrieved {
     pub recording: Recording,
     /// For each fit ‖θ − θ*‖/‖θ*‖, up to what cannot be known, if the data holds θ*.
     pub relative_errors: Option<Vec<f64>>,
-    /// |⟨x, θ⟩| and the label of evenly spaced rows of the [shown](Self::shown) fit, less their dark level and without outliers.
+    /// |⟨x, θ⟩| and the label of evenly spaced rows of the [shown](Self::shown) fit, less their dark level and
+    /// without outliers.
     pub rows: Vec<(f64, f64)>,
     /// The names of X's columns, if it had any.
     pub columns: Option<Vec<String>>,
@@ -214,8 +215,8 @@ impl Retrieved {
                     count => format!(" ({count} as dark or bad pixels, which fail only themselves)"),
                 };
                 format!(
-                    "of {columns} columns of labels, {recovered} are recovered, {approximate} approximate and {failed} failed{dark}; \
-                     in column {column}, {}; each row of θ has {}",
+                    "of {columns} columns of labels, {recovered} are recovered, {approximate} approximate and \
+                     {failed} failed{dark}; in column {column}, {}; each row of θ has {}",
                     fit.reason,
                     own_to_each_row(fit)
                 )
