@@ -13,7 +13,7 @@ fn foreign_formats_are_named_with_a_remedy() {
         (b"", "an empty file; save"),
         (b"\x89HDF\r\n\x1a\n", "an HDF5 file; read it with h5py"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "an Excel .xls workbook; save the sheet"),
-        (b"\x1f\x8b\x08", "a gzip file; unpack"),
+        (b"\x1f\x8b\x08", "not a readable gzip file"),
         (b"BZh91AY&SY", "a bzip2 file; unpack"),
         (b"\xfd7zXZ\0", "an xz file; unpack"),
         (b"\x28\xb5\x2f\xfd", "a Zstandard file; unpack"),

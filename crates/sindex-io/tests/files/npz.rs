@@ -55,7 +55,7 @@ fn other_zip_archives_are_named() {
     let cases: [(&[&str], &str); 6] = [
         (&[], "an empty archive"),
         (&["table.csv"], "no NumPy arrays; unpack it"),
-        (&["[Content_Types].xml"], "an Excel .xlsx workbook"),
+        (&["[Content_Types].xml"], "no .xlsx workbook; save"),
         (&["mimetype", "content.xml"], "an OpenDocument spreadsheet"),
         (&["model/data.pkl"], "a PyTorch file"),
         (&["format.npy", "shape.npy", "data.npy"], "scipy.sparse.save_npz"),

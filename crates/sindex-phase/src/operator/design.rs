@@ -159,7 +159,7 @@ impl Design<'_> {
 }
 
 /// 1/x, and 0 at 0: the scale that brings a row or a column to length 1 and leaves an empty one alone.
-pub(super) fn reciprocal(length: f64) -> f64 {
+pub(crate) fn reciprocal(length: f64) -> f64 {
     if length > 0.0 { length.recip() } else { 0.0 }
 }
 

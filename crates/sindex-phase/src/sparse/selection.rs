@@ -7,7 +7,7 @@ use sindex_fit::sparse::{Parts, Reading, Sensors, Sparse};
 use crate::error::PhaseError;
 use crate::observation::amplitudes::{Amplitudes, Knowledge};
 use crate::observation::readings::Readings;
-use crate::operator::design::{Design, Field};
+use crate::operator::design::{Design, Field, reciprocal};
 use crate::vector::{Complex, zeros};
 
 /// The columns of X, each with an entry for every row.
@@ -72,6 +72,7 @@ fn sizes(readings: &Readings, weights: &[f64]) -> Vec<Reading> {
         .collect()
 }
 
+/// Its entries are θ's pixels, each times the length of its column.
 struct Masks<'a> {
     design: &'a Design<'a>,
     ones: Vec<f64>,
@@ -79,8 +80,11 @@ struct Masks<'a> {
 
 impl Sensors for Masks<'_> {
     fn forward(&self, theta: &[f64]) -> Vec<f64> {
-        let entry = |parts: &[f64]| Complex::new(parts[0], parts.get(1).copied().unwrap_or(0.0));
-        let coordinates: Vec<Complex> = theta.chunks(self.design.field.parts()).map(entry).collect();
+        let pixel = |(parts, &length): (&[f64], &f64)| {
+            Complex::new(parts[0], parts.get(1).copied().unwrap_or(0.0)) * reciprocal(length)
+        };
+        let entries = theta.chunks(self.design.field.parts()).zip(&self.design.column_lengths);
+        let coordinates = self.design.factors.coordinates(&Vec::from_iter(entries.map(pixel)));
         let mut z = vec![0.0; 2 * self.design.n()];
         let mut kernel = self.design.factors.kernel();
         kernel.forward(&coordinates, bytemuck::cast_slice_mut(&mut z));
@@ -91,8 +95,14 @@ impl Sensors for Masks<'_> {
         let mut pulled = zeros(self.design.d());
         let mut kernel = self.design.factors.kernel();
         kernel.adjoint(bytemuck::cast_slice(z), &mut pulled);
-        let parts_of = |entry: &Complex| [entry.re, entry.im].into_iter().take(self.design.field.parts());
-        pulled.iter().flat_map(parts_of).collect()
+        let pixels = self
+            .design
+            .factors
+            .theta(&pulled)
+            .into_iter()
+            .zip(&self.design.column_lengths);
+        let parts_of = |entry: Complex| [entry.re, entry.im].into_iter().take(self.design.field.parts());
+        pixels.flat_map(|(pixel, length)| parts_of(pixel * length)).collect()
     }
 
     fn spectrum(&self) -> &[f64] {
@@ -100,7 +110,7 @@ impl Sensors for Masks<'_> {
     }
 
     fn solve(&self, factor: f64, shift: f64, v: &[f64]) -> Vec<f64> {
-        let is_lit = |place: usize| self.design.is_measured[place / self.design.field.parts()];
+        let is_lit = |place: usize| self.design.column_lengths[place / self.design.field.parts()] > 0.0;
         let solved = |(place, part): (usize, &f64)| part / (factor * f64::from(is_lit(place)) + shift);
         v.iter().enumerate().map(solved).collect()
     }
