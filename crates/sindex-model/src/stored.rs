@@ -67,7 +67,6 @@ pub(crate) struct Stored<'a, T> {
 #[derive(Default)]
 struct Chunk<T> {
     rows: Range<usize>,
-    copy: Scratch<T>,
     block: Scratch<T>,
     wide: Vec<f64>,
     /// This chunk's share of Xᵀw, for each vector in multiples of its entry in `units`.
@@ -190,6 +189,8 @@ impl<T: Real> Chunk<T> {
             totals.clear();
             totals.resize(length, 0.0);
         }
+        // Not kept, so that the next chunk finds the same memory, and in cache.
+        let mut copy = Scratch::default();
         for first in self.rows.clone().step_by(block_rows) {
             let range = first..self.rows.end.min(first + block_rows);
             let [ahead_of_dots, ahead_of_combine] = match x {
@@ -201,7 +202,7 @@ impl<T: Real> Chunk<T> {
             let rows = match x {
                 Source::InPlace(x) => x.rows(range),
                 Source::Copied(x) => {
-                    let copy = self.copy.take(range.len() * stride);
+                    let copy = copy.take(range.len() * stride);
                     x.copy_rows(range.clone(), copy, stride);
                     Rows::new(copy, range.len(), d, stride)
                 }

@@ -85,35 +85,43 @@ pub(crate) fn to_png(_: &str, _: f32, _: Cover) -> Result<Vec<u8>, ReportError> 
 pub(crate) fn to_png(svg: &str, pixels_per_inch: f32, cover: Cover) -> Result<Vec<u8>, ReportError> {
     use resvg::tiny_skia::{Color, Pixmap, Transform};
 
+    /// So many are drawn at a time, so that a poster takes no more memory than a page.
+    const STRIP_PIXELS: u32 = 1 << 23;
+
     let pixels_per_point = pixels_per_inch / crate::sheet::POINTS_PER_INCH as f32;
     let tree = parse(svg).map_err(|error| failure(Format::Png, error))?;
     let size = [tree.size().width(), tree.size().height()].map(|points| (points * pixels_per_point).round() as u32);
-    let Some(mut pixels) = Pixmap::new(size[0], size[1]) else {
+    let strip_height = (STRIP_PIXELS / size[0].max(1)).clamp(1, size[1].max(1));
+    let Some(mut pixels) = Pixmap::new(size[0], strip_height.min(size[1])) else {
         return Err(failure(Format::Png, "the picture has no area"));
     };
 
-    // The size is rounded up to whole pixels, which the drawing's own background may not cover.
-    pixels.fill(Color::WHITE);
-    let scaling = Transform::from_scale(pixels_per_point, pixels_per_point);
-    resvg::render(&tree, scaling, &mut pixels.as_mut());
-
-    let width = pixels.width() as usize;
+    let width = size[0] as usize;
     let centre = |pixel: usize| (pixel as f64 + 0.5) / f64::from(pixels_per_point);
-    for (index, pixel) in pixels.data_mut().chunks_exact_mut(4).enumerate() {
-        if let Some(color) = cover(centre(index % width), centre(index / width)) {
-            pixel[..color.len()].copy_from_slice(&color);
-        }
-    }
-    let colors: Vec<u8> = pixels
-        .data()
-        .chunks_exact(4)
-        .flat_map(|pixel| [pixel[0], pixel[1], pixel[2]])
-        .collect();
-    encode_png(size, &colors).map_err(|error| failure(Format::Png, error))
+    let strip = |top: u32| {
+        // The size is rounded up to whole pixels, which the drawing's own background may not cover.
+        pixels.fill(Color::WHITE);
+        let scaling = Transform::from_scale(pixels_per_point, pixels_per_point).post_translate(0.0, -(top as f32));
+        resvg::render(&tree, scaling, &mut pixels.as_mut());
+
+        let color = |(index, pixel): (usize, &[u8])| {
+            let covering = cover(centre(index % width), centre(top as usize + index / width));
+            covering.unwrap_or([pixel[0], pixel[1], pixel[2]])
+        };
+        let inside = pixels.data().chunks_exact(4).take(width * (size[1] - top) as usize);
+        inside.enumerate().flat_map(color).collect()
+    };
+    let strips = (0..size[1]).step_by(strip_height as usize).map(strip);
+    encode_png(size, strips).map_err(|error| failure(Format::Png, error))
 }
 
-/// The PNG of red, green and blue bytes. A drawing is mostly runs of one colour, which compress best unfiltered.
-pub(crate) fn encode_png([width, height]: [u32; 2], colors: &[u8]) -> Result<Vec<u8>, png::EncodingError> {
+/// The PNG of red, green and blue bytes, in strips from the top. A drawing is mostly runs of one colour, which compress best unfiltered.
+pub(crate) fn encode_png(
+    [width, height]: [u32; 2],
+    strips: impl IntoIterator<Item = Vec<u8>>,
+) -> Result<Vec<u8>, png::EncodingError> {
+    const CHUNK_BYTES: usize = 1 << 16;
+
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(png::ColorType::Rgb);
@@ -121,7 +129,11 @@ pub(crate) fn encode_png([width, height]: [u32; 2], colors: &[u8]) -> Result<Vec
     encoder.set_filter(png::FilterType::NoFilter);
     encoder.add_text_chunk("Software".into(), "sindex".into())?;
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(colors)?;
+    let mut rows = writer.stream_writer_with_size(CHUNK_BYTES)?;
+    for strip in strips {
+        std::io::Write::write_all(&mut rows, &strip)?;
+    }
+    rows.finish()?;
     writer.finish()?;
     Ok(bytes)
 }

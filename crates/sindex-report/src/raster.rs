@@ -179,7 +179,7 @@ impl Raster {
             .flat_map(|pixel| self.color_of(pixel))
             .collect();
 
-        crate::export::encode_png([self.width, self.height()].map(|side| side as u32), &pixels)
+        crate::export::encode_png([self.width, self.height()].map(|side| side as u32), [pixels])
     }
 }
 

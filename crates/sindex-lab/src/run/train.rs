@@ -113,11 +113,15 @@ impl Run {
         if self.plan.student.is_costly_to_call() && !self.settings().is_network() {
             return Ok((at_end, Vec::new()));
         }
-        let along = outcome.path.iter().enumerate().map(|(place, point)| {
+        let at = |(place, point): (usize, &Point)| {
             control.check()?;
-            Ok(risks.coarse(point, outcome.overlaps_path.get(place)))
-        });
-        Ok((at_end, along.collect::<Result<_, LabError>>()?))
+            Ok::<_, LabError>(risks.coarse(point, outcome.overlaps_path.get(place)))
+        };
+        let along: Result<_, _> = match self.settings().is_network() && !self.plan.student.is_costly_to_call() {
+            true => outcome.path.par_iter().enumerate().map(at).collect(),
+            false => outcome.path.iter().enumerate().map(at).collect(),
+        };
+        Ok((at_end, along?))
     }
 
     fn outcomes_on(&self, samples: Samples, trials: &[usize], watch: Observer) -> Result<Vec<Outcome>, LabError> {

@@ -35,7 +35,12 @@ impl Step for Muon {
         normalize(step.entries_mut());
 
         let inverse_root = |value: f64| if value < NEGLIGIBLE { 0.0 } else { value.sqrt().recip() };
-        let polar = Eigensystem::of(&step.gram()).map(inverse_root).times(&step);
+        let polar_of = |wide: &Dense| Eigensystem::of(&wide.gram()).map(inverse_root).times(wide);
+        // The smaller of the two Gram matrices gives the same factor.
+        let polar = match step.rows() <= step.columns() {
+            true => polar_of(&step),
+            false => polar_of(&step.transposed()).transposed(),
+        };
         axpy(self.eta, polar.entries(), theta);
     }
 

@@ -3,8 +3,10 @@
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
-use faer::{Mat, MatRef, Par};
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, MatRef, Par};
 
+use super::design::reciprocal;
 use crate::error::PhaseError;
 use crate::vector::Complex;
 
@@ -15,6 +17,24 @@ pub(super) struct Eigen {
 }
 
 impl Eigen {
+    /// Those of AᴴA that need not be 0, from the smaller AAᴴ. A vector is 0 if its value is.
+    pub(super) fn of_wide(a: MatRef<Complex>) -> Result<Self, PhaseError> {
+        let mut gram = Mat::<Complex>::zeros(a.nrows(), a.nrows());
+        matmul(&mut gram, Accum::Replace, a, a.adjoint(), Complex::ONE, Par::Seq);
+        let Self { values, vectors: left } = Self::of(gram.as_ref())?;
+
+        let mut vectors = Mat::<Complex>::zeros(a.ncols(), a.nrows());
+        matmul(&mut vectors, Accum::Replace, a.adjoint(), &left, Complex::ONE, Par::Seq);
+        for (axis, value) in values.iter().enumerate() {
+            let factor = reciprocal(value.max(0.0).sqrt());
+            vectors
+                .col_as_slice_mut(axis)
+                .iter_mut()
+                .for_each(|entry| *entry *= factor);
+        }
+        Ok(Self { values, vectors })
+    }
+
     /// Reads the lower triangle. A real matrix gets real eigenvectors.
     pub(super) fn of(matrix: MatRef<Complex>) -> Result<Self, PhaseError> {
         let size = matrix.nrows();

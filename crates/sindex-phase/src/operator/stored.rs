@@ -137,10 +137,10 @@ impl<'a> Balanced<'a> {
         }
     }
 
-    fn blocks(&self) -> impl Iterator<Item = Mat<Complex>> {
+    fn blocks(&self, columns: &[usize]) -> impl Iterator<Item = Mat<Complex>> {
         (0..self.n()).step_by(BLOCK_ROWS).map(|first| {
             let rows = BLOCK_ROWS.min(self.n() - first);
-            Mat::from_fn(rows, self.d(), |row, column| self.at(first + row, column))
+            Mat::from_fn(rows, columns.len(), |row, place| self.at(first + row, columns[place]))
         })
     }
 }
@@ -150,7 +150,7 @@ struct Stored {
     parts: Matrix<'static>,
     n: usize,
     field: Field,
-    /// VΛ^(−½).
+    /// VΛ^(−½), for the last coordinates. Any earlier ones are not measured.
     whitening: Mat<Complex>,
     /// C⁻¹.
     column_factors: Vec<f64>,
@@ -166,7 +166,7 @@ pub(super) fn prepare(
     let balanced = Balanced::new(entries, n, support);
     let is_real = balanced.is_real();
 
-    let Eigen { values, vectors } = Eigen::of(gram_of(&balanced, is_real || field == Field::Real, progress)?.as_ref())?;
+    let Eigen { values, vectors } = principal_axes(&balanced, is_real || field == Field::Real, progress)?;
     let largest = values.last().copied().unwrap_or_default();
     let kept = |value: &f64| {
         if *value > LEAST_EIGENVALUE * largest {
@@ -175,11 +175,12 @@ pub(super) fn prepare(
             0.0
         }
     };
-    let variances: Vec<f64> = values.iter().map(kept).collect();
+    let (d, axes) = (balanced.d(), values.len());
+    let mut variances = vec![0.0; d - axes];
+    variances.extend(values.iter().map(kept));
 
-    let d = balanced.d();
-    let whitening = Mat::from_fn(d, d, |row, column| {
-        vectors[(row, column)] * reciprocal(variances[column].sqrt())
+    let whitening = Mat::from_fn(d, axes, |row, axis| {
+        vectors[(row, axis)] * reciprocal(variances[d - axes + axis].sqrt())
     });
     let parts = whitened_parts(&balanced, whitening.as_ref(), is_real, progress)?;
 
@@ -207,11 +208,41 @@ pub(super) fn prepare(
     })
 }
 
-/// BᴴB, or its real part.
-fn gram_of(balanced: &Balanced, is_real: bool, progress: &Progress) -> Result<Mat<Complex>, PhaseError> {
-    let d = balanced.d();
+/// The eigenpairs of BᴴB, or of its real part, but for those that columns of zeros or a lack of rows make 0.
+fn principal_axes(balanced: &Balanced, is_real: bool, progress: &Progress) -> Result<Eigen, PhaseError> {
+    let lit: Vec<usize> = (0..balanced.d())
+        .filter(|&column| balanced.column_factors[column] > 0.0)
+        .collect();
+    if lit.is_empty() {
+        return Err(PhaseError::ZeroOperator);
+    }
+    let rows = balanced.n() * if is_real { 2 } else { 1 };
+    let Eigen { values, vectors } = if rows < lit.len() {
+        // Re BᴴB is the Gram matrix of B's real and imaginary parts, one above the other.
+        let entry = |row: usize, column: usize| match is_real {
+            true => (balanced.at(row / 2, lit[column]) * UNITS[row % 2]).re.into(),
+            false => balanced.at(row, lit[column]),
+        };
+        Eigen::of_wide(Mat::from_fn(rows, lit.len(), entry).as_ref())?
+    } else {
+        Eigen::of(gram_of(balanced, &lit, is_real, progress)?.as_ref())?
+    };
+
+    let entry = |column: usize, axis: usize| {
+        lit.binary_search(&column)
+            .map_or(Complex::ZERO, |place| vectors[(place, axis)])
+    };
+    Ok(Eigen {
+        vectors: Mat::from_fn(balanced.d(), values.len(), entry),
+        values,
+    })
+}
+
+/// BᴴB on the `lit` columns, or its real part.
+fn gram_of(balanced: &Balanced, lit: &[usize], is_real: bool, progress: &Progress) -> Result<Mat<Complex>, PhaseError> {
+    let d = lit.len();
     let mut gram = Mat::<Complex>::zeros(d, d);
-    for block in balanced.blocks() {
+    for block in balanced.blocks(lit) {
         progress.step()?;
         matmul(&mut gram, Accum::Add, block.adjoint(), &block, Complex::ONE, Par::Seq);
     }
@@ -232,12 +263,12 @@ fn whitened_parts(
     let rows = if is_real { balanced.n() } else { 2 * balanced.n() };
 
     let mut parts = Vec::with_capacity(rows * d);
-    for block in balanced.blocks() {
+    for block in balanced.blocks(&Vec::from_iter(0..d)) {
         progress.step()?;
         // The transpose has U's rows as its columns, each of which lies in one piece.
         let mut transposed = Mat::<Complex>::zeros(d, block.nrows());
         matmul(
-            &mut transposed,
+            transposed.subrows_mut(d - whitening.ncols(), whitening.ncols()),
             Accum::Replace,
             whitening.transpose(),
             block.transpose(),
@@ -273,7 +304,10 @@ impl Factors for Stored {
 
     fn theta(&self, coordinates: &[Complex]) -> Vec<Complex> {
         let mut theta = zeros(coordinates.len());
-        for (index, coordinate) in coordinates.iter().enumerate() {
+        for (index, coordinate) in coordinates[coordinates.len() - self.whitening.ncols()..]
+            .iter()
+            .enumerate()
+        {
             let column = self.whitening.col_as_slice(index);
             theta
                 .iter_mut()
@@ -296,9 +330,10 @@ impl Factors for Stored {
             .map(|(entry, &factor)| entry * reciprocal(factor))
             .collect();
         let along = |column: &[Complex]| inner(column, &balanced) * reciprocal(dot(column, column));
-        (0..theta.len())
-            .map(|index| along(self.whitening.col_as_slice(index)))
-            .collect()
+        let axes = self.whitening.ncols();
+        let mut coordinates = zeros(theta.len() - axes);
+        coordinates.extend((0..axes).map(|index| along(self.whitening.col_as_slice(index))));
+        coordinates
     }
 }
 

@@ -56,7 +56,7 @@ impl Ink {
                 Style::Curve | Style::Dashed | Style::Fitted | Style::Dotted | Style::Bars
             ) {
                 let side = |point: Datum| {
-                    if stretch.has_band() {
+                    if stretch.has_band {
                         point
                     } else {
                         Datum::new(point.x, point.y)

@@ -61,6 +61,7 @@ impl Scales<'_> {
 pub(super) struct Stretch<'a> {
     pub(super) series: &'a Series,
     pub(super) points: Vec<Datum>,
+    pub(super) has_band: bool,
 }
 
 impl<'a> Stretch<'a> {
@@ -68,6 +69,7 @@ impl<'a> Stretch<'a> {
     pub(super) fn all(scales: Scales<'a>) -> Vec<Self> {
         let mut stretches = Vec::new();
         for series in &scales.plot.series {
+            let has_band = has_band(series);
             let placed: Vec<Option<Datum>> = series
                 .data
                 .iter()
@@ -80,21 +82,18 @@ impl<'a> Stretch<'a> {
                 } else {
                     points
                 };
-                stretches.push(Self { series, points });
+                stretches.push(Self {
+                    series,
+                    points,
+                    has_band,
+                });
             }
         }
         stretches
     }
 
-    /// The band of a fitted law would hide the points that it was fitted to, whose bars say the same.
-    pub(super) fn has_band(&self) -> bool {
-        let series = self.series;
-        series.style == Style::Bars
-            || (series.has_intervals() && !series.has_markers() && series.style != Style::Fitted)
-    }
-
     pub(super) fn draw_band(&self, canvas: &mut Canvas) {
-        if self.has_band() {
+        if self.has_band {
             let lows = self.points.iter().map(|point| (point.x, point.low));
             let highs = self.points.iter().rev().map(|point| (point.x, point.high));
             let opacity = if self.series.style == Style::Bars {
@@ -132,6 +131,11 @@ impl<'a> Stretch<'a> {
             }
         }
     }
+}
+
+/// The band of a fitted law would hide the points that it was fitted to, whose bars say the same.
+fn has_band(series: &Series) -> bool {
+    series.style == Style::Bars || (series.has_intervals() && !series.has_markers() && series.style != Style::Fitted)
 }
 
 /// Bars of equal width, as one band that steps between their tops.

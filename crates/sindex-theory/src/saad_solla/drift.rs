@@ -67,6 +67,12 @@ impl<'a> Drift<'a> {
         Overlaps::from_parts(raised, s.clone(), start.readout().to_vec())
     }
 
+    /// The risk, with any noise, over the labels' mean square. It is infinite if they are all 0.
+    pub(super) fn risk_share(&self, state: &Overlaps) -> f64 {
+        let squares: Vec<f64> = self.joint.labels.iter().map(|label| label * label).collect();
+        (self.joint.risk(&self.problem, state) / self.joint.rule.mean(&squares)).min(f64::INFINITY)
+    }
+
     /// The derivative of each of M, S and a.
     pub(super) fn at(&self, state: &Overlaps) -> Overlaps {
         let (outside, fields) = self.joint.fields(state);

@@ -33,6 +33,10 @@ const BLOW_UP: f64 = 1e15;
 const BLOWING_UP: f64 = 10.0;
 /// The path is known while the two sets of rules agree on M, S and a to this share of their size, or of 1.
 const MOST_DISAGREEMENT: f64 = 0.1;
+/// A student has learned its teacher for good if its risk is below this share of the labels' mean square, at two looks
+/// that are so many steps apart. The solver's steps cannot grow there, so it would never reach a late time.
+const LEARNED_RISK: f64 = 1e-13;
+const STEPS_BETWEEN_LOOKS: u64 = 32;
 
 /// A network at one time.
 #[derive(Debug, Clone, PartialEq)]
@@ -120,6 +124,8 @@ struct Solution<'a> {
     solver: ExplicitRungeKutta<Ordinary, DormandPrince, f64, Vec<f64>, 5, 7, 7>,
     absolute_tolerance: f64,
     attempts: u64,
+    /// The looks in a row at which it had no risk.
+    looks_without_risk: u32,
 }
 
 impl<'a> Solution<'a> {
@@ -139,6 +145,7 @@ impl<'a> Solution<'a> {
             solver: ExplicitRungeKutta::dopri5().rtol(relative).max_steps(usize::MAX),
             absolute_tolerance,
             attempts: 0,
+            looks_without_risk: 0,
         }
     }
 
@@ -166,7 +173,12 @@ impl<'a> Solution<'a> {
         if self.attempts > MOST_ATTEMPTS || watch(self.attempts).is_break() {
             return Err(NetworkEnd::Cost);
         }
-        self.scale_tolerance(&self.system.unpack(self.solver.y()));
+        let state = self.system.unpack(self.solver.y());
+        self.scale_tolerance(&state);
+        if self.attempts.is_multiple_of(STEPS_BETWEEN_LOOKS) {
+            let has_risk = self.system.drift.risk_share(&state) > LEARNED_RISK;
+            self.looks_without_risk = if has_risk { 0 } else { self.looks_without_risk + 1 };
+        }
         Ok(())
     }
 
@@ -203,6 +215,9 @@ impl<'a> Solution<'a> {
                 if reached == time {
                     return Ok(state);
                 }
+            }
+            if self.looks_without_risk >= 2 {
+                return Ok(self.solver.y().clone());
             }
             self.step(watch)?;
         }

@@ -60,15 +60,20 @@ pub(super) fn lost_bars(results: &Results, measure: Measure, bars: Bars) -> &'st
     let is_open = |estimate: Estimate| estimate.low.is_infinite() && estimate.high.is_infinite();
     let lacks_interval =
         |cell: &CellResults| cell.trials.len() > 1 && measure.of_cell(cell).estimate().is_some_and(is_open);
-    let has_one_x = |cell: &CellResults| cell.statistics().blocks() == 1 && lacks_interval(cell);
+    let has_one_x =
+        |cell: &CellResults| cell.settings.block > 1 && cell.statistics().blocks() == 1 && lacks_interval(cell);
+    let shares_x = |cell: &CellResults| cell.settings.block > 1 && lacks_interval(cell);
     match bars {
         Bars::StandardError if results.cells.iter().any(has_one_x) => {
             " The trials of some points share one X, so their errors leave out how much X matters; block = 1 gives each \
              its own."
         }
-        Bars::Interval if results.cells.iter().any(lacks_interval) => {
+        Bars::Interval if results.cells.iter().any(shares_x) => {
             " Some points have too few independent trials for an interval; run more, or set block = 1 so that each has \
              its own X."
+        }
+        Bars::Interval if results.cells.iter().any(lacks_interval) => {
+            " Some points have too few independent trials for an interval; run more."
         }
         _ => "",
     }
