@@ -113,6 +113,12 @@ def test_each_rule_keeps_every_neuron_on_its_sphere(sindex, data, rule):
     np.testing.assert_allclose(found, weights, atol=1e-9)
 
 
+def test_muon_serves_more_neurons_than_dimensions(sindex):
+    network = "run --link z1*z2 --student tanh --width 9 --d 4 --n 200 --rule muon --eta 0.1 --precision f64"
+    before, after = (trained(sindex, f"{network} --steps {steps}")[0] for steps in (0, 1))
+    np.testing.assert_allclose(linalg.svdvals(np.reshape(after - before, (9, 4))), 0.1, rtol=1e-6)
+
+
 @pytest.mark.parametrize("rule", RULES)
 def test_each_rule_trains_a_single_neuron(sindex, data, rule):
     theta = np.linspace(-0.3, 0.4, D)

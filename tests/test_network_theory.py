@@ -71,6 +71,11 @@ def test_a_small_step_waits_on_the_symmetric_plateau(sindex):
     assert row["risk"] == pytest.approx(0.01161, abs=3e-5)
 
 
+def test_a_student_that_has_learned_stays_so_at_any_time(sindex):
+    row = sindex(f"theory saad-solla {COMMITTEE} --eta 1 --overlap 0.5 --time 1e9")
+    assert [row[f"{kind}{place}"] for kind in "MQ" for place in (11, 12, 22)] == pytest.approx([1, 0, 1] * 2, abs=1e-5)
+
+
 def sum_of(link, indices):
     return "+".join(link.replace("z", f"z{index + 1}") for index in range(indices))
 

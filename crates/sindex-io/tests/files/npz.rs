@@ -56,7 +56,7 @@ fn other_zip_archives_are_named() {
         (&[], "an empty archive"),
         (&["table.csv"], "no NumPy arrays; unpack it"),
         (&["[Content_Types].xml"], "no .xlsx workbook; save"),
-        (&["mimetype", "content.xml"], "an OpenDocument spreadsheet"),
+        (&["mimetype", "content.xml"], "not a readable .ods file"),
         (&["model/data.pkl"], "a PyTorch file"),
         (&["format.npy", "shape.npy", "data.npy"], "scipy.sparse.save_npz"),
     ];
