@@ -20,6 +20,7 @@ def test_the_tour_runs(tmp_path):
 def test_the_manuals_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
+    Path("data").symlink_to(Path(__file__).parents[2] / "data")
     for snippet in snippets(page, "python"):
         exec(snippet, {})
         for picture in re.findall(r'save(?:fig)?\("(.*?)"', snippet):

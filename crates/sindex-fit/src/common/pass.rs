@@ -14,6 +14,8 @@ const LEAST_T: f64 = 3.5;
 /// A held-out R² above this needs no test, if it is of this many rows.
 const PLAIN_R_SQUARED: f64 = 0.9;
 const LEAST_PLAIN_ROWS: usize = 4;
+/// A fit is all but never worse on its own rows than its folds are on unseen ones, and by this much not by chance.
+const OUTDOING_R_SQUARED: f64 = 0.2;
 
 /// The shares of the labels' variance that a fit explains.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,6 +30,11 @@ impl Scores {
     /// No fit passes without this.
     pub fn beat_a_constant(self) -> bool {
         self.r_squared > 0.0 && self.held_out_r_squared > 0.0
+    }
+
+    /// Whether the folds have found something that the fit itself has missed, so that their score is not its own.
+    pub fn are_outdone(self) -> bool {
+        self.held_out_r_squared > self.r_squared + OUTDOING_R_SQUARED
     }
 
     /// Whether the predictions of this many held-out `rows` are so close that they need no test.

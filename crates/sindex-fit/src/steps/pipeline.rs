@@ -80,7 +80,11 @@ impl Pipeline<'_> {
             fitted: &fitted.y,
             unseen,
         });
+        let is_sparse = self.request.penalty == Penalty::Sparse;
         let (reason, held_out_r_squared) = match (decision, findings.standing) {
+            (Some(decision), Standing::Open(_)) if is_sparse && decision.scores().are_outdone() => {
+                (Reason::NoSparseFit, f64::NAN)
+            }
             (Some(decision), _) => (decision.reason()?, decision.scores().held_out_r_squared),
             (None, Standing::Settled(reason)) if reason.verdict() == Verdict::Recovered => (reason, quality.r_squared),
             (None, Standing::Settled(reason)) => (reason, f64::NAN),

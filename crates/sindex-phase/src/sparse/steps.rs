@@ -1,5 +1,8 @@
 //! The steps of a sparse fit, and what its verdict asks beyond a plain one.
 
+use std::cell::RefCell;
+
+use sindex_fit::common::pass::Scores;
 use sindex_fit::sparse::{Sparse, Support};
 use sindex_fit::{Penalty, ProgressObserver};
 
@@ -20,7 +23,13 @@ use crate::rows::pool::Pool;
 use crate::shared::Shared;
 use crate::steps::{Steps, Trained};
 use crate::vector::{Complex, modulus};
+use crate::verdict::held_out::{HeldOut, fitted_rows};
 use crate::verdict::reason::{Reason, SparseDoubt};
+
+/// A fold's support replaces the first if it leaves less than this share of the misfit, which a few more entries do not.
+const BETTER_MISFIT: f64 = 0.5;
+/// Fits that are farther apart than this share of their length have not found the same θ.
+const MOST_FOLD_DISTANCE: f64 = 0.5;
 
 /// X as the choice of a support reads it.
 enum Whole<'a> {
@@ -54,6 +63,7 @@ impl SparseSteps<'_> {
                 steps: self,
                 whole: &whole,
                 place,
+                of_folds: RefCell::default(),
             };
             list.fit().inspect(|_| self.progress.finish_fit())
         };
@@ -66,13 +76,19 @@ struct List<'a> {
     steps: &'a SparseSteps<'a>,
     whole: &'a Whole<'a>,
     place: usize,
+    /// The supports that the folds of the last verdict chose.
+    of_folds: RefCell<Vec<Support>>,
 }
 
 impl List<'_> {
     fn fit(&self) -> Result<ComplexFit, PhaseError> {
         let selection = self.selection(&|_| true)?;
-        let support = selection.support()?;
-        let (mut fit, sizes) = self.fit_on(&selection, &support)?;
+        let mut support = selection.support()?;
+        let (mut fit, mut sizes) = self.fit_on(&selection, &support)?;
+        if let Some(better) = self.better_in_a_fold(&support)? {
+            support = better;
+            (fit, sizes) = self.fit_on(&selection, &support)?;
+        }
 
         // Message passing may keep an entry that the exact fit then sets to 0.
         let pruned = support.without_zeros(&sizes);
@@ -88,6 +104,29 @@ impl List<'_> {
         fit.relative_standard_error = None;
         fit.entry_errors.clear();
         Ok(fit)
+    }
+
+    /// The search on all rows may miss what that on most of them finds.
+    fn better_in_a_fold(&self, support: &Support) -> Result<Option<Support>, PhaseError> {
+        let misfit_on = |support: &Support| {
+            self.on_support(support, &|problem| {
+                Ok(self.steps.plain.train(problem)?.refined.candidate.misfit)
+            })
+        };
+        let mut others = self.of_folds.take();
+        others.retain(|other| other.entries != support.entries);
+        if others.is_empty() {
+            return Ok(None);
+        }
+
+        let (mut best, mut to_beat) = (None, BETTER_MISFIT * misfit_on(support)?);
+        for other in others {
+            let misfit = misfit_on(&other)?;
+            if misfit < to_beat {
+                (best, to_beat) = (Some(other), misfit);
+            }
+        }
+        Ok(best)
     }
 
     /// The problem of choosing a support on the rows that `is_seen`.
@@ -150,6 +189,7 @@ impl List<'_> {
                         (None, imprecise) => imprecise,
                     }
                 }
+                Reason::Predicts(held_out) if !vouch_for(held_out, problem, &trained) => Reason::Unconfirmed,
                 other => other,
             };
 
@@ -164,7 +204,9 @@ impl List<'_> {
     fn refit(&self, fold: &Problem) -> Result<(Candidate, Vec<Complex>), PhaseError> {
         let is_seen = |row: usize| fold.weights[fold.pool.copies.of(row)] > 0.0;
         let (readings, plain) = (fold.readings, &self.steps.plain);
-        self.on_support(&self.selection(&is_seen)?.support()?, &|problem| {
+        let support = self.selection(&is_seen)?.support()?;
+        self.of_folds.borrow_mut().push(support.clone());
+        self.on_support(&support, &|problem| {
             let unseen: Vec<usize> = (0..problem.weights.len()).filter(|&row| !is_seen(row)).collect();
             let (weights, own) = (
                 &problem.weights_without(&unseen),
@@ -201,11 +243,8 @@ impl List<'_> {
         selection: &Sparse,
         support: &Support,
     ) -> Result<Option<SparseDoubt>, PhaseError> {
-        let outliers = &trained.refined.candidate.outliers;
-        let fitted: Vec<usize> = problem
-            .used_rows()
-            .filter(|row| outliers.binary_search(row).is_err())
-            .collect();
+        let candidate = &trained.refined.candidate;
+        let (outliers, fitted) = (&candidate.outliers, fitted_rows(problem, candidate));
         let informative = fitted
             .iter()
             .copied()
@@ -226,6 +265,18 @@ impl List<'_> {
         let has_rival = x.lets_move(&marked(support, x.d())) || selection.has_rival(support)?;
         Ok(has_rival.then_some(SparseDoubt::Rival))
     }
+}
+
+/// Whether the folds, which chose their own supports, have found the same θ. Otherwise their score is not its own.
+fn vouch_for(folds: HeldOut, problem: &Problem, trained: &Trained) -> bool {
+    let candidate = &trained.refined.candidate;
+    let rows = fitted_rows(problem, candidate);
+    let z = problem.products().image(&candidate.coordinates);
+    let scores = Scores {
+        r_squared: problem.r_squared(&rows, &problem.residuals(&rows, &z, candidate.response)),
+        held_out_r_squared: folds.r_squared,
+    };
+    folds.distance <= MOST_FOLD_DISTANCE && !scores.are_outdone()
 }
 
 /// For each of `d` entries, whether it is in the support.

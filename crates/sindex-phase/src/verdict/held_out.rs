@@ -63,7 +63,7 @@ pub(crate) fn assess(
     Ok(Some(tally.finish(&folds.units)))
 }
 
-fn fitted_rows(problem: &Problem, candidate: &Candidate) -> Vec<usize> {
+pub(crate) fn fitted_rows(problem: &Problem, candidate: &Candidate) -> Vec<usize> {
     let is_fitted = |row: &usize| candidate.outliers.binary_search(row).is_err();
     problem.used_rows().filter(is_fitted).collect()
 }

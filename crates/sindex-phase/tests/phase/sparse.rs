@@ -20,6 +20,7 @@ fn is_recovered(x: &Sensing, theta: &[Complex]) -> bool {
     let fit = fit(x, &intensities(x, theta));
     let is_recovered = fit.verdict == Verdict::Recovered;
     assert!(!is_recovered || error(&fit, theta) < 1e-6, "{fit:?}");
+    assert!(fit.verdict == Verdict::Failed || error(&fit, theta) < 0.5, "{fit:?}");
     is_recovered
 }
 
@@ -42,6 +43,15 @@ fn eight_entries_of_a_thousand_are_found_from_400_rows() {
     let count = recoveries(20, [400, 1000, 8]);
     println!("sparse: {count} of 20 recovered");
     assert!(count >= 19);
+}
+
+/// With so few rows, the search on all of them often fails where that of a fold does not.
+#[test]
+#[ignore = "long"]
+fn a_fold_does_not_vouch_for_a_wrong_support() {
+    let count = recoveries(300, [60, 150, 4]);
+    println!("sparse: {count} of 300 recovered from 60 rows, and no wrong θ passed");
+    assert!((1..300).contains(&count));
 }
 
 #[test]

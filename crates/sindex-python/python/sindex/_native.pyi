@@ -11,6 +11,7 @@ from ._tables import Frame
 __all__ = [
     "VERSION",
     "Gaussian",
+    "apply",
     "check",
     "check_link",
     "check_loss",
