@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import commands
 import fast
 import limits
 import networks
@@ -238,6 +239,7 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "subspace-1024": partial(subspace, 1024),
     "subspace-4096": partial(subspace, 4096),
     "reproduce": reproduce,
+    "commands": commands.growth,
     "growth": scaling.growth,
     "auto": scaling.auto,
 }
