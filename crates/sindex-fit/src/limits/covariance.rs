@@ -4,7 +4,7 @@
 //! covariance of Aᵀ times the noise. A penalty counts as noise too, which allows for the bias that it brings.
 
 use sindex_model::Stream;
-use sindex_model::vector::{axpy, dot};
+use sindex_model::vector::{axpy, dot, sum};
 use sindex_spectral::Symmetric;
 
 use super::basis::Basis;
@@ -28,6 +28,9 @@ const FREE_LENGTH: f64 = 1e3;
 const AMPLE_GROUPS: usize = 10;
 /// Above this leverage a row's own residual says nothing of its noise.
 const MOST_LEVERAGE: f64 = 0.999;
+const NORMAL_KURTOSIS: f64 = 3.0;
+/// One wild row must not make the limits boundless.
+const LEAST_FREEDOM: f64 = 4.0;
 /// Leverages are found for so many rows at a time.
 const BLOCK_ROWS: usize = 512;
 
@@ -141,7 +144,7 @@ impl<'a> Linearised<'a> {
         Ok(leverages)
     }
 
-    /// The directions, and the degrees of freedom behind them if those are the groups'.
+    /// The directions, and the degrees of freedom behind them if those are not the scatter's.
     pub(super) fn directions(
         &self,
         scatter: &Scatter,
@@ -181,10 +184,20 @@ impl<'a> Linearised<'a> {
                 .for_each(|(&place, entry)| direction[place] = entry);
             direction
         };
-        Ok((
-            roots.into_iter().map(direction).collect(),
-            has_groups.then_some(groups as f64 - 1.0),
-        ))
+        let freedom = match has_groups {
+            true => Some(groups as f64 - 1.0),
+            false => scatter.is_uneven().then(|| self.freedom_of(&deviations)).transpose()?,
+        };
+        Ok((roots.into_iter().map(direction).collect(), freedom))
+    }
+
+    /// Satterthwaite's degrees of freedom of a variance that is made of the rows' own residuals, shared among the
+    /// unknowns. They are few if a few rows have both a large leverage and a large residual.
+    fn freedom_of(&self, deviations: &[f64]) -> Result<f64, FitError> {
+        let leverages = self.leverages()?;
+        let shares = entrywise(&leverages, &entrywise(deviations, deviations)[..leverages.len()]);
+        let of_all = NORMAL_KURTOSIS * sum(&shares).powi(2) / dot(&shares, &shares);
+        Ok((of_all / sum(&leverages).max(1.0)).max(LEAST_FREEDOM))
     }
 
     /// A ridge's strength is known only to within a factor of about e, by which its pull on θ may be off.

@@ -120,9 +120,9 @@ impl Scatter {
             .all(|(mean, dispersion)| (mean + dispersion).is_finite())
     }
 
-    /// Those of the groups, if they give the covariance.
-    pub(super) fn freedom_of_mean(&self, of_groups: Option<f64>) -> f64 {
-        of_groups.unwrap_or(self.freedom)
+    /// Those of the covariance, if it has its own.
+    pub(super) fn freedom_of_mean(&self, own: Option<f64>) -> f64 {
+        own.unwrap_or(self.freedom)
     }
 
     pub(super) fn dispersion(&self, mean: f64) -> f64 {

@@ -132,7 +132,7 @@ fn they_cover_on_a_few_data_sets() {
 #[test]
 #[ignore = "takes a minute"]
 fn they_cover_in_every_setting() {
-    check(400, [0.92, 0.98], [0.90, 0.98]);
+    check(400, [0.92, 0.98], [0.92, 0.98]);
 }
 
 #[test]
