@@ -23,12 +23,12 @@ import scaling
 import tables
 import transmission
 import watching
-from timing import RELEASE_COMMIT, Program, Timer, in_turns, peer, race, release, sindex
+from timing import ROOT, Timer, in_turns, peer, race, sindex
 
 
-def descend(engine: str, figure: int, program: Program = sindex, /, **size: Any) -> float:
+def descend(engine: str, figure: int, /, **size: Any) -> float:
     loss = "correlation" if figure == 1 else "squared"
-    return program("run", engine=engine, loss=loss, stop="never", precision="f32", **size).seconds
+    return sindex("run", engine=engine, loss=loss, stop="never", precision="f32", **size).seconds
 
 
 def plain() -> None:
@@ -51,15 +51,9 @@ def subspace(d: int) -> None:
     faster = min(("numpy", "jax"), key=lambda name: peer(name, figure=2, **{**size, "steps": 100}))
     peer_seconds = peer(faster, figure=2, **size)
     for design in ("stored", "lazy"):
-        timers: list[Timer] = [
-            partial(descend, "subspace", 2, build, design=design, **size) for build in (sindex, release())
-        ]
-        own, released = in_turns(timers, 5)
-        print(
-            f"subspace, {design}, d = {d}, 6000 steps: {own:.3g} s; {peer_seconds / own:.0f}× {faster} "
-            f"({peer_seconds:.1f} s), {released / own:.1f}× {RELEASE_COMMIT}",
-            flush=True,
-        )
+        (own,) = in_turns([partial(descend, "subspace", 2, design=design, **size)], 5)
+        ratio = f"{peer_seconds / own:.0f}× {faster} ({peer_seconds:.1f} s)"
+        print(f"subspace, {design}, d = {d}, 6000 steps: {own:.3g} s; {ratio}", flush=True)
 
     paths = []
     for engine in ("subspace", "plain"):
@@ -90,6 +84,10 @@ def formula() -> None:
         return sindex("run", link=link, d=64, engine="plain", eta=0.001, steps=100_000, stop="never")[0]
 
     race("plain with min(z^2, 8), d = 64", partial(run, "min(z^2, 8)"), {"hard:8": partial(run, "hard:8")}, 5)
+
+
+def python_link() -> None:
+    subprocess.run([sys.executable, ROOT / "benches/python_link.py"], check=True)
 
 
 def lazy_descent() -> None:
@@ -150,11 +148,8 @@ def million() -> None:
 
 
 def reproduce() -> None:
-    def seconds(program: Program) -> float:
-        with tempfile.TemporaryDirectory() as folder:
-            return program("reproduce", out=folder).seconds
-
-    race("the paper's figures", partial(seconds, sindex), {RELEASE_COMMIT: partial(seconds, release())}, 1)
+    with tempfile.TemporaryDirectory() as folder:
+        print(f"the paper's figures: {sindex('reproduce', out=folder).seconds:.0f} s", flush=True)
 
 
 def chain() -> None:
@@ -187,8 +182,8 @@ def fit() -> None:
 
 
 def hard_fits() -> None:
-    def seconds(program: Program, file: str, verdict: str) -> float:
-        timed = program("fit", file)
+    def seconds(file: str, verdict: str) -> float:
+        timed = sindex("fit", file)
         assert timed.result["verdict"] == verdict
         return timed.seconds
 
@@ -197,13 +192,9 @@ def hard_fits() -> None:
         sindex("sample", link="quadratic", n=4000, d=1000, noise=0.3, out=noisy)
         sindex("sample", link="quadratic", n=1000, d=2000, out=wide)
 
-        peers: dict[str, Timer] = {RELEASE_COMMIT: partial(seconds, release(), noisy, "approximate")}
-        race("a noisy fit, 4000 × 1000", partial(seconds, sindex, noisy, "approximate"), peers, 3)
-        peers = {
-            RELEASE_COMMIT: partial(seconds, release(), wide, "failed"),
-            "NumPy's reading and XᵀX": partial(peer, "gram", file=wide),
-        }
-        race("a hopeless fit, 1000 × 2000", partial(seconds, sindex, wide, "failed"), peers, 3)
+        for work, file, verdict in (("noisy, 4000 × 1000", noisy, "approximate"), ("1000 × 2000", wide, "failed")):
+            floor: dict[str, Timer] = {"NumPy's reading and XᵀX": partial(peer, "gram", file=file)}
+            race(f"a fit that is {verdict}, {work}", partial(seconds, file, verdict), floor, 3)
 
 
 WORKLOADS: dict[str, Callable[[], None]] = {
@@ -218,6 +209,7 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "large-picture": phase.large_picture,
     "transmission": transmission.matrix,
     "formula": formula,
+    "python-link": python_link,
     "chain": chain,
     "network": networks.full_batch,
     "network-wide": networks.wide_one_pass,
@@ -239,14 +231,15 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "subspace-1024": partial(subspace, 1024),
     "subspace-4096": partial(subspace, 4096),
     "reproduce": reproduce,
-    "commands": commands.growth,
+    "commands": commands.table,
     "growth": scaling.growth,
     "auto": scaling.auto,
 }
 
 if __name__ == "__main__":
-    names = sys.argv[2:] or list(WORKLOADS)
-    if unknown := set(names) - set(WORKLOADS):
+    # `commands:fit` times only the rows of that table that have the word.
+    requests = [name.split(":", 1) for name in sys.argv[2:] or WORKLOADS]
+    if unknown := {name for name, *_ in requests} - set(WORKLOADS):
         sys.exit(f"error: no workload {', '.join(unknown)}; choose from {', '.join(WORKLOADS)}, kernels")
-    for name in names:
-        WORKLOADS[name]()
+    for name, *words in requests:
+        commands.table(*words) if name == "commands" else WORKLOADS[name]()

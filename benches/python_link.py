@@ -1,7 +1,4 @@
-"""Times a link written in Python beside the same link built in, at d = 1024, in one run and on every core.
-
-It needs a release build of the package: `pip install . && python benches/python_link.py`.
-"""
+"""Times a link written in Python beside the same link built in, at d = 1024, in one run and on every core."""
 
 import statistics
 import time

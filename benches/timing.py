@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 ROOT = Path(__file__).parents[1]
-RELEASE_COMMIT = "a15b7dc"
 # These force an older BLAS kernel, which would slow the peer.
 SLOWING_VARIABLES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
@@ -33,7 +32,7 @@ class Program:
     simd: str = ""
 
     def command(self, *words: str, **settings: Any) -> list[str]:
-        flags = [f"--{key.replace('_', '-')}={value}" for key, value in settings.items()]
+        flags = [f"--{key.replace('_', '-')}={value}".removesuffix("=True") for key, value in settings.items()]
         return [str(self.path), *words, *flags, "--json"]
 
     def seconds_within(self, limit: float, /, *words: str, **settings: Any) -> float:
@@ -64,23 +63,13 @@ class Program:
 sindex = Program(Path(sys.argv[1]))
 
 
-def release() -> Program:
-    """The last release, which is built from the repository's history on first use."""
-    folder = sindex.path.parents[1] / RELEASE_COMMIT
-    program = folder / "target/release" / sindex.path.name
-    if not program.exists():
-        folder.mkdir(exist_ok=True)
-        archive = subprocess.check_output(["git", "archive", RELEASE_COMMIT], cwd=ROOT)
-        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-        build = ["cargo", "build", "--locked", "--release", "--package", "sindex", "--target-dir", "target"]
-        subprocess.run(build, cwd=folder, check=True)
-    return Program(program)
+def peer_environment() -> dict[str, str]:
+    return {key: value for key, value in os.environ.items() if key not in SLOWING_VARIABLES}
 
 
 def peer(name: str, variables: dict[str, str] | None = None, /, **keywords: Any) -> float:
-    environment = {key: value for key, value in os.environ.items() if key not in SLOWING_VARIABLES}
     command = [sys.executable, str(ROOT / "benches/peers.py"), name, json.dumps(keywords)]
-    return float(subprocess.check_output(command, env=environment | (variables or {})))
+    return float(subprocess.check_output(command, env=peer_environment() | (variables or {})))
 
 
 def in_turns(timers: list[Timer], rounds: int) -> list[float]:

@@ -74,7 +74,7 @@ fn test() -> Outcome<()> {
     // With --tests the dependencies get the features that they have under `cargo test`, and are compiled once.
     run(cargo().args(["build", "--locked", "--workspace", "--lib", "--bins", "--tests"]))?;
     run(cargo().args(["test", "--locked", "--workspace"]))?;
-    let package = tools::python_package()?;
+    let package = tools::python_package("debug")?;
     run(python
         .module("mypy.stubtest")
         .args(["--concise", "sindex._native"])
@@ -131,11 +131,14 @@ fn installs(pytest_arguments: &[String]) -> Outcome<()> {
 
 fn bench(names: &[String]) -> Outcome<()> {
     if names != ["kernels"] {
-        let program = release_program()?;
+        // Built together, the two share their dependencies.
+        let packages = ["--package", "sindex", "--package", "sindex-python"];
+        run(cargo().args(["build", "--locked", "--release"]).args(packages))?;
         let python = python_environment("benches/requirements.txt")?;
         run(python
             .script("benches/compare.py")
-            .arg(program)
+            .env("PYTHONPATH", tools::python_package("release")?)
+            .arg(tools::program("release"))
             .args(names.iter().filter(|&name| name != "kernels")))?;
     }
     if names.is_empty() || names.iter().any(|name| name == "kernels") {

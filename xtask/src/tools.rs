@@ -81,10 +81,10 @@ pub fn commit() -> Option<String> {
     })
 }
 
-/// Puts the debug build of the native module into the Python package, and returns the folder to import it from.
-pub fn python_package() -> Outcome<PathBuf> {
+/// Puts that build of the native module into the Python package, and returns the folder to import it from.
+pub fn python_package(profile: &str) -> Outcome<PathBuf> {
     let folder = root().join("crates/sindex-python/python");
-    let library = target().join(format!("debug/{DLL_PREFIX}sindex_native{DLL_SUFFIX}"));
+    let library = target().join(format!("{profile}/{DLL_PREFIX}sindex_native{DLL_SUFFIX}"));
     let module = folder.join(if cfg!(windows) {
         "sindex/_native.pyd"
     } else {

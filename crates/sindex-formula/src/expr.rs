@@ -1,6 +1,7 @@
 //! The syntax tree and its value.
 
 use crate::FormulaError;
+use crate::sigmoids::{ERF, tanh};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Expr {
@@ -55,7 +56,7 @@ impl Unary {
             Self::Abs => a.abs(),
             Self::Ceil => a.ceil(),
             Self::Cos => a.cos(),
-            Self::Erf => libm::erf(a),
+            Self::Erf => ERF.at(a),
             Self::Exp => a.exp(),
             Self::Floor => a.floor(),
             Self::Ln => a.ln(),
@@ -67,7 +68,7 @@ impl Unary {
             Self::Sin => a.sin(),
             Self::Softplus => a.max(0.0) + (-a.abs()).exp().ln_1p(),
             Self::Sqrt => a.sqrt(),
-            Self::Tanh => a.tanh(),
+            Self::Tanh => tanh(a),
         }
     }
 }

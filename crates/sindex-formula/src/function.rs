@@ -1,10 +1,11 @@
 //! A formula compiled for forward-mode derivatives in one variable.
 
 use std::cell::RefCell;
-use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10};
+use std::f64::consts::{LN_2, LN_10};
 
 use crate::FormulaError;
 use crate::expr::{Binary, Expr, Unary, logistic_and_complement};
+use crate::sigmoids::{ERF, erf_slope};
 
 /// A function of one operand. Constants are folded into these, which spares a pass over a block.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -63,7 +64,7 @@ impl Map {
                     Unary::Cos => [value, -a.sin(), -value],
                     Unary::Sin => [value, a.cos(), -value],
                     Unary::Erf => {
-                        let slope = FRAC_2_SQRT_PI * (-a * a).exp();
+                        let slope = erf_slope(a);
                         [value, slope, -2.0 * a * slope]
                     }
                     Unary::Exp => [value; 3],
@@ -237,8 +238,22 @@ impl Node {
                 values.fill(*value);
                 slopes.fill(0.0);
             }
+            Self::Map(Map::Named(Unary::Erf), a) => {
+                a.block(z, parameters, values, slopes, scratch);
+                // Within the loop, the look at whether the table is made would keep it from being vectorised.
+                let erf = &*ERF;
+                vectorized(
+                    #[inline(always)]
+                    || {
+                        for (value, slope) in values.iter_mut().zip(slopes) {
+                            (*value, *slope) = (erf.at(*value), chained(erf_slope(*value), *slope));
+                        }
+                    },
+                );
+            }
             &Self::Map(map, ref a) if **a == Self::Variable => specialised! {
-                map: Map::Square, Map::Cube, Map::Affine { .. }, Map::Min(_), Map::Max(_), Map::Named(Unary::Abs) =>
+                map: Map::Square, Map::Cube, Map::Affine { .. }, Map::Min(_), Map::Max(_), Map::Named(Unary::Abs),
+                    Map::Named(Unary::Tanh) =>
                 for ((value, slope), &z) in values.iter_mut().zip(slopes).zip(z) {
                     [*value, *slope, _] = map.jet(z);
                 }
@@ -246,7 +261,8 @@ impl Node {
             &Self::Map(map, ref a) => {
                 a.block(z, parameters, values, slopes, scratch);
                 specialised! {
-                    map: Map::Square, Map::Cube, Map::Affine { .. }, Map::Min(_), Map::Max(_), Map::Named(Unary::Abs) =>
+                    map: Map::Square, Map::Cube, Map::Affine { .. }, Map::Min(_), Map::Max(_), Map::Named(Unary::Abs),
+                        Map::Named(Unary::Tanh) =>
                     for (value, slope) in values.iter_mut().zip(slopes) {
                         let [outer, outer_slope, _] = map.jet(*value);
                         (*value, *slope) = (outer, chained(outer_slope, *slope));

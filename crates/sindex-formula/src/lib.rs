@@ -17,6 +17,7 @@ mod function;
 mod multivariate;
 mod parse;
 mod shape;
+mod sigmoids;
 mod stable;
 
 pub use error::FormulaError;

@@ -1,7 +1,9 @@
 //! Rules for averages over a standard normal vector.
 
-use std::f64::consts::SQRT_2;
 use std::ops::Range;
+
+use distrs::Normal;
+use sobol_burley::{NUM_DIMENSION_SETS_4D, sample_4d};
 
 use crate::dense::{Dense, dot};
 use crate::symmetric::Eigensystem;
@@ -13,6 +15,8 @@ const LEAST_WEIGHT: f64 = 1e-14;
 const WIDENING: f64 = 4.0;
 /// Half of the spacing of Sobol's numbers, which keeps them off 0.
 const HALF_SPACING: f64 = f32::EPSILON as f64 / 2.0;
+/// The axes that `sample_4d` gives together.
+const AXES_AT_ONCE: usize = 4;
 
 /// Nodes, and weights that sum to 1.
 #[derive(Debug, Clone)]
@@ -55,22 +59,26 @@ impl Cubature {
         let points = points.min(Self::MOST_POINTS);
         let variance = 1.0 + WIDENING / dimension.max(1) as f64;
 
-        let coordinate = |axis: usize, node: usize| {
+        let mut nodes = Dense::zeros(dimension, points);
+        for first in (0..dimension).step_by(AXES_AT_ONCE) {
             // Axes past the last of a sequence take another scramble.
-            let (round, axis) = (
-                axis as u32 / sobol_burley::NUM_DIMENSIONS,
-                axis as u32 % sobol_burley::NUM_DIMENSIONS,
-            );
-            let uniform = f64::from(sobol_burley::sample(node as u32, axis, seed.wrapping_sub(round))) + HALF_SPACING;
-            variance.sqrt() * SQRT_2 * puruspe::inverfc(2.0 * uniform)
-        };
-        let nodes = Dense::from_fn(dimension, points, coordinate);
+            let set = (first / AXES_AT_ONCE) as u32;
+            let (round, set) = (set / NUM_DIMENSION_SETS_4D, set % NUM_DIMENSION_SETS_4D);
+            for node in 0..points {
+                let uniforms = sample_4d(node as u32, set, seed.wrapping_sub(round));
+                for (axis, uniform) in (first..dimension).zip(uniforms) {
+                    nodes[(axis, node)] = -Normal::ppf(f64::from(uniform) + HALF_SPACING, 0.0, variance.sqrt());
+                }
+            }
+        }
 
-        let weight = |node: usize| {
-            let length_sq: f64 = (0..dimension).map(|axis| nodes[(axis, node)].powi(2)).sum();
-            (-0.5 * (1.0 - variance.recip()) * length_sq).exp()
-        };
-        let mut weights: Vec<f64> = (0..points).map(weight).collect();
+        let mut lengths_sq = vec![0.0; points];
+        for axis in 0..dimension {
+            let entries = lengths_sq.iter_mut().zip(nodes.row(axis));
+            entries.for_each(|(length_sq, entry)| *length_sq += entry * entry);
+        }
+        let weight = |length_sq: f64| (-0.5 * (1.0 - variance.recip()) * length_sq).exp();
+        let mut weights: Vec<f64> = lengths_sq.into_iter().map(weight).collect();
         let total: f64 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= total);
         Self { nodes, weights }

@@ -4,6 +4,8 @@ use std::ops::{Index, IndexMut};
 
 /// Running sums of a dot product: enough to fill the vector registers of every processor alike.
 const LANES: usize = 16;
+/// The columns of a product whose sums stay in registers.
+const STRIP: usize = 32;
 
 /// A small matrix, stored row by row.
 ///
@@ -18,7 +20,8 @@ pub struct Dense {
 impl Dense {
     /// All zeros.
     pub fn zeros(rows: usize, columns: usize) -> Self {
-        Self::from_fn(rows, columns, |_, _| 0.0)
+        let entries = vec![0.0; rows * columns];
+        Self { rows, columns, entries }
     }
 
     /// With `entry(row, column)` in each place.
@@ -119,9 +122,23 @@ impl Dense {
 
     /// Adds factor·A·B. B may have more rows than A has columns.
     pub fn add_product(&mut self, factor: f64, a: &Self, b: &Self) {
-        for row in 0..self.rows {
+        let in_strips = self.columns.min(b.columns) / STRIP * STRIP;
+        let mut strip = Vec::new();
+        for first in (0..in_strips).step_by(STRIP) {
+            // Copied, since long rows of B would all fall on the same lines of the cache.
+            strip.clear();
+            strip.extend((0..a.columns).flat_map(|inner| b.row(inner)[first..].first_chunk::<STRIP>()));
+            for row in 0..self.rows {
+                if let Some(sums) = self.row_mut(row)[first..].first_chunk_mut() {
+                    add_strips(factor, a.row(row), &strip, sums);
+                }
+            }
+        }
+
+        for row in (0..self.rows).filter(|_| in_strips < b.columns) {
             for (inner, &entry) in a.row(row).iter().enumerate().filter(|(_, entry)| **entry != 0.0) {
-                axpy(factor * entry, b.row(inner), self.row_mut(row));
+                let rest = &mut self.row_mut(row)[in_strips..];
+                axpy(factor * entry, &b.row(inner)[in_strips..], rest);
             }
         }
     }
@@ -187,7 +204,23 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     tail + sums.iter().sum::<f64>()
 }
 
-fn axpy(factor: f64, x: &[f64], y: &mut [f64]) {
+/// Adds factor·Σ weightᵢ·stripᵢ.
+fn add_strips(factor: f64, weights: &[f64], strips: &[[f64; STRIP]], total: &mut [f64; STRIP]) {
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            let mut sums = *total;
+            for (&weight, strip) in weights.iter().zip(strips) {
+                if weight != 0.0 {
+                    (0..STRIP).for_each(|lane| sums[lane] += factor * weight * strip[lane]);
+                }
+            }
+            *total = sums;
+        },
+    );
+}
+
+pub(crate) fn axpy(factor: f64, x: &[f64], y: &mut [f64]) {
     pulp::Arch::new().dispatch(
         #[inline(always)]
         || y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x),

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use sindex_links::Link;
 
 use crate::cubature::Cubature;
+use crate::dense::axpy;
 use crate::error::{NetworkError, require_shape};
 use crate::overlaps::Overlaps;
 use crate::series::{Unit, mean_square};
@@ -79,11 +80,12 @@ impl<'a> Risk<'a> {
         };
 
         let fields = law.fields.times(nodes);
-        let (mut activations, mut slopes) = (fields.clone(), fields.clone());
-        self.student
-            .block(fields.entries(), activations.entries_mut(), slopes.entries_mut());
+        let [mut activations, mut slopes, mut predictions] = [(); 3].map(|()| vec![0.0; fields.columns()]);
+        for (neuron, &weight) in overlaps.readout().iter().enumerate() {
+            self.student.block(fields.row(neuron), &mut activations, &mut slopes);
+            axpy(weight, &activations, &mut predictions);
+        }
 
-        let predictions = activations.weighted_sum(overlaps.readout());
         let misses = predictions.iter().zip(labels.iter());
         let squares: Vec<f64> = misses.map(|(prediction, label)| (prediction - label).powi(2)).collect();
         Ok(0.5 * rule.mean(&squares))

@@ -11,9 +11,10 @@ use crate::dense::Dense;
 
 /// The degrees that are summed one by one. It is even.
 const DEGREES: usize = 64;
-/// What is left of the even and of the odd part counts as one term each, at about its typical degree. So a neuron that
-/// has found its direction cancels it exactly, however slowly the series of a kink converges.
-const TAIL_DEGREES: [i32; 2] = [2 * DEGREES as i32, 2 * DEGREES as i32 + 1];
+/// What is left of the even and of the odd part counts as one term each, at about its typical degree: twice `DEGREES`,
+/// and one more. So a neuron that has found its direction cancels it exactly, however slowly the series of a kink
+/// converges. These are their places among the coefficients.
+const TAILS: [usize; 2] = [DEGREES, DEGREES + 1];
 /// The trapezoid rule in z has so many nodes on either side of 0.
 const NODES: usize = 1200;
 const REACH: f64 = 12.0;
@@ -96,18 +97,17 @@ pub(crate) fn mean_square(units: &[Unit], covariance: &Dense) -> f64 {
     let deviations: Vec<f64> = (0..count)
         .map(|unit| covariance[(unit, unit)].max(0.0).sqrt())
         .collect();
-    let of_unit = |(unit, &deviation): (&Unit, &f64)| {
-        coefficients(unit.link, deviation)
-            .into_iter()
-            .map(|term| unit.weight * term)
-            .collect::<Vec<_>>()
-    };
-    let terms = Dense::from_slice(
-        count,
-        DEGREES + 2,
-        &Vec::from_iter(units.iter().zip(&deviations).flat_map(of_unit)),
-    )
-    .transposed();
+    let (mut terms, mut of_link) = (Dense::zeros(DEGREES + 2, count), Vec::new());
+    for (place, unit) in units.iter().enumerate() {
+        // A teacher's units all have one link and one length.
+        let is_like = |other: usize| std::ptr::eq(units[other].link, unit.link) && deviations[other] == deviations[place];
+        if !place.checked_sub(1).is_some_and(is_like) {
+            of_link = coefficients(unit.link, deviations[place]);
+        }
+        for (degree, term) in of_link.iter().enumerate() {
+            terms[(degree, place)] = unit.weight * term;
+        }
+    }
 
     let correlations = Dense::from_fn(count, count, |row, column| {
         let correlation = covariance[(row, column)] / (deviations[row] * deviations[column]);
@@ -132,20 +132,28 @@ pub(crate) fn mean_square(units: &[Unit], covariance: &Dense) -> f64 {
     let (mut powers, mut total) = (Dense::from_fn(count, count, |_, _| 1.0), 0.0);
     for degree in 0..summed {
         total += square(degree, &powers);
-        for (power, correlation) in powers.entries_mut().iter_mut().zip(correlations.entries()) {
-            *power = if power.abs() > NEGLIGIBLE {
-                *power * correlation
-            } else {
-                0.0
-            };
-        }
+        multiply(&mut powers, &correlations);
     }
-    for (row, degree) in (DEGREES..).zip(TAIL_DEGREES).filter(|&(row, _)| size(row) > 0.0) {
-        total += square(
-            row,
-            &Dense::from_fn(count, count, |row, column| correlations[(row, column)].powi(degree)),
-        );
+    if TAILS.into_iter().any(|row| size(row) > 0.0) {
+        (summed..DEGREES).for_each(|_| multiply(&mut powers, &correlations));
+        let halfway = powers.clone();
+        for (row, factors) in TAILS.into_iter().zip([&halfway, &correlations]) {
+            multiply(&mut powers, factors);
+            total += square(row, &powers);
+        }
     }
     // Not `max`, which would hide an overflow.
     if total < 0.0 { 0.0 } else { total }
+}
+
+/// Entry by entry.
+fn multiply(powers: &mut Dense, factors: &Dense) {
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for (power, factor) in powers.entries_mut().iter_mut().zip(factors.entries()) {
+                *power = if power.abs() > NEGLIGIBLE { *power * factor } else { 0.0 };
+            }
+        },
+    );
 }

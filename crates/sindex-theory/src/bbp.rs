@@ -8,7 +8,7 @@ use std::f64::consts::PI;
 use sindex_links::{Link, LinkError};
 
 use crate::error::{LARGEST_DELTA, check_delta, require};
-use crate::solve::{bisect, bisect_positive};
+use crate::solve::{bisect, positive_root, root};
 use crate::{LabelLaw, TheoryError};
 
 /// The share of the bulk's upper edge within which an eigenvalue is not told from zero.
@@ -56,14 +56,14 @@ impl LabelLaw {
         let phi = |excess: f64| (top + excess) * self.above(excess, |square, ratio| square * ratio);
         let psi = |excess: f64| (top + excess) * (delta.recip() + self.above(excess, |_, ratio| ratio));
         let psi_slope = |excess: f64| delta.recip() - self.above(excess, |_, ratio| ratio * ratio);
-        let bar = bisect_positive(top, |excess| psi_slope(excess) < 0.0);
+        let bar = positive_root(top, |excess| -psi_slope(excess));
         let edge = psi(bar);
-        let has_outlier = |excess: f64| self.above(excess, |square, ratio| (square - 1.0) * ratio) * delta > 1.0;
-        let star = bisect_positive(top, |excess| {
+        // Both are (φ − ψ)/λ, with ψ held at its least value below λ̄.
+        let star = positive_root(top, |excess| {
             if excess < bar {
-                phi(excess) > edge
+                (phi(excess) - edge) / (top + excess)
             } else {
-                has_outlier(excess)
+                self.above(excess, |square, ratio| (square - 1.0) * ratio) - delta.recip()
             }
         });
         let rise = psi_slope(star);
@@ -91,8 +91,8 @@ impl LabelLaw {
             return (0.0, 0.0);
         }
         let ratio = |depth: f64, y: f64| -y / (depth + (y - floor).max(0.0));
-        let depth = bisect_positive(self.range.1 - floor, |depth| {
-            delta * self.mean(|_, y| ratio(depth, y).powi(2)) > 1.0
+        let depth = positive_root(self.range.1 - floor, |depth| {
+            delta * self.mean(|_, y| ratio(depth, y).powi(2)) - 1.0
         });
         (
             floor - depth,
@@ -149,19 +149,17 @@ impl LabelLaw {
 
         // x = 2ψ(a + ib) is real along a curve b(a), and rises with a.
         let height = |a: f64| {
-            let is_below = |log: f64| {
+            let surplus = |log: f64| {
                 let b_sq = (2.0 * log).exp();
-                delta * self.mean(|_, y| y * y / ((a - y).powi(2) + b_sq)) > 1.0
+                delta * self.mean(|_, y| y * y / ((a - y).powi(2) + b_sq)) - 1.0
             };
             let highest = (delta * self.mean(|_, y| y * y)).sqrt().ln();
-            bisect(highest - 30.0, highest, 36, is_below).exp()
+            root(highest - 30.0, highest, 5, surplus).exp()
         };
         let position = |a: f64, b: f64| {
             2.0 * (a / delta + self.mean(|_, y| y * (a * (a - y) + b * b) / ((a - y).powi(2) + b * b)))
         };
-        let a = bisect(self.lower_edge(delta).0, limit.lambda_bar, 34, |a| {
-            position(a, height(a)) < x
-        });
+        let a = root(self.lower_edge(delta).0, limit.lambda_bar, 3, |a| x - position(a, height(a)));
         let b = height(a);
 
         // In a gap of the spectrum no b solves the equation, and the search ends at its least one.

@@ -9,7 +9,7 @@ use crate::labels::graph::Graph;
 use crate::labels::information;
 use crate::labels::label::Label;
 use crate::labels::{noiseless, noisy};
-use crate::solve::bisect_positive;
+use crate::solve::positive_root;
 use crate::{LabelLaw, Quadrature, TheoryError};
 
 /// The standard deviations of z whose labels are known.
@@ -134,7 +134,7 @@ fn overlap_sq_of_moments(moments: &[(f64, f64)], delta: f64) -> f64 {
     if signal(f64::INFINITY) <= 1.0 + 1e-12 {
         return 0.0;
     }
-    1.0 / (1.0 + bisect_positive(1.0, |b| signal(b) < 1.0))
+    1.0 / (1.0 + positive_root(1.0, |b| 1.0 - signal(b)))
 }
 
 /// μ on the line between the two nearest labels of the table, and beyond its ends that of the end.

@@ -206,9 +206,9 @@ impl<'a> Regression<'a> {
             self.response.slopes(&z, Extras::NONE),
         );
 
-        let mut targets = Targets::default();
+        let (likelihood, mut targets) = (self.likelihood(), Targets::default());
         for row in 0..z.len() {
-            let root = (self.samples.weight_of(row) / self.likelihood().variance(means[row])).sqrt();
+            let root = (self.samples.weight_of(row) / likelihood.variance(means[row])).sqrt();
             let miss = root * (self.samples.labels[row] - means[row]) * slopes[row].signum();
             targets.push(root * slopes[row].abs(), z[row], miss);
         }

@@ -116,7 +116,11 @@ fn settle_on_fastest_design(plan: Plan, engine: EngineKind) -> Result<Plan, LabE
         }
     }
 
-    let pays = |lazy: &Plan| LEAST_LAZY_GAIN * trial_seconds(lazy, 1) <= trial_seconds(&stored, TYPICAL_TRIALS);
+    // With a direction for each column, a lazy design holds all of X and more.
+    let stays_small = |lazy: &Plan| engine_of(lazy.settings.engine).cost(lazy, 1).products < lazy.settings.d as f64;
+    let pays = |lazy: &Plan| {
+        stays_small(lazy) && LEAST_LAZY_GAIN * trial_seconds(lazy, 1) <= trial_seconds(&stored, TYPICAL_TRIALS)
+    };
     let lazy = lazy.filter(|lazy| is_too_large_to_store(&plan) || pays(lazy));
     Ok(lazy.unwrap_or(stored))
 }

@@ -1,5 +1,6 @@
 //! A sweep's CSV files. Each row starts with the settings of its cell.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use serde_json::{Map, Value};
@@ -73,7 +74,7 @@ pub(super) fn write_tables(results: &Results, outputs: &mut Outputs) -> Result<(
         summary_columns(&extras.observed),
         summary_rows,
     )?;
-    let rows = |cell: &CellResults| trial_rows(cell, extras);
+    let rows = |cell| trial_rows(cell, extras);
     write_table(results, outputs, "results.csv", extras.after(TRIAL_COLUMNS), rows)?;
 
     if !results.thresholds.is_empty() {
@@ -126,28 +127,26 @@ fn overlap_rows(cell: &CellResults) -> Vec<Row> {
     rows
 }
 
-fn write_table(
-    results: &Results,
+fn write_table<'a, Rows: IntoIterator<Item = Row>>(
+    results: &'a Results,
     outputs: &mut Outputs,
     name: &str,
     columns: impl IntoIterator<Item = String>,
-    rows_of: impl Fn(&CellResults) -> Vec<Row>,
+    rows_of: impl Fn(&'a CellResults) -> Rows,
 ) -> Result<(), LabError> {
     let setting_columns = results.cells.first().map(CellResults::columns).unwrap_or_default();
-    let header = setting_columns
-        .into_iter()
-        .map(|(name, _)| name)
-        .chain(columns)
-        .collect();
+    let setting_names: Row = setting_columns.into_iter().map(|(name, _)| name).collect();
+    let header = (&setting_names, columns.into_iter().collect());
 
-    let rows = results.cells.iter().flat_map(|cell| {
-        let settings = setting_cells(cell);
-        rows_of(cell).into_iter().map(move |row| [&settings[..], &row].concat())
+    let settings: Vec<Row> = results.cells.iter().map(setting_cells).collect();
+    let rows = (results.cells.iter().zip(&settings))
+        .flat_map(|(cell, settings)| rows_of(cell).into_iter().map(move |row| (settings, row)));
+    let lines = std::iter::once(header).chain(rows).map(|(settings, row)| {
+        let shared = settings.iter().map(|text| Cow::from(text.as_str()));
+        shared.chain(row.into_iter().map(Cow::from))
     });
     outputs
-        .draft(name, |path| {
-            sindex_io::write_csv(path, std::iter::once(header).chain(rows))
-        })
+        .draft(name, |path| sindex_io::write_csv(path, lines))
         .map_err(LabError::writing)
 }
 
@@ -163,7 +162,7 @@ fn text_of(value: Value) -> String {
     }
 }
 
-fn trial_rows(cell: &CellResults, extras: &Extras) -> Vec<Row> {
+fn trial_rows(cell: &CellResults, extras: &Extras) -> impl Iterator<Item = Row> {
     let row = |trial: &TrialResult| {
         let mut row = vec![trial.trial.to_string()];
         row.extend([trial.overlap_sq, trial.norm, trial.error_sq, trial.loss].map(csv_number));
@@ -171,7 +170,7 @@ fn trial_rows(cell: &CellResults, extras: &Extras) -> Vec<Row> {
         row.extend(extras.cells(trial.network.as_ref(), |name| trial.value(name)));
         row
     };
-    cell.trials.iter().map(row).collect()
+    cell.trials.iter().map(row)
 }
 
 fn path_rows(cell: &CellResults, extras: &Extras) -> Vec<Row> {

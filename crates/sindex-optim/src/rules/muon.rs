@@ -1,7 +1,8 @@
 //! Muon (Jordan et al. 2024), with the exact polar factor in the place of its Newton–Schulz estimate.
 
 use sindex_model::vector::{axpy, normalize};
-use sindex_network::{Dense, Eigensystem};
+use sindex_network::Dense;
+use sindex_spectral::Symmetric;
 
 use super::momentum::Momentum;
 use super::step::{Resizable, Step, StepClass, StepContext, row_length};
@@ -28,14 +29,26 @@ impl Muon {
     }
 }
 
+/// (A·Aᵀ)^(−½)·A on the span of A's rows; NaN if A has overflowed.
+fn polar_of(wide: &Dense) -> Dense {
+    let (order, gram) = (wide.rows(), wide.gram());
+    let Ok(mut pairs) = Symmetric::from_fn(order, |row, column| gram[(row, column)]).eigenpairs() else {
+        return Dense::from_fn(order, wide.columns(), |_, _| f64::NAN);
+    };
+    pairs.retain(|pair| pair.value >= NEGLIGIBLE);
+
+    let axes = Dense::from_fn(pairs.len(), order, |axis, row| pairs[axis].vector[row]);
+    let mut scaled = axes.transposed();
+    scaled.scale_columns(&Vec::from_iter(pairs.iter().map(|pair| pair.value.sqrt().recip())));
+    scaled.times(&axes.times(wide))
+}
+
 impl Step for Muon {
     fn advance(&mut self, theta: &mut [f64], gradient: &[f64]) {
         let mut step = Dense::zeros(self.rows, row_length(theta, self.rows));
         self.momentum.advance(step.entries_mut(), gradient);
         normalize(step.entries_mut());
 
-        let inverse_root = |value: f64| if value < NEGLIGIBLE { 0.0 } else { value.sqrt().recip() };
-        let polar_of = |wide: &Dense| Eigensystem::of(&wide.gram()).map(inverse_root).times(wide);
         // The smaller of the two Gram matrices gives the same factor.
         let polar = match step.rows() <= step.columns() {
             true => polar_of(&step),

@@ -8,6 +8,8 @@
 //!
 //! Every neuron and every term meets the same rule, so no symmetry among them is broken.
 
+use std::collections::HashMap;
+
 use sindex_network::{Cubature, Dense, Overlaps, Term, Terms};
 
 use super::problem::SaadSolla;
@@ -76,6 +78,14 @@ struct Partner<'a> {
     values: &'a dyn Fn(&[f64]) -> Vec<f64>,
 }
 
+/// Which function F is.
+#[derive(PartialEq, Eq, Hash)]
+enum Role {
+    Constant,
+    Term(usize),
+    Neuron { length_bits: u64 },
+}
+
 /// How ξ is integrated.
 enum Across<'a> {
     /// F is a link of one field times `scale`.
@@ -123,10 +133,14 @@ impl<'a> Pairs<'a> {
             of_readout: vec![0.0; width],
         };
 
+        // Neurons that can be exchanged meet the same partners, so a wide student has few different pulls.
+        let mut pulls: HashMap<(Role, Vec<u64>), Pull> = HashMap::new();
         for (j, &length) in lengths.iter().enumerate() {
             let (mut along_neuron, mut of_readout) = (0.0, 0.0);
-            let mut add = |factor: f64, partner: Partner| -> Vec<f64> {
-                let pull = self.pull(length, &partner);
+            let mut add = |role: Role, factor: f64, partner: Partner| -> Vec<f64> {
+                let place = partner.cosines.iter().chain([&length]).map(|number| number.to_bits());
+                let known = pulls.entry((role, place.collect()));
+                let pull = known.or_insert_with(|| self.pull(length, &partner));
                 along_neuron += factor * pull.along_neuron;
                 of_readout += factor * pull.of_readout;
                 pull.along_partner.iter().map(|entry| factor * entry).collect()
@@ -134,13 +148,14 @@ impl<'a> Pairs<'a> {
 
             if self.constant != 0.0 {
                 let values = &|fields: &[f64]| vec![1.0; fields.len()];
-                add(self.constant, Partner::link(0.0, &[], 1.0, values));
+                add(Role::Constant, self.constant, Partner::link(0.0, &[], 1.0, values));
             }
-            for (term, rule) in &self.terms {
+            for (number, (term, rule)) in self.terms.iter().enumerate() {
                 let cosines = term.indices.iter().map(|&index| m[(j, index)] / length).collect();
                 let values = &|fields: &[f64]| term.values(fields);
                 let partner = Partner::term(term, rule, cosines, values);
-                for (&index, entry) in term.indices.iter().zip(add(self.slope.of_label, partner)) {
+                let along_term = add(Role::Term(number), self.slope.of_label, partner);
+                for (&index, entry) in term.indices.iter().zip(along_term) {
                     gradient.along_indices[(j, index)] = entry;
                 }
             }
@@ -153,7 +168,8 @@ impl<'a> Pairs<'a> {
                 };
                 let partner = Partner::link(q[i][j] / other / length, self.problem.student.kinks(), other, values);
                 let factor = self.slope.of_prediction * state.readout()[i];
-                gradient.along_neurons[(j, i)] = add(factor, partner)[0] / other;
+                let role = Role::Neuron { length_bits: other.to_bits() };
+                gradient.along_neurons[(j, i)] = add(role, factor, partner)[0] / other;
             }
 
             gradient.along_neurons[(j, j)] += along_neuron / length;
