@@ -157,7 +157,7 @@ SIMULATIONS = [
     Job("spectrum", "1000 rows", "top_pairs", lambda s, _: call("spectrum", d=500, n=1000 * s)),
     Job("spectrum --all", "d = 150", "all_eigenvalues", lambda s, _: call("spectrum", d=150 * s, n=3000, all=True)),
     Job("growth", "10⁴ rows", "growth", lambda s, _: call("growth", delta=6, steps=32, rows=10**4 * s, trials=8)),
-    Job("check", "d = 100", "eigenvalues_of_claim", lambda s, _: call("check", claim="eq-a.5", d=100 * s, quick=True)),
+    Job("check", "d = 60", "secular_equation", lambda s, _: call("check", claim="eq-a.5", d=60 * s, quick=True)),
     Job("theory bbp", "100 δ", "bbp", lambda s, _: call("theory bbp", delta=f"2:11.99:{0.1 / s}")),
     Job("theory saad-solla --time", "10⁵", "saad_solla", lambda s, _: call("theory saad-solla", time=10**5 * s)),
     Job(

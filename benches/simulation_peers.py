@@ -140,9 +140,17 @@ def all_eigenvalues(d: int, n: int, **_: Any) -> None:
     np.linalg.eigh(rooted.T @ rooted)
 
 
-def eigenvalues_of_claim(d: int, **_: Any) -> None:
-    """A floor: one sample's whole spectrum."""
-    all_eigenvalues(d, 10 * d)
+def secular_equation(d: int, **_: Any) -> None:
+    """The root of L(μ) = a + 1/μ, where L is the top eigenvalue of P + μ·q·qᵀ, beside A*'s own top pair."""
+    x, y = clipped_problem(d, 10 * d)
+    a_star = x.T * y @ x * (2 / len(x))
+    a, q, p = a_star[0, 0], a_star[0, 1:], a_star[1:, 1:]
+
+    def gap(log: float) -> Any:
+        return np.linalg.eigvalsh(p + np.exp(log) * np.outer(q, q))[-1] - a - np.exp(-log)
+
+    np.linalg.eigh(p + np.exp(optimize.brentq(gap, -20, 20)) * np.outer(q, q))
+    np.linalg.eigh(a_star)
 
 
 def growth(delta: float, steps: int, rows: int, trials: int) -> None:

@@ -240,14 +240,13 @@ impl Node {
             }
             Self::Map(Map::Named(Unary::Erf), a) => {
                 a.block(z, parameters, values, slopes, scratch);
-                // Within the loop, the look at whether the table is made would keep it from being vectorised.
-                let erf = &*ERF;
                 vectorized(
                     #[inline(always)]
                     || {
-                        for (value, slope) in values.iter_mut().zip(slopes) {
-                            (*value, *slope) = (erf.at(*value), chained(erf_slope(*value), *slope));
+                        for (&value, slope) in values.iter().zip(slopes) {
+                            *slope = chained(erf_slope(value), *slope);
                         }
+                        ERF.apply(values);
                     },
                 );
             }

@@ -85,26 +85,51 @@ pub(crate) static ERF: LazyLock<Erf> = LazyLock::new(|| {
 });
 
 impl Erf {
-    /// By Taylor's series in the distance h from the knot x₀. The k-th derivative there is the slope times
-    /// Hₖ₋₁(−x₀), a Hermite polynomial.
     #[inline(always)]
     pub(crate) fn at(&self, x: f64) -> f64 {
-        const TERMS: usize = 7;
-
-        let size = x.abs().clamp(0.0, ERF_REACH as f64);
-        let (knot, place) = rounded(size * ERF_KNOTS as f64);
-        let [value, lost, slope] = self.0[(place as usize).min(self.0.len() - 1)];
-        let at_knot = knot / ERF_KNOTS as f64;
-        let h = size - at_knot;
-
-        // Each of these is a polynomial times its power of h.
-        let (mut before, mut term, mut series) = (0.0, h, 0.0);
-        for (degree, factor) in INVERSE_FACTORIALS[1..=TERMS].iter().enumerate() {
-            series += factor * term;
-            (before, term) = (term, -2.0 * h * (at_knot * term + degree as f64 * h * before));
-        }
-        (value + (lost + slope * series)).copysign(x)
+        from_knot(x, self.knot_of(x))
     }
+
+    /// Replaces each value. The knots are looked up in a loop of their own, which cannot be vectorised.
+    #[inline(always)]
+    pub(crate) fn apply(&self, values: &mut [f64]) {
+        const TOGETHER: usize = 64;
+
+        let mut knots = [[0.0; TOGETHER]; 3];
+        for values in values.chunks_mut(TOGETHER) {
+            for (place, &x) in values.iter().enumerate() {
+                [knots[0][place], knots[1][place], knots[2][place]] = self.knot_of(x);
+            }
+            for (place, x) in (0..TOGETHER).zip(values) {
+                *x = from_knot(*x, [knots[0][place], knots[1][place], knots[2][place]]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn knot_of(&self, x: f64) -> [f64; 3] {
+        let (_, place) = rounded(x.abs().min(ERF_REACH as f64) * ERF_KNOTS as f64);
+        self.0[place as usize]
+    }
+}
+
+/// By Taylor's series in the distance h from the knot x₀. The k-th derivative there is the slope times Hₖ₋₁(−x₀), a
+/// Hermite polynomial.
+#[inline(always)]
+fn from_knot(x: f64, [value, lost, slope]: [f64; 3]) -> f64 {
+    const TERMS: usize = 7;
+
+    let size = x.abs().clamp(0.0, ERF_REACH as f64);
+    let knot = rounded(size * ERF_KNOTS as f64).0 / ERF_KNOTS as f64;
+    let h = size - knot;
+
+    // Each term is a polynomial times its power of h.
+    let (mut before, mut term, mut series) = (0.0, h, 0.0);
+    for (degree, factor) in INVERSE_FACTORIALS[1..=TERMS].iter().enumerate() {
+        series += factor * term;
+        (before, term) = (term, -2.0 * h * (knot * term + degree as f64 * h * before));
+    }
+    (value + (lost + slope * series)).copysign(x)
 }
 
 #[cfg(test)]
@@ -136,10 +161,20 @@ mod tests {
     }
 
     #[test]
+    fn a_block_of_erf_has_the_bits_of_its_single_values() {
+        let mut block = Vec::from_iter(arguments().step_by(1009));
+        ERF.apply(&mut block);
+        assert_eq!(block, Vec::from_iter(arguments().step_by(1009).map(|x| ERF.at(x))));
+    }
+
+    #[test]
     fn the_slope_of_erf_keeps_its_digits_in_the_tail() {
         for x in arguments().chain([1e200, f64::INFINITY]) {
             let expected = FRAC_2_SQRT_PI * libm::exp(-x * x);
-            assert!((erf_slope(x) - expected).abs() <= 3.0 * f64::EPSILON * expected + 1e-307, "{x}");
+            assert!(
+                (erf_slope(x) - expected).abs() <= 3.0 * f64::EPSILON * expected + 1e-307,
+                "{x}"
+            );
         }
         assert!(erf_slope(f64::NAN).is_nan());
     }

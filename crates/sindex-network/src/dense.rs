@@ -187,18 +187,25 @@ impl IndexMut<(usize, usize)> for Dense {
     }
 }
 
+/// The bound makes the closure itself what is inlined. Without it that is a shim, which may stay a scalar call.
+#[inline(always)]
+pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}
+
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
     let ((a, a_tail), (b, b_tail)) = (a[..length].as_chunks::<LANES>(), b[..length].as_chunks::<LANES>());
     let tail: f64 = a_tail.iter().zip(b_tail).map(|(a, b)| a * b).sum();
 
-    let mut sums = [0.0; LANES];
-    pulp::Arch::new().dispatch(
+    let sums = vectorized(
         #[inline(always)]
         || {
+            let mut sums = [0.0; LANES];
             for (a, b) in a.iter().zip(b) {
                 (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]);
             }
+            sums
         },
     );
     tail + sums.iter().sum::<f64>()
@@ -206,7 +213,7 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// Adds factor·Σ weightᵢ·stripᵢ.
 fn add_strips(factor: f64, weights: &[f64], strips: &[[f64; STRIP]], total: &mut [f64; STRIP]) {
-    pulp::Arch::new().dispatch(
+    vectorized(
         #[inline(always)]
         || {
             let mut sums = *total;
@@ -221,7 +228,7 @@ fn add_strips(factor: f64, weights: &[f64], strips: &[[f64; STRIP]], total: &mut
 }
 
 pub(crate) fn axpy(factor: f64, x: &[f64], y: &mut [f64]) {
-    pulp::Arch::new().dispatch(
+    vectorized(
         #[inline(always)]
         || y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x),
     );

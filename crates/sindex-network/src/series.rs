@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use sindex_links::{Link, normal_density};
 
-use crate::dense::Dense;
+use crate::dense::{Dense, vectorized};
 
 /// The degrees that are summed one by one. It is even.
 const DEGREES: usize = 64;
@@ -100,7 +100,8 @@ pub(crate) fn mean_square(units: &[Unit], covariance: &Dense) -> f64 {
     let (mut terms, mut of_link) = (Dense::zeros(DEGREES + 2, count), Vec::new());
     for (place, unit) in units.iter().enumerate() {
         // A teacher's units all have one link and one length.
-        let is_like = |other: usize| std::ptr::eq(units[other].link, unit.link) && deviations[other] == deviations[place];
+        let is_like =
+            |other: usize| std::ptr::eq(units[other].link, unit.link) && deviations[other] == deviations[place];
         if !place.checked_sub(1).is_some_and(is_like) {
             of_link = coefficients(unit.link, deviations[place]);
         }
@@ -148,7 +149,7 @@ pub(crate) fn mean_square(units: &[Unit], covariance: &Dense) -> f64 {
 
 /// Entry by entry.
 fn multiply(powers: &mut Dense, factors: &Dense) {
-    pulp::Arch::new().dispatch(
+    vectorized(
         #[inline(always)]
         || {
             for (power, factor) in powers.entries_mut().iter_mut().zip(factors.entries()) {

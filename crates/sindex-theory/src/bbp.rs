@@ -159,7 +159,9 @@ impl LabelLaw {
         let position = |a: f64, b: f64| {
             2.0 * (a / delta + self.mean(|_, y| y * (a * (a - y) + b * b) / ((a - y).powi(2) + b * b)))
         };
-        let a = root(self.lower_edge(delta).0, limit.lambda_bar, 3, |a| x - position(a, height(a)));
+        let a = root(self.lower_edge(delta).0, limit.lambda_bar, 3, |a| {
+            x - position(a, height(a))
+        });
         let b = height(a);
 
         // In a gap of the spectrum no b solves the equation, and the search ends at its least one.

@@ -43,4 +43,5 @@ pub use population::{Landscape, Population};
 pub use quadrature::Quadrature;
 pub use row_spectrum::{Outlier, RowSpectrum};
 pub use saad_solla::{FlowPath, FlowStart, NetworkEnd, NetworkMoment, NetworkPath, SaadSolla};
+pub use solve::root;
 pub use weak_recovery::weak_recovery_threshold;

@@ -11,8 +11,8 @@ pub(crate) fn bisect(mut low: f64, mut high: f64, steps: usize, is_below: impl F
 
 /// Where a smooth `f` turns from positive to negative in [low, high], to rounding; an end, if it never does.
 ///
-/// Halving finds the stretch on which `f` is nearly straight, and secants finish there.
-pub(crate) fn root(low: f64, high: f64, halvings: usize, f: impl Fn(f64) -> f64) -> f64 {
+/// So many `halvings` find a stretch on which `f` is nearly straight, and secants finish there.
+pub fn root(low: f64, high: f64, halvings: usize, f: impl Fn(f64) -> f64) -> f64 {
     const TOLERANCE: f64 = 1e-13;
 
     let [mut before, mut after] = [low, high].map(|x| Point { x, y: f64::NAN });

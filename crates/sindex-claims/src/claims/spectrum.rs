@@ -1,11 +1,10 @@
 //! The spectra of A* and A(θ).
 
-use std::ops::RangeInclusive;
-
 use sindex_lab::LabError;
 use sindex_model::vector::{dot, project_out};
 use sindex_spectral::Symmetric;
 use sindex_theory::LabelLaw;
+use sindex_theory::root;
 
 use crate::evidence::finding::{Checked, Finding};
 use crate::evidence::series::Series;
@@ -46,36 +45,28 @@ impl Blocks {
     }
 
     /// ln μ*, where μ*·(L(μ*) − a) = 1.
-    fn log_of_root(&self) -> Result<f64, LabError> {
-        const LOG_BRACKET: RangeInclusive<f64> = -20.0..=20.0;
-        // Enough to narrow the bracket to rounding.
-        const BISECTIONS: usize = 56;
+    fn log_of_root(&self) -> f64 {
+        const LOG_REACH: f64 = 20.0;
+        const HALVINGS: usize = 5;
 
-        let (mut low, mut high) = LOG_BRACKET.into_inner();
-        for _ in 0..BISECTIONS {
-            let middle = (low + high) / 2.0;
-            let mu = middle.exp();
-            let top = self.updated(mu).eigenvalues()?[0];
-            if mu * (top - self.a) < 1.0 {
-                low = middle;
-            } else {
-                high = middle;
-            }
-        }
-        Ok(low)
+        // A matrix that is not finite fails again, and is reported, when its pairs are sought.
+        let top = |mu: f64| self.updated(mu).eigenvalues().map_or(f64::NAN, |values| values[0]);
+        root(-LOG_REACH, LOG_REACH, HALVINGS, |log| {
+            1.0 - log.exp() * (top(log.exp()) - self.a)
+        })
     }
 }
 
 /// (A.5) and (A.6), against a dense eigensolver.
 pub(crate) fn secular_equation(setup: &Setup) -> Checked {
-    // The error of the eigensolver, after the bisection.
+    // The error of the eigensolver, at the root.
     const TOLERANCE: f64 = 1e-9;
 
     let sample = Sample::draw(setup, 0)?;
     let matrix = sample.a_star()?;
     let blocks = Blocks::of(&matrix, &sample.teacher)?;
 
-    let log_root = blocks.log_of_root()?;
+    let log_root = blocks.log_of_root();
     let at_root = blocks.updated(log_root.exp()).eigenpairs()?.swap_remove(0);
     // L′(μ*), by first-order perturbation.
     let slope = dot(&at_root.vector, &blocks.q).powi(2);

@@ -1,5 +1,6 @@
 //! One problem to solve, and the measures of how well a candidate solves it.
 
+use sindex_links::{Exp, Link, Logistic};
 use sindex_model::vector::dot;
 use sindex_model::{Design, Stream};
 
@@ -111,6 +112,16 @@ impl Problem<'_> {
 
     pub(crate) fn is_exact(&self, candidate: &Candidate) -> bool {
         self.misfit(candidate) <= EXACT_MISFIT
+    }
+
+    /// Whether the loss has no minimum but its least, as under the canonical link of a generalised linear model.
+    pub(crate) fn is_convex(&self) -> bool {
+        let is_canonical = match self.family {
+            Family::Gaussian => self.response.is_straight,
+            Family::Poisson => self.response.link_name() == Exp.name(),
+            Family::Binomial => self.response.link_name() == Logistic.name(),
+        };
+        is_canonical && !self.response.fits_offset && !self.response.fits_level
     }
 
     /// The family's likelihood, with a margin that is this share of the mean label.

@@ -9,6 +9,7 @@ use crate::observation::response::Extras;
 use crate::problem::candidate::Candidate;
 use crate::problem::instance::Problem;
 use crate::problem::restarts::{Effort, OnExactFit, Search};
+use crate::problem::stop::StopReason;
 use crate::solve::solver::Solver;
 
 /// Ending early takes this many starts that agree.
@@ -30,13 +31,14 @@ pub(crate) fn best_of_starts(problem: &Problem, solver: Solver, effort: Effort) 
         ends.push(problem.x.scaled.scale_z(&candidate.z));
 
         let is_final = effort.on_exact_fit == OnExactFit::Stop && problem.is_exact(&candidate);
+        let is_global = candidate.stop == StopReason::Converged && problem.is_convex();
         let best = match best_so_far {
             Some(earlier) if !is_final && problem.score(&earlier) <= problem.score(&candidate) => earlier,
             _ => candidate,
         };
 
         let agreement = agreement_with(problem, &best, &ends);
-        if is_final || is_settled(agreement, effort) || agreement.starts >= effort.most_starts {
+        if is_final || is_global || is_settled(agreement, effort) || agreement.starts >= effort.most_starts {
             return Ok(Search { best, agreement });
         }
         best_so_far = Some(best);

@@ -21,7 +21,7 @@ const SYNC_EVERY: Duration = Duration::from_secs(1);
 /// Random letters in a part's name: enough that no two processes pick the same.
 const NAME_LENGTH: usize = 12;
 /// The memory that trials take on their way into tables, for each byte of their records.
-const HELD_PER_STORED_BYTE: f64 = 2.5;
+const HELD_PER_STORED_BYTE: f64 = 3.0;
 
 pub(super) fn stored_bytes(parts: &[PathBuf]) -> u64 {
     parts.iter().filter_map(|part| Some(part.metadata().ok()?.len())).sum()
@@ -30,7 +30,8 @@ pub(super) fn stored_bytes(parts: &[PathBuf]) -> u64 {
 /// Finished trials, by cell digest and index.
 #[derive(Default)]
 pub(super) struct Finished {
-    trials: HashMap<String, HashMap<usize, TrialResult>>,
+    /// Boxed, since a table has room for up to twice its entries, and copies them as it grows.
+    trials: HashMap<String, HashMap<usize, Box<TrialResult>>>,
     pub(super) damage: Damage,
 }
 
@@ -71,11 +72,11 @@ impl Finished {
     /// Of two records of one trial, the first counts.
     pub(super) fn insert(&mut self, digest: &str, result: TrialResult) {
         let trials = self.trials.entry(digest.into()).or_default();
-        trials.entry(result.trial).or_insert(result);
+        trials.entry(result.trial).or_insert_with(|| result.into());
     }
 
     pub(super) fn get(&self, digest: &str, trial: usize) -> Option<&TrialResult> {
-        self.trials.get(digest)?.get(&trial)
+        self.trials.get(digest)?.get(&trial).map(Box::as_ref)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a row of theory is computed from.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use sindex_links::Link;
@@ -33,6 +33,8 @@ pub(super) struct Inputs<'a> {
     pub(super) readout: Option<&'a str>,
     pub(super) control: &'a Control,
     pub(super) evolutions: &'a Evolutions,
+    /// Of the link's labels, which rows share too.
+    pub(super) law: &'a OnceCell<Result<LabelLaw, TheoryError>>,
     pub(super) notes: &'a RefCell<Vec<String>>,
 }
 
@@ -73,11 +75,12 @@ impl Inputs<'_> {
     }
 
     /// The law of the labels. Gaussian noise makes them unbounded.
-    pub(super) fn bounded_law(&self) -> Result<LabelLaw, TheoryError> {
+    pub(super) fn bounded_law(&self) -> Result<&LabelLaw, TheoryError> {
         if self.noise() > 0.0 {
             return Err(TheoryError::Unbounded);
         }
-        LabelLaw::new(self.link)
+        let law = self.law.get_or_init(|| LabelLaw::new(self.link));
+        law.as_ref().map_err(TheoryError::clone)
     }
 
     pub(super) fn state_evolution(&self) -> Result<Rc<StateEvolution>, TheoryError> {

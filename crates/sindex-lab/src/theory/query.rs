@@ -1,6 +1,6 @@
 //! Asking for a table of theory by name, with parameters as text.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -149,7 +149,7 @@ impl TheoryQuery {
         let times = self.times()?;
         control.expect(combinations.len() as f64);
 
-        let evolutions = Evolutions::default();
+        let (evolutions, law) = (Evolutions::default(), OnceCell::new());
         let mut rows = Vec::new();
         for values in combinations {
             control.check()?;
@@ -163,6 +163,7 @@ impl TheoryQuery {
                 readout: self.get("readout"),
                 control,
                 evolutions: &evolutions,
+                law: &law,
                 notes,
             };
             if inputs.noise() < 0.0 {

@@ -3,8 +3,10 @@
 import csv
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -21,6 +23,7 @@ from ._values import given, spelled, text, words
 if TYPE_CHECKING:
     import pandas
 
+ROWS_AT_ONCE = 500
 TEXT_COLUMNS = {
     "label",
     "link",
@@ -57,12 +60,22 @@ def read_table(file: Path, row: type[Record] = Record) -> Table[Any]:
             return re.sub(r"^'(?=[-=+@\t\r])", "", cell) or None
         return int(cell) if cell.isdigit() else float(cell)
 
-    def column(name: str, cells: list[str]) -> list[object]:
+    def column(name: str, cells: Sequence[str]) -> list[object]:
+        # Most cells of a large table are results, which are all numbers with a point.
+        with suppress(ValueError):
+            if name not in TEXT_COLUMNS and "".join(cells).count(".") == len(cells):
+                return list(map(float, cells))
         values = {cell: parsed(name, cell) for cell in set(cells)}
-        return [values[cell] for cell in cells]
+        return list(map(values.__getitem__, cells))
 
     with file.open(encoding="utf-8", newline="") as lines:
-        return Table({name: column(name, cells) for name, *cells in zip(*csv.reader(lines), strict=True)}, row)
+        rows = csv.reader(lines)
+        columns: dict[str, list[object]] = {name: [] for name in next(rows, [])}
+        # A few rows at a time, since the text of all would take ten times their memory.
+        while batch := list(islice(rows, ROWS_AT_ONCE)):
+            for name, cells in zip(columns, zip(*batch, strict=True), strict=True):
+                columns[name] += column(name, cells)
+    return Table(columns, row)
 
 
 class Sweep(Result):

@@ -168,7 +168,9 @@ impl<'a> Pairs<'a> {
                 };
                 let partner = Partner::link(q[i][j] / other / length, self.problem.student.kinks(), other, values);
                 let factor = self.slope.of_prediction * state.readout()[i];
-                let role = Role::Neuron { length_bits: other.to_bits() };
+                let role = Role::Neuron {
+                    length_bits: other.to_bits(),
+                };
                 gradient.along_neurons[(j, i)] = add(role, factor, partner)[0] / other;
             }
 
