@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from phase import saved_problem
 from timing import sindex
 
@@ -57,7 +58,7 @@ def table(folder: Path, rows: int, columns: int = 20, labels: str = "numbers", h
 
 def intensities(folder: Path, n: int, d: int, nonzeros: int | None = None, kind: type = complex) -> Path:
     rng, file = np.random.default_rng(0), folder / "intensities.npz"
-    x = rng.standard_normal((n, 2 * d)).view(kind)[:, :d]
+    x: NDArray[Any] = rng.standard_normal((n, 2 * d)).view(kind)[:, :d]
     np.savez(file, X=x, y=abs(x[:, :nonzeros] @ rng.standard_normal(nonzeros or d)) ** 2)
     return file
 

@@ -28,7 +28,7 @@ def through_program(call: Call) -> float:
 
 
 def through_script(script: str, name: str, call: Call) -> float:
-    command = [sys.executable, ROOT / "benches" / script, name, json.dumps([call.files, call.settings])]
+    command = [sys.executable, str(ROOT / "benches" / script), name, json.dumps([call.files, call.settings])]
     return float(subprocess.check_output(command, env=peer_environment()))
 
 

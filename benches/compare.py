@@ -131,11 +131,6 @@ def gain() -> None:
     )
 
 
-def long_gain() -> None:
-    seconds, memory, result = sindex("growth", delta=4, steps=2048, rows=400_000, trials=1)
-    print(f"the gain, 2048 steps on 4e5 rows: {seconds:.0f} s, {memory:.1f} GB, {result['gains'][-1]}", flush=True)
-
-
 def million() -> None:
     for command, settings in (("run", {}), ("spectrum", {"delta": 4})):
         seconds, memory, result = sindex(command, design="lazy", d=10**6, precision="f32", **settings)
@@ -224,7 +219,6 @@ WORKLOADS: dict[str, Callable[[], None]] = {
     "observing": watching.observing,
     "infinite": watching.infinite,
     "gain": gain,
-    "long-gain": long_gain,
     "lanczos": lanczos,
     "plain": plain,
     "batched": batched,

@@ -1,6 +1,7 @@
 """Under a limit on memory, work is refused with the limit's name and a size that fits, or it succeeds."""
 
 import re
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -70,6 +71,13 @@ def test_every_other_command_is_refused_by_name_before_it_writes(sindex):
         assert done.returncode == 2 and "`ulimit -v` (2.048 GB)" in done.stderr and remedy in done.stderr, done.stderr
     assert not Path("out").exists()
     assert "`ulimit -v`" in under("ulimit -v 2000000", "sweep large.toml --dry-run").stderr
+
+
+def test_the_largest_picture_is_drawn_in_little_memory(sindex):
+    done = under("ulimit -v 600000", "run --d 8 --steps 20 --size 30x30 --out poster --threads 1")
+    assert done.returncode == 0, done.stderr
+    # The header of a PNG has its width and height here.
+    assert struct.unpack(">II", Path("poster/trajectory.png").read_bytes()[16:24]) == (9000, 9000)
 
 
 def test_a_lazy_design_takes_only_the_memory_that_it_uses(sindex):

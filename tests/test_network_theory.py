@@ -119,6 +119,10 @@ def test_networks_of_two_widths_share_their_columns(sindex):
     assert list(narrow) == list(wide) and (narrow["M31"], wide["M31"]) == (None, 0.01)
 
 
+def test_a_network_too_wide_to_solve_is_sent_to_a_simulation(sindex):
+    assert "simulate one-pass SGD" in sindex("theory saad-solla --width 256", status=2)
+
+
 def misses_of_limit(sindex, training, d, trials):
     """The root mean square over time of the risk and the cosines less their limit, for each trial."""
     sindex(f"run {training} --method sgd --d {d} --record-every {d} --trials {trials} --init overlap:0.3 --out run")

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::common::Sandbox;
 
-const COMMANDS: [&str; 11] = [
+const COMMANDS: [&str; 12] = [
     "reproduce",
     "run",
     "sample",
@@ -18,6 +18,7 @@ const COMMANDS: [&str; 11] = [
     "growth",
     "check",
     "fit",
+    "predict",
     "completions",
 ];
 const GRID: &str = "loss = 'correlation'\nd = [8, 12]\ndelta = [1, 4, 8]\ntrials = 2\nsteps = 20";

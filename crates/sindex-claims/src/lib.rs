@@ -12,6 +12,15 @@
 //! assert_eq!(verdicts, [Verdict::Holds, Verdict::Holds]);
 //! # Ok::<(), sindex_lab::LabError>(())
 //! ```
+//!
+//! # The source
+//!
+//! | Part | Its job |
+//! |---|---|
+//! | `evidence/` | measurements and findings |
+//! | `probe/` | samples and searches |
+//! | `claims/` | the measurement of each statement |
+//! | `catalogue/` | their list |
 
 mod catalogue;
 mod checker;

@@ -13,6 +13,14 @@
 //! assert_eq!((data.x().d(), data.labels()), (2, &[4.0, 49.0][..]));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # The source
+//!
+//! | Part | Its job |
+//! |---|---|
+//! | `memory/` | the system's limits |
+//! | `coding/` | words and dates as numbers |
+//! | `complex/` | tensors, masks and frames |
 
 mod advice;
 mod annotations;

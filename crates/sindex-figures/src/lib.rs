@@ -16,6 +16,14 @@
 //! ```
 //!
 //! Without the Cargo features `png` and `pdf`, which are on by default, pictures are written only as SVG.
+//!
+//! # The source
+//!
+//! | Part | Its job |
+//! |---|---|
+//! | `reduce/` | means, crossings and fits in ln d, as points to plot |
+//! | `plots/` | pictures of anyone's sweep, run, spectrum, fit or table of theory |
+//! | `paper/` | a figure a file, what they draw from, and their catalogue |
 
 // `paper` builds on `plots`, and both on `reduce`.
 mod error;

@@ -1,4 +1,4 @@
-//! Estimates θ from a real X and labels y ≈ σ(Xθ), and says how far to trust it. `docs/fitting.md` gives the method.
+//! Estimates θ from a real X and labels y ≈ σ(Xθ), and says how far to trust it. `docs/methods/fits.md` has the method.
 //!
 //! ```
 //! use sindex_fit::{Estimator, StopReason, Verdict};

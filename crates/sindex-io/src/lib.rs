@@ -16,6 +16,16 @@
 //! This crate knows formats, and not what the numbers mean. No file makes it panic, a [`Reader`] bounds the memory
 //! of each array, and a refusal names its cause and a remedy. An option that would mend it stands in the message as `⟦key⟧` or `⟦key=value⟧`, which the
 //! caller spells as its own users give it.
+//!
+//! # The source
+//!
+//! | Part | Its job |
+//! |---|---|
+//! | `memory/` | arrays and tables |
+//! | `binary/`, `frames/` | the formats of arrays and of pictures |
+//! | `text/` | the delimiter, the decimal mark and the header of a table; `csv` splits its rows |
+//! | `open/` | which format a file has, and a sheet as text |
+//! | `write/` | whole files, and the receipts and seals that show which are sindex's |
 
 mod binary;
 mod error;

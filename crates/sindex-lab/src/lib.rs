@@ -9,6 +9,19 @@
 //! assert!(trials[0].error_sq.is_some_and(|error_sq| error_sq < 1e-12));
 //! # Ok::<(), sindex_lab::LabError>(())
 //! ```
+//!
+//! # The source
+//!
+//! | Part | Its job |
+//! |---|---|
+//! | `settings/` | the table of keys, the defaults that follow from the problem, and the registry |
+//! | `observe/` | an observable a file |
+//! | `problem/` | X, labels and starts |
+//! | `engines/` | an engine a file, and the choice among them |
+//! | `run/` | jobs and results |
+//! | `stats/`, `theory/`, `spectra/` | what is computed beside training |
+//! | `limit/` | gains with errors, and the mean of repeats at d = ∞ |
+//! | `sweep/` | the grid, searches, shards and the folder |
 
 mod control;
 mod engines;

@@ -14,6 +14,15 @@
 //! assert!(overlap_sq(&back, &teacher) > 0.8); // XᵀX ≈ n·I
 //! # Ok::<(), sindex_model::ModelError>(())
 //! ```
+//!
+//! # The source
+//!
+//! | Part | Its job |
+//! |---|---|
+//! | `kernels/` | the two tiled products, prefetching, and Hadamard's butterflies |
+//! | `fast/` | X as a bidiagonal between two fast rotations |
+//! | `basis/` | growing sets of long vectors |
+//! | `lazy/` | X drawn on demand, with or without its vectors of length d |
 
 mod basis;
 mod buffer;

@@ -20,6 +20,14 @@
 //! assert!(outcomes[0].last.error_sq.is_some_and(|error_sq| error_sq < 1e-15));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # The source
+//!
+//! | Part | Its job |
+//! |---|---|
+//! | `rules/` | a step rule a file |
+//! | `watch/` | the one judge of why a trial ends |
+//! | `engines/` | the numerics of each engine |
 
 mod engines;
 mod error;

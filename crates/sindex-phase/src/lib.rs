@@ -1,4 +1,4 @@
-//! Complex phase retrieval: θ from y ≈ |Xθ|², with a verdict. `docs/complex.md` gives the method.
+//! Complex phase retrieval: θ from y ≈ |Xθ|², with a verdict. `docs/methods/fits.md` gives the method.
 //!
 //! ```
 //! use sindex_model::Stream;

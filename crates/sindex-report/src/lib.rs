@@ -12,6 +12,15 @@
 //!
 //! SVG is always there. PNG and PDF need the Cargo features `png` and `pdf`, which are on by default, and
 //! [`Format::available`] lists the formats of a build.
+//!
+//! # The source
+//!
+//! | Part | Its job |
+//! |---|---|
+//! | `draw/` | a plot's frame, series, marks and legend |
+//! | `heat/` | heat maps |
+//! | `arrange.rs` | lays either out on a sheet |
+//! | `canvas.rs` | writes the SVG |
 
 mod appearance;
 mod arrange;

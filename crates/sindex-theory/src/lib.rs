@@ -1,4 +1,4 @@
-//! What the mathematics predicts for y = σ(z), z ~ N(0, 1), for any link. `docs/theory.md` lists the formulas.
+//! What the mathematics predicts for y = σ(z), z ~ N(0, 1), for any link. `docs/methods/theory.md` has the formulas.
 //!
 //! ```
 //! use sindex_links::Hard;
@@ -8,6 +8,13 @@
 //! assert!((limit.overlap_sq - 0.714).abs() < 1e-3 && (limit.lambda1 - 7.180).abs() < 1e-3);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # The source
+//!
+//! | Part | Its job |
+//! |---|---|
+//! | `labels/` | a link's pieces, and what each label says about z |
+//! | `saad_solla/` | the equations, rules of averaging that keep their symmetries, and their solver |
 
 mod amp;
 mod bbp;

@@ -9,6 +9,11 @@
 //! | `starts`, `search` | the first directions, and the race between them |
 //! | `evidence` | whether the link bends at all |
 //! | `errors`, `band` | the uncertainty of θ, and of the link |
+//!
+//! The columns are whitened, and dependent directions dropped. Five starts then race for a few steps: least squares,
+//! both ends of the principal Hessian directions, sliced average variance estimation, and the outer product of
+//! gradients. A free direction can chase a few rows, so the link stays straight unless a curve clearly improves the
+//! REML score. A curve whose gain rests on few rows must also win an inner cross-validation.
 
 pub(crate) mod band;
 pub(crate) mod errors;

@@ -115,8 +115,13 @@ struct Iterate {
 
 impl Iterate {
     fn new(objective: &Objective, candidate: Candidate) -> Result<Self, FitError> {
+        let loss = objective.loss(&candidate);
+        Self::with_loss(objective, candidate, loss)
+    }
+
+    fn with_loss(objective: &Objective, candidate: Candidate, loss: f64) -> Result<Self, FitError> {
         Ok(Self {
-            loss: objective.loss(&candidate),
+            loss,
             gradient: objective.gradient(&candidate)?,
             candidate,
         })
@@ -173,11 +178,16 @@ fn line_search(
 ) -> Result<Option<Move>, FitError> {
     for halvings in 0..MOST_HALVINGS {
         let share = 0.5f64.powi(halvings);
+        // No comparison of losses could show a smaller gain.
+        if share * predicted_gain < f64::EPSILON * from.loss {
+            break;
+        }
         let step = times(ascent, -share);
         let candidate = take_step(objective.problem, &from.candidate, &step)?;
 
-        if objective.loss(&candidate) < from.loss - SUFFICIENT_DECREASE * share * predicted_gain {
-            let end = Iterate::new(objective, candidate)?;
+        let loss = objective.loss(&candidate);
+        if loss < from.loss - SUFFICIENT_DECREASE * share * predicted_gain {
+            let end = Iterate::with_loss(objective, candidate, loss)?;
             return Ok(Some(Move { step, end }));
         }
     }

@@ -1,5 +1,6 @@
 //! X as message passing sees it: a real matrix A on the parts of θ.
 
+use rayon::prelude::*;
 use sindex_model::vector::{dot, norm, scale};
 
 use crate::error::FitError;
@@ -100,15 +101,16 @@ pub(super) fn equalise_rows(a: &mut Dense, parts: Parts) -> Vec<f64> {
 /// Whether a column that is not all 0 has a 0, or two entries of a row or of a column have the same size. Only such an
 /// X can have two sets of columns that give the same labels for a generic θ, unless it was built for that.
 pub(super) fn has_ties(a: &Dense, parts: Parts) -> bool {
-    let sizes_of = |row: &[f64]| -> Vec<f64> { row.chunks(parts.of_entry).map(norm).collect() };
-    let rows = || a.rows().step_by(parts.of_row).map(sizes_of);
-    let first_column = rows().map(|sizes| sizes[0]).collect();
-    any_tie(first_column) || rows().any(any_tie)
+    let firsts: Vec<usize> = (0..a.n()).step_by(parts.of_row).collect();
+    let sizes = |index: usize| a.row(index).chunks(parts.of_entry).map(norm);
+    let first_column = firsts.iter().flat_map(|&index| sizes(index).take(1)).collect();
+    any_tie(first_column) || firsts.par_iter().any(|&index| any_tie(sizes(index).collect()))
 }
 
 fn any_tie(mut sizes: Vec<f64>) -> bool {
     /// Sizes within this ratio of 1 differ by rounding alone.
     const TIE: f64 = 1e-13;
-    sizes.sort_unstable_by(f64::total_cmp);
+    // Sizes are not negative, so their bits are in the same order, and quicker to compare.
+    sizes.sort_unstable_by_key(|size| size.to_bits());
     sizes.first() == Some(&0.0) || sizes.windows(2).any(|pair| pair[1] - pair[0] <= TIE * pair[1])
 }

@@ -1,6 +1,13 @@
 //! Where no link is named: the choice between intensities and a learned link.
 //!
 //! Intensities are fitted first. The link is learned only if they leave a doubt, and held-out rows then decide.
+//!
+//! 1. Labels that are often negative are no intensities, unless there is an offset.
+//! 2. Intensities that fit exactly are taken.
+//! 3. So are those that pass the verdict and look measured, if a score test finds no call for an intercept or another
+//!    curve. They look measured if z takes both signs, if they clearly beat a plane, or if X has many columns.
+//! 4. Otherwise the link is learned too. Intensities that pass and look measured stay unless they lose by two standard
+//!    errors; any others must win by as much against a learned link that passes.
 
 use std::fmt;
 

@@ -1,5 +1,8 @@
 //! Rows far out in X that do not follow the others' link, as after a misplaced decimal point. A learned link would
 //! bend all the way to such a row, and θ would turn to bring it nearer.
+//!
+//! Such a row is set apart by a wide gap, in a column or in Mahalanobis distance. It stays if its label lies beyond the
+//! others', the way that the link is heading.
 
 use crate::common::outliers::OUTLIER_DEVIATIONS;
 use crate::error::FitError;

@@ -1,4 +1,7 @@
 //! Rows that the model cannot explain: finding them all, or the one that ruins a fit.
+//!
+//! The search starts once from all rows and once without the most extreme ones, and keeps the closer fit. The noise is
+//! measured by quantiles, among all rows and among those of like prediction, so it may grow with the label.
 
 use sindex_model::vector::norm;
 

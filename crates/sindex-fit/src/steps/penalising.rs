@@ -2,6 +2,14 @@
 //!
 //! The plain fit comes first, since only it has standard errors and tests. A ridge replaces it if θ is not determined,
 //! or if the rows are scarce or collinear and the plain fit pays for that on held-out rows.
+//!
+//! | A ridge is taken | Where |
+//! |---|---|
+//! | always | the rows are too few for the columns, a plane separates the labels, or a named link has dependent columns |
+//! | if only it passes | the rows are scarce, or the columns nearly collinear |
+//! | unless it is clearly worse | the same, with no link named, and a plain R² that falls on held-out rows; with few columns it must be better |
+//!
+//! In the last two cases the p-values stay those of the plain fit.
 
 use std::fmt;
 

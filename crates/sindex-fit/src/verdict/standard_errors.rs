@@ -3,6 +3,9 @@
 //! Where the noise's variance s² is known or is only rounding, the covariance is s²(JᵀJ)⁻¹. Otherwise it is the
 //! sandwich (JᵀJ)⁻¹Jᵀdiag(r²)J(JᵀJ)⁻¹, which holds however the variance differs from row to row.
 //! Where rows share their noise, the sandwich sums Jᵀr within each group first.
+//!
+//! Counts and outcomes use Fisher's information, unless Pearson's χ² is clearly too large. A sandwich from few rows or
+//! few groups is never below the error of even, independent noise.
 
 use sindex_model::vector::{axpy, dot, norm};
 

@@ -10,8 +10,8 @@ use crate::error::LabError;
 use crate::point::NetworkState;
 use crate::settings::Readout;
 
-/// The equations have a variable for each pair of neurons.
-const MOST_WIDTH: usize = 256;
+/// The equations have a variable for each pair of neurons, and past this width a simulation is quicker.
+const MOST_WIDTH: usize = 64;
 
 /// Wider networks get no column for each entry of M and Q.
 const MOST_LISTED_WIDTH: usize = 8;
@@ -36,7 +36,9 @@ fn start(inputs: &Inputs) -> Result<Overlaps, LabError> {
     let width = inputs.optional("width").unwrap_or(indices as f64);
     let (radius, cosine) = (inputs.get("init_radius"), inputs.get("overlap"));
     if width.fract() != 0.0 || !(1.0..=MOST_WIDTH as f64).contains(&width) {
-        let problem = format!("must be a whole number from 1 to {MOST_WIDTH}, not {width}");
+        let problem = format!(
+            "must be a whole number from 1 to {MOST_WIDTH}, not {width}; for a wider network, simulate one-pass SGD at a large d"
+        );
         return Err(LabError::setting("width", problem));
     }
     if radius <= 0.0 {

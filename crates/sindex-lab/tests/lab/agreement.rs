@@ -58,7 +58,7 @@ const RULES: [&str; 10] = [
 const KS_CRITICAL: f64 = 2.47;
 /// The normal quantile of the same level.
 pub const Z_CRITICAL: f64 = 4.42;
-/// The one known difference, which docs/engines.md gives: `plain` judges θ on the 36 rows that pushed it there.
+/// The one known difference, which the manual gives: `plain` judges θ on the 36 rows that pushed it there.
 const SATURATED_ON_ITS_OWN_ROWS: u64 = 304;
 
 fn pick<'a>(stream: &mut Stream, options: &[&'a str]) -> &'a str {

@@ -18,7 +18,7 @@ use crate::real::Real;
 
 /// One fixed n × d matrix that stands in for independent standard normal entries, for any number of products.
 ///
-/// It is not exactly Gaussian: `docs/engines.md` says what is proved of it and what is only tested.
+/// It is not exactly Gaussian: `docs/methods/engines.md` says what is proved of it and what is only tested.
 ///
 /// ```
 /// use sindex_model::{Design, FastGaussian, Precision, Stream, vector::norm};

@@ -75,7 +75,7 @@ impl<'a> Drift<'a> {
 
     /// The derivative of each of M, S and a.
     pub(super) fn at(&self, state: &Overlaps) -> Overlaps {
-        let (outside, fields) = self.joint.fields(state);
+        let (root, fields) = self.joint.fields(state);
         let Effect { moves, readout } = self.effect(&fields, state.readout());
 
         let mut weighted = moves.clone();
@@ -89,7 +89,7 @@ impl<'a> Drift<'a> {
             Some(pairs) => self.mean_step(pairs, state),
             None => MeanStep {
                 inside: weighted.times_transposed(&self.joint.indices),
-                outside: weighted.times_transposed(&outside),
+                outside: weighted.times_transposed(&self.joint.normals).times(&root),
                 readout,
             },
         };
@@ -141,31 +141,42 @@ impl<'a> Drift<'a> {
     }
 
     fn effect(&self, fields: &Dense, readout: &[f64]) -> Effect {
-        let problem = &self.problem;
-        let mut effect = Effect {
-            moves: Dense::zeros(fields.rows(), fields.columns()),
-            readout: vec![0.0; readout.len()],
-        };
-
-        for _ in 0..problem.repeat {
+        let mut effect = self.effect_of_one_update(fields, readout);
+        for _ in 1..self.problem.repeat {
             // As ‖x‖² = d, a sample's earlier moves show in its own fields.
             let mut moved = fields.clone();
-            moved.add((problem.batch as f64).recip(), &effect.moves);
-            let (mut values, mut slopes) = problem.activations(&moved);
+            moved.add((self.problem.batch as f64).recip(), &effect.moves);
 
-            let predictions = values.weighted_sum(readout).into_iter().zip(&self.joint.labels);
-            let loss_slope = |(prediction, &label)| (problem.loss_slope)(prediction, label);
-            let loss_slopes: Vec<f64> = predictions.map(loss_slope).collect();
-            slopes.scale_columns(&loss_slopes);
-            values.scale_columns(&loss_slopes);
-
-            for (neuron, &a) in readout.iter().enumerate() {
-                let moves = effect.moves.row_mut(neuron).iter_mut().zip(slopes.row(neuron));
-                moves.for_each(|(moved, slope)| *moved -= problem.rate * a * slope);
-                effect.readout[neuron] -= problem.readout_rate * self.joint.rule.mean(values.row(neuron));
-            }
+            let more = self.effect_of_one_update(&moved, readout);
+            effect.moves.add(1.0, &more.moves);
+            (effect.readout.iter_mut().zip(more.readout)).for_each(|(change, more)| *change += more);
         }
         effect
+    }
+
+    fn effect_of_one_update(&self, fields: &Dense, readout: &[f64]) -> Effect {
+        let problem = &self.problem;
+        let (mut values, mut moves) = problem.activations(fields);
+        let predictions = values.weighted_sum(readout).into_iter().zip(&self.joint.labels);
+        let loss_slope = |(prediction, &label)| (problem.loss_slope)(prediction, label);
+        let loss_slopes: Vec<f64> = predictions.map(loss_slope).collect();
+
+        for (neuron, &a) in readout.iter().enumerate() {
+            let slopes = moves.row_mut(neuron).iter_mut().zip(&loss_slopes);
+            slopes.for_each(|(slope, loss_slope)| *slope *= -problem.rate * a * loss_slope);
+        }
+
+        let mut changes = vec![0.0; readout.len()];
+        if problem.readout_rate > 0.0 {
+            values.scale_columns(&loss_slopes);
+            for (neuron, change) in changes.iter_mut().enumerate() {
+                *change = -problem.readout_rate * self.joint.rule.mean(values.row(neuron));
+            }
+        }
+        Effect {
+            moves,
+            readout: changes,
+        }
     }
 
     /// The rate at which each neuron is scaled down: by weight decay, or back to its sphere.

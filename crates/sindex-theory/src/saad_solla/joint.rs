@@ -9,7 +9,7 @@ pub(super) struct Joint {
     /// z.
     pub(super) indices: Dense,
     /// The normals behind v.
-    normals: Dense,
+    pub(super) normals: Dense,
     pub(super) labels: Vec<f64>,
 }
 
@@ -33,15 +33,14 @@ impl Joint {
         }
     }
 
-    /// v and h. The symmetric root of S exists, and is continuous, where S is singular.
+    /// √S and h. That symmetric root exists, and is continuous, where S is singular.
     pub(super) fn fields(&self, state: &Overlaps) -> (Dense, Dense) {
         let (m, s) = state.parts();
         let root = Eigensystem::of(s).map(|value| value.max(0.0).sqrt());
 
-        let outside = root.times(&self.normals);
-        let mut fields = outside.clone();
+        let mut fields = root.times(&self.normals);
         fields.add_product(1.0, m, &self.indices);
-        (outside, fields)
+        (root, fields)
     }
 
     /// ½·E(f − y)².

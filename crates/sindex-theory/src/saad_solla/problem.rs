@@ -99,7 +99,8 @@ impl<'a> SaadSolla<'a> {
 
     /// σ and σ′.
     pub(super) fn activations(&self, fields: &Dense) -> (Dense, Dense) {
-        let (mut values, mut slopes) = (fields.clone(), fields.clone());
+        let blank = || Dense::zeros(fields.rows(), fields.columns());
+        let (mut values, mut slopes) = (blank(), blank());
         self.student
             .block(fields.entries(), values.entries_mut(), slopes.entries_mut());
         (values, slopes)

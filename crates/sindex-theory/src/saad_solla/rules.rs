@@ -2,6 +2,10 @@
 //!
 //! A plateau is a state that a symmetry holds still, and a network leaves it as fast as some small overlap grows. A
 //! rule that breaks the symmetry by 1e-3 acts as an overlap of 1e-3, so these keep it.
+//!
+//! The mean step is a sum over pairs where the loss allows, and otherwise a Gauss–Hermite product for smooth functions
+//! of a few normals. Failing both, it takes Sobol points with their reflections in z and in v, and their cyclic shifts
+//! among a few neurons.
 
 use sindex_links::normal_density;
 use sindex_network::Cubature;

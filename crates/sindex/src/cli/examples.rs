@@ -95,7 +95,7 @@ fn describe_table(table: &TheoryTable) -> String {
 
     text += &format!("  {:NAME_WIDTH$}", "");
     for (name, default) in table.parameters {
-        text += &format!(" --{} {default}", name.replace('_', "-"));
+        text += format!(" --{} {default}", name.replace('_', "-")).trim_end();
     }
     text + "\n"
 }

@@ -74,7 +74,7 @@ enum Command {
     /// Find the top eigenpairs of A*, or of a matrix along a run
     #[command(after_help = examples::SPECTRUM)]
     Spectrum(SpectrumRequest),
-    /// Follow the growth of a small overlap on the sphere, at d = ∞
+    /// Follow the growth of a small overlap, at d = ∞
     #[command(after_help = examples::GROWTH)]
     Growth(GrowthRequest),
     /// Check the paper's statements by measurement

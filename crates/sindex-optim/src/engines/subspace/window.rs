@@ -1,4 +1,7 @@
 //! A window of steps inside the basis, and what it missed outside.
+//!
+//! Windows are sized for a small miss while the gradient grows, and a larger one once it shrinks. While a schedule
+//! holds θ still a window misses nothing, so one more product measures the gradient outside the basis.
 
 /// A miss below this share of the tolerance is dropped.
 const NEGLIGIBLE: f64 = 1e-3;
