@@ -61,7 +61,7 @@ fn table(cells: &[CellPlan]) -> Table {
         keys.retain(|&key| key != "seed");
     }
 
-    let header = [&["label"], keys.as_slice(), &["to run", "memory", "seconds"]].concat();
+    let header = [&["label"], keys.as_slice(), &["to run", "peak memory", "seconds"]].concat();
     let mut table = Table::new(header);
     for (cell, settings) in cells.iter().zip(&settings) {
         let mut row = vec![label(cell)];
