@@ -1,4 +1,4 @@
-"""Simulates the two tables of docs/fitting.md: `python examples/fields.py data/examples`."""
+"""Simulates the two tables of docs/guide/fitting.md: `python examples/fields.py data/examples`."""
 
 import sys
 from pathlib import Path

@@ -24,11 +24,6 @@ def test_the_picture_is_found_from_the_files_that_its_script_writes(sindex, monk
     assert abs(np.vdot(theta, picture)) > 0.9995 * np.linalg.norm(theta) * np.linalg.norm(picture)
 
 
-@pytest.mark.parametrize("command", "reproduce run sample sweep plot theory spectrum check fit completions".split())
-def test_each_help_has_examples(command):
-    assert f"sindex {command} " in subprocess.check_output([PROGRAM, command, "--help"], text=True).split("Example")[1]
-
-
 def test_bash_completes_a_flag():
     script = f"""source <('{PROGRAM}' completions bash)
         COMP_WORDS=(sindex fit --off); COMP_CWORD=2; _sindex sindex --off fit; echo "${{COMPREPLY[@]}}" """

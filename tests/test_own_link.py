@@ -19,7 +19,7 @@ def test_the_example_is_short():
 
 
 def test_the_commands_of_the_manual_run(own_link):
-    commands = re.findall(r"^own-link (.*)$", (ROOT / "docs/extending.md").read_text(), re.MULTILINE)
+    commands = re.findall(r"^own-link (.*)$", (ROOT / "docs/guide/extending.md").read_text(), re.MULTILINE)
     run, thresholds, spectrum, _, fit = (own_link("", *shlex.split(command)) for command in commands)
     assert run["trials"][0]["stop"] == "converged" and run["trials"][0]["error_sq"] < 1e-12
     assert [row["link"] for row in thresholds] == ["bump:2", "bump:4", "bump:8"]

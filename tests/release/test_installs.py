@@ -49,7 +49,7 @@ def test_cargo_install_from_packages(tmp_path, clone):
     shutil.rmtree(TARGET / "package", ignore_errors=True)
     TARGET.mkdir(parents=True, exist_ok=True)
     (clone / "target").symlink_to(TARGET)
-    recipe = re.search(r"```sh\n(cargo package.*?)\n```", (ROOT / "docs/installing.md").read_text(), re.DOTALL)[1]
+    recipe = re.search(r"```sh\n(cargo package.*?)\n```", (ROOT / "docs/guide/installing.md").read_text(), re.DOTALL)[1]
     run("bash", "-ec", f"export TMPDIR='{tmp_path}'; {recipe} --root '{tmp_path}/root'", cwd=clone)
     assert_makes_a_figure(tmp_path / "root/bin/sindex", tmp_path)
 

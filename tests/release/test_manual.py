@@ -8,24 +8,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from manual import PAGES, ROOT, commands, snippets
+from manual import PAGES, ROOT, command_names, commands, save_sweep_files, snippets
 
 PROGRAM = Path(os.environ["SINDEX"])
-COMMANDS = ["", *"run sample sweep plot theory spectrum growth check fit completions reproduce".split()]
-# Sweep files that a page has its reader save.
-SAVED = {
-    "study.toml": ("sweeps.md", 0),
-    "search.toml": ("sweeps.md", 1),
-    "clipping.toml": ("tutorial.md", 0),
-    "waiting.toml": ("tutorial.md", 1),
-}
 
 
 def examples():
     """Commands in the order of their pages, since a plot follows its sweep, and so Plots follows Sweeps."""
     pages = sorted(PAGES, key=lambda page: page.name == "plots.md")
-    blocks = [block for page in pages for block in snippets(page, "sh")]
-    helps = (subprocess.check_output([PROGRAM, *command.split(), "--help"], text=True) for command in COMMANDS)
+    blocks = [block for page in pages for block in snippets(page.read_text(), "sh")]
+    names = ["", *command_names(PROGRAM)]
+    helps = (subprocess.check_output([PROGRAM, *name.split(), "--help"], text=True) for name in names)
     blocks += [text.split("Examples:")[-1] for text in helps]
     lines = dict.fromkeys(line for block in blocks for line in commands(block))
     # `test_own_link.py` runs the commands of that example, and `test_installs.py` those that install.
@@ -39,6 +32,15 @@ def save_complex_problems(folder):
     rng = np.random.default_rng(0)
     patterns, matrix = (rng.standard_normal(shape) + 1j * rng.standard_normal(shape) for shape in [(120, 20), (20, 3)])
     np.save(folder / "patterns.npy", patterns), np.save(folder / "speckles.npy", abs(patterns @ matrix) ** 2)
+
+
+def save_claims(folder):
+    rng = np.random.default_rng(0)
+    claims = pd.DataFrame(
+        {"zone": rng.integers(1, 5, 500), "age": rng.integers(18, 80, 500), "years": rng.uniform(1, 5, 500)}
+    )
+    claims["claims"] = rng.poisson(claims.years * claims.zone * np.exp(-claims.age / 50))
+    claims.to_excel(folder / "claims.xlsx", index=False)
 
 
 @pytest.fixture(scope="module")
@@ -58,8 +60,9 @@ def folder(tmp_path_factory):
     x.to_csv(folder / "X.csv", index=False)
     (folder / "logger.txt").write_text("gain 1\n" * 9 + table.to_csv(index=False, sep="\t"))
     save_complex_problems(folder)
-    for name, (page, index) in SAVED.items():
-        (folder / name).write_text(snippets(ROOT / "docs" / page, "toml")[index])
+    save_claims(folder)
+    for page in PAGES:
+        save_sweep_files(page.read_text(), folder)
     return folder
 
 

@@ -1,4 +1,4 @@
-//! `cargo xtask reproduce | test | agreement | coverage | limit | calibration | phase | installs | bench`.
+//! `cargo xtask reproduce | test | agreement | coverage | limit | calibration | phase | installs | bench | manual`.
 //! It launches other programs and does no numerics.
 
 mod tools;
@@ -17,6 +17,7 @@ cargo xtask calibration                                          the intervals a
 cargo xtask phase                                                the rows and verdicts of complex fits, at length
 cargo xtask installs                                             each way of installing, and the manual's commands
 cargo xtask bench [NAME…]                                        speed beside the peers; `kernels` for criterion
+cargo xtask manual                                               write the manual's page of flags, and its pictures
 cargo xtask help                                                 this text";
 
 fn main() -> ExitCode {
@@ -34,6 +35,7 @@ fn perform(arguments: &[String]) -> Outcome<()> {
         Some(("phase", [])) => ignored_tests("phase", "--test-threads=1"),
         Some(("installs", rest)) => installs(rest),
         Some(("bench", rest)) => bench(rest),
+        Some(("manual", [])) => manual(),
         Some(("help" | "--help" | "-h", _)) => {
             println!("{USAGE}");
             Ok(())
@@ -145,4 +147,9 @@ fn bench(names: &[String]) -> Outcome<()> {
         run(cargo().args(["bench", "--locked", "--bench", "kernels"]))?;
     }
     Ok(())
+}
+
+fn manual() -> Outcome<()> {
+    let (program, python) = (release_program()?, python_environment("tests/requirements.txt")?);
+    run(python.script("xtask/generated_docs.py").arg(program))
 }
