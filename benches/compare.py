@@ -67,7 +67,7 @@ def subspace(d: int) -> None:
 def lanczos() -> None:
     def ours() -> float:
         # This tolerance ends at a residual no larger than that of eigsh; both are printed.
-        seconds, _, result = sindex("spectrum", d=4096, delta=10, tolerance=5e-10)
+        seconds, _, result = sindex("spectrum", design="stored", d=4096, delta=10, tolerance=5e-10)
         print(f"  residual of sindex: {max(result['trials'][0][f'residual{i}'] for i in (1, 2)):.1e}", flush=True)
         return seconds
 

@@ -66,8 +66,9 @@ fn test() -> Outcome<()> {
         "-D",
         "warnings",
     ]))?;
+    // With --examples the dependencies get the features that they have under clippy, and are not checked again.
     run(cargo()
-        .args(["doc", "--locked", "--workspace", "--no-deps"])
+        .args(["doc", "--locked", "--workspace", "--no-deps", "--lib", "--examples"])
         .env("RUSTDOCFLAGS", "-D warnings"))?;
     let python = python_environment("tests/requirements.txt")?;
     run(python.module("ruff").args(["format", "--check"]))?;
