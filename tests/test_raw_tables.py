@@ -234,3 +234,23 @@ def test_a_sheet_is_chosen_by_name_and_damaged_files_are_refused(sindex):
 
     Path("cut.gz").write_bytes(gzip.compress(survey().to_csv().encode())[:-200])
     assert "not a readable gzip" in sindex("fit cut.gz", status=2)
+
+
+def test_the_straight_line_is_least_squares_on_five_folds(sindex):
+    # One column lies far from 0, and another is constant but for one row, so that a fold lacks it.
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": np.sort(rng.standard_normal(203)), "b": 1e7 + rng.standard_normal(203), "c": 0.1})
+    frame.loc[7, "c"] = 1.1
+    x, weights = frame.to_numpy() - [0, 1e7, 0.1], rng.uniform(0.5, 2, 203)
+    y = np.tanh(x.sum(axis=1)) + 0.1 * rng.standard_normal(203)
+    frame.assign(y=y, w=weights).to_csv("table.csv", index=False)
+
+    columns, unseen = np.column_stack([x, np.ones(203)]), np.zeros(203)
+    for fold in range(5):
+        is_held = np.arange(203) % 5 == fold
+        roots = np.sqrt(weights) * ~is_held
+        unseen[is_held] = columns[is_held] @ np.linalg.lstsq(roots[:, None] * columns, roots * y)[0]
+    expected = 1 - weights @ (y - unseen) ** 2 / (weights @ (y - np.average(y, weights=weights)) ** 2)
+
+    fit = sindex("fit table.csv --target y --weights w --link tanh")
+    assert fit["line_r_squared"] == pytest.approx(expected, abs=1e-7)

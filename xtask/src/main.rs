@@ -5,7 +5,7 @@ mod tools;
 
 use std::process::{Command, ExitCode};
 
-use tools::{Outcome, cargo, python_environment, release_program, run};
+use tools::{Outcome, Python, cargo, python_environment, release_program, run};
 
 const USAGE: &str = "\
 cargo xtask reproduce [FIGURE…] [--quick | --full] [--out DIR]   build, then make figures
@@ -56,24 +56,12 @@ fn reproduce(arguments: &[String]) -> Outcome<()> {
 }
 
 fn test() -> Outcome<()> {
-    run(cargo().args(["fmt", "--all", "--check"]))?;
-    run(cargo().args([
-        "clippy",
-        "--locked",
-        "--workspace",
-        "--all-targets",
-        "--",
-        "-D",
-        "warnings",
-    ]))?;
-    // With --examples the dependencies get the features that they have under clippy, and are not checked again.
-    run(cargo()
-        .args(["doc", "--locked", "--workspace", "--no-deps", "--lib", "--examples"])
-        .env("RUSTDOCFLAGS", "-D warnings"))?;
-    let python = python_environment("tests/requirements.txt")?;
-    run(python.module("ruff").args(["format", "--check"]))?;
-    run(python.module("ruff").arg("check"))?;
-    run(&mut python.module("mypy"))?;
+    // Installing and linting Python leave a core idle, so they run beside the lints of Rust.
+    let of_python = std::thread::spawn(linted_python);
+    let of_rust = lint_rust();
+    let python = of_python.join().unwrap_or(Err(1))?;
+    of_rust?;
+
     // With --tests the dependencies get the features that they have under `cargo test`, and are compiled once.
     run(cargo().args(["build", "--locked", "--workspace", "--lib", "--bins", "--tests"]))?;
     run(cargo().args(["test", "--locked", "--workspace"]))?;
@@ -89,6 +77,26 @@ fn test() -> Outcome<()> {
         .args(["--numprocesses", &workers.to_string()])
         .env("SINDEX", tools::program("debug"))
         .env("PYTHONPATH", &package))
+}
+
+fn lint_rust() -> Outcome<()> {
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo()
+        .args(["clippy", "--locked", "--workspace", "--all-targets"])
+        .args(["--", "-D", "warnings"]))?;
+    // With --examples the dependencies get the features that they have under clippy, and are not checked again.
+    run(cargo()
+        .args(["doc", "--locked", "--workspace", "--no-deps", "--lib", "--examples"])
+        .env("RUSTDOCFLAGS", "-D warnings"))
+}
+
+/// The environment of the tests, once the Python code has passed its lints.
+fn linted_python() -> Outcome<Python> {
+    let python = python_environment("tests/requirements.txt")?;
+    run(python.module("ruff").args(["format", "--check"]))?;
+    run(python.module("ruff").arg("check"))?;
+    run(&mut python.module("mypy"))?;
+    Ok(python)
 }
 
 /// `name` may leave out `sindex-`.

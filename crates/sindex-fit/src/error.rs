@@ -99,12 +99,21 @@ pub(crate) fn check_value(what: &'static str, index: usize, value: f64) -> Resul
     })
 }
 
+/// [`check_value`] for the entries of row `index` of X.
+pub(crate) fn check_row(index: usize, row: &[f64]) -> Result<(), FitError> {
+    // Without an early exit the loop becomes vector instructions.
+    if row.iter().fold(true, |all, value| all & (value.abs() < VALUE_LIMIT)) {
+        return Ok(());
+    }
+    row.iter().try_for_each(|&value| check_value("X", index, value))
+}
+
 /// [`check_value`] for these `rows` of X.
 pub(crate) fn check_entries(x: &Matrix, rows: impl IntoIterator<Item = usize>) -> Result<(), FitError> {
     let mut row = vec![0.0; x.d()];
     for index in rows {
         x.read_row(index, &mut row);
-        row.iter().try_for_each(|&value| check_value("X", index, value))?;
+        check_row(index, &row)?;
     }
     Ok(())
 }

@@ -44,7 +44,7 @@ pub(crate) fn positive_rms(values: &[f64]) -> f64 {
 
 /// The values in increasing order.
 pub(crate) fn sorted(mut values: Vec<f64>) -> Vec<f64> {
-    values.sort_by(f64::total_cmp);
+    values.sort_unstable_by(f64::total_cmp);
     values
 }
 
@@ -70,9 +70,9 @@ pub(crate) fn gathered<T: Copy>(values: &[T], places: &[usize]) -> Vec<T> {
 
 /// The places of the values, from that of the least.
 pub(crate) fn ascending_order(values: &[f64]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..values.len()).collect();
-    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    order
+    let mut placed: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
+    placed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    placed.into_iter().map(|(_, place)| place).collect()
 }
 
 /// The rank of each value, less the mean rank. Equal values share theirs.

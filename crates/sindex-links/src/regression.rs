@@ -66,7 +66,7 @@ impl Link for Logistic {
         // Both σ and 1 − σ keep their digits if neither is found by subtraction.
         let odds = (-z.abs()).exp();
         let (larger, smaller) = (1.0 / (1.0 + odds), odds / (1.0 + odds));
-        let (value, complement) = if z >= 0.0 { (larger, smaller) } else { (smaller, larger) };
+        let (value, complement) = std::hint::select_unpredictable(z >= 0.0, (larger, smaller), (smaller, larger));
 
         let slope = value * complement;
         [value, slope, slope * (complement - value)]

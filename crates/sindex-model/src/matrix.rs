@@ -53,6 +53,7 @@ impl<T: Real> Store<'_, T> {
     }
 
     /// The entries as `count` runs of `length`.
+    #[inline(always)]
     fn runs(&self, count: usize, length: usize) -> Rows<'_, T> {
         match self {
             Self::Padded(buffer) => Rows::new(buffer.entries(), count, length, stride::<T>(length)),
@@ -208,8 +209,9 @@ impl<'a> Matrix<'a> {
         if index >= self.n {
             return row.fill(0.0);
         }
-        match &self.entries {
-            Entries::OnDemand(fill) if row.len() == self.d => fill(index, row),
+        match (&self.entries, self.f64_rows()) {
+            (Entries::OnDemand(fill), _) if row.len() == self.d => fill(index, row),
+            (_, Some(rows)) if row.len() == self.d => row.copy_from_slice(rows.row(index)),
             _ => self.copy_rows(index..index + 1, row, self.d),
         }
         if self.precision == Precision::F32 && !matches!(self.entries, Entries::F32(_)) {
@@ -245,6 +247,7 @@ impl<'a> Matrix<'a> {
     }
 
     /// The rows, if they lie one after another in double precision.
+    #[inline(always)]
     pub(crate) fn f64_rows(&self) -> Option<Rows<'_, f64>> {
         match &self.entries {
             Entries::F64(store) if !self.is_column_major => Some(store.runs(self.n, self.d)),

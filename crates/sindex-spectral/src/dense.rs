@@ -106,9 +106,14 @@ impl Symmetric {
         Ok(self.decompose(false)?.0)
     }
 
-    /// Every eigenpair, from the largest.
-    pub fn eigenpairs(&self) -> Result<Vec<Eigenpair>, SpectralError> {
+    /// The same, each with its vector.
+    pub fn values_with_vectors(&self) -> Result<Vec<(f64, Vec<f64>)>, SpectralError> {
         let (values, vectors) = self.decompose(true)?;
+        Ok(values.into_iter().zip(vectors).collect())
+    }
+
+    /// The same with their residuals, which cost a product each.
+    pub fn eigenpairs(&self) -> Result<Vec<Eigenpair>, SpectralError> {
         let pair = |(value, vector): (f64, Vec<f64>)| {
             let mut product = self.times(&vector);
             axpy(-value, &vector, &mut product);
@@ -118,7 +123,7 @@ impl Symmetric {
                 residual: norm(&product),
             }
         };
-        Ok(values.into_iter().zip(vectors).map(pair).collect())
+        Ok(self.values_with_vectors()?.into_iter().map(pair).collect())
     }
 }
 

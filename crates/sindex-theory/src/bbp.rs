@@ -128,23 +128,31 @@ impl LabelLaw {
     /// The limiting density of A*'s eigenvalues at `x`. With fewer than d labels that are not zero, as for
     /// δ < 1, the mass at zero is left out.
     pub fn density(&self, delta: f64, x: f64) -> Result<f64, TheoryError> {
-        require(x.is_finite(), "the eigenvalue", "finite", x)?;
-        require(
-            self.range.0.is_finite(),
-            "the link's lower bound",
-            "finite",
-            self.range.0,
-        )?;
-        let limit = self.bbp(delta)?;
+        self.density_curve(delta)?(x)
+    }
+
+    /// The same as a function of x, which finds the bulk's edges only once.
+    pub fn density_curve(&self, delta: f64) -> Result<impl Fn(f64) -> Result<f64, TheoryError> + Sync, TheoryError> {
+        let floor = self.range.0;
+        require(floor.is_finite(), "the link's lower bound", "finite", floor)?;
+        let (limit, lowest) = (self.bbp(delta)?, self.lower_edge(delta).0);
+        Ok(move |x: f64| {
+            require(x.is_finite(), "the eigenvalue", "finite", x)?;
+            Ok(self.density_within(&limit, lowest, delta, x))
+        })
+    }
+
+    /// `lowest` is the stationary point of ψ below every label.
+    fn density_within(&self, limit: &Bbp, lowest: f64, delta: f64, x: f64) -> f64 {
         if x <= limit.lambda_min || x >= limit.lambda2 {
-            return Ok(0.0);
+            return 0.0;
         }
 
         // Between eigenvalues of both signs the mass at zero would show as a spike, so the density is read beside it.
         let is_singular = delta * self.mean(|_, y| f64::from(y != 0.0)) < 1.0 - 1e-12;
         let beside = BESIDE_ZERO * limit.lambda2;
         if is_singular && limit.lambda_min < 0.0 && x.abs() < beside {
-            return self.density(delta, beside.copysign(x));
+            return self.density_within(limit, lowest, delta, beside.copysign(x));
         }
 
         // x = 2ψ(a + ib) is real along a curve b(a), and rises with a.
@@ -159,17 +167,15 @@ impl LabelLaw {
         let position = |a: f64, b: f64| {
             2.0 * (a / delta + self.mean(|_, y| y * (a * (a - y) + b * b) / ((a - y).powi(2) + b * b)))
         };
-        let a = root(self.lower_edge(delta).0, limit.lambda_bar, 3, |a| {
-            x - position(a, height(a))
-        });
+        let a = root(lowest, limit.lambda_bar, 3, |a| x - position(a, height(a)));
         let b = height(a);
 
         // In a gap of the spectrum no b solves the equation, and the search ends at its least one.
         let is_in_gap = delta * self.mean(|_, y| y * y / ((a - y).powi(2) + b * b / 4.0)) <= 1.0;
         if is_in_gap {
-            return Ok(0.0);
+            return 0.0;
         }
-        Ok(delta * b / (2.0 * PI * (a * a + b * b)))
+        delta * b / (2.0 * PI * (a * a + b * b))
     }
 }
 

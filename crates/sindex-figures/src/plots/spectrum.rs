@@ -179,7 +179,7 @@ fn add_limit(plot: &mut Plot, run: &Run) -> Result<(), TheoryError> {
     };
 
     let eigenvalues = crowded_at_low_end(limit.lambda_min, limit.lambda2);
-    let density = curve(&eigenvalues, |eigenvalue| law.density(delta, eigenvalue))?;
+    let density = curve(&eigenvalues, law.density_curve(delta)?)?;
 
     plot.add(Series::dashed(density).labelled("d → ∞").colored(Color::Ink));
     plot.mark_x(limit.lambda1, "λ₁");

@@ -123,7 +123,7 @@ impl Limits {
 impl Errors {
     fn new(basis: &Basis, unseen: &[f64]) -> Result<Option<Self>, FitError> {
         let linearised = Linearised::new(basis)?;
-        let noises = linearised.noises(unseen)?;
+        let noises = linearised.noises(unseen);
         let scatter = Scatter::new(basis, &noises);
         let (directions, freedom) = linearised.directions(&scatter, &noises)?;
 

@@ -3,8 +3,9 @@
 //! H = AᵀA and any ridge, where A is the weighted Jacobian of the labels, with rows for a spline's penalty. M is the
 //! covariance of Aᵀ times the noise. A penalty counts as noise too, which allows for the bias that it brings.
 
+use rayon::prelude::*;
 use sindex_model::Stream;
-use sindex_model::vector::{axpy, dot, sum};
+use sindex_model::vector::{axpy, dot, scale, sum};
 use sindex_spectral::Symmetric;
 
 use super::basis::Basis;
@@ -17,7 +18,7 @@ use crate::operator::dense::Dense;
 use crate::operator::principal::Principal;
 use crate::samples::pooled::Grouping;
 use crate::samples::pooling::FOLDS;
-use crate::vector::{LEAST_SUM_OF_SQUARES, entrywise, gathered, times};
+use crate::vector::{LEAST_SUM_OF_SQUARES, entrywise, times};
 
 /// With more unknowns than this, the covariance is kept as so many draws, which give an error to within an eighth.
 const MOST_EXACT_UNKNOWNS: usize = 100;
@@ -46,6 +47,7 @@ pub(super) struct Linearised<'a> {
     shift: f64,
     /// The root of each row's weight over the family's variance.
     roots: Vec<f64>,
+    leverages: Vec<f64>,
 }
 
 impl<'a> Linearised<'a> {
@@ -75,7 +77,9 @@ impl<'a> Linearised<'a> {
         let mut a = Dense::from_fn(n + bends, places.len(), |row, entries| match row.checked_sub(n) {
             None => {
                 tangents.read(samples.x, row, &centres, &mut gradient);
-                axpy(factors[row], &gathered(&gradient, &places), entries);
+                for (entry, &place) in entries.iter_mut().zip(&places) {
+                    *entry = factors[row] * gradient[place];
+                }
             }
             Some(bend) => {
                 let first = places.len() - (unknowns - d) + bend;
@@ -89,9 +93,11 @@ impl<'a> Linearised<'a> {
 
         let scales = scales_of(basis, &places, &a.weighted_squares(&vec![1.0; n]));
         a.scale_columns(&scales);
+        let (principal, shift) = (Principal::of(&a)?, f64::from(basis.strength.is_some()));
         Ok(Self {
-            principal: Principal::of(&a)?,
-            shift: f64::from(basis.strength.is_some()),
+            leverages: leverages(&a, n, &principal, shift)?,
+            principal,
+            shift,
             basis,
             places,
             scales,
@@ -108,7 +114,7 @@ impl<'a> Linearised<'a> {
     /// For each row, a draw of its noise in units of what the family and its precision give it; or NaN.
     ///
     /// A held-out residual also holds the error of its fit, which had fewer rows. That part is taken out.
-    pub(super) fn noises(&self, unseen: &[f64]) -> Result<Vec<f64>, FitError> {
+    pub(super) fn noises(&self, unseen: &[f64]) -> Vec<f64> {
         let Basis { samples, fitted, .. } = *self.basis;
         let fewer_rows = FOLDS as f64 / (FOLDS - 1) as f64;
         let noise = |(row, leverage): (usize, f64)| {
@@ -123,25 +129,7 @@ impl<'a> Linearised<'a> {
                 _ => unit * (samples.labels[row] - fitted.y[row]) / (1.0 - leverage).sqrt(),
             }
         };
-        Ok(self.leverages()?.into_iter().enumerate().map(noise).collect())
-    }
-
-    fn leverages(&self) -> Result<Vec<f64>, FitError> {
-        let (n, axes) = (self.roots.len(), self.principal.axes.transposed()?);
-        let gains: Vec<f64> = self
-            .principal
-            .values
-            .iter()
-            .map(|value| (value + self.shift).recip())
-            .collect();
-
-        let mut leverages = Vec::with_capacity(n);
-        for first in (0..n).step_by(BLOCK_ROWS) {
-            let read = |index: usize, row: &mut [f64]| row.copy_from_slice(self.a.row(first + index));
-            let block = Dense::from_fn(BLOCK_ROWS.min(n - first), self.a.d(), read)?.in_basis(&axes);
-            leverages.extend(block.rows().map(|row| dot(&entrywise(row, row), &gains)));
-        }
-        Ok(leverages)
+        self.leverages.iter().copied().enumerate().map(noise).collect()
     }
 
     /// The directions, and the degrees of freedom behind them if those are not the scatter's.
@@ -186,18 +174,17 @@ impl<'a> Linearised<'a> {
         };
         let freedom = match has_groups {
             true => Some(groups as f64 - 1.0),
-            false => scatter.is_uneven().then(|| self.freedom_of(&deviations)).transpose()?,
+            false => scatter.is_uneven().then(|| self.freedom_of(&deviations)),
         };
         Ok((roots.into_iter().map(direction).collect(), freedom))
     }
 
     /// Satterthwaite's degrees of freedom of a variance that is made of the rows' own residuals, shared among the
     /// unknowns. They are few if a few rows have both a large leverage and a large residual.
-    fn freedom_of(&self, deviations: &[f64]) -> Result<f64, FitError> {
-        let leverages = self.leverages()?;
-        let shares = entrywise(&leverages, &entrywise(deviations, deviations)[..leverages.len()]);
+    fn freedom_of(&self, deviations: &[f64]) -> f64 {
+        let shares = entrywise(&self.leverages, &entrywise(deviations, deviations));
         let of_all = NORMAL_KURTOSIS * sum(&shares).powi(2) / dot(&shares, &shares);
-        Ok((of_all / sum(&leverages).max(1.0)).max(LEAST_FREEDOM))
+        (of_all / sum(&self.leverages).max(1.0)).max(LEAST_FREEDOM)
     }
 
     /// A ridge's strength is known only to within a factor of about e, by which its pull on θ may be off.
@@ -232,9 +219,29 @@ impl<'a> Linearised<'a> {
             let at = row * order + column;
             of_rows.entries()[at] + of_groups.entries()[at] + if row == column { of_ridge } else { 0.0 }
         });
-        let pairs = meat.eigenpairs()?.into_iter().filter(|pair| pair.value > 0.0);
-        Ok(pairs.map(|pair| times(&pair.vector, pair.value.sqrt())).collect())
+        let pairs = meat
+            .values_with_vectors()?
+            .into_iter()
+            .filter(|(value, _)| *value > 0.0);
+        Ok(pairs.map(|(value, vector)| times(&vector, value.sqrt())).collect())
     }
+}
+
+/// The diagonal of A·(AᵀA + `shift`·I)⁺·Aᵀ, for the first `n` rows.
+fn leverages(a: &Dense, n: usize, principal: &Principal, shift: f64) -> Result<Vec<f64>, FitError> {
+    let gain = |value: &f64| (value + shift).sqrt().recip();
+    let mut whitening = principal.axes.transposed()?;
+    for (axis, gain) in principal.values.iter().map(gain).enumerate() {
+        scale(gain, whitening.row_mut(axis));
+    }
+
+    let of_block = |first: usize| {
+        let read = |index: usize, row: &mut [f64]| row.copy_from_slice(a.row(first + index));
+        let block = Dense::from_fn(BLOCK_ROWS.min(n - first), a.d(), read)?.in_basis(&whitening);
+        Ok(block.rows().map(|row| dot(row, row)).collect())
+    };
+    let blocks = (0..n).into_par_iter().step_by(BLOCK_ROWS).map(of_block);
+    Ok(blocks.collect::<Result<Vec<Vec<f64>>, FitError>>()?.concat())
 }
 
 /// Columns are centred where a constant can take up the change.

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use sindex_links::Link;
 
 /// So many rows of a few numbers each stay in the processor's first cache.
 const CACHED_ROWS: usize = 256;
+/// Fewer rows than this cost more to hand to a thread than to do.
+const LEAST_TASK_ROWS: usize = 1 << 13;
 
 /// σ and σ′ at one z.
 #[derive(Debug, Clone, Copy)]
@@ -33,9 +36,10 @@ impl BatchedLink {
     }
 
     /// What `read` makes of the link at each `z`. A costly link is called once.
-    pub(super) fn map<T>(&self, z: &[f64], read: impl Fn(Tangent) -> T) -> Vec<T> {
+    pub(super) fn map<T: Send>(&self, z: &[f64], read: impl Fn(Tangent) -> T + Sync) -> Vec<T> {
         if z.is_empty() || !self.link.is_costly_to_call() {
-            return z.iter().map(|&z| read(self.link.at(z).into())).collect();
+            let rows = z.par_iter().with_min_len(LEAST_TASK_ROWS);
+            return rows.map(|&z| read(self.link.at(z).into())).collect();
         }
         let mut answers = self.link.at_each(z);
         // Rows that a faulty link leaves out count as NaN, so that no index is out of range later.

@@ -3,11 +3,13 @@
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+use rayon::prelude::*;
 use sindex_model::ModelError;
 use sindex_model::vector::{axpy, dot};
-use sindex_spectral::{Eigenpair, Symmetric};
+use sindex_spectral::Symmetric;
 
 use crate::error::FitError;
+use crate::operator::balance::LEAST_TASK_ENTRIES;
 use crate::operator::gram::RANK_TOLERANCE;
 use crate::vector::times;
 
@@ -131,17 +133,23 @@ impl Dense {
     pub(crate) fn in_basis(mut self, basis: &Dense) -> Self {
         let width = basis.n;
         let right = MatRef::from_row_major_slice(&basis.entries, width, self.d).transpose();
-        let mut product = vec![0.0; BLOCK_ROWS * width];
+        let block_length = BLOCK_ROWS * self.d.max(1);
 
-        for first in (0..self.n).step_by(BLOCK_ROWS) {
-            let rows = BLOCK_ROWS.min(self.n - first);
-            let block = MatRef::from_row_major_slice(&self.entries[first * self.d..][..rows * self.d], rows, self.d);
-            let product = &mut product[..rows * width];
-            let target = MatMut::from_column_major_slice_mut(product, width, rows).transpose_mut();
-            matmul(target, Accum::Replace, block, right, 1.0, Par::Seq);
-            self.entries[first * width..][..rows * width].copy_from_slice(product);
+        let blocks = self.entries.par_chunks_mut(block_length);
+        let blocks = blocks.with_min_len(LEAST_TASK_ENTRIES / block_length);
+        blocks.for_each_init(Vec::new, |given, block| {
+            let rows = block.len() / self.d;
+            block.clone_into(given);
+            let target = MatMut::from_column_major_slice_mut(&mut block[..rows * width], width, rows).transpose_mut();
+            let left = MatRef::from_row_major_slice(given, rows, self.d);
+            matmul(target, Accum::Replace, left, right, 1.0, Par::Seq);
+        });
+
+        // Each product lies at the start of its block, so narrower rows leave gaps to close.
+        for first in (0..self.n).step_by(BLOCK_ROWS).filter(|_| width < self.d) {
+            let (start, length) = (first * self.d, BLOCK_ROWS.min(self.n - first) * width);
+            self.entries.copy_within(start..start + length, first * width);
         }
-
         self.entries.truncate(self.n * width);
         Self { d: width, ..self }
     }
@@ -153,11 +161,11 @@ impl Dense {
 
     /// The rows of a W with W·G·Wᵀ = I, for the Gram matrix G of `d` columns. Dependent directions are left out.
     pub(crate) fn whitening(d: usize, gram: &Symmetric) -> Result<Self, FitError> {
-        let pairs = gram.eigenpairs()?;
-        let largest = pairs.first().map_or(0.0, |pair| pair.value);
+        let pairs = gram.values_with_vectors()?;
+        let largest = pairs.first().map_or(0.0, |(value, _)| *value);
 
-        let kept = pairs.iter().filter(|pair| pair.value > RANK_TOLERANCE * largest);
-        let scaled = |Eigenpair { value, vector, .. }: &Eigenpair| times(vector, value.sqrt().recip());
+        let kept = pairs.iter().filter(|(value, _)| *value > RANK_TOLERANCE * largest);
+        let scaled = |(value, vector): &(f64, Vec<f64>)| times(vector, value.sqrt().recip());
         Self::of_rows(d, &kept.map(scaled).collect::<Vec<_>>())
     }
 

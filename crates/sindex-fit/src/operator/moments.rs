@@ -3,7 +3,7 @@
 use sindex_model::Matrix;
 use sindex_model::vector::{axpy, norm, sum};
 
-use crate::error::{FitError, check_value};
+use crate::error::{FitError, check_row};
 use crate::vector::LEAST_SUM_OF_SQUARES;
 
 pub(crate) struct Moments {
@@ -23,9 +23,10 @@ impl Moments {
         let mut means = vec![0.0; x.d()];
         for (index, weight) in weights.iter().enumerate() {
             x.read_row(index, &mut row);
-            row.iter().try_for_each(|&value| check_value("X", index, value))?;
-            axpy(-1.0, &first, &mut row);
-            axpy(weight / total, &row, &mut means);
+            check_row(index, &row)?;
+            for ((mean, entry), first) in means.iter_mut().zip(&row).zip(&first) {
+                *mean += weight / total * (entry - first);
+            }
         }
         axpy(1.0, &first, &mut means);
 

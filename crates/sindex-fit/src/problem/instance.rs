@@ -101,17 +101,19 @@ impl Problem<'_> {
         weights::relative(&self.x.scaled, self.response, &candidate.z, candidate.extras)
     }
 
-    /// See [`misfit`].
-    pub(crate) fn misfit(&self, candidate: &Candidate) -> f64 {
+    /// The [`misfit`], unless it is above `most`.
+    pub(crate) fn misfit_within(&self, candidate: &Candidate, most: f64) -> Option<f64> {
+        // Noisy labels fail on this measure, which needs no call of the link.
+        let unexplained = candidate.residual_norm / self.samples.spread();
+        if unexplained > most {
+            return None;
+        }
         let relative_residuals = entrywise(&candidate.residuals, &self.relative_weights(candidate));
-        misfit(
-            rms(&relative_residuals),
-            candidate.residual_norm / self.samples.spread(),
-        )
+        Some(misfit(rms(&relative_residuals), unexplained)).filter(|&misfit| misfit <= most)
     }
 
     pub(crate) fn is_exact(&self, candidate: &Candidate) -> bool {
-        self.misfit(candidate) <= EXACT_MISFIT
+        self.misfit_within(candidate, EXACT_MISFIT).is_some()
     }
 
     /// Whether the loss has no minimum but its least, as under the canonical link of a generalised linear model.

@@ -110,11 +110,6 @@ impl<'a> Regression<'a> {
         })
     }
 
-    /// The shortest θ of least squares, with its intercept, for a straight link.
-    pub(crate) fn unpenalised(&self) -> Result<(Vec<f64>, f64), FitError> {
-        Ok(self.as_given(&self.quadratic_at(&self.constant())?.solve(0.0)))
-    }
-
     /// The fit of the best λ.
     pub(crate) fn best(&self, progress: &Progress) -> Result<Ridge, FitError> {
         let path = if self.is_least_squares() {

@@ -76,11 +76,15 @@ impl<'a> Pooled<'a> {
 
     /// The number of units, and each row's unit when those that are present are numbered from 0.
     pub(crate) fn numbered_units(&self) -> (usize, Vec<usize>) {
-        let mut present = self.units.to_vec();
-        present.sort_unstable();
-        present.dedup();
-        let place = |unit: &usize| present.partition_point(|other| other < unit);
-        (present.len(), self.units.iter().map(place).collect())
+        let mut is_present = vec![false; self.units.iter().max().map_or(0, |last| last + 1)];
+        self.units.iter().for_each(|&unit| is_present[unit] = true);
+
+        let (mut places, mut present) = (Vec::with_capacity(is_present.len()), 0);
+        for is_present in is_present {
+            places.push(present);
+            present += usize::from(is_present);
+        }
+        (present, gathered(&places, self.units))
     }
 
     pub(crate) fn weight_of(&self, row: usize) -> f64 {

@@ -57,8 +57,9 @@ impl<'a> Pool<'a> {
         let units = units(&cells, grouping);
 
         // Back in the given order, X need not be copied if no row repeats.
-        let mut order: Vec<usize> = (0..cells.len()).collect();
-        order.sort_by_key(|&cell| cells[cell].row);
+        let mut by_row: Vec<(usize, usize)> = cells.iter().map(|cell| cell.row).zip(0..).collect();
+        by_row.sort_unstable();
+        let order: Vec<usize> = by_row.into_iter().map(|(_, cell)| cell).collect();
         let (cells, units) = (gathered(&cells, &order), gathered(&units, &order));
         if cells.len() != samples.x.n() {
             // Later steps would name a bad value by its place in the copy.

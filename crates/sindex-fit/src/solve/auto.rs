@@ -85,10 +85,9 @@ pub(crate) fn sharpened(problem: &Problem, optimum: Candidate) -> Result<Candida
 
 /// Finishes a candidate that is nearly exact, under weights that let weak rows be fitted to all digits too.
 fn exact_fit_near(problem: &Problem, candidate: &Candidate) -> Result<Option<Candidate>, FitError> {
-    let misfit = problem.misfit(candidate);
-    if misfit > CLOSE_MISFIT {
+    let Some(misfit) = problem.misfit_within(candidate, CLOSE_MISFIT) else {
         return Ok(None);
-    }
+    };
     if misfit <= SOLVED_MISFIT {
         return Ok(Some(candidate.clone().stopped(StopReason::Exact)));
     }

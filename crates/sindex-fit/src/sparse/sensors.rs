@@ -102,9 +102,16 @@ pub(super) fn equalise_rows(a: &mut Dense, parts: Parts) -> Vec<f64> {
 /// X can have two sets of columns that give the same labels for a generic θ, unless it was built for that.
 pub(super) fn has_ties(a: &Dense, parts: Parts) -> bool {
     let firsts: Vec<usize> = (0..a.n()).step_by(parts.of_row).collect();
-    let sizes = |index: usize| a.row(index).chunks(parts.of_entry).map(norm);
+    let sizes = |index: usize| a.row(index).chunks(parts.of_entry).map(size_of_entry);
     let first_column = firsts.iter().flat_map(|&index| sizes(index).take(1)).collect();
     any_tie(first_column) || firsts.par_iter().any(|&index| any_tie(sizes(index).collect()))
+}
+
+fn size_of_entry(parts: &[f64]) -> f64 {
+    match parts {
+        [real] => real.abs(),
+        _ => norm(parts),
+    }
 }
 
 fn any_tie(mut sizes: Vec<f64>) -> bool {

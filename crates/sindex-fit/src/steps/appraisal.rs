@@ -1,25 +1,19 @@
 //! What is measured of the fit that was chosen, for its reader and for later predictions.
 
-use std::sync::Arc;
-
-use sindex_links::Linear;
-
 use crate::error::FitError;
 use crate::limits::{Basis, Limits};
-use crate::observation::family::Family;
-use crate::observation::response::Response;
 use crate::observation::shape::Shape;
 use crate::operator::moments::Moments;
 use crate::penalty::Penalty;
-use crate::predictor::Predictor;
-use crate::problem::trained::Trained;
-use crate::ridge::Regression;
 use crate::samples::pooled::Pooled;
 use crate::steps::choice::MANY_COLUMNS;
+use crate::steps::plane::held_out_r_squared_of_plane;
 use crate::steps::report::Report;
 use crate::steps::request::Request;
 use crate::vector::{LEAST_SCALE, entrywise, gathered, minus, times, weighted_mean};
-use crate::verdict::held_out::{Folds, HeldOut};
+
+/// The limits and the plane each hold d × d matrices, so with more columns than this they take turns.
+const MOST_COLUMNS_AT_ONCE: usize = 1000;
 
 pub(crate) struct Appraisal {
     pub(crate) limits: Limits,
@@ -60,24 +54,16 @@ impl Appraisal {
         // Beside many intensities a plane says nothing, and would cost as much as the fit.
         let is_measured = findings.trained.predictor.response.shape == Shape::Folded && samples.x.d() >= MANY_COLUMNS;
         let has_line = unseen.is_some() && samples.n() > samples.x.d() && !is_measured;
+        let of_line = || has_line.then(|| held_out_r_squared_of_plane(samples)).transpose();
+        let (limits, line_r_squared) = if samples.x.d() <= MOST_COLUMNS_AT_ONCE {
+            rayon::join(|| Limits::new(&basis), of_line)
+        } else {
+            (Limits::new(&basis), of_line())
+        };
         Ok(Self {
-            limits: Limits::new(&basis)?,
+            limits: limits?,
             standard_units: times(&moments.deviations, deviation.max(LEAST_SCALE).recip()),
-            line_r_squared: if has_line { line_r_squared(samples)? } else { f64::NAN },
+            line_r_squared: line_r_squared?.unwrap_or(f64::NAN),
         })
     }
-}
-
-fn line_r_squared(samples: Pooled) -> Result<f64, FitError> {
-    let line = Response::new(Arc::new(Linear));
-    let train = |rows: Pooled| {
-        let (theta, intercept) = Regression::new(rows, &line, Family::Gaussian, true)?.unpenalised()?;
-        Ok(Trained {
-            predictor: Predictor::of_response(line.clone(), theta).with_intercept(intercept),
-            rank: 0,
-            unknowns: 0.0,
-        })
-    };
-    let held_out = HeldOut::new(samples, 0, Folds::USUAL, &train)?;
-    Ok(held_out.map_or(f64::NAN, |held_out| samples.r_squared_of(&held_out.predictions)))
 }

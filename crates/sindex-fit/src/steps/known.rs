@@ -220,8 +220,7 @@ fn without_level(problem: &Problem, search: Search, solver: Solver, effort: Effo
 
 /// Turns the best candidate into the estimate. Reweighting only matters when there is noise to weigh.
 fn finish(problem: &Problem, best: Candidate, may_reweight: bool) -> Result<Estimate, FitError> {
-    let misfit = problem.misfit(&best);
-    if misfit <= EXACT_MISFIT {
+    if let Some(misfit) = problem.misfit_within(&best, EXACT_MISFIT) {
         return Ok(Estimate::exact(problem, best, misfit));
     }
     if may_reweight {

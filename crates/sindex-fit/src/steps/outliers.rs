@@ -24,6 +24,9 @@ const TRIM: f64 = 0.08;
 const RUINOUS_DEVIATIONS: f64 = 10.0;
 /// and multiplies their sum of squares by this.
 const RUINOUS_FACTOR: f64 = 2.0;
+/// A fit raises the others' sum of squares by no more than the row's own square. So a row whose distance is below this
+/// share of the norm of theirs is far from ruinous, and needs no fit without it.
+const HARMLESS_SHARE: f64 = 0.1;
 
 /// A fit to the rows that agree with it.
 pub(crate) struct Resistant {
@@ -120,13 +123,18 @@ pub(crate) fn ruinous_row(
     held_out: &HeldOut,
     train: Train,
 ) -> Result<Option<usize>, FitError> {
-    let Some(suspect) = standing_out(&distances(samples, family, &held_out.predictions), &held_out.folds) else {
+    let unseen = distances(samples, family, &held_out.predictions);
+    let Some(suspect) = standing_out(&unseen, &held_out.folds) else {
         return Ok(None);
     };
+    let with = distances(samples, family, predictions);
+    let own_size = unseen.sizes[suspect] * samples.repeats()[suspect].sqrt();
+    if own_size < HARMLESS_SHARE * norm_without(&with, suspect) {
+        return Ok(None);
+    }
 
     let trained = train(samples.subset(|row| row != suspect)?.samples())?;
     let without = distances(samples, family, &trained.predictor.apply(samples.x)?.y);
-    let with = distances(samples, family, predictions);
 
     let others = (samples.n() - 1) as f64;
     let unseen_deviation = norm_without(&without, suspect) * others.sqrt() / (others - trained.unknowns).max(0.0);

@@ -1,6 +1,6 @@
 //! A fit in which most entries of θ are 0: message passing chooses the columns, and the plain fit is made on those.
 
-use sindex_model::vector::{axpy, dot, norm, scale};
+use sindex_model::vector::{axpy, scale};
 use sindex_model::{Matrix, Precision};
 
 use crate::error::{FitError, check_entries};
@@ -19,7 +19,7 @@ use crate::sparse::{Parts, Reading, Sparse, Support};
 use crate::steps::findings::Findings;
 use crate::steps::plain::Plain;
 use crate::steps::request::{Intercept, Request};
-use crate::vector::{differences, entrywise, gathered};
+use crate::vector::{entrywise, gathered};
 use crate::verdict::reason::{Ambiguity, Reason, Standing};
 
 /// A column is a combination of others if they leave less than this share of its length.
@@ -198,21 +198,26 @@ impl Chosen {
         let moments = Moments::of(whole, &vec![1.0; whole.n()])?;
         let moments = if has_intercept { moments } else { moments.about_zero() };
         let read_row = |index: usize, row: &mut [f64]| moments.read_standardised(whole, index, row);
-        let all = Dense::from_fn(whole.n(), self.d, read_row)?;
+        let mut all = Dense::from_fn(whole.n(), self.d, read_row)?;
 
         let own = Dense::from_fn(all.n(), self.columns.len(), |index, row| {
             axpy(1.0, &gathered(all.row(index), &self.columns), row);
         })?;
-        let whitening = Dense::whitening(own.d(), &own.weighted_gram(&vec![1.0; own.n()]))?;
-        let basis = own.in_basis(&whitening);
+        let ones = vec![1.0; all.n()];
+        let whitening = Dense::whitening(own.d(), &own.weighted_gram(&ones))?;
+        let basis = own.in_basis(&whitening).transposed()?;
 
-        let is_in_span = |(index, column): &(usize, &[f64])| {
-            let rest = || differences(column, &basis.forward(&basis.backward(column)));
-            let is_other = self.columns.binary_search(index).is_err() && dot(column, column) > 0.0;
-            is_other && norm(&rest()) < DEPENDENT_SHARE * norm(column)
-        };
-        let columns = all.transposed()?;
-        let found = columns.rows().enumerate().find(is_in_span);
-        Ok(found.map(|(index, _)| index))
+        let squares = all.weighted_squares(&ones);
+        for direction in basis.rows() {
+            let along = all.backward(direction);
+            for (index, entry) in direction.iter().enumerate() {
+                axpy(-entry, &along, all.row_mut(index));
+            }
+        }
+        let rests = all.weighted_squares(&ones);
+
+        let is_other = |column: &usize| self.columns.binary_search(column).is_err();
+        let is_in_span = |&column: &usize| rests[column] < DEPENDENT_SHARE.powi(2) * squares[column];
+        Ok((0..self.d).filter(is_other).find(is_in_span))
     }
 }

@@ -1,13 +1,14 @@
 //! The setting `observe`.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::budget::MAX_STEPS;
 use super::choices::{Method, not_one_of};
 use super::formula::{Variables, evaluate, with_numbers};
 use super::given::Settings;
-use super::keys::KEYS;
+use super::keys::{KEYS, Resolved};
 use super::plan::Plan;
+use super::registry::Registry;
 use crate::error::LabError;
 use crate::observe::{
     Correlation, CovarianceOverlap, Hessian, HessianLimit, MeanLoss, NoLimit, Observable, PopulationRisk, RowHessian,
@@ -80,7 +81,7 @@ impl Settings {
             }
             ("risk", None) => risk(plan)?,
             ("loss", None) => (plan.settings.method == Method::Sgd).then(|| watching(&name, MeanLoss)),
-            ("hessian", None) => Some(hessian(plan)),
+            ("hessian", None) => Some(hessian(plan, &self.registry)),
             ("overlap_cov", None) => Some(watching(&name, covariance_overlap(plan)?)),
             _ => {
                 let known = SPELLINGS.into_iter().chain(self.registry.observable_names());
@@ -143,15 +144,36 @@ fn risk(plan: &Plan) -> Result<Option<Watched>, LabError> {
     Ok((is_extra && !plan.settings.is_network()).then(|| watching("risk", plan.population_risk())))
 }
 
-fn hessian(plan: &mut Plan) -> Watched {
+fn hessian(plan: &mut Plan, registry: &Registry) -> Watched {
     if !plan.settings.is_limit() {
         return watching("hessian", Hessian::default());
     }
-    let rows = plan.row_hessian();
+    // Only a built-in name always means the same function.
+    let rows = if *registry == Registry::builtin() && plan.is_one_neuron_on_isotropic_rows() {
+        row_hessian_by_name(plan)
+    } else {
+        plan.row_hessian()
+    };
     if let Err(reason) = rows {
         plan.notes.push(format!("the Hessian has no values at d = ∞: {reason}"));
     }
     watching("hessian", HessianLimit::new(rows))
+}
+
+/// The last answer is kept, since it takes a scan of the loss and each cell of a sweep asks again.
+fn row_hessian_by_name(plan: &Plan) -> Result<RowHessian, NoLimit> {
+    static LAST: Mutex<Option<(String, Result<RowHessian, NoLimit>)>> = Mutex::new(None);
+    let Resolved {
+        loss, own_loss, noise, ..
+    } = &plan.settings;
+    let names = format!("{:?}", (plan.link.name(), plan.student.name(), loss, own_loss, noise));
+
+    // No thread waits for the lock, which a forked process may never get.
+    let Ok(mut last) = LAST.try_lock() else {
+        return plan.row_hessian();
+    };
+    last.take_if(|(known, _)| *known != names);
+    last.get_or_insert_with(|| (names, plan.row_hessian())).1
 }
 
 fn covariance_overlap(plan: &Plan) -> Result<CovarianceOverlap, LabError> {
@@ -186,8 +208,12 @@ impl Plan {
         }
     }
 
+    fn is_one_neuron_on_isotropic_rows(&self) -> bool {
+        !self.settings.is_network() && self.laws.covariance.is_none() && self.has_gaussian_rows()
+    }
+
     pub(crate) fn row_hessian(&self) -> Result<RowHessian, NoLimit> {
-        if self.settings.is_network() || self.laws.covariance.is_some() || !self.has_gaussian_rows() {
+        if !self.is_one_neuron_on_isotropic_rows() {
             return Err(NoLimit::NotOneNeuron);
         }
         RowHessian::new(self.objective(), &*self.link, self.settings.noise)
