@@ -104,12 +104,13 @@ pub(crate) fn to_png(svg: &str, pixels_per_inch: f32, cover: Cover) -> Result<Ve
         let scaling = Transform::from_scale(pixels_per_point, pixels_per_point).post_translate(0.0, -(top as f32));
         resvg::render(&tree, scaling, &mut pixels.as_mut());
 
-        let color = |(index, pixel): (usize, &[u8])| {
-            let covering = cover(centre(index % width), centre(top as usize + index / width));
-            covering.unwrap_or([pixel[0], pixel[1], pixel[2]])
-        };
-        let inside = pixels.data().chunks_exact(4).take(width * (size[1] - top) as usize);
-        inside.enumerate().flat_map(color).collect()
+        let mut colors = Vec::with_capacity(3 * width * strip_height as usize);
+        for (row, y) in pixels.data().chunks_exact(4 * width).zip(top..size[1]) {
+            for (x, &[red, green, blue, _]) in row.as_chunks().0.iter().enumerate() {
+                colors.extend_from_slice(&cover(centre(x), centre(y as usize)).unwrap_or([red, green, blue]));
+            }
+        }
+        colors
     };
     let strips = (0..size[1]).step_by(strip_height as usize).map(strip);
     encode_png(size, strips).map_err(|error| failure(Format::Png, error))

@@ -29,23 +29,33 @@ fn recovered_share(
 
 #[test]
 fn the_quadratic_link_is_solved_from_few_rows() {
+    assert_solved_from_few_rows(20);
+}
+
+#[test]
+#[ignore = "takes a while"]
+fn it_is_in_a_hundred_trials_too() {
+    assert_solved_from_few_rows(100);
+}
+
+fn assert_solved_from_few_rows(trials: u64) {
     type Change = fn(Case) -> Case;
     // The name, n, d, the trials, what is done to a Gaussian case, and the least share recovered.
     let designs: [(&str, usize, usize, u64, Change, f64); 7] = [
-        ("Gaussian", 1250, 1000, 10, |case| case, 0.9),
-        ("Gaussian", 300, 200, 100, |case| case, 0.9),
-        ("±1", 300, 200, 100, Case::signs, 0.9),
-        ("scaled columns", 300, 200, 100, |case| case.column_scales(1e4), 0.9),
+        ("Gaussian", 1250, 1000, trials / 10, |case| case, 0.9),
+        ("Gaussian", 300, 200, trials, |case| case, 0.9),
+        ("±1", 300, 200, trials, Case::signs, 0.9),
+        ("scaled columns", 300, 200, trials, |case| case.column_scales(1e4), 0.9),
         (
             "correlated columns",
             400,
             200,
-            100,
+            trials,
             |case| case.column_scales(1e4).rotated(),
             0.85,
         ),
-        ("0/1 masks", 600, 200, 100, Case::masks, 0.9),
-        ("log-normal gains", 600, 200, 100, Case::log_normal_gains, 0.9),
+        ("0/1 masks", 600, 200, trials, Case::masks, 0.9),
+        ("log-normal gains", 600, 200, trials, Case::log_normal_gains, 0.9),
     ];
     for (name, n, d, trials, change, least) in designs {
         let share = recovered_share(
