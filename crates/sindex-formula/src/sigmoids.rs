@@ -162,9 +162,11 @@ mod tests {
 
     #[test]
     fn a_block_of_erf_has_the_bits_of_its_single_values() {
+        // The arguments are made once, since `powi` may round otherwise where the compiler evaluates it.
         let mut block = Vec::from_iter(arguments().step_by(1009));
+        let singles = Vec::from_iter(block.iter().map(|&x| ERF.at(x)));
         ERF.apply(&mut block);
-        assert_eq!(block, Vec::from_iter(arguments().step_by(1009).map(|x| ERF.at(x))));
+        assert_eq!(block, singles);
     }
 
     #[test]
