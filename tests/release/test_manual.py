@@ -17,7 +17,8 @@ def examples():
     """Commands in the order of their pages, since a plot follows its sweep, and so Plots follows Sweeps."""
     pages = sorted(PAGES, key=lambda page: page.name == "plots.md")
     blocks = [block for page in pages for block in snippets(page.read_text(), "sh")]
-    names = ["", *command_names(PROGRAM)]
+    # An example of `run` reads the file that one of `sample` writes.
+    names = sorted(["", *command_names(PROGRAM)], key=lambda name: name != "sample")
     helps = (subprocess.check_output([PROGRAM, *name.split(), "--help"], text=True) for name in names)
     blocks += [text.split("Examples:")[-1] for text in helps]
     lines = dict.fromkeys(line for block in blocks for line in commands(block))
