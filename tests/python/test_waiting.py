@@ -27,7 +27,9 @@ ENDLESS = "d=64, steps=10**12, stop='never'"
 )
 def test_ctrl_c_ends_a_call_and_its_threads(call):
     code = f"""
-import functools, time, numpy, sindex
+import functools, signal, time, numpy, sindex
+# A job in the background of a script inherits an ignored Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 rng, announce = numpy.random.default_rng(0), functools.cache(lambda: print("started", flush=True))
 started = lambda done: announce()
 try:
